@@ -1,0 +1,51 @@
+"""Grid worlds, their exact solutions, and learners to set loose in them.
+
+world = rl_core.load_world("4x3")
+print(rl_core.solve(world).utilities)
+print(rl_core.train(world, "td", trials=100).rms_error)
+"""
+
+from rl_core.errors import InputError
+from rl_core.exact.solution import Solution, evaluate, solve
+from rl_core.exact.turning_points import turning_points
+from rl_core.experiments.experiment import compare
+from rl_core.experiments.results import Comparison
+from rl_core.files.tables import load_utilities
+from rl_core.files.trials import load_trials, parse_trials
+from rl_core.files.worlds import BUILT_IN, load_world, parse_world
+from rl_core.learners.base import Learner, PassiveLearner
+from rl_core.learners.catalogue import LEARNERS
+from rl_core.learners.explanation import Explanation, Update
+from rl_core.learners.q_table import QLearner
+from rl_core.reading import Reading
+from rl_core.run import Run, start, train
+from rl_core.settings import Setting
+from rl_core.world import World
+
+__all__ = [
+    "BUILT_IN",
+    "LEARNERS",
+    "Comparison",
+    "Explanation",
+    "InputError",
+    "Learner",
+    "PassiveLearner",
+    "QLearner",
+    "Reading",
+    "Run",
+    "Setting",
+    "Solution",
+    "Update",
+    "World",
+    "compare",
+    "evaluate",
+    "load_trials",
+    "load_utilities",
+    "load_world",
+    "parse_trials",
+    "parse_world",
+    "solve",
+    "start",
+    "train",
+    "turning_points",
+]

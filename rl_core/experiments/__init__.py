@@ -1,0 +1,1 @@
+"""Many runs of several learners, measured against the truth."""

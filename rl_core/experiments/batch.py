@@ -1,0 +1,138 @@
+"""The loop that steps many runs at once. Run k is bit for bit the single run with its seed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rl_core import draws
+from rl_core.arrays import Floats, Ints
+from rl_core.learners.base import Learner
+from rl_core.learners.catalogue import LearnerSpec
+from rl_core.learners.ops import BatchOps
+from rl_core.model import TURNS
+from rl_core.run import SeededRun
+from rl_core.world import World
+
+FEW = 24
+"""With this few runs left, the single loop is quicker. One run can be 200 times the median."""
+BLOCK = 128
+
+
+class Batch:
+    """After `finish`, row run * len(samples) + sample of the results holds that moment."""
+
+    def __init__(
+        self,
+        world: World,
+        spec: LearnerSpec,
+        seeds: Sequence[int],
+        samples: Sequence[int],
+        initial: Floats | None = None,
+    ) -> None:
+        self.world, self.spec, self.seeds, self.samples = world, spec, seeds, samples
+        rows = len(seeds) * len(samples)
+        self.snapshots = self._learner(rows)
+        self.returns, self.lengths = np.zeros(rows), np.zeros(rows)
+        self.moves = 0
+        self._sample_at = np.full(samples[-1] + 2, -1)
+        self._sample_at[samples] = np.arange(len(samples))
+
+        self.learner = self._learner(len(seeds), initial)
+        self._sources = [draws.generator(seed, 0) for seed in seeds]
+        # Each of these has an entry for each run that is still being stepped.
+        self._run = np.arange(len(seeds))
+        self._s = draws.starts(np.array([g.random(2)[1] for g in self._sources]), world)
+        self._trials, self._began = np.zeros_like(self._run), np.zeros_like(self._run)
+        self._earned, self._weight = np.zeros(len(seeds)), np.ones(len(seeds))
+
+    def finish(self) -> None:
+        while True:
+            going = np.flatnonzero(self._trials < self.samples[-1])
+            if len(going) <= FEW:
+                break
+            if len(going) < 0.85 * len(self._run):
+                self._keep(going)
+            self._step_block()
+        for index in going.tolist():
+            self._finish_alone(index)
+
+    def _learner(self, runs: int, initial: Floats | None = None) -> Learner:
+        return self.spec.build(self.world, BatchOps(self.world.model.n_actions, runs), 0, initial)
+
+    def _keep(self, going: Ints) -> None:
+        learner = self._learner(len(going))
+        learner.ops.copy_runs(slice(None), self.learner.ops, going)
+        self.learner = learner
+        self._run, self._s, self._trials = self._run[going], self._s[going], self._trials[going]
+        self._began, self._earned = self._began[going], self._earned[going]
+        self._weight = self._weight[going]
+
+    def _step_block(self) -> None:
+        world, model, learner = self.world, self.world.model, self.learner
+        uniform = np.empty((len(self._run), BLOCK, 2))
+        for run, block in zip(self._run.tolist(), uniform, strict=True):
+            self._sources[run].random(out=block)
+        coins, dice = draws.learner_luck(uniform[:, :, 0].T.copy())
+        turns = draws.slips(uniform[:, :, 1], world).T.astype(np.intp, order="C") * model.n_actions
+        heading = np.add.outer(TURNS, model.actions).ravel() % 4
+        dest, pay = model.dest.ravel(), model.pay.ravel()
+        first = np.arange(len(self._run)) * model.n_states
+        cell, earned, weight, gamma = self._s, self._earned, self._weight, world.discount
+
+        for index, (coin, die, turn) in enumerate(zip(coins, dice, turns, strict=True)):
+            self.moves += 1
+            s = first + cell
+            a = learner.act(s, coin, die)
+            way = 4 * cell + heading[turn + a]
+            r, cell = pay[way], dest[way]
+            s2 = first + cell
+            if gamma == 1:
+                earned += r
+            else:
+                earned += weight * r
+                weight *= gamma
+            at_exit = model.is_exit[cell]
+            (ended,) = at_exit.nonzero()
+            utility = model.exit_utility[cell[ended]]
+            learner.meet_exit(s2[ended], utility)
+            learner.learn(s, a, r, s2)
+            earned[ended] += weight[ended] * utility
+            if self.moves >= world.max_moves:
+                (ended,) = (at_exit | (self._began == self.moves - world.max_moves)).nonzero()
+            if len(ended):
+                self._end_trials(ended)
+                several = len(model.starts) > 1
+                cell[ended] = (
+                    draws.starts(uniform[ended, index, 1], world) if several else model.starts[0]
+                )
+        self._s = cell
+
+    def _end_trials(self, ended: Ints) -> None:
+        self._trials[ended] = trials = self._trials[ended] + 1
+        sample = self._sample_at.take(trials, mode="clip")
+        (due,) = (sample >= 0).nonzero()
+        if len(due):
+            runs = ended[due]
+            rows = self._run[runs] * len(self.samples) + sample[due]
+            self.snapshots.ops.copy_runs(rows, self.learner.ops, runs)
+            self.returns[rows] = self._earned[runs]
+            self.lengths[rows] = self.moves - self._began[runs]
+        self._began[ended], self._earned[ended], self._weight[ended] = self.moves, 0.0, 1.0
+
+    def _finish_alone(self, index: int) -> None:
+        number = int(self._run[index])
+        run = SeededRun(self.world, self.spec, self.seeds[number], None)
+        run.learner.ops.copy_runs(0, self.learner.ops, index)
+        run.take_over(
+            trials=int(self._trials[index]),
+            move=self.moves - int(self._began[index]),
+            moves=self.moves,
+            s=int(self._s[index]),
+            earned=float(self._earned[index]),
+            weight=float(self._weight[index]),
+        )
+        for row, trial in enumerate(self.samples, number * len(self.samples)):
+            if trial > run.trials:
+                run.advance(trial - run.trials)
+                self.snapshots.ops.copy_runs(row, run.learner.ops, 0)
+                self.returns[row], self.lengths[row] = run.last_return, run.last_length

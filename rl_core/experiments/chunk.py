@@ -1,0 +1,84 @@
+"""A share of an experiment small enough to hold in memory, and to send to another process."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rl_core import metrics
+from rl_core.arrays import Bools, Floats
+from rl_core.experiments.batch import FEW, Batch
+from rl_core.learners.catalogue import LearnerSpec
+from rl_core.run import start
+from rl_core.world import World
+
+STATES_AT_ONCE = 50_000
+"""Policies are evaluated in groups with about this many states in all."""
+
+
+@dataclass(frozen=True)
+class Measurements:
+    values: dict[str, Floats]
+    """Each metric that applies, as [run, sample]."""
+    never_ends: Bools
+    """For each run, of its last policy."""
+    seconds: float
+    """Processor time spent learning and reading estimates, but not judging them."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    world: World
+    spec: LearnerSpec
+    seeds: range
+    samples: Sequence[int]
+    initial: Floats | None = None
+
+    def measure(self) -> Measurements:
+        world, passive, began = self.world, self.spec.kind.passive, time.process_time()
+        batches = self.spec.kind.batches and len(self.seeds) > FEW
+        with self.spec.guard():
+            u, policies, returns, lengths = self._batched() if batches else self._one_by_one()
+        seconds = time.process_time() - began
+
+        values = {"rms_error": metrics.rms_error(world, passive, u)}
+        if not passive:
+            losses = [metrics.policy_loss(world, group) for group in _groups(policies)]
+            values["policy_loss"] = np.concatenate(losses)
+        if not self.spec.plans:
+            values |= {"return": returns, "moves": lengths}
+        count, shape = len(self.samples), (len(self.seeds), len(self.samples))
+        last = policies[-1:] if passive else policies[count - 1 :: count]
+        endless = np.concatenate([metrics.never_ends(world, group) for group in _groups(last)])
+        return Measurements(
+            {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()},
+            np.broadcast_to(endless, shape[:1]),
+            seconds,
+        )
+
+    def _batched(self) -> tuple[Floats, Bools, Floats, Floats]:
+        batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial)
+        batch.finish()
+        u = batch.snapshots.utilities().reshape(len(batch.returns), -1)
+        return u, batch.snapshots.policy().reshape(*u.shape, -1), batch.returns, batch.lengths
+
+    def _one_by_one(self) -> tuple[Floats, Bools, Floats, Floats]:
+        u, returns, lengths = [], [], []
+        policies: list[Bools] = []
+        # A planner has no luck, so one run stands for all.
+        for seed in self.seeds[:1] if self.spec.plans else self.seeds:
+            run = start(self.world, self.spec, seed, initial=self.initial)
+            for trial in self.samples:
+                run.advance(trial - run.trials)
+                u.append(run.learner.utilities())
+                if not (policies and self.spec.kind.passive):
+                    policies.append(run.learner.policy())
+                returns.append(run.last_return)
+                lengths.append(run.last_length)
+        return np.array(u), np.array(policies), np.array(returns), np.array(lengths, dtype=float)
+
+
+def _groups(policies: Bools) -> Iterator[Bools]:
+    size = max(1, STATES_AT_ONCE // policies.shape[1])
+    return (policies[first : first + size] for first in range(0, len(policies), size))

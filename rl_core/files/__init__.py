@@ -1,0 +1,1 @@
+"""Worlds, trials and tables of utilities, read as people write them."""

@@ -1,0 +1,70 @@
+"""Reading a user's file as text, as TOML, or as rows of cells."""
+
+import csv
+import re
+import tomllib
+from os import PathLike
+from pathlib import Path
+
+from rl_core.errors import InputError
+from rl_core.numbers import MINUS_SIGNS
+
+MAX_BYTES = 5_000_000
+DATA = Path(__file__).parent.parent / "data"
+
+Source = str | PathLike[str]
+Row = tuple[int, list[str]]
+"""A line's number in its file, and its cells."""
+
+_WORD_PROCESSED = str.maketrans("“”\N{NO-BREAK SPACE}", '"" ')
+
+
+def read_text(source: Source) -> str:
+    path = Path(source)
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: not a file")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it again as UTF-8") from None
+
+
+def parse_toml(text: str) -> dict[str, object]:
+    """Text that is not TOML gets a second chance without its typographic minuses and quotes."""
+    try:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            return tomllib.loads(text.translate(_WORD_PROCESSED).translate(MINUS_SIGNS))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid TOML: {error}") from None
+
+
+def spaced_rows(text: str, first_line: int = 1) -> list[Row]:
+    lines = enumerate(text.split("\n"), first_line)
+    return [(number, line.split()) for number, line in lines if line.strip()]
+
+
+def csv_rows(text: str) -> list[Row]:
+    """A spreadsheet's rows, split at tabs, semicolons or commas. Empty cells are kept."""
+    text = re.sub(r"\Asep=.", "", text)
+    delimiter = next((d for d in "\t;" if d in text), ",")
+    reader = csv.reader(text.split("\n"), delimiter=delimiter, skipinitialspace=True)
+    try:
+        # A spreadsheet marks text that looks like a formula with an apostrophe.
+        rows = [(reader.line_num, [cell.strip().lstrip("'") for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}") from None
+    filled = [row for row in rows if len(row[1]) > 1 or any(row[1])]
+    if filled and all(len(cells) == 1 for _, cells in filled):
+        # In a single column, an empty cell is saved as a blank line.
+        return [(n, cells or [""]) for n, cells in rows if filled[0][0] <= n <= filled[-1][0]]
+    return filled
+
+
+def table_rows(path: Source, text: str) -> list[Row]:
+    return csv_rows(text) if Path(path).suffix.lower() == ".csv" else spaced_rows(text)

@@ -1,0 +1,37 @@
+"""Any world as a Gymnasium environment. Needs the `gym` extra."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium.spaces import Discrete
+
+from rl_core.world import World
+
+
+class GridEnv(gymnasium.Env[Any, Any]):
+    """Observations are states, in reading order; actions are the world's, clockwise from up.
+
+    Gymnasium gives an exit no utility of its own, so the last move's reward includes it.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.observation_space = Discrete(world.model.n_states)
+        self.action_space = Discrete(world.model.n_actions)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._state, self._moves = int(self.np_random.choice(self.world.model.starts)), 0
+        return self._state, {"cell": self.world.model.cell(self._state)}
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        model, s = self.world.model, self._state
+        direction = self.np_random.choice(4, p=model.slip[action])
+        self._state = s2 = int(model.dest[s, direction])
+        self._moves += 1
+        reward = float(model.pay[s, direction] + model.discount * model.exit_utility[s2])
+        at_exit = bool(model.is_exit[s2])
+        cut_off = not at_exit and self._moves >= self.world.max_moves
+        return s2, reward, at_exit, cut_off, {"cell": model.cell(s2)}

@@ -1,0 +1,22 @@
+"""Q-learning (Russell & Norvig; Sutton & Barto, section 6.5).
+
+Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ]
+"""
+
+from rl_core.arrays import Floats
+from rl_core.learners.explanation import Explanation
+from rl_core.learners.ops import Each
+from rl_core.learners.q_table import QLearner
+
+
+class QLearning(QLearner):
+    """Learns each action's value from the best action in the next cell, with no model."""
+
+    title = "Q-learning"
+    batches = True
+
+    def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
+        self.update(s, a, r, next_value=self.best_value(s2))
+
+    def explain(self, u: Floats) -> Explanation:
+        return Explanation((self.describe("max Q(s',·)"),))

@@ -1,0 +1,53 @@
+"""Numbers as people type them, and as they are shown."""
+
+import math
+import re
+
+from rl_core.errors import InputError, quoted
+
+LARGEST = 1e9
+MINUS_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑", "-"))
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_FRACTION = re.compile(r"([+-]?\d{1,9})/(0*[1-9]\d{0,8})")
+
+
+def parse_number(value: object) -> float:
+    """A finite number, from a number or from text such as `+1`, `−0.04`, `0,5` or `2/3`."""
+    text = str(value).strip().translate(MINUS_SIGNS)
+    if fraction := _FRACTION.fullmatch(text):
+        return int(fraction[1]) / int(fraction[2])
+    if not NUMBER.fullmatch(text):
+        raise InputError(f"{quoted(value)} is not a finite number")
+    if _THOUSANDS.fullmatch(text):
+        raise InputError(
+            f"{quoted(text)} is ambiguous; write {text.replace(',', '')} "
+            f"or {text.replace(',', '.')}"
+        )
+    number = float(text.replace(",", "."))
+    if abs(number) > LARGEST:
+        raise InputError(f"{quoted(value)} is past the limit of {LARGEST:,.0f}")
+    return number + 0.0  # -0.0 becomes 0.0
+
+
+def exact(number: float, sign: bool = False) -> str:
+    """The shortest text that reads back as the same number."""
+    text = repr(float(number)).removesuffix(".0")
+    return f"+{text}" if sign and number > 0 else text
+
+
+def fixed(number: float, digits: int = 3) -> str:
+    """A number to so many decimals, unless it is huge or infinite."""
+    if math.isinf(number):
+        return "+inf" if number > 0 else "-inf"
+    return f"{number:z.{digits}f}" if abs(number) < 1e7 else f"{number:.2e}"
+
+
+def brief(number: float, digits: int = 3) -> str:
+    """Like `fixed`, without trailing zeros."""
+    text = fixed(number, digits)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,61 @@
+"""A setting is declared once. Parsers, panels and listings all read the declaration."""
+
+import math
+from dataclasses import dataclass
+
+from rl_core.errors import InputError, located, unknown
+from rl_core.numbers import exact, parse_number
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number in a range, or one of `choices`."""
+
+    name: str
+    default: float | str
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    step: float = 0.05
+    """How far an arrow key nudges a number."""
+    whole: bool = False
+    choices: tuple[str, ...] = ()
+
+    def parse(self, value: object) -> object:
+        """The value that a learner or world gets, from what a person typed."""
+        if self.choices:
+            choice = str(value).strip().lower()
+            if choice not in self.choices:
+                raise unknown(self.name, value, self.choices)
+            return choice
+        if isinstance(self.default, str) and value == self.default:
+            return value
+        return self.number(value)
+
+    def number(self, value: object) -> float:
+        with located(self.name, key=self.name):
+            number = parse_number(value)
+        if not self.low <= number <= self.high or (self.whole and not number.is_integer()):
+            raise InputError(f"{self.name} must be {self.range}, not {exact(number)}", self.name)
+        return int(number) if self.whole else number
+
+    @property
+    def range(self) -> str:
+        if self.choices:
+            return " | ".join(self.choices)
+        kind = "a whole number" if self.whole else "a number"
+        if math.isinf(self.high):
+            return kind if math.isinf(self.low) else f"{kind} from {exact(self.low)}"
+        return f"{kind} from {exact(self.low)} to {exact(self.high)}"
+
+    def nudged(self, text: str, direction: int) -> str:
+        """The next value up or down from `text`."""
+        if self.choices:
+            at = self.choices.index(text) if text in self.choices else 0
+            return self.choices[(at + direction) % len(self.choices)]
+        number = round(parse_number(text) + direction * self.step, 9)
+        return exact(min(max(number, self.low), self.high) + 0.0)
+
+
+def as_text(value: object) -> str:
+    return exact(value) if isinstance(value, float) else str(value)
