@@ -27,7 +27,8 @@ class Appraisal:
     """The policy, changed only in states where that gains."""
 
 
-def appraise(model: Model, policy: Bools, allowed: Bools) -> Appraisal:
+def appraise(model: Model, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
+    """Unless `thorough`, a state whose utility is already infinite keeps its actions."""
     chain, reward = follow(model, policy[None])
     (gain,), (bias,) = chain.gain_and_bias(reward)
     q_gain = model.expected(gain[model.dest])
@@ -40,24 +41,20 @@ def appraise(model: Model, policy: Bools, allowed: Bools) -> Appraisal:
         _, (delay,) = chain.gain_and_bias(-bias[None])
         rankings.append((model.expected(delay[model.dest]), 1.0))
 
+    kept = np.zeros_like(floor) if thorough else gain > 0
     best, improved = allowed, policy
     for values, unit in rankings:
         best = _top(values, best, unit)
-        beaten = (policy & ~best).any(axis=1, keepdims=True) & floor[:, None]
+        beaten = (policy & ~best).any(axis=1) & floor & ~kept
         # A later ranking is only sound once the earlier ones have nothing to improve.
         if improved is policy and beaten.any():
-            improved = np.where(beaten, best, policy)
+            improved = np.where(beaten[:, None], best, policy)
     tied = _top(q_bias, _top(q_gain, allowed, 0.0), TIE / ROUNDING)
-    blurred = abs(bias) > _astronomical(model)
-    tied[blurred] = best[blurred] = policy[blurred]
-    return Appraisal(
-        with_infinities(gain, bias), with_infinities(q_gain, q_bias), tied, best, improved
-    )
-
-
-def _astronomical(model: Model) -> float:
-    """In utilities past this size, rounding hides whole rewards, so a tie means nothing."""
-    return float(abs(model.pay).max() + abs(model.payoff).max()) / ROUNDING
+    # In astronomical utilities rounding hides whole rewards, so a tie means nothing.
+    kept |= ROUNDING * abs(bias) > abs(model.pay).max() + abs(model.payoff).max()
+    tied[kept] = best[kept] = policy[kept]
+    u, q = with_infinities(gain, bias), with_infinities(q_gain, q_bias)
+    return Appraisal(u, q, tied, best, improved)
 
 
 def _top(values: Floats, among: Bools, unit: float) -> Bools:
@@ -68,20 +65,11 @@ def _top(values: Floats, among: Bools, unit: float) -> Bools:
 
 
 def iterate(model: Model, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
-    """Improve `policy` until it is optimal.
-
-    Unless `thorough`, a state is left alone once its utility is astronomical, and counts as
-    infinite. In a large world, raising it further takes hundreds of steps through rounding noise.
-    """
+    """Improve `policy` until it is optimal."""
     seen = set()
     while True:
         seen.add(hash(policy.tobytes()))
-        appraisal = appraise(model, policy, allowed)
-        if not thorough:
-            unbounded = appraisal.u > _astronomical(model)
-            appraisal.u[unbounded] = appraisal.q[unbounded] = np.inf
-            for actions in (appraisal.tied, appraisal.best, appraisal.improved):
-                actions[unbounded] = policy[unbounded]
+        appraisal = appraise(model, policy, allowed, thorough)
         policy = appraisal.improved
         if hash(policy.tobytes()) in seen:
             return appraisal

@@ -70,7 +70,8 @@ class _Optimum(Solution):
             solutions={},
         )
         quickest = _optimise(hurry, tied)
-        return np.where(np.isfinite(quickest.u)[:, None], quickest.tied, self._if_endless)
+        ends = np.isfinite(quickest.u) & np.isfinite(self.u)
+        return np.where(ends[:, None], quickest.tied, self._if_endless)
 
 
 def solve(world: World) -> Solution:
@@ -98,8 +99,9 @@ def evaluate(world: World) -> Solution:
 def _optimise(model: Model, allowed: Bools) -> Appraisal:
     if model.n_states <= SMALL:
         return iterate(model, allowed, allowed)
-    if model.discount == 1 and (model.reward[~model.is_exit] > 0).all():
-        return iterate(model, _shun_exits(model, allowed), allowed, thorough=False)
+    onward = ~model.is_exit[model.dest]
+    if model.discount == 1 and (model.pay[onward] > 0).any():
+        return iterate(model, _seek_endless_gain(model, allowed), allowed, thorough=False)
     u, proven = sweep_in_bands(model, allowed)
     q = model.look_ahead(u)
     offered = np.where(allowed, q, -np.inf)
@@ -111,11 +113,17 @@ def _optimise(model: Model, allowed: Bools) -> Appraisal:
     return iterate(model, np.where(unsettled[:, None], allowed, greedy), allowed, thorough=False)
 
 
-def _shun_exits(model: Model, allowed: Bools) -> Bools:
-    """Where every move pays, start from the actions that can keep clear of the exits for ever."""
-    doomed = model.is_exit
-    while True:
+def _seek_endless_gain(model: Model, allowed: Bools) -> Bools:
+    """A first policy that earns for ever wherever one can, and walks at random elsewhere.
+
+    Policy iteration alone would get there through hundreds of policies that almost never end.
+    """
+    doomed, before = model.is_exit, None
+    while before is None or (doomed != before).any():
         safe = allowed & (model.expected(doomed[model.dest].astype(float)) == 0)
         doomed, before = ~safe.any(axis=1), doomed
-        if np.array_equal(doomed, before):
-            return np.where(doomed[:, None], allowed, safe)
+    safe[doomed] = allowed[doomed]
+    policy = _optimise(replace(model, discount=1 - 1e-6, solutions={}), safe).best
+    chain, reward = follow(model, policy[None])
+    earning = np.isposinf(chain.utilities(reward)[0]) & ~doomed
+    return np.where(earning[:, None], policy, allowed)
