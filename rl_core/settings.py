@@ -40,6 +40,10 @@ class Setting:
         return int(number) if self.whole else number
 
     @property
+    def default_text(self) -> str:
+        return as_text(self.default)
+
+    @property
     def range(self) -> str:
         if self.choices:
             return " | ".join(self.choices)

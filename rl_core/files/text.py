@@ -6,7 +6,7 @@ import tomllib
 from os import PathLike
 from pathlib import Path
 
-from rl_core.errors import InputError
+from rl_core.errors import InputError, quoted, unknown
 from rl_core.numbers import MINUS_SIGNS
 
 MAX_BYTES = 5_000_000
@@ -42,6 +42,21 @@ def parse_toml(text: str) -> dict[str, object]:
             return tomllib.loads(text.translate(_WORD_PROCESSED).translate(MINUS_SIGNS))
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
+
+
+def table_of(value: object, keys: list[str]) -> dict[str, object]:
+    """A TOML table whose keys, in any letter case, are all among `keys`."""
+    if not isinstance(value, dict):
+        raise InputError(f"{quoted(value)} should be a table with keys from: {', '.join(keys)}")
+    table: dict[str, object] = {}
+    for written, item in value.items():
+        key = written.lower().replace("-", "_")
+        if key not in keys:
+            raise unknown("key", written, keys)
+        if key in table:
+            raise InputError(f"{key} is given twice", written)
+        table[key] = item
+    return table
 
 
 def spaced_rows(text: str, first_line: int = 1) -> list[Row]:

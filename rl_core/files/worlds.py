@@ -6,9 +6,17 @@ from dataclasses import MISSING, asdict, fields, replace
 from pathlib import Path
 
 from rl_core.directions import DIRECTIONS
-from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.errors import InputError, located, unknown
 from rl_core.files.maps import map_text, parse_map
-from rl_core.files.text import DATA, Source, parse_toml, read_text, spaced_rows, table_rows
+from rl_core.files.text import (
+    DATA,
+    Source,
+    parse_toml,
+    read_text,
+    spaced_rows,
+    table_of,
+    table_rows,
+)
 from rl_core.generated import GENERATORS, generate
 from rl_core.marks import MAX_SIDE, START, Special
 from rl_core.numbers import parse_number
@@ -55,7 +63,7 @@ def _read(path: Path, name: str) -> World:
 def parse_world(text: str, name: str = "world") -> World:
     """A world from the text of a world file."""
     try:
-        return _build(_table(parse_toml(text), _KEYS), name, _map_line(text))
+        return _build(table_of(parse_toml(text), _KEYS), name, _map_line(text))
     except InputError as error:
         line = _line_of(error.key, text) if error.key else None
         raise InputError(f"line {line}: {error}" if line else str(error)) from None
@@ -93,7 +101,7 @@ def _parse_cells(value: object) -> dict[str, Special]:
                 raise InputError("a cell's name is one letter, other than S")
             if letter in cells:
                 raise InputError("defined twice: upper and lower case are the same letter")
-            cells[letter] = _parse_special(_table(definition, [f.name for f in fields(Special)]))
+            cells[letter] = _parse_special(table_of(definition, [f.name for f in fields(Special)]))
     return cells
 
 
@@ -108,20 +116,6 @@ def _parse_special(table: dict[str, object]) -> Special:
     if len(target) != 2:
         raise InputError("jump_to must be [x, y]")
     return replace(special, jump_to=(target[0], target[1]))
-
-
-def _table(value: object, keys: list[str]) -> dict[str, object]:
-    if not isinstance(value, dict):
-        raise InputError(f"{quoted(value)} should be a table, such as {{ reward = -0.5 }}")
-    table: dict[str, object] = {}
-    for written, item in value.items():
-        key = written.lower().replace("-", "_")
-        if key not in keys:
-            raise unknown("key", written, keys)
-        if key in table:
-            raise InputError(f"{key} is given twice", written)
-        table[key] = item
-    return table
 
 
 def _list(table: dict[str, object], key: str) -> list[object]:

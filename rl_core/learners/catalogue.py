@@ -24,7 +24,7 @@ from rl_core.learners.q_learning import QLearning
 from rl_core.learners.sarsa import Sarsa
 from rl_core.learners.td import TD
 from rl_core.learners.value_iteration import ValueIteration
-from rl_core.settings import Setting, as_text
+from rl_core.settings import Setting
 from rl_core.world import WORLD_SETTINGS, World
 
 LEARNERS: dict[str, type[Learner]] = {
@@ -82,7 +82,7 @@ class LearnerSpec:
         return {key: value for key, value in self.typed if key not in own}
 
     def text_of(self, setting: Setting) -> str:
-        return dict(self.typed).get(setting.name, as_text(setting.default))
+        return dict(self.typed).get(setting.name, setting.default_text)
 
     def with_setting(self, key: str, value: str) -> "LearnerSpec":
         known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.kind.settings}}
@@ -93,6 +93,9 @@ class LearnerSpec:
                 known[key].parse(value)
         value = value.strip().lower().replace(",", ".")
         return replace(self, typed=tuple({**dict(self.typed), key: value}.items()))
+
+    def without(self, key: str) -> "LearnerSpec":
+        return replace(self, typed=tuple(pair for pair in self.typed if pair[0] != key))
 
     def world_for(self, world: World) -> World:
         return world.with_settings(**self.world_settings)

@@ -38,17 +38,19 @@ def backup(
     reward: float,
     gamma: float,
     outcomes: Iterable[tuple[float, float]],
-    value: float,
+    value: float | None = None,
 ) -> Update:
-    """An update of the form R + γ Σ chance × utility."""
+    """An update of the form R + γ Σ chance × utility. By default its value is that sum."""
     terms = sorted(((p, u) for p, u in outcomes if p > 0), key=lambda term: -term[0])
+    if value is None:
+        value = reward + gamma * sum(p * float(u) for p, u in terms)
     total = " + ".join(["{}×{}"] * len(terms)) or "0"
     working = "{} + " + (total if gamma == 1 else f"{brief(gamma, 6)} [ {total} ]")
     return Update(target, rule, working, (reward, *(n for term in terms for n in term)), value)
 
 
 def true_backup(
-    model: Model, s: int, weights: Floats, u: Floats, rule: str, value: float
+    model: Model, s: int, weights: Floats, u: Floats, rule: str, value: float | None = None
 ) -> Update:
     """The backup in `s` by the world's own model, with actions mixed by `weights`."""
     outcomes = zip(model.graph.merged_at(s, weights @ model.slip), u[model.dest[s]], strict=True)

@@ -1,0 +1,194 @@
+"""The commands and their flags. The work is done in the modules that they import."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from tui.cli import options as shared
+from tui.cli.screen import scenario_from, screen_options
+
+MAX_JOBS = 256
+_app_options = shared.together(
+    click.option("--theme", type=click.Choice(["dark", "light"]), help="Light suits a projector."),
+    shared.ascii_option,
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, MAX_JOBS),
+        default=1,
+        metavar="N",
+        help="Cores for experiments; default 1.",
+    ),
+)
+
+
+class _AppByDefault(click.Group):
+    """Any first word that is not a command belongs to the app."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["--ascii"] and args[1:2] and args[1] in self.commands:
+            args = [args[1], "--ascii", *args[2:]]
+        is_ours = args[:1] and args[0] in (*self.commands, "--help", "-h", "--version")
+        completing_first_word = ctx.resilient_parsing and not args
+        return super().parse_args(ctx, args if is_ours or completing_first_word else ["app", *args])
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        params = [*app.params, *self.get_params(ctx)]
+        with formatter.section("Options of the app"):
+            formatter.write_dl(
+                [
+                    row
+                    for param in params
+                    if isinstance(param, click.Option) and (row := param.get_help_record(ctx))
+                ]
+            )
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        commands = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-"):
+            return commands + app.shell_complete(click.Context(app), incomplete)
+        worlds = shared.complete_world(ctx, None, incomplete)
+        return commands + [item for item in worlds if item.type != "file" or not commands]
+
+
+@click.group(
+    cls=_AppByDefault,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    options_metavar="[WORLD] [OPTIONS]",
+    subcommand_metavar="| COMMAND ...",
+)
+@click.version_option(package_name="gridlab", message="gridlab %(version)s")
+def gridlab() -> None:
+    """A terminal lab for reinforcement learning on grid worlds.
+
+    With no command it opens the app, on WORLD: a built-in name or a file, by default 4x3.
+    Give --learner two to four times to set learners side by side.
+    """
+
+
+@gridlab.command(hidden=True)
+@screen_options
+@_app_options
+def app(**options: Any) -> None:
+    """Open the app."""
+    from rl_core.errors import unknown
+    from rl_core.files.worlds import BUILT_IN
+    from tui.cli.launch import launch
+
+    try:
+        scenario = scenario_from(options)
+    except ValueError as error:
+        if str(error).startswith("unknown world '"):
+            names = [*BUILT_IN, *(name for name in gridlab.commands if name != "app")]
+            raise unknown("world or command", options["world"], names) from None
+        raise
+    launch(scenario, options)
+
+
+@gridlab.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@_app_options
+def tour(file: Path | None, **options: Any) -> None:
+    """Take the guided tour of the lecture, or the one in FILE."""
+    from tui.cli.launch import launch
+    from tui.lab.tour import LECTURE, load_tour
+
+    loaded = load_tour(file or LECTURE)
+    loaded.showing = True
+    launch(loaded.stop.scenario, options, loaded)
+
+
+@gridlab.command()
+@shared.world_options()
+@shared.json_option
+@shared.ascii_option
+def solve(**options: Any) -> None:
+    """Print a world's exact utilities and arrows."""
+    from tui.cli import reports
+
+    reports.solve(options)
+
+
+@gridlab.command()
+@shared.world_options()
+@shared.learner_option(required=True)
+@click.option("--trials", type=shared.WHOLE, metavar="N", help="How many trials, or sweeps.")
+@shared.from_option
+@shared.initial_option
+@shared.seed_option
+@click.option("--trace", is_flag=True, help="Print each update with its numbers.")
+@shared.json_option
+@shared.ascii_option
+def train(**options: Any) -> None:
+    """Run one learner, and print what it learned."""
+    from tui.cli import reports
+
+    if len(options["learners"]) > 1:
+        raise click.UsageError("train takes one --learner; compare takes several")
+    if (options["trials"] is None) == (options["given"] is None):
+        raise click.UsageError("give either --trials N or --from FILE")
+    reports.train(options)
+
+
+@gridlab.command()
+@shared.world_options()
+@shared.learner_option(required=True)
+@click.option(
+    "--runs",
+    type=click.IntRange(min=1),
+    default=100,
+    metavar="N",
+    help="Of each learner; default 100.",
+)
+@click.option(
+    "--trials",
+    type=click.IntRange(min=1),
+    default=100,
+    metavar="N",
+    help="In each run; default 100.",
+)
+@shared.seed_option
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, MAX_JOBS),
+    metavar="N",
+    help="Cores to use; by default up to 4.",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print the curves as CSV.")
+@shared.json_option
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Draw the curves to a .png, .svg or .pdf.",
+)
+@shared.ascii_option
+def compare(**options: Any) -> None:
+    """Run learners over many seeds, and print how they did."""
+    from tui.cli import comparison
+
+    if options["as_csv"] and options["as_json"]:
+        raise click.UsageError("give --csv or --json, not both")
+    comparison.compare(options)
+
+
+@gridlab.command()
+@shared.json_option
+@shared.ascii_option
+def worlds(**options: Any) -> None:
+    """List the built-in worlds."""
+    from tui.cli import listings
+
+    listings.worlds(options)
+
+
+@gridlab.command()
+@shared.json_option
+@shared.ascii_option
+def learners(**options: Any) -> None:
+    """List the learners and their settings."""
+    from tui.cli import listings
+
+    listings.learners(options)

@@ -1,0 +1,42 @@
+"""Starting the app in a terminal."""
+
+import gc
+import os
+import sys
+from typing import Any
+
+import click
+
+from rl_core.errors import located
+from tui.lab.actions import ACTIONS
+from tui.lab.editor import offer_drafts
+from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
+from tui.lab.scenario import Scenario
+from tui.lab.tour import Tour
+from tui.preferences import load_preferences, preferences_path
+from tui.terminal.abilities import detect
+
+
+def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None) -> None:
+    preferences = load_preferences()
+    with located(str(preferences_path())):
+        keys = Keymap(ACTIONS, preferences.keys)
+    if not all(map(os.isatty, (0, 1, 2))) or os.environ.get("TERM") == "dumb":
+        raise click.UsageError(
+            "the app needs a terminal (over SSH, use ssh -t). Without one, "
+            "use 'gridlab solve', 'gridlab train' or 'gridlab compare'"
+        )
+    from tui.app import LabApp
+
+    lab = Lab(scenario, keys, options["jobs"])
+    lab.tour, lab.light = tour, (options["theme"] or preferences.theme) == "light"
+    lab.work()
+    offer_drafts(lab)
+    app = LabApp(lab, detect(sys.stderr, options["plain"] or preferences.ascii))
+    gc.freeze()  # all that was imported stays for good, so collections can skip it
+    sys.setswitchinterval(0.001)  # keys are read on a thread, which should not wait long
+    app.run(mouse=False)
+    if lab.parting_words:
+        click.echo(lab.parting_words)
+    sys.exit(app.return_code)

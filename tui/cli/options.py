@@ -1,0 +1,98 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+if TYPE_CHECKING:
+    from rl_core.world import World
+
+F = TypeVar("F", bound=Callable[..., Any])
+WHOLE = click.IntRange(min=0)
+_SETTINGS = ("step_reward", "noise", "discount", "rewards", "policy")
+
+
+def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def complete_world(context: object, parameter: object, typed: str) -> list[CompletionItem]:
+    from rl_core.files.worlds import BUILT_IN
+
+    return _names_or_files(BUILT_IN, typed)
+
+
+def complete_learner(context: object, parameter: object, typed: str) -> list[CompletionItem]:
+    from rl_core.learners.catalogue import LEARNERS
+
+    return _names_or_files(tuple(LEARNERS), typed)
+
+
+def _names_or_files(names: tuple[str, ...], typed: str) -> list[CompletionItem]:
+    matching = [CompletionItem(name) for name in names if name.startswith(typed)]
+    return matching or [CompletionItem(typed, type="file")]
+
+
+def world_options(default: str | None = None) -> Callable[[F], F]:
+    optional: dict[str, Any] = {"default": default} if default else {}
+    return together(
+        click.argument("world", shell_complete=complete_world, **optional),
+        click.option("--step-reward", metavar="R", help="What a move on plain floor pays."),
+        click.option("--noise", metavar="P", help="The chance of slipping sideways, 0 to 1."),
+        click.option("--discount", metavar="G", help="Gamma, 0 to 1."),
+        click.option("--rewards", metavar="WHEN", help="Paid on 'leaving' or 'entering' a cell."),
+        click.option(
+            "--policy",
+            metavar="P",
+            help="For passive learners: optimal, random, neighbours, a direction, or arrows.",
+        ),
+        click.option("--deterministic", is_flag=True, help="No slips: the same as --noise 0."),
+    )
+
+
+def learner_option(**how: Any) -> Callable[[F], F]:
+    return click.option(
+        "--learner",
+        "learners",
+        metavar="L",
+        multiple=True,
+        shell_complete=complete_learner,
+        help="NAME, NAME:key=value,key=value, or FILE.py. See 'gridlab learners'.",
+        **how,
+    )
+
+
+seed_option = click.option("--seed", type=WHOLE, default=0, metavar="N", help="Default 0.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+ascii_option = click.option("--ascii", "plain", is_flag=True, help="Use only ASCII characters.")
+from_option = click.option(
+    "--from", "given", metavar="FILE", help="Given trials, or 'lecture' for the lecture's four."
+)
+initial_option = click.option(
+    "--initial", metavar="FILE", help="A table of utilities to start from."
+)
+
+
+def with_settings(world: World, options: dict[str, Any]) -> World:
+    settings = {name: options[name] for name in _SETTINGS if options[name] is not None}
+    changed = world.with_settings(**settings)
+    if not options["deterministic"]:
+        return changed
+    if changed.noise and "noise" in settings:
+        raise click.UsageError("--deterministic and --noise contradict each other")
+    return changed.with_settings(noise=0)
+
+
+def chosen_world(options: dict[str, Any]) -> World:
+    from rl_core.files.worlds import load_world
+
+    return with_settings(load_world(options["world"]), options)

@@ -1,0 +1,121 @@
+"""Printing: in colour on a terminal, plain into a pipe, or as strict JSON."""
+
+import json
+import math
+import shutil
+import sys
+from typing import Any
+
+import click
+
+from rl_core.errors import printable
+from rl_core.numbers import exact, fixed
+from rl_core.world import World
+from tui.draw.board import ARROW_TEXTS, Board
+from tui.draw.canvas import Canvas, Line
+from tui.draw.grid import draw_grid, legend
+from tui.draw.theme import theme_for
+from tui.glyphs import to_ascii
+from tui.lab.scenario import setting_text
+from tui.preferences import load_preferences
+from tui.terminal.abilities import detect
+
+TALLEST_IN_COLOUR = 60
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(_strict(value), allow_nan=False))
+
+
+def _strict(value: object) -> object:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    return [_strict(item) for item in value] if isinstance(value, list) else value
+
+
+def settings_of(world: World) -> dict[str, object]:
+    numbers = {
+        name: getattr(world, name) for name in ("step_reward", "noise", "discount", "rewards")
+    }
+    return {"world": world.name, **numbers, "policy": setting_text(world, "policy")}
+
+
+def heading(world: World) -> str:
+    policy = world.policy if isinstance(world.policy, str) else "drawn"
+    return (
+        f"{world.name}: step reward {exact(world.step_reward)}, noise {world.noise:.6g}, "
+        f"discount {exact(world.discount)}, rewards on {world.rewards}, {policy} policy"
+    )
+
+
+class Printer:
+    def __init__(self, options: dict[str, Any]) -> None:
+        preferences = load_preferences()
+        self.abilities = detect(sys.stdout, options["plain"] or preferences.ascii)
+        self.theme = theme_for(self.abilities, preferences.theme == "light")
+
+    def text(self, text: str) -> str:
+        return to_ascii(printable(text)) if self.theme.ascii else printable(text)
+
+    def say(self, text: str | Line = "", bold: bool = False) -> None:
+        plain = self.text(text if isinstance(text, str) else "".join(part for part, _ in text))
+        click.echo(click.style(plain, bold=True) if bold and self.theme.colours else plain)
+
+    def table(self, rows: list[list[str]], text_columns: int = 1) -> None:
+        """The first columns are set left, and the rest right."""
+        rows = [[self.text(cell) for cell in row] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for number, row in enumerate(rows):
+            cells = [
+                cell.ljust(width) if index < text_columns else cell.rjust(width)
+                for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+            ]
+            self.say("  ".join(cells).rstrip(), bold=number == 0)
+
+    def grid(self, board: Board) -> None:
+        """In colour if every number fits across the terminal, and otherwise as plain rows."""
+        world, columns = board.world, shutil.get_terminal_size().columns - 1
+        width = min(columns, 13 * world.width + 3)
+        if (
+            not self.theme.colours
+            or width < 6 * world.width + 3
+            or world.height > TALLEST_IN_COLOUR
+        ):
+            self._plain_grid(board)
+            return
+        from rich.console import Console
+        from rich.segment import Segments
+
+        rows = world.height * (4 if width >= 12 * world.width + 3 else 3) + 1
+        canvas = Canvas(max(width, min(columns, 44)), rows + 1, self.theme)
+        used = draw_grid(canvas, canvas.box.inset(bottom=1), board)
+        canvas.line(canvas.box, rows, legend(canvas, board, canvas.width), "centre")
+        depth: Any = {16: "standard", 256: "256"}.get(self.theme.colours, "truecolor")
+        console = Console(color_system=depth, width=canvas.width + 1)
+        for y in range(used.y, canvas.height):
+            console.print(Segments(canvas.segments(y)))
+            console.line()
+
+    def _plain_grid(self, board: Board) -> None:
+        world, model = board.world, board.model
+        numbers, arrows = board.numbers.tolist(), board.arrows.tolist()
+
+        def text(s: int, mark: str | float) -> tuple[str, str]:
+            if s < 0:
+                return str(mark), ""
+            if not isinstance(mark, str):
+                return fixed(numbers[s]), "exit"
+            arrow = "◆" if board.neutral[s] else ARROW_TEXTS[arrows[s]]
+            return fixed(numbers[s]) if board.known[s] else "·", arrow
+
+        rows = [
+            list(map(text, states, marks))
+            for states, marks in zip(model.state_at.tolist(), world.grid, strict=True)
+        ]
+        left, right = (max(len(cell[part]) for row in rows for cell in row) for part in (0, 1))
+        for row in rows:
+            self.say(
+                "  ".join(f"{number:>{left}} {arrow:<{right}}" for number, arrow in row).rstrip()
+            )

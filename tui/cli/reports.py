@@ -1,0 +1,130 @@
+"""What `solve` and `train` print."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+from rl_core import Run, evaluate, load_trials, load_utilities, start
+from rl_core.numbers import counted, fixed
+from rl_core.run import NO_LIMIT
+from rl_core.values import Values
+from tui.cli.options import chosen_world
+from tui.cli.output import Printer, heading, print_json, settings_of
+from tui.draw.board import Board
+from tui.draw.narration import move_spans, update_lines
+from tui.lab import diagnoses
+
+TRACE_DIGITS = 6
+
+
+def _grids(values: Values) -> dict[str, object]:
+    return {"utilities": values.by_cell(values.u.tolist().__getitem__), "policy": values.policy}
+
+
+def solve(options: dict[str, Any]) -> None:
+    world = chosen_world(options)
+    truth = evaluate(world)
+    if options["as_json"]:
+        q, is_exit = truth.q.tolist(), world.model.is_exit
+        by_action = truth.by_cell(
+            lambda s: {} if is_exit[s] else dict(zip(world.actions, q[s], strict=True))
+        )
+        print_json({"settings": settings_of(world), **_grids(truth), "q": by_action})
+        return
+    printer, board = Printer(options), Board(world)
+    board.show_solution(truth)
+    printer.say(heading(world), bold=True)
+    printer.grid(board)
+    for line in diagnoses.of_truth(world, truth, passive=world.policy != "optimal"):
+        printer.say(line)
+
+
+def train(options: dict[str, Any]) -> None:
+    world, printer, (learner,) = chosen_world(options), Printer(options), options["learners"]
+    given = None if options["given"] is None else load_trials(options["given"])
+    initial = None if options["initial"] is None else load_utilities(options["initial"], world)
+    trials = NO_LIMIT if given else options["trials"]
+    trace: list[dict[str, object]] = []
+    # What a student's learner prints must not end up among the results.
+    with redirect_stdout(sys.stderr):
+        run = start(world, learner, options["seed"], given, initial)
+    while run.trials < trials and not run.ended:
+        number, move = run.trials + 1, run.move + 1
+        with redirect_stdout(sys.stderr):
+            run.advance(trials - run.trials, 1 if options["trace"] else NO_LIMIT)
+        if options["trace"] and options["as_json"]:
+            trace += _trace_records(run, number, move)
+        elif options["trace"]:
+            _print_move(printer, run, number, move)
+
+    reading, world = run.read(), run.world
+    source = {"from": options["given"]} if given else {"seed": run.seed}
+    source |= {"initial": options["initial"]} if options["initial"] else {}
+    if options["as_json"]:
+        print_json(
+            {
+                "settings": {**settings_of(world), "learner": learner, **source},
+                "trials": run.trials,
+                "moves": run.moves,
+                **_grids(reading),
+                "visits": reading.visits,
+                "rms_error": reading.rms_error,
+                "policy_loss": reading.policy_loss,
+                **({"trace": trace} if options["trace"] else {}),
+            }
+        )
+        return
+    board = Board(world)
+    board.show(reading, "utilities", hide_truth=False, is_answer=run.spec.kind.knows_the_answer)
+    variant = run.learner.variant()
+    about = [
+        learner + f" ({variant})" * bool(variant),
+        *(f"{key} {value}" for key, value in source.items()),
+    ]
+    printer.say(heading(world), bold=True)
+    printer.say(
+        f"{', '.join(about)}: {counted(run.trials, run.unit)}, {counted(run.moves, 'move')}"
+    )
+    printer.grid(board)
+    error = "none" if reading.rms_error is None else fixed(reading.rms_error, 4)
+    loss = (
+        "the arrows are the given policy"
+        if reading.passive
+        else f"policy loss {fixed(reading.policy_loss, 4)}"
+    )
+    printer.say(f"RMS error {error}; {loss}" + "; the numbers are U+" * (board.title == "U+"))
+    if run.cut_off:
+        printer.say(f"{counted(run.cut_off, 'trial')} cut off.")
+    for line in diagnoses.of_run(run, reading, hide_truth=False) + [run.ended] * (
+        run.spec.plans and bool(run.ended)
+    ):
+        printer.say(line)
+
+
+def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> None:
+    if move_number == 1:
+        printer.say(f"{run.unit.capitalize()} {trial}", bold=True)
+    if move := run.last_move():
+        printer.say(
+            [
+                (f"{move_number:>3}. ", printer.theme.text),
+                *move_spans(move, run.world.model, printer.theme, TRACE_DIGITS),
+            ]
+        )
+    for update in run.explain().updates:
+        for line in update_lines(update, printer.theme, TRACE_DIGITS):
+            printer.say([("     ", printer.theme.text), *line])
+
+
+def _trace_records(run: Run, trial: int, move: int) -> list[dict[str, object]]:
+    return [
+        {
+            "trial": trial,
+            "move": move,
+            "target": update.target,
+            "rule": update.rule,
+            "working": update.filled_in(TRACE_DIGITS),
+            "value": float(update.value),
+        }
+        for update in run.explain().updates
+    ]

@@ -1,0 +1,1 @@
+"""Pure functions from the lab's state to a canvas of characters. `screen.py` lays them out."""

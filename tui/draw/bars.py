@@ -1,0 +1,148 @@
+"""The rows at the top and bottom: status, learners, a tour's caption, and the keys."""
+
+from rl_core.numbers import brief
+from tui.draw.canvas import Box, Canvas, Line, Span
+from tui.lab.lab import Lab
+from tui.lab.layers import Help, Picker, Prompt
+from tui.lab.roster import NUMBERED
+from tui.lab.tour import Tour
+
+# An action's id, or keys in quotes, and a word for it. The last two are never dropped.
+_FOOTERS = {
+    "lab": "move move|trial trial|hundred 100|play play|slips slips|view view|side_by_side compare|"
+    "settings settings|worlds world|experiment experiment|edit edit|drive drive|chart chart|"
+    "back_trial back|truth truth|help help|quit quit",
+    "playing": "play pause|faster faster|slower slower|next_learner learner|slips slips|view view|"
+    "chart chart|help help|quit quit",
+    "cursor": "'←↑↓→' cursor|pin pin|move move|trial trial|view view|chart chart|help help|close close",
+    "panels": "move move|trial trial|next_panel focus|line_ups line-ups|side_by_side alone|"
+    "experiment experiment|add_panel add|remove_panel remove|help help|quit quit",
+    "tour": "tour_next next|tour_back back|move move|trial trial|hundred 100|play play|help help|quit quit",
+    "settings": "'↑↓' choose|'←→' nudge|'0-9' type|hop_down hop|hop_up hop|help help|close close",
+    "edit": "edit_wall wall|edit_exit exit|edit_start start|edit_undo undo|edit_save save|"
+    "edit_reward reward|edit_arrow arrow|edit_size size|edit_open open|help more|close done",
+    "drive": "'←↑↓→' drive|back_move back|move let it move|next_learner learner|help help|close done",
+    "experiment": "best_run best|median_run median|worst_run worst|log log|save_csv CSV|chart chart|"
+    "next_result learner|runs runs|trials trials|help more|close close",
+    "picker": "'↑↓' choose|accept pick|cancel close",
+    "prompt": "accept accept|cancel cancel",
+    "page": "'↑↓' scroll|cancel close",
+    "popup": "cancel close",
+}
+_SHORT_KEYS = {"escape": "esc", "backspace": "bksp"}
+
+
+def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
+    theme, scenario, player = canvas.theme, lab.scenario, lab.player
+    world, original = lab.timeline.world, scenario.original
+    dot: Span = (" · ", theme.dim)
+
+    trials, move = player.position
+    state = "playing" if player.playing else "paused"
+    where = f"{'sweep' if scenario.plans else 'trial'} {trials}"
+    if not player.arrived and not player.playing:
+        where += f" of {player.goal[0]}" * (player.goal[0] > trials + 1)
+    elif move:
+        where += f" {'cell' if scenario.plans else 'move'} {move}"
+    right = [
+        (state, theme.accent.strong() if player.playing else theme.dim),
+        dot,
+        (f"seed {scenario.seed}", theme.text),
+        dot,
+        (where, theme.text.strong()),
+    ]
+    canvas.line(box, 0, right, "right")
+
+    def part(name: str, text: str) -> Span:
+        changed = getattr(world, name) != getattr(original, name)
+        return (f"{text}*", theme.warning) if changed else (text, theme.text)
+
+    policy = world.policy if isinstance(world.policy, str) else "drawn"
+    slips = part("noise", "stochastic" if world.noise else "deterministic")
+    parts = [
+        part("step_reward", f"step {brief(world.step_reward, 6)}"),
+        part("discount", f"γ {brief(world.discount, 6)}"),
+        *([part("noise", f"noise {brief(world.noise)}")] if world.noise else []),
+        part("policy", f"{policy} policy"),
+        part("rewards", f"paid on {world.rewards}"),
+    ]
+    room = box.width - canvas.measure(right) - 1
+    edited = " (edited)" * scenario.edited
+    name = world.name[: max(room - len(slips[0]) - len(edited) - 7, 3)] + edited
+    left = [(name, theme.text.strong()), dot, slips]
+    # Changed settings have first claim on the room, and a star stands for any that miss out.
+    kept: list[Span] = []
+    for span in sorted(parts, key=lambda span: not span[0].endswith("*")):
+        if canvas.measure(left + kept + [span]) + 3 * (len(kept) + 1) > room:
+            kept += [("…*", theme.warning)] * span[0].endswith("*")
+            break
+        kept.append(span)
+    for span in sorted(kept, key=lambda span: parts.index(span) if span in parts else len(parts)):
+        left += [dot, span]
+    canvas.line(box._replace(width=max(room, 0)), 0, left)
+
+
+def draw_learners(canvas: Canvas, box: Box, lab: Lab) -> None:
+    theme, chosen = canvas.theme, lab.roster.index(lab.scenario.learner)
+    entries = [(lab.keys[f"learner_{n}"], title) for n, title in enumerate(NUMBERED, 1)]
+    entries.append((lab.keys["learners"], "more"))
+    chosen = chosen if 0 <= chosen < len(NUMBERED) else len(NUMBERED)
+    gap = " " * min(max((box.width - 66) // 10, 1), 3)
+    spans: list[Span] = []
+    for index, (key, title) in enumerate(entries):
+        if index == chosen:
+            spans.append((f" {key} {title} ", theme.selected))
+        else:
+            spans += [(key, theme.accent), (f" {title}" * (box.width >= 76), theme.dim)]
+        spans.append((gap * (index < len(NUMBERED)), theme.dim))
+    canvas.line(box, 0, spans)
+
+
+def caption(canvas: Canvas, tour: Tour, width: int) -> list[Line]:
+    theme, stop = canvas.theme, tour.stop
+    title = [
+        (f" {tour.at + 1}/{len(tour.stops)} ", theme.selected),
+        (f" {stop.title}", theme.text.strong()),
+    ]
+    to_try = [[("Try: ", theme.dim), (stop.to_try, theme.accent)]] if stop.to_try else []
+    return [title, *canvas.wrap(stop.text, theme.text, min(width, 120)), *to_try]
+
+
+def _footer_name(lab: Lab) -> str:
+    if lab.modes[0] == "popup":
+        kinds = {Picker: "picker", Prompt: "prompt", Help: "page"}
+        return next(
+            (name for kind, name in kinds.items() if isinstance(lab.layers[-1], kind)), "popup"
+        )
+    situations = {
+        lab.modes[0]: lab.modes[0] != "lab",
+        "playing": lab.player.playing,
+        "cursor": lab.scenario.cursor,
+        "tour": lab.tour and lab.tour.showing,
+        "panels": len(lab.scenario.learners) > 1,
+    }
+    return next((name for name, holds in situations.items() if holds), "lab")
+
+
+def draw_footer(canvas: Canvas, box: Box, lab: Lab) -> None:
+    theme, name = canvas.theme, _footer_name(lab)
+    entries = []
+    for entry in _FOOTERS[name].split("|"):
+        action, _, word = entry.partition(" ")
+        key = action.strip("'") if action.startswith("'") else lab.keys[action]
+        entries.append(
+            [(_SHORT_KEYS.get(key, key), theme.accent.strong()), (f" {word}  ", theme.dim)]
+        )
+    mode = lab.modes[0]
+    spans = (
+        []
+        if mode in ("lab", "popup")
+        else [(f" {mode.upper()} ", theme.selected), (" ", theme.text)]
+    )
+    always = [span for entry in entries[-2:] for span in entry]
+    for entry_spans in entries[:-2]:
+        if canvas.measure(spans + entry_spans + always) - 2 > box.width:
+            break
+        spans += entry_spans
+    always[-1] = (always[-1][0].rstrip(), theme.dim)
+    canvas.line(box, 0, spans + always)

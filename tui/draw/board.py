@@ -1,0 +1,132 @@
+"""What one grid shows in one view, before any thought of size: numbers, shades, arrows, marks.
+
+To add a view, add its name to `tui.names.VIEWS` and a branch to `Board.show`.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rl_core.arrays import Bools, Floats, Ints, best_of
+from rl_core.directions import ARROWS, Cell
+from rl_core.exact.solution import Solution, solve
+from rl_core.reading import Reading
+from rl_core.values import Values
+from rl_core.world import World
+
+ARROW_TEXTS = [
+    "".join(arrow for bit, arrow in enumerate(ARROWS) if bits >> bit & 1) for bits in range(16)
+]
+
+
+class Board:
+    """Each array has an entry for each state. A new board is a bare map."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.model = world, world.model
+        nowhere = np.zeros(self.model.n_states, dtype=bool)
+        self.numbers: Floats = np.zeros(self.model.n_states)
+        self.digits = 3
+        self.known: Bools = nowhere
+        """Where there is a number to show."""
+        self.blank = ""
+        """What stands where there is none."""
+        self.truth: Floats | None = None
+        self.sides: Floats | None = None
+        """[state, action], in the Q view."""
+        self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
+        """Indices into ARROW_TEXTS."""
+        self.neutral: Bools = nowhere
+        """Where a random policy has one mark in place of its arrows."""
+        self.wrong, self.turned, self.hopeful = nowhere, nowhere, nowhere
+        self.badges: Mapping[int, str] = {}
+        self.agent: int | None = None
+        self.path: set[int] = set()
+        self.cursor: Cell | None = None
+        self.pins: tuple[Cell, ...] = ()
+        self.title = ""
+        self.signed = True
+        self.low, self.high = -1.0, 1.0
+        self._fit_scale(self.model.payoff)
+
+    def show_solution(self, truth: Solution, with_arrows: bool = True) -> None:
+        self._show_numbers("true utility", truth.u, np.ones_like(self.known))
+        self._fit_scale(truth.u, self.model.payoff)
+        if with_arrows:
+            self._show_arrows(truth, self.known, given=truth is not solve(self.world))
+
+    def show(self, reading: Reading, view: str, hide_truth: bool, is_answer: bool) -> None:
+        """`is_answer` is for a learner whose estimates are the truth itself."""
+        truth, seen = reading.truth, (reading.n > 0) | (reading.u != 0) | is_answer
+        if hide_truth and (view in ("truth", "error") or (is_answer and view != "visits")):
+            self.title, self.blank = "hidden", "?"
+            return
+        if view == "truth":
+            self.show_solution(truth)
+            return
+        self.blank = "·"
+        self._show_arrows(reading, seen | reading.passive, given=reading.passive)
+        if not (reading.passive or hide_truth or is_answer):
+            wrong = (reading.best & ~best_of(truth.q)).any(axis=1)
+            self.wrong = wrong & (reading.n > 0) & (reading.best.sum(axis=1) < self.model.n_actions)
+        if view == "visits":
+            self._show_numbers("visits", reading.n.astype(float), reading.n > 0)
+            self.digits, self.signed, self.low, self.high = (
+                0,
+                False,
+                0.0,
+                max(self.numbers.max(), 1),
+            )
+            return
+        if view == "error":
+            with np.errstate(invalid="ignore"):
+                error = np.where(reading.u == truth.u, 0.0, reading.u - truth.u)
+            self._show_numbers("estimate - truth", error, seen & reading.has_error)
+            floor = self.known & ~self.model.is_exit & np.isfinite(error)
+            self.high = _round_up(float(abs(error[floor]).max(initial=0.001)))
+            self.low = -self.high
+        else:
+            optimistic = reading.optimistic
+            self._show_numbers("utility" if optimistic is None else "U+", reading.u, seen)
+            self._fit_scale(reading.u if hide_truth else truth.u, self.model.payoff)
+            if optimistic is not None:
+                self.hopeful = optimistic.any(axis=1)
+        if view == "q":
+            self.sides = self.model.look_ahead(reading.u) if reading.q is None else reading.q
+            self.title = "Q from U" if reading.q is None else "Q" + "+" * (self.title == "U+")
+        if not (hide_truth or is_answer) and reading.has_error:
+            self.truth = truth.u
+
+    def mark_turns(self, before: Reading, now: Reading) -> None:
+        """Mark the arrows that differ between two readings, whose maps may differ too."""
+        if before.model.state_at.shape == self.model.state_at.shape and self.arrows.any():
+            was = before.model.state_at[self.model.state_at >= 0]
+            self.turned = (was >= 0) & (before.best[was] != now.best).any(axis=1)
+
+    def shades(self, values: Floats, steps: int) -> Ints:
+        """Indices into a ramp. Only a value that rounds to 0 gets the middle one."""
+        half = steps // 2
+        size = np.nan_to_num(values / np.where(values < 0, -self.low or 1, self.high))
+        level = np.ceil(np.minimum(abs(size), 1) * half - 1e-9) * (abs(values) >= 5e-4)
+        return (half + np.copysign(level, size)).astype(np.intp)
+
+    def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:
+        self.title, self.numbers, self.known = title, numbers, known
+
+    def _show_arrows(self, values: Values, where: Bools, given: bool) -> None:
+        bits = values.best @ (1 << np.array(self.model.actions))
+        self.arrows = np.where(where & ~self.model.is_exit, bits, 0)
+        if given and self.world.policy in ("random", "neighbours"):
+            self.neutral = ~self.model.is_exit
+
+    def _fit_scale(self, *values: Floats) -> None:
+        """Each sign has its own reach, so that a -100 pit does not wash out a +1 prize."""
+        pooled = np.concatenate(values)
+        finite = pooled[np.isfinite(pooled)]
+        low, high = float(finite.min(initial=0)), float(finite.max(initial=0))
+        self.low, self.high = low or -high or -1.0, high or -low or 1.0
+
+
+def _round_up(number: float) -> float:
+    power = 10.0 ** np.floor(np.log10(number))
+    return float(next(step * power for step in (1, 2, 5, 10, 20) if step * power >= number))

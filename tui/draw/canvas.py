@@ -1,0 +1,123 @@
+"""A rectangle of characters and their inks. All text passes through here, and stays text."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+
+from rl_core.errors import printable
+from tui.draw.theme import Ink, Theme, rich_style
+from tui.glyphs import to_ascii
+
+Span = tuple[str, Ink]
+Line = Sequence[Span]
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    def inset(self, left: int = 0, top: int = 0, right: int = 0, bottom: int = 0) -> "Box":
+        width, height = max(self.width - left - right, 0), max(self.height - top - bottom, 0)
+        return Box(self.x + left, self.y + top, width, height)
+
+
+class Canvas:
+    def __init__(self, width: int, height: int, theme: Theme) -> None:
+        self.width, self.height, self.theme = width, height, theme
+        self.characters = [[" "] * width for _ in range(height)]
+        """A wide character is followed by an empty string."""
+        self.inks = [[theme.text] * width for _ in range(height)]
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.width, self.height)
+
+    def _safe(self, text: str) -> str:
+        return to_ascii(printable(text)) if self.theme.ascii else printable(text)
+
+    def measure(self, text: str | Line) -> int:
+        if not isinstance(text, str):
+            text = "".join(part for part, _ in text)
+        text = self._safe(text)
+        return len(text) if text.isascii() else cell_len(text)
+
+    def put(self, x: int, y: int, text: str, ink: Ink, room: int | None = None) -> int:
+        """Write on one row, ending in an ellipsis if there is no room. Gives the next column."""
+        if not (0 <= y < self.height and 0 <= x < self.width):
+            return x
+        room = self.width - x if room is None else min(room, self.width - x)
+        cells = _cells(self._safe(text[: 4 * self.width]))
+        if len(cells) > room:
+            cells = cells[: max(room, 0)]
+            if len(cells) > 1 and cells[-1] == "":
+                cells[-2] = " "
+            cells[-1:] = self._safe("…") if cells else ""
+        row, end = self.characters[y], x + len(cells)
+        # Half of a wide character cannot be drawn.
+        if cells and row[x] == "":
+            row[x - 1] = " "
+        if cells and end < self.width and row[end] == "":
+            row[end] = " "
+        row[x:end], self.inks[y][x:end] = cells, [ink] * len(cells)
+        return end
+
+    def line(self, box: Box, row: int, spans: Line, align: str = "left") -> None:
+        """One row of a box, if the box has that row."""
+        if not 0 <= row < box.height:
+            return
+        spare = 0 if align == "left" else max(box.width - self.measure(spans), 0)
+        x = box.x + (spare // 2 if align == "centre" else spare)
+        for text, ink in spans:
+            x = self.put(x, box.y + row, text, ink, box.right - x)
+
+    def lines(self, box: Box, lines: Iterable[Line]) -> None:
+        for row, spans in enumerate(lines):
+            self.line(box, row, spans)
+
+    def fill(self, box: Box, ink: Ink, character: str = " ") -> None:
+        for y in range(box.y, box.bottom):
+            self.put(box.x, y, character * box.width, ink)
+
+    def wrap(self, text: str, ink: Ink, width: int) -> list[Line]:
+        rows = [""]
+        for word in self._safe(text[:2000]).split(" "):
+            for piece in chop_cells(word, max(width, 2)) if cell_len(word) > width else [word]:
+                if rows[-1] and cell_len(rows[-1]) + 1 + cell_len(piece) > width:
+                    rows.append("")
+                rows[-1] = f"{rows[-1]} {piece}" if rows[-1] else piece
+        return [[(row, ink)] for row in rows if row]
+
+    def segments(self, y: int) -> list[Segment]:
+        cells = zip(self.inks[y], self.characters[y], strict=True)
+        return [
+            Segment("".join(character for _, character in run), rich_style(ink))
+            for ink, run in groupby(cells, lambda cell: cell[0])
+        ]
+
+    def text(self) -> str:
+        return "\n".join("".join(row) for row in self.characters)
+
+
+def _cells(text: str) -> list[str]:
+    if text.isascii() or max(text) < "\u0300" or all(cell_len(c) == 1 for c in set(text)):
+        return list(text)
+    cells: list[str] = []
+    for character in text:
+        if width := cell_len(character):
+            cells += [character, ""][:width]
+        elif cells and cells[-1] and not "\ufe00" <= character <= "\ufe0f":
+            cells[-1] += character
+    return cells

@@ -1,0 +1,228 @@
+"""A whole grid. Cells grow to fill the room, or shrink by steps, and at last the view scrolls."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import Ints
+from rl_core.directions import ARROWS
+from rl_core.marks import START, WALL
+from rl_core.numbers import brief
+from rl_core.world import World
+from tui.draw.board import ARROW_TEXTS, Board
+from tui.draw.canvas import Box, Canvas, Line, Span
+from tui.draw.cells import NEUTRAL, draw_cell
+from tui.draw.theme import Ink, Theme
+
+COLOUR, ARROW, ONE_ROW, TWO_ROWS, FULL = range(5)
+
+
+class Fit(NamedTuple):
+    detail: int
+    width: int
+    height: int
+    """Of one cell, with its gaps. At COLOUR a row holds two cells."""
+    label_width: int
+
+
+def fit(world: World, width: int, height: int, theme: Theme, axes: bool = True) -> Fit:
+    labels = (len(str(world.height)) + 1) * axes
+    w, h = (width - labels + 1) // world.width, (height - axes) // world.height
+    if w >= 5 and h >= 1 and (w >= 6 or h >= 2):
+        w = min(w, max(round(3.3 * h), 9))
+        h = min(h, max(w // 2, 2))
+        return Fit(ONE_ROW if h == 1 else FULL if w >= 12 and h >= 4 else TWO_ROWS, w, h, labels)
+    if w >= 2 and h >= 1:
+        return Fit(ARROW, min(w, 3), 1, labels)
+    return Fit(COLOUR, 1, 1, labels) if theme.blocks else Fit(ARROW, 2, 1, labels)
+
+
+def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Box:
+    """Gives the part of the box that was used."""
+    world, theme = board.world, canvas.theme
+    size = fit(world, box.width, box.height, theme, axes)
+    per_row = 2 if size.detail == COLOUR else 1
+    gap = size.detail > ARROW
+    columns = min(world.width, (box.width - size.label_width + gap) // size.width)
+    rows = min(world.height, (box.height - axes) // size.height * per_row)
+    if min(columns, rows) < 1:
+        return box
+    followed = board.model.starts[0] if board.agent is None else board.agent
+    x, y = board.cursor or board.model.cell(followed)
+    left, top = (
+        _scrolled(x - 1, columns, world.width),
+        _scrolled(world.height - y, rows, world.height),
+    )
+
+    width, height = columns * size.width - gap, -(-rows // per_row) * size.height
+    origin_x = box.x + size.label_width + (box.width - size.label_width - width) // 2
+    area = Box(origin_x, box.y + (box.height - axes - height) // 2, width, height)
+    window = np.s_[top : top + rows, left : left + columns]
+    inks, papers = _papers(board, theme, window)
+    if size.detail > ARROW:
+        for row, column in np.ndindex(rows, columns):
+            spot = Box(
+                area.x + column * size.width,
+                area.y + row * size.height,
+                size.width - 1,
+                size.height,
+            )
+            ink = inks[papers[row, column]]
+            cell = (left + column + 1, world.height - top - row)
+            draw_cell(canvas, _framed(canvas, spot, ink), board, cell, ink)
+    else:
+        _draw_small(canvas, area, board, size, window, inks, papers)
+    if axes:
+        _draw_axes(canvas, area, world, size, range(left, left + columns), range(top, top + rows))
+    return Box(area.x - size.label_width, area.y, area.width + size.label_width, area.height + axes)
+
+
+def _scrolled(focus: int, span: int, total: int) -> int:
+    """The first index in view. It moves half a view at a time, so most moves redraw little."""
+    stride = max(span // 2, 1)
+    return min(max((focus - span // 4) // stride * stride, 0), total - span)
+
+
+def _papers(board: Board, theme: Theme, window: tuple[slice, slice]) -> tuple[list[Ink], Ints]:
+    """Some inks, and the index of each visible cell's."""
+    model, steps = board.model, len(theme.ramp)
+    empty, hopeful, wall = range(steps, steps + 3)
+    states = model.state_at[window]
+    by_payoff = model.is_exit[states] & ("utility" in board.title or board.title[:1] in "UQh")
+    values = np.where(by_payoff, model.payoff[states], board.numbers[states])
+    papers = np.where(board.known[states] | by_payoff, board.shades(values, steps), empty)
+    papers[board.hopeful[states]] = hopeful
+    papers[states < 0] = wall
+    if any(special.back_to_start for special in board.world.cells.values()):
+        marks = np.array([row[window[1]] for row in board.world.grid[window[0]]], dtype=object)
+        papers[(states < 0) & (marks != WALL)] = 0
+    return [*theme.ramp, theme.empty, theme.hopeful, theme.wall], papers
+
+
+def _framed(canvas: Canvas, spot: Box, ink: Ink) -> Box:
+    """Fill a cell, parted from the one above if it can spare a row. Gives its inside."""
+    theme = canvas.theme
+    inside = spot.inset(top=spot.height >= 3)
+    canvas.fill(inside, ink)
+    if inside != spot:
+        edge = Box(spot.x, spot.y, spot.width, 1)
+        if theme.blocks and ink.bg != theme.text.bg:
+            canvas.fill(edge, Ink(ink.bg, theme.text.bg), "▄")
+        elif ink.bg == theme.text.bg:
+            canvas.fill(edge, theme.dim, "─")
+    return inside
+
+
+def _draw_small(
+    canvas: Canvas,
+    area: Box,
+    board: Board,
+    size: Fit,
+    window: tuple[slice, slice],
+    inks: list[Ink],
+    papers: Ints,
+) -> None:
+    """A glyph or a colour for each cell, a row at a time: there may be ten thousand in view."""
+    theme, model, world = canvas.theme, board.model, board.world
+    states, steps = model.state_at[window], len(theme.ramp)
+    texts = [text if len(text) == 1 else NEUTRAL * bool(text) for text in ARROW_TEXTS]
+    glyphs = np.array([text or board.blank or " " for text in texts])[board.arrows[states]]
+    glyphs[board.neutral[states]] = NEUTRAL
+    glyphs[model.is_exit[states]] = "="
+    if START in world.marks and size.width == 2:
+        glyphs[np.isin(states, model.starts)] = "S"
+    signs = np.full(states.shape, " ")
+    if not theme.colours:
+        signs[board.known[states] & (board.numbers[states] < 0)] = "-"
+    exits = model.is_exit[states]
+    signs[exits] = np.array(["-", "0", "+"])[np.sign(model.payoff[states][exits]).astype(int) + 1]
+    glyphs[states < 0] = signs[states < 0] = "▒"
+    glyphs[(states < 0) & (papers == 0)] = signs[(states < 0) & (papers == 0)] = "x"
+
+    inks = [*inks, theme.wrong, theme.agent, theme.cursor]
+    if size.detail == ARROW:
+        papers[board.wrong[states] & (states >= 0)] = steps + 3
+    spots = {
+        steps + 4: None if board.agent is None else model.cell(board.agent),
+        steps + 5: board.cursor,
+    }
+    for (index, cell), glyph in zip(spots.items(), "@[", strict=True):
+        row, column = (
+            (world.height - cell[1] - window[0].start, cell[0] - 1 - window[1].start)
+            if cell
+            else (-1, -1)
+        )
+        if 0 <= row < len(states) and 0 <= column < states.shape[1]:
+            papers[row, column], signs[row, column] = index, glyph
+
+    if size.detail == COLOUR:
+        colours = [ink.fg if ink is theme.wall else ink.bg for ink in inks] + [theme.text.bg]
+        inks = [Ink(upper, lower) for upper in colours for lower in colours]
+        papers = np.vstack([papers, np.full((len(papers) % 2, papers.shape[1]), len(colours) - 1)])
+        papers = papers[::2] * len(colours) + papers[1::2]
+        rows = ["▀" * area.width] * area.height
+    else:
+        pad = np.where(states < 0, signs, " ")
+        parts = np.stack([signs, glyphs, pad][: size.width], axis=2).reshape(len(states), -1)
+        rows, papers = ["".join(row) for row in parts.tolist()], papers.repeat(size.width, axis=1)
+    for y, (text, indices) in enumerate(zip(rows, papers.tolist(), strict=True), area.y):
+        canvas.put(area.x, y, text, theme.text)
+        canvas.inks[y][area.x : area.right] = map(inks.__getitem__, indices)
+
+
+def _draw_axes(
+    canvas: Canvas, area: Box, world: World, size: Fit, columns: range, rows: range
+) -> None:
+    dim, per_row = canvas.theme.dim, 2 if size.detail == COLOUR else 1
+    every = 1 if size.width > len(str(columns.stop)) else 5 if size.width > 1 else 10
+    for offset, column in enumerate(columns):
+        wind = world.wind[column] if world.wind else 0
+        label, ink = str(column + 1) * ((column + 1) % every == 0), dim
+        if wind:
+            gust = ARROWS[0 if wind > 0 else 2] * min(abs(wind), 3)
+            label, ink = (
+                f"{label}{gust}" if size.width > 4 else gust[: size.width],
+                canvas.theme.accent,
+            )
+        x = area.x + offset * size.width + max(size.width - len(label), 0) // 2
+        if label and x + len(label) <= area.right + 1:
+            canvas.put(x, area.bottom, label, ink)
+    for offset, row in enumerate(rows):
+        if per_row == 1 or (world.height - row) % 10 == 0:
+            y = area.y + offset // per_row * size.height + size.height // 2
+            canvas.put(
+                area.x - size.label_width,
+                y,
+                str(world.height - row).rjust(size.label_width - 1),
+                dim,
+            )
+
+
+def legend(canvas: Canvas, board: Board, room: int) -> Line:
+    """What the numbers and colours mean, and as many of the marks in use as there is room for."""
+    theme = canvas.theme
+    if board.title in ("", "hidden"):
+        return [("The truth is hidden." if board.title else "", theme.dim)]
+    spans: list[Span] = [(board.title, theme.text)]
+    if theme.colours:
+        ramp = theme.ramp[:: 2 if theme.colours > 256 else 1]
+        swatches = [(" ", ink) for ink in (ramp if board.signed else ramp[len(ramp) // 2 :])]
+        digits = 3 if board.high < 0.1 else 2 if board.high < 10 else 0
+        spans += [(f" {brief(board.low, digits)} ", theme.dim), *swatches]
+        spans.append((f" {'+' * board.signed}{brief(board.high, digits)}", theme.dim))
+    marks = [
+        (board.turned.any(), "↑", theme.selected, "turned"),
+        (board.sides is not None, "n", theme.selected, "chosen"),
+        (board.hopeful.any() and theme.colours, " ", theme.hopeful, "optimistic"),
+        (board.wrong.any(), "↑", theme.wrong, "not best"),
+        (board.world.wind, "↑", theme.accent, "wind"),
+        (board.neutral.any(), NEUTRAL, theme.text, "random"),
+        (board.agent is not None, "@", theme.agent, "agent"),
+        (board.path, "•", theme.text, "path"),
+        (START in board.world.marks, "S", theme.text, "start"),
+    ]
+    for in_use, glyph, ink, meaning in marks:
+        entry = [("  ", theme.dim), (glyph, ink), (f" {meaning}", theme.dim)]
+        if in_use and canvas.measure(spans + entry) <= room:
+            spans += entry
+    return spans

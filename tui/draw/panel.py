@@ -1,0 +1,59 @@
+"""One learner as it stands now, read once for all the parts of a frame."""
+
+from rl_core.learners.catalogue import LearnerSpec
+from tui.draw.board import Board
+from tui.lab.scenario import Scenario
+from tui.lab.timeline import Timeline
+
+MAX_PATH_SHOWN = 500
+
+
+def label_of(spec: LearnerSpec, among: tuple[LearnerSpec, ...]) -> str:
+    """As short as still tells it from the others."""
+    alike = [other for other in among if other.name == spec.name]
+    keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
+    defaults = {setting.name: setting.default_text for setting in spec.kind.settings}
+    values = {key: dict(spec.typed).get(key, defaults.get(key)) for key in keys}
+    parts = [
+        value if value.isalpha() else f"{key.removesuffix('_reward')} {value}"
+        for key, value in values.items()
+        if value
+    ]
+    if len(alike) == len(among) > 1 and parts:
+        return ", ".join(parts)
+    return " ".join([spec.title, *parts])
+
+
+class Panel:
+    def __init__(self, timeline: Timeline, scenario: Scenario, index: int) -> None:
+        self.timeline, self.spec, self.world, self.index = (
+            timeline,
+            timeline.spec,
+            timeline.world,
+            index,
+        )
+        self.reading, self.move, self.explanation = timeline.observe()
+        self.run = timeline.run if self.reading else None
+        self.label = label_of(self.spec, scenario.learners)
+        self.is_answer = self.spec.kind.knows_the_answer
+        self.is_secret = self.is_answer and scenario.hide_truth
+        """Whether its own numbers would give the hidden truth away."""
+        self.board = self._board(scenario)
+
+    def _board(self, scenario: Scenario) -> Board:
+        board, run = Board(self.world), self.run
+        board.cursor, board.pins = scenario.cursor, scenario.pins
+        if not (run and self.reading):
+            return board
+        board.show(self.reading, scenario.view, scenario.hide_truth, self.is_answer)
+        if self.timeline.before and scenario.view != "truth":
+            board.mark_turns(self.timeline.before, self.reading)
+        if self.spec.plans:
+            board.agent = run.s if run.move else None
+            return board
+        if scenario.view == "utilities":
+            board.badges = self.explanation.badges
+        # Between trials the agent rests where it ended, unless a driver needs to see the start.
+        board.agent = self.move.s2 if self.move and not scenario.driving else run.s
+        board.path = {way // 4 for way in run.path[-MAX_PATH_SHOWN:]}
+        return board

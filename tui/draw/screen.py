@@ -1,0 +1,136 @@
+"""The whole screen, as a function of the lab."""
+
+from tui.draw import bars, inspector, narration
+from tui.draw.canvas import Box, Canvas, Line
+from tui.draw.experiment import draw_experiment
+from tui.draw.grid import draw_grid, legend
+from tui.draw.layout import arrange
+from tui.draw.panel import Panel
+from tui.draw.popups import draw_popup
+from tui.draw.settings import draw_settings, setting_help
+from tui.draw.side import draw_side, shows_chart
+from tui.draw.theme import Theme
+from tui.lab import diagnoses
+from tui.lab.lab import Lab
+from tui.lab.settings import Settings
+
+MIN_WIDTH, MIN_HEIGHT = 60, 18
+
+
+def is_too_small(width: int, height: int) -> bool:
+    return width < MIN_WIDTH or height < MIN_HEIGHT
+
+
+def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
+    canvas = Canvas(width, height, theme)
+    if is_too_small(width, height):
+        notice = f"Too small: gridlab needs {MIN_WIDTH}x{MIN_HEIGHT}, not {width}x{height}."
+        canvas.lines(
+            canvas.box, canvas.wrap(f"{notice} {lab.keys['quit']} quits.", theme.text, width)
+        )
+        return canvas
+    page = canvas.box.inset(left=1, right=1)
+    bars.draw_status(canvas, page, lab)
+    bars.draw_footer(canvas, page.inset(top=height - 1), lab)
+    body = page.inset(top=1, bottom=1)
+    if lab.tour and lab.tour.showing:
+        caption = bars.caption(canvas, lab.tour, body.width)
+        canvas.lines(body, caption)
+        body = body.inset(top=len(caption))
+    else:
+        bars.draw_learners(canvas, body, lab)
+        body = body.inset(top=1)
+    if height >= 36:
+        body = body.inset(top=1, bottom=1)
+
+    has_popup = lab.modes == ["popup"]
+    ink = theme.warning.strong() if lab.notice_is_error else theme.accent
+    notices = [] if has_popup else canvas.wrap(lab.notice, ink, body.width)[:3]
+    if lab.scenario.experiment and lab.experiment:
+        draw_experiment(
+            canvas, body.inset(bottom=max(len(notices), 1)), lab.scenario, lab.experiment
+        )
+        canvas.lines(body.inset(top=body.height - len(notices)), notices)
+    else:
+        _draw_lab(canvas, body, lab, notices)
+    if has_popup:
+        draw_popup(canvas, canvas.box.inset(top=1, bottom=1), lab)
+    return canvas
+
+
+def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
+    scenario, theme = lab.scenario, canvas.theme
+    panels = [Panel(timeline, scenario, i) for i, timeline in enumerate(lab.player.timelines)]
+    settings = next((layer for layer in lab.layers if isinstance(layer, Settings)), None)
+    several = len(panels) > 1
+
+    rows = 7 if body.height >= 36 else 4 if body.height >= 20 else 3
+    inspecting = scenario.cursor and not lab.layers
+    if inspecting:
+        rows = max(rows, min(rows + 4, body.height - 14), 4)
+    elif several and body.height < 20:
+        rows = 0 if body.height < 18 and not settings else rows
+    words = Box(body.x, body.bottom - rows, body.width, rows)
+    upper = body.inset(bottom=rows + (body.height >= 36))
+
+    needs_column = settings or scenario.cursor or not (several or shows_chart(scenario))
+    side = "right" if needs_column else "any" if shows_chart(scenario) else "none"
+    grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
+    for panel, box in zip(panels, grids, strict=True):
+        used = draw_grid(canvas, box.inset(top=several), panel.board, axes=not several)
+        if several:
+            focused, colour = panel.index == scenario.focus, theme.series[panel.index]
+            ink = colour._replace(reverse=True) if focused else colour.strong()
+            canvas.line(box._replace(y=used.y - 1), 0, [(f" {panel.label} ", ink)], "centre")
+        else:
+            legend_box = legend_box._replace(y=min(used.bottom, legend_box.y))
+    canvas.line(
+        legend_box, 0, legend(canvas, panels[scenario.focus].board, legend_box.width), "centre"
+    )
+    if settings:
+        draw_settings(canvas, side_box, settings)
+    elif side != "none":
+        draw_side(canvas, side_box, lab, panels)
+
+    lines = _words(canvas, lab, panels, settings, words)
+    canvas.lines(words, lines)
+    if notices:
+        box = body.inset(top=body.height - len(notices))
+        canvas.fill(box, theme.text)
+        canvas.lines(box, notices)
+
+
+def _words(
+    canvas: Canvas, lab: Lab, panels: list[Panel], settings: Settings | None, box: Box
+) -> list[Line]:
+    """What goes under the grid."""
+    scenario = lab.scenario
+    panel, sums = panels[scenario.focus], list[Line]()
+    found = (
+        diagnoses.of_run(panel.run, panel.reading, scenario.hide_truth)
+        if panel.run and panel.reading
+        else []
+    )
+    warnings = [
+        line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
+    ]
+    if settings and not scenario.hide_truth:
+        told = setting_help(canvas, settings, panel.world.step_reward, box.width)
+    elif settings:
+        told = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
+    elif lab.modes[0] == "edit":
+        told = narration.editing_hints(canvas, lab.keys, box.width)
+    else:
+        if scenario.cursor:
+            sums = inspector.action_values(canvas, panel, scenario.cursor, box.width)
+        room = box.height - len(sums)
+        if len(panels) > 1:
+            told = narration.summaries(canvas, panels, lab.keys)[-room:] if room else []
+        else:
+            told = narration.story(
+                canvas, panel, lab.keys, box.width, max(room - bool(warnings), min(room, 3))
+            )
+        told = told[:room]
+    spare = max(box.height - len(told) - len(sums), 0)
+    warnings = warnings[:spare]
+    return [*told, *[[]] * (spare - len(warnings)), *warnings, *sums]

@@ -1,0 +1,18 @@
+"""ASCII for every glyph that gridlab draws."""
+
+_PLAIN = str.maketrans(
+    {
+        **dict(zip("↑→↓←", "^>v<", strict=True)),
+        **dict.fromkeys("┌┐└┘├┤┬┴┼", "+"),
+        **dict.fromkeys("─━–—−", "-"),
+        **dict.fromkeys("█▓▒░", "#"),
+        **dict.fromkeys("·…", "."),
+        **{"│": "|", "═": "=", "•": "o", "×": "*", "≠": "!", "▲": "^", "◆": "*", "⇑": "^"},
+        **{"⇓": "v", "α": "alpha", "γ": "gamma", "ε": "eps", "π": "pi", "Σ": "sum", "±": "+-"},
+    }
+)
+
+
+def to_ascii(text: str) -> str:
+    """Anything else, such as an accent in a user's file, becomes a question mark."""
+    return text if text.isascii() else text.translate(_PLAIN).encode("ascii", "replace").decode()

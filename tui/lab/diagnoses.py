@@ -1,0 +1,72 @@
+"""What is odd about a world or a run, in words."""
+
+import numpy as np
+
+from rl_core import metrics
+from rl_core.arrays import Bools
+from rl_core.exact.solution import Solution
+from rl_core.numbers import counted
+from rl_core.reading import Reading
+from rl_core.run import Run
+from rl_core.world import World
+
+CHECKED_AT_ONCE = 400
+"""In larger worlds, checking a learner's own arrows on every key would be felt."""
+
+
+def _cells(truth: Solution, which: Bools) -> str:
+    states = np.flatnonzero(which).tolist()
+    if len(states) > 2:
+        return counted(len(states), "cell")
+    return " and ".join(map(truth.model.name, states))
+
+
+def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
+    floor, found = ~truth.model.is_exit, []
+    policy = "this policy" if passive else "the best policy"
+    if (unbounded := np.isposinf(truth.u)).any():
+        found.append(
+            f"Unbounded: never leaving pays for ever, so U is infinite in {_cells(truth, unbounded)}."
+        )
+    if (hopeless := np.isneginf(truth.u)).any():
+        found.append(
+            f"Never ends: {policy} pays costs for ever, so U is -inf in {_cells(truth, hopeless)}."
+        )
+    if not found and truth.endless[truth.model.starts].any():
+        found.append(
+            f"Never ends: {policy} may reach no exit. Trials are cut off at {counted(world.max_moves, 'move')}."
+        )
+    if (walled_off := floor & ~truth.reachable).any():
+        found.append(f"Unreachable: no moves lead to {_cells(truth, walled_off)}.")
+    return found
+
+
+def of_run(run: Run, reading: Reading, hide_truth: bool) -> list[str]:
+    world, truth, found = run.world, reading.truth, []
+    if run.path and run.move == 0 and not world.model.is_exit[world.model.dest.flat[run.path[-1]]]:
+        found.append(f"Cut off after {counted(run.last_length, 'move')}, with no exit reached.")
+    if not reading.has_error:
+        found.append("Driven moves are not the policy's, so there is no error to measure.")
+    if not hide_truth:
+        found += of_truth(world, truth, reading.passive)
+    if run.spec.plans or run.spec.kind.knows_the_answer:
+        return found
+    if reading.passive:
+        skipped = ~world.model.is_exit & truth.reachable & ~truth.visited & (reading.n == 0)
+        if skipped.any():
+            tip = "; 4x3-walk visits all" if world.name == "4x3" else ""
+            found.append(f"This policy never comes to {_cells(truth, skipped)}{tip}.")
+    elif run.trials and world.model.is_exit.any() and world.model.n_states <= CHECKED_AT_ONCE:
+        if metrics.never_ends(world, reading.best[None])[0]:
+            found.append("Never ends: these arrows, followed strictly, may reach no exit.")
+    return found
+
+
+def of_cell(truth: Solution, s: int, passive: bool) -> str:
+    if not truth.reachable[s]:
+        return "unreachable"
+    if np.isposinf(truth.u[s]):
+        return "unbounded"
+    if truth.endless[s]:
+        return "never ends"
+    return "the policy never comes here" if passive and not truth.visited[s] else ""

@@ -1,0 +1,75 @@
+"""Unsaved edits, kept on disk in case the connection drops.
+
+Each running app has a draft of its own, and holds a lock that ends with the process. So a draft
+with no lock was abandoned, and two people on one account never share one.
+"""
+
+import fcntl
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from rl_core.errors import InputError
+from rl_core.world import World
+from tui.lab.saving import world_toml, write_atomically
+
+
+def folder() -> Path:
+    from platformdirs import user_state_path
+
+    return user_state_path("gridlab") / "drafts"
+
+
+def _lock(draft: Path) -> IO[str]:
+    lock = draft.with_suffix(".lock").open("a")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        lock.close()
+        raise
+    return lock
+
+
+def abandoned() -> list[Path]:
+    """Newest first."""
+    found = []
+    with suppress(OSError):
+        for draft in folder().glob("*.toml"):
+            with suppress(OSError), _lock(draft):
+                found.append((draft.stat().st_mtime, draft))
+    return [draft for _, draft in sorted(found, reverse=True)]
+
+
+def world_name(draft: Path) -> str:
+    return draft.stem.rpartition("@")[0]
+
+
+class Drafts:
+    def __init__(self) -> None:
+        self._held: tuple[Path, IO[str]] | None = None
+
+    def adopt(self, draft: Path) -> None:
+        try:
+            lock = _lock(draft)
+        except OSError:
+            raise InputError("someone else has just opened these edits") from None
+        self.discard()
+        self._held = draft, lock
+
+    def keep(self, world: World) -> None:
+        try:
+            if self._held is None:
+                folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+                draft = folder() / f"{world.name[:40]}@{os.urandom(6).hex()}.toml"
+                self._held = draft, _lock(draft)
+            write_atomically(self._held[0], world_toml(world))
+        except (OSError, InputError):
+            raise InputError(f"Edits are not backed up, as {folder()} cannot be written.") from None
+
+    def discard(self) -> None:
+        if self._held:
+            (draft, lock), self._held = self._held, None
+            with lock, suppress(OSError):
+                draft.unlink(missing_ok=True)
+                draft.with_suffix(".lock").unlink()

@@ -1,0 +1,92 @@
+"""Changes to a map. Each gives a new world, or an error if the result would not be one."""
+
+import string
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from rl_core.directions import ARROWS, DIRECTIONS, Cell
+from rl_core.errors import InputError
+from rl_core.exact.solution import evaluate
+from rl_core.marks import FLOOR, START, Grid, Mark, Special, check_size
+from rl_core.policies import ArrowMap
+from rl_core.world import World
+
+
+def painted(world: World, cell: Cell, mark: Mark) -> World:
+    return _redrawn(world, _with(world.grid, cell, mark), world.cells)
+
+
+def with_start(world: World, cell: Cell) -> World:
+    cleared = tuple(tuple(FLOOR if mark == START else mark for mark in row) for row in world.grid)
+    return _redrawn(world, _with(cleared, cell, START), world.cells)
+
+
+def with_reward(world: World, cell: Cell, reward: float) -> World:
+    """Floor with its own reward. A cliff or a jump stays one."""
+    if world[cell] == START:
+        raise InputError("the start pays the step reward; move the start first")
+    special = replace(world.special(cell) or Special(), reward=reward)
+    in_use = frozenset().union(*_with(world.grid, cell, FLOOR))
+    same = [letter for letter, other in world.cells.items() if other == special]
+    free = [c for c in "M" + string.ascii_uppercase if c != START and c not in in_use]
+    if not same + free:
+        raise InputError("a map has letters for only 25 kinds of cell")
+    letter = (same + free)[0]
+    return _redrawn(world, _with(world.grid, cell, letter), {**world.cells, letter: special})
+
+
+def resized(world: World, width: int, height: int) -> World:
+    """(1,1) stays where it is: rows come and go at the top, and columns at the right."""
+    check_size(width, height)
+
+    def fitted(rows: Grid, filler: str) -> Grid:
+        kept = [(*row, *[filler] * width)[:width] for row in rows[-height:]]
+        return (*[(filler,) * width] * (height - len(kept)), *kept)
+
+    wind = (*world.wind, *[0] * width)[:width] if world.wind else ()
+    arrows = None if isinstance(world.policy, str) else fitted(world.policy, "")
+    return _redrawn(world, fitted(world.grid, FLOOR), world.cells, arrows, wind)
+
+
+def with_next_arrow(world: World, cell: Cell) -> World:
+    """Turn the passive policy's arrow clockwise. A named policy first becomes a map of arrows."""
+    if not world.is_floor(world[cell]):
+        raise InputError("only a floor cell has an arrow")
+    model, given = world.model, evaluate(world)
+    policy = world.policy
+    if isinstance(policy, str):
+        best = given.best
+        rows = given.by_cell(lambda s: "".join(map(model.arrow, np.flatnonzero(best[s]).tolist())))
+        policy = tuple(tuple(arrows or "" for arrows in row) for row in rows)
+    now = given.best[model.state(cell)]
+    following = (int(now.argmax()) + 1) % model.n_actions if now.sum() == 1 else 0
+    return _redrawn(world, world.grid, world.cells, _with(policy, cell, model.arrow(following)))
+
+
+def _with(rows: Grid, cell: Cell, value: Mark) -> Grid:
+    x, row = cell[0] - 1, len(rows) - cell[1]
+    return (*rows[:row], (*rows[row][:x], value, *rows[row][x + 1 :]), *rows[row + 1 :])
+
+
+def _redrawn(
+    world: World,
+    grid: Grid,
+    cells: Mapping[str, Special],
+    arrows: Grid | None = None,
+    wind: tuple[int, ...] | None = None,
+) -> World:
+    wind = world.wind if wind is None else wind
+    new = replace(world, grid=grid, cells=cells, wind=wind, policy="optimal")
+    if arrows is None and isinstance(world.policy, str):
+        return replace(new, policy=world.policy)
+    first = ARROWS[DIRECTIONS.index(world.actions[0])]
+    policy: ArrowMap = tuple(
+        tuple(
+            str(arrow or first) if new.is_floor(mark) else ""
+            for arrow, mark in zip(*rows, strict=True)
+        )
+        for rows in zip(arrows or world.policy, grid, strict=True)
+    )
+    return replace(new, policy=policy)

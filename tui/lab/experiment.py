@@ -1,0 +1,66 @@
+"""An experiment that runs in other processes while the app shows it growing."""
+
+from concurrent.futures import BrokenExecutor
+
+from rl_core.errors import InputError
+from rl_core.experiments.experiment import Experiment
+from tui.lab.scenario import Scenario
+
+DEFAULT_RUNS, DEFAULT_TRIALS = 1000, 100
+
+
+def _identity(scenario: Scenario) -> tuple[object, ...]:
+    trials = scenario.position[0] or DEFAULT_TRIALS
+    return (
+        scenario.world,
+        scenario.learners,
+        scenario.experiment,
+        trials,
+        scenario.seed,
+        scenario.initial,
+    )
+
+
+class LiveExperiment:
+    def __init__(self, scenario: Scenario, jobs: int) -> None:
+        from rl_core.experiments.workers import Workers  # multiprocessing is slow to import
+
+        self._identity = _identity(scenario)
+        self.runs, self.trials = scenario.experiment, scenario.position[0] or DEFAULT_TRIALS
+        initial = scenario.initial.table if scenario.initial else None
+        self._experiment = Experiment(
+            scenario.world, scenario.learners, self.runs, self.trials, scenario.seed, initial
+        )
+        self.comparison, self.error = self._experiment.comparison(), ""
+        chunks = self._experiment.chunks(jobs, eager=True)
+        # Spawned, since a fork would copy the app's threads and its hold on the terminal.
+        self._workers = Workers(jobs, "spawn")
+        self._pending = {self._workers.submit(c.measure): (index, c) for index, c in chunks}
+
+    @property
+    def running(self) -> bool:
+        return bool(self._pending)
+
+    @property
+    def progress(self) -> float:
+        return self._experiment.progress
+
+    def is_of(self, scenario: Scenario) -> bool:
+        return self._identity == _identity(scenario)
+
+    def collect(self) -> None:
+        done = [future for future in self._pending if future.done()]
+        if not done:
+            return
+        try:
+            for future in done:
+                self._experiment.add(*self._pending.pop(future), future.result())
+        except (InputError, BrokenExecutor) as error:
+            self.error = str(error)
+        self.comparison = self._experiment.comparison()
+        if self.error or not self._pending:
+            self.stop()
+
+    def stop(self) -> None:
+        self._pending = {}
+        self._workers.dismiss()

@@ -1,0 +1,186 @@
+"""The whole state of the app. Keys go in through `press`, and time through `work`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from rl_core.errors import InputError
+from rl_core.learners.catalogue import LearnerSpec
+from tui.lab.drafts import Drafts
+from tui.lab.experiment import LiveExperiment
+from tui.lab.keymap import Action, Keymap
+from tui.lab.layers import Layer
+from tui.lab.player import Player
+from tui.lab.roster import Roster
+from tui.lab.scenario import Scenario
+from tui.lab.timeline import Timeline
+
+if TYPE_CHECKING:
+    from tui.lab.tour import Tour
+
+SLICE_SECONDS = 0.006
+IDLE_PAUSE_SECONDS = 600.0
+REPEAT_SECONDS = 0.1
+"""The same key again this soon is being held down."""
+BACKLOG_SECONDS = 0.15
+
+
+class Lab:
+    def __init__(self, scenario: Scenario, keys: Keymap, jobs: int = 1) -> None:
+        self.keys, self.jobs = keys, jobs
+        self.player, self.roster, self.drafts = Player(), Roster(scenario.learners), Drafts()
+        self.layers: list[Layer] = []
+        self.tour: Tour | None = None
+        self.experiment: LiveExperiment | None = None
+        self.undo: list[Scenario] = []
+        self.notice, self.notice_is_error = "", False
+        self.light = False
+        self.requests: list[str] = []
+        """What only the app can do, such as "quit"."""
+        self.parting_words = ""
+        """Printed after the app closes."""
+        self.key_is_held = False
+        self.last_noise = 0.0
+        self._other_clock = (0, 0)
+        self._last_key, self._last_key_at, self._idle_at = "", perf_counter(), perf_counter()
+        self._scenario = scenario
+        self._show(scenario)
+
+    @property
+    def scenario(self) -> Scenario:
+        if self._scenario.position != self.player.goal:
+            self._scenario = replace(self._scenario, position=self.player.goal)
+        return self._scenario
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.player.timelines[self._scenario.focus]
+
+    @property
+    def modes(self) -> list[str]:
+        """The tables of keys in force, the first to be asked first."""
+        if self.layers and not self.layers[-1].lets_keys_through:
+            return [self.layers[-1].mode]
+        if self._scenario.experiment:
+            return ["experiment", "lab"]
+        if self.layers:
+            return [self.layers[-1].mode, "lab"]
+        return ["drive", "lab"] if self._scenario.driving else ["lab"]
+
+    def open(self, scenario: Scenario) -> None:
+        """Start afresh on another scenario."""
+        self.layers, self.undo, self.last_noise, self._other_clock = [], [], 0.0, (0, 0)
+        self.player.playing = False
+        self._show(scenario)
+
+    def change(self, **parts: Any) -> None:
+        """Change some of the scenario. Whatever alters a run replays it to the same trial."""
+        old = self.scenario
+        new = replace(old, **parts)
+        if "position" not in parts:
+            if new.plans != old.plans:  # planners keep their own count, from 0
+                position = (0, 0) if new.plans else self._other_clock
+                new, self._other_clock = replace(new, position=position), old.position
+            elif new.plans and [s.name for s in new.learners] != [s.name for s in old.learners]:
+                new = replace(new, position=(0, 0))
+            if {"world", "learners", "seed", "given", "initial"} & set(parts) and not new.driven:
+                new = replace(new, position=(new.position[0], 0))
+        before = self.player.timelines
+        self._show(new)
+        for was, now in zip(before, self.player.timelines, strict=False):
+            if was.world is not now.world and was.spec.name == now.spec.name:
+                now.before = was.observe()[0]
+
+    def set_learner(self, spec: LearnerSpec) -> None:
+        """Put a learner in the panel that has the focus."""
+        learners, focus = self._scenario.learners, self._scenario.focus
+        self.roster.remember(spec)
+        self.change(learners=(*learners[:focus], spec, *learners[focus + 1 :]))
+
+    def say(self, text: str, error: bool = False) -> None:
+        self.notice, self.notice_is_error = text, error
+
+    def press(self, key: str) -> None:
+        now = perf_counter()
+        self.key_is_held = key == self._last_key and now - self._last_key_at < REPEAT_SECONDS
+        self._last_key, self._last_key_at = key, now
+        if self.player.arrived:
+            self._idle_at = now
+        elif self.key_is_held and now - self._idle_at > BACKLOG_SECONDS and not self.layers:
+            return
+        self.say("")
+        typed = " " if key == "space" else key
+        if len(typed) == 1 and self.layers and self.layers[-1].takes(typed):
+            self.paste(typed)
+        elif self.layers and self.layers[-1].selects(key):
+            self.do(self.keys.actions["accept"])
+        elif action := self.keys.find(key, self.modes):
+            self.do(action)
+
+    def paste(self, text: str) -> None:
+        """Pasted text is only ever text: where nothing takes any, it is dropped."""
+        if text and self.layers and self.layers[-1].takes(text[0]):
+            self.layers[-1].type(text)
+
+    def do(self, action: Action) -> None:
+        self._attempt(lambda: action.run(self))
+        self.work()
+
+    def work(self, seconds: float = SLICE_SECONDS) -> None:
+        """Do what is pending, for about this long."""
+        deadline = perf_counter() + seconds
+        if self.player.playing and perf_counter() - self._last_key_at > IDLE_PAUSE_SECONDS:
+            self.player.stop()
+            self.say("Paused after ten minutes with no key.")
+        self.player.work(deadline)
+        if self.player.stopped_by:
+            self.say(self.player.stopped_by)
+            self.player.stopped_by = ""
+        for timeline in self._unjudged():
+            timeline.history.judge_some()
+        if self.experiment:
+            self.experiment.collect()
+
+    def wait(self) -> float | None:
+        """Seconds until `work` has something to do, or None if it has nothing."""
+        polling = (self.experiment and self.experiment.running) or any(
+            layer.waiting for layer in self.layers
+        )
+        waits = [0.0 if self._unjudged() else None, 0.05 if polling else None, self.player.wait()]
+        return min((wait for wait in waits if wait is not None), default=None)
+
+    def close(self) -> None:
+        if self.experiment:
+            self.experiment.stop()
+
+    def _attempt(self, deed: Callable[[], object]) -> None:
+        try:
+            deed()
+        except InputError as error:
+            self.say(str(error), error=True)
+
+    def _unjudged(self) -> list[Timeline]:
+        if self._scenario.chart != "policy_loss":
+            return []
+        return [
+            t for t in self.player.timelines if not t.spec.kind.passive and t.history.unjudged()
+        ]
+
+    def _show(self, scenario: Scenario) -> None:
+        if scenario.cursor and scenario.cursor not in scenario.world:
+            x, y = scenario.cursor
+            inside = (min(x, scenario.world.width), min(y, scenario.world.height))
+            scenario = replace(scenario, cursor=inside)
+        pins = tuple(pin for pin in scenario.pins if scenario.world.model.state(pin) >= 0)
+        scenario = replace(scenario, pins=pins)
+        if not (self.experiment and self.experiment.is_of(scenario)):
+            fresh = LiveExperiment(scenario, self.jobs) if scenario.experiment else None
+            self.close()
+            self.experiment = fresh
+        old, self._scenario = self._scenario, scenario
+        self.player.show(scenario)
+        if scenario.edited and (scenario.world is not old.world or not old.edited):
+            self._attempt(lambda: self.drafts.keep(scenario.world))
+        elif not scenario.edited:
+            self.drafts.discard()

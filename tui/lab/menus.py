@@ -1,0 +1,154 @@
+"""What the keys do that open something, ask something, or close it again."""
+
+import os
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from rl_core.errors import InputError
+from rl_core.files.tables import load_utilities
+from rl_core.files.trials import LECTURE, load_trials
+from rl_core.files.worlds import BUILT_IN, load_world
+from rl_core.settings import Setting
+from tui.lab import moves
+from tui.lab.editor import Editor, leave_world
+from tui.lab.keymap import Action
+from tui.lab.lab import Lab
+from tui.lab.layers import Choice, CommandLine, Picker, Prompt
+from tui.lab.scenario import GivenTrials, InitialUtilities
+from tui.lab.settings import Settings
+from tui.lab.tour import load_tour
+
+GENERATED = ("open:15x9", "random-maze:21x13")
+MAX_FILES_LISTED = 50
+
+
+def close_layer(lab: Lab) -> bool:
+    """Close the topmost thing that is open. False if nothing is."""
+    scenario = lab.scenario
+    if lab.layers:
+        top = lab.layers[-1]
+        if isinstance(top, Settings) and top.typing:
+            top.cancel()
+        elif isinstance(lab.layers.pop(), Editor):
+            lab.change(cursor=None)
+    elif scenario.experiment:
+        lab.change(experiment=0)
+    elif scenario.driving:
+        lab.change(driving=False)
+    elif scenario.cursor:
+        lab.change(cursor=None)
+    else:
+        return False
+    return True
+
+
+def escape(lab: Lab) -> None:
+    replaying = not lab.player.arrived and not lab.player.playing and not lab.timeline.solving
+    if replaying and not lab.layers and not lab.scenario.experiment:
+        lab.player.stop()
+    elif not close_layer(lab):
+        if lab.player.playing:
+            lab.player.stop()
+        elif lab.tour:
+            lab.tour.showing = False
+
+
+def close_or_quit(lab: Lab) -> None:
+    if not close_layer(lab):
+        leave_world(lab, lambda: lab.requests.append("quit"))
+
+
+def open_settings(lab: Lab) -> None:
+    was_open = lab.modes[0] == Settings.mode
+    lab.change(experiment=0)
+    lab.layers = [] if was_open else [Settings(lab)]
+
+
+def list_worlds(lab: Lab) -> None:
+    def choice(source: str, detail: str, preview: bool = True) -> Choice:
+        def pick() -> None:
+            path = os.path.expanduser(source)  # noqa: PTH111  (Path raises on an unknown user)
+            scenario = lab.scenario.in_world(path, load_world(path))
+            leave_world(lab, lambda: lab.open(scenario))
+
+        return Choice(source, detail, pick, world=source if preview else "")
+
+    files = sorted(p.name for p in Path().glob("*.toml") if p.name != "pyproject.toml")
+    choices = [
+        *(choice(name, load_world(name).description) for name in (*BUILT_IN, *GENERATED)),
+        *(choice(name, "A file in this folder") for name in files[:MAX_FILES_LISTED]),
+    ]
+    at = next((i for i, c in enumerate(choices) if c.label == lab.scenario.source), 0)
+    title = "Worlds (or type a file's path, or open:WxH)"
+    lab.layers.append(Picker(title, choices, at, lambda text: choice(text, "as typed", False)))
+
+
+def palette(lab: Lab) -> None:
+    def choice(action: Action) -> Choice:
+        return Choice(action.help, action.id, lambda: action.run(lab), action.keys[0])
+
+    actions = [action for mode in lab.modes for action in lab.keys.of_mode(mode)]
+    lab.layers.append(Picker("Commands", [choice(action) for action in actions]))
+
+
+def ask_number(lab: Lab, setting: Setting, now: int, use: Callable[[int], object]) -> None:
+    def answer(text: str) -> None:
+        use(int(setting.number(text.replace(",", ""))))
+
+    lab.layers.append(Prompt(setting.help, setting.range.capitalize(), str(now), answer))
+
+
+def ask_trial(lab: Lab) -> None:
+    unit = "sweep" if lab.scenario.plans else "trial"
+    setting = Setting(unit, 0, f"Jump to {unit}", low=0, whole=True)
+    ask_number(lab, setting, lab.player.position[0], lambda trial: moves.go_to(lab, (trial, 0)))
+
+
+def ask_given_trials(lab: Lab) -> None:
+    def answer(text: str) -> None:
+        given = GivenTrials(text, load_trials(text)) if text else None
+        scenario = replace(lab.scenario, given=given).with_usual_learner()
+        scenario.check()
+        lab.change(
+            given=given, learners=scenario.learners, driven={}, driving=False, position=(0, 0)
+        )
+
+    hint = f"A file of trials, '{LECTURE}' for the lecture's four, or nothing for seeded trials"
+    lab.layers.append(Prompt("Given trials", hint, "" if lab.scenario.given else LECTURE, answer))
+
+
+def ask_initial(lab: Lab) -> None:
+    def answer(text: str) -> None:
+        world = lab.scenario.world
+        lab.change(initial=InitialUtilities(text, load_utilities(text, world)) if text else None)
+
+    hint = "A file with a table of utilities, or nothing to start from 0"
+    lab.layers.append(Prompt("Initial utilities", hint, "", answer))
+
+
+def show_command(lab: Lab) -> None:
+    if lab.scenario.edited:
+        keys = f"{lab.keys['edit']} and then {lab.keys['edit_save']}"
+        raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")
+    lab.player.stop()
+    lab.work()
+    groups = [shlex.join(words) for words in lab.scenario.arguments()]
+    lab.parting_words = " ".join(groups)
+    lab.layers.append(CommandLine(groups))
+
+
+def turn_page(lab: Lab, by: int) -> None:
+    """A tour that was put away comes back at the stop where it was."""
+    tour = lab.tour = lab.tour or load_tour()
+    at = tour.at + by if tour.showing else tour.at
+    if not 0 <= at < len(tour.stops):
+        lab.say("This is the first stop." if at < 0 else "That was the last stop.")
+        return
+
+    def go() -> None:
+        tour.at, tour.showing = at, True
+        lab.open(tour.stop.scenario)
+
+    leave_world(lab, go)

@@ -1,0 +1,43 @@
+"""The learners on offer, with any settings that the user has given them since."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from rl_core.learners.catalogue import LEARNERS, LearnerSpec, parse_learner
+
+NUMBERED = {
+    "Optimal": "optimal",
+    "LMS": "lms",
+    "TD": "td",
+    "ADP": "adp",
+    "Random": "active-adp:explore=random",
+    "Greedy": "active-adp:explore=greedy",
+    "Explore": "active-adp",
+    "Q": "q-learning",
+    "Sweeps": "value-iteration",
+}
+"""The lecture's order, for the keys 1 to 9."""
+
+
+def _place(spec: LearnerSpec) -> tuple[str, str]:
+    explore = dict(spec.typed).get("explore", "")
+    return spec.name, explore if spec.name == "active-adp" and explore != "optimistic" else ""
+
+
+class Roster:
+    def __init__(self, first: Iterable[LearnerSpec]) -> None:
+        specs = map(parse_learner, (*NUMBERED.values(), *LEARNERS))
+        self._specs = {_place(spec): spec for spec in specs}
+        for spec in first:
+            self.remember(spec)
+
+    @property
+    def specs(self) -> list[LearnerSpec]:
+        return list(self._specs.values())
+
+    def index(self, spec: LearnerSpec) -> int:
+        return list(self._specs).index(_place(spec)) if _place(spec) in self._specs else -1
+
+    def remember(self, spec: LearnerSpec) -> None:
+        own = tuple(pair for pair in spec.typed if pair[0] not in spec.world_settings)
+        self._specs[_place(spec)] = replace(spec, typed=own)

@@ -1,0 +1,44 @@
+"""The one optional file of preferences."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+from rl_core.errors import InputError, located
+from rl_core.files.text import parse_toml, read_text, table_of
+from rl_core.settings import Setting
+
+THEME = Setting("theme", "dark", "Light suits a projector", choices=("dark", "light"))
+
+
+@dataclass(frozen=True)
+class Preferences:
+    theme: str = "dark"
+    ascii: bool | None = None
+    """None leaves it to the terminal."""
+    keys: dict[str, list[str]] = field(default_factory=dict)
+
+
+def preferences_path() -> Path:
+    return user_config_path("gridlab") / "config.toml"
+
+
+def load_preferences() -> Preferences:
+    path = preferences_path()
+    if not os.path.exists(path):  # noqa: PTH110  (Path raises if the folder cannot be read)
+        return Preferences()
+    text = read_text(path)
+    with located(str(path)):
+        table = table_of(parse_toml(text), ["theme", "ascii", "keys"])
+        plain, keys = table.get("ascii"), table.get("keys", {})
+        if not isinstance(plain, bool | None):
+            raise InputError("ascii must be true or false")
+        if not isinstance(keys, dict):
+            raise InputError('keys must be a table: a [keys] line, then lines like play = "g"')
+        remapped = {name: key if isinstance(key, list) else [key] for name, key in keys.items()}
+        for name, listed in remapped.items():
+            if not listed or not all(isinstance(key, str) for key in listed):
+                raise InputError(f"keys.{name} must be a key in quotes, or a list of them")
+        return Preferences(str(THEME.parse(table.get("theme", "dark"))), plain, remapped)
