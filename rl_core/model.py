@@ -128,7 +128,7 @@ def compile_world(world: World) -> Model:
     number = {mark: index for index, mark in enumerate(marks)}
     kind = np.fromiter(map(number.__getitem__, chain.from_iterable(world.grid)), np.intp)
     specials = [world.cells.get(m, Special()) if isinstance(m, str) else Special(m) for m in marks]
-    own_reward = np.array([world.step_reward if s.reward is None else s.reward for s in specials])
+    own_reward = np.array([world.reward_of(special) for special in specials])
     # A jump's reward is for jumping, not for stepping onto it.
     entry_reward = np.where([bool(s.jump_to) for s in specials], world.step_reward, own_reward)
 

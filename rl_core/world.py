@@ -93,6 +93,9 @@ class World:
         mark = self[cell]
         return self.cells.get(mark) if isinstance(mark, str) else None
 
+    def reward_of(self, special: Special) -> float:
+        return self.step_reward if special.reward is None else special.reward
+
     def can_stand(self, mark: Mark) -> bool:
         special = self.cells.get(mark) if isinstance(mark, str) else None
         return mark != WALL and not (special and special.back_to_start)

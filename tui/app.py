@@ -4,8 +4,10 @@ import asyncio
 import os
 import signal
 import time
+import traceback
 
 from rich.console import RenderableType
+from rich.text import Text
 from textual import events
 from textual.app import App, ComposeResult
 from textual.screen import Screen
@@ -162,6 +164,10 @@ class LabApp(App[None], inherit_bindings=False):
 
     def _draw(self, abilities: Abilities) -> Canvas:
         return draw(self.lab, *self._terminal_size, theme_for(abilities, self.lab.light))
+
+    def _fatal_error(self) -> None:
+        """A plain traceback: Textual's, with every local, takes seconds to cross a slow link."""
+        self.panic(Text(traceback.format_exc()))
 
     def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
         """A real terminal gets only what changed, from `LinkDriver.show`."""

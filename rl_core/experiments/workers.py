@@ -3,17 +3,21 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from multiprocessing.connection import Connection
 
 
 class Workers(ProcessPoolExecutor):
-    def __init__(self, count: int, start_method: str | None = None) -> None:
+    def __init__(self, count: int, beside_a_screen: bool = False) -> None:
+        """Beside a screen, workers are silent, and are spawned: a fork would copy its threads."""
         lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
-        context = multiprocessing.get_context(start_method)
-        super().__init__(count, context, _hold_on, (lifeline, self._held_end))
+        context = multiprocessing.get_context("spawn" if beside_a_screen else None)
+        # Starting a process needs the real standard error, which a screen has replaced.
+        with redirect_stderr(sys.__stderr__):
+            super().__init__(count, context, _hold_on, (lifeline, self._held_end, beside_a_screen))
 
     def __exit__(self, *exception: object) -> None:
         self.dismiss()
@@ -24,8 +28,11 @@ class Workers(ProcessPoolExecutor):
         self.shutdown(wait=True)
 
 
-def _hold_on(lifeline: Connection, parents_end: Connection) -> None:
+def _hold_on(lifeline: Connection, parents_end: Connection, silent: bool) -> None:
     parents_end.close()
+    if silent:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    os.dup2(2, 1)  # what a student's learner prints must not end up among the results
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # ctrl+c is the parent's to handle
 
     def wait_until_let_go() -> None:

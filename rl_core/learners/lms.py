@@ -12,7 +12,7 @@ from rl_core.numbers import brief, counted
 
 
 class LMS(PassiveLearner):
-    """At a trial's end, adds every visit's reward-to-go to that cell's running average."""
+    """At a trial's end, adds each visit's reward-to-go to its cell's average."""
 
     title = "LMS"
 

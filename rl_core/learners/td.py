@@ -11,7 +11,7 @@ from rl_core.learners.step_size import ALPHA, StepSize
 
 
 class TD(PassiveLearner):
-    """After each move, nudges the cell left toward the reward plus the next cell's estimate."""
+    """Nudges each cell that it leaves toward the reward plus the next estimate."""
 
     title = "TD"
     settings = (ALPHA,)

@@ -67,10 +67,8 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
     for result in results:
         for metric, curve in result.curves.items():
             if 0 < curve.finite[-1] < 1:
-                share = f"{curve.finite[-1]:.1%}"
-                printer.say(
-                    f"{result.learner}: {METRICS[metric]} is over the {share} of runs where it is finite."
-                )
+                share = f"the {curve.finite[-1]:.1%} of runs where it is finite"
+                printer.say(f"{result.learner}: {METRICS[metric]} is over {share}.")
 
 
 @contextmanager

@@ -8,22 +8,24 @@ from tui.lab.roster import NUMBERED
 from tui.lab.tour import Tour
 
 # An action's id, or keys in quotes, and a word for it. The last two are never dropped.
+_STEPS = "move move|trial trial|hundred 100|play play"
 _FOOTERS = {
-    "lab": "move move|trial trial|hundred 100|play play|slips slips|view view|side_by_side compare|"
-    "settings settings|worlds world|experiment experiment|edit edit|drive drive|chart chart|"
-    "back_trial back|truth truth|help help|quit quit",
-    "playing": "play pause|faster faster|slower slower|next_learner learner|slips slips|view view|"
-    "chart chart|help help|quit quit",
-    "cursor": "'←↑↓→' cursor|pin pin|move move|trial trial|view view|chart chart|help help|close close",
-    "panels": "move move|trial trial|next_panel focus|line_ups line-ups|side_by_side alone|"
-    "experiment experiment|add_panel add|remove_panel remove|help help|quit quit",
-    "tour": "tour_next next|tour_back back|move move|trial trial|hundred 100|play play|help help|quit quit",
+    "lab": f"{_STEPS}|slips slips|view view|side_by_side compare|settings settings|worlds world|"
+    "experiment many runs|edit edit|drive drive|chart chart|back_trial back|truth truth|"
+    "help help|quit quit",
+    "playing": "play pause|faster faster|slower slower|next_learner learner|slips slips|"
+    "view view|chart chart|help help|quit quit",
+    "cursor": "'←↑↓→' cursor|pin pin|move move|trial trial|view view|chart chart|"
+    "help help|close close",
+    "panels": "trial trial|next_panel focus|experiment many runs|line_ups line-ups|"
+    "side_by_side alone|add_panel add|remove_panel remove|help help|quit quit",
     "settings": "'↑↓' choose|'←→' nudge|'0-9' type|hop_down hop|hop_up hop|help help|close close",
-    "edit": "edit_wall wall|edit_exit exit|edit_start start|edit_undo undo|edit_save save|"
-    "edit_reward reward|edit_arrow arrow|edit_size size|edit_open open|help more|close done",
-    "drive": "'←↑↓→' drive|back_move back|move let it move|next_learner learner|help help|close done",
-    "experiment": "best_run best|median_run median|worst_run worst|log log|save_csv CSV|chart chart|"
-    "next_result learner|runs runs|trials trials|help more|close close",
+    "edit": "'←↑↓→' cursor|edit_wall wall|edit_exit exit|edit_undo undo|edit_save save|"
+    "help help|close done",
+    "drive": "'←↑↓→' drive|back_move back|next_learner learner|move let it move|"
+    "help help|close done",
+    "experiment": "best_run best|median_run median|worst_run worst|log log|save_csv CSV|"
+    "chart chart|next_result learner|runs runs|trials trials|help more|close close",
     "picker": "'↑↓' choose|accept pick|cancel close",
     "prompt": "accept accept|cancel cancel",
     "page": "'↑↓' scroll|cancel close",
@@ -118,31 +120,30 @@ def _footer_name(lab: Lab) -> str:
         lab.modes[0]: lab.modes[0] != "lab",
         "playing": lab.player.playing,
         "cursor": lab.scenario.cursor,
-        "tour": lab.tour and lab.tour.showing,
         "panels": len(lab.scenario.learners) > 1,
     }
     return next((name for name, holds in situations.items() if holds), "lab")
 
 
-def draw_footer(canvas: Canvas, box: Box, lab: Lab) -> None:
-    theme, name = canvas.theme, _footer_name(lab)
-    entries = []
-    for entry in _FOOTERS[name].split("|"):
+def hints(canvas: Canvas, lab: Lab, entries: str) -> list[Span]:
+    """Each entry's key and word, with room between entries."""
+    theme, spans = canvas.theme, list[Span]()
+    for entry in entries.split("|"):
         action, _, word = entry.partition(" ")
         key = action.strip("'") if action.startswith("'") else lab.keys[action]
-        entries.append(
-            [(_SHORT_KEYS.get(key, key), theme.accent.strong()), (f" {word}  ", theme.dim)]
-        )
-    mode = lab.modes[0]
-    spans = (
+        spans.append(("  " * bool(spans) + _SHORT_KEYS.get(key, key), theme.accent.strong()))
+        spans.append((f" {word}", theme.dim))
+    return spans
+
+
+def draw_footer(canvas: Canvas, box: Box, lab: Lab) -> None:
+    theme, mode = canvas.theme, lab.modes[0]
+    name = (
         []
         if mode in ("lab", "popup")
         else [(f" {mode.upper()} ", theme.selected), (" ", theme.text)]
     )
-    always = [span for entry in entries[-2:] for span in entry]
-    for entry_spans in entries[:-2]:
-        if canvas.measure(spans + entry_spans + always) - 2 > box.width:
-            break
-        spans += entry_spans
-    always[-1] = (always[-1][0].rstrip(), theme.dim)
-    canvas.line(box, 0, spans + always)
+    spans = hints(canvas, lab, _FOOTERS[_footer_name(lab)])
+    while len(spans) > 6 and canvas.measure(name + spans) > box.width:
+        del spans[-6:-4]
+    canvas.line(box, 0, name + spans)

@@ -24,7 +24,7 @@ class Board:
 
     def __init__(self, world: World) -> None:
         self.world, self.model = world, world.model
-        nowhere = np.zeros(self.model.n_states, dtype=bool)
+        nowhere: Bools = np.zeros(self.model.n_states, dtype=bool)
         self.numbers: Floats = np.zeros(self.model.n_states)
         self.digits = 3
         self.known: Bools = nowhere
@@ -90,12 +90,16 @@ class Board:
             self._show_numbers("utility" if optimistic is None else "U+", reading.u, seen)
             self._fit_scale(reading.u if hide_truth else truth.u, self.model.payoff)
             if optimistic is not None:
-                self.hopeful = optimistic.any(axis=1)
+                self.hopeful = np.asarray(optimistic.any(axis=1))
+                self.wrong = self.wrong & ~self.hopeful
         if view == "q":
             self.sides = self.model.look_ahead(reading.u) if reading.q is None else reading.q
             self.title = "Q from U" if reading.q is None else "Q" + "+" * (self.title == "U+")
         if not (hide_truth or is_answer) and reading.has_error:
             self.truth = truth.u
+
+    def hide_arrows(self) -> None:
+        self.arrows, self.neutral = np.zeros_like(self.arrows), np.zeros_like(self.neutral)
 
     def mark_turns(self, before: Reading, now: Reading) -> None:
         """Mark the arrows that differ between two readings, whose maps may differ too."""
@@ -108,16 +112,19 @@ class Board:
         half = steps // 2
         size = np.nan_to_num(values / np.where(values < 0, -self.low or 1, self.high))
         level = np.ceil(np.minimum(abs(size), 1) * half - 1e-9) * (abs(values) >= 5e-4)
-        return (half + np.copysign(level, size)).astype(np.intp)
+        return np.asarray(half + np.copysign(level, size), dtype=np.intp)
 
     def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:
         self.title, self.numbers, self.known = title, numbers, known
 
     def _show_arrows(self, values: Values, where: Bools, given: bool) -> None:
         bits = values.best @ (1 << np.array(self.model.actions))
-        self.arrows = np.where(where & ~self.model.is_exit, bits, 0)
+        acts = ~self.model.is_exit
+        if any(special.jump_to for special in self.world.cells.values()):
+            acts &= (self.model.dest != self.model.dest[:, :1]).any(axis=1)  # a jump has no choice
+        self.arrows = np.where(where & acts, bits, 0)
         if given and self.world.policy in ("random", "neighbours"):
-            self.neutral = ~self.model.is_exit
+            self.neutral = acts
 
     def _fit_scale(self, *values: Floats) -> None:
         """Each sign has its own reach, so that a -100 pit does not wash out a +1 prize."""

@@ -4,7 +4,8 @@ import math
 
 from rl_core.directions import Cell, cell_name
 from rl_core.marks import START, WALL, mark_text
-from rl_core.numbers import brief, fixed
+from rl_core.numbers import fixed
+from rl_core.world import World
 from tui.draw.big import enlarged
 from tui.draw.board import ARROW_TEXTS, Board
 from tui.draw.canvas import Box, Canvas, Span
@@ -25,6 +26,11 @@ def fitted(number: float, room: int, digits: int = 3) -> str:
     return next((text for text in texts if len(text) <= room), "-" if number < 0 else "+")
 
 
+def one_glyph(arrows: str) -> str:
+    """With room for one of several tied arrows, any will do, unless all four tie."""
+    return NEUTRAL if len(arrows) == 4 else arrows[:1]
+
+
 def draw_cell(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
     """`box` is the inside of the cell, already filled with `ink`."""
     theme, world, s = canvas.theme, board.world, board.model.state(cell)
@@ -32,13 +38,24 @@ def draw_cell(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> N
     big = theme.blocks and box.width >= BIG_WIDTH and box.height >= BIG_HEIGHT
     if mark == WALL:
         canvas.fill(box, ink, "▒")
-    elif s < 0:
-        reward = special.reward if special and special.reward is not None else world.step_reward
+    elif special and s < 0:
+        reward = world.reward_of(special)
         _stack(canvas, box, ink, [("cliff", ink)], _payoff(reward, box.width), "to start", big)
     elif not isinstance(mark, str):
         visits = f"{board.numbers[s]:,.0f} visits" if board.title == "visits" else ""
-        label = "═ exit ═" if box.width >= 10 else "exit"
-        _stack(canvas, box, ink, [(label, ink)], _payoff(mark, box.width, box.height), visits, big)
+        label = " exit ".center(box.width, "═") if box.width >= 8 else "exit" * (s != board.agent)
+        _stack(
+            canvas,
+            box,
+            ink,
+            [("" if big else label, ink)],
+            _payoff(mark, box.width, box.height),
+            visits,
+            big,
+        )
+        if box.height >= 4:
+            canvas.line(box, box.height - 1, [("═" * box.width, ink)])
+            canvas.line(box, 0, [(label, ink)] * big)
     elif board.sides is not None and board.known[s] and box.width >= 10 and box.height >= 3:
         _draw_sides(canvas, box, board, s)
     else:
@@ -67,7 +84,7 @@ def _payoff(payoff: float, room: int, height: int = 2) -> str:
 def _arrows(canvas: Canvas, board: Board, s: int, ink: Ink, box: Box) -> Span:
     text = NEUTRAL if board.neutral[s] else ARROW_TEXTS[board.arrows[s]]
     if len(text) > (box.width - 2 if box.height > 1 else 1):
-        text = NEUTRAL
+        text = one_glyph(text)
     if not text or not (board.wrong[s] or board.turned[s]):
         return text, ink.strong()
     marked = canvas.theme.selected if board.turned[s] else canvas.theme.wrong
@@ -101,10 +118,8 @@ def _stack(
         fits = sprite and len(sprite[0]) <= box.width - 6
         heads = [f" {row} " for row in sprite] if fits else ["", "", "", text]
         if digits and len(digits[0]) <= box.width:
-            numbers, notes = (
-                digits,
-                ["", f"{number}   {note}".strip() if "true" in note or not note else note],
-            )
+            caption = f"{number}   {note}".strip() if text else note
+            numbers, notes = digits, ["", caption]
         else:
             numbers, notes = ["", number, ""], ["", note]
     rows = (
@@ -126,13 +141,14 @@ def _draw_sides(canvas: Canvas, box: Box, board: Board, s: int) -> None:
     middle, half = (box.height - 1) // 2, box.width // 2
     for row in range(box.height):
         from_edge = min(row, box.height - 1 - row)
-        wing = half if from_edge >= middle else round(box.width * (from_edge + 0.5) / box.height)
+        wing = round(box.width * (from_edge + 0.5) / box.height) * (box.height >= 7)
+        wing = half if from_edge >= middle else wing
         y = box.y + row
         canvas.fill(Box(box.x, y, box.width, 1), inks[0 if row < middle else 2])
         canvas.fill(Box(box.x, y, wing, 1), inks[3])
         canvas.fill(Box(box.right - wing, y, wing, 1), inks[1])
         if from_edge >= middle and box.width % 2:
-            canvas.put(box.x + half, y, " ", canvas.theme.empty)
+            canvas.put(box.x + half, y, " ", inks[0 if row == middle else 2])
     inner = box.inset(box.width // 12, box.height // 8, box.width // 12, box.height // 8)
     places = ((0, "centre"), (middle - box.height // 8, "right"), (inner.height - 1, "centre"))
     for direction, value in zip(board.model.actions, values.tolist(), strict=True):
@@ -145,16 +161,24 @@ def _draw_sides(canvas: Canvas, box: Box, board: Board, s: int) -> None:
         canvas.line(inner, row, [(text, best_ink if is_best else inks[direction])], align)
 
 
+def _special_tag(world: World, cell: Cell, room: int) -> str:
+    """A letter's cell shows as much of its meaning as fits. A' is where the jump from A lands."""
+    special, letter = world.special(cell), str(world[cell])
+    if special is None:
+        jumps = (name for name, other in world.cells.items() if other.jump_to == cell)
+        return next((f"{name}'" for name in jumps if name in world.marks), "")
+    paid = letter + mark_text(world.reward_of(special))
+    forms = [f"{paid} to {cell_name(special.jump_to)}"] if special.jump_to else []
+    return next((form for form in (*forms, paid) if len(form) <= room), letter)
+
+
 def _draw_marks(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink, big: bool) -> None:
     """The agent, its path, the start, special cells and the cursor, in the corners."""
     theme, world, s = canvas.theme, board.world, board.model.state(cell)
-    special, wide = world.special(cell), box.width >= 10
+    wide = box.width >= 10
     if box.height > 1 and s >= 0:
         tag = "START" if world[cell] == START and box.width >= 18 else "S" * (world[cell] == START)
-        if special:
-            reward = brief(world.step_reward if special.reward is None else special.reward)
-            jump = f" to {cell_name(special.jump_to)}" if special.jump_to else ""
-            tag = f"{world[cell]} {reward}{jump}" if box.width >= 30 else str(world[cell])
+        tag = _special_tag(world, cell, box.width // 2 - wide) or tag
         canvas.line(box, 0, [(tag + " " * (wide and bool(tag)), ink.strong())], "right")
         if cell in board.pins:
             canvas.put(box.right - 1, box.y + 1, "*", ink.strong())
@@ -165,7 +189,7 @@ def _draw_marks(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink, bi
         for row, pixels in enumerate(enlarged("@")):
             canvas.put(box.x, box.y + row, f" {pixels} ", theme.agent)
     elif s == board.agent:
-        canvas.put(box.x, box.y, " @ " if box.width >= 13 else "@", theme.agent)
+        canvas.put(box.x, box.y, " @ " if wide else "@", theme.agent)
     elif s in board.path and box.height > 1:
         canvas.put(box.x + wide, box.y, "•••" if big else "•", ink.strong())
     elif box.height == 1 and world[cell] == START and not board.arrows[s]:

@@ -10,6 +10,7 @@ from tui.draw.canvas import Box, Canvas, Span
 from tui.draw.theme import Ink, Theme
 
 MARKERS = "*o+x"
+_NO_DOTS = 0x2800
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
@@ -20,6 +21,7 @@ class Series:
     colour: int
     band: Floats | None = None
     """Its lower and upper edges."""
+    in_focus: bool = False
     target: float | None = None
     """A level to draw as a dashed line."""
 
@@ -51,15 +53,15 @@ def draw_chart(
         return
     low, high = _limits(series, log)
     last = max(round_up(max((float(s.x[-1]) for s in series if len(s.x)), default=0)), 10)
-    ticks = _ticks(low, high, box.height - 2, log)
+    ticks = _ticks(low, high, box.height - 1, log)
     margin = max(map(len, ticks.values())) + 1
-    plot = box.inset(left=margin, bottom=2)
+    plot = box.inset(left=margin, bottom=1)
     for row in range(plot.height):
         label = f"{ticks.get(row, ''):>{margin - 1}}{'┤' if row in ticks else '│'}"
         canvas.put(box.x, plot.y + row, label, theme.dim)
     canvas.put(plot.x - 1, plot.bottom, "└" + "─" * plot.width, theme.dim)
-    for align, text in (("left", "0"), ("centre", f"{unit}s"), ("right", _short(last))):
-        canvas.line(Box(plot.x, plot.bottom + 1, plot.width, 1), 0, [(text, theme.dim)], align)
+    for align, text in (("centre", f" {unit}s "), ("right", f" {_short(last)}")):
+        canvas.line(Box(plot.x, plot.bottom, plot.width, 1), 0, [(text, theme.dim)], align)
 
     def rows_of(values: Floats, per_row: int) -> Floats:
         """From the top, with NaN for what cannot be drawn."""
@@ -70,12 +72,14 @@ def draw_chart(
                 else values
             )
         share = np.where(np.isfinite(scaled), (high - scaled) / (high - low), np.nan)
-        return np.clip(share, 0, 1) * (plot.height * per_row - 1)
+        return np.asarray(np.clip(share, 0, 1) * (plot.height * per_row - 1))
 
-    for s in series:
+    for s in sorted(series, key=lambda s: s.in_focus):
         if s.band is not None and theme.bands:
             edges = [_sampled(s.x, rows_of(edge, 1), last, plot.width) for edge in s.band]
-            _draw_band(canvas, plot, edges[1], edges[0], Ink(theme.text.fg, theme.bands[s.colour]))
+            _draw_band(
+                canvas, plot, edges[1], edges[0], Ink(theme.text.fg, theme.bands[s.in_focus])
+            )
         if s.target is not None and np.isfinite(s.target):
             row = int(rows_of(np.array([s.target]), 4)[0]) // 4
             canvas.put(
@@ -138,16 +142,21 @@ def _draw_band(canvas: Canvas, plot: Box, tops: Floats, bottoms: Floats, ink: In
 def _draw_curve(canvas: Canvas, plot: Box, heights: Floats, colour: int) -> None:
     theme, heights = canvas.theme, np.rint(heights)
     pen = theme.series[colour].fg
+    # Each column's dots reach back to the column before, so that steep parts stay joined.
+    previous = np.append(np.nan, heights[:-1])
+    top, bottom = np.fmin(heights, previous + 1), np.fmax(heights, previous - 1)
+    rows = np.arange(plot.height * (4 if _dotted(theme) else 1))[:, None]
+    thick = _dotted(theme) and plot.height >= 18
+    codes = (rows >= top - thick) & (rows <= bottom) & np.isfinite(heights)
     if _dotted(theme):
-        # Each column's dots reach back to the column before, so that steep parts stay joined.
-        previous = np.append(np.nan, heights[:-1])
-        top, bottom = np.fmin(heights, previous + 1), np.fmax(heights, previous - 1)
-        rows = np.arange(plot.height * 4)[:, None]
-        lit = (rows >= top - (plot.height >= 12)) & (rows <= bottom) & np.isfinite(heights)
-        codes = np.einsum("rdca,da->rc", lit.reshape(plot.height, 4, plot.width, 2), _DOTS)
-    else:
-        codes = np.arange(plot.height)[:, None] == heights
+        codes = np.einsum("rdca,da->rc", codes.reshape(plot.height, 4, plot.width, 2), _DOTS)
     for row, column in np.argwhere(codes).tolist():
         y, x = plot.y + row, plot.x + column
-        glyph = chr(0x2800 + codes[row, column]) if _dotted(theme) else MARKERS[colour]
-        canvas.characters[y][x], canvas.inks[y][x] = glyph, Ink(pen, canvas.inks[y][x].bg)
+        under = ord(canvas.characters[y][x])
+        if _dotted(theme):
+            canvas.characters[y][x] = chr(max(under, _NO_DOTS) | codes[row, column])
+        # Where curves cross one character, they take turns at it.
+        if chr(under) in " -" or column % (colour + 1) == 0:
+            canvas.inks[y][x] = Ink(pen, canvas.inks[y][x].bg)
+            if not _dotted(theme):
+                canvas.characters[y][x] = MARKERS[colour]

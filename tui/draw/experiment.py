@@ -8,7 +8,7 @@ from rl_core.numbers import counted, fixed
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.chart import Series, draw_chart, swatch
 from tui.draw.panel import label_of
-from tui.lab.experiment import LiveExperiment
+from tui.lab.experiment import LiveExperiment, charted_metric
 from tui.lab.scenario import Scenario
 
 
@@ -30,7 +30,7 @@ def time_a_run(result: Result) -> str:
 
 def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
     theme, results = canvas.theme, live.comparison.results
-    metric = scenario.chart if scenario.chart in METRICS else "rms_error"
+    metric = charted_metric(scenario)
     hidden = scenario.hide_truth and metric != "return"
     unit = "sweep" if scenario.plans else "trial"
     title = (
@@ -42,7 +42,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
         bar = [("━" * done, theme.accent), ("·" * (12 - done), theme.dim)]
         canvas.line(box, 0, [*bar, (f" {live.progress:4.0%}", theme.text)], "right")
     elif theme.bands and box.width >= len(title) + 26:
-        canvas.line(box, 0, [("shaded: half of the runs", theme.dim)], "right")
+        canvas.line(box, 0, [("shaded: the middle half", theme.dim)], "right")
 
     width = min(max(box.width - 58, 10), 30)
     row_format = f" {{:<{width}.{width}}}{{:>18}}{{:>9}}{{:>12}}{{:>12}}"
@@ -59,7 +59,13 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
         table.append([(">" if focused else " ", ink), swatch(theme, index), (text, ink)])
         if curve is not None:
             series.append(
-                Series(np.array(live.comparison.trials, float), curve.mean, index, curve.quartiles)
+                Series(
+                    np.array(live.comparison.trials, float),
+                    curve.mean,
+                    index,
+                    curve.quartiles,
+                    focused,
+                )
             )
     rows = len(scenario.learners) + 1
     canvas.lines(box.inset(top=box.height - rows), table)

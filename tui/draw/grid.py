@@ -11,7 +11,7 @@ from rl_core.numbers import brief
 from rl_core.world import World
 from tui.draw.board import ARROW_TEXTS, Board
 from tui.draw.canvas import Box, Canvas, Line, Span
-from tui.draw.cells import NEUTRAL, draw_cell
+from tui.draw.cells import NEUTRAL, draw_cell, one_glyph
 from tui.draw.theme import Ink, Theme
 
 COLOUR, ARROW, ONE_ROW, TWO_ROWS, FULL = range(5)
@@ -86,7 +86,7 @@ def _scrolled(focus: int, span: int, total: int) -> int:
 def _papers(board: Board, theme: Theme, window: tuple[slice, slice]) -> tuple[list[Ink], Ints]:
     """Some inks, and the index of each visible cell's."""
     model, steps = board.model, len(theme.ramp)
-    empty, hopeful, wall = range(steps, steps + 3)
+    empty, hopeful, wall, cliff = range(steps, steps + 4)
     states = model.state_at[window]
     by_payoff = model.is_exit[states] & ("utility" in board.title or board.title[:1] in "UQh")
     values = np.where(by_payoff, model.payoff[states], board.numbers[states])
@@ -95,8 +95,8 @@ def _papers(board: Board, theme: Theme, window: tuple[slice, slice]) -> tuple[li
     papers[states < 0] = wall
     if any(special.back_to_start for special in board.world.cells.values()):
         marks = np.array([row[window[1]] for row in board.world.grid[window[0]]], dtype=object)
-        papers[(states < 0) & (marks != WALL)] = 0
-    return [*theme.ramp, theme.empty, theme.hopeful, theme.wall], papers
+        papers[(states < 0) & (marks != WALL)] = cliff
+    return [*theme.ramp, theme.empty, theme.hopeful, theme.wall, theme.warning], papers
 
 
 def _framed(canvas: Canvas, spot: Box, ink: Ink) -> Box:
@@ -104,8 +104,8 @@ def _framed(canvas: Canvas, spot: Box, ink: Ink) -> Box:
     theme = canvas.theme
     inside = spot.inset(top=spot.height >= 3)
     canvas.fill(inside, ink)
+    edge = Box(spot.x, spot.y, spot.width, 1)
     if inside != spot:
-        edge = Box(spot.x, spot.y, spot.width, 1)
         if theme.blocks and ink.bg != theme.text.bg:
             canvas.fill(edge, Ink(ink.bg, theme.text.bg), "▄")
         elif ink.bg == theme.text.bg:
@@ -124,9 +124,9 @@ def _draw_small(
 ) -> None:
     """A glyph or a colour for each cell, a row at a time: there may be ten thousand in view."""
     theme, model, world = canvas.theme, board.model, board.world
-    states, steps = model.state_at[window], len(theme.ramp)
-    texts = [text if len(text) == 1 else NEUTRAL * bool(text) for text in ARROW_TEXTS]
-    glyphs = np.array([text or board.blank or " " for text in texts])[board.arrows[states]]
+    states = model.state_at[window]
+    texts = [one_glyph(text) or board.blank or " " for text in ARROW_TEXTS]
+    glyphs = np.array(texts)[board.arrows[states]]
     glyphs[board.neutral[states]] = NEUTRAL
     glyphs[model.is_exit[states]] = "="
     if START in world.marks and size.width == 2:
@@ -137,14 +137,16 @@ def _draw_small(
     exits = model.is_exit[states]
     signs[exits] = np.array(["-", "0", "+"])[np.sign(model.payoff[states][exits]).astype(int) + 1]
     glyphs[states < 0] = signs[states < 0] = "▒"
-    glyphs[(states < 0) & (papers == 0)] = signs[(states < 0) & (papers == 0)] = "x"
+    cliffs = papers == len(inks) - 1
+    glyphs[cliffs] = signs[cliffs] = "x"
 
+    wrong, agent, cursor = range(len(inks), len(inks) + 3)
     inks = [*inks, theme.wrong, theme.agent, theme.cursor]
     if size.detail == ARROW:
-        papers[board.wrong[states] & (states >= 0)] = steps + 3
+        papers[board.wrong[states] & (states >= 0)] = wrong
     spots = {
-        steps + 4: None if board.agent is None else model.cell(board.agent),
-        steps + 5: board.cursor,
+        agent: None if board.agent is None else model.cell(board.agent),
+        cursor: board.cursor,
     }
     for (index, cell), glyph in zip(spots.items(), "@[", strict=True):
         row, column = (

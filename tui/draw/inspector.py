@@ -19,7 +19,7 @@ def facts(canvas: Canvas, panel: Panel, cell: Cell, hide_truth: bool, width: int
     s, mark, special = world.model.state(cell), world[cell], world.special(cell)
     kind = "wall" if mark == WALL else "" if isinstance(mark, str) else f"exit {mark_text(mark)}"
     if special:
-        kind = f"pays {brief(world.step_reward if special.reward is None else special.reward)}"
+        kind = f"pays {brief(world.reward_of(special))}"
         kind += ", to start" * special.back_to_start
         kind += f", to {cell_name(special.jump_to)}" if special.jump_to else ""
     lines: list[Line] = [[(f" {cell_name(cell)} ", theme.cursor), (f" {kind}", theme.text)]]
@@ -42,7 +42,9 @@ def facts(canvas: Canvas, panel: Panel, cell: Cell, hide_truth: bool, width: int
     return lines
 
 
-def chances(theme: Theme, run: Run, reading: Reading, s: int, hide_truth: bool) -> list[Line]:
+def chances(
+    theme: Theme, run: Run, reading: Reading, s: int, hide_truth: bool, width: int
+) -> list[Line]:
     """Where each action leads, in percent: as learned, beside the truth."""
     model = run.world.model
     learned = run.learner.learned_model(s)
@@ -54,19 +56,21 @@ def chances(theme: Theme, run: Run, reading: Reading, s: int, hide_truth: bool) 
     else:
         names, true = [model.arrow(a) for a in range(model.n_actions)], list(model.slip)
     slots = sorted(set(model.graph.slot[s].tolist()))
+    room = min((width - 1) // len(slots), 9)
     title = "true" if learned is None else "learned" if hide_truth else "learned/true"
-    heads = "".join("{},{}".format(*model.cell(model.dest[s, slot])).rjust(6) for slot in slots)
-    lines: list[Line] = [[(f"Chances in %, {title}", theme.dim)], [(f" {heads}", theme.dim)]]
+    heads = "".join("{},{}".format(*model.cell(model.dest[s, slot])).rjust(room) for slot in slots)
+    lines: list[Line] = [[(f"% chance: {title}", theme.dim)], [(f" {heads}", theme.dim)]]
     for row, name in enumerate(names):
         spans: list[Span] = [(name, theme.text.strong())]
         real = model.graph.merged_at(s, true[row])
         for slot in slots:
             shown = [] if learned is None else [learned[1][row, slot]]
             shown += [] if hide_truth else [real[slot]]
-            # Two digits a side is all the room there is.
-            texts = [f"{p:.0%}"[:-1] for p in shown]
-            text = "/".join("1." if t == "100" and len(texts) > 1 else t for t in texts)
-            spans.append((text.rjust(6), theme.text) if any(shown) else ("·".rjust(6), theme.dim))
+            text = "/".join(f"{100 * p:.0f}" for p in shown)
+            text = "100" if text == "100/100" and room < 8 else text
+            spans.append(
+                (text.rjust(room), theme.text) if any(shown) else ("·".rjust(room), theme.dim)
+            )
         lines.append(spans)
     return lines
 
@@ -94,7 +98,9 @@ def action_values(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[
         elif abs(value - total.value) < 5e-4 or value == total.value:
             working = f"= {total.filled_in()}"
         else:
-            working = f"≠ {total.filled_in()} = {fixed(total.value)}"
+            # A learned model's values are a sweep behind; Q-learning's never use the model.
+            sign = "true model:" if learned is None else "≈"
+            working = f"{sign} {total.filled_in()}" + f" = {fixed(total.value)}" * (learned is None)
         ink = theme.accent.strong() if reading.best[s, a] else theme.text
         spans = [(f"Q {model.arrow(a)} {fixed(value):>7} ", ink), (working, theme.text)]
         gap = min(width, 78) - canvas.measure(spans) - len(note)

@@ -5,7 +5,7 @@ from tui.draw.canvas import Box
 from tui.draw.grid import FULL, fit
 from tui.draw.theme import Theme
 
-MIN_CHART_ROWS = 7
+MIN_CHART_ROWS = 6
 
 
 def arrange(
@@ -19,17 +19,17 @@ def arrange(
     several = count > 1
     options = []
     for below in {"right": [False], "any": [False, True], "none": [True]}[side]:
-        chart_rows = max(MIN_CHART_ROWS, body.height * 3 // 10) * (side != "none")
+        share = body.height * (5 if several else 3) // 10
+        chart_rows = 0 if side == "none" else max(MIN_CHART_ROWS, share)
         area = body.inset(bottom=chart_rows) if below else body.inset(right=side_width + 2)
         for columns in range(1, count + 1):
             rows = -(-count // columns)
             width, height = (area.width + 2) // columns - 2, (area.height - 1) // rows
             size = fit(world, width, height - several, theme, axes=not several)
-            score = (
-                min(size.detail, FULL - several),
-                not (below or several),
-                size.width * size.height,
-            )
+            detail = min(size.detail, FULL - several)
+            # Side by side means in one row, as long as the numbers keep their decimals.
+            in_a_row = rows == 1 and size.width >= 6 if several else not below
+            score = (detail, in_a_row, size.width * size.height)
             options.append((score, below, area, columns, width, height))
     _, below, area, columns, width, height = max(options, key=lambda option: option[0])
     grids = [

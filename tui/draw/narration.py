@@ -56,7 +56,8 @@ def story(canvas: Canvas, panel: Panel, keys: Keymap, width: int, rows: int) -> 
         return [[("Solving this world…", theme.dim)]]
     if not run.moves:
         step, whole = ("one cell", "a sweep") if panel.spec.plans else ("one move", "a trial")
-        hint = f"Press {keys['move']} for {step}, {keys['trial']} for {whole}, or {keys['play']} to play."
+        move, trial, play = keys["move"], keys["trial"], keys["play"]
+        hint = f"Press {move} for {step}, {trial} for {whole}, or {play} to play."
         about = panel.world.description if panel.is_answer else panel.spec.summary
         return [*canvas.wrap(about, theme.text, width)[:2], [(hint, theme.dim)]]
     if panel.move:

@@ -46,6 +46,8 @@ class Panel:
         if not (run and self.reading):
             return board
         board.show(self.reading, scenario.view, scenario.hide_truth, self.is_answer)
+        if scenario.driving and self.reading.passive and scenario.view != "truth":
+            board.hide_arrows()  # the driver is the policy now
         if self.timeline.before and scenario.view != "truth":
             board.mark_turns(self.timeline.before, self.reading)
         if self.spec.plans:

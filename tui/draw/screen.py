@@ -11,6 +11,7 @@ from tui.draw.settings import draw_settings, setting_help
 from tui.draw.side import draw_side, shows_chart
 from tui.draw.theme import Theme
 from tui.lab import diagnoses
+from tui.lab.editor import Editor
 from tui.lab.lab import Lab
 from tui.lab.settings import Settings
 
@@ -36,6 +37,7 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
     if lab.tour and lab.tour.showing:
         caption = bars.caption(canvas, lab.tour, body.width)
         canvas.lines(body, caption)
+        canvas.line(body, 0, bars.hints(canvas, lab, "tour_back back|tour_next next"), "right")
         body = body.inset(top=len(caption))
     else:
         bars.draw_learners(canvas, body, lab)
@@ -65,7 +67,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
     several = len(panels) > 1
 
     rows = 7 if body.height >= 36 else 4 if body.height >= 20 else 3
-    inspecting = scenario.cursor and not lab.layers
+    inspecting = scenario.cursor and not any(layer.lets_keys_through for layer in lab.layers)
     if inspecting:
         rows = max(rows, min(rows + 4, body.height - 14), 4)
     elif several and body.height < 20:
@@ -73,8 +75,8 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
     words = Box(body.x, body.bottom - rows, body.width, rows)
     upper = body.inset(bottom=rows + (body.height >= 36))
 
-    needs_column = settings or scenario.cursor or not (several or shows_chart(scenario))
-    side = "right" if needs_column else "any" if shows_chart(scenario) else "none"
+    side = "none" if several and not shows_chart(scenario) else "any"
+    side = "right" if settings or scenario.cursor else side
     grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
     for panel, box in zip(panels, grids, strict=True):
         used = draw_grid(canvas, box.inset(top=several), panel.board, axes=not several)
@@ -118,7 +120,7 @@ def _words(
         told = setting_help(canvas, settings, panel.world.step_reward, box.width)
     elif settings:
         told = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
-    elif lab.modes[0] == "edit":
+    elif any(isinstance(layer, Editor) for layer in lab.layers):
         told = narration.editing_hints(canvas, lab.keys, box.width)
     else:
         if scenario.cursor:

@@ -15,7 +15,7 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
         if row.section != section:
             section = row.section
             lines += [[]] * bool(lines) + [[(section, theme.text.strong())]]
-        name = " " + row.setting.name.replace("_", " ") + "*" * row.changed
+        name = " " + row.setting.name + "*" * row.changed
         value = "arrows" if " " in row.text and row.setting.name == "policy" else row.text
         ink = theme.warning if row.changed else theme.text
         room = max(width - len(name) - 2, 1)

@@ -1,5 +1,7 @@
 """The space beside the grid: a welcome, the learner's chart, or the inspector."""
 
+from itertools import chain
+
 import numpy as np
 
 from rl_core.directions import cell_name
@@ -31,10 +33,12 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
         ):
             lines += [
                 [],
-                *inspector.chances(theme, panel.run, panel.reading, s, scenario.hide_truth),
+                *inspector.chances(
+                    theme, panel.run, panel.reading, s, scenario.hide_truth, box.width
+                ),
             ]
     elif not wants_chart:
-        lines = _welcome(canvas, lab, panel, box.width)
+        lines = _welcome(canvas, lab, panel, box)
     elif len(panels) == 1 and box.height >= 11:
         lines = _about(canvas, scenario, panel, box.width)
     canvas.lines(box, lines)
@@ -49,7 +53,7 @@ def shows_chart(scenario: Scenario) -> bool:
     return not all_know or scenario.chart != "rms_error"
 
 
-def _welcome(canvas: Canvas, lab: Lab, panel: Panel, width: int) -> list[Line]:
+def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     theme, keys = canvas.theme, lab.keys
     if lab.scenario.hide_truth:
         title, text = "The truth is hidden", "Which way would you go, and what is each cell worth?"
@@ -68,19 +72,22 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, width: int) -> list[Line]:
     ]
     if not (lab.tour and lab.tour.showing):
         offers.append((keys["tour_next"], "take the guided tour"))
-    return [
-        [(title if panel.run else "", theme.text.strong())],
-        *canvas.wrap(text, theme.dim, width),
-        [],
-        *([(key.ljust(4), theme.accent.strong()), (what, theme.text)] for key, what in offers),
+    if not panel.run:
+        return []
+    entries = [
+        [(key.ljust(4), theme.accent.strong()), (what.ljust(21), theme.text)]
+        for key, what in offers
     ]
+    columns = 1 if box.height > 12 else box.width // 25
+    rows = [list(chain(*entries[at : at + columns])) for at in range(0, len(entries), columns)]
+    return [[(title, theme.text.strong())], *canvas.wrap(text, theme.dim, box.width), [], *rows]
 
 
 def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list[Line]:
     theme, spec = canvas.theme, panel.spec
     notes = [panel.run.learner.variant() if panel.run else ""]
     notes += [f"α = {spec.text_of(ALPHA)}"] * (ALPHA in spec.kind.settings)
-    if spec.kind.passive:
+    if spec.kind.passive and not scenario.driving:
         notes.append("arrows: the given policy")
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")

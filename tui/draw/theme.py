@@ -45,6 +45,7 @@ class Theme:
     """From most negative (orange) through zero to most positive (blue)."""
     series: tuple[Ink, ...]
     bands: tuple[Colour, ...]
+    """Behind the spread of a curve, and of the one in focus."""
 
     @property
     def blocks(self) -> bool:
@@ -116,7 +117,7 @@ def theme_for(abilities: Abilities, light: bool) -> Theme:
     if light:
         paper, steps = 231, (130, 166, 208, 215, 216, 223, 255, 195, 153, 117, 75, 33, 26)
     else:
-        paper, steps = 233, (215, 214, 208, 166, 130, 94, 238, 24, 25, 32, 39, 75, 117)
+        paper, steps = 233, (215, 214, 208, 166, 130, 94, 238, 24, 25, 26, 33, 75, 117)
     return Theme(
         plain,
         colours,
@@ -133,5 +134,5 @@ def theme_for(abilities: Abilities, light: bool) -> Theme:
         hopeful=Ink(16, 183) if light else Ink(231, 60),
         ramp=_ramp(steps, smooth=colours > 256),
         series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),
-        bands=(195, 230, 194, 225) if light else (17, 58, 22, 53),
+        bands=(255, 252) if light else (235, 237),
     )

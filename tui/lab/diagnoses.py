@@ -26,16 +26,15 @@ def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
     policy = "this policy" if passive else "the best policy"
     if (unbounded := np.isposinf(truth.u)).any():
         found.append(
-            f"Unbounded: never leaving pays for ever, so U is infinite in {_cells(truth, unbounded)}."
+            f"Unbounded: staying pays for ever, so U is infinite in {_cells(truth, unbounded)}."
         )
     if (hopeless := np.isneginf(truth.u)).any():
         found.append(
             f"Never ends: {policy} pays costs for ever, so U is -inf in {_cells(truth, hopeless)}."
         )
     if not found and truth.endless[truth.model.starts].any():
-        found.append(
-            f"Never ends: {policy} may reach no exit. Trials are cut off at {counted(world.max_moves, 'move')}."
-        )
+        limit = counted(world.max_moves, "move")
+        found.append(f"Never ends: {policy} may find no exit, and is cut off at {limit}.")
     if (walled_off := floor & ~truth.reachable).any():
         found.append(f"Unreachable: no moves lead to {_cells(truth, walled_off)}.")
     return found
@@ -56,9 +55,10 @@ def of_run(run: Run, reading: Reading, hide_truth: bool) -> list[str]:
         if skipped.any():
             tip = "; 4x3-walk visits all" if world.name == "4x3" else ""
             found.append(f"This policy never comes to {_cells(truth, skipped)}{tip}.")
-    elif run.trials and world.model.is_exit.any() and world.model.n_states <= CHECKED_AT_ONCE:
-        if metrics.never_ends(world, reading.best[None])[0]:
-            found.append("Never ends: these arrows, followed strictly, may reach no exit.")
+        return found
+    checked = run.trials and world.model.is_exit.any() and world.model.n_states <= CHECKED_AT_ONCE
+    if checked and metrics.never_ends(world, reading.best[None])[0]:
+        found.append("Never ends: these arrows, followed strictly, may reach no exit.")
     return found
 
 

@@ -21,6 +21,13 @@ def _identity(scenario: Scenario) -> tuple[object, ...]:
     )
 
 
+def charted_metric(scenario: Scenario) -> str:
+    """Learners that know the answer have no error to speak of, but they do have a return."""
+    if all(spec.kind.knows_the_answer for spec in scenario.learners):
+        return "return"
+    return "rms_error" if scenario.chart == "cells" else scenario.chart
+
+
 class LiveExperiment:
     def __init__(self, scenario: Scenario, jobs: int) -> None:
         from rl_core.experiments.workers import Workers  # multiprocessing is slow to import
@@ -33,8 +40,7 @@ class LiveExperiment:
         )
         self.comparison, self.error = self._experiment.comparison(), ""
         chunks = self._experiment.chunks(jobs, eager=True)
-        # Spawned, since a fork would copy the app's threads and its hold on the terminal.
-        self._workers = Workers(jobs, "spawn")
+        self._workers = Workers(jobs, beside_a_screen=True)
         self._pending = {self._workers.submit(c.measure): (index, c) for index, c in chunks}
 
     @property

@@ -2,8 +2,9 @@
 
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
+from rl_core.metrics import METRICS
 from rl_core.settings import Setting
-from tui.lab.experiment import DEFAULT_RUNS, DEFAULT_TRIALS, LiveExperiment
+from tui.lab.experiment import DEFAULT_RUNS, DEFAULT_TRIALS, LiveExperiment, charted_metric
 from tui.lab.lab import Lab
 from tui.lab.menus import ask_number
 from tui.lab.saving import write_new
@@ -41,11 +42,14 @@ def open_run(lab: Lab, which: str) -> None:
     """Show the focused learner's best, median or worst run in the grid."""
     live = _live(lab)
     result = live.comparison.results[lab.scenario.focus]
-    metric = lab.scenario.chart if lab.scenario.chart in result.curves else "rms_error"
+    metric = charted_metric(lab.scenario)
+    metric = metric if metric in result.curves else "rms_error"
     seeds = result.ranked_seeds(metric)
     seed = seeds[{"best": 0, "median": len(seeds) // 2, "worst": -1}[which]]
     lab.change(experiment=0, seed=seed, position=(live.trials, 0), driven={}, driving=False)
-    lab.say(f"The {which} of {len(seeds):,} runs of {result.learner}, by {metric}: seed {seed}.")
+    lab.say(
+        f"The {which} of {len(seeds):,} runs of {result.learner}, by {METRICS[metric]}: seed {seed}."
+    )
 
 
 def save_csv(lab: Lab) -> None:
