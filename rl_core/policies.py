@@ -46,7 +46,8 @@ def parse_policy(value: object, world: World) -> Policy:
 def _parse_row(line: str, number: int, world: World) -> tuple[str, ...]:
     marks = world.grid[number]
     words = line.split()
-    if len(words) == 1 and sum(map(world.is_floor, marks)) != 1:
+    lone_floor = sum(map(world.is_floor, marks)) == 1 and _arrows(words[0])
+    if len(words) == 1 and len(marks) > 1 and not lone_floor:
         words = list(words[0])
     everything = range(len(marks))
     no_exits = [x for x in everything if isinstance(marks[x], str)]

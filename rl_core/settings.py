@@ -20,6 +20,8 @@ class Setting:
     """How far an arrow key nudges a number."""
     whole: bool = False
     choices: tuple[str, ...] = ()
+    slippery_default: float | str | None = None
+    """The default in worlds where most moves slip, if another is needed there."""
 
     def parse(self, value: object) -> object:
         """The value that a learner or world gets, from what a person typed."""
@@ -39,8 +41,9 @@ class Setting:
             raise InputError(f"{self.name} must be {self.range}, not {exact(number)}", self.name)
         return int(number) if self.whole else number
 
-    @property
-    def default_text(self) -> str:
+    def default_text(self, noise: float = 0.0) -> str:
+        if noise > 0.5 and self.slippery_default is not None:
+            return as_text(self.slippery_default)
         return as_text(self.default)
 
     @property

@@ -40,7 +40,7 @@ class Chunk:
         batches = self.spec.kind.batches and len(self.seeds) > FEW
         with self.spec.guard():
             u, policies, returns, lengths = self._batched() if batches else self._one_by_one()
-        seconds = time.process_time() - began
+        seconds = (time.process_time() - began) * (len(self.seeds) if self.spec.plans else 1)
 
         values = {"rms_error": metrics.rms_error(world, passive, u)}
         if not passive:

@@ -81,8 +81,8 @@ class LearnerSpec:
         own = [setting.name for setting in self.kind.settings]
         return {key: value for key, value in self.typed if key not in own}
 
-    def text_of(self, setting: Setting) -> str:
-        return dict(self.typed).get(setting.name, setting.default_text)
+    def text_of(self, setting: Setting, world: World) -> str:
+        return dict(self.typed).get(setting.name, setting.default_text(world.noise))
 
     def with_setting(self, key: str, value: str) -> "LearnerSpec":
         known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.kind.settings}}
@@ -105,7 +105,7 @@ class LearnerSpec:
         return student.blame(self.name) if self.name.endswith(".py") else nullcontext()
 
     def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
-        values = {s.name: s.parse(self.text_of(s)) for s in self.kind.settings}
+        values = {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
         with self.guard():
             learner = self.kind(world, values, ops, seed)
             if initial is not None:

@@ -11,15 +11,33 @@ from rl_core.settings import Setting
 from rl_core.world import World
 
 
+EPSILON = Setting(
+    "epsilon",
+    0.1,
+    "With explore=epsilon, the chance of a random action",
+    0,
+    1,
+    slippery_default=0.3,
+)
+R_PLUS = Setting("r_plus", "auto", "R+, the value of an action that is still optimistic", step=0.5)
+N_E = Setting(
+    "n_e",
+    5,
+    "Ne, the tries for which an action stays optimistic",
+    low=1,
+    step=1,
+    whole=True,
+    slippery_default=60,
+)
+
+
 def exploration_settings(default: str) -> tuple[Setting, ...]:
     ways = ("greedy", "random", "epsilon", "optimistic")
     return (
         Setting("explore", default, "How it chooses its actions", choices=ways),
-        Setting("epsilon", 0.1, "With explore=epsilon, the chance of a random action", 0, 1),
-        Setting("r_plus", "auto", "R+, the value of an action that is still optimistic", step=0.5),
-        Setting(
-            "n_e", 5, "Ne, the tries for which an action stays optimistic", 1, step=1, whole=True
-        ),
+        EPSILON,
+        R_PLUS,
+        N_E,
     )
 
 

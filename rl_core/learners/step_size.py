@@ -12,7 +12,7 @@ StepSize = Callable[[Each], Each]
 
 _NUMBER = r"(\d+\.?\d*|\.\d+)"
 _SCHEDULE = re.compile(rf"{_NUMBER}/(?:n|\({_NUMBER}\+n\)|\(n\+{_NUMBER}\))")
-_USUAL = ("1/n", "10/(9+n)", "60/(59+n)", "0.01", "0.05", "0.1", "0.2", "0.5", "1")
+_USUAL = ("1/n", "10/(9+n)", "30/(29+n)", "60/(59+n)", "0.01", "0.05", "0.1", "0.2", "0.5", "1")
 
 
 class StepSizeSetting(Setting):
@@ -36,4 +36,9 @@ class StepSizeSetting(Setting):
         return Setting(self.name, text, self.help, choices=_USUAL).nudged(text, direction)
 
 
-ALPHA = StepSizeSetting("alpha", "10/(9+n)", "The step size; n counts visits, this one included")
+ALPHA = StepSizeSetting(
+    "alpha",
+    "10/(9+n)",
+    "The step size; n counts visits, this one included",
+    slippery_default="30/(29+n)",
+)

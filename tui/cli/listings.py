@@ -42,10 +42,16 @@ def learners(options: dict[str, Any]) -> None:
         printer.say(f"  {spec.summary}")
         fresh = [setting for setting in spec.kind.settings if setting not in described]
         if repeated := [s for s in spec.kind.settings if s in described]:
-            printer.say(f"  {', '.join(f'{s.name}={s.default_text}' for s in repeated)}: as above")
+            printer.say(
+                f"  {', '.join(f'{s.name}={s.default_text()}' for s in repeated)}: as above"
+            )
         for setting in fresh:
-            printer.say(f"  {f'{setting.name}={setting.default_text}':<19} {setting.help}")
+            printer.say(f"  {f'{setting.name}={setting.default_text()}':<19} {setting.help}")
             printer.say(f"  {'':<19} ({setting.range})")
+            if setting.slippery_default:
+                printer.say(
+                    f"  {'':<19} By default {setting.slippery_default} where noise is over 0.5"
+                )
         described.update(fresh)
     printer.say()
     printer.say("Give settings as NAME:key=value,key=value, and your own learner as FILE.py.")

@@ -187,8 +187,7 @@ def _draw_axes(
                 canvas.theme.accent,
             )
         x = area.x + offset * size.width + max(size.width - len(label), 0) // 2
-        if label and x + len(label) <= area.right + 1:
-            canvas.put(x, area.bottom, label, ink)
+        canvas.put(min(x, area.right - len(label)), area.bottom, label, ink)
     for offset, row in enumerate(rows):
         if per_row == 1 or (world.height - row) % 10 == 0:
             y = area.y + offset // per_row * size.height + size.height // 2

@@ -98,9 +98,13 @@ def action_values(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[
         elif abs(value - total.value) < 5e-4 or value == total.value:
             working = f"= {total.filled_in()}"
         else:
-            # A learned model's values are a sweep behind; Q-learning's never use the model.
-            sign = "true model:" if learned is None else "≈"
-            working = f"{sign} {total.filled_in()}" + f" = {fixed(total.value)}" * (learned is None)
+            # Planned values are a sweep behind their sum; Q-learning's only tend toward it.
+            planned = learned is not None
+            working = (
+                f"≈ {total.filled_in()}"
+                if planned
+                else f"aims at {fixed(total.value)} = {total.filled_in(2)}"
+            )
         ink = theme.accent.strong() if reading.best[s, a] else theme.text
         spans = [(f"Q {model.arrow(a)} {fixed(value):>7} ", ink), (working, theme.text)]
         gap = min(width, 78) - canvas.measure(spans) - len(note)

@@ -12,7 +12,7 @@ def label_of(spec: LearnerSpec, among: tuple[LearnerSpec, ...]) -> str:
     """As short as still tells it from the others."""
     alike = [other for other in among if other.name == spec.name]
     keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
-    defaults = {setting.name: setting.default_text for setting in spec.kind.settings}
+    defaults = {setting.name: setting.default_text() for setting in spec.kind.settings}
     values = {key: dict(spec.typed).get(key, defaults.get(key)) for key in keys}
     parts = [
         value if value.isalpha() else f"{key.removesuffix('_reward')} {value}"

@@ -86,7 +86,7 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
 def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list[Line]:
     theme, spec = canvas.theme, panel.spec
     notes = [panel.run.learner.variant() if panel.run else ""]
-    notes += [f"α = {spec.text_of(ALPHA)}"] * (ALPHA in spec.kind.settings)
+    notes += [f"α = {spec.text_of(ALPHA, panel.world)}"] * (ALPHA in spec.kind.settings)
     if spec.kind.passive and not scenario.driving:
         notes.append("arrows: the given policy")
     if scenario.given:

@@ -104,7 +104,7 @@ def theme_for(abilities: Abilities, light: bool) -> Theme:
             accent=Ink(4 if light else 14, paper),
             warning=Ink(1 if light else 11, paper),
             selected=Ink(paper, pen),
-            agent=Ink(15, 2, True),
+            agent=Ink(0, 3),
             cursor=Ink(15, 5, True),
             wrong=Ink(15, 5, True),
             wall=text,

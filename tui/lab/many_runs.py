@@ -47,9 +47,7 @@ def open_run(lab: Lab, which: str) -> None:
     seeds = result.ranked_seeds(metric)
     seed = seeds[{"best": 0, "median": len(seeds) // 2, "worst": -1}[which]]
     lab.change(experiment=0, seed=seed, position=(live.trials, 0), driven={}, driving=False)
-    lab.say(
-        f"The {which} of {len(seeds):,} runs of {result.learner}, by {METRICS[metric]}: seed {seed}."
-    )
+    lab.say(f"The {which} of {len(seeds):,} runs of {result.learner}, by {METRICS[metric]}.")
 
 
 def save_csv(lab: Lab) -> None:

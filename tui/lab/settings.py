@@ -51,8 +51,10 @@ class Settings(Layer):
         ]
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))
-        own = [(s, spec.text_of(s)) for s in spec.kind.settings]
-        return rows + [Row(s, text, text != s.default_text, spec.title) for s, text in own]
+        own = [(s, spec.text_of(s, world)) for s in spec.kind.settings]
+        return rows + [
+            Row(s, text, text != s.default_text(world.noise), spec.title) for s, text in own
+        ]
 
     @property
     def at(self) -> int:

@@ -1,0 +1,112 @@
+import random
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from rl_core import InputError, World, parse_world
+from rl_core.directions import ARROWS, DIRECTIONS
+from rl_core.marks import Special
+from tui.cli.screen import parse_screen
+from tui.draw.screen import draw
+from tui.draw.theme import theme_for
+from tui.lab.actions import ACTIONS
+from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
+from tui.terminal.abilities import Abilities
+
+ROOT = Path(__file__).parent.parent
+GRIDLAB = str(Path(sys.executable).parent / "gridlab")
+EXAMPLE = str(ROOT / "examples" / "my_agent.py")
+
+
+def world_of(rows, more="", **settings):
+    """A world from rows split by `/`."""
+    text = rows.replace("/", "\n")
+    return parse_world(f'map = """\n{text}\n"""\n{more}').with_settings(**settings)
+
+
+def arrows_of(values):
+    """As `→ → → / ↑ # ↑ / ...`, leaving out exits."""
+
+    def text(cell):
+        return "#" if cell is None else "".join(ARROWS[DIRECTIONS.index(name)] for name in cell)
+
+    return " / ".join(" ".join(filter(None, map(text, row))) for row in values.policy)
+
+
+def same(first, second):
+    return np.array_equal(first, second, equal_nan=True)
+
+
+def random_world(seed, width=None, height=None):
+    """A small world that may use every feature of the format."""
+    rng = random.Random(seed)
+    while True:
+        w, h = width or rng.randint(1, 4), height or rng.randint(1, 3)
+        marks = [*"......##SMJC", 1.0, -1.0, 0.0, 2.5]
+        cells = {
+            "M": Special(rng.choice([-0.5, 0.0, 0.25, 1.0])),
+            "J": Special(
+                rng.choice([-1.0, 0.5, 2.0]), jump_to=(rng.randint(1, w), rng.randint(1, h))
+            ),
+            "C": Special(-3.0, back_to_start=True),
+        }
+        grid = [[rng.choice(marks) for _ in range(w)] for _ in range(h)]
+        if w * h > 12:
+            grid = [["." if mark == "S" else mark for mark in row] for row in grid]
+            grid[-1][0] = "S"
+        try:
+            return World(
+                tuple(map(tuple, grid)),
+                description=rng.choice(["", 'a "quoted" \\ back\nslash é −1']),
+                step_reward=rng.choice([-1, -0.5, -0.25, 0, 0, 0.125]),
+                noise=rng.choice([0, 0, 0.25, 1]),
+                discount=rng.choice([0, 0.5, 0.875, 1, 1, 1, 1]),
+                rewards=rng.choice(["leaving", "entering"]),
+                policy=rng.choice(["optimal", "random", "neighbours"]),
+                max_moves=rng.choice([7, 40]),
+                bump_reward=rng.choice([None, None, -1.0, 0.0]),
+                actions=rng.choice([DIRECTIONS, DIRECTIONS, ("right", "left"), ("up",)]),
+                wind=rng.choice([(), (), tuple(rng.randint(-1, 1) for _ in range(w))]),
+                cells=cells,
+            )
+        except InputError:
+            continue
+
+
+class Session:
+    """The lab with no terminal: press keys, let the work finish, and read the screen."""
+
+    def __init__(self, *words, size=(80, 24), abilities=None):
+        self.lab = Lab(parse_screen(list(words)), Keymap(ACTIONS, {}))
+        self.size, self.abilities = size, abilities or Abilities()
+        self.settle()
+
+    def settle(self):
+        deadline = time.monotonic() + 60
+        while not self.lab.player.playing and (wait := self.lab.wait()) is not None:
+            assert time.monotonic() < deadline
+            time.sleep(min(wait, 0.005))
+            self.lab.work()
+
+    def press(self, keys):
+        for key in keys.split():
+            self.lab.press(key)
+            self.settle()
+        return self
+
+    def type(self, text):
+        return self.press(" ".join("space" if c == " " else c for c in text))
+
+    def canvas(self):
+        return draw(self.lab, *self.size, theme_for(self.abilities, self.lab.light))
+
+    @property
+    def screen(self):
+        return self.canvas().text()
+
+    @property
+    def reading(self):
+        return self.lab.timeline.run.read()

@@ -1,0 +1,78 @@
+import subprocess
+import sys
+from collections import Counter
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pytest import approx
+
+from rl_core import BUILT_IN, load_world, solve
+from rl_core.gym import GridEnv
+
+LAKE_ACTIONS, CLIFF_ACTIONS = (3, 2, 1, 0), (0, 1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "noise", "theirs", "actions"),
+    [
+        ("frozen-lake", 2 / 3, "FrozenLake-v1", LAKE_ACTIONS),
+        ("frozen-lake", 0, "FrozenLake-v1", LAKE_ACTIONS),
+        ("frozen-lake-8x8", 2 / 3, "FrozenLake8x8-v1", LAKE_ACTIONS),
+        ("cliff", 0, "CliffWalking-v1", CLIFF_ACTIONS),
+        ("cliff", 2 / 3, "CliffWalking-v1", CLIFF_ACTIONS),
+    ],
+)
+def test_worlds_match_gymnasiums_own_tables(name, noise, theirs, actions):
+    model = load_world(name, noise=noise).model
+    table = gymnasium.make(theirs, is_slippery=noise > 0).unwrapped.P
+    index = np.flatnonzero(model.state_at >= 0)
+    for s in np.flatnonzero(~model.is_exit):
+        for a, their_action in enumerate(actions):
+            expected, found = Counter(), Counter()
+            for chance, *outcome in table[index[s]][their_action]:
+                expected[tuple(outcome)] += chance
+            for chance, s2, reward in zip(model.slip[a], model.dest[s], model.pay[s], strict=True):
+                found[index[s2], reward, model.is_exit[s2]] += chance
+            assert dict(+found) == approx(dict(+expected))
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_world_passes_gymnasiums_check(name):
+    env = GridEnv(load_world(name))
+    check_env(env, skip_render_check=True)
+    assert env.action_space.n == len(env.world.actions)
+
+
+def test_the_environments_returns_average_to_the_utility():
+    env = GridEnv(load_world("4x3"))
+    best, total = solve(env.world).best.argmax(axis=1), 0.0
+    for seed in range(1000):
+        (s, _), done = env.reset(seed=seed), False
+        while not done:
+            s, reward, done, _, _ = env.step(best[s])
+            total += reward
+    assert total / 1000 == approx(0.705, abs=0.03)
+
+
+def test_plain_value_iteration_on_the_arrays_gives_the_books_number():
+    world = load_world("book")
+    p, r = world.to_arrays()
+    assert p.sum(axis=2) == approx(1)
+    u = np.zeros(len(r))
+    for _ in range(300):
+        u = (r.T + 0.9 * p @ u).max(axis=0)
+    assert u[world.model.state((1, 1))] == approx(0.490684, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [("rl_core", "textual rich click gymnasium tui"), ("tui.cli", "numpy textual")],
+)
+def test_importing_pulls_in_nothing_heavy(module, unwanted):
+    code = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not set(unwanted.split()) & set(loaded.stdout.split())

@@ -1,0 +1,71 @@
+"""Key presses through Textual's Pilot."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from tests.helpers import Session
+from tui.app import LabApp
+from tui.terminal.abilities import Abilities
+
+
+async def screens(*key_groups, words=()):
+    """What Textual has painted after each group of keys."""
+    session, shown = Session(*words), []
+    app = LabApp(session.lab, Abilities())
+    async with app.run_test(size=(80, 24)) as pilot:
+        for keys in key_groups:
+            await pilot.press(*keys.split())
+            await pilot.pause()
+            while session.lab.wait() is not None and not session.lab.player.playing:
+                await pilot.pause(0.01)
+            await pilot.pause(0.02)
+            shown.append("\n".join(app.view.render_line(y).text for y in range(24)))
+    return shown
+
+
+async def test_stepping_switching_and_rewinding():
+    first, stepped, switched, back = await screens(
+        "", "3 t enter space", "shift+tab", "u backspace"
+    )
+    assert "This world is solved" in first and "0.705" in first
+    assert "trial 2 move 1" in stepped and "U(1,1) ← U(1,1) + α" in stepped
+    assert "trial 2 " in switched and "Backward pass" in switched
+    assert "trial 0 move" in back
+
+
+async def test_playing_and_pausing():
+    playing, paused = await screens("8 plus plus p", "p")
+    assert "playing" in playing and "paused" in paused
+
+
+async def test_layers_open_and_close():
+    helped, listed, picked = await screens("question_mark", "escape colon s l i p s", "enter")
+    assert "Finish a trial" in helped
+    assert "Slips on or off" in listed and "Finish a trial" not in listed
+    assert "deterministic*" in picked
+
+
+async def test_inspecting_tuning_editing_and_driving():
+    inspected, tuned, edited, driven = await screens(
+        "left", "escape s minus 2 enter", "escape e l number_sign", "escape d m up"
+    )
+    assert "0.705 = -0.04 + 0.8×0.762" in inspected
+    assert "-10.815" in tuned
+    assert "(edited)" in edited
+    assert "Driven: chose ↑ in (1,1), went ↑ to (1,2)" in driven
+
+
+async def test_the_screen_is_saved_as_svg_and_nothing_is_overwritten():
+    (shown,) = await screens("S S")
+    assert "Saved gridlab-2.svg" in shown
+    text = "".join(ElementTree.parse("gridlab-1.svg").getroot().itertext())
+    assert "0.705" in text and "https://cdn" not in Path("gridlab-1.svg").read_text()
+
+
+async def test_q_closes_a_layer_and_then_quits():
+    app = LabApp(Session().lab, Abilities())
+    async with app.run_test() as pilot:
+        await pilot.press("s", "q")
+        assert app.return_code is None
+        await pilot.press("q")
+    assert app.return_code == 0

@@ -1,0 +1,343 @@
+import random
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from rl_core import LEARNERS, load_world, solve, start, train
+from tests.helpers import EXAMPLE, Session, arrows_of, same
+from tui.lab import drafts, editor, timeline
+from tui.lab.actions import ACTIONS
+from tui.terminal.abilities import TRUECOLOR, Abilities
+
+WORLD = load_world("4x3")
+
+
+def test_switching_and_toggling_replay_to_the_start_of_the_same_trial():
+    session = Session("--seed", "4").press("3 T t space space 8")
+    assert "trial 101 " in session.screen
+    assert same(session.reading.u, train(WORLD, "q-learning", 101, seed=4).u)
+    session.press("d n")
+    assert same(session.reading.u, train(WORLD.with_settings(noise=0), "q-learning", 101, seed=5).u)
+    assert "trial 0" in session.press("r").screen
+
+
+def test_d_swaps_no_slips_with_the_worlds_own():
+    assert Session("frozen-lake").press("d d").lab.scenario.world.noise == 2 / 3
+    assert Session("cliff").press("d").lab.scenario.world.noise == 0.2
+    turned = Session().press("d").lab.timeline
+    assert turned.before.best.tolist() == solve(WORLD).best.tolist()
+
+
+def test_planners_keep_their_own_count_and_stop_at_convergence():
+    session = Session().press("3 T 9")
+    assert "sweep 0" in session.screen
+    assert "sweep 1 cell 2" in session.press("t space space").screen
+    assert "Converged" in session.press("T").screen and not session.lab.player.playing
+    assert "trial 100" in session.press("3").screen
+
+
+def test_picking_a_world_resets_its_settings_and_a_given_policy_opens_on_lms():
+    session = Session("--step-reward", "-1").press("t w").type("4x3-walk").press("enter")
+    assert session.lab.scenario.world == load_world("4x3-walk")
+    assert "trial 0" in session.screen and session.lab.scenario.learner.name == "lms"
+
+
+@pytest.mark.parametrize("learner", [*LEARNERS, EXAMPLE])
+def test_replay_equals_stepping(learner, monkeypatch):
+    monkeypatch.setattr(timeline, "CHECKPOINT_SECONDS", 0)
+    session, screens = Session("--learner", learner), []
+    for _ in range(30):
+        screens.append((session.lab.player.position, session.reading.u))
+        session.press("space")
+    session.press("T u u J").type(str(screens[-1][0][0])).press(
+        "enter" + " space" * screens[-1][0][1]
+    )
+    for position, u in reversed(screens):
+        assert session.lab.player.position == position and same(session.reading.u, u)
+        session.press("backspace")
+    assert session.lab.player.position == (0, 0)
+
+
+def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind():
+    session = Session("--learner", "td", "--trials", "200000")
+    line = session.lab.timeline
+    assert len(line._checkpoints) <= 48 and len(line.history.samples) < 400
+    assert line._checkpoints[-1].trials > 190_000
+    assert same(session.press("u").reading.u, train(WORLD, "td", 199_999).u)
+
+
+def test_escape_stops_a_long_replay_where_it_is():
+    session = Session("--learner", "td").press("J").type("999999999")
+    session.lab.press("enter")
+    assert " of 999999999" in session.screen
+    assert 0 < session.press("escape").lab.player.position[0] < 10**6
+
+
+def test_a_held_key_does_not_queue_up_work():
+    lab = Session("random-maze:21x21", "--learner", "active-adp").lab
+    for _ in range(200):
+        lab.press("T")
+    assert lab.player.goal[0] < 3000
+
+
+def test_a_slip_shows_the_action_and_the_move():
+    session = Session("--learner", "td", "--noise", "1").press("space")
+    assert re.search(
+        r"chose [↑↓] in \(1,1\), slipped [←→]|chose [←→] in \(1,1\), slipped [↑↓]", session.screen
+    )
+
+
+def test_lms_shows_its_waiting_visits_and_then_its_backward_pass():
+    session = Session("4x3-walk", "--from", "lecture").press("space space")
+    assert session.screen.count("1 waiting") == 2
+    assert session.press("t").screen.count("G 1") == 5
+    assert "given trials have run out" in session.press("T").screen
+    assert "need a passive learner" in session.press("8").screen
+    assert "-0.699" in session.press("3").screen
+
+
+def test_given_trials_and_initial_utilities_can_be_chosen_in_the_app():
+    Path("u.txt").write_text("0 0 0 0\n0 # 0 0\n0 0.5 0 0")
+    session = Session("4x3-walk").press("F enter 3 I").type("u.txt").press("enter space")
+    assert session.reading.utility((1, 1)) == 0.5
+    assert session.press("F enter").lab.scenario.given is None
+
+
+@pytest.mark.parametrize("learner", ["optimal", "td", "q-learning"])
+def test_hiding_the_truth_hides_all_of_it(learner):
+    session = Session("--learner", learner, "--cursor", "1,1").press("o space")
+    for _ in range(5):
+        assert not re.search(r"true [-\d]|0\.705|0\.762|RMS error +\d|not best", session.screen)
+        session.press("v g")
+    assert "0.705" in session.press("o").screen
+
+
+def test_the_inspector_sets_what_was_learned_beside_the_truth():
+    screen = Session(
+        "--learner", "active-adp", "--driven", "u", "--move", "1", "--cursor", "1,1", "--seed", "2"
+    ).screen
+    assert screen.count("still optimistic") == 4 and "tried 1" in screen
+    assert re.search(r"↑ +0/80 +100/10 +0/10", screen) and "slipped →" in screen
+
+
+def test_views_and_charts():
+    session = Session("--learner", "q-learning", "--trials", "100")
+    q = session.reading.q[WORLD.model.state((1, 1))]
+    assert all(
+        f"{value:.2f}" in session.press("v" * (index == 0)).screen for index, value in enumerate(q)
+    )
+    error = session.reading.utility((1, 1)) - 0.705308
+    assert f"{error:.3f}" in session.press("v").screen and "estimate - truth" in session.screen
+    assert f" {session.reading.visits[2][0]} " in session.press("v").screen
+    assert "true utility" in session.press("v").screen and "0.388" in session.screen
+    assert f"Policy loss  {session.reading.policy_loss:.3f}" in session.press("g").screen
+    assert f"Return  {session.lab.timeline.run.last_return:.3f}" in session.press("g").screen
+    assert re.search(r"Estimates.*\(1,1\)", session.press("left i").screen)
+
+
+def test_side_by_side_steps_all_panels_together():
+    session = Session().press("3 c T")
+    for line, name in zip(session.lab.player.timelines, ("lms", "td", "adp"), strict=True):
+        assert f"{train(WORLD, name, 100).utility((1, 1)):.3f}" in session.screen
+        assert line.position == (100, 0)
+    assert len(session.press("a").lab.scenario.learners) == 4
+    assert "room for 4" in session.press("a").screen
+    assert [str(spec) for spec in session.press("z f c").lab.scenario.learners] == ["lms"]
+
+
+def test_a_panel_whose_trial_has_ended_waits_for_the_others():
+    session = Session().press("7 c")
+    lengths = [start(WORLD, spec).advance(1).last_length for spec in session.lab.scenario.learners]
+    assert len(set(lengths)) > 1
+    session.press("space " * (max(lengths) - 1))
+    assert [line.run.moves for line in session.lab.player.timelines] == [
+        min(n, max(lengths) - 1) for n in lengths
+    ]
+    assert session.press("space").lab.player.position == (1, 0)
+    assert session.press("backspace").lab.player.position == (0, max(lengths) - 1)
+
+
+def test_variants_of_the_world_side_by_side():
+    session = Session().press("c")
+    assert all(start_utility in session.screen for start_utility in ("0.705", "0.309", "0.923"))
+    session.press("f s").type("-2").press("enter")
+    assert [t.world.step_reward for t in session.lab.player.timelines] == [-0.04, -2, -0.01]
+
+
+def test_settings_are_nudged_typed_and_refused_in_place():
+    session = (
+        Session("--learner", "td", "--trials", "9").press("s left down").type("7").press("enter")
+    )
+    assert "noise must be a number from 0 to 1" in session.screen and "7_" in session.screen
+    session.press("backspace").type("0.3").press("enter up up").type("1/n").press("enter")
+    expected = train(WORLD.with_settings(step_reward=-0.05, noise=0.3), "td:alpha=1/n", 9)
+    assert same(session.reading.u, expected.u)
+    assert str(session.press("escape 2 3").lab.scenario.learner) == "td:alpha=1/n"
+
+
+def test_the_dial_hops_through_all_nine_policies():
+    session, seen = Session().press("s > > >"), []
+    assert "-0.0221" in session.screen and "any further" in session.screen
+    for _ in range(9):
+        seen.append(arrows_of(session.reading))
+        session.press("<")
+    assert len(set(seen)) == 9
+
+
+def test_drawing_a_world_saving_it_and_opening_it():
+    session = Session().press("e z").type("5x2").press("enter l s h # l l r").type("-0.5")
+    session.press("enter l l x").type("3").press("enter k - u +")
+    world = session.lab.scenario.world
+    assert world.grid == ((".", "#", ".", -1, 1), ("#", "S", "M", ".", 3))
+    assert world.cells["M"].reward == -0.5 and same(session.reading.u, solve(world).u)
+    assert "unsaved edits" in session.press("y").screen
+    session.press("w").type("mine").press("enter")
+    assert load_world("mine.toml") == world and not list(drafts.folder().glob("*"))
+    assert Session().press("w").type("mine").press("enter").lab.scenario.world == world
+
+
+def test_the_passive_policy_can_be_drawn():
+    session = Session().press("e a")
+    assert arrows_of(session.reading) == "→ → → / ↑ # ↑ / → ← ← ←"
+    assert arrows_of(session.press("l k # u u").reading) == "→ → → / ↑ # ↑ / ↑ ← ← ←"
+    assert not session.lab.scenario.edited
+
+
+def test_saving_asks_before_it_overwrites_and_a_failure_loses_nothing():
+    Path("my-world.toml").write_text("precious")
+    session = Session().press("e l # w enter")
+    assert "my-world.toml exists" in session.screen
+    assert "No such file" in session.press("n").type("no/such/folder").press("enter").screen
+    assert Path("my-world.toml").read_text() == "precious" and session.lab.scenario.edited
+    session.press("escape w enter y")
+    assert load_world("my-world.toml")[2, 1] == "#"
+
+
+@pytest.mark.parametrize("leave", ["q", "w down enter", "."])
+def test_leaving_with_unsaved_edits_asks(leave):
+    session = Session().press(f"e l # escape {leave}")
+    assert "unsaved edits" in session.screen and not session.lab.requests
+    assert session.press("escape").lab.scenario.edited
+    session.press(f"{leave} d")
+    assert session.lab.requests or not session.lab.scenario.edited
+    assert not list(drafts.folder().glob("*"))
+
+
+def test_an_edit_that_would_break_the_world_is_refused():
+    session = Session("jumps", "--cursor", "2,1").press("e #")
+    assert "which is a wall" in session.screen and not session.lab.scenario.edited
+
+
+def test_two_people_on_one_account_keep_their_own_drafts():
+    first, second = Session().press("e l #"), Session().press("e k #")
+    assert len(list(drafts.folder().glob("*.toml"))) == 2 and not drafts.abandoned()
+    first.lab.drafts._held[1].close()  # as when its process ends
+    third = Session()
+    editor.offer_drafts(third.lab)
+    assert third.press("y").lab.scenario.world == first.lab.scenario.world
+    assert load_world(second.lab.drafts._held[0]) == second.lab.scenario.world
+
+
+def test_driven_moves_rewind_and_replay_in_another_learner():
+    session = Session("--deterministic", "--learner", "td").press("m right right up up right")
+    assert "trial 1" in session.screen and session.reading.rms_error is None
+    assert session.press("2").reading.utility((2, 1)) == approx(0.84)
+    assert session.press("backspace backspace space space").reading.utility((2, 1)) == approx(0.84)
+    assert session.press("backspace backspace right").reading.utility((2, 1)) == approx(-1.12)
+    assert "not an action here" in Session("corridor").press("m up").screen
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "",
+        "3 T space space v g",
+        "7 c f t t space o d n n",
+        "8 t m up up left backspace",
+        "4 T left i up i",
+        "9 t t space v v",
+        "F enter t space",
+        "s left down down left down right down left escape 2 t",
+    ],
+)
+def test_the_command_shown_reproduces_the_screen(keys):
+    session = Session().press(keys)
+    for line in session.lab.player.timelines:
+        line.before = None  # the mark on turned arrows is about a change, not about a screen
+    screen = session.screen
+    words = shlex.split(session.press("y").lab.parting_words)
+    assert Session(*words[1:]).screen == screen
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--step-reward 0.01", "Unbounded"),
+        ("--policy left", "Never ends"),
+        ("--policy left --trials 1", "Cut off after 10,000 moves"),
+        ("windy", "Unreachable"),
+        ("--learner td", "never comes to (3,1) and (4,1); 4x3-walk"),
+    ],
+)
+def test_diagnoses(arguments, words):
+    assert words in Session(*arguments.split()).screen
+
+
+def test_an_experiment_opens_its_runs_and_saves_its_curves():
+    session = Session("--learner", "td", "--learner", "lms", "--experiment", "9", "--trials", "20")
+    errors = [train(WORLD, "lms", 20, seed).rms_error for seed in range(9)]
+    assert f"{sum(errors) / 9:.3f} ±" in session.press("l f s").screen
+    assert Path("gridlab-1.csv").read_text().startswith("learner,trial,metric,mean,ci_low")
+    assert session.press("w").reading.rms_error == max(errors)
+
+
+def test_a_students_exception_is_shown_and_the_app_lives_on():
+    Path("mine.py").write_text(
+        "import rl_core\nclass Mine(rl_core.QLearner):\n    def learn(self, *move):\n        oops"
+    )
+    session = Session("--learner", "mine.py", "--learner", "td").press("t")
+    assert "mine.py, line 4, in learn: NameError" in session.screen
+    assert session.lab.player.timelines[1].position == (1, 0)
+    assert "only the command line" in session.press("L").type("./mine.py").press("enter").screen
+
+
+def test_a_large_world_is_solved_in_the_background_and_scrolls_with_the_cursor():
+    session = Session("open:100x100", "--cursor", "100,100")
+    assert "exit +1" in session.screen and re.search(r"\n100 .*▀", session.screen)
+
+
+def test_every_action_is_in_the_help_and_the_palette():
+    shown = Session(size=(200, 70)).press("?").screen
+    families = ("learner_", "cursor_", "drive_")
+    for action in ACTIONS:
+        assert action.mode == "popup" or action.id.startswith(families) or action.help in shown
+    offered = set()
+    for keys in (":", "s :", "e :", "m :"):
+        offered |= {choice.detail for choice in Session().press(keys).lab.layers[-1].all}
+    assert offered == {a.id for a in ACTIONS if a.mode not in ("popup", "experiment")}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_keys_and_resizes_never_crash(seed):
+    rng = random.Random(seed)
+    keys = (
+        [key for action in ACTIONS for key in action.keys] + ["escape", "enter"] * 6 + [*"0é迷/x"]
+    )
+    worlds = ["4x3", "jumps", "corridor", "cliff", "open:1x2", "random-maze:41x23"]
+    session = Session(worlds[seed % len(worlds)])
+    for _ in range(400):
+        key = rng.choice(keys)
+        if key != "x" or session.lab.modes[0] != "lab" or rng.random() < 0.1:
+            session.lab.press(key)
+        if rng.random() < 0.2:
+            session.size = rng.choice(
+                [(80, 24), (60, 18), (rng.randint(1, 210), rng.randint(1, 64))]
+            )
+            session.abilities = Abilities(rng.choice([0, 16, 256, TRUECOLOR]), rng.random() < 0.3)
+        canvas = session.canvas()
+        assert {len(row) for row in (*canvas.characters, *canvas.inks)} == {session.size[0]}
+        assert canvas.text().isascii() or not session.abilities.ascii
+    session.lab.close()
