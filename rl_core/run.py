@@ -111,10 +111,9 @@ class Run:
 
     def copy(self) -> Self:
         """An independent run with the same past and the same future."""
-        ops = self.learner.ops
-        # Flat tables are copied whole and constants shared: both are far quicker than deepcopy.
-        memo = {id(table): table.copy() for table in (*ops.tables, self.visits, self.path)}
-        memo |= {id(constant): constant for constant in (*ops.constants, self.driven)}
+        memo = self.learner.ops.copies()
+        memo |= {id(self.visits): self.visits[:], id(self.path): self.path[:]}
+        memo[id(self.driven)] = self.driven
         with self.spec.guard():
             return copy.deepcopy(self, memo)
 

@@ -22,15 +22,24 @@ class Elimination:
         copies = len(chance)
         by_edge = graph.merged(chance).reshape(copies, -1)
         leak = np.maximum(leak[..., None], LEAST_LEAK)
-        waiting: list[Floats] = []
+        waiting: list[Floats | None] = []
+        used = np.count_nonzero(by_edge, axis=0)
+        self._lone_visits = np.ones_like(leak)
         self._steps = []
         for front in graph.fronts:
+            children = [waiting.pop() for _ in front.children]
+            if all(child is None for child in children) and not used[front.edges].any():
+                # No move touches these states, as in most of a model that is still being learned.
+                self._lone_visits[:, front.own] = 1 / leak[:, front.own]
+                waiting.append(None)
+                continue
             n, width = len(front.own), len(front.own) + len(front.rest)
             p: Floats = np.zeros((copies, width * width))
             p[:, front.places] = by_edge[:, front.edges]
             p = p.reshape(copies, width, width)
-            for places in reversed(front.children):
-                p[:, places[:, None], places] += waiting.pop()
+            for places, child in zip(reversed(front.children), children, strict=True):
+                if child is not None:
+                    p[:, places[:, None], places] += child
             visits, through, remaining = _eliminate(p, leak[:, front.own], n)
             leak[:, front.rest] += through @ leak[:, front.own]
             waiting.append(remaining)
@@ -38,7 +47,7 @@ class Elimination:
 
     def solve(self, b: Floats) -> Floats:
         """x [copy, state]. With one copy of the graph, `b` may still have many rows."""
-        x = b[..., None].copy()
+        x = b[..., None] * self._lone_visits
         for own, rest, _, through, _ in self._steps[:-1]:
             x[:, rest] += through @ x[:, own]
         for own, rest, visits, _, out in reversed(self._steps):

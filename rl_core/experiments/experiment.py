@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
 from itertools import zip_longest
 
+import numpy as np
+
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.experiments.chunk import Chunk, Measurements
@@ -90,7 +92,7 @@ class Experiment:
             # Measured on the smallest of worlds, since building a learner may solve its world.
             tiny = World((("S",),), actions=world.actions)
             tables = spec.build(tiny, Ops(tiny.model.n_actions), 0).ops.tables
-            numbers = world.model.n_states * (16 + sum(getattr(t, "size", len(t)) for t in tables))
+            numbers = world.model.n_states * (16 + sum(map(np.size, tables)))
         most = min(
             CHUNK_NUMBERS // (numbers * len(self.samples)) + 1,
             MAX_BATCH if spec.kind.batches else MAX_LOOP,

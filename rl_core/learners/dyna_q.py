@@ -22,31 +22,30 @@ class DynaQ(QLearner):
     planning: int
 
     def prepare(self) -> None:
-        self.tried: list[int] = []
+        self.tried: list[tuple[int, int]] = []
         # Each pair's outcomes (r, s') with their counts. A new dict replaces a changed one, so
         # that checkpoints can share the rest.
-        self.seen = self.ops.table(self.n_states * self.n_actions)
+        self.seen = self.ops.rows(self.n_states)
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
-        self.update(s, a, r, next_value=self.best_value(s2))
-        sa = s * self.n_actions + a
-        if not self.seen[sa]:
-            self.tried.append(sa)
-        outcomes = self.seen[sa] or {}
-        self.seen[sa] = {**outcomes, (r, s2): outcomes.get((r, s2), 0) + 1}
+        self.update(s, a, r, max(self.q[s2]))
+        outcomes = self.seen[s][a] or {}
+        if not outcomes:
+            self.tried.append((s, a))
+        self.seen[s][a] = {**outcomes, (r, s2): outcomes.get((r, s2), 0) + 1}
 
         real = self.last
         for _ in range(self.planning):
-            sa = self.tried[int(self.random.random() * len(self.tried))]
-            r, s2 = self.recall(sa)
-            self.update(*divmod(sa, self.n_actions), r, self.best_value(s2), real=False)
+            s, a = self.tried[int(self.random.random() * len(self.tried))]
+            r, s2 = self.recall(s, a)
+            self.update(s, a, r, max(self.q[s2]), count=0.0)
         self.last = real
 
-    def recall(self, sa: int) -> tuple[float, int]:
-        """An outcome of this state and action, as likely as it has been."""
-        draw = self.random.random() * self.n[sa]
+    def recall(self, s: int, a: int) -> tuple[float, int]:
+        """An outcome of this action, as likely as it has been."""
+        draw = self.random.random() * self.n[s][a]
         outcome: tuple[float, int]
-        for outcome, count in self.seen[sa].items():  # noqa: B007
+        for outcome, count in self.seen[s][a].items():  # noqa: B007
             draw -= count
             if draw < 0:
                 break

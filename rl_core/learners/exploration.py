@@ -10,7 +10,6 @@ from rl_core.numbers import brief
 from rl_core.settings import Setting
 from rl_core.world import World
 
-
 EPSILON = Setting(
     "epsilon",
     0.1,

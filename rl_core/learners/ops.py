@@ -4,11 +4,14 @@
 `u` a list, or `s` is an array with one state for each run and `u` has all the runs end to end.
 """
 
+from itertools import chain
+from math import inf
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from rl_core.arrays import TIE, Bools, Ints
+from rl_core.arrays import TIE, Bools, Floats, Ints
+from rl_core.learners.rows import Rows
 
 Each: TypeAlias = Any
 """One number, or an array with one for each run."""
@@ -28,6 +31,11 @@ def picks(choices: Bools) -> Ints:
     return picked
 
 
+def _break_tie(values: list[float], good_enough: float, die: int) -> int:
+    tied = [a for a, value in enumerate(values) if not value < good_enough]
+    return tied[die % len(tied)]
+
+
 class Ops:
     """The operations for one run."""
 
@@ -36,6 +44,8 @@ class Ops:
         self.tables: list[Table] = []
         """All that a learner has learned, in the order in which it asked for the space."""
         self.constants: list[Table] = []
+        self.max: Each = max
+        self.any: Each = bool
 
     def table(self, size: int) -> Table:
         """Zeros, `size` of them for each run."""
@@ -52,17 +62,18 @@ class Ops:
         self.constants.append(values.ravel().tolist())
         return self.constants[-1]
 
-    def row(self, table: Table, s: Each) -> Each:
-        """A state's entries, one for each action, from a table indexed by s * n_actions + a."""
-        first = s * self.n_actions
-        return table[first : first + self.n_actions]
+    def rows(self, size: int) -> Table:
+        """A table of zeros to be read as `q[s][a]`."""
+        self.tables.append([[0.0] * self.n_actions for _ in range(size)])
+        return self.tables[-1]
+
+    def whole(self, rows: Table) -> Floats:
+        """A copy of such a table as an array of [state, action]."""
+        return np.fromiter(chain.from_iterable(rows), float).reshape(-1, self.n_actions)
 
     def column(self, array: Table, s: Each) -> Each:
-        """The same from an array of [action, state]."""
+        """A state's entries, one for each action, from an array of [action, state]."""
         return array[:, s].tolist()
-
-    max: Each = staticmethod(max)
-    any: Each = staticmethod(bool)
 
     def where(self, condition: Each, if_so: Each, otherwise: Each) -> Each:
         return if_so if condition else otherwise
@@ -71,17 +82,32 @@ class Ops:
         """A best action, or any action at all, with the die choosing among them."""
         if any_will_do:
             return die % self.n_actions
-        good_enough = max(values) - TIE
-        best = [a for a, value in enumerate(values) if not value < good_enough]
-        return best[die % len(best)]
+        # Mostly one action is clearly best, and this plain loop is the quickest way to see so.
+        top = second = -inf
+        a = best = 0
+        for value in values:
+            if value > top:
+                second, top, best = top, value, a
+            elif value > second:
+                second = value
+            a += 1  # noqa: SIM113
+        return best if second < top - TIE else _break_tie(values, top - TIE, die)
+
+    def copies(self) -> dict[int, Table]:
+        """A memo for `copy.deepcopy`, which is slow on tables and need not copy constants."""
+        memo = {id(constant): constant for constant in self.constants}
+        for table in self.tables:
+            nested = isinstance(table[0], list)
+            memo[id(table)] = list(map(list.copy, table)) if nested else table.copy()
+        return memo
 
     def copy_runs(self, into: Each, source: "Ops", runs: Each) -> None:
         """Overwrite some of these runs with some of the runs of `source`."""
         for mine, theirs in zip(self.tables, source.tables, strict=True):
-            lead = np.shape(theirs)[:-1]
+            lead = theirs.shape[:-1] if isinstance(theirs, np.ndarray) else ()
             taken = np.reshape(theirs, (*lead, source.runs, -1))[..., runs, :]
             if isinstance(mine, list):
-                mine[:] = taken.ravel().tolist()
+                mine[:] = taken.reshape(np.shape(mine)).tolist()
             else:
                 mine.reshape(*lead, self.runs, -1)[..., into, :] = taken
 
@@ -89,25 +115,30 @@ class Ops:
 class BatchOps(Ops):
     """The same operations for many runs in step."""
 
+    def __init__(self, n_actions: int, runs: int) -> None:
+        super().__init__(n_actions, runs)
+        self.max, self.any = np.maximum.reduce, np.any
+
     def table(self, size: int) -> Table:
         return self.array(size)
 
     def constant(self, values: Table) -> Table:
         return np.tile(values.ravel(), self.runs)
 
-    def row(self, table: Table, s: Each) -> Each:
-        return table.reshape(-1, self.n_actions).take(s, axis=0).T.copy()
+    def rows(self, size: int) -> Table:
+        return Rows(self.array(size * self.n_actions), self.n_actions)
+
+    def whole(self, rows: Table) -> Floats:
+        return np.array(rows.by_state)
 
     def column(self, array: Table, s: Each) -> Each:
         return array.take(s, axis=1)
-
-    max = staticmethod(np.maximum.reduce)
-    any = staticmethod(np.any)
 
     def where(self, condition: Each, if_so: Each, otherwise: Each) -> Each:
         return np.where(condition, if_so, otherwise)
 
     def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
+        values = np.asarray(values)
         best = values >= np.maximum.reduce(values) - TIE
         best |= any_will_do
         bits = np.add.reduce(best.view(np.uint8) * _BITS[: self.n_actions, None], dtype=np.uint8)

@@ -16,7 +16,7 @@ class QLearning(QLearner):
     batches = True
 
     def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
-        self.update(s, a, r, next_value=self.best_value(s2))
+        self.update(s, a, r, self.ops.max(self.q[s2]))
 
     def explain(self, u: Floats) -> Explanation:
         return Explanation((self.describe("max Q(s',·)"),))

@@ -22,7 +22,7 @@ class Sarsa(QLearner):
         # This move's s and a are the s' and a' of the move before.
         self.last = ()
         if self.waiting:
-            self.update(*self.waiting, next_value=self.q[s * self.n_actions + a])
+            self.update(*self.waiting, next_value=self.q[s][a])
         self.waiting = s, a, r
 
     def end_trial(self, s: int) -> None:

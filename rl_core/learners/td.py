@@ -23,7 +23,7 @@ class TD(PassiveLearner):
 
     def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
         u, n = self.u, self.n
-        n[s] += 1
+        n[s] += 1.0
         alpha = self.alpha(n[s])
         self.last = s, s2, u[s], alpha, r, u[s2]
         u[s] += alpha * (r + self.gamma * u[s2] - u[s])

@@ -1,12 +1,20 @@
-"""`make bench`: gridlab beside its peers, in one run. Name parts to run only those."""
+"""`make bench`: gridlab beside its peers, in one run. Name parts to run only those.
 
+The part `defaults` takes several minutes, and runs only when named.
+"""
+
+import compileall
 import os
 import platform
 import sys
 from importlib import import_module
+from pathlib import Path
 
-PARTS = ("app", "learners", "solver", "commands", "survey")
+PARTS = ("app", "solver", "commands", "survey", "learners")  # JAX comes last: it dislikes a fork
 
+# As after an install, start-up finds bytecode ready.
+for package in ("rl_core", "tui"):
+    compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
 for part in sys.argv[1:] or PARTS:

@@ -47,7 +47,8 @@ def main():
     print("  k moves/s in Python, and ms from a key to its frame:")
     for learner in (*LEARNERS, "adp:model=learned"):
         cells = [
-            f"{thousands_of_moves_a_second(world, learner):,.0f} / {milliseconds_a_key(name, learner):.0f}"
+            f"{thousands_of_moves_a_second(world, learner):,.0f} / "
+            f"{milliseconds_a_key(name, learner):.0f}"
             for name, world in zip(SHAPES, worlds, strict=True)
         ]
         row(learner, cells)

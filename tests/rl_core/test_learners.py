@@ -92,7 +92,7 @@ def test_dyna_q_recalls_outcomes_by_their_counts():
     learner = start(LINE, "dyna-q:planning=0").learner
     for s2 in (0, 1, 1, 1):
         learner.learn(0, 1, 0.0, s2)
-    assert np.mean([learner.recall(1)[1] for _ in range(4000)]) == approx(0.75, abs=0.03)
+    assert np.mean([learner.recall(0, 1)[1] for _ in range(4000)]) == approx(0.75, abs=0.03)
 
 
 def test_active_adp_plans_in_the_counted_model():

@@ -79,7 +79,8 @@ def test_train_from_initial_utilities(gridlab):
 
 
 def test_compare_prints_a_table_or_curves(gridlab):
-    flags = "compare 4x3 --learner td:alpha=0.1 --learner q-learning:explore=greedy,alpha=0.5 --runs 5 --trials 13"
+    flags = "compare 4x3 --runs 5 --trials 13 --learner td:alpha=0.1"
+    flags += " --learner q-learning:explore=greedy,alpha=0.5"
     errors = [train(load_world("4x3"), "td:alpha=0.1", 13, seed).rms_error for seed in range(5)]
     assert f"{sum(errors) / 5:.3f} ±" in gridlab(flags) and "never ends" in gridlab(flags)
     rows = list(csv.DictReader(gridlab(f"{flags} --csv").splitlines()))

@@ -12,12 +12,15 @@ from tui.terminal.abilities import TRUECOLOR, Abilities
 from tui.terminal.frames import difference
 from tui.terminal.link import Link
 
-XTERM = "000000 cd0000 00cd00 cdcd00 0000ee cd00cd 00cdcd e5e5e5 7f7f7f ff0000 00ff00 ffff00 5c5cff ff00ff 00ffff ffffff".split()
+XTERM = bytes.fromhex(
+    "000000 cd0000 00cd00 cdcd00 0000ee cd00cd 00cdcd e5e5e5 "
+    "7f7f7f ff0000 00ff00 ffff00 5c5cff ff00ff 00ffff ffffff"
+)
 
 
 def rgb(colour):
     if isinstance(colour, int) and colour < 16:
-        return tuple(bytes.fromhex(XTERM[colour]))
+        return tuple(XTERM[3 * colour : 3 * colour + 3])
     return tuple(rich_colour(colour).get_truecolor())
 
 
@@ -73,7 +76,8 @@ def test_the_bytes_sent_rebuild_each_screen():
     Path("迷宮.toml").write_text('description = "迷宮 é"\nmap = "S . 1"')
     session, screen, shown = Session("迷宮.toml"), pyte.Screen(80, 24), None
     stream = pyte.Stream(screen)
-    for key in "3 space T ? escape c right v s escape w down escape W".split():
+    keys = "3 space T ? escape c right v s escape w down escape W"
+    for key in keys.split():
         canvas = session.press(key).canvas()
         stream.feed(difference(shown, canvas))
         shown, fresh = canvas, pyte.Screen(80, 24)

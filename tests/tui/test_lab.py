@@ -306,7 +306,7 @@ def test_a_students_exception_is_shown_and_the_app_lives_on():
 
 def test_a_large_world_is_solved_in_the_background_and_scrolls_with_the_cursor():
     session = Session("open:100x100", "--cursor", "100,100")
-    assert "exit +1" in session.screen and re.search(r"\n100 .*▀", session.screen)
+    assert "exit +1" in session.screen and re.search(r" 90 +100 ", session.screen)
 
 
 def test_every_action_is_in_the_help_and_the_palette():

@@ -1,5 +1,6 @@
 """The commands and their flags. The work is done in the modules that they import."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +74,7 @@ def gridlab() -> None:
 @_app_options
 def app(**options: Any) -> None:
     """Open the app."""
+    gc.disable()  # until `launch` has imported all that it needs
     from rl_core.errors import unknown
     from rl_core.files.worlds import BUILT_IN
     from tui.cli.launch import launch

@@ -35,6 +35,7 @@ def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None
     offer_drafts(lab)
     app = LabApp(lab, detect(sys.stderr, options["plain"] or preferences.ascii))
     gc.freeze()  # all that was imported stays for good, so collections can skip it
+    gc.enable()
     sys.setswitchinterval(0.001)  # keys are read on a thread, which should not wait long
     app.run(mouse=False)
     if lab.parting_words:
