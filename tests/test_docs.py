@@ -1,0 +1,57 @@
+"""The manual's examples run. A block whose first line is `# name.ext` is saved as that file."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import GRIDLAB, ROOT
+from tests.terminal import Terminal
+from tui.preferences import load_preferences
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+HEADLESS = ("solve", "train", "compare", "worlds", "learners")
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def run(line):
+    program, *words = shlex.split(line, comments=True)
+    assert program == "gridlab"
+    if words and words[0] in HEADLESS:
+        done = subprocess.run([GRIDLAB, *words], capture_output=True, text=True)
+        assert done.returncode == 0 and done.stdout, done.stderr
+        return
+    with Terminal([GRIDLAB, *words]) as terminal:
+        terminal.wait_for("paused")
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page):
+    names = {}
+    for language, text in blocks(page):
+        if named := re.match(r"# ([\w/-]+\.\w+)\n", text):
+            Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
+            Path(named[1]).write_text(text[named.end() :])
+        elif language == "python":
+            exec(text, names)
+        elif language == "sh":
+            for line in text.splitlines():
+                run(line)
+    if page.name == "terminals.md":
+        assert load_preferences().keys["play"] == ["P"]
+        run("gridlab")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]+)(?:#([\w-]+))?\)", page.read_text()):
+        target = page.parent / path
+        assert target.exists()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
