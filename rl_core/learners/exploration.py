@@ -90,7 +90,7 @@ class ActiveLearner(Learner):
 
     def variant(self) -> str:
         if self.is_optimist:
-            return f"optimistic, R+ {brief(self.r_plus)}, Ne {self.n_e}"
+            return f"optimistic: R+ {brief(self.r_plus)}, Ne {self.n_e}"
         return f"ε {brief(self.epsilon)}" if self.explore == "epsilon" else self.explore
 
     def why(self, a: int) -> str:

@@ -15,7 +15,7 @@ def arrange(
 
     `side` is "right", "any" if the panel may go below the grids too, or "none".
     """
-    side_width = min(max(body.width * 3 // 10 - 3, 25), 60)
+    side_width = min(max(body.width * 3 // 10 - 3, 25 if side == "right" else 23), 60)
     several = count > 1
     options = []
     for below in {"right": [False], "any": [False, True], "none": [True]}[side]:

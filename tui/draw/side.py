@@ -71,14 +71,14 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
         (keys["worlds"], "other worlds"),
     ]
     if not (lab.tour and lab.tour.showing):
-        offers.append((keys["tour_next"], "take the guided tour"))
+        offers.append((keys["tour_next"], "the guided tour"))
     if not panel.run:
         return []
     entries = [
-        [(key.ljust(4), theme.accent.strong()), (what.ljust(21), theme.text)]
+        [(key.ljust(4), theme.accent.strong()), (what.ljust(19), theme.text)]
         for key, what in offers
     ]
-    columns = 1 if box.height > 12 else box.width // 25
+    columns = 1 if box.height > 12 else box.width // 23
     rows = [list(chain(*entries[at : at + columns])) for at in range(0, len(entries), columns)]
     return [[(title, theme.text.strong())], *canvas.wrap(text, theme.dim, box.width), [], *rows]
 
@@ -88,7 +88,7 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     notes = [panel.run.learner.variant() if panel.run else ""]
     notes += [f"α = {spec.text_of(ALPHA, panel.world)}"] * (ALPHA in spec.kind.settings)
     if spec.kind.passive and not scenario.driving:
-        notes.append("arrows: the given policy")
+        notes.append("arrows: given policy")
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
     if scenario.initial and not spec.kind.takes_initial:
