@@ -78,7 +78,24 @@ def csv_rows(text: str) -> list[Row]:
     if filled and all(len(cells) == 1 for _, cells in filled):
         # In a single column, an empty cell is saved as a blank line.
         return [(n, cells or [""]) for n, cells in rows if filled[0][0] <= n <= filled[-1][0]]
-    return filled
+    return _without_padding(filled)
+
+
+def _without_padding(rows: list[Row]) -> list[Row]:
+    """In a sheet that writes its floor out in full, empty rows and columns around it are padding."""
+    used = [(line, cells) for line, cells in rows if any(cells)]
+    columns = [index for _, cells in used for index, cell in enumerate(cells) if cell]
+    if not any(cell in (".", "_") for _, cells in used for cell in cells):
+        return rows
+    block = [(line, cells[min(columns) : max(columns) + 1]) for line, cells in used]
+    if not all(all(cells) for _, cells in block):
+        return rows
+    for line, cells in rows:
+        if not any(cells) and used[0][0] < line < used[-1][0]:
+            raise InputError(
+                f"line {line}: an empty row could be floor or a gap; fill it or delete it"
+            )
+    return block
 
 
 def table_rows(path: Source, text: str) -> list[Row]:

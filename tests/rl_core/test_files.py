@@ -36,6 +36,7 @@ def written(name, text):
         ("w.txt", ". . . +1.0\n. # . –1.00\ns . . ."),
         ("w.txt", "...1\n.#.-1\nS..."),
         ("w.txt", "fffg\nF # F -1\nSFFF"),
+        ("w.csv", ",,,,,\n,.,.,.,1,\n,.,#,.,-1,\n,S,.,.,.,\n,,,,,\n"),
         ("w.csv", ",,,1\r\n,#,,-1\r\nS,,,\r\n"),
         ("w.csv", "\ufeffsep=;\n;;;1,0\n;#;;-1,0\nSTART;;;\n"),
         ("w.csv", '".",".",".","\'+1"\n., #, ., -1\n\nS,,,'),
@@ -60,6 +61,8 @@ def test_one_column_and_empty_spreadsheet_rows_are_floor():
     assert load_world(written("w.txt", "+10\n.\nS")).grid == ((10.0,), (".",), ("S",))
     assert load_world(written("w.csv", "10\n\nS\n")).grid == ((10.0,), (".",), ("S",))
     assert load_world(written("w.csv", ",1\n,\nS,\n")).height == 3
+    with pytest.raises(InputError, match="line 2: an empty row could be floor or a gap"):
+        load_world(written("w.csv", ".,1\n,\nS,.\n"))
 
 
 @pytest.mark.parametrize(
