@@ -18,7 +18,8 @@ from rl_core.learners.catalogue import LEARNERS
 from rl_core.learners.explanation import Explanation, Update
 from rl_core.learners.q_table import QLearner
 from rl_core.reading import Reading
-from rl_core.run import Run, start, train
+from rl_core.runs.base import Run
+from rl_core.runs.starting import start, train
 from rl_core.settings import Setting
 from rl_core.world import World
 

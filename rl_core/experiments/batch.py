@@ -10,7 +10,7 @@ from rl_core.learners.base import Learner
 from rl_core.learners.catalogue import LearnerSpec
 from rl_core.learners.ops import BatchOps
 from rl_core.model import TURNS
-from rl_core.run import SeededRun
+from rl_core.runs.seeded import SeededRun
 from rl_core.world import World
 
 FEW = 24

@@ -10,7 +10,7 @@ from rl_core import metrics
 from rl_core.arrays import Bools, Floats
 from rl_core.experiments.batch import FEW, Batch
 from rl_core.learners.catalogue import LearnerSpec
-from rl_core.run import start
+from rl_core.runs.starting import start
 from rl_core.world import World
 
 STATES_AT_ONCE = 50_000

@@ -18,7 +18,6 @@ from rl_core.world import World
 MAX_RUNS, MAX_TRIALS = 100_000, 10_000_000
 CHUNK_NUMBERS = 16_000_000
 """A chunk's snapshots hold about this many numbers at most."""
-MAX_BATCH, MAX_LOOP = 2000, 50
 _ROUND_NUMBERS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
 
 
@@ -26,6 +25,13 @@ def sample_trials(trials: int) -> list[int]:
     """Round numbers, a dozen to each power of ten, and always the last trial."""
     rounded = {n * 10**power // 10 for power in range(len(str(trials))) for n in _ROUND_NUMBERS}
     return sorted({trial for trial in rounded if trial < trials} | {trials})
+
+
+def _runs_between_reports(spec: LearnerSpec, trials: int) -> int:
+    """Few enough for progress to show, though a batch needs hundreds to be quick."""
+    if spec.kind.batches:
+        return min(max(1_000_000 // trials, 250), 2000)
+    return min(max(20_000 // trials, 1), 50)
 
 
 class Experiment:
@@ -95,7 +101,7 @@ class Experiment:
             numbers = world.model.n_states * (16 + sum(map(np.size, tables)))
         most = min(
             CHUNK_NUMBERS // (numbers * len(self.samples)) + 1,
-            MAX_BATCH if spec.kind.batches else MAX_LOOP,
+            _runs_between_reports(spec, self.samples[-1]),
         )
         count = workers * math.ceil(len(self.seeds) / (most * workers))
         return math.ceil(len(self.seeds) / count)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rl_core.arrays import Floats
+from rl_core.arrays import TIE, Floats
 from rl_core.model import Model
 from rl_core.numbers import brief
 
@@ -20,8 +20,14 @@ class Update:
     value: float
 
     def filled_in(self, digits: int = 3) -> str:
-        text = self.working.format(*(brief(number, digits) for number in self.numbers))
+        text = self.working.format(*(_never_zero(number, digits) for number in self.numbers))
         return text.replace("+ -", "- ").replace("- -", "+ ")
+
+
+def _never_zero(number: float, digits: int) -> str:
+    """A tiny step size still has to look like one."""
+    text = brief(number, digits)
+    return f"{number:.1g}" if text == "0" and abs(number) > TIE else text
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from rl_core import Run, evaluate, load_trials, load_utilities, start
 from rl_core.numbers import counted, fixed
-from rl_core.run import NO_LIMIT
+from rl_core.runs.base import NO_LIMIT
 from rl_core.values import Values
 from tui.cli.options import chosen_world
 from tui.cli.output import Printer, heading, print_json, settings_of

@@ -7,7 +7,7 @@ from rl_core.learners.explanation import backup, true_backup
 from rl_core.marks import WALL, mark_text
 from rl_core.numbers import brief, fixed
 from rl_core.reading import Reading
-from rl_core.run import Run
+from rl_core.runs.base import Run
 from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
@@ -95,16 +95,11 @@ def action_values(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[
             working = "= R+, still optimistic"
         elif tries is not None and tries[s, a] == 0:
             working = "as it began"
-        elif abs(value - total.value) < 5e-4 or value == total.value:
-            working = f"= {total.filled_in()}"
+        elif learned is None and tries is not None:
+            working = f"aims at {fixed(total.value)} = {total.filled_in(2)}"
         else:
-            # Planned values are a sweep behind their sum; Q-learning's only tend toward it.
-            planned = learned is not None
-            working = (
-                f"≈ {total.filled_in()}"
-                if planned
-                else f"aims at {fixed(total.value)} = {total.filled_in(2)}"
-            )
+            # A planned value can be a sweep behind its sum.
+            working = f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
         ink = theme.accent.strong() if reading.best[s, a] else theme.text
         spans = [(f"Q {model.arrow(a)} {fixed(value):>7} ", ink), (working, theme.text)]
         gap = min(width, 78) - canvas.measure(spans) - len(note)

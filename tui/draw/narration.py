@@ -4,7 +4,7 @@ from rl_core.directions import ARROWS
 from rl_core.learners.explanation import Update
 from rl_core.model import Model
 from rl_core.numbers import brief, fixed
-from rl_core.run import Move
+from rl_core.runs.base import Move
 from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
@@ -70,7 +70,7 @@ def story(canvas: Canvas, panel: Panel, keys: Keymap, width: int, rows: int) -> 
         return lines
     updates, note = panel.explanation.updates, panel.explanation.note
     notes = canvas.wrap(note, theme.dim, width)
-    if len(updates) == 1:
+    if len(updates) == 1 and rows >= 3:
         return [*lines, *update_lines(updates[0], theme), *notes][:rows]
     # With no room for every update, the first and the last show how a pass begins and ends.
     room = max(rows - 1 - len(notes), 1)

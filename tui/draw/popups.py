@@ -75,7 +75,7 @@ def _typed(canvas: Canvas, text: str, width: int, is_suggestion: bool = False) -
 def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str) -> None:
     theme, chosen = canvas.theme, picker.chosen
     previews = any(choice.world for choice in picker.all)
-    width, height = (140, 40) if previews else (76, min(len(picker.all), 30) + 4)
+    width, height = room[2:] if previews else (76, min(len(picker.all), 30) + 4)
     inside = _frame(canvas, room, picker.title, width, height)
     hint = [] if picker.text else [(" type to narrow the list", theme.dim)]
     canvas.line(inside, 0, [*_typed(canvas, picker.text, inside.width), *hint])

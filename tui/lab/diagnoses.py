@@ -7,7 +7,7 @@ from rl_core.arrays import Bools
 from rl_core.exact.solution import Solution
 from rl_core.numbers import counted
 from rl_core.reading import Reading
-from rl_core.run import Run
+from rl_core.runs.base import Run
 from rl_core.world import World
 
 CHECKED_AT_ONCE = 400

@@ -6,7 +6,7 @@ import numpy as np
 
 from rl_core import metrics
 from rl_core.arrays import Bools, Floats
-from rl_core.run import Run
+from rl_core.runs.base import Run
 from rl_core.world import World
 
 STATES_A_SLICE = 4000

@@ -11,7 +11,7 @@ from rl_core.errors import InputError, quoted
 from rl_core.files.trials import Trial
 from rl_core.learners.catalogue import LearnerSpec, parse_learner
 from rl_core.policies import policy_text
-from rl_core.run import start
+from rl_core.runs.starting import start
 from rl_core.settings import as_text
 from rl_core.world import WORLD_SETTINGS, World
 from tui.names import CHARTS, VIEWS

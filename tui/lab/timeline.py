@@ -10,7 +10,8 @@ from rl_core.exact.solution import solve
 from rl_core.learners.catalogue import LearnerSpec
 from rl_core.learners.explanation import Explanation
 from rl_core.reading import Reading
-from rl_core.run import Move, Run, start
+from rl_core.runs.base import Move, Run
+from rl_core.runs.starting import start
 from tui.lab.background import in_background
 from tui.lab.history import History
 from tui.lab.scenario import Position, Scenario

@@ -34,6 +34,7 @@ setattr(constants, "DISABLE_KITTY_KEY", True)  # noqa: B010
 
 
 class LinkDriver(LinuxDriver):
+    is_open = False
     on_ready: Callable[[], object]
     """Called in the app's loop when a frame has arrived, or the screen needs drawing again."""
 
@@ -46,8 +47,6 @@ class LinkDriver(LinuxDriver):
             signal.signal(number, lambda number, _: self._leave(128 + number))
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self.is_open = self._writer_thread is not None
-
-    is_open = False
 
     def show(self, canvas: Canvas) -> None:
         if self.is_open and (frame := difference(self.shown, canvas)):
@@ -68,9 +67,12 @@ class LinkDriver(LinuxDriver):
                 break
             time.sleep(0.005)
         super().stop_application_mode()
+        os.close(self._wake_reader)
+        os.close(self._wake_writer)
 
     def disable_input(self) -> None:
-        if not self.is_open:
+        """Textual asks early, but answers from the terminal must be read until the very end."""
+        if not self.is_open and self._key_thread and self._key_thread.is_alive():
             os.write(self._wake_writer, b".")
             super().disable_input()
 

@@ -1,0 +1,1 @@
+"""Single runs: seeded, fed with given trials, or planned."""

@@ -1,0 +1,53 @@
+"""Starting a run of the right kind, or training one to the end."""
+
+from collections.abc import Sequence
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError
+from rl_core.files.trials import Trial
+from rl_core.learners.catalogue import AnyLearner, parse_learner
+from rl_core.reading import Reading
+from rl_core.runs.base import Run
+from rl_core.runs.given import GivenRun
+from rl_core.runs.planned import PlanRun
+from rl_core.runs.seeded import SeededRun
+from rl_core.world import World
+
+
+def start(
+    world: World,
+    learner: AnyLearner,
+    seed: int = 0,
+    given: Sequence[Trial] | None = None,
+    initial: Floats | None = None,
+) -> Run:
+    """A run at its beginning. `initial` is a grid of utilities, top row first."""
+    spec = parse_learner(learner)
+    world = spec.world_for(world)
+    if seed < 0:
+        raise InputError(f"a seed is a whole number from 0, not {seed}")
+    if given is None:
+        return (PlanRun if spec.plans else SeededRun)(world, spec, seed, initial)
+    if spec.plans or not spec.kind.passive:
+        raise InputError(
+            f"given trials name no actions, so they need a passive learner (lms, td or adp), "
+            f"not {spec.name}"
+        )
+    run = GivenRun(world, spec, seed, initial)
+    run.feed(given)
+    return run
+
+
+def train(
+    world: World,
+    learner: AnyLearner,
+    trials: int | Sequence[Trial],
+    seed: int = 0,
+    initial: Floats | None = None,
+) -> Reading:
+    """What a learner knows after a number of trials, or after the given ones."""
+    if isinstance(trials, Sequence):
+        return start(world, learner, seed, trials, initial).advance().read()
+    if trials < 0:
+        raise InputError(f"trials is a whole number from 0, not {trials}")
+    return start(world, learner, seed, None, initial).advance(trials).read()
