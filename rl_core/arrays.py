@@ -1,12 +1,16 @@
 """Names for the kinds of array that the core passes around."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+Kind = TypeVar("Kind", bound=np.generic)
 
+STATES_AT_ONCE = 50_000
 TIE = 1e-9
 """Values this close count as equal."""
 
@@ -22,3 +26,9 @@ def shares(weights: Floats | Bools) -> Floats:
     total = weights.sum(axis=-1, keepdims=True)
     scaled: Floats = weights / np.where(total > 0, total, 1.0)
     return scaled
+
+
+def in_groups(copies: NDArray[Kind]) -> list[NDArray[Kind]]:
+    """[copy, state, ...] in groups small enough to be solved together."""
+    size = max(1, STATES_AT_ONCE // copies.shape[1])
+    return [copies[first : first + size] for first in range(0, len(copies), size)]

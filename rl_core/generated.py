@@ -54,7 +54,9 @@ def _maze(width: int, height: int, rng: random.Random) -> list[list[Mark]]:
         # Of the generator's methods, only random() is promised to be the same in every Python.
         dx, dy = ways[int(rng.random() * len(ways))]
         rows[y + dy][x + dx] = rows[y + 2 * dy][x + 2 * dx] = FLOOR
-        trail.append((x + 2 * dx, y + 2 * dy))
+        # The exit is a dead end, so that it cuts nothing off.
+        if x + 2 * dx < width - 2 or y + 2 * dy < height - 2:
+            trail.append((x + 2 * dx, y + 2 * dy))
     # An even side leaves the far corner off the lattice.
     rows[-1][(width - 1) // 2 * 2] = FLOOR
     return rows

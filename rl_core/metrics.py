@@ -33,6 +33,7 @@ def rms_error(world: World, passive: bool, u: Floats) -> Floats:
     if not judged.any():
         return np.full(len(u), np.nan)
     errors = u.compress(judged, axis=1) - truth_for(world, passive).u[judged]
+    errors[np.isnan(errors)] = np.inf  # a learner that has diverged
     with np.errstate(over="ignore"):
         rms: Floats = np.sqrt((errors**2).mean(axis=1))
     return rms

@@ -23,6 +23,7 @@ class Reading(Values):
         """Visits, by state."""
         self.has_error = not (self.passive and was_driven)
         """A passive learner that was driven is not learning the policy's utilities."""
+        self.variant = str(learner.variant())
         self._best = learner.policy()
 
     @property
@@ -37,6 +38,10 @@ class Reading(Values):
     def visits(self) -> list[list[int | None]]:
         """Rows from the top."""
         return self.by_cell(self.n.tolist().__getitem__)
+
+    @property
+    def diverged(self) -> bool:
+        return bool(np.isnan(self.u).any() or (np.isinf(self.u) & np.isfinite(self.truth.u)).any())
 
     @cached_property
     def rms_error(self) -> float | None:

@@ -35,12 +35,12 @@ class World:
     name: str = field(default="world", compare=False)
     description: str = ""
     source: str = ""
-    step_reward: float = -0.04
-    noise: float = 0.2
-    discount: float = 1.0
-    rewards: str = "leaving"
-    policy: Policy = "optimal"
-    max_moves: int = 10_000
+    step_reward: float = float(STEP_REWARD.default)
+    noise: float = float(NOISE.default)
+    discount: float = float(DISCOUNT.default)
+    rewards: str = str(REWARDS.default)
+    policy: Policy = str(POLICY.default)
+    max_moves: int = int(MAX_MOVES.default)
     bump_reward: float | None = None
     actions: tuple[str, ...] = DIRECTIONS
     wind: tuple[int, ...] = ()
@@ -88,6 +88,10 @@ class World:
 
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if key != "model"}
+
+    @property
+    def policy_name(self) -> str:
+        return self.policy if isinstance(self.policy, str) else "drawn"
 
     def special(self, cell: Cell) -> Special | None:
         mark = self[cell]

@@ -15,7 +15,7 @@ from tui.terminal.abilities import Abilities
 
 PICTURES = {
     "screen": "4x3 --learner active-adp --trials 30 --move 3 --seed 1",
-    "side-by-side": "4x3-walk --learner lms --learner td --learner adp --trials 100 --move 2 --seed 3",
+    "side-by-side": "4x3-walk --learner lms --learner td --learner adp --trials 100 --seed 3",
 }
 WIDTH, HEIGHT = 16, 32
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"

@@ -1,6 +1,9 @@
 """Names and limits that the command line needs before anything heavy is imported."""
 
 VIEWS = ("utilities", "q", "error", "visits", "truth")
-CHARTS = ("rms_error", "policy_loss", "return", "cells")
+METRIC_NAMES = ("rms_error", "policy_loss", "return", "moves")
+CHARTS = (*METRIC_NAMES[:3], "cells")
 MAX_PANELS = 4
 MAX_PINS = 4
+SOLVED_AT_ONCE = 400
+"""In a world with more cells than this, a solve on every key would be felt."""

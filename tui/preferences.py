@@ -36,7 +36,7 @@ def load_preferences() -> Preferences:
         if not isinstance(plain, bool | None):
             raise InputError("ascii must be true or false")
         if not isinstance(keys, dict):
-            raise InputError('keys must be a table: a [keys] line, then lines like play = "g"')
+            raise InputError('keys must be a table: a [keys] line, then lines like play = "P"')
         remapped = {name: key if isinstance(key, list) else [key] for name, key in keys.items()}
         for name, listed in remapped.items():
             if not listed or not all(isinstance(key, str) for key in listed):

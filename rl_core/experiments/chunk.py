@@ -1,20 +1,17 @@
 """A share of an experiment small enough to hold in memory, and to send to another process."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rl_core import metrics
-from rl_core.arrays import Bools, Floats
+from rl_core.arrays import Bools, Floats, in_groups
 from rl_core.experiments.batch import FEW, Batch
 from rl_core.learners.catalogue import LearnerSpec
 from rl_core.runs.starting import start
 from rl_core.world import World
-
-STATES_AT_ONCE = 50_000
-"""Policies are evaluated in groups with about this many states in all."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +41,13 @@ class Chunk:
 
         values = {"rms_error": metrics.rms_error(world, passive, u)}
         if not passive:
-            losses = [metrics.policy_loss(world, group) for group in _groups(policies)]
+            losses = [metrics.policy_loss(world, group) for group in in_groups(policies)]
             values["policy_loss"] = np.concatenate(losses)
         if not self.spec.plans:
             values |= {"return": returns, "moves": lengths}
         count, shape = len(self.samples), (len(self.seeds), len(self.samples))
         last = policies[-1:] if passive else policies[count - 1 :: count]
-        endless = np.concatenate([metrics.never_ends(world, group) for group in _groups(last)])
+        endless = np.concatenate([metrics.never_ends(world, group) for group in in_groups(last)])
         return Measurements(
             {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()},
             np.broadcast_to(endless, shape[:1]),
@@ -77,8 +74,3 @@ class Chunk:
                 returns.append(run.last_return)
                 lengths.append(run.last_length)
         return np.array(u), np.array(policies), np.array(returns), np.array(lengths, dtype=float)
-
-
-def _groups(policies: Bools) -> Iterator[Bools]:
-    size = max(1, STATES_AT_ONCE // policies.shape[1])
-    return (policies[first : first + size] for first in range(0, len(policies), size))

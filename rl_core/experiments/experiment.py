@@ -81,10 +81,10 @@ class Experiment:
     def comparison(self) -> Comparison:
         """Of the runs finished so far."""
         results = []
-        for name, parts in zip(self.names, self._done, strict=True):
+        for index, (name, parts) in enumerate(zip(self.names, self._done, strict=True)):
             if order := sorted(parts, key=lambda seeds: seeds.start):
                 seeds = [seed for part in order for seed in part]
-                results.append(Result(name, seeds, [parts[part] for part in order]))
+                results.append(Result(index, name, seeds, [parts[part] for part in order]))
         return Comparison(self.samples, results)
 
     def _initial_for(self, spec: LearnerSpec) -> Floats | None:
@@ -129,6 +129,7 @@ def compare(
     `jobs` is the number of processes to start, or of `executor`'s workers to keep busy.
     `progress` is told the share of the work that is done.
     """
+    learners = [learners] if isinstance(learners, str) else learners
     if jobs < 1:
         raise InputError(f"jobs is a whole number from 1, not {jobs}")
     experiment = Experiment(world, learners, runs, trials, seed)

@@ -55,8 +55,10 @@ class Curve:
 class Result:
     """One learner's runs, in the order of their seeds."""
 
-    def __init__(self, learner: str, seeds: list[int], parts: list[Measurements]) -> None:
-        self.learner, self.seeds = learner, seeds
+    def __init__(
+        self, index: int, learner: str, seeds: list[int], parts: list[Measurements]
+    ) -> None:
+        self.index, self.learner, self.seeds = index, learner, seeds
         self.curves = {
             metric: Curve(np.concatenate([part.values[metric] for part in parts]))
             for metric in parts[0].values

@@ -25,7 +25,7 @@ def parse_map(rows: list[Row], letters: Collection[str] = ()) -> Grid:
     check_size(1, len(rows))
     rows = [(n, [word.upper().translate(MINUS_SIGNS) for word in words]) for n, words in rows]
     if not all(len(w) == 1 and (w[0] in known or NUMBER.fullmatch(w[0])) for _, w in rows):
-        rows = [(n, _unpacked(w[0], n) if len(w) == 1 else w) for n, w in rows]
+        rows = [(n, _unpacked(w[0], n, len(rows)) if len(w) == 1 else w) for n, w in rows]
     check_size(max(len(words) for _, words in rows), len(rows))
     width = Counter(len(words) for _, words in rows).most_common(1)[0][0]
     for index, (line, words) in enumerate(rows):
@@ -41,9 +41,11 @@ def parse_map(rows: list[Row], letters: Collection[str] = ()) -> Grid:
     return tuple(tuple(known[word] for word in words) for _, words in rows)
 
 
-def _unpacked(word: str, line: int) -> list[str]:
+def _unpacked(word: str, line: int, height: int) -> list[str]:
     """A row with no spaces has one character a cell, though a digit may have a sign."""
-    if digits := re.search(r"\d\d+|[+-]\d\.\d", word):
+    # Other rows' widths settle whether 0.5 is three cells.
+    decimal = r"\d\.\d" if height == 1 else r"[+-]\d\.\d"
+    if digits := re.search(rf"\d\d+|{decimal}", word):
         raise InputError(
             f"line {line}: {quoted(digits[0])} could be one cell or more; put spaces between cells"
         )

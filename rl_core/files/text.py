@@ -82,7 +82,7 @@ def csv_rows(text: str) -> list[Row]:
 
 
 def _without_padding(rows: list[Row]) -> list[Row]:
-    """In a sheet that writes its floor out in full, empty rows and columns around it are padding."""
+    """Where a sheet writes out all its floor, empty rows and columns around it are padding."""
     used = [(line, cells) for line, cells in rows if any(cells)]
     columns = [index for _, cells in used for index, cell in enumerate(cells) if cell]
     if not any(cell in (".", "_") for _, cells in used for cell in cells):

@@ -47,7 +47,8 @@ def load_world(source: Source, **settings: object) -> World:
     elif "/" in name or "." in name:
         raise InputError(f"{name}: no such file")
     else:
-        raise unknown("world", name, [*BUILT_IN, *(f"{kind}:WxH" for kind in GENERATORS)])
+        files = [name + end for end in (".toml", ".txt", ".csv") if os.path.lexists(name + end)]
+        raise unknown("world", name, files or [*BUILT_IN, *(f"{kind}:WxH" for kind in GENERATORS)])
     return world.with_settings(**settings)
 
 

@@ -5,7 +5,7 @@ U(s) = R(s) + γ Σ M(s,s') U(s'), solved for all cells at once
 
 import numpy as np
 
-from rl_core.arrays import Floats, shares
+from rl_core.arrays import Floats, in_groups, shares
 from rl_core.exact.chain import Chain, follow
 from rl_core.learners.base import PassiveLearner
 from rl_core.learners.explanation import Explanation, backup
@@ -47,12 +47,16 @@ class ADP(PassiveLearner):
         reward = (mean_reward + self.u).reshape(-1, self.n_states)  # u holds the exits met
         if self.chosen["model"] == "known":
             return self.known.utilities(reward).ravel()
-        m = shares(np.reshape(self.counts, (-1, self.n_states, 4)))
+        counts = np.reshape(self.counts, (-1, self.n_states, 4))
+        groups = zip(in_groups(counts), in_groups(reward), strict=True)
+        return np.concatenate([self._solve(shares(n), r) for n, r in groups]).ravel()
+
+    def _solve(self, m: Floats, reward: Floats) -> Floats:
         chain = Chain(self.model.graph, m, self.gamma)
         if self.gamma == 1:
             # Cells with no way out seen yet have no finite answer, so they stay at 0.
-            reward[chain.trapped] = 0.0
-        return chain.utilities(reward).ravel()
+            reward = np.where(chain.trapped, 0.0, reward)
+        return chain.utilities(reward)
 
     def learned_model(self, s: int) -> tuple[Floats, Floats]:
         if self.chosen["model"] == "known":

@@ -23,7 +23,7 @@ class Learner:
 
     title: ClassVar[str] = ""
     settings: ClassVar[tuple[Setting, ...]] = ()
-    """Each is in `chosen`, and is an attribute too if its name is free."""
+    """Added to those that it inherits. Each is in `chosen`, and is an attribute if it can be."""
     passive: ClassVar[bool] = False
     """Whether it estimates the utilities of the world's policy, and not the optimal ones."""
     knows_the_answer: ClassVar[bool] = False
@@ -34,6 +34,12 @@ class Learner:
     def __init_subclass__(cls) -> None:
         # Each class opts in for itself, since a subclass may use plain `if`s.
         cls.batches = vars(cls).get("batches", False)
+        own = vars(cls).get("settings", ())
+        own = (own,) if isinstance(own, Setting) else own
+        if not all(isinstance(setting, Setting) for setting in own):
+            raise TypeError("settings must be a tuple of rl_core.Setting")
+        inherited = super(cls, cls).settings  # type: ignore[misc]
+        cls.settings = tuple({s.name: s for s in (*inherited, *own)}.values())
 
     def __init__(self, world: World, values: Mapping[str, object], ops: Ops, seed: int) -> None:
         self.world, self.model, self.ops, self.seed = world, world.model, ops, seed
@@ -45,6 +51,9 @@ class Learner:
                 setattr(self, name, value)
         self._allocate()
         self.prepare()
+        for name, value in (("world", world), ("model", world.model), ("ops", ops)):
+            if getattr(self, name) is not value:
+                raise AttributeError(f"gridlab itself uses self.{name}; choose another name")
 
     def _allocate(self) -> None:
         self.u = self.ops.table(self.n_states)
@@ -94,6 +103,10 @@ class Learner:
 
     def learned_model(self, s: int) -> tuple[Floats, Floats] | None:
         """Its rewards [action] and chances [action, slot] in `s`. A passive learner has one row."""
+        return None
+
+    def next_value(self, s: int) -> float | None:
+        """What its updates take the next state to be worth, if it learns Q with no model."""
         return None
 
     def variant(self) -> str:

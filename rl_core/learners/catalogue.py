@@ -8,6 +8,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.files.text import read_text
 from rl_core.learners import student
 from rl_core.learners.active_adp import ActiveADP
 from rl_core.learners.adp import ADP
@@ -50,15 +51,17 @@ class LearnerSpec:
     name: str
     kind: type[Learner] = field(repr=False)
     typed: tuple[tuple[str, str], ...] = ()
+    source: str = field(default="", repr=False)
+    """A student's file, as it was when loaded."""
 
     def __str__(self) -> str:
         pairs = ",".join(f"{key}={value}" for key, value in self.typed)
         return f"{self.name}:{pairs}" if pairs else self.name
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        """A student's class cannot be pickled by name, so another process loads its file."""
-        if self.name.endswith(".py"):
-            return parse_learner, (str(self),)
+        """A student's class cannot be pickled by name, so its source travels instead."""
+        if self.source:
+            return _from_source, (self.name, self.source, self.typed)
         return LearnerSpec, (self.name, self.kind, self.typed)
 
     def __deepcopy__(self, memo: object) -> "LearnerSpec":
@@ -102,7 +105,7 @@ class LearnerSpec:
 
     def guard(self) -> AbstractContextManager[None]:
         """Inside this, a fault in a student's file becomes an error that names its line."""
-        return student.blame(self.name) if self.name.endswith(".py") else nullcontext()
+        return student.blame(self.name) if self.source else nullcontext()
 
     def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
         values = {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
@@ -115,6 +118,10 @@ class LearnerSpec:
                     raise InputError("the initial utilities and the map differ in size")
                 learner.start_from(np.asarray(initial, dtype=float)[world.model.state_at >= 0])
         return learner
+
+
+def _from_source(path: str, source: str, typed: tuple[tuple[str, str], ...] = ()) -> LearnerSpec:
+    return LearnerSpec(path, student.load_class(path, source), typed, source)
 
 
 AnyLearner = str | LearnerSpec | type[Learner]
@@ -131,7 +138,7 @@ def parse_learner(learner: AnyLearner, allow_code: bool = True) -> LearnerSpec:
     if in_file and not allow_code:
         raise InputError(f"{quoted(in_file[1])} is code, which only the command line may load")
     if in_file:
-        spec, pairs = LearnerSpec(in_file[1], student.load_class(in_file[1])), in_file[2] or ""
+        spec, pairs = _from_source(in_file[1], read_text(in_file[1])), in_file[2] or ""
     elif name in LEARNERS:
         spec = LearnerSpec(name, LEARNERS[name])
     else:

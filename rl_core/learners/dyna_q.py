@@ -5,7 +5,7 @@ Q-learning's update on each real move, and then on `planning` remembered ones
 
 from rl_core.arrays import Floats
 from rl_core.learners.explanation import Explanation
-from rl_core.learners.q_table import QLearner
+from rl_core.learners.q_learning import QLearning
 from rl_core.numbers import counted
 from rl_core.settings import Setting
 
@@ -14,11 +14,11 @@ PLANNING = Setting(
 )
 
 
-class DynaQ(QLearner):
+class DynaQ(QLearning):
     """Q-learning that also replays moves from memory."""
 
     title = "Dyna-Q"
-    settings = (*QLearner.settings, PLANNING)
+    settings = (PLANNING,)
     planning: int
 
     def prepare(self) -> None:
@@ -53,4 +53,4 @@ class DynaQ(QLearner):
 
     def explain(self, u: Floats) -> Explanation:
         note = f"Then the same update on {counted(self.planning, 'remembered move')}."
-        return Explanation((self.describe("max Q(s',·)"),), note)
+        return Explanation(super().explain(u).updates, note)

@@ -18,5 +18,8 @@ class ExpectedSarsa(QLearner):
     def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
         self.update(s, a, r, next_value=self.expected_value(s2))
 
+    def next_value(self, s: int) -> float:
+        return float(self.expected_value(s))
+
     def explain(self, u: Floats) -> Explanation:
         return Explanation((self.describe("Σ π Q(s',·)"),))

@@ -15,7 +15,7 @@ class Update:
     target: str
     rule: str
     working: str
-    """The rule again, with {} where each of `numbers` goes."""
+    """The rule again, with {} where each of `numbers` goes. It may be empty."""
     numbers: tuple[float, ...]
     value: float
 

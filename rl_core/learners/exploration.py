@@ -53,6 +53,7 @@ class ActiveLearner(Learner):
     epsilon: float
     r_plus: Each
     n_e: int
+    _choice: tuple[Each, Each] | None = None
 
     def _allocate(self) -> None:
         self.is_optimist = self.explore == "optimistic"
@@ -94,6 +95,8 @@ class ActiveLearner(Learner):
         return f"ε {brief(self.epsilon)}" if self.explore == "epsilon" else self.explore
 
     def why(self, a: int) -> str:
+        if self._choice is None:
+            return super().why(a)
         values, at_random = self._choice
         if at_random:
             return "At random" if self.explore == "random" else "Exploring (ε)"

@@ -38,10 +38,8 @@ class LMS(PassiveLearner):
     def explain(self, u: Floats) -> Explanation:
         if self.waiting:
             visits = Counter(s for s, _ in self.waiting)
-            note = (
-                f"Nothing to learn yet: {counted(len(self.waiting), 'visit')} waiting for "
-                "the trial's end, when the reward-to-go G is known."
-            )
+            count = counted(len(self.waiting), "visit")
+            note = f"Nothing to learn yet: {count} waiting for the trial's end."
             return Explanation(note=note, badges={s: f"{n} waiting" for s, n in visits.items()})
         trial, to_go = self.last
         samples: dict[int, list[float]] = {}

@@ -18,5 +18,8 @@ class QLearning(QLearner):
     def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
         self.update(s, a, r, self.ops.max(self.q[s2]))
 
+    def next_value(self, s: int) -> float:
+        return float(max(self.q[s]))
+
     def explain(self, u: Floats) -> Explanation:
         return Explanation((self.describe("max Q(s',·)"),))

@@ -32,6 +32,9 @@ class Sarsa(QLearner):
             self.update(*self.waiting, next_value=self.expected_value(s))
         self.waiting = None
 
+    def next_value(self, s: int) -> float:
+        return float(self.expected_value(s))
+
     def explain(self, u: Floats) -> Explanation:
         if not self.waiting:
             earlier = [self.describe("Q(s',a')", self.before_last)] if self.before_last else []

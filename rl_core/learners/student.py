@@ -9,17 +9,14 @@ from pathlib import Path
 from types import ModuleType
 
 from rl_core.errors import InputError
-from rl_core.files.text import read_text
 from rl_core.learners.base import Learner
-
-
-def load_class(path: str) -> type[Learner]:
-    """Run the file, once for each version of it, and give the learner that it defines."""
-    return _load(path, read_text(path))
+from rl_core.learners.planner import Planner
 
 
 @lru_cache(maxsize=32)
-def _load(path: str, source: str) -> type[Learner]:
+def load_class(path: str, source: str) -> type[Learner]:
+    """Run the file, once for each version of it, and give the learner that it defines."""
+    sys.path.append(str(Path(path).absolute().parent))  # so that it can import its neighbours
     module = ModuleType(f"gridlab_learner_{Path(path).stem}")
     module.__file__ = path
     sys.modules[module.__name__] = module
@@ -38,6 +35,8 @@ def _load(path: str, source: str) -> type[Learner]:
             f"{path}: it must define one class that extends rl_core.PassiveLearner or "
             f"rl_core.QLearner, and it has {len(leaves)}"
         )
+    if leaves[0].learn is Learner.learn and not issubclass(leaves[0], Planner):
+        raise InputError(f"{path}: {leaves[0].__name__} needs a method learn(self, s, a, r, s2)")
     return leaves[0]
 
 

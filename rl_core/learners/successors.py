@@ -15,6 +15,6 @@ class Successors:
         self._offsets = [ops.constant(offsets[:, direction]) for direction in range(3)]
 
     def slot(self, s: Each, s2: Each) -> Each:
-        """The first direction that leads from `s` to `s2`."""
+        """The first direction from `s` to `s2`, found with no `if` so that it batches."""
         (up, right, down), offset = self._offsets, s2 - s
         return (up[s] != offset) * (1 + (right[s] != offset) * (1 + (down[s] != offset)))

@@ -4,11 +4,12 @@ import copy
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import index
 from typing import Self
 
 from rl_core.arrays import Floats
 from rl_core.learners.catalogue import LearnerSpec
-from rl_core.learners.explanation import Explanation
+from rl_core.learners.explanation import Explanation, Update
 from rl_core.learners.ops import Ops
 from rl_core.reading import Reading
 from rl_core.world import World
@@ -64,7 +65,7 @@ class Run:
         if trials > 0 and moves > 0 and not self.ended:
             self._reading = None
             with self.spec.guard():
-                self._advance(self.trials + trials, moves)
+                self._advance(self.trials + index(trials), index(moves))
         return self
 
     def step(self) -> Self:
@@ -98,7 +99,21 @@ class Run:
         if not self.moves:
             return Explanation()
         with self.spec.guard():
-            return self.learner.explain(self.read().u)
+            explanation = self.learner.explain(self.read().u)
+            if not isinstance(explanation, Explanation):
+                raise TypeError("explain must return an rl_core.Explanation")
+        return self._outcome() if explanation == Explanation() else explanation
+
+    def _outcome(self) -> Explanation:
+        """For a learner that does not explain itself: where its estimate now stands."""
+        move, reading, model = self.last_move(), self.read(), self.world.model
+        if move is None:
+            return Explanation()
+        target, value = f"U{model.name(move.s)}", reading.u[move.s]
+        if reading.q is not None and move.action is not None:
+            target = f"Q({model.name(move.s)},{model.arrow(move.action)})"
+            value = reading.q[move.s, move.action]
+        return Explanation((Update(target, "its own rule", "", (), float(value)),))
 
     def copy(self) -> Self:
         """An independent run with the same past and the same future."""

@@ -1,10 +1,12 @@
 """Starting a run of the right kind, or training one to the end."""
 
 from collections.abc import Sequence
+from os import PathLike
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
-from rl_core.files.trials import Trial
+from rl_core.files.text import Source
+from rl_core.files.trials import Trial, load_trials
 from rl_core.learners.catalogue import AnyLearner, parse_learner
 from rl_core.reading import Reading
 from rl_core.runs.base import Run
@@ -41,13 +43,14 @@ def start(
 def train(
     world: World,
     learner: AnyLearner,
-    trials: int | Sequence[Trial],
+    trials: int | Source | Sequence[Trial],
     seed: int = 0,
     initial: Floats | None = None,
 ) -> Reading:
-    """What a learner knows after a number of trials, or after the given ones."""
-    if isinstance(trials, Sequence):
-        return start(world, learner, seed, trials, initial).advance().read()
+    """What a learner knows after a number of trials, or after given ones, or a file of them."""
+    if isinstance(trials, Sequence | PathLike):
+        given = load_trials(trials) if isinstance(trials, str | PathLike) else trials
+        return start(world, learner, seed, given, initial).advance().read()
     if trials < 0:
         raise InputError(f"trials is a whole number from 0, not {trials}")
     return start(world, learner, seed, None, initial).advance(trials).read()

@@ -73,6 +73,7 @@ def test_one_column_and_empty_spreadsheet_rows_are_floor():
         ('map = "S nan"', "not a finite number"),
         ('map = "S 1,000"', "ambiguous"),
         ('map = "S..10"', "could be one cell or more"),
+        ('map = "S.0.5"', "could be one cell or more"),
         ('map = "S 1"\ndiscont = 1', "line 2: unknown key 'discont'; did you mean 'discount'"),
         ('map = "S 1"\nnoise = 1.5', "line 2: noise must be a number from 0 to 1"),
         ('map = "S 1"\nstep_reward = nan', "line 2: step_reward: 'nan' is not a finite number"),
@@ -147,7 +148,7 @@ def test_a_policy_as_people_write_it(text):
 def test_a_generated_maze_is_seeded_and_every_cell_leads_out(size):
     maze = load_world(f"random-maze:{size}")
     assert maze == load_world(f"random-maze:{size}:0")
-    assert not solve(maze).endless.any()
+    assert not solve(maze).endless.any() and solve(maze).reachable.all()
     assert load_world("random-maze:21x13:1") != load_world("random-maze:21x13")
 
 

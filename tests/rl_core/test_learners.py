@@ -188,7 +188,7 @@ def test_the_contract_of_every_learner_in_every_world(name, learner):
             sum_shown = (
                 update.filled_in(12).replace("×", "*").replace(" [", " * (").replace("]", ")")
             )
-            if not any(word in sum_shown for word in ("R+", "untried", "inf")):
+            if sum_shown and not any(word in sum_shown for word in ("R+", "untried", "inf")):
                 assert eval(sum_shown) == approx(update.value, abs=1e-6)
     copy = watched.copy().advance(moves=200)
     unwatched = start(world, learner, 3).advance(moves=225)
@@ -236,7 +236,13 @@ def test_the_example_learner_is_td_when_nothing_fades_back():
         ("    def learn(self, s, a, r, s2):\n        1 / 0", r"mine.py, line 4, in learn: ZeroDiv"),
         ("    def learn(self, s, a, r, s2)\n        pass", r"mine.py, line 3: SyntaxError"),
         ("    def learn(self, s):\n        pass", r"mine.py: TypeError: Mine.learn\(\) takes"),
-        ("    def act(self, s, coin, die):\n        return -1", r"mine.py: KeyError: -1"),
+        (
+            "    def act(self, s, coin, die): return -1\n    def learn(*a): pass",
+            r"mine.py: KeyError: -1",
+        ),
+        ("    def update(self): pass", "Mine needs a method learn"),
+        ("    settings = {'rate': 1}", "line 2.*settings must be a tuple"),
+        ("    def prepare(self): self.model = {}\n    def learn(*a): pass", "uses self.model"),
         ("    pass\nclass Other(PassiveLearner): pass", "it has 2"),
     ],
 )
@@ -245,3 +251,33 @@ def test_a_students_mistake_names_their_file(tmp_path, body, message):
     (tmp_path / "mine.py").write_text(head + body)
     with pytest.raises(InputError, match=message):
         train(LINE, "mine.py", 1)
+
+
+def test_a_students_learner_may_act_add_settings_and_import_its_neighbours(tmp_path):
+    (tmp_path / "rates_of_mine.py").write_text("RATE = 0.5")
+    (tmp_path / "mine.py").write_text(
+        "import rl_core, rates_of_mine\n"
+        "class Mine(rl_core.QLearner):\n"
+        "    settings = (rl_core.Setting('rate', rates_of_mine.RATE, 'A step size'))\n"
+        "    def act(self, s, coin, die): return 1\n"
+        "    def learn(self, s, a, r, s2): self.q[s][a] += self.rate * r"
+    )
+    run = start(LINE, "mine.py:explore=greedy").step()
+    (update,) = run.explain().updates
+    assert (run.last_move().why, update.target, update.value) == (
+        "Its own choice",
+        "Q((1,1),→)",
+        -0.05,
+    )
+
+
+def test_a_tiny_step_size_is_not_shown_as_zero():
+    assert "+ 0.0001 [" in start(LINE, "td:alpha=0.0001").step().explain().updates[0].filled_in()
+
+
+def test_the_python_calls_take_a_name_for_a_list_and_refuse_half_a_trial():
+    world = load_world("4x3-walk")
+    assert train(world, "lms", "lecture").utility((3, 1)) == -0.5
+    assert compare(world, "td", 2, 2).results[0].learner == "td"
+    with pytest.raises(TypeError):
+        train(world, "td", 2.5)

@@ -180,7 +180,7 @@ def test_settings_are_nudged_typed_and_refused_in_place():
 
 def test_the_dial_hops_through_all_nine_policies():
     session, seen = Session().press("s > > >"), []
-    assert "-0.0221" in session.screen and "any further" in session.screen
+    assert "-0.0221" in session.screen and "no further range" in session.screen
     for _ in range(9):
         seen.append(arrows_of(session.reading))
         session.press("<")
@@ -258,6 +258,7 @@ def test_driven_moves_rewind_and_replay_in_another_learner():
         "7 c f t t space o d n n",
         "8 t m up up left backspace",
         "4 T left i up i",
+        "3 t up i g",
         "9 t t space v v",
         "F enter t space",
         "s left down down left down right down left escape 2 t",
@@ -341,3 +342,131 @@ def test_random_keys_and_resizes_never_crash(seed):
         assert {len(row) for row in (*canvas.characters, *canvas.inks)} == {session.size[0]}
         assert canvas.text().isascii() or not session.abilities.ascii
     session.lab.close()
+
+
+def student(body):
+    Path("mine.py").write_text(f"import rl_core\nclass Mine(rl_core.PassiveLearner):\n{body}")
+    return "mine.py"
+
+
+@pytest.mark.parametrize(
+    "hook", ["def explain(self, u): return 'text'", "def variant(self): 1 / 0"]
+)
+def test_a_mistake_in_any_of_a_students_methods_is_shown(hook):
+    session = Session("--learner", student(f"    def learn(*move): pass\n    {hook}"))
+    assert re.search(r"mine.py.*Error", session.press("space left").screen)
+
+
+def test_a_learner_that_diverges_is_told_so():
+    learner = student(
+        "    def learn(self, s, a, r, s2): self.u[s] = 1e300 * (self.u[s] + 1) - self.u[s2]"
+    )
+    assert "Diverged" in Session("--learner", learner, "--trials", "20").screen
+
+
+def test_a_failed_experiment_says_so_and_keeps_each_result_with_its_learner():
+    broken = student("    def learn(*move): oops")
+    screen = Session("--learner", "td", "--learner", broken, "--experiment", "50").screen
+    assert "Stopped at" in screen and "NameError" in screen and not re.search(r"Mine +\d", screen)
+
+
+def test_an_experiment_runs_the_code_that_the_grid_runs():
+    session = Session("--learner", student("    def learn(*move): pass"))
+    student("    def learn(*move): oops")
+    assert "Mean RMS error" in session.press("x").screen
+
+
+def test_x_returns_to_the_finished_experiment_from_one_of_its_runs():
+    session = Session("--learner", "td", "--experiment", "9", "--trials", "5")
+    live = session.lab.experiment
+    assert session.press("w").lab.scenario.seed > 0
+    assert session.press("x").lab.experiment is live and session.lab.scenario.seed == 0
+
+
+def test_an_experiments_length_is_not_the_grids_position():
+    session = Session("--learner", "value-iteration", "--experiment", "2", "--trials", "100")
+    assert "--trials 100" in session.press("l y").lab.parting_words
+
+
+def test_a_planner_that_had_converged_converges_again_after_a_change():
+    assert Session("--learner", "value-iteration").press("T d d").reading.rms_error < 1e-8
+
+
+def test_saving_on_the_way_to_the_same_file_opens_what_was_saved():
+    Path("mine.toml").write_text('map = "S . . 1"')
+    session = Session("mine.toml").press("e l + o").type("mine.toml").press("enter s enter y")
+    assert session.lab.scenario.world[2, 1] == 1 and not session.lab.scenario.edited
+
+
+def test_an_edited_built_in_world_takes_its_own_name_and_not_the_books_credit():
+    session = Session().press("e l # w").type("ours").press("enter")
+    assert session.screen.startswith(" ours.toml") and load_world("ours.toml").source == ""
+
+
+def test_undo_keeps_later_settings_and_restores_pins():
+    session = Session().press("up i e # escape s up right escape e u")
+    assert (session.lab.scenario.world.policy, session.lab.scenario.pins) == ("random", ((1, 2),))
+
+
+def test_a_restored_draft_remembers_its_file():
+    Path("sub").mkdir()
+    Path("sub/deep.toml").write_text('map = "S . 1"')
+    Session("sub/deep.toml").press("e l -").lab.drafts._held[1].close()
+    session = Session()
+    editor.offer_drafts(session.lab)
+    session.press("y w enter y")
+    assert load_world("sub/deep.toml")[2, 1] == -1
+
+
+def test_learners_that_have_gone_different_ways_are_not_driven():
+    session = Session("--learner", "td", "--learner", "q-learning", "--trials", "3").press("m up")
+    assert "gone different ways" in session.screen and not session.lab.scenario.driven
+    assert {line.run.last_move().why for line in session.press("r up").lab.player.timelines} == {
+        "Driven"
+    }
+
+
+def test_d_changes_only_the_focused_variant_of_noise():
+    session = Session("--learner", "td:noise=0.5", "--learner", "td:noise=0.1")
+    assert [line.world.noise for line in session.press("d").lab.player.timelines] == [0, 0.1]
+    assert [line.world.noise for line in session.press("d").lab.player.timelines] == [0.5, 0.1]
+
+
+def test_labels_give_the_defaults_that_are_in_force():
+    assert (
+        "alpha 30/(29+n)"
+        in Session("frozen-lake", "--learner", "td", "--learner", "td:alpha=1").screen
+    )
+
+
+def test_a_q_value_aims_at_its_own_rules_target():
+    session = Session(
+        "--learner",
+        "q-learning:explore=optimistic,n_e=1",
+        "--deterministic",
+        "--driven",
+        "u",
+        "--move",
+        "1",
+        "--cursor",
+        "1,1",
+    )
+    assert "-0.040 aims at -0.040" in session.screen  # and not at the R+ shown in (1,2)
+
+
+def test_the_hidden_truth_stays_out_of_previews_sums_and_given_arrows():
+    session = Session("--learner", "td", "--trials", "5", "--hide-truth", "--cursor", "3,1")
+    grid = "".join(row[:52] for row in session.screen.split("\n")[2:14])
+    assert "0.8×" not in session.screen and not set("↑→↓←") & set(grid)
+    assert "0.812" not in session.press("w").screen
+
+
+def test_the_q_view_scrolls_sooner_than_hide_its_values():
+    session = Session("cliff", "--view", "q")
+    assert "-113" in session.screen and "of 12x4" in session.screen
+
+
+def test_the_tours_keys_are_named_as_they_work_in_each_mode():
+    assert (
+        ". next" in Session().press(". .").screen and "PgDn next" in Session().press(". . s").screen
+    )

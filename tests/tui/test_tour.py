@@ -37,7 +37,7 @@ def test_every_stop_fits_at_80x24_and_the_lecturer_can_wander_off():
 
 
 def test_1_nothing_is_learned_until_the_exit():
-    session = stop(1).press("d up up right right")
+    session = stop(1).press("up up right right")
     assert not session.reading.u.any()
     assert session.press("right").reading.utility((1, 1)) == approx(0.8)
 

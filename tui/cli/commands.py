@@ -1,6 +1,7 @@
 """The commands and their flags. The work is done in the modules that they import."""
 
 import gc
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from click.shell_completion import CompletionItem
 
 from tui.cli import options as shared
 from tui.cli.screen import scenario_from, screen_options
+from tui.names import METRIC_NAMES
 
 MAX_JOBS = 256
 _app_options = shared.together(
@@ -31,6 +33,15 @@ class _AppByDefault(click.Group):
         if args[:1] == ["--ascii"] and args[1:2] and args[1] in self.commands:
             args = [args[1], "--ascii", *args[2:]]
         is_ours = args[:1] and args[0] in (*self.commands, "--help", "-h", "--version")
+        if (
+            args
+            and args[0].isalpha()
+            and not (is_ours or ctx.resilient_parsing or os.path.lexists(args[0]))
+        ):
+            from difflib import get_close_matches
+
+            for near in get_close_matches(args[0], list(self.commands), n=1, cutoff=0.75):
+                raise click.UsageError(f"unknown command '{args[0]}'; did you mean '{near}'?")
         completing_first_word = ctx.resilient_parsing and not args
         return super().parse_args(ctx, args if is_ours or completing_first_word else ["app", *args])
 
@@ -75,18 +86,9 @@ def gridlab() -> None:
 def app(**options: Any) -> None:
     """Open the app."""
     gc.disable()  # until `launch` has imported all that it needs
-    from rl_core.errors import unknown
-    from rl_core.files.worlds import BUILT_IN
     from tui.cli.launch import launch
 
-    try:
-        scenario = scenario_from(options)
-    except ValueError as error:
-        if str(error).startswith("unknown world '"):
-            names = [*BUILT_IN, *(name for name in gridlab.commands if name != "app")]
-            raise unknown("world or command", options["world"], names) from None
-        raise
-    launch(scenario, options)
+    launch(scenario_from(options), options)
 
 
 @gridlab.command()
@@ -165,6 +167,13 @@ def train(**options: Any) -> None:
     type=click.Path(path_type=Path),
     metavar="FILE",
     help="Draw the curves to a .png, .svg or .pdf.",
+)
+@click.option(
+    "--metric",
+    "metrics",
+    type=click.Choice(METRIC_NAMES),
+    multiple=True,
+    help="Plot only this; may be repeated.",
 )
 @shared.ascii_option
 def compare(**options: Any) -> None:

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any
 
 import click
+import numpy as np
 
 import rl_core
 from rl_core.metrics import METRICS
@@ -15,7 +16,7 @@ from rl_core.numbers import counted
 from tui.cli import figure
 from tui.cli.options import chosen_world
 from tui.cli.output import Printer, heading, print_json
-from tui.draw.experiment import final_mean, time_a_run
+from tui.figures import final_mean, time_a_run
 
 DEFAULT_MAX_JOBS = 4
 WORTH_SHARING = 5000
@@ -53,7 +54,7 @@ def compare(options: dict[str, Any]) -> None:
     if options["as_json"] or options["as_csv"]:
         click.echo(printer.text(f"{heading(world)}; {extent}"), err=True)
     if plot:
-        figure.save(comparison, f"{heading(world)}\n{extent}", plot)
+        figure.save(comparison, f"{heading(world)}\n{extent}", plot, options["metrics"])
 
 
 def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
@@ -66,6 +67,8 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
     printer.table(rows)
     for result in results:
         for metric, curve in result.curves.items():
+            if metric == "rms_error" and np.isinf(curve.values[:, -1]).any():
+                printer.say(f"{result.learner}: its estimates diverged in some runs.")
             if 0 < curve.finite[-1] < 1:
                 share = f"the {curve.finite[-1]:.1%} of runs where it is finite"
                 printer.say(f"{result.learner}: {METRICS[metric]} is over {share}.")

@@ -1,13 +1,17 @@
 """An experiment's curves as a figure for slides. Needs the `plot` extra."""
 
 import os
+from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
 
+import numpy as np
+
 from rl_core import Comparison, InputError
 from rl_core.errors import printable
 from rl_core.metrics import METRICS
+from tui.figures import settled_reach
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -24,14 +28,16 @@ def check(path: Path) -> None:
         raise InputError("--plot needs matplotlib: install gridlab with its plot extra, '.[plot]'")
 
 
-def save(comparison: Comparison, title: str, path: Path) -> None:
+def save(comparison: Comparison, title: str, path: Path, wanted: Sequence[str] = ()) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     results = comparison.results
     active = any("policy_loss" in result.curves for result in results)
-    wanted = ("rms_error", "policy_loss", "return") if active else ("rms_error",)
+    wanted = wanted or (("rms_error", "policy_loss", "return") if active else ("rms_error",))
     metrics = [metric for metric in wanted if any(metric in result.curves for result in results)]
+    if not metrics:
+        raise InputError(f"--metric: these learners have no {wanted[0]}")
     with rc_context({"font.size": 16, "text.parse_math": False}):
         figure = Figure(figsize=(12.8, 7.2), dpi=150, layout="constrained")
         lines = {}
@@ -47,6 +53,10 @@ def save(comparison: Comparison, title: str, path: Path) -> None:
                     axes.fill_between(x, curve.ci_low, curve.ci_high, color=colour, alpha=0.2, lw=0)
             axes.set(xlabel="trials", ylabel=f"mean {METRICS[metric]}")
             axes.set_ylim(bottom=None if metric == "return" else 0)
+            if metric != "rms_error":
+                means = [r.curves[metric].mean for r in results if metric in r.curves]
+                reach = settled_reach([(np.array(comparison.trials), mean) for mean in means])
+                axes.set_ylim(max(axes.get_ylim()[0], -reach), min(axes.get_ylim()[1], reach))
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(alpha=0.3)
         figure.legend(

@@ -13,7 +13,8 @@ from rl_core.numbers import exact, fixed
 from rl_core.world import World
 from tui.draw.board import ARROW_TEXTS, Board
 from tui.draw.canvas import Canvas, Line
-from tui.draw.grid import draw_grid, legend
+from tui.draw.grid import draw_grid
+from tui.draw.legend import legend
 from tui.draw.theme import theme_for
 from tui.glyphs import to_ascii
 from tui.lab.scenario import setting_text
@@ -43,10 +44,9 @@ def settings_of(world: World) -> dict[str, object]:
 
 
 def heading(world: World) -> str:
-    policy = world.policy if isinstance(world.policy, str) else "drawn"
     return (
         f"{world.name}: step reward {exact(world.step_reward)}, noise {world.noise:.6g}, "
-        f"discount {exact(world.discount)}, rewards on {world.rewards}, {policy} policy"
+        f"discount {exact(world.discount)}, rewards on {world.rewards}, policy {world.policy_name}"
     )
 
 
@@ -91,10 +91,10 @@ class Printer:
         rows = world.height * (4 if width >= 12 * world.width + 3 else 3) + 1
         canvas = Canvas(max(width, min(columns, 44)), rows + 1, self.theme)
         used = draw_grid(canvas, canvas.box.inset(bottom=1), board)
-        canvas.line(canvas.box, rows, legend(canvas, board, canvas.width), "centre")
+        canvas.line(canvas.box, rows, legend(canvas, board, used, canvas.width), "centre")
         depth: Any = {16: "standard", 256: "256"}.get(self.theme.colours, "truecolor")
         console = Console(color_system=depth, width=canvas.width + 1)
-        for y in range(used.y, canvas.height):
+        for y in range(used.box.y, canvas.height):
             console.print(Segments(canvas.segments(y)))
             console.line()
 
@@ -104,9 +104,9 @@ class Printer:
 
         def text(s: int, mark: str | float) -> tuple[str, str]:
             if s < 0:
-                return str(mark), ""
+                return "#" if mark == "#" else "cliff", ""
             if not isinstance(mark, str):
-                return fixed(numbers[s]), "exit"
+                return fixed(numbers[s]) if board.known[s] else "·", "exit"
             arrow = "◆" if board.neutral[s] else ARROW_TEXTS[arrows[s]]
             return fixed(numbers[s]) if board.known[s] else "·", arrow
 

@@ -76,9 +76,8 @@ def train(options: dict[str, Any]) -> None:
         return
     board = Board(world)
     board.show(reading, "utilities", hide_truth=False, is_answer=run.spec.kind.knows_the_answer)
-    variant = run.learner.variant()
     about = [
-        learner + f" ({variant})" * bool(variant),
+        f"{learner} ({reading.variant})" if reading.variant else learner,
         *(f"{key} {value}" for key, value in source.items()),
     ]
     printer.say(heading(world), bold=True)
@@ -92,12 +91,14 @@ def train(options: dict[str, Any]) -> None:
         if reading.passive
         else f"policy loss {fixed(reading.policy_loss, 4)}"
     )
-    printer.say(f"RMS error {error}; {loss}" + "; the numbers are U+" * (board.title == "U+"))
+    printer.say(f"RMS error {error}; {loss}")
+    if reading.optimistic is not None:
+        printer.say("The numbers are U+, with optimism.")
     if run.cut_off:
         printer.say(f"{counted(run.cut_off, 'trial')} cut off.")
-    for line in diagnoses.of_run(run, reading, hide_truth=False) + [run.ended] * (
-        run.spec.plans and bool(run.ended)
-    ):
+    if run.spec.plans and run.ended:
+        printer.say(run.ended)
+    for line in diagnoses.of_run(run, reading, hide_truth=False):
         printer.say(line)
 
 

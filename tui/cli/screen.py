@@ -53,7 +53,7 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
     from rl_core import load_trials, load_utilities, load_world
     from rl_core.experiments.experiment import Experiment
     from rl_core.learners.catalogue import parse_learner
-    from tui.lab.scenario import GivenTrials, InitialUtilities, Scenario, parse_driven
+    from tui.lab.scenario import GivenTrials, InitialUtilities, Scenario, parse_driven, usual_chart
 
     def found(name: str) -> str:
         beside = tour_folder and tour_folder / name
@@ -84,7 +84,7 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         driven=parse_driven(options["driven"], world),
         focus=options["focus"] - 1,
         view=options["view"],
-        chart=options["chart"] or ("cells" if options["pins"] else CHARTS[0]),
+        chart=options["chart"] or usual_chart(options["pins"]),
         cursor=options["cursor"] and _cell("--cursor", options["cursor"], world),
         pins=tuple(_cell("--pin", pin, world) for pin in options["pins"]),
         hide_truth=options["hide_truth"],

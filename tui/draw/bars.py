@@ -31,7 +31,7 @@ _FOOTERS = {
     "page": "'↑↓' scroll|cancel close",
     "popup": "cancel close",
 }
-_SHORT_KEYS = {"escape": "esc", "backspace": "bksp"}
+_SHORT_KEYS = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
 
 
 def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
@@ -39,11 +39,11 @@ def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
     world, original = lab.timeline.world, scenario.original
     dot: Span = (" · ", theme.dim)
 
-    trials, move = player.position
+    trials, move = player.goal if scenario.experiment else player.position
     state = "playing" if player.playing else "paused"
-    where = f"{'sweep' if scenario.plans else 'trial'} {trials}"
-    if not player.arrived and not player.playing:
-        where += f" of {player.goal[0]}" * (player.goal[0] > trials + 1)
+    where = f"{scenario.unit} {trials}"
+    if player.goal[0] > trials + 1 and not player.playing:
+        where += f" of {player.goal[0]}"
     elif move:
         where += f" {'cell' if scenario.plans else 'move'} {move}"
     right = [
@@ -59,18 +59,17 @@ def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
         changed = getattr(world, name) != getattr(original, name)
         return (f"{text}*", theme.warning) if changed else (text, theme.text)
 
-    policy = world.policy if isinstance(world.policy, str) else "drawn"
     slips = part("noise", "stochastic" if world.noise else "deterministic")
     parts = [
         part("step_reward", f"step {brief(world.step_reward, 6)}"),
         part("discount", f"γ {brief(world.discount, 6)}"),
         *([part("noise", f"noise {brief(world.noise)}")] if world.noise else []),
-        part("policy", f"{policy} policy"),
+        part("policy", f"{world.policy_name} policy"),
         part("rewards", f"paid on {world.rewards}"),
     ]
-    room = box.width - canvas.measure(right) - 1
-    edited = " (edited)" * scenario.edited
-    name = world.name[: max(room - len(slips[0]) - len(edited) - 7, 3)] + edited
+    room = box.width - canvas.measure(right) - 2
+    edited = " (edited)" if scenario.edited else ""
+    name = scenario.world.name[: max(room - len(slips[0]) - len(edited) - 7, 3)] + edited
     left = [(name, theme.text.strong()), dot, slips]
     # Changed settings have first claim on the room, and a star stands for any that miss out.
     kept: list[Span] = []
@@ -130,7 +129,7 @@ def hints(canvas: Canvas, lab: Lab, entries: str) -> list[Span]:
     theme, spans = canvas.theme, list[Span]()
     for entry in entries.split("|"):
         action, _, word = entry.partition(" ")
-        key = action.strip("'") if action.startswith("'") else lab.keys[action]
+        key = action.strip("'") if action.startswith("'") else lab.key_for(action)
         spans.append(("  " * bool(spans) + _SHORT_KEYS.get(key, key), theme.accent.strong()))
         spans.append((f" {word}", theme.dim))
     return spans

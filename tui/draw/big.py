@@ -17,6 +17,8 @@ _GLYPHS = {
     "-": "... ... ### ... ...",
     "+": "... .#. ### .#. ...",
     "@": ".#...#. .#...#. ....... #.....# .#...#. ..###.. .......",
+    "◆": "...#... ..#.#.. .#...#. #.....# .#...#. ..#.#.. ...#...",
+    "*": "...#... ..###.. .#.#.#. ####### .#.#.#. ..###.. ...#...",
     "↑": "...#... ..###.. .#####. ####### ..###.. ..###.. ..###..",
     "→": "...#... ...##.. ######. ####### ######. ...##.. ...#...",
     "↓": "..###.. ..###.. ..###.. ####### .#####. ..###.. ...#...",
@@ -27,6 +29,7 @@ _GLYPHS = {
 @lru_cache(maxsize=512)
 def enlarged(text: str) -> list[str]:
     """Rows of half blocks, or none if the text has a character with no large form."""
+    text = "*" if text == "↑→↓←" else text
     if not text or not set(text) <= set(_GLYPHS):
         return []
     pixels = [".".join(row) for row in zip(*(_GLYPHS[c].split() for c in text), strict=True)]

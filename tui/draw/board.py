@@ -13,6 +13,7 @@ from rl_core.exact.solution import Solution, solve
 from rl_core.reading import Reading
 from rl_core.values import Values
 from rl_core.world import World
+from tui.figures import round_up
 
 ARROW_TEXTS = [
     "".join(arrow for bit, arrow in enumerate(ARROWS) if bits >> bit & 1) for bits in range(16)
@@ -44,8 +45,7 @@ class Board:
         self.path: set[int] = set()
         self.cursor: Cell | None = None
         self.pins: tuple[Cell, ...] = ()
-        self.title = ""
-        self.signed = True
+        self.view, self.title = "utilities", ""
         self.low, self.high = -1.0, 1.0
         self._fit_scale(self.model.payoff)
 
@@ -59,31 +59,26 @@ class Board:
         """`is_answer` is for a learner whose estimates are the truth itself."""
         truth, seen = reading.truth, (reading.n > 0) | (reading.u != 0) | is_answer
         if hide_truth and (view in ("truth", "error") or (is_answer and view != "visits")):
-            self.title, self.blank = "hidden", "?"
+            self.title, self.blank = "The truth is hidden.", "?"
             return
         if view == "truth":
             self.show_solution(truth)
             return
-        self.blank = "·"
+        self.view, self.blank = view, "·"
         self._show_arrows(reading, seen | reading.passive, given=reading.passive)
         if not (reading.passive or hide_truth or is_answer):
             wrong = (reading.best & ~best_of(truth.q)).any(axis=1)
             self.wrong = wrong & (reading.n > 0) & (reading.best.sum(axis=1) < self.model.n_actions)
         if view == "visits":
             self._show_numbers("visits", reading.n.astype(float), reading.n > 0)
-            self.digits, self.signed, self.low, self.high = (
-                0,
-                False,
-                0.0,
-                max(self.numbers.max(), 1),
-            )
+            self.digits, self.low, self.high = 0, 0.0, max(self.numbers.max(), 1)
             return
         if view == "error":
             with np.errstate(invalid="ignore"):
                 error = np.where(reading.u == truth.u, 0.0, reading.u - truth.u)
             self._show_numbers("estimate - truth", error, seen & reading.has_error)
             floor = self.known & ~self.model.is_exit & np.isfinite(error)
-            self.high = _round_up(float(abs(error[floor]).max(initial=0.001)))
+            self.high = round_up(float(abs(error[floor]).max(initial=0.001)))
             self.low = -self.high
         else:
             optimistic = reading.optimistic
@@ -92,9 +87,11 @@ class Board:
             if optimistic is not None:
                 self.hopeful = np.asarray(optimistic.any(axis=1))
                 self.wrong = self.wrong & ~self.hopeful
-        if view == "q":
+        if view == "q" and (reading.q is not None or not hide_truth):
             self.sides = self.model.look_ahead(reading.u) if reading.q is None else reading.q
-            self.title = "Q from U" if reading.q is None else "Q" + "+" * (self.title == "U+")
+            self.title = (
+                "Q from U" if reading.q is None else "Q" if reading.optimistic is None else "Q+"
+            )
         if not (hide_truth or is_answer) and reading.has_error:
             self.truth = truth.u
 
@@ -132,8 +129,3 @@ class Board:
         finite = pooled[np.isfinite(pooled)]
         low, high = float(finite.min(initial=0)), float(finite.max(initial=0))
         self.low, self.high = low or -high or -1.0, high or -low or 1.0
-
-
-def _round_up(number: float) -> float:
-    power = 10.0 ** np.floor(np.log10(number))
-    return float(next(step * power for step in (1, 2, 5, 10, 20) if step * power >= number))

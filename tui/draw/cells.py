@@ -9,10 +9,9 @@ from rl_core.world import World
 from tui.draw.big import enlarged
 from tui.draw.board import ARROW_TEXTS, Board
 from tui.draw.canvas import Box, Canvas, Span
-from tui.draw.theme import Ink
+from tui.draw.theme import Ink, Theme
 
 NEUTRAL = "◆"
-BIG_WIDTH, BIG_HEIGHT = 23, 9
 
 
 def fitted(number: float, room: int, digits: int = 3) -> str:
@@ -31,54 +30,65 @@ def one_glyph(arrows: str) -> str:
     return NEUTRAL if len(arrows) == 4 else arrows[:1]
 
 
+def has_large_digits(theme: Theme, width: int, height: int) -> bool:
+    return theme.blocks and width >= 18 and height >= 5
+
+
+def _has_sprites(theme: Theme, box: Box) -> bool:
+    return theme.blocks and box.width >= 23 and box.height >= 9
+
+
 def draw_cell(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
     """`box` is the inside of the cell, already filled with `ink`."""
-    theme, world, s = canvas.theme, board.world, board.model.state(cell)
+    world, s = board.world, board.model.state(cell)
     mark, special = world[cell], world.special(cell)
-    big = theme.blocks and box.width >= BIG_WIDTH and box.height >= BIG_HEIGHT
     if mark == WALL:
         canvas.fill(box, ink, "▒")
     elif special and s < 0:
-        reward = world.reward_of(special)
-        _stack(canvas, box, ink, [("cliff", ink)], _payoff(reward, box.width), "to start", big)
+        _stack(canvas, box, ink, ("cliff", ink), _payoff(world.reward_of(special), box), "to start")
     elif not isinstance(mark, str):
-        visits = f"{board.numbers[s]:,.0f} visits" if board.title == "visits" else ""
-        label = " exit ".center(box.width, "═") if box.width >= 8 else "exit" * (s != board.agent)
-        _stack(
-            canvas,
-            box,
-            ink,
-            [("" if big else label, ink)],
-            _payoff(mark, box.width, box.height),
-            visits,
-            big,
-        )
-        if box.height >= 4:
-            canvas.line(box, box.height - 1, [("═" * box.width, ink)])
-            canvas.line(box, 0, [(label, ink)] * big)
-    elif board.sides is not None and board.known[s] and box.width >= 10 and box.height >= 3:
+        _draw_exit(canvas, box, board, s, ink)
+    elif board.sides is not None and board.known[s]:
         _draw_sides(canvas, box, board, s)
     else:
-        number = board.blank
-        room = box.width - (box.height == 1)
-        if board.known[s]:
-            number = fitted(board.numbers[s], room, board.digits)
-        _stack(
-            canvas,
-            box,
-            ink,
-            [_arrows(canvas, board, s, ink, box)],
-            number,
-            _note(board, s, box),
-            big,
-        )
-    _draw_marks(canvas, box, board, cell, ink, big)
+        _draw_floor(canvas, box, board, s, ink)
+    _draw_marks(canvas, box, board, cell, ink)
 
 
-def _payoff(payoff: float, room: int, height: int = 2) -> str:
+def _draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
+    number, note = board.blank, _note(board, s, box)
+    if board.known[s]:
+        large = has_large_digits(canvas.theme, box.width, box.height)
+        room = (box.width + 3) // 4 if large else box.width - 1 if box.height == 1 else box.width
+        number = fitted(board.numbers[s], room, board.digits)
+        if board.view == "error" and board.numbers[s] > 0:
+            number = "+" + fitted(board.numbers[s], room - 1)
+        if _has_sprites(canvas.theme, box):
+            note = f"{number}  {note}".strip()  # large digits cannot be selected or read aloud
+    _stack(canvas, box, ink, _arrows(canvas, board, s, ink, box), number, note)
+
+
+def _draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
+    payoff, note = _payoff(board.model.payoff[s], box), ""
+    if board.view == "visits":
+        note = f"{board.numbers[s]:,.0f} visits"
+    elif board.world.rewards == "entering":
+        note = "then U = 0"
+    if box.width < 8:
+        _stack(canvas, box, ink, ("" if s == board.agent else "exit", ink), payoff, note)
+        return
+    label = " exit ".center(box.width, "═")
+    if box.height >= 4:
+        canvas.line(box, box.height - 1, [("═" * box.width, ink)])
+    _stack(canvas, box, ink, ("", ink), payoff, note)
+    if box.height > 1:
+        canvas.line(box, 0, [(label, ink)])
+
+
+def _payoff(payoff: float, box: Box) -> str:
     text = mark_text(payoff)
-    text = text if len(text) <= room else fitted(payoff, room)
-    return f"={text}=" if height == 1 and len(text) + 2 <= room else text
+    text = text if len(text) <= box.width else fitted(payoff, box.width)
+    return f"={text}=" if box.height == 1 and len(text) + 2 <= box.width else text
 
 
 def _arrows(canvas: Canvas, board: Board, s: int, ink: Ink, box: Box) -> Span:
@@ -94,6 +104,8 @@ def _arrows(canvas: Canvas, board: Board, s: int, ink: Ink, box: Box) -> Span:
 
 
 def _note(board: Board, s: int, box: Box) -> str:
+    if board.view == "error":
+        return "error" if board.known[s] else ""
     if board.truth is None or box.width < 5:
         return ""
     if box.width >= 11:
@@ -101,34 +113,26 @@ def _note(board: Board, s: int, box: Box) -> str:
     return f"({fitted(board.truth[s], box.width - 2)})"
 
 
-def _stack(
-    canvas: Canvas, box: Box, ink: Ink, head: list[Span], number: str, note: str, big: bool
-) -> None:
+def _stack(canvas: Canvas, box: Box, ink: Ink, head: Span, number: str, note: str) -> None:
     """The arrows or a label, over the number, over a note: as many as there are rows for."""
-    (text, head_ink), strong = head[0], ink.strong()
+    (text, head_ink), strong = head, ink.strong()
     if box.height == 1:
-        first = head if len(text) == 1 else []
-        canvas.line(
-            box, 0, [*first, (number.rjust(box.width - 1) if first else number, strong)], "centre"
-        )
+        beside = [head, (number.rjust(box.width - 1), strong)]
+        canvas.line(box, 0, beside if len(text) == 1 else [(number, strong)], "centre")
         return
     heads, numbers, notes = [text], [number], [note]
-    if big:
-        sprite, digits = enlarged(text.strip()), enlarged(number)
+    if has_large_digits(canvas.theme, box.width, box.height):
+        digits = enlarged(number)
+        numbers = digits if digits and len(digits[0]) <= box.width else ["", number, ""]
+    if _has_sprites(canvas.theme, box):
+        sprite, notes = enlarged(text.strip()), ["", note]
         fits = sprite and len(sprite[0]) <= box.width - 6
         heads = [f" {row} " for row in sprite] if fits else ["", "", "", text]
-        if digits and len(digits[0]) <= box.width:
-            caption = f"{number}   {note}".strip() if text else note
-            numbers, notes = digits, ["", caption]
-        else:
-            numbers, notes = ["", number, ""], ["", note]
-    rows = (
-        [(t, head_ink) for t in heads] + [(t, strong) for t in numbers] + [(t, ink) for t in notes]
-    )
-    top = max(box.height - len(rows), 0) // 2
-    for row, span in enumerate(rows, top):
+    rows = [(row, head_ink) for row in heads] + [(row, strong) for row in numbers]
+    rows += [(row, ink) for row in notes]
+    for y, span in enumerate(rows, max(box.height - len(rows), 0) // 2):
         if len(span[0]) <= box.width:
-            canvas.line(box, row, [span], "centre")
+            canvas.line(box, y, [span], "centre")
 
 
 def _draw_sides(canvas: Canvas, box: Box, board: Board, s: int) -> None:
@@ -141,7 +145,7 @@ def _draw_sides(canvas: Canvas, box: Box, board: Board, s: int) -> None:
     middle, half = (box.height - 1) // 2, box.width // 2
     for row in range(box.height):
         from_edge = min(row, box.height - 1 - row)
-        wing = round(box.width * (from_edge + 0.5) / box.height) * (box.height >= 7)
+        wing = round(box.width * (from_edge + 0.5) / box.height) if box.height >= 7 else 0
         wing = half if from_edge >= middle else wing
         y = box.y + row
         canvas.fill(Box(box.x, y, box.width, 1), inks[0 if row < middle else 2])
@@ -149,7 +153,7 @@ def _draw_sides(canvas: Canvas, box: Box, board: Board, s: int) -> None:
         canvas.fill(Box(box.right - wing, y, wing, 1), inks[1])
         if from_edge >= middle and box.width % 2:
             canvas.put(box.x + half, y, " ", inks[0 if row == middle else 2])
-    inner = box.inset(box.width // 12, box.height // 8, box.width // 12, box.height // 8)
+    inner = box.inset(box.width // 16, box.height // 8, box.width // 16, box.height // 8)
     places = ((0, "centre"), (middle - box.height // 8, "right"), (inner.height - 1, "centre"))
     for direction, value in zip(board.model.actions, values.tolist(), strict=True):
         row, align = (*places, (places[1][0], "left"))[direction]
@@ -172,31 +176,37 @@ def _special_tag(world: World, cell: Cell, room: int) -> str:
     return next((form for form in (*forms, paid) if len(form) <= room), letter)
 
 
-def _draw_marks(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink, big: bool) -> None:
-    """The agent, its path, the start, special cells and the cursor, in the corners."""
-    theme, world, s = canvas.theme, board.world, board.model.state(cell)
-    wide = box.width >= 10
+def _draw_marks(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
+    """The agent, its path, the start, special cells and the cursor, around the edges."""
+    theme, s = canvas.theme, board.model.state(cell)
+    margin, sprites = int(box.width >= 10), _has_sprites(theme, box)
+    if s in board.path and box.height == 1:
+        canvas.inks[box.y][box.x] = theme.agent
+    elif s in board.path:
+        canvas.put(box.x + margin, box.y, "•••" if sprites else "•", ink.strong())
     if box.height > 1 and s >= 0:
-        tag = "START" if world[cell] == START and box.width >= 18 else "S" * (world[cell] == START)
-        tag = _special_tag(world, cell, box.width // 2 - wide) or tag
-        canvas.line(box, 0, [(tag + " " * (wide and bool(tag)), ink.strong())], "right")
-        if cell in board.pins:
-            canvas.put(box.right - 1, box.y + 1, "*", ink.strong())
-        if (badge := board.badges.get(s)) and box.height >= 3 and len(badge) <= box.width:
-            row = box.height - 1
-            canvas.line(box, row, [(badge.center(box.width), theme.selected)])
-    if s == board.agent and big:
-        for row, pixels in enumerate(enlarged("@")):
-            canvas.put(box.x, box.y + row, f" {pixels} ", theme.agent)
-    elif s == board.agent:
-        canvas.put(box.x, box.y, " @ " if wide else "@", theme.agent)
-    elif s in board.path and box.height > 1:
-        canvas.put(box.x + wide, box.y, "•••" if big else "•", ink.strong())
-    elif box.height == 1 and world[cell] == START and not board.arrows[s]:
-        canvas.put(box.x, box.y, "S", ink.strong())
-    if cell == board.cursor:
-        rows = range(1, box.height - 1) if box.height >= 3 else range(1)
-        for row in rows:
-            canvas.put(box.x, box.y + row, "[", theme.cursor)
-            if box.height > 1:
-                canvas.put(box.right - 1, box.y + row, "]", theme.cursor)
+        _draw_labels(canvas, box, board, cell, ink)
+    if s == board.agent:
+        rows = enlarged("@") if sprites else ["@"]
+        for y, row in enumerate(rows, box.y):
+            canvas.put(box.x, y, " " * margin + row + " " * margin, theme.agent)
+    if cell == board.cursor and box.height == 1:
+        canvas.inks[box.y][box.x : box.right] = [theme.cursor] * box.width
+    elif cell == board.cursor:
+        for y in range(box.y + 1, box.bottom - 1) or [box.y]:
+            canvas.put(box.x, y, "[", theme.cursor)
+            canvas.put(box.right - 1, y, "]", theme.cursor)
+
+
+def _draw_labels(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
+    margin = int(box.width >= 10)
+    tag = _special_tag(board.world, cell, box.width // 2 - margin)
+    if board.world[cell] == START:
+        tag = "START" if box.width >= 22 else "S"
+    canvas.line(box.inset(right=margin), 0, [(tag, ink.strong())], "right")
+    if cell in board.pins:
+        canvas.put(box.right - 1, box.y + 1, "*", ink.strong())
+    badge = board.badges.get(board.model.state(cell))
+    if badge and box.height >= 3 and len(badge) <= box.width:
+        row = box.height - 1 if box.height > 3 else 0  # never over a number
+        canvas.line(box, row, [(badge.center(box.width), canvas.theme.selected)])

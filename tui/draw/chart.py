@@ -8,6 +8,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from tui.draw.canvas import Box, Canvas, Span
 from tui.draw.theme import Ink, Theme
+from tui.figures import round_up, settled_reach
 
 MARKERS = "*o+x"
 _NO_DOTS = 0x2800
@@ -21,7 +22,6 @@ class Series:
     colour: int
     band: Floats | None = None
     """Its lower and upper edges."""
-    in_focus: bool = False
     target: float | None = None
     """A level to draw as a dashed line."""
 
@@ -35,25 +35,28 @@ def swatch(theme: Theme, colour: int) -> Span:
     return "━" if _dotted(theme) else MARKERS[colour], theme.series[colour].strong()
 
 
-def round_up(number: float) -> float:
-    """To 1, 1.5, 2, 3, 5 or 8 times a power of ten, so that an axis seldom changes."""
-    if number <= 0:
-        return 0.0
-    power = 10.0 ** np.floor(np.log10(number))
-    return float(
-        next(n * power for n in (1, 1.5, 2, 3, 5, 8, 10, 15) if n * power >= number * 0.9999)
-    )
-
-
 def draw_chart(
-    canvas: Canvas, box: Box, series: Sequence[Series], unit: str, log: bool = False
+    canvas: Canvas,
+    box: Box,
+    series: Sequence[Series],
+    unit: str,
+    log: bool = False,
+    clip: bool = False,
 ) -> None:
+    """With `clip`, early extremes run along the edge, whose label then says so."""
     theme = canvas.theme
     if box.height < 4 or box.width < 14:
         return
     low, high = _limits(series, log)
     last = max(round_up(max((float(s.x[-1]) for s in series if len(s.x)), default=0)), 10)
+    reach = settled_reach([(s.x, s.y) for s in series]) if clip and not log else np.inf
+    reach = round_up(reach) if np.isfinite(reach) else reach
+    is_cut = {0: high > reach, box.height - 2: low < -reach}
+    low, high = max(low, -reach), min(high, reach)
     ticks = _ticks(low, high, box.height - 1, log)
+    for (row, cut), sign in zip(is_cut.items(), "><", strict=True):
+        if cut:
+            ticks[row] = sign + ticks[row]
     margin = max(map(len, ticks.values())) + 1
     plot = box.inset(left=margin, bottom=1)
     for row in range(plot.height):
@@ -74,12 +77,10 @@ def draw_chart(
         share = np.where(np.isfinite(scaled), (high - scaled) / (high - low), np.nan)
         return np.asarray(np.clip(share, 0, 1) * (plot.height * per_row - 1))
 
-    for s in sorted(series, key=lambda s: s.in_focus):
-        if s.band is not None and theme.bands:
+    for s in series:
+        if s.band is not None and theme.band:
             edges = [_sampled(s.x, rows_of(edge, 1), last, plot.width) for edge in s.band]
-            _draw_band(
-                canvas, plot, edges[1], edges[0], Ink(theme.text.fg, theme.bands[s.in_focus])
-            )
+            _draw_band(canvas, plot, edges[1], edges[0], Ink(theme.text.fg, theme.band))
         if s.target is not None and np.isfinite(s.target):
             row = int(rows_of(np.array([s.target]), 4)[0]) // 4
             canvas.put(

@@ -7,14 +7,15 @@ import numpy as np
 from rl_core.arrays import Ints
 from rl_core.directions import ARROWS
 from rl_core.marks import START, WALL
-from rl_core.numbers import brief
 from rl_core.world import World
 from tui.draw.board import ARROW_TEXTS, Board
-from tui.draw.canvas import Box, Canvas, Line, Span
-from tui.draw.cells import NEUTRAL, draw_cell, one_glyph
+from tui.draw.canvas import Box, Canvas
+from tui.draw.cells import NEUTRAL, draw_cell, has_large_digits, one_glyph
 from tui.draw.theme import Ink, Theme
 
-COLOUR, ARROW, ONE_ROW, TWO_ROWS, FULL = range(5)
+COLOUR, ARROW, ONE_ROW, TWO_ROWS, FULL, LARGE = range(6)
+Q_CELL = (12, 4)
+"""The least that holds four values. The Q view scrolls sooner than shrink below it."""
 
 
 class Fit(NamedTuple):
@@ -25,28 +26,38 @@ class Fit(NamedTuple):
     label_width: int
 
 
+class Drawn(NamedTuple):
+    box: Box
+    detail: int
+    columns: int
+    rows: int
+    """How many cells are in view."""
+
+
 def fit(world: World, width: int, height: int, theme: Theme, axes: bool = True) -> Fit:
     labels = (len(str(world.height)) + 1) * axes
     w, h = (width - labels + 1) // world.width, (height - axes) // world.height
     if w >= 5 and h >= 1 and (w >= 6 or h >= 2):
         w = min(w, max(round(3.3 * h), 9))
         h = min(h, max(w // 2, 2))
-        return Fit(ONE_ROW if h == 1 else FULL if w >= 12 and h >= 4 else TWO_ROWS, w, h, labels)
+        detail = ONE_ROW if h == 1 else FULL if w >= 12 and h >= 4 else TWO_ROWS
+        return Fit(LARGE if has_large_digits(theme, w - 1, h - 1) else detail, w, h, labels)
     if w >= 2 and h >= 1:
         return Fit(ARROW, min(w, 3), 1, labels)
     return Fit(COLOUR, 1, 1, labels) if theme.blocks else Fit(ARROW, 2, 1, labels)
 
 
-def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Box:
-    """Gives the part of the box that was used."""
+def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Drawn:
     world, theme = board.world, canvas.theme
     size = fit(world, box.width, box.height, theme, axes)
+    if board.sides is not None and size.detail < FULL:
+        size = Fit(FULL, *Q_CELL, size.label_width)
     per_row = 2 if size.detail == COLOUR else 1
     gap = size.detail > ARROW
     columns = min(world.width, (box.width - size.label_width + gap) // size.width)
     rows = min(world.height, (box.height - axes) // size.height * per_row)
     if min(columns, rows) < 1:
-        return box
+        return Drawn(box, size.detail, 0, 0)
     followed = board.model.starts[0] if board.agent is None else board.agent
     x, y = board.cursor or board.model.cell(followed)
     left, top = (
@@ -74,7 +85,7 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Box:
         _draw_small(canvas, area, board, size, window, inks, papers)
     if axes:
         _draw_axes(canvas, area, world, size, range(left, left + columns), range(top, top + rows))
-    return Box(area.x - size.label_width, area.y, area.width + size.label_width, area.height + axes)
+    return Drawn(area._replace(height=area.height + axes), size.detail, columns, rows)
 
 
 def _scrolled(focus: int, span: int, total: int) -> int:
@@ -88,7 +99,7 @@ def _papers(board: Board, theme: Theme, window: tuple[slice, slice]) -> tuple[li
     model, steps = board.model, len(theme.ramp)
     empty, hopeful, wall, cliff = range(steps, steps + 4)
     states = model.state_at[window]
-    by_payoff = model.is_exit[states] & ("utility" in board.title or board.title[:1] in "UQh")
+    by_payoff = model.is_exit[states] & (board.view not in ("error", "visits"))
     values = np.where(by_payoff, model.payoff[states], board.numbers[states])
     papers = np.where(board.known[states] | by_payoff, board.shades(values, steps), empty)
     papers[board.hopeful[states]] = hopeful
@@ -136,14 +147,14 @@ def _draw_small(
         signs[board.known[states] & (board.numbers[states] < 0)] = "-"
     exits = model.is_exit[states]
     signs[exits] = np.array(["-", "0", "+"])[np.sign(model.payoff[states][exits]).astype(int) + 1]
+    if board.path:
+        signs[np.isin(states, list(board.path)) & (signs == " ")] = "•"
     glyphs[states < 0] = signs[states < 0] = "▒"
     cliffs = papers == len(inks) - 1
     glyphs[cliffs] = signs[cliffs] = "x"
 
     wrong, agent, cursor = range(len(inks), len(inks) + 3)
     inks = [*inks, theme.wrong, theme.agent, theme.cursor]
-    if size.detail == ARROW:
-        papers[board.wrong[states] & (states >= 0)] = wrong
     spots = {
         agent: None if board.agent is None else model.cell(board.agent),
         cursor: board.cursor,
@@ -166,7 +177,9 @@ def _draw_small(
     else:
         pad = np.where(states < 0, signs, " ")
         parts = np.stack([signs, glyphs, pad][: size.width], axis=2).reshape(len(states), -1)
+        is_wrong = board.wrong[states] & (states >= 0) & (papers < wrong)
         rows, papers = ["".join(row) for row in parts.tolist()], papers.repeat(size.width, axis=1)
+        papers[:, 1 :: size.width][is_wrong] = wrong
     for y, (text, indices) in enumerate(zip(rows, papers.tolist(), strict=True), area.y):
         canvas.put(area.x, y, text, theme.text)
         canvas.inks[y][area.x : area.right] = map(inks.__getitem__, indices)
@@ -197,33 +210,3 @@ def _draw_axes(
                 str(world.height - row).rjust(size.label_width - 1),
                 dim,
             )
-
-
-def legend(canvas: Canvas, board: Board, room: int) -> Line:
-    """What the numbers and colours mean, and as many of the marks in use as there is room for."""
-    theme = canvas.theme
-    if board.title in ("", "hidden"):
-        return [("The truth is hidden." if board.title else "", theme.dim)]
-    spans: list[Span] = [(board.title, theme.text)]
-    if theme.colours:
-        ramp = theme.ramp[:: 2 if theme.colours > 256 else 1]
-        swatches = [(" ", ink) for ink in (ramp if board.signed else ramp[len(ramp) // 2 :])]
-        digits = 3 if board.high < 0.1 else 2 if board.high < 10 else 0
-        spans += [(f" {brief(board.low, digits)} ", theme.dim), *swatches]
-        spans.append((f" {'+' * board.signed}{brief(board.high, digits)}", theme.dim))
-    marks = [
-        (board.turned.any(), "↑", theme.selected, "turned"),
-        (board.sides is not None, "n", theme.selected, "chosen"),
-        (board.hopeful.any() and theme.colours, " ", theme.hopeful, "optimistic"),
-        (board.wrong.any(), "↑", theme.wrong, "not best"),
-        (board.world.wind, "↑", theme.accent, "wind"),
-        (board.neutral.any(), NEUTRAL, theme.text, "random"),
-        (board.agent is not None, "@", theme.agent, "agent"),
-        (board.path, "•", theme.text, "path"),
-        (START in board.world.marks, "S", theme.text, "start"),
-    ]
-    for in_use, glyph, ink, meaning in marks:
-        entry = [("  ", theme.dim), (glyph, ink), (f" {meaning}", theme.dim)]
-        if in_use and canvas.measure(spans + entry) <= room:
-            spans += entry
-    return spans

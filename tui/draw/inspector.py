@@ -3,12 +3,13 @@
 import numpy as np
 
 from rl_core.directions import Cell, cell_name
+from rl_core.learners.base import Learner
 from rl_core.learners.explanation import backup, true_backup
 from rl_core.marks import WALL, mark_text
 from rl_core.numbers import brief, fixed
 from rl_core.reading import Reading
 from rl_core.runs.base import Run
-from tui.draw.canvas import Canvas, Line, Span
+from tui.draw.canvas import Canvas, Line
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
 from tui.lab import diagnoses
@@ -20,9 +21,11 @@ def facts(canvas: Canvas, panel: Panel, cell: Cell, hide_truth: bool, width: int
     kind = "wall" if mark == WALL else "" if isinstance(mark, str) else f"exit {mark_text(mark)}"
     if special:
         kind = f"pays {brief(world.reward_of(special))}"
-        kind += ", to start" * special.back_to_start
+        kind += ", to start" if special.back_to_start else ""
         kind += f", to {cell_name(special.jump_to)}" if special.jump_to else ""
-    lines: list[Line] = [[(f" {cell_name(cell)} ", theme.cursor), (f" {kind}", theme.text)]]
+    lines: list[Line] = [
+        [(f" {cell_name(cell)} ", theme.cursor), (f" {kind or panel.label}", theme.text)]
+    ]
     if s < 0 or reading is None:
         return lines
 
@@ -61,47 +64,64 @@ def chances(
     heads = "".join("{},{}".format(*model.cell(model.dest[s, slot])).rjust(room) for slot in slots)
     lines: list[Line] = [[(f"% chance: {title}", theme.dim)], [(f" {heads}", theme.dim)]]
     for row, name in enumerate(names):
-        spans: list[Span] = [(name, theme.text.strong())]
-        real = model.graph.merged_at(s, true[row])
+        real, texts = model.graph.merged_at(s, true[row]), []
         for slot in slots:
             shown = [] if learned is None else [learned[1][row, slot]]
             shown += [] if hide_truth else [real[slot]]
-            text = "/".join(f"{100 * p:.0f}" for p in shown)
-            text = "100" if text == "100/100" and room < 8 else text
-            spans.append(
-                (text.rjust(room), theme.text) if any(shown) else ("·".rjust(room), theme.dim)
-            )
-        lines.append(spans)
+            texts.append("/".join(f"{100 * p:.0f}" for p in shown) if any(shown) else "·")
+        lines.append([(name, theme.text.strong()), (_in_columns(texts, room), theme.text)])
     return lines
 
 
-def action_values(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
+def _in_columns(texts: list[str], room: int) -> str:
+    """Set right, but never touching: a long one borrows space from its neighbours."""
+    row = ""
+    for count, text in enumerate(reversed(texts), 1):
+        row = f" {text}{row}".rjust(count * room)
+    while len(row) > len(texts) * room and "  " in row:
+        row = row.replace("  ", " ", 1)
+    return row
+
+
+def action_values(canvas: Canvas, panel: Panel, s: int, hide_truth: bool, width: int) -> list[Line]:
     """Each action's value, and the sum behind it."""
     theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
-    s = model.state(cell)
     if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
         return []
-    learned, tries = run.learner.learned_model(s), run.learner.tries()
-    lines: list[Line] = []
-    for a, weights in enumerate(np.eye(model.n_actions)):
-        if learned is not None and not reading.passive:
-            outcomes = zip(learned[1][a], reading.u[model.dest[s]], strict=True)
-            total = backup("", "", learned[0][a], model.discount, outcomes)
-        else:
-            total = true_backup(model, s, weights, reading.u, "")
-        value = total.value if reading.q is None else float(reading.q[s, a])
-        note = "" if tries is None else f"tried {tries[s, a]:,.0f}"
+    if hide_truth and reading.q is None:
+        return []  # these would come from the true chances
+    tries, lines = run.learner.tries(), list[Line]()
+    for a in range(model.n_actions):
+        value, working = _working(run.learner, reading, s, a, hide_truth)
+        if tries is not None and tries[s, a] == 0:
+            working = "as it began"
         if reading.optimistic is not None and reading.optimistic[s, a]:
             working = "= R+, still optimistic"
-        elif tries is not None and tries[s, a] == 0:
-            working = "as it began"
-        elif learned is None and tries is not None:
-            working = f"aims at {fixed(total.value)} = {total.filled_in(2)}"
-        else:
-            # A planned value can be a sweep behind its sum.
-            working = f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
         ink = theme.accent.strong() if reading.best[s, a] else theme.text
         spans = [(f"Q {model.arrow(a)} {fixed(value):>7} ", ink), (working, theme.text)]
+        note = "" if tries is None else f"tried {tries[s, a]:,.0f}"
         gap = min(width, 78) - canvas.measure(spans) - len(note)
-        lines.append([*spans, (" " * max(gap, 1) + note, theme.dim)])
+        lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])
     return lines
+
+
+def _working(
+    learner: Learner, reading: Reading, s: int, a: int, hide_truth: bool
+) -> tuple[float, str]:
+    model, successors = reading.model, reading.model.dest[s].tolist()
+    learned, only = learner.learned_model(s), np.eye(reading.model.n_actions)[a]
+    if reading.q is None or learner.knows_the_answer:
+        total = true_backup(model, s, only, reading.u, "")
+        return total.value, f"= {total.filled_in()}"
+    value = float(reading.q[s, a])
+    if learned is not None:
+        outcomes = zip(learned[1][a], reading.u[successors], strict=True)
+        total = backup("", "", learned[0][a], model.discount, outcomes)
+        # A planned value can be a sweep behind its sum.
+        return value, f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
+    if hide_truth or learner.next_value(s) is None:
+        return value, ""
+    u = np.zeros(model.n_states)
+    u[successors] = [learner.next_value(s2) for s2 in successors]
+    total = true_backup(model, s, only, u, "")
+    return value, f"aims at {fixed(total.value)} = {total.filled_in(2)}"

@@ -9,6 +9,7 @@ from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
 from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
 
 
 def move_spans(move: Move, model: Model, theme: Theme, digits: int = 3) -> list[Span]:
@@ -25,7 +26,7 @@ def move_spans(move: Move, model: Model, theme: Theme, digits: int = 3) -> list[
     end = (
         " and bumped"
         if bumped
-        else f" to {'exit ' * int(model.is_exit[move.s2])}{model.name(move.s2)}"
+        else f" to {'exit ' if model.is_exit[move.s2] else ''}{model.name(move.s2)}"
     )
     return [*spans, (f"{end}, reward {brief(move.reward, max(digits, 4))}", text)]
 
@@ -39,7 +40,7 @@ def update_lines(update: Update, theme: Theme, digits: int = 3) -> list[Line]:
 
 
 def _result(update: Update, theme: Theme, digits: int = 3) -> list[Span]:
-    working = f" = {update.filled_in(digits)} = "
+    working = f" = {update.filled_in(digits)} = " if update.working else " = "
     return [(working, theme.text), (fixed(update.value, digits), theme.accent.strong())]
 
 
@@ -47,17 +48,21 @@ def _one_line(update: Update, theme: Theme) -> list[Span]:
     return [(update.target, theme.accent), *_result(update, theme)]
 
 
-def story(canvas: Canvas, panel: Panel, keys: Keymap, width: int, rows: int) -> list[Line]:
+def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list[Line]:
     """The last move of one learner, in at most so many rows."""
-    theme, run = canvas.theme, panel.run
+    theme, run, keys = canvas.theme, panel.run, lab.keys
     if run is None:
         if panel.timeline.error:
-            return canvas.wrap(panel.timeline.error, theme.warning, width)
+            way_out = f"{keys['given_trials']}, then enter, puts the given trials away."
+            advice = [[(way_out, theme.dim)]] if lab.scenario.given else []
+            return [*canvas.wrap(panel.timeline.error, theme.warning, width), *advice]
         return [[("Solving this world…", theme.dim)]]
     if not run.moves:
         step, whole = ("one cell", "a sweep") if panel.spec.plans else ("one move", "a trial")
         move, trial, play = keys["move"], keys["trial"], keys["play"]
         hint = f"Press {move} for {step}, {trial} for {whole}, or {play} to play."
+        if lab.scenario.driving:
+            hint = "Press an arrow to choose the agent's action."
         about = panel.world.description if panel.is_answer else panel.spec.summary
         return [*canvas.wrap(about, theme.text, width)[:2], [(hint, theme.dim)]]
     if panel.move:
@@ -96,9 +101,7 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap) -> list[Line]:
             text = f"U{panel.world.model.name(start)} = {fixed(panel.reading.u[start])}"
         elif not panel.run.moves:
             text = f"Press {keys['move']} or {keys['trial']} to begin."
-        told = (
-            _one_line(updates[-1], theme) if updates else [(text.partition(", when")[0], theme.dim)]
-        )
+        told = _one_line(updates[-1], theme) if updates else [(text, theme.dim)]
         lines.append([(panel.label[:width].ljust(width + 2), theme.series[panel.index]), *told])
     return lines
 

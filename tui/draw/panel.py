@@ -8,11 +8,14 @@ from tui.lab.timeline import Timeline
 MAX_PATH_SHOWN = 500
 
 
-def label_of(spec: LearnerSpec, among: tuple[LearnerSpec, ...]) -> str:
+def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
     """As short as still tells it from the others."""
+    among = scenario.learners
     alike = [other for other in among if other.name == spec.name]
     keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
-    defaults = {setting.name: setting.default_text() for setting in spec.kind.settings}
+    defaults = {
+        setting.name: spec.text_of(setting, scenario.world) for setting in spec.kind.settings
+    }
     values = {key: dict(spec.typed).get(key, defaults.get(key)) for key in keys}
     parts = [
         value if value.isalpha() else f"{key.removesuffix('_reward')} {value}"
@@ -34,7 +37,7 @@ class Panel:
         )
         self.reading, self.move, self.explanation = timeline.observe()
         self.run = timeline.run if self.reading else None
-        self.label = label_of(self.spec, scenario.learners)
+        self.label = label_of(self.spec, scenario)
         self.is_answer = self.spec.kind.knows_the_answer
         self.is_secret = self.is_answer and scenario.hide_truth
         """Whether its own numbers would give the hidden truth away."""
@@ -46,8 +49,9 @@ class Panel:
         if not (run and self.reading):
             return board
         board.show(self.reading, scenario.view, scenario.hide_truth, self.is_answer)
-        if scenario.driving and self.reading.passive and scenario.view != "truth":
-            board.hide_arrows()  # the driver is the policy now
+        gives_away = scenario.hide_truth and self.world.policy == "optimal"
+        if self.reading.passive and (scenario.driving or gives_away) and scenario.view != "truth":
+            board.hide_arrows()
         if self.timeline.before and scenario.view != "truth":
             board.mark_turns(self.timeline.before, self.reading)
         if self.spec.plans:

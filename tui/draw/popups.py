@@ -13,7 +13,7 @@ from tui.lab.actions import ACTIONS
 from tui.lab.keymap import Action
 from tui.lab.lab import Lab
 from tui.lab.layers import CommandLine, Help, Picker, Prompt, Question
-from tui.lab.timeline import SOLVED_AT_ONCE
+from tui.names import SOLVED_AT_ONCE
 
 _SECTIONS = {
     "lab": "Keys",
@@ -39,7 +39,7 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
         _draw_choices(canvas, inside, layer, with_details=True)
         canvas.lines(inside.inset(top=len(layer.all)), error)
     elif isinstance(layer, Picker):
-        _draw_picker(canvas, room, layer, lab.notice)
+        _draw_picker(canvas, room, layer, lab.notice, lab.scenario.hide_truth)
     elif isinstance(layer, Prompt):
         hint = canvas.wrap(layer.hint, theme.dim, width)
         inside = _frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
@@ -72,7 +72,7 @@ def _typed(canvas: Canvas, text: str, width: int, is_suggestion: bool = False) -
     return [("> ", theme.accent), (text[3 - width :], ink), ("_", theme.accent)]
 
 
-def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str) -> None:
+def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, hide_truth: bool) -> None:
     theme, chosen = canvas.theme, picker.chosen
     previews = any(choice.world for choice in picker.all)
     width, height = room[2:] if previews else (76, min(len(picker.all), 30) + 4)
@@ -83,7 +83,7 @@ def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str) -> None:
     _draw_choices(canvas, body._replace(width=21) if previews else body, picker, with_details=False)
     detail = chosen.detail if chosen else "Nothing matches."
     if chosen and chosen.world:
-        board = _preview(chosen.world)
+        board = _preview(chosen.world, hide_truth)
         if isinstance(board, Board):
             draw_grid(canvas, body.inset(left=23), board)
             source = board.world.source and f" ({board.world.source})"
@@ -103,16 +103,16 @@ def _draw_choices(canvas: Canvas, box: Box, picker: Picker, with_details: bool) 
         detail = f": {choice.detail}" if with_details and choice.detail else ""
         canvas.fill(Box(box.x, box.y + row, box.width, 1), ink)
         canvas.line(box, row, [(f" {choice.label}{detail}", ink)])
-        more = "↓" * (row == box.height - 1 and first + box.height < len(choices))
+        more = "↓" if row == box.height - 1 and first + box.height < len(choices) else ""
         canvas.line(
             box, row, [(f"{choice.key or more} ", ink if selected else theme.accent)], "right"
         )
 
 
-def _preview(source: str) -> Board | str:
+def _preview(source: str, hide_truth: bool) -> Board | str:
     """The world's board, or why it has none."""
     try:
-        return _board(load_world(source))
+        return Board(load_world(source)) if hide_truth else _board(load_world(source))
     except InputError as error:
         return str(error)
 

@@ -3,8 +3,9 @@
 from tui.draw import bars, inspector, narration
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.experiment import draw_experiment
-from tui.draw.grid import draw_grid, legend
+from tui.draw.grid import FULL, draw_grid, fit
 from tui.draw.layout import arrange
+from tui.draw.legend import legend
 from tui.draw.panel import Panel
 from tui.draw.popups import draw_popup
 from tui.draw.settings import draw_settings, setting_help
@@ -78,17 +79,14 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
     side = "none" if several and not shows_chart(scenario) else "any"
     side = "right" if settings or scenario.cursor else side
     grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
-    for panel, box in zip(panels, grids, strict=True):
-        used = draw_grid(canvas, box.inset(top=several), panel.board, axes=not several)
-        if several:
-            focused, colour = panel.index == scenario.focus, theme.series[panel.index]
-            ink = colour._replace(reverse=True) if focused else colour.strong()
-            canvas.line(box._replace(y=used.y - 1), 0, [(f" {panel.label} ", ink)], "centre")
-        else:
-            legend_box = legend_box._replace(y=min(used.bottom, legend_box.y))
-    canvas.line(
-        legend_box, 0, legend(canvas, panels[scenario.focus].board, legend_box.width), "centre"
-    )
+    if (
+        side == "any"
+        and scenario.view == "q"
+        and fit(scenario.world, *grids[0][2:], theme).detail < FULL
+    ):
+        side = "none"  # four values a cell need all the room
+        grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
+    _draw_grids(canvas, grids, legend_box, panels, scenario.focus)
     if settings:
         draw_settings(canvas, side_box, settings)
     elif side != "none":
@@ -102,6 +100,26 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
         canvas.lines(box, notices)
 
 
+def _draw_grids(
+    canvas: Canvas, boxes: list[Box], legend_box: Box, panels: list[Panel], focus: int
+) -> None:
+    if len(panels) == 1:
+        drawn = [draw_grid(canvas, boxes[0], panels[0].board)]
+        legend_box = legend_box._replace(y=min(drawn[0].box.bottom, legend_box.y))
+    else:
+        drawn = []
+        for panel, box in zip(panels, boxes, strict=True):
+            drawn.append(draw_grid(canvas, box.inset(top=1), panel.board, axes=False))
+            colour = canvas.theme.series[panel.index]
+            ink = colour._replace(reverse=True) if panel.index == focus else colour.strong()
+            canvas.line(
+                box._replace(y=drawn[-1].box.y - 1), 0, [(f" {panel.label} ", ink)], "centre"
+            )
+    canvas.line(
+        legend_box, 0, legend(canvas, panels[focus].board, drawn[focus], legend_box.width), "centre"
+    )
+
+
 def _words(
     canvas: Canvas, lab: Lab, panels: list[Panel], settings: Settings | None, box: Box
 ) -> list[Line]:
@@ -113,24 +131,33 @@ def _words(
         if panel.run and panel.reading
         else []
     )
+    if scenario.driving and panel.reading and panel.reading.passive and not panel.reading.n.any():
+        found = []
     warnings = [
         line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]
     if settings and not scenario.hide_truth:
-        told = setting_help(canvas, settings, panel.world.step_reward, box.width)
+        told = setting_help(canvas, settings, panel, box)
     elif settings:
         told = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
     elif any(isinstance(layer, Editor) for layer in lab.layers):
         told = narration.editing_hints(canvas, lab.keys, box.width)
     else:
         if scenario.cursor:
-            sums = inspector.action_values(canvas, panel, scenario.cursor, box.width)
+            sums = inspector.action_values(
+                canvas,
+                panel,
+                panel.world.model.state(scenario.cursor),
+                scenario.hide_truth,
+                box.width,
+            )
         room = box.height - len(sums)
         if len(panels) > 1:
-            told = narration.summaries(canvas, panels, lab.keys)[-room:] if room else []
+            told = narration.summaries(canvas, panels if room >= len(panels) else [panel], lab.keys)
+            told = told[max(len(told) - room, 0) :]
         else:
             told = narration.story(
-                canvas, panel, lab.keys, box.width, max(room - bool(warnings), min(room, 3))
+                canvas, panel, lab, box.width, max(room - bool(warnings), min(room, 3))
             )
         told = told[:room]
     spare = max(box.height - len(told) - len(sums), 0)

@@ -1,9 +1,14 @@
 """The settings list, and the dial of step rewards."""
 
+import numpy as np
+
+from rl_core.exact.solution import solve
 from rl_core.exact.turning_points import MAX_STATES
-from rl_core.numbers import brief
+from rl_core.numbers import brief, exact
 from rl_core.world import STEP_REWARD
 from tui.draw.canvas import Box, Canvas, Line, Span
+from tui.draw.cells import fitted
+from tui.draw.panel import Panel
 from tui.lab.settings import Settings
 
 
@@ -15,7 +20,7 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
         if row.section != section:
             section = row.section
             lines += [[]] * bool(lines) + [[(section, theme.text.strong())]]
-        name = " " + row.setting.name + "*" * row.changed
+        name = " " + row.setting.name + ("*" if row.changed else "")
         value = "arrows" if " " in row.text and row.setting.name == "policy" else row.text
         ink = theme.warning if row.changed else theme.text
         room = max(width - len(name) - 2, 1)
@@ -26,39 +31,53 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
     canvas.lines(box, lines[max(selected_line - box.height + 1, 0) :])
 
 
-def setting_help(canvas: Canvas, settings: Settings, step_reward: float, width: int) -> list[Line]:
-    theme, setting = canvas.theme, settings.row.setting
-    lines: list[Line] = [[(f"{setting.help}.", theme.text)]]
+def setting_help(canvas: Canvas, settings: Settings, panel: Panel, box: Box) -> list[Line]:
+    theme, setting, points = canvas.theme, settings.row.setting, settings.turning_points
     if setting is not STEP_REWARD:
-        return [*lines, [(setting.range, theme.dim)]]
-    points = settings.turning_points
-    if settings.waiting:
-        return [*lines, [("Finding where the optimal policy changes…", theme.dim)]]
-    if points is None:
-        return [
-            *lines,
-            [(f"Policy changes are marked in worlds of up to {MAX_STATES} cells.", theme.dim)],
-        ]
-    if not points:
-        return [*lines, [("It never changes the optimal policy here.", theme.dim)]]
-    lines = [[(f"{setting.help}. The optimal policy changes at each mark:", theme.text)]]
-    return lines + _dial(canvas, points, step_reward, width)
+        more = setting.range
+    elif settings.waiting:
+        more = "Finding where the optimal policy changes…"
+    elif points is None:
+        more = f"Policy changes are marked in worlds of up to {MAX_STATES} cells."
+    elif not points:
+        more = "While utilities stay finite, it never changes the optimal policy here."
+    else:
+        unbounded = panel.reading is not None and np.isposinf(solve(panel.world).u).any()
+        more = (
+            "Here it is unbounded, past every mark."
+            if unbounded
+            else "The optimal policy changes at each mark:"
+        )
+        dial = _dial(canvas, points, None if unbounded else panel.world.step_reward, box)
+        return [[(f"{setting.help}. {more}", theme.text)], *dial]
+    return [[(f"{setting.help}.", theme.text)], [(more, theme.dim)]]
 
 
-def _dial(canvas: Canvas, points: list[float], now: float, width: int) -> list[Line]:
+def _dial(canvas: Canvas, points: list[float], now: float | None, box: Box) -> list[Line]:
     """Ranges get equal room, since the points crowd together near 0."""
-    theme, here = canvas.theme, sum(point < now for point in points)
-    count = min(len(points), max(width // 8 - 1, 1))
+    theme = canvas.theme
+    here = len(points) if now is None else sum(point < now for point in points)
+    count = min(len(points), max(box.width // 8 - 1, 1))
     first = min(max(here - count // 2, 0), len(points) - count)
-    room = min(width // (count + 1), 14)
+    room = min(box.width // (count + 1), 14)
     track: list[Span] = []
-    labels = " " * (room - 1 - room // 2)
-    for index in range(first, first + count + 1):
-        if index == here:
-            track.append((brief(now, 4)[: room - 1].center(room - 1), theme.selected))
+    # Narrow labels go above and below the track by turns, if there is a row for that.
+    labels = ["", ""] if room < 10 and box.height > 3 else [""]
+    for place, index in enumerate(range(first, first + count + 1)):
+        if index == here and now is not None:
+            track.append(
+                (
+                    (exact(now) if len(exact(now)) < room else fitted(now, room - 1, 4)).center(
+                        room - 1
+                    ),
+                    theme.selected,
+                )
+            )
         else:
             track.append(("─" * (room - 1), theme.dim))
-        if index < first + count:
+        if place < count:
             track.append(("┼", theme.accent))
-            labels += brief(points[index], 4).center(room)
-    return [track, [(labels, theme.dim)]]
+            text, row = brief(points[index], 4), place % len(labels)
+            labels[row] = labels[row].ljust((place + 1) * room - 1 - len(text) // 2) + text
+    rows: list[Line] = [[(text, theme.dim)] for text in labels]
+    return [*rows[1:], track, rows[0]]

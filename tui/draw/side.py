@@ -14,6 +14,7 @@ from tui.draw.chart import Series, draw_chart, swatch
 from tui.draw.panel import Panel
 from tui.lab.lab import Lab
 from tui.lab.scenario import Scenario
+from tui.names import SOLVED_AT_ONCE
 
 MAX_CHART_ROWS = 32
 
@@ -60,7 +61,7 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     else:
         title, text = (
             "This world is solved",
-            "Each cell shows its exact utility and its best action.",
+            "Its utilities and arrows are exact.",
         )
     offers = [
         (f"{keys['learner_2']}-{keys['learner_9']}", "start a learner"),
@@ -85,9 +86,9 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
 
 def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list[Line]:
     theme, spec = canvas.theme, panel.spec
-    notes = [panel.run.learner.variant() if panel.run else ""]
+    notes = [panel.reading.variant if panel.reading else ""]
     notes += [f"α = {spec.text_of(ALPHA, panel.world)}"] * (ALPHA in spec.kind.settings)
-    if spec.kind.passive and not scenario.driving:
+    if spec.kind.passive and (panel.board.arrows.any() or panel.board.neutral.any()):
         notes.append("arrows: given policy")
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
@@ -116,7 +117,8 @@ def _draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         value = "" if not len(series.y) or np.isnan(series.y[-1]) else fixed(series.y[-1])
         entry = [("  " + value, theme.series[series.colour])]
         if len(panels) > 1 or scenario.chart == "cells":
-            text = f" {name} {value}" if scenario.chart != "cells" else f" {name}"
+            text = f" {name[: box.width - len(value) - 3]} {value}"
+            text = f" {name}" if scenario.chart == "cells" else text
             entry = [
                 ("  ", theme.text),
                 swatch(theme, series.colour),
@@ -128,8 +130,14 @@ def _draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
             heads[-1] += entry
     canvas.lines(box, heads)
     if curves:
-        unit = "sweep" if scenario.plans else "trial"
-        draw_chart(canvas, box.inset(top=len(heads)), [series for _, series in curves], unit)
+        clip = scenario.chart in ("policy_loss", "return")
+        draw_chart(
+            canvas,
+            box.inset(top=len(heads)),
+            [series for _, series in curves],
+            scenario.unit,
+            clip=clip,
+        )
     elif any(panel.run for panel in panels):
         canvas.lines(box.inset(top=1), canvas.wrap(excuse, theme.dim, box.width))
 
@@ -148,7 +156,7 @@ def _metric(panel: Panel, metric: str) -> tuple[str, Series] | None:
         points[run.trials] = run.last_return
     elif metric == "rms_error":
         points[run.trials] = reading.rms_error or 0.0
-    elif run.world.model.n_states <= 400:
+    elif run.world.model.n_states <= SOLVED_AT_ONCE:
         points[run.trials] = reading.policy_loss
     return panel.label, Series(
         np.array(list(points), float), np.array(list(points.values())), panel.index

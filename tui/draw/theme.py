@@ -44,8 +44,8 @@ class Theme:
     ramp: tuple[Ink, ...]
     """From most negative (orange) through zero to most positive (blue)."""
     series: tuple[Ink, ...]
-    bands: tuple[Colour, ...]
-    """Behind the spread of a curve, and of the one in focus."""
+    band: Colour
+    """Behind the spread of a curve."""
 
     @property
     def blocks(self) -> bool:
@@ -91,7 +91,7 @@ def theme_for(abilities: Abilities, light: bool) -> Theme:
     if colours == 0:
         text, bold, marked = Ink(), Ink(bold=True), Ink(bold=True, reverse=True)
         inks = (text, text, bold, bold, marked, marked, marked, marked, text, text, text)
-        return Theme(plain, 0, *inks, (text,) * 3, (text,) * 4, ())
+        return Theme(plain, 0, *inks, (text,) * 3, (text,) * 4, None)
     if colours == 16:
         # Only the eight plain backgrounds: the Linux console has no bright ones.
         paper, pen = (7, 0) if light else (0, 7)
@@ -112,7 +112,7 @@ def theme_for(abilities: Abilities, light: bool) -> Theme:
             hopeful=Ink(15, 5),
             ramp=(Ink(15, 1), Ink(15, 1), middle, Ink(15, 4), Ink(0, 6)),
             series=tuple(Ink(c, paper) for c in ((4, 1, 5, 0) if light else (14, 11, 13, 15))),
-            bands=(),
+            band=None,
         )
     if light:
         paper, steps = 231, (130, 166, 208, 215, 216, 223, 255, 195, 153, 117, 75, 33, 26)
@@ -134,5 +134,5 @@ def theme_for(abilities: Abilities, light: bool) -> Theme:
         hopeful=Ink(16, 183) if light else Ink(231, 60),
         ramp=_ramp(steps, smooth=colours > 256),
         series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),
-        bands=(255, 252) if light else (235, 237),
+        band=254 if light else 236,
     )

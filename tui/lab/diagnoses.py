@@ -9,9 +9,7 @@ from rl_core.numbers import counted
 from rl_core.reading import Reading
 from rl_core.runs.base import Run
 from rl_core.world import World
-
-CHECKED_AT_ONCE = 400
-"""In larger worlds, checking a learner's own arrows on every key would be felt."""
+from tui.names import SOLVED_AT_ONCE
 
 
 def _cells(truth: Solution, which: Bools) -> str:
@@ -44,19 +42,21 @@ def of_run(run: Run, reading: Reading, hide_truth: bool) -> list[str]:
     world, truth, found = run.world, reading.truth, []
     if run.path and run.move == 0 and not world.model.is_exit[world.model.dest.flat[run.path[-1]]]:
         found.append(f"Cut off after {counted(run.last_length, 'move')}, with no exit reached.")
+    if reading.diverged:
+        found.append("Diverged: some estimates are no longer numbers. Is a step too large?")
     if not reading.has_error:
         found.append("Driven moves are not the policy's, so there is no error to measure.")
     if not hide_truth:
         found += of_truth(world, truth, reading.passive)
-    if run.spec.plans or run.spec.kind.knows_the_answer:
+    if run.spec.plans or run.spec.kind.knows_the_answer or (hide_truth and reading.passive):
         return found
     if reading.passive:
         skipped = ~world.model.is_exit & truth.reachable & ~truth.visited & (reading.n == 0)
-        if skipped.any():
+        if skipped.any() and reading.has_error:
             tip = "; 4x3-walk visits all" if world.name == "4x3" else ""
             found.append(f"This policy never comes to {_cells(truth, skipped)}{tip}.")
         return found
-    checked = run.trials and world.model.is_exit.any() and world.model.n_states <= CHECKED_AT_ONCE
+    checked = run.trials and world.model.is_exit.any() and world.model.n_states <= SOLVED_AT_ONCE
     if checked and metrics.never_ends(world, reading.best[None])[0]:
         found.append("Never ends: these arrows, followed strictly, may reach no exit.")
     return found

@@ -9,8 +9,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
+from urllib.parse import quote, unquote
 
 from rl_core.errors import InputError
+from rl_core.files.text import read_text
 from rl_core.world import World
 from tui.lab.saving import world_toml, write_atomically
 
@@ -45,6 +47,11 @@ def world_name(draft: Path) -> str:
     return draft.stem.rpartition("@")[0]
 
 
+def source_of(draft: Path) -> str:
+    """The name or path of the world that was being edited, from the draft's first line."""
+    return unquote(read_text(draft).partition("\n")[0].removeprefix("# "))
+
+
 class Drafts:
     def __init__(self) -> None:
         self._held: tuple[Path, IO[str]] | None = None
@@ -57,13 +64,14 @@ class Drafts:
         self.discard()
         self._held = draft, lock
 
-    def keep(self, world: World) -> None:
+    def keep(self, world: World, source: str) -> None:
         try:
             if self._held is None:
                 folder().mkdir(mode=0o700, parents=True, exist_ok=True)
                 draft = folder() / f"{world.name[:40]}@{os.urandom(6).hex()}.toml"
                 self._held = draft, _lock(draft)
-            write_atomically(self._held[0], world_toml(world))
+            place = str(Path(source).absolute()) if os.path.lexists(source) else source
+            write_atomically(self._held[0], f"# {quote(place)}\n{world_toml(world)}")
         except (OSError, InputError):
             raise InputError(f"Edits are not backed up, as {folder()} cannot be written.") from None
 

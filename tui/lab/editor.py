@@ -13,7 +13,7 @@ from rl_core.files.worlds import load_world
 from rl_core.learners.catalogue import parse_learner
 from rl_core.marks import FLOOR, WALL, Mark, mark_text
 from rl_core.numbers import exact, parse_number
-from rl_core.world import World
+from rl_core.world import WORLD_SETTINGS, World
 from tui.lab import drafts, edits
 from tui.lab.lab import Lab
 from tui.lab.layers import Choice, Layer, Prompt, Question
@@ -43,6 +43,8 @@ def edit(lab: Lab, change: Callable[[World, Cell], World]) -> None:
     if world != before.world:
         # A copy, so that the solved model is not kept alive with it.
         lab.undo = [*lab.undo[-MAX_UNDO:], replace(before, world=replace(before.world))]
+        if not (before.edited or os.path.lexists(before.source)):
+            world = replace(world, description=f"Edited from {world.name}", source="")
         lab.change(world=world, edited=True)
 
 
@@ -51,9 +53,16 @@ def undo(lab: Lab) -> None:
         raise InputError("There is nothing to undo.")
     before, now = lab.undo.pop(), lab.scenario
     was = before.world
-    world = replace(now.world, grid=was.grid, cells=was.cells, wind=was.wind, policy=was.policy)
+    # Settings made since then stay, unless the policy is a drawing.
+    named = isinstance(was.policy, str) and isinstance(now.world.policy, str)
+    settings = {
+        name: getattr(now.world, name) for name in WORLD_SETTINGS if named or name != "policy"
+    }
+    world = replace(was, name=now.world.name, **settings)
     saved_since = before.original is not now.original
-    lab.change(world=world, cursor=before.cursor, edited=before.edited or saved_since)
+    lab.change(
+        world=world, cursor=before.cursor, pins=before.pins, edited=before.edited or saved_since
+    )
 
 
 def paint(lab: Lab, mark: Mark) -> None:
@@ -151,7 +160,7 @@ def offer_drafts(lab: Lab, left: list[Path] | None = None) -> None:
     def restore() -> None:
         world = replace(load_world(draft), name=name)
         lab.drafts.adopt(draft)
-        scenario = lab.scenario.in_world(name, world)
+        scenario = lab.scenario.in_world(drafts.source_of(draft), world)
         lab.open(replace(scenario, edited=True))
         open_editor(lab)
 

@@ -4,6 +4,7 @@ from concurrent.futures import BrokenExecutor
 
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import Experiment
+from rl_core.experiments.results import Result
 from tui.lab.scenario import Scenario
 
 DEFAULT_RUNS, DEFAULT_TRIALS = 1000, 100
@@ -34,6 +35,7 @@ class LiveExperiment:
 
         self._identity = _identity(scenario)
         self.runs, self.trials = scenario.experiment, scenario.position[0] or DEFAULT_TRIALS
+        self.seeds = range(scenario.seed, scenario.seed + self.runs)
         initial = scenario.initial.table if scenario.initial else None
         self._experiment = Experiment(
             scenario.world, scenario.learners, self.runs, self.trials, scenario.seed, initial
@@ -50,6 +52,10 @@ class LiveExperiment:
     @property
     def progress(self) -> float:
         return self._experiment.progress
+
+    def result(self, index: int) -> Result | None:
+        """Of the learner in this panel, once any of its runs has finished."""
+        return next((result for result in self.comparison.results if result.index == index), None)
 
     def is_of(self, scenario: Scenario) -> bool:
         return self._identity == _identity(scenario)

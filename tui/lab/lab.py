@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tui.lab.tour import Tour
 
 SLICE_SECONDS = 0.006
+POLL_SECONDS = 0.05
 IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS = 0.1
 """The same key again this soon is being held down."""
@@ -79,6 +80,8 @@ class Lab:
         old = self.scenario
         new = replace(old, **parts)
         if "position" not in parts:
+            if "world" in parts and old.plans:  # this world may need more sweeps than the last
+                new = replace(new, position=max(new.position, (self.player.asked_for[0], 0)))
             if new.plans != old.plans:  # planners keep their own count, from 0
                 position = (0, 0) if new.plans else self._other_clock
                 new, self._other_clock = replace(new, position=position), old.position
@@ -105,7 +108,7 @@ class Lab:
         now = perf_counter()
         self.key_is_held = key == self._last_key and now - self._last_key_at < REPEAT_SECONDS
         self._last_key, self._last_key_at = key, now
-        if self.player.arrived:
+        if self.player.arrived or self._scenario.experiment:
             self._idle_at = now
         elif self.key_is_held and now - self._idle_at > BACKLOG_SECONDS and not self.layers:
             return
@@ -133,22 +136,35 @@ class Lab:
         if self.player.playing and perf_counter() - self._last_key_at > IDLE_PAUSE_SECONDS:
             self.player.stop()
             self.say("Paused after ten minutes with no key.")
+        if self.experiment:
+            self.experiment.collect()
+        if self._scenario.experiment:
+            return  # the grid is out of sight, so its replay can wait
         self.player.work(deadline)
         if self.player.stopped_by:
             self.say(self.player.stopped_by)
             self.player.stopped_by = ""
         for timeline in self._unjudged():
             timeline.history.judge_some()
-        if self.experiment:
-            self.experiment.collect()
 
     def wait(self) -> float | None:
         """Seconds until `work` has something to do, or None if it has nothing."""
-        polling = (self.experiment and self.experiment.running) or any(
-            layer.waiting for layer in self.layers
-        )
-        waits = [0.0 if self._unjudged() else None, 0.05 if polling else None, self.player.wait()]
+        if self.experiment and self._scenario.experiment:
+            return POLL_SECONDS if self.experiment.running else None
+        waits = [self.player.wait(), 0.0 if self._unjudged() else None]
+        waits += [POLL_SECONDS for layer in self.layers if layer.waiting]
         return min((wait for wait in waits if wait is not None), default=None)
+
+    def key_for(self, name: str) -> str:
+        """One of an action's keys that no mode in force has given another meaning."""
+        action, top = self.keys.actions[name], self.layers[-1] if self.layers else None
+        free = (
+            key
+            for key in action.keys
+            if self.keys.find(key, self.modes) is action
+            and not (top and len(key) == 1 and top.takes(key))
+        )
+        return next(free, action.keys[0])
 
     def close(self) -> None:
         if self.experiment:
@@ -168,19 +184,20 @@ class Lab:
         ]
 
     def _show(self, scenario: Scenario) -> None:
-        if scenario.cursor and scenario.cursor not in scenario.world:
-            x, y = scenario.cursor
-            inside = (min(x, scenario.world.width), min(y, scenario.world.height))
-            scenario = replace(scenario, cursor=inside)
-        pins = tuple(pin for pin in scenario.pins if scenario.world.model.state(pin) >= 0)
-        scenario = replace(scenario, pins=pins)
-        if not (self.experiment and self.experiment.is_of(scenario)):
-            fresh = LiveExperiment(scenario, self.jobs) if scenario.experiment else None
-            self.close()
-            self.experiment = fresh
+        scenario = scenario.fitted_to_its_map()
+        self._match_experiment(scenario)
         old, self._scenario = self._scenario, scenario
         self.player.show(scenario)
-        if scenario.edited and (scenario.world is not old.world or not old.edited):
-            self._attempt(lambda: self.drafts.keep(scenario.world))
-        elif not scenario.edited:
+        if not scenario.edited:
             self.drafts.discard()
+        elif scenario.world is not old.world or not old.edited:
+            self._attempt(lambda: self.drafts.keep(scenario.world, scenario.source))
+
+    def _match_experiment(self, scenario: Scenario) -> None:
+        """A finished experiment is kept while one of its runs is on show."""
+        live = self.experiment
+        if live and (live.is_of(scenario) or not (scenario.experiment or live.running)):
+            return
+        fresh = LiveExperiment(scenario, self.jobs) if scenario.experiment else None
+        self.close()
+        self.experiment = fresh

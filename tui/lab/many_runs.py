@@ -1,7 +1,10 @@
 """What the keys do in an experiment."""
 
+from dataclasses import replace
+
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
+from rl_core.experiments.results import Result
 from rl_core.metrics import METRICS
 from rl_core.settings import Setting
 from tui.lab.experiment import DEFAULT_RUNS, DEFAULT_TRIALS, LiveExperiment, charted_metric
@@ -19,14 +22,24 @@ def toggle(lab: Lab) -> None:
             f"Given trials leave nothing to chance. {lab.keys['given_trials']} puts them away."
         )
     lab.layers = []
+    if lab.scenario.experiment:
+        lab.change(experiment=0)
+        return
     lab.player.stop()
-    lab.change(experiment=0 if lab.scenario.experiment else DEFAULT_RUNS)
+    scenario, last = lab.scenario, lab.experiment
+    if last and scenario.seed in last.seeds:
+        back = replace(scenario, seed=last.seeds.start, experiment=last.runs)
+        if last.is_of(back):
+            lab.change(seed=back.seed, experiment=back.experiment)
+            return
+    lab.change(experiment=DEFAULT_RUNS)
 
 
-def _live(lab: Lab) -> LiveExperiment:
-    if not lab.experiment or len(lab.experiment.comparison.results) <= lab.scenario.focus:
-        raise InputError("No runs have finished yet.")
-    return lab.experiment
+def _so_far(lab: Lab) -> tuple[LiveExperiment, Result]:
+    result = lab.experiment and lab.experiment.result(lab.scenario.focus)
+    if not (lab.experiment and result):
+        raise InputError("No runs of this learner have finished yet.")
+    return lab.experiment, result
 
 
 def ask_runs(lab: Lab) -> None:
@@ -40,8 +53,7 @@ def ask_trials(lab: Lab) -> None:
 
 def open_run(lab: Lab, which: str) -> None:
     """Show the focused learner's best, median or worst run in the grid."""
-    live = _live(lab)
-    result = live.comparison.results[lab.scenario.focus]
+    live, result = _so_far(lab)
     metric = charted_metric(lab.scenario)
     metric = metric if metric in result.curves else "rms_error"
     seeds = result.ranked_seeds(metric)
@@ -51,6 +63,8 @@ def open_run(lab: Lab, which: str) -> None:
 
 
 def save_csv(lab: Lab) -> None:
-    live = _live(lab)
+    live, _ = _so_far(lab)
     path = write_new(".csv", live.comparison.to_csv())
-    lab.say(f"Saved {path}" + (f", with {live.progress:.0%} of the runs" if live.running else ""))
+    lab.say(
+        f"Saved {path}" + (f", with {live.progress:.0%} of the runs" if live.progress < 1 else "")
+    )

@@ -70,8 +70,8 @@ def list_worlds(lab: Lab) -> None:
     def choice(source: str, detail: str, preview: bool = True) -> Choice:
         def pick() -> None:
             path = os.path.expanduser(source)  # noqa: PTH111  (Path raises on an unknown user)
-            scenario = lab.scenario.in_world(path, load_world(path))
-            leave_world(lab, lambda: lab.open(scenario))
+            load_world(path)  # refused now if it is bad, and read again after any save
+            leave_world(lab, lambda: lab.open(lab.scenario.in_world(path, load_world(path))))
 
         return Choice(source, detail, pick, world=source if preview else "")
 
@@ -101,7 +101,7 @@ def ask_number(lab: Lab, setting: Setting, now: int, use: Callable[[int], object
 
 
 def ask_trial(lab: Lab) -> None:
-    unit = "sweep" if lab.scenario.plans else "trial"
+    unit = lab.scenario.unit
     setting = Setting(unit, 0, f"Jump to {unit}", low=0, whole=True)
     ask_number(lab, setting, lab.player.position[0], lambda trial: moves.go_to(lab, (trial, 0)))
 
@@ -112,7 +112,12 @@ def ask_given_trials(lab: Lab) -> None:
         scenario = replace(lab.scenario, given=given).with_usual_learner()
         scenario.check()
         lab.change(
-            given=given, learners=scenario.learners, driven={}, driving=False, position=(0, 0)
+            given=given,
+            learners=scenario.learners,
+            driven={},
+            driving=False,
+            experiment=0,
+            position=(0, 0),
         )
 
     hint = f"A file of trials, '{LECTURE}' for the lecture's four, or nothing for seeded trials"
@@ -132,8 +137,10 @@ def show_command(lab: Lab) -> None:
     if lab.scenario.edited:
         keys = f"{lab.keys['edit']} and then {lab.keys['edit_save']}"
         raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")
-    lab.player.stop()
-    lab.work()
+    lab.scenario.check()
+    if not lab.scenario.experiment:
+        lab.player.stop()
+        lab.work()
     groups = [shlex.join(words) for words in lab.scenario.arguments()]
     lab.parting_words = " ".join(groups)
     lab.layers.append(CommandLine(groups))

@@ -2,10 +2,11 @@
 
 from rl_core.directions import DIRECTIONS, STEPS
 from rl_core.errors import InputError
+from rl_core.numbers import exact
 from rl_core.world import World
 from tui.lab.lab import Lab
 from tui.lab.player import SPEEDS
-from tui.lab.scenario import Position, check_action
+from tui.lab.scenario import Position, check_action, usual_chart
 from tui.names import CHARTS, MAX_PINS, VIEWS
 
 
@@ -51,10 +52,10 @@ def toggle_slips(lab: Lab) -> None:
     scenario, noise = lab.scenario, lab.timeline.world.noise
     usual = lab.last_noise or scenario.original.noise or World.noise
     lab.last_noise = noise or lab.last_noise
-    lab.change(
-        world=scenario.world.with_settings(noise=0 if noise else usual),
-        learners=tuple(spec.without("noise") for spec in scenario.learners),
-    )
+    if "noise" in scenario.learner.world_settings:
+        lab.set_learner(scenario.learner.with_setting("noise", exact(0 if noise else usual)))
+    else:
+        lab.change(world=scenario.world.with_settings(noise=0 if noise else usual))
 
 
 def next_view(lab: Lab) -> None:
@@ -88,7 +89,7 @@ def toggle_pin(lab: Lab) -> None:
         raise InputError("Move the cursor to a floor cell with the arrows, and then pin it.")
     others = tuple(pin for pin in scenario.pins if pin != cell)
     pins = others if cell in scenario.pins else (*others, cell)[-MAX_PINS:]
-    lab.change(pins=pins, chart="cells" if pins else CHARTS[0])
+    lab.change(pins=pins, chart=usual_chart(pins))
 
 
 def toggle_driving(lab: Lab) -> None:
@@ -108,8 +109,14 @@ def drive(lab: Lab, direction: int) -> None:
     run = lab.timeline.run
     if run is None:
         raise InputError(lab.timeline.error or "The world is still being solved.")
+    if len({line.run.moves for line in lab.player.timelines if line.run}) > 1:
+        restart_key = lab.keys["restart"]
+        raise InputError(
+            f"These learners have gone different ways. {restart_key} restarts them together."
+        )
     earlier = {number: way for number, way in lab.scenario.driven.items() if number <= run.moves}
-    lab.change(driven={**earlier, run.moves + 1: action}, position=(run.trials, run.move + 1))
+    lab.change(driven={**earlier, run.moves + 1: action})
+    go_to(lab, (run.trials, run.move + 1))
 
 
 def _check_drivable(lab: Lab) -> None:

@@ -14,6 +14,8 @@ class Player:
         self.timelines: list[Timeline] = []
         self.goal: Position = (0, 0)
         """Its move may be negative or past its trial's end; `work` carries the difference."""
+        self.asked_for: Position = (0, 0)
+        """The goal as it was given, though the runs may have ended before it."""
         self.arrived = False
         self.playing = False
         self.speed = 1
@@ -44,7 +46,7 @@ class Player:
         self.go_to(scenario.position)
 
     def go_to(self, goal: Position) -> None:
-        self.goal, self.arrived = goal, False
+        self.goal, self.asked_for, self.arrived = goal, goal, False
 
     def play(self) -> None:
         self.playing = True
@@ -81,30 +83,37 @@ class Player:
                 self._played_until += due / rate
                 self.go_to((trials, move + due))
             else:
-                self._trials_a_stride += (self._trials_a_stride + 1) // 2 * (now - began < 0.001)
+                if now - began < 0.001:
+                    self._trials_a_stride += (self._trials_a_stride + 1) // 2
                 self.go_to((trials + self._trials_a_stride, 0))
 
     def _arrive(self, deadline: float) -> bool:
         while not self.arrived:
-            trials, move = self.goal
-            goal = (trials, max(move, 0))
+            goal = (self.goal[0], max(self.goal[1], 0))
             there = [timeline.seek(goal, deadline) for timeline in self.timelines]
             if not all(there):
                 return False
-            runs = [timeline.run for timeline in self.timelines if timeline.run]
-            furthest = max(((run.trials, run.move) for run in runs), default=goal)
-            length = max((run.last_length for run in runs if run.trials == furthest[0]), default=0)
-            if not runs:
-                self.goal, self.arrived, self.playing = goal, True, False
-            elif furthest < goal:
-                self.stopped_by = next(t.ended for t in self.timelines if t.run)
-                self.goal, self.playing = furthest, False
-            elif move < 0:
-                self.goal = (trials - 1, move + length) if trials else (0, 0)
-            elif furthest > goal and all((run.trials, run.move) != goal for run in runs):
-                self.goal = (trials + 1, move - length)
-            else:
-                self.arrived = True
+            self._settle(goal)
             if perf_counter() > deadline:
                 break
         return self.arrived
+
+    def _settle(self, goal: Position) -> None:
+        """Every panel is as near to `goal` as it can be. Accept that, or name a better goal."""
+        trials, move = self.goal
+        runs = [timeline.run for timeline in self.timelines if timeline.run]
+        positions = [(run.trials, run.move) for run in runs]
+        if not runs:  # they have all failed
+            self.goal, self.arrived, self.playing = goal, True, False
+            return
+        furthest = max(positions)
+        length = max(run.last_length for run in runs if run.trials == furthest[0])
+        if furthest < goal:  # they have all converged, or run out of trials
+            self.stopped_by = next(timeline.ended for timeline in self.timelines if timeline.run)
+            self.goal, self.playing = furthest, False
+        elif move < 0:  # back into the trial before
+            self.goal = (trials - 1, move + length) if trials else (0, 0)
+        elif furthest > goal and goal not in positions:  # on into the next
+            self.goal = (trials + 1, move - length)
+        else:
+            self.arrived = True

@@ -1,7 +1,7 @@
 """All that decides a screen. Every part has a flag, so a command line reproduces it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -66,6 +66,10 @@ class Scenario:
     def plans(self) -> bool:
         return all(spec.plans for spec in self.learners)
 
+    @property
+    def unit(self) -> str:
+        return "sweep" if self.plans else "trial"
+
     def in_world(self, source: str, world: World) -> "Scenario":
         """The same learners and way of looking, at the start of another world."""
         scenario = Scenario(source, world, world, self.learners, self.seed, focus=self.focus)
@@ -79,6 +83,13 @@ class Scenario:
         if alone and (self.given or self.world.policy != "optimal"):
             return replace(self, learners=(parse_learner("lms"),))
         return self
+
+    def fitted_to_its_map(self) -> "Scenario":
+        """After an edit, the cursor stays on the map, and only floor stays pinned."""
+        world, cursor = self.world, self.cursor
+        cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
+        pins = tuple(pin for pin in self.pins if pin in world and world.is_floor(world[pin]))
+        return replace(self, cursor=cursor, pins=pins)
 
     def check(self) -> None:
         """Raise the error that a run of any of the learners would."""
@@ -108,7 +119,7 @@ class Scenario:
             ("driven", driven_text(self.driven)),
             ("drive", self.driving),
             ("view", self.view != VIEWS[0] and self.view),
-            ("chart", self.chart != CHARTS[0] and self.chart),
+            ("chart", self.chart != usual_chart(self.pins) and self.chart),
             ("cursor", self.cursor and "{},{}".format(*self.cursor)),
             *(("pin", f"{x},{y}") for x, y in self.pins),
             ("hide-truth", self.hide_truth),
@@ -119,6 +130,10 @@ class Scenario:
             [f"--{f}"] if value is True else [f"--{f}", str(value)] for f, value in flags if value
         ]
         return [["gridlab", self.source], *words]
+
+
+def usual_chart(pins: Sequence[object]) -> str:
+    return "cells" if pins else CHARTS[0]
 
 
 def setting_text(world: World, name: str) -> str:

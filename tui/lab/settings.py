@@ -87,7 +87,9 @@ class Settings(Layer):
         return self._points[1]
 
     def takes(self, character: str) -> bool:
-        return self.typing or character in "0123456789+-.−"
+        if self.row.setting.choices:
+            return self.typing
+        return character in "0123456789+-.−" or (self.typing and character in "/()n,e auto")
 
     def type(self, text: str) -> None:
         self.typing = True
@@ -121,7 +123,7 @@ class Settings(Layer):
         points, now = search.result(), self._lab.timeline.world.step_reward
         target = sum(point < now for point in points) + direction
         if not 0 <= target <= len(points):
-            raise InputError("The policy does not change any further that way.")
+            raise InputError("There is no further range with finite utilities that way.")
         span = max(1.0, abs(points[0]))
         top = 0.0 if points[-1] < 0 else points[-1] + span
         bounds = [points[0] - span, *points, top]

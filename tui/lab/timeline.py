@@ -15,13 +15,12 @@ from rl_core.runs.starting import start
 from tui.lab.background import in_background
 from tui.lab.history import History
 from tui.lab.scenario import Position, Scenario
+from tui.names import SOLVED_AT_ONCE
 
 STRIDE_SECONDS = 0.002
 CHECKPOINT_SECONDS = 0.003
 CHECKPOINT_STATES = 200_000
 """Checkpoints hold about this many states in all."""
-SOLVED_AT_ONCE = 400
-"""A world with more cells than this is solved in the background."""
 
 
 def identity(scenario: Scenario, spec: LearnerSpec) -> tuple[object, ...]:
