@@ -78,6 +78,32 @@ def flat_out(learner, size):
     return seconds(lambda: start(load_world("4x3"), learner).advance(trials)) / 3
 
 
+def steps_back(trials):
+    """Median milliseconds until the frame with the trial before has arrived."""
+    with Terminal([GRIDLAB, "--learner", "td", "--trials", str(trials)]) as terminal:
+        terminal.wait_for(f"· trial {trials} ")
+        times = []
+        for back in range(1, 10):
+            terminal.run_for(0.15)
+            terminal.send("u")
+            times.append(terminal.wait_for(f"· trial {trials - back} "))
+    return 1000 * median(times)
+
+
+def keys_while_busy(words):
+    """The longest of some waits, in milliseconds, for the help to open during long work."""
+    with Terminal([GRIDLAB, *words.split()]) as terminal:
+        terminal.wait_for("seed")
+        waits = []
+        for _ in range(5):
+            terminal.output = b""
+            terminal.send("?")
+            waits.append(terminal.until(lambda: b"Help" in terminal.output))
+            terminal.send("q")
+            terminal.run_for(0.12)
+    return 1000 * max(waits)
+
+
 async def library_chart():
     from textual.app import App
     from textual_plot import HiResMode, PlotWidget
@@ -125,6 +151,18 @@ def main():
         )
         if size == SMALL:
             report("  its bytes", "median", median(sizes), at_most=1500, unit=" B")
+    report(
+        "a step back after 10 and 100,000 trials",
+        f"{steps_back(10):.1f} and {steps_back(100_000):.1f} ms",
+    )
+    for doing, words in (
+        ("solving", "open:300x300 --policy random"),
+        ("replaying", "open:100x100 --learner q-learning --trials 999999"),
+    ):
+        report(
+            f"a key while {doing} {words.split()[0]}",
+            f"worst of 5: {keys_while_busy(words):.0f} ms",
+        )
     with opened("--learner active-adp") as terminal:
         terminal.send("T")
         report(

@@ -470,3 +470,12 @@ def test_the_tours_keys_are_named_as_they_work_in_each_mode():
     assert (
         ". next" in Session().press(". .").screen and "PgDn next" in Session().press(". . s").screen
     )
+
+
+def test_a_held_arrow_still_moves_the_cursor_during_a_long_replay():
+    lab = Session("open:30x3", "--learner", "td").lab
+    lab.change(position=(10**9, 0))
+    for _ in range(29):
+        lab.work(0.01)
+        lab.press("right")
+    assert lab.scenario.cursor == (30, 1)

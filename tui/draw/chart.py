@@ -111,7 +111,11 @@ def _ticks(low: float, high: float, rows: int, log: bool) -> dict[int, str]:
     if log:
         levels = np.arange(low, high + 1).tolist()
     else:
-        levels = [low, high, 0.0 if low < 0 < high else (low + high) / 2][: 2 + (rows > 4)]
+        levels = [low, high]
+        if low < 0 < high:
+            levels.append(0.0)
+        elif rows % 2 or rows >= 10:  # or the middle would fall plainly between two rows
+            levels.append((low + high) / 2)
     ticks: dict[int, str] = {}
     for level in levels:
         row = int((high - level) / (high - low) * (rows * 4 - 1)) // 4

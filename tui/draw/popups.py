@@ -144,13 +144,14 @@ def _draw_help(canvas: Canvas, room: Box, lab: Lab, page: Help) -> None:
     for mode in sorted(_SECTIONS, key=lambda mode: mode != page.first_mode):
         rows = _help_rows(lab.keys.of_mode(mode))
         depth = -(-len(rows) // columns)
-        lines += [[]] * bool(lines) + [[(_SECTIONS[mode], theme.text.strong())]]
+        lines += [[], [(_SECTIONS[mode], theme.text.strong())]]
         for row in range(depth):
             pairs = [
                 ((k.ljust(12), theme.accent), (text.ljust(26), theme.text))
                 for k, text in rows[row::depth]
             ]
             lines.append([span for pair in pairs for span in pair])
+    del lines[0]
     inside = _frame(canvas, room, "Help", 38 * columns, len(lines))
     page.top = min(page.top, max(len(lines) - inside.height, 0))
     canvas.lines(inside, lines[page.top :])

@@ -1,6 +1,6 @@
 """The whole screen, as a function of the lab."""
 
-from tui.draw import bars, inspector, narration
+from tui.draw import bars, footer, inspector, narration
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.experiment import draw_experiment
 from tui.draw.grid import FULL, draw_grid, fit
@@ -33,12 +33,12 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
         return canvas
     page = canvas.box.inset(left=1, right=1)
     bars.draw_status(canvas, page, lab)
-    bars.draw_footer(canvas, page.inset(top=height - 1), lab)
+    footer.draw_footer(canvas, page.inset(top=height - 1), lab)
     body = page.inset(top=1, bottom=1)
     if lab.tour and lab.tour.showing:
         caption = bars.caption(canvas, lab.tour, body.width)
         canvas.lines(body, caption)
-        canvas.line(body, 0, bars.hints(canvas, lab, "tour_back back|tour_next next"), "right")
+        canvas.line(body, 0, footer.hints(canvas, lab, "tour_back back|tour_next next"), "right")
         body = body.inset(top=len(caption))
     else:
         bars.draw_learners(canvas, body, lab)

@@ -19,7 +19,8 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
     for index, row in enumerate(settings.rows):
         if row.section != section:
             section = row.section
-            lines += [[]] * bool(lines) + [[(section, theme.text.strong())]]
+            heading = [(section, theme.text.strong())]
+            lines += [[], heading] if lines else [heading]
         name = " " + row.setting.name + ("*" if row.changed else "")
         value = "arrows" if " " in row.text and row.setting.name == "policy" else row.text
         ink = theme.warning if row.changed else theme.text

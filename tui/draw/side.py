@@ -87,7 +87,8 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
 def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list[Line]:
     theme, spec = canvas.theme, panel.spec
     notes = [panel.reading.variant if panel.reading else ""]
-    notes += [f"α = {spec.text_of(ALPHA, panel.world)}"] * (ALPHA in spec.kind.settings)
+    if ALPHA in spec.kind.settings:
+        notes.append(f"α = {spec.text_of(ALPHA, panel.world)}")
     if spec.kind.passive and (panel.board.arrows.any() or panel.board.neutral.any()):
         notes.append("arrows: given policy")
     if scenario.given:

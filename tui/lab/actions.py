@@ -5,7 +5,7 @@ from functools import partial
 
 from rl_core.directions import DIRECTIONS
 from rl_core.marks import FLOOR, WALL
-from tui.lab import editor, edits, many_runs, menus, moves, panels
+from tui.lab import closing, driving, editor, edits, looking, many_runs, menus, moves, panels
 from tui.lab.keymap import Action
 from tui.lab.lab import Lab
 from tui.lab.layers import Help
@@ -58,15 +58,15 @@ _TABLE: dict[str, list[Entry]] = {
         ("worlds", "w", "Pick or open a world", menus.list_worlds),
         ("settings", "s", "Settings", menus.open_settings),
         ("edit", "e", "Edit the world", editor.open_editor),
-        ("drive", "m", "Drive by hand", moves.toggle_driving),
+        ("drive", "m", "Drive by hand", driving.toggle_driving),
         ("given_trials", "F", "Given trials from a file", menus.ask_given_trials),
         ("initial", "I", "Initial utilities", menus.ask_initial),
-        ("view", "v", "Next view", moves.next_view),
-        ("chart", "g", "Next chart", moves.next_chart),
+        ("view", "v", "Next view", looking.next_view),
+        ("chart", "g", "Next chart", looking.next_chart),
         ("truth", "o", "Show or hide the truth",
          lambda lab: lab.change(hide_truth=not lab.scenario.hide_truth)),
-        *_each_direction("cursor", "Inspect: cursor", moves.move_cursor),
-        ("pin", "i", "Pin the cell in the chart", moves.toggle_pin),
+        *_each_direction("cursor", "Inspect: cursor", looking.move_cursor),
+        ("pin", "i", "Pin the cell in the chart", looking.toggle_pin),
         ("side_by_side", "c", "Side by side, or alone", panels.side_by_side),
         ("line_ups", "b", "Pick a side-by-side", panels.list_line_ups),
         ("next_panel", "f", "Focus the next panel", panels.next_panel),
@@ -81,8 +81,8 @@ _TABLE: dict[str, list[Entry]] = {
         ("redraw", "ctrl+l", "Redraw the screen", lambda lab: lab.requests.append("redraw")),
         ("help", "?", "Help", lambda lab: lab.layers.append(Help(lab.modes[0]))),
         ("palette", ":", "Command palette", menus.palette),
-        ("close", "escape", "Close a layer, or stop", menus.escape),
-        ("quit", "q", "Close a layer, or quit", menus.close_or_quit),
+        ("close", "escape", "Close a layer, or stop", closing.escape),
+        ("quit", "q", "Close a layer, or quit", closing.close_or_quit),
     ],
     "settings": [
         ("setting_up", "up k", "Previous setting", lambda lab: _settings(lab).move(-1)),
@@ -108,9 +108,9 @@ _TABLE: dict[str, list[Entry]] = {
         ("edit_undo", "u", "Undo", editor.undo),
         ("edit_save", "w ctrl+s", "Save to a file", editor.ask_save),
         ("edit_open", "o", "Open a world", menus.list_worlds),
-        ("edit_done", "e", "Stop editing", menus.close_layer),
+        ("edit_done", "e", "Stop editing", closing.close_layer),
     ],
-    "drive": list(_each_direction("drive", "Drive", moves.drive)),
+    "drive": list(_each_direction("drive", "Drive", driving.drive)),
     "experiment": [
         ("best_run", "b", "Open the best run", lambda lab: many_runs.open_run(lab, "best")),
         ("median_run", "m", "Open the median run", lambda lab: many_runs.open_run(lab, "median")),
@@ -129,7 +129,7 @@ _TABLE: dict[str, list[Entry]] = {
         ("accept", "enter", "Accept", lambda lab: lab.layers[-1].accept(lab.layers)),
         ("erase", "backspace", "Erase", lambda lab: lab.layers[-1].erase()),
         ("erase_all", "ctrl+u", "Erase all", _clear_text),
-        ("cancel", "escape q ?", "Close", menus.close_layer),
+        ("cancel", "escape q ?", "Close", closing.close_layer),
     ],
 }
 # fmt: on

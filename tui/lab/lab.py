@@ -13,7 +13,7 @@ from tui.lab.keymap import Action, Keymap
 from tui.lab.layers import Layer
 from tui.lab.player import Player
 from tui.lab.roster import Roster
-from tui.lab.scenario import Scenario
+from tui.lab.scenario import Position, Scenario
 from tui.lab.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS = 0.1
 """The same key again this soon is being held down."""
 BACKLOG_SECONDS = 0.15
+STEPPING = ("move", "trial", "hundred", "back_move", "back_trial")
+"""Actions whose repeats are dropped while the lab is that far behind."""
+RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
 
 
 class Lab:
@@ -79,21 +82,25 @@ class Lab:
         """Change some of the scenario. Whatever alters a run replays it to the same trial."""
         old = self.scenario
         new = replace(old, **parts)
-        if "position" not in parts:
-            if "world" in parts and old.plans:  # this world may need more sweeps than the last
-                new = replace(new, position=max(new.position, (self.player.asked_for[0], 0)))
-            if new.plans != old.plans:  # planners keep their own count, from 0
-                position = (0, 0) if new.plans else self._other_clock
-                new, self._other_clock = replace(new, position=position), old.position
-            elif new.plans and [s.name for s in new.learners] != [s.name for s in old.learners]:
-                new = replace(new, position=(0, 0))
-            if {"world", "learners", "seed", "given", "initial"} & set(parts) and not new.driven:
-                new = replace(new, position=(new.position[0], 0))
+        if "position" not in parts and not RUN_PARTS.isdisjoint(parts):
+            new = replace(new, position=self._replay_position(old, new))
         before = self.player.timelines
         self._show(new)
         for was, now in zip(before, self.player.timelines, strict=False):
             if was.world is not now.world and was.spec.name == now.spec.name:
                 now.before = was.observe()[0]
+
+    def _replay_position(self, old: Scenario, new: Scenario) -> Position:
+        if new.plans != old.plans:  # planners keep their own count, from 0
+            resumed, self._other_clock = self._other_clock, old.position
+            trials, move = (0, 0) if new.plans else resumed
+        elif new.plans:
+            # A planner that has converged early may need the rest of its sweeps in the new world.
+            same = [spec.name for spec in new.learners] == [spec.name for spec in old.learners]
+            trials, move = max(old.position[0], self.player.asked_for[0]) if same else 0, 0
+        else:
+            trials, move = old.position
+        return trials, move if new.driven else 0
 
     def set_learner(self, spec: LearnerSpec) -> None:
         """Put a learner in the panel that has the focus."""
@@ -108,17 +115,18 @@ class Lab:
         now = perf_counter()
         self.key_is_held = key == self._last_key and now - self._last_key_at < REPEAT_SECONDS
         self._last_key, self._last_key_at = key, now
-        if self.player.arrived or self._scenario.experiment:
+        if self.player.arrived or self.player.playing:
             self._idle_at = now
-        elif self.key_is_held and now - self._idle_at > BACKLOG_SECONDS and not self.layers:
-            return
+        is_behind = self.key_is_held and now - self._idle_at > BACKLOG_SECONDS
         self.say("")
         typed = " " if key == "space" else key
         if len(typed) == 1 and self.layers and self.layers[-1].takes(typed):
             self.paste(typed)
         elif self.layers and self.layers[-1].selects(key):
             self.do(self.keys.actions["accept"])
-        elif action := self.keys.find(key, self.modes):
+        elif (action := self.keys.find(key, self.modes)) and not (
+            is_behind and action.id in STEPPING
+        ):
             self.do(action)
 
     def paste(self, text: str) -> None:

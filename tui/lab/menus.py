@@ -1,4 +1,4 @@
-"""What the keys do that open something, ask something, or close it again."""
+"""What the keys do that open a list, a prompt or a stop of the tour."""
 
 import os
 import shlex
@@ -12,7 +12,7 @@ from rl_core.files.trials import LECTURE, load_trials
 from rl_core.files.worlds import BUILT_IN, load_world
 from rl_core.settings import Setting
 from tui.lab import moves
-from tui.lab.editor import Editor, leave_world
+from tui.lab.editor import leave_world
 from tui.lab.keymap import Action
 from tui.lab.lab import Lab
 from tui.lab.layers import Choice, CommandLine, Picker, Prompt
@@ -22,42 +22,6 @@ from tui.lab.tour import load_tour
 
 GENERATED = ("open:15x9", "random-maze:21x13")
 MAX_FILES_LISTED = 50
-
-
-def close_layer(lab: Lab) -> bool:
-    """Close the topmost thing that is open. False if nothing is."""
-    scenario = lab.scenario
-    if lab.layers:
-        top = lab.layers[-1]
-        if isinstance(top, Settings) and top.typing:
-            top.cancel()
-        elif isinstance(lab.layers.pop(), Editor):
-            lab.change(cursor=None)
-    elif scenario.experiment:
-        lab.change(experiment=0)
-    elif scenario.driving:
-        lab.change(driving=False)
-    elif scenario.cursor:
-        lab.change(cursor=None)
-    else:
-        return False
-    return True
-
-
-def escape(lab: Lab) -> None:
-    replaying = not lab.player.arrived and not lab.player.playing and not lab.timeline.solving
-    if replaying and not lab.layers and not lab.scenario.experiment:
-        lab.player.stop()
-    elif not close_layer(lab):
-        if lab.player.playing:
-            lab.player.stop()
-        elif lab.tour:
-            lab.tour.showing = False
-
-
-def close_or_quit(lab: Lab) -> None:
-    if not close_layer(lab):
-        leave_world(lab, lambda: lab.requests.append("quit"))
 
 
 def open_settings(lab: Lab) -> None:
