@@ -75,10 +75,11 @@ class Model:
         """`dest` and `pay` at 4 * state + direction, and `is_exit`, for plain Python loops."""
         return self.dest.ravel().tolist(), self.pay.ravel().tolist(), self.is_exit.tolist()
 
-    def expected(self, by_direction: Floats) -> Floats:
+    def expected(self, by_direction: Floats | Bools) -> Floats:
         """[state, action] from [state, direction]."""
         # Transposed so that each action's column is contiguous, which makes `max` fast.
-        return (self.slip @ by_direction.T).T
+        by_action: Floats = (self.slip @ by_direction.T).T
+        return by_action
 
     def look_ahead(self, u: Floats) -> Floats:
         """Q(s,a) = R(s,a) + γ Σ P(s'|s,a) U(s'), and an exit's utility at exits."""

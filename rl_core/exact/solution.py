@@ -58,7 +58,7 @@ class _Optimum(Solution):
         """Of the actions that tie in utility, those with the fewest expected moves to an exit."""
         model, tied = self.model, self._choices
         floor = ~model.is_exit
-        leads_out = tied & (model.expected(model.is_exit[model.dest].astype(float)) > 0)
+        leads_out = tied & (model.expected(model.is_exit[model.dest]) > 0)
         if not leads_out[floor].any() or (tied.sum(axis=1)[floor] == 1).all():
             return self._if_endless
         hurry = replace(
@@ -120,7 +120,7 @@ def _seek_endless_gain(model: Model, allowed: Bools) -> Bools:
     """
     doomed, before = model.is_exit, None
     while before is None or (doomed != before).any():
-        safe = allowed & (model.expected(doomed[model.dest].astype(float)) == 0)
+        safe = allowed & (model.expected(doomed[model.dest]) == 0)
         doomed, before = ~safe.any(axis=1), doomed
     safe[doomed] = allowed[doomed]
     policy = _optimise(replace(model, discount=1 - 1e-6, solutions={}), safe).best

@@ -463,7 +463,7 @@ def test_the_hidden_truth_stays_out_of_previews_sums_and_given_arrows():
 
 def test_the_q_view_scrolls_sooner_than_hide_its_values():
     session = Session("cliff", "--view", "q")
-    assert "-113" in session.screen and "of 12x4" in session.screen
+    assert "-113" in session.screen and "6x3 in view" in session.screen
 
 
 def test_the_tours_keys_are_named_as_they_work_in_each_mode():

@@ -55,7 +55,9 @@ def save(comparison: Comparison, title: str, path: Path, wanted: Sequence[str] =
             axes.set_ylim(bottom=None if metric == "return" else 0)
             if metric != "rms_error":
                 means = [r.curves[metric].mean for r in results if metric in r.curves]
-                reach = settled_reach([(np.array(comparison.trials), mean) for mean in means])
+                reach = settled_reach(
+                    [(np.array(comparison.trials, float), mean) for mean in means]
+                )
                 axes.set_ylim(max(axes.get_ylim()[0], -reach), min(axes.get_ylim()[1], reach))
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(alpha=0.3)

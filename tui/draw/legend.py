@@ -22,9 +22,7 @@ def legend(canvas: Canvas, board: Board, drawn: Drawn, room: int) -> Line:
         spans.append((f" {'+' if board.low else ''}{brief(board.high, digits)}", theme.dim))
     world, has_glyphs = board.world, drawn.detail > COLOUR
     if (drawn.columns, drawn.rows) != (world.width, world.height):
-        spans.append(
-            (f"  showing {drawn.columns}x{drawn.rows} of {world.width}x{world.height}", theme.text)
-        )
+        spans.append((f"  {drawn.columns}x{drawn.rows} in view", theme.text))
     path = ("↑", theme.agent) if drawn.detail == ONE_ROW else ("•", theme.text)
     has_cliff = any(special.back_to_start for special in world.cells.values())
     marks = [

@@ -32,7 +32,7 @@ _FAMILIES = {
 
 def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
     layer, theme = lab.layers[-1], canvas.theme
-    width = min(room.width - 4, 66)
+    width = min(room.width - 4, 76)
     error = canvas.wrap(lab.notice, theme.warning, width)[:4]
     if isinstance(layer, Question):
         inside = _frame(canvas, room, layer.title, width, len(layer.all) + len(error))
