@@ -19,13 +19,14 @@ class Workers(ProcessPoolExecutor):
         with redirect_stderr(sys.__stderr__):
             super().__init__(count, context, _hold_on, (lifeline, self._held_end, beside_a_screen))
 
-    def __exit__(self, *exception: object) -> None:
-        self.dismiss()
+    def __exit__(self, kind: object, *exception: object) -> None:
+        # An interrupt can leave a future's lock held, and waiting on that would hang.
+        self.dismiss(wait=kind is not KeyboardInterrupt)
 
-    def dismiss(self) -> None:
+    def dismiss(self, wait: bool = True) -> None:
         """End the workers, whatever they are doing."""
         self._held_end.close()
-        self.shutdown(wait=True)
+        self.shutdown(wait)
 
 
 def _hold_on(lifeline: Connection, parents_end: Connection, silent: bool) -> None:

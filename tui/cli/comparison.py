@@ -1,6 +1,7 @@
 """What `compare` prints."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -29,7 +30,7 @@ def compare(options: dict[str, Any]) -> None:
     if plot:
         figure.check(plot)
     cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if runs * trials >= WORTH_SHARING else 1
-    with redirect_stdout(sys.stderr), _progress_bar() as progress:
+    with _ended_by_interrupt(), redirect_stdout(sys.stderr), _progress_bar() as progress:
         comparison = rl_core.compare(
             world,
             options["learners"],
@@ -72,6 +73,24 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
             if 0 < curve.finite[-1] < 1:
                 share = f"the {curve.finite[-1]:.1%} of runs where it is finite"
                 printer.say(f"{result.learner}: {METRICS[metric]} is over {share}.")
+
+
+@contextmanager
+def _ended_by_interrupt() -> Iterator[None]:
+    """Leave at once on ctrl+c: an exception could deadlock the pool, and workers end with us."""
+    parent = os.getpid()
+
+    def leave(number: int, frame: object) -> None:
+        if os.getpid() == parent:
+            os.write(2, b"\r\x1b[K" if os.isatty(2) else b"")
+            os.write(2, b"gridlab: interrupted\n")
+        os._exit(128 + number)
+
+    usual = signal.signal(signal.SIGINT, leave)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 @contextmanager
