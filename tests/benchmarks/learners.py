@@ -131,8 +131,7 @@ def main():
     moves = RUNS * np.mean(
         [start(WORLD, "q-learning", seed).advance(TRIALS).moves for seed in range(50)]
     )
-    with Workers(2) as workers:
-        workers.submit(int).result()  # forked now, before JAX starts its threads
+    with Workers(2) as workers:  # forked now, before JAX starts its threads
         ours = lambda: compare(WORLD, ["q-learning"], RUNS, TRIALS, jobs=2, executor=workers)  # noqa: E731
         rates(
             "1,000 runs of q-learning, beside gymnax",

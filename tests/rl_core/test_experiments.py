@@ -1,3 +1,6 @@
+import multiprocessing
+import os
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -6,10 +9,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import LEARNERS, compare, load_world, solve, start, train
+from rl_core import LEARNERS, InputError, compare, load_world, solve, start, train
 from rl_core.experiments import experiment
 from rl_core.experiments.batch import Batch
 from rl_core.experiments.results import Curve, t_quantile
+from rl_core.experiments.workers import Workers
 from rl_core.learners.catalogue import parse_learner
 from tests.helpers import EXAMPLE, random_world, same
 
@@ -164,3 +168,22 @@ def test_memory_does_not_grow_with_runs_times_cells(monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.6 * peaks[0]
+
+
+@pytest.mark.parametrize("delay", [0.0, 0.01, 0.02, 0.03, 0.04])
+def test_workers_can_be_dismissed_while_they_send_a_result(delay):
+    workers = Workers(2)
+    futures = [workers.submit(bytes, 5_000_000) for _ in range(2000)]
+    assert len(futures.pop(0).result()) == 5_000_000
+    time.sleep(delay)
+    workers.dismiss()
+    assert all(future.done() for future in futures)
+    assert not multiprocessing.active_children()
+
+
+def test_a_workers_error_or_death_reaches_the_caller():
+    with Workers(1) as workers:
+        with pytest.raises(InputError, match="did you mean 'cliff'"):
+            workers.submit(load_world, "clif").result()
+        with pytest.raises(InputError, match="a worker process ended"):
+            workers.submit(os._exit, 1).result()

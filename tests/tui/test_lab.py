@@ -72,6 +72,8 @@ def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind():
 def test_escape_stops_a_long_replay_where_it_is():
     session = Session("--learner", "td").press("J").type("999999999")
     session.lab.press("enter")
+    while session.lab.player.position[0] == 0:
+        session.lab.work()
     assert " of 999999999" in session.screen
     assert 0 < session.press("escape").lab.player.position[0] < 10**6
 

@@ -77,7 +77,7 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
 
 @contextmanager
 def _ended_by_interrupt() -> Iterator[None]:
-    """Leave at once on ctrl+c: an exception could deadlock the pool, and workers end with us."""
+    """Leave at once on ctrl+c: an exception may strike while a lock is held. Workers follow."""
     parent = os.getpid()
 
     def leave(number: int, frame: object) -> None:

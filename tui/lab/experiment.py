@@ -1,7 +1,5 @@
 """An experiment that runs in other processes while the app shows it growing."""
 
-from concurrent.futures import BrokenExecutor
-
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.results import Result
@@ -67,7 +65,7 @@ class LiveExperiment:
         try:
             for future in done:
                 self._experiment.add(*self._pending.pop(future), future.result())
-        except (InputError, BrokenExecutor) as error:
+        except InputError as error:
             self.error = str(error)
         self.comparison = self._experiment.comparison()
         if self.error or not self._pending:
