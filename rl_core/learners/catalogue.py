@@ -97,8 +97,8 @@ class LearnerSpec:
         value = value.strip().lower().replace(",", ".")
         return replace(self, typed=tuple({**dict(self.typed), key: value}.items()))
 
-    def without(self, key: str) -> "LearnerSpec":
-        return replace(self, typed=tuple(pair for pair in self.typed if pair[0] != key))
+    def without(self, *keys: str) -> "LearnerSpec":
+        return replace(self, typed=tuple(pair for pair in self.typed if pair[0] not in keys))
 
     def world_for(self, world: World) -> World:
         return world.with_settings(**self.world_settings)

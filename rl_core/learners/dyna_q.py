@@ -28,7 +28,7 @@ class DynaQ(QLearning):
         self.seen = self.ops.rows(self.n_states)
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
-        self.update(s, a, r, max(self.q[s2]))
+        super().learn(s, a, r, s2)
         outcomes = self.seen[s][a] or {}
         if not outcomes:
             self.tried.append((s, a))

@@ -9,7 +9,7 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints, best_of
 from rl_core.directions import ARROWS, Cell
-from rl_core.exact.solution import Solution, solve
+from rl_core.exact.solution import Solution
 from rl_core.reading import Reading
 from rl_core.values import Values
 from rl_core.world import World
@@ -49,11 +49,11 @@ class Board:
         self.low, self.high = -1.0, 1.0
         self._fit_scale(self.model.payoff)
 
-    def show_solution(self, truth: Solution, with_arrows: bool = True) -> None:
+    def show_solution(self, truth: Solution, given: bool = True) -> None:
+        """`given` says that `truth` is for the world's own policy."""
         self._show_numbers("true utility", truth.u, np.ones_like(self.known))
         self._fit_scale(truth.u, self.model.payoff)
-        if with_arrows:
-            self._show_arrows(truth, self.known, given=truth is not solve(self.world))
+        self._show_arrows(truth, self.known, given)
 
     def show(self, reading: Reading, view: str, hide_truth: bool, is_answer: bool) -> None:
         """`is_answer` is for a learner whose estimates are the truth itself."""
@@ -62,7 +62,7 @@ class Board:
             self.title, self.blank = "The truth is hidden.", "?"
             return
         if view == "truth":
-            self.show_solution(truth)
+            self.show_solution(truth, given=reading.passive)
             return
         self.view, self.blank = view, "·"
         self._show_arrows(reading, seen | reading.passive, given=reading.passive)

@@ -8,13 +8,16 @@ from tui.lab.scenario import Scenario
 DEFAULT_RUNS, DEFAULT_TRIALS = 1000, 100
 
 
+def trials_of(scenario: Scenario) -> int:
+    return scenario.position[0] or DEFAULT_TRIALS
+
+
 def _identity(scenario: Scenario) -> tuple[object, ...]:
-    trials = scenario.position[0] or DEFAULT_TRIALS
     return (
         scenario.world,
         scenario.learners,
         scenario.experiment,
-        trials,
+        trials_of(scenario),
         scenario.seed,
         scenario.initial,
     )
@@ -32,12 +35,12 @@ class LiveExperiment:
         from rl_core.experiments.workers import Workers  # multiprocessing is slow to import
 
         self._identity = _identity(scenario)
-        self.runs, self.trials = scenario.experiment, scenario.position[0] or DEFAULT_TRIALS
-        self.seeds = range(scenario.seed, scenario.seed + self.runs)
+        self.runs, self.trials = scenario.experiment, trials_of(scenario)
         initial = scenario.initial.table if scenario.initial else None
         self._experiment = Experiment(
             scenario.world, scenario.learners, self.runs, self.trials, scenario.seed, initial
         )
+        self.seeds = self._experiment.seeds
         self.comparison, self.error = self._experiment.comparison(), ""
         chunks = self._experiment.chunks(jobs, eager=True)
         self._workers = Workers(jobs, beside_a_screen=True)

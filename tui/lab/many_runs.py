@@ -7,7 +7,13 @@ from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
 from rl_core.experiments.results import Result
 from rl_core.metrics import METRICS
 from rl_core.settings import Setting
-from tui.lab.experiment import DEFAULT_RUNS, DEFAULT_TRIALS, LiveExperiment, charted_metric
+from tui.lab.experiment import (
+    DEFAULT_RUNS,
+    DEFAULT_TRIALS,
+    LiveExperiment,
+    charted_metric,
+    trials_of,
+)
 from tui.lab.lab import Lab
 from tui.lab.menus import ask_number
 from tui.lab.saving import write_new
@@ -47,7 +53,7 @@ def ask_runs(lab: Lab) -> None:
 
 
 def ask_trials(lab: Lab) -> None:
-    now = lab.scenario.position[0] or DEFAULT_TRIALS
+    now = trials_of(lab.scenario)
     ask_number(lab, TRIALS, now, lambda trials: lab.change(position=(trials, 0)))
 
 

@@ -59,9 +59,7 @@ def side_by_side(lab: Lab) -> None:
     scenario = lab.scenario
     spec, place = scenario.learner, lab.roster.index
     if len(scenario.learners) > 1:
-        for key in spec.world_settings:
-            spec = spec.without(key)
-        lab.change(learners=(spec,), focus=0)
+        lab.change(learners=(spec.without(*spec.world_settings),), focus=0)
         return
     for names in LINE_UPS.values():
         rivals = [parse_learner(name) for name in names]

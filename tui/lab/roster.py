@@ -1,7 +1,6 @@
 """The learners on offer, with any settings that the user has given them since."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from rl_core.learners.catalogue import LEARNERS, LearnerSpec, parse_learner
 
@@ -39,5 +38,4 @@ class Roster:
         return list(self._specs).index(_place(spec)) if _place(spec) in self._specs else -1
 
     def remember(self, spec: LearnerSpec) -> None:
-        own = tuple(pair for pair in spec.typed if pair[0] not in spec.world_settings)
-        self._specs[_place(spec)] = replace(spec, typed=own)
+        self._specs[_place(spec)] = spec.without(*spec.world_settings)
