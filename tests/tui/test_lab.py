@@ -236,7 +236,7 @@ def test_an_edit_that_would_break_the_world_is_refused():
 def test_two_people_on_one_account_keep_their_own_drafts():
     first, second = Session().press("e l #"), Session().press("e k #")
     assert len(list(drafts.folder().glob("*.toml"))) == 2 and not drafts.abandoned()
-    first.lab.drafts._held[1].close()  # as when its process ends
+    first.lab.drafts._held[1].release()  # as when its process ends
     third = Session()
     editor.offer_drafts(third.lab)
     assert third.press("y").lab.scenario.world == first.lab.scenario.world
@@ -413,7 +413,7 @@ def test_undo_keeps_later_settings_and_restores_pins():
 def test_a_restored_draft_remembers_its_file():
     Path("sub").mkdir()
     Path("sub/deep.toml").write_text('map = "S . 1"')
-    Session("sub/deep.toml").press("e l -").lab.drafts._held[1].close()
+    Session("sub/deep.toml").press("e l -").lab.drafts._held[1].release()
     session = Session()
     editor.offer_drafts(session.lab)
     session.press("y w enter y")

@@ -4,17 +4,21 @@ Each running app has a draft of its own, and holds a lock that ends with the pro
 with no lock was abandoned, and two people on one account never share one.
 """
 
-import fcntl
+from __future__ import annotations
+
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from rl_core.errors import InputError
 from rl_core.files.text import read_text
 from rl_core.world import World
 from tui.lab.saving import world_toml, write_atomically
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 
 def folder() -> Path:
@@ -23,13 +27,12 @@ def folder() -> Path:
     return user_state_path("gridlab") / "drafts"
 
 
-def _lock(draft: Path) -> IO[str]:
-    lock = draft.with_suffix(".lock").open("a")
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        lock.close()
-        raise
+def _lock(draft: Path) -> BaseFileLock:
+    """Raises OSError if someone else holds it."""
+    from filelock import FileLock  # slow to import, and most starts find no draft
+
+    lock = FileLock(draft.with_suffix(".lock"), blocking=False, thread_local=False)
+    lock.acquire()
     return lock
 
 
@@ -38,7 +41,8 @@ def abandoned() -> list[Path]:
     found = []
     with suppress(OSError):
         for draft in folder().glob("*.toml"):
-            with suppress(OSError), _lock(draft):
+            with suppress(OSError):
+                _lock(draft).release()
                 found.append((draft.stat().st_mtime, draft))
     return [draft for _, draft in sorted(found, reverse=True)]
 
@@ -54,7 +58,7 @@ def source_of(draft: Path) -> str:
 
 class Drafts:
     def __init__(self) -> None:
-        self._held: tuple[Path, IO[str]] | None = None
+        self._held: tuple[Path, BaseFileLock] | None = None
 
     def adopt(self, draft: Path) -> None:
         try:
@@ -78,6 +82,8 @@ class Drafts:
     def discard(self) -> None:
         if self._held:
             (draft, lock), self._held = self._held, None
-            with lock, suppress(OSError):
+            with suppress(OSError):
                 draft.unlink(missing_ok=True)
+            lock.release()
+            with suppress(OSError):
                 draft.with_suffix(".lock").unlink()
