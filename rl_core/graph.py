@@ -36,7 +36,7 @@ class Graph:
         for direction in (1, 2, 3):
             repeats = np.flatnonzero(self.slot[:, direction] != direction)
             merged[..., repeats, self.slot[repeats, direction]] += chance[..., repeats, direction]
-            merged[..., repeats, direction] = 0.0
+            merged[..., repeats, direction] = 0
         return merged
 
     def merged_at(self, state: int, chance: Floats) -> Floats:

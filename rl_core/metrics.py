@@ -4,6 +4,7 @@ import numpy as np
 
 from rl_core.arrays import TIE, Bools, Floats
 from rl_core.exact.chain import follow
+from rl_core.exact.evaluation import utilities_of
 from rl_core.exact.solution import Solution, evaluate, solve
 from rl_core.world import World
 
@@ -45,9 +46,10 @@ def policy_loss(world: World, policies: Bools) -> Floats:
     packed = np.ascontiguousarray(np.packbits(policies.reshape(len(policies), -1), axis=1))
     keys = packed.view(f"V{packed.shape[1]}").ravel()
     _, distinct, which = np.unique(keys, return_index=True, return_inverse=True)
-    chain, reward = follow(world.model, policies[distinct])
-    earned, best = chain.utilities(reward).take(starts, axis=1), solve(world).u[starts]
-    loss = np.subtract(best, earned, out=np.zeros_like(earned), where=earned < best - TIE)
+    earned = utilities_of(world.model, policies[distinct]).take(starts, axis=1)
+    best = solve(world).u[starts]
+    differs = ~np.isclose(earned, best, rtol=1e-10, atol=TIE) & (earned < best)
+    loss = np.subtract(best, earned, out=np.zeros_like(earned), where=differs)
     by_policy: Floats = loss.mean(axis=1)
     return by_policy[which]
 

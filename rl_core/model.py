@@ -6,7 +6,7 @@ by chance (`slip`), and the direction decides the next state (`dest`) and the re
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Self
@@ -46,7 +46,7 @@ class Model:
     exit_utility: Floats
     starts: Ints
     discount: float
-    solutions: dict[str, Solution] = field(default_factory=dict, repr=False)
+    solutions: dict[str, Solution] = field(default_factory=dict, init=False, repr=False)
     """What `solve` and `evaluate` have worked out already."""
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -81,15 +81,31 @@ class Model:
         by_action: Floats = (self.slip @ by_direction.T).T
         return by_action
 
-    def look_ahead(self, u: Floats) -> Floats:
+    def backup(self, u: Floats) -> Floats:
         """Q(s,a) = R(s,a) + γ Σ P(s'|s,a) U(s'), and an exit's utility at exits."""
+        q = self.reward + self.discount * self.expected(u[self.dest])
+        q[self.is_exit] = self.exit_utility[self.is_exit, None]
+        return q
+
+    def look_ahead(self, u: Floats) -> Floats:
+        """The same for utilities that may be infinite."""
         finite = np.isfinite(u)
-        q = self.reward + self.discount * self.expected(np.where(finite, u, 0.0)[self.dest])
+        q = self.backup(np.where(finite, u, 0.0))
         if not finite.all():
             for infinity in (np.inf, -np.inf):
                 q[self.expected((u == infinity)[self.dest]) > 0] = infinity
-        q[self.is_exit] = self.exit_utility[self.is_exit, None]
         return q
+
+    def part(self, inside: Bools) -> Model:
+        """Only these states, renumbered, for a solver. A move that would leave them stays put."""
+        number = np.cumsum(inside) - 1
+        dest = np.where(inside[self.dest], number[self.dest], number[:, None])
+        by_state = ("pay", "bumps", "is_exit", "payoff", "exit_utility")
+        return replace(
+            self,
+            graph=Graph(dest[inside], self.graph.xy[:, inside]),
+            **{name: getattr(self, name)[inside] for name in by_state},
+        )
 
     def cell(self, state: int) -> Cell:
         x, y = self.graph.xy[:, state].tolist()

@@ -40,7 +40,9 @@ def fixed(number: float, digits: int = 3) -> str:
     """A number to so many decimals, unless it is huge or infinite."""
     if math.isinf(number):
         return "+inf" if number > 0 else "-inf"
-    return f"{number:z.{digits}f}" if abs(number) < 1e7 else f"{number:.2e}"
+    if abs(number) > 1e308:  # the solver gives the largest float for anything larger
+        return ">1e308" if number > 0 else "<-1e308"
+    return f"{number:z.{digits}f}" if abs(number) < 1e7 else f"{number:.{max(digits - 1, 2)}e}"
 
 
 def brief(number: float, digits: int = 3) -> str:

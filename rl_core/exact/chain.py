@@ -4,53 +4,98 @@ At discount 1 a utility is the limit as the discount tends to 1. It is infinite 
 reward per move (the gain) is not 0, and is otherwise the bias (Puterman, 1994, chapter 8).
 """
 
+from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, shares
+from rl_core.arrays import Bools, Floats
+from rl_core.exact.decimals import Numbers, in_floats, one_minus, rounding_in
 from rl_core.exact.elimination import Elimination
+from rl_core.exact.refinement import Refinement
 from rl_core.graph import Graph
 from rl_core.model import Model
 
-ROUNDING = 1e-11
-"""Relative differences below this are rounding, not reward."""
+LEAST_GAIN = 1e-290
+
+
+class Rewards(NamedTuple):
+    """What a move from each state pays on average, with the two signs kept apart."""
+
+    income: Numbers
+    cost: Numbers
+
+    @classmethod
+    def of(cls, reward: Numbers) -> "Rewards":
+        return cls(np.maximum(reward, 0), np.maximum(-reward, 0))
+
+    @property
+    def net(self) -> Numbers:
+        return self.income - self.cost
+
+    @property
+    def turnover(self) -> Numbers:
+        """The size of the terms in `net`, and so of its rounding."""
+        return self.income + self.cost
 
 
 class Chain:
     """Copies of a Markov chain. All values here are arrays of [copy, state]."""
 
-    def __init__(self, graph: Graph, chance: Floats, discount: float) -> None:
+    def __init__(self, graph: Graph, chance: Numbers, discount: float) -> None:
         """`chance` is [copy, state, direction]. A state with no chances ends the trial."""
         self.graph, self.chance, self.discount = graph, chance, discount
-        self.ends: Bools = chance @ np.ones(4) == 0
+        self.ends: Bools = chance @ np.ones(4, chance.dtype) == 0
 
     @cached_property
     def trapped(self) -> Bools:
         """Where the trial can never end."""
-        return ~self.graph.leading_to(self.chance > 0, self.ends)
+        return ~self._leading_to(self.ends)
 
     @cached_property
     def endless(self) -> Bools:
         """Where the trial has some chance of never ending."""
-        if not self.trapped.any():
-            return self.trapped
-        return self.graph.leading_to(self.chance > 0, self.trapped)
+        return self._leading_to(self.trapped)
 
-    def utilities(self, reward: Floats) -> Floats:
-        return with_infinities(*self.gain_and_bias(reward))
+    @cached_property
+    def moves(self) -> Numbers:
+        """The expected moves, discounted, until the trial ends or settles into a loop."""
+        return self.total(np.where(self.ends, 0, np.ones(self.ends.shape, self.chance.dtype)))
 
-    def gain_and_bias(self, reward: Floats) -> tuple[Floats, Floats]:
+    def utilities(self, rewards: Rewards) -> Floats:
+        return with_infinities(*self.gain_and_bias(rewards))
+
+    def gain_and_bias(self, rewards: Rewards) -> tuple[Numbers, Numbers]:
         """The long-run reward per move, and the total reward over and above that."""
-        gain = self._gain(reward)
-        total = self._total(reward - gain)
-        return gain, total - self._gain(total)
-
-    def _gain(self, reward: Floats) -> Floats:
         if not self._anchors.any():
-            return np.zeros_like(reward)
-        per_move = _unless_cancelled(self._per_lap(reward), self._per_lap(abs(reward))) / self._lap
-        return _unless_cancelled(self._spread(per_move), self._spread(abs(per_move)))
+            return np.zeros_like(rewards.income), self.total(rewards.net)
+        gain = self._gain(rewards)
+        total = self.total(rewards.net - gain)
+        return gain, total - self._spread(self._per_move(total))
+
+    def total(self, reward: Numbers) -> Numbers:
+        """The sum of a reward over those `moves`."""
+        return self._equations.solve(np.where(self._anchors, 0, reward))
+
+    def meets_for_ever(self, where: Bools) -> Bools:
+        """Whether a trial may end up in a loop that passes through one of these states."""
+        return self._leading_to(self._anchors & self._leading_to(where & self.trapped))
+
+    def _gain(self, rewards: Rewards) -> Numbers:
+        turnover = self._per_move(rewards.turnover)
+        by_loop = unless_cancelled(self._per_move(rewards.net), turnover)
+        turnover = np.where(by_loop == 0, 0, turnover)
+        gain = unless_cancelled(self._spread(by_loop), self._spread(turnover))
+        if (self.endless & (gain == 0)).any():
+            # A loop that only pays, or only costs, counts even if its chance is too small to hold.
+            pays, costs = (self.meets_for_ever(part > 0) for part in rewards)
+            least = Decimal(LEAST_GAIN) if gain.dtype == object else LEAST_GAIN
+            gain = np.where((gain == 0) & (pays != costs), np.where(pays, least, -least), gain)  # type: ignore[arg-type]
+        return gain
+
+    def _leading_to(self, goals: Bools) -> Bools:
+        return self.graph.leading_to(self.chance > 0, goals) if goals.any() else goals
 
     @cached_property
     def _anchors(self) -> Bools:
@@ -60,38 +105,43 @@ class Chain:
         return self.graph.one_of_each_loop(self.chance > 0, self.trapped)
 
     @cached_property
-    def _equations(self) -> Elimination:
+    def _equations(self) -> Elimination | Refinement:
         stops = self.ends | self._anchors
-        going_on = np.where(stops, 0.0, self.discount)
-        return Elimination(self.graph, self.chance * going_on[..., None], 1 - going_on)
+        chance = self.chance * np.where(stops, 0, self.discount)[..., None]
+        if chance.dtype == object:
+            return Refinement(self.graph, chance, np.where(stops, Decimal(1), 1 - self.discount))  # type: ignore[call-overload]
+        return Elimination(self.graph, chance, np.where(stops, 1.0, one_minus(self.discount)))
 
     @cached_property
-    def _lap(self) -> Floats:
+    def _lap(self) -> Numbers:
         """The expected moves from each anchor back to it."""
-        return self._per_lap(np.ones(self.ends.shape))
+        return self._per_lap(np.ones(self.ends.shape, self.chance.dtype))
 
-    def _total(self, reward: Floats) -> Floats:
-        return self._equations.solve(np.where(self._anchors, 0.0, reward))
-
-    def _per_lap(self, reward: Floats) -> Floats:
-        onward: Floats = (self.chance * self._total(reward)[:, self.graph.dest]).sum(axis=2)
+    def _per_lap(self, reward: Numbers) -> Numbers:
+        onward: Numbers = (self.chance * self.total(reward)[:, self.graph.dest]).sum(axis=2)
         return reward + onward
 
-    def _spread(self, at_anchors: Floats) -> Floats:
-        return self._equations.solve(np.where(self._anchors, at_anchors, 0.0))
+    def _per_move(self, reward: Numbers) -> Numbers:
+        """At each anchor, the mean of a reward over its loop."""
+        return self._per_lap(np.where(self.trapped, reward, 0)) / self._lap
+
+    def _spread(self, at_anchors: Numbers) -> Numbers:
+        """From each state, the expected value at the anchor that it comes to."""
+        return self._equations.solve(np.where(self._anchors, at_anchors, 0))
 
 
-def _unless_cancelled(total: Floats, size_of_terms: Floats) -> Floats:
-    return np.where(abs(total) > ROUNDING * size_of_terms, total, 0.0)
+def unless_cancelled(total: Numbers, size_of_terms: Numbers) -> Numbers:
+    return np.where(abs(total) > rounding_in(total) * size_of_terms, total, 0)
 
 
-def with_infinities(gain: Floats, bias: Floats) -> Floats:
-    return np.where(gain == 0, bias, np.copysign(np.inf, gain))
+def with_infinities(gain: Numbers, bias: Numbers) -> Floats:
+    return np.where(gain == 0, in_floats(bias), np.where(gain > 0, np.inf, -np.inf))
 
 
-def follow(model: Model, policy: Bools) -> tuple[Chain, Floats]:
+def follow(model: Model, policy: Bools) -> tuple[Chain, Rewards]:
     """The chain and rewards of `policy` [copy, state, action], its choices equally likely."""
-    weights = shares(policy)
-    weights[:, model.is_exit] = 0.0
-    reward = np.einsum("csa,sa->cs", weights, model.reward) + model.exit_utility
-    return Chain(model.graph, weights @ model.slip, model.discount), reward
+    choices = np.maximum(policy.sum(axis=2, keepdims=True), 1)
+    chance = (policy & ~model.is_exit[:, None]).astype(model.slip.dtype) @ model.slip / choices
+    parts = zip(Rewards.of(model.pay), Rewards.of(model.exit_utility), strict=True)
+    rewards = Rewards(*(np.einsum("csd,sd->cs", chance, pay) + at_exit for pay, at_exit in parts))
+    return Chain(model.graph, chance, model.discount), rewards

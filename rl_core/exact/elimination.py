@@ -12,8 +12,8 @@ from rl_core.graph import Graph
 
 MAX_SAFE_VISITS = 1e4
 """Past this many expected visits, LAPACK's subtractions cost too many digits."""
-LEAST_LEAK = 1e-100
-"""A trial that would take more than 10^100 moves stops there, so that no sum overflows."""
+LEAST_LEAK = 1e-270
+"""In floats, a trial that would take more than 10^270 moves stops there, so no sum overflows."""
 
 
 class Elimination:
@@ -21,7 +21,7 @@ class Elimination:
         """`chance` [copy, state, direction] and `leak` [copy, state] sum to 1 for each state."""
         copies = len(chance)
         by_edge = graph.merged(chance).reshape(copies, -1)
-        leak = np.maximum(leak[..., None], LEAST_LEAK)
+        leak = np.maximum(leak[..., None], 0 if leak.dtype == object else LEAST_LEAK)
         waiting: list[Floats | None] = []
         used = np.count_nonzero(by_edge, axis=0)
         self._lone_visits = np.ones_like(leak)
@@ -34,7 +34,7 @@ class Elimination:
                 waiting.append(None)
                 continue
             n, width = len(front.own), len(front.own) + len(front.rest)
-            p: Floats = np.zeros((copies, width * width))
+            p: Floats = np.zeros((copies, width * width), chance.dtype)
             p[:, front.places] = by_edge[:, front.edges]
             p = p.reshape(copies, width, width)
             for places, child in zip(reversed(front.children), children, strict=True):
@@ -72,12 +72,17 @@ def _visits(p: Floats, leak: Floats) -> Floats:
     n = p.shape[1]
     if n <= 1:
         return 1 / leak[:, :, :n]
+    if p.dtype == object:
+        return _visits_by_halves(p, leak)
     matrix, diagonal = -p, np.arange(n)
     matrix[:, diagonal, diagonal] = 0.0
     # The least excess keeps rounding from making the matrix singular.
     matrix[:, diagonal, diagonal] = leak[..., 0] - matrix.sum(axis=2) * (1 + 4e-16)
+    # Transposed and tapered, each pivot is its column's largest, so LAPACK swaps no rows. Then it
+    # only adds terms of one sign, and a state that cannot be reached gets exactly no visits.
+    taper = np.linspace(1, 0.5, n)
     try:
-        visits = np.linalg.inv(matrix).astype(float, copy=False)
+        visits = np.linalg.inv((matrix * taper).swapaxes(1, 2)).swapaxes(1, 2) * taper[:, None]
     except np.linalg.LinAlgError:
         return _visits_by_halves(p, leak)
     unsafe = ~(np.abs(visits).max(axis=(1, 2)) < MAX_SAFE_VISITS)

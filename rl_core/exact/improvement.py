@@ -1,15 +1,17 @@
-"""One step of policy iteration that is right for policies that never end, too.
+"""Policy iteration that is right for policies that never end, too.
 
 Actions are ranked by gain, then by bias, then by how late they let losses come (Veinott, 1966).
 The last matters when a loop that costs nothing beats every exit.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from rl_core.arrays import TIE, Bools, Floats
-from rl_core.exact.chain import ROUNDING, follow, with_infinities
+from rl_core.exact.chain import Chain, Rewards, follow, unless_cancelled, with_infinities
+from rl_core.exact.decimals import Numbers, rounding_in
 from rl_core.model import Model
 
 
@@ -17,59 +19,83 @@ from rl_core.model import Model
 class Appraisal:
     """A policy's exact worth, and what would improve on it."""
 
+    policy: Bools
     u: Floats
     q: Floats
     tied: Bools
-    """The actions that are best in utility."""
+    """The actions that are best in utility, to within TIE."""
     best: Bools
-    """Those of them that are best on every ranking."""
+    """The actions that are best on every ranking."""
     improved: Bools
     """The policy, changed only in states where that gains."""
+    followed: tuple[Chain, Rewards] | None = None
 
 
 def appraise(model: Model, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
     """Unless `thorough`, a state whose utility is already infinite keeps its actions."""
-    chain, reward = follow(model, policy[None])
-    (gain,), (bias,) = chain.gain_and_bias(reward)
-    q_gain = model.expected(gain[model.dest])
-    q_gain[abs(q_gain) <= ROUNDING * model.expected(abs(gain)[model.dest])] = 0.0
-    q_bias = model.look_ahead(bias)
+    chain, rewards = follow(model, policy[None])
+    (gain,), (bias,) = chain.gain_and_bias(rewards)
+    next_gain = gain[model.dest]
+    q_gain = unless_cancelled(model.expected(next_gain), model.expected(abs(next_gain)))
+    q_bias = model.backup(bias)
 
-    rankings = [(q_gain, 0.0), (q_bias, 1.0)]
-    floor = ~model.is_exit
-    if model.discount == 1 and (model.reward[floor] >= 0).any() and (bias[floor] < -TIE).any():
-        _, (delay,) = chain.gain_and_bias(-bias[None])
-        rankings.append((model.expected(delay[model.dest]), 1.0))
-
-    kept = np.zeros_like(floor) if thorough else gain > 0
+    floor, kept = ~model.is_exit, np.zeros_like(model.is_exit) if thorough else gain > 0
     best, improved = allowed, policy
-    for values, unit in rankings:
+
+    def rank_by(values: Numbers, unit: int) -> None:
+        nonlocal best, improved
         best = _top(values, best, unit)
         beaten = (policy & ~best).any(axis=1) & floor & ~kept
         # A later ranking is only sound once the earlier ones have nothing to improve.
         if improved is policy and beaten.any():
-            improved = np.where(beaten[:, None], best, policy)
-    tied = _top(q_bias, _top(q_gain, allowed, 0.0), TIE / ROUNDING)
-    # In astronomical utilities rounding hides whole rewards, so a tie means nothing.
-    kept |= ROUNDING * abs(bias) > abs(model.pay).max() + abs(model.payoff).max()
+            # Taking up actions that only just tie could lose more than dropping the beaten gains.
+            improved = np.where(beaten[:, None], _top(values, best, unit, stricter=10), policy)
+
+    rank_by(q_gain, 0)
+    rank_by(q_bias, 1)
+    may_break_even = model.discount == 1 and (model.pay[floor] >= 0).any()
+    if may_break_even and improved is policy:
+        can_stay = np.asarray(never_leaving(model, best).any(axis=1))
+        if (bias[can_stay] < -TIE).any():
+            _, (delay,) = chain.gain_and_bias(Rewards.of(-bias[None]))
+            rank_by(np.where(can_stay[:, None], model.expected(delay[model.dest]), 0), 1)
+
+    same_gain = _top(q_gain, allowed, 0)
+    tied = _top(q_bias, same_gain, 1) | (same_gain & (_shortfall(q_bias, same_gain) <= TIE))
     tied[kept] = best[kept] = policy[kept]
     u, q = with_infinities(gain, bias), with_infinities(q_gain, q_bias)
-    return Appraisal(u, q, tied, best, improved)
+    return Appraisal(policy, u, q, tied, best, improved, (chain, rewards))
 
 
-def _top(values: Floats, among: Bools, unit: float) -> Bools:
+def never_leaving(model: Model, allowed: Bools) -> Bools:
+    """The `allowed` actions after which all exits can surely be avoided."""
+    possible = (model.slip > 0).astype(float)
+    doomed = model.is_exit
+    while True:
+        safe: Bools = allowed & ~doomed[:, None] & (doomed[model.dest] @ possible.T == 0)
+        before, doomed = doomed, np.asarray(~safe.any(axis=1))
+        if np.array_equal(before, doomed):
+            return safe
+
+
+def _top(values: Numbers, among: Bools, unit: float, stricter: int = 1) -> Bools:
     """The largest values, up to rounding in numbers of their size or of the size of `unit`."""
-    top = np.where(among, values, -np.inf).max(axis=1, keepdims=True)
-    close: Bools = values >= top - ROUNDING * np.maximum(abs(top), unit)
+    rounding = rounding_in(values) / stricter * np.maximum(abs(values), unit)
+    close: Bools = _shortfall(values, among) <= rounding
     return among & close
 
 
-def iterate(model: Model, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
+def _shortfall(values: Numbers, among: Bools) -> Numbers:
+    below_top: Numbers = np.where(among, values, values.min()).max(axis=1, keepdims=True) - values
+    return below_top
+
+
+def iterate(appraisal_of: Callable[[Bools], Appraisal], policy: Bools) -> Appraisal:
     """Improve `policy` until it is optimal."""
     seen = set()
     while True:
         seen.add(hash(policy.tobytes()))
-        appraisal = appraise(model, policy, allowed, thorough)
+        appraisal = appraisal_of(policy)
         policy = appraisal.improved
         if hash(policy.tobytes()) in seen:
             return appraisal

@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from rl_core.arrays import TIE, Bools, Floats, best_of
-from rl_core.exact.bands import sweep_in_bands
+from rl_core.arrays import Bools, Floats
+from rl_core.exact.arrows import arrows_of
 from rl_core.exact.chain import follow
-from rl_core.exact.improvement import Appraisal, iterate
+from rl_core.exact.evaluation import utilities_of
+from rl_core.exact.improvement import Appraisal
+from rl_core.exact.optimum import optimise
+from rl_core.exact.proof import proven
 from rl_core.model import Model
 from rl_core.policies import given_actions
 from rl_core.values import Values
 from rl_core.world import World
-
-SMALL = 150
-"""Up to this many states, policy iteration alone is quickest."""
 
 
 class Solution(Values):
@@ -51,27 +51,11 @@ class Solution(Values):
 class _Optimum(Solution):
     def __init__(self, model: Model, found: Appraisal) -> None:
         super().__init__(model, found.u, found.q, found.tied)
-        self._if_endless = found.best
+        self._found = replace(found, followed=None)  # its equations would hold much memory
 
     @cached_property
     def best(self) -> Bools:
-        """Of the actions that tie in utility, those with the fewest expected moves to an exit."""
-        model, tied = self.model, self._choices
-        floor = ~model.is_exit
-        leads_out = tied & (model.expected(model.is_exit[model.dest]) > 0)
-        if not leads_out[floor].any() or (tied.sum(axis=1)[floor] == 1).all():
-            return self._if_endless
-        hurry = replace(
-            model,
-            pay=np.full_like(model.pay, -1.0),
-            payoff=np.zeros_like(self.u),
-            exit_utility=np.zeros_like(self.u),
-            discount=1.0,
-            solutions={},
-        )
-        quickest = _optimise(hurry, tied)
-        ends = np.isfinite(quickest.u) & np.isfinite(self.u)
-        return np.where(ends[:, None], quickest.tied, self._if_endless)
+        return arrows_of(self.model, self._found)
 
 
 def solve(world: World) -> Solution:
@@ -79,7 +63,7 @@ def solve(world: World) -> Solution:
     model = world.model
     if "optimal" not in model.solutions:
         anything = np.ones((model.n_actions, model.n_states), dtype=bool).T
-        model.solutions["optimal"] = _Optimum(model, _optimise(model, anything))
+        model.solutions["optimal"] = _Optimum(model, proven(model, optimise(model, anything)))
     return model.solutions["optimal"]
 
 
@@ -90,40 +74,6 @@ def evaluate(world: World) -> Solution:
     model = world.model
     if "given" not in model.solutions:
         actions = given_actions(world)
-        chain, reward = follow(model, actions[None])
-        u = chain.utilities(reward)[0]
+        u = utilities_of(model, actions[None])[0]
         model.solutions["given"] = Solution(model, u, model.look_ahead(u), actions)
     return model.solutions["given"]
-
-
-def _optimise(model: Model, allowed: Bools) -> Appraisal:
-    if model.n_states <= SMALL:
-        return iterate(model, allowed, allowed)
-    onward = ~model.is_exit[model.dest]
-    if model.discount == 1 and (model.pay[onward] > 0).any():
-        return iterate(model, _seek_endless_gain(model, allowed), allowed, thorough=False)
-    u, proven = sweep_in_bands(model, allowed)
-    q = model.look_ahead(u)
-    offered = np.where(allowed, q, -np.inf)
-    greedy = best_of(offered)
-    if proven:
-        return Appraisal(u, q, greedy, greedy, greedy)
-    # Arrows from values that have not settled can take aeons to leave; a random walk never does.
-    unsettled = abs(offered.max(axis=1) - u) > TIE
-    return iterate(model, np.where(unsettled[:, None], allowed, greedy), allowed, thorough=False)
-
-
-def _seek_endless_gain(model: Model, allowed: Bools) -> Bools:
-    """A first policy that earns for ever wherever one can, and walks at random elsewhere.
-
-    Policy iteration alone would get there through hundreds of policies that almost never end.
-    """
-    doomed, before = model.is_exit, None
-    while before is None or (doomed != before).any():
-        safe = allowed & (model.expected(doomed[model.dest]) == 0)
-        doomed, before = ~safe.any(axis=1), doomed
-    safe[doomed] = allowed[doomed]
-    policy = _optimise(replace(model, discount=1 - 1e-6, solutions={}), safe).best
-    chain, reward = follow(model, policy[None])
-    earning = np.isposinf(chain.utilities(reward)[0]) & ~doomed
-    return np.where(earning[:, None], policy, allowed)

@@ -27,8 +27,8 @@ def turning_points(world: World) -> list[float]:
         solution = solve(world.with_settings(step_reward=step))
         lines = []
         for variant in (free, unit):
-            chain, reward = follow(variant, solution.best[None])
-            _, (u,) = chain.gain_and_bias(reward)
+            chain, rewards = follow(variant, solution.best[None])
+            _, (u,) = chain.gain_and_bias(rewards)
             lines.append(variant.look_ahead(u) - u[:, None])
         advantage, slope = lines[0], lines[1] - lines[0]
         rising = (slope > TIE) & np.isfinite(solution.q) & ~model.is_exit[:, None]

@@ -6,7 +6,7 @@ U(s) = R(s) + γ Σ M(s,s') U(s'), solved for all cells at once
 import numpy as np
 
 from rl_core.arrays import Floats, in_groups, shares
-from rl_core.exact.chain import Chain, follow
+from rl_core.exact.chain import Chain, Rewards, follow
 from rl_core.learners.base import PassiveLearner
 from rl_core.learners.explanation import Explanation, backup
 from rl_core.learners.ops import Each
@@ -46,7 +46,7 @@ class ADP(PassiveLearner):
         mean_reward = np.divide(self.earned, np.maximum(self.n, 1))
         reward = (mean_reward + self.u).reshape(-1, self.n_states)  # u holds the exits met
         if self.chosen["model"] == "known":
-            return self.known.utilities(reward).ravel()
+            return self.known.utilities(Rewards.of(reward)).ravel()
         counts = np.reshape(self.counts, (-1, self.n_states, 4))
         groups = zip(in_groups(counts), in_groups(reward), strict=True)
         return np.concatenate([self._solve(shares(n), r) for n, r in groups]).ravel()
@@ -56,7 +56,7 @@ class ADP(PassiveLearner):
         if self.gamma == 1:
             # Cells with no way out seen yet have no finite answer, so they stay at 0.
             reward = np.where(chain.trapped, 0.0, reward)
-        return chain.utilities(reward)
+        return chain.utilities(Rewards.of(reward))
 
     def learned_model(self, s: int) -> tuple[Floats, Floats]:
         if self.chosen["model"] == "known":

@@ -7,6 +7,7 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, shares
 from rl_core.exact.improvement import appraise
+from rl_core.exact.proof import proven
 from rl_core.exact.solution import evaluate
 from rl_core.learners.explanation import Update, true_backup
 from rl_core.learners.planner import Planner
@@ -31,6 +32,8 @@ class PolicyIteration(Planner):
 
     def sweep(self) -> tuple[Floats, Bools]:
         appraisal = appraise(self.model, self.arrows, allowed=np.ones_like(self.arrows))
+        if appraisal.improved is self.arrows:
+            return appraisal.u, proven(self.model, appraisal).policy
         return appraisal.u, appraisal.improved
 
     def settled(self) -> bool:

@@ -3,7 +3,12 @@
 from fractions import Fraction
 
 STEPS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0)}
-NEARLY_ONE = 1 - Fraction(1, 10**30)
+NEARLY_ONE = 1 - Fraction(1, 10**120)
+
+
+def typed(number):
+    """0.1 is a tenth, and not the float nearest to it."""
+    return Fraction(repr(float(number)))
 
 
 def outcome(world, cell, step):
@@ -27,23 +32,23 @@ def outcome(world, cell, step):
 
 
 def outcomes(world, cell, action):
-    (dx, dy), noise = STEPS[action], Fraction(world.noise)
+    (dx, dy), noise = STEPS[action], typed(world.noise)
     ways = (((dx, dy), 1 - noise), ((dy, dx), noise / 2), ((-dy, -dx), noise / 2))
     return [(chance, *outcome(world, cell, step)) for step, chance in ways]
 
 
 def evaluate(world, policy):
     """`policy` maps each floor cell to its equally likely actions."""
-    gamma = min(Fraction(world.discount), NEARLY_ONE)
+    gamma = min(typed(world.discount), NEARLY_ONE)
     cells = [cell for cell in world if world.can_stand(world[cell])]
-    rows = [[Fraction(cell == other) for other in [*cells, None]] for cell in cells]
+    rows = [[Fraction(int(cell == other)) for other in [*cells, None]] for cell in cells]
     for cell, row in zip(cells, rows, strict=True):
         if cell not in policy:
-            row[-1] = Fraction(world[cell]) * (world.rewards == "leaving")
+            row[-1] = typed(world[cell]) * (world.rewards == "leaving")
         for action in policy.get(cell, ()):
             for chance, target, reward in outcomes(world, cell, action):
                 row[cells.index(target)] -= gamma * chance / len(policy[cell])
-                row[-1] += Fraction(reward) * chance / len(policy[cell])
+                row[-1] += typed(reward) * chance / len(policy[cell])
     for i in range(len(rows)):
         pivot = rows[i] = [value / rows[i][i] for value in rows[i]]
         for j, row in enumerate(rows):
@@ -53,14 +58,14 @@ def evaluate(world, policy):
 
 
 def optimum(world):
-    gamma = min(Fraction(world.discount), NEARLY_ONE)
+    gamma = min(typed(world.discount), NEARLY_ONE)
     policy = {cell: world.actions[:1] for cell in world if world.is_floor(world[cell])}
     while True:
         u, stable = evaluate(world, policy), True
         for cell in policy:
             for action in world.actions:
                 q = sum(
-                    p * (Fraction(r) + gamma * u[to]) for p, to, r in outcomes(world, cell, action)
+                    p * (typed(r) + gamma * u[to]) for p, to, r in outcomes(world, cell, action)
                 )
                 if q > u[cell]:
                     policy[cell], stable = (action,), False
@@ -69,4 +74,4 @@ def optimum(world):
 
 
 def as_float(value):
-    return float(value) if abs(value) < 10**15 else float("inf") * (1 if value > 0 else -1)
+    return float(value) if abs(value) < 10**60 else float("inf") * (1 if value > 0 else -1)

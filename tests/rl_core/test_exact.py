@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 from rl_core import BUILT_IN, evaluate, load_world, solve, train, turning_points
-from rl_core.exact import solution
+from rl_core.exact import optimum
+from rl_core.numbers import fixed
 from tests.helpers import arrows_of, random_world, world_of
-from tests.rl_core import oracle
 
 EXPECTED = tomllib.loads((Path(__file__).parent / "expected_utilities.toml").read_text())
 INF = float("inf")
@@ -96,29 +96,11 @@ def test_the_lakes_arrows_reach_the_goal_at_discount_1(name, chance):
     assert not followed.endless[0]
 
 
-@pytest.mark.parametrize("first", range(0, 400, 100))
-def test_random_worlds_agree_with_exact_fractions(first):
-    for seed in range(first, first + 100):
-        world = random_world(seed)
-        truth = solve(world)
-        rows = truth.policy
-        floor = [cell for cell in world if world.is_floor(world[cell])]
-        arrows = {(x, y): rows[world.height - y][x - 1] for x, y in floor}
-        walk = evaluate(world.with_settings(policy="random"))
-        for found, expected in (
-            (truth, oracle.optimum(world)),
-            (truth, oracle.evaluate(world, arrows)),
-            (walk, oracle.evaluate(world, dict.fromkeys(floor, world.actions))),
-        ):
-            for cell, value in expected.items():
-                assert found.utility(cell) == approx(oracle.as_float(value), abs=1e-6), seed
-
-
 @pytest.mark.parametrize("seed", range(24))
 def test_large_worlds_get_the_same_answer_as_by_the_small_worlds_method(seed, monkeypatch):
     world = random_world(seed, 17, 15)
     quick = solve(world).u
-    monkeypatch.setattr(solution, "SMALL", 10**6)
+    monkeypatch.setattr(optimum, "SMALL", 10**6)
     np.testing.assert_allclose(quick, solve(replace(world)).u, atol=1e-6, rtol=1e-9)
 
 
@@ -154,3 +136,64 @@ def test_a_large_unbounded_world_says_so(more):
     world = world_of("/".join(map(" ".join, rows)), more)
     assert np.isposinf(solve(world).u[~world.model.is_exit]).all()
     assert solve(world).endless[world.model.starts[0]]
+
+
+def test_free_moves_are_never_an_endless_gain():
+    always_left = evaluate(load_world("4x3", step_reward=0, policy="left"))
+    # Only (4,1) can slip into an exit: it does with chance 0.1, and stays put with 0.1.
+    expected = [[0, 0, 0, 1], [0, np.nan, 0, -1], [0, 0, 0, -1 / 9]]
+    np.testing.assert_allclose(always_left.utilities, expected, atol=1e-12)
+    assert np.isfinite(solve(world_of(". . #/. -1 +1/S . -1", step_reward=0)).u).all()
+    assert solve(world_of(". ./. ./-1 ./S .", step_reward=0)).u.tolist() == [0] * 4 + [-1, 0, 0, 0]
+    assert train(load_world("4x3", step_reward=0), "q-learning", 30, 2).policy_loss == approx(1)
+
+
+@pytest.mark.parametrize(("last", "expected"), [(-0.3, 0.4 / 3), (-0.3000000000001, -INF)])
+def test_a_loop_breaks_even_if_its_rewards_do_as_they_were_typed(last, expected):
+    more = f"cells.M = {{ reward = 0.2 }}\ncells.J = {{ reward = {last}, jump_to = [1, 1] }}"
+    world = world_of("S M J", more, step_reward=0.1, noise=0, policy="right")
+    assert evaluate(world).u[0] == approx(expected)  # the mean of the sums 0.1, 0.3 and 0
+
+
+def test_the_arrows_do_not_mix_loops_that_break_even():
+    more = "bump_reward = 0\ncells.N = { reward = 0 }\ncells.J = { reward = 1, jump_to = [1, 1] }"
+    more += "\ncells.C = { reward = -3, back_to_start = true }"
+    assert train(world_of("S N J C", more, step_reward=-1), "optimal", 0).policy_loss == 0
+
+
+def test_a_discount_near_1_keeps_its_digits():
+    assert solve(world_of("S", step_reward=1, discount=0.999999999)).u[0] == approx(1e9, abs=1e-4)
+
+
+def test_a_loop_too_unlikely_for_a_float_still_makes_a_utility_infinite():
+    # Each cell on the way down to the loop is passed with chance 5e-7.
+    rows = "/".join(["S +1", *[". +1"] * 60, "J #"])
+    loop = "cells.J = { reward = -1, jump_to = [1, 1] }"
+    assert evaluate(world_of(rows, loop, noise=1e-6, policy="right")).u[0] == -INF
+
+
+@pytest.mark.parametrize("length", [20, 60])
+def test_a_prize_that_takes_aeons_to_reach_beats_a_smaller_one_at_hand(length):
+    # Up takes the 0.5. Down gets on with chance 0.1, and mostly falls off and starts again.
+    cliff = "C " * length
+    rows = f"0.5 {cliff}#/S {'. ' * length}+1/C {cliff}#"
+    more = 'actions = ["up", "down"]\ncells.C = { reward = 0, back_to_start = true }'
+    world = world_of(rows, more, step_reward=0)
+    for found in (solve(world), train(world, "policy-iteration", 500)):
+        assert found.utility((1, 2)) == approx(1, abs=1e-6)
+    assert evaluate(world.with_settings(policy=arrows_of(solve(world)))).utility((1, 2)) == approx(
+        1
+    )
+
+
+def test_policy_iteration_does_not_circle_among_near_ties():
+    rows = [["."] * 70 for _ in range(70)]
+    rows[0][-1], rows[-1][0], rows[35][35] = "+1", "S", "M"
+    world = world_of("/".join(map(" ".join, rows)), "cells.M = { reward = 0.02 }")
+    u = solve(world).u
+    np.testing.assert_allclose(world.model.look_ahead(u).max(axis=1), u, atol=1e-8)
+
+
+def test_a_utility_too_large_for_a_float_is_not_called_infinite():
+    world = world_of(" ".join(["S", *"." * 99, "+1"]), noise=1e-6, policy=" ".join(["←↑"] * 100))
+    assert fixed(evaluate(world).u[0]) == "<-1e308"

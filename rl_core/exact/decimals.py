@@ -1,0 +1,78 @@
+"""Long decimals, for the few questions that a float's sixteen digits cannot settle.
+
+The solvers' own lines run on arrays of Decimal. So they write their constants as whole numbers,
+which mix with both kinds.
+"""
+
+import sys
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, getcontext, localcontext
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_core.arrays import Floats
+from rl_core.model import Model
+
+Numbers = NDArray[Any]
+"""Floats, or Decimals."""
+
+SPARE_DIGITS = 20
+"""The last digits of a long decimal, which rounding may spoil."""
+
+
+def rounding_in(numbers: Numbers) -> Any:
+    """Relative differences below this are rounding, not reward."""
+    if numbers.dtype != object:
+        return 1e-11
+    return Decimal(10) ** (SPARE_DIGITS - getcontext().prec)
+
+
+def enough_digits(model: Model, moves: float) -> AbstractContextManager[Context]:
+    """To see a reward in a sum of so many `moves`, or at the end of a long run of bad luck."""
+    rarest = model.slip[model.slip > 0].min() / model.n_actions
+    luck = min(-np.log10(rarest) * model.n_states, max(40_000 / model.n_states, 20))
+    if model.discount < 1:
+        luck = min(luck, -np.log10(1 - model.discount))
+    reward = max(abs(model.pay).max(), abs(model.payoff).max(), 1)
+    digits = SPARE_DIGITS + 12 + int(luck + np.log10(max(moves, 1)) + np.log10(reward))
+    return localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX))
+
+
+def as_meant(number: float) -> Decimal:
+    """What a person means by a float: a tenth by 0.1, a third by 0.3333333333333333."""
+    typed = Decimal(repr(float(number)))
+    if len(typed.as_tuple().digits) > 15:
+        simple = Fraction(number).limit_denominator(10**7)
+        if simple.denominator > 1 and abs(simple - Fraction(number)) < 3e-16 * max(abs(number), 1):
+            return Decimal(simple.numerator) / simple.denominator
+    return typed
+
+
+def one_minus(discount: float) -> float:
+    """In floats alone, 1 - 0.999999999 is wrong in its eighth digit."""
+    return float(1 - as_meant(discount))
+
+
+def in_decimals(model: Model) -> Model:
+    def converted(numbers: Floats) -> Numbers:
+        distinct, which = np.unique(numbers, return_inverse=True)
+        return np.array([as_meant(number) for number in distinct])[which.reshape(numbers.shape)]
+
+    slip = converted(model.slip)
+    return replace(
+        model,
+        pay=converted(model.pay),
+        slip=slip / slip.sum(axis=1, keepdims=True),
+        exit_utility=converted(model.exit_utility),
+        discount=as_meant(model.discount),  # type: ignore[arg-type]
+    )
+
+
+def in_floats(numbers: Numbers) -> Floats:
+    """A number too large for a float becomes the largest: it is not infinite."""
+    floats: Floats = np.clip(numbers.astype(float), -sys.float_info.max, sys.float_info.max)
+    return floats
