@@ -3,8 +3,10 @@
 from typing import Any
 
 import gymnasium
+from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
+from rl_core.errors import InputError, quoted
 from rl_core.world import World
 
 
@@ -14,10 +16,13 @@ class GridEnv(gymnasium.Env[Any, Any]):
     Gymnasium gives an exit no utility of its own, so the last move's reward includes it.
     """
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, world: World, render_mode: None = None) -> None:
+        if render_mode is not None:
+            raise InputError(f"render_mode must be None, not {quoted(render_mode)}")
+        self.world, self.render_mode = world, render_mode
         self.observation_space = Discrete(world.model.n_states)
         self.action_space = Discrete(world.model.n_actions)
+        self._state: int | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -28,6 +33,10 @@ class GridEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         model, s = self.world.model, self._state
+        if not self.action_space.contains(action):
+            raise InputError(f"an action is 0 to {model.n_actions - 1} here, not {quoted(action)}")
+        if s is None or model.is_exit[s]:
+            raise ResetNeeded("call reset before the first step, and after an exit")
         direction = self.np_random.choice(4, p=model.slip[action])
         self._state = s2 = int(model.dest[s, direction])
         self._moves += 1

@@ -8,8 +8,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pytest import approx
 
-from rl_core import BUILT_IN, load_world, solve
+from rl_core import BUILT_IN, InputError, load_world, solve
 from rl_core.gym import GridEnv
+from tests.helpers import ROOT
 
 LAKE_ACTIONS, CLIFF_ACTIONS = (3, 2, 1, 0), (0, 1, 2, 3)
 
@@ -54,6 +55,26 @@ def test_the_environments_returns_average_to_the_utility():
             s, reward, done, _, _ = env.step(best[s])
             total += reward
     assert total / 1000 == approx(0.705, abs=0.03)
+
+
+def test_the_environment_is_made_as_gymnasium_makes_it_and_refuses_a_bad_action():
+    spec = gymnasium.envs.registration.EnvSpec("corridor", entry_point=GridEnv)
+    env = gymnasium.make(spec, world=load_world("corridor"), render_mode=None).unwrapped
+    env.reset(seed=0)
+    for action in (-1, 2, 0.5):
+        with pytest.raises(InputError, match="an action is 0 to 1 here"):
+            env.step(action)
+    assert env.step(np.int64(0))[4] == {"cell": (5, 1)}
+
+
+@pytest.mark.parametrize("name", ["4x3", "book", "cliff"])
+def test_the_manuals_recipes_for_other_solvers(name):
+    for module in ("quantecon", "mdptoolbox"):
+        pytest.importorskip(module, reason="in the bench extra")
+    recipe = (ROOT / "docs" / "experiments.md").read_text().split("```py\n")[1].split("```")[0]
+    exec(recipe, names := {"world": load_world(name)})
+    for found in ("by_quantecon", "by_toolbox"):
+        assert names[found] == approx(solve(names["world"]).u, abs=1e-6)
 
 
 def test_plain_value_iteration_on_the_arrays_gives_the_books_number():
