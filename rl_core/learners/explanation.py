@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rl_core.arrays import TIE, Floats
+from rl_core.arrays import Floats
+from rl_core.learners.working import shown_numbers
 from rl_core.model import Model
-from rl_core.numbers import brief
+from rl_core.numbers import exact
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,9 @@ class Update:
     value: float
 
     def filled_in(self, digits: int = 3) -> str:
-        text = self.working.format(*(_never_zero(number, digits) for number in self.numbers))
+        """With enough more digits, where they are needed, to give the value to `digits`."""
+        text = self.working.format(*shown_numbers(self.working, self.numbers, self.value, digits))
         return text.replace("+ -", "- ").replace("- -", "+ ")
-
-
-def _never_zero(number: float, digits: int) -> str:
-    """A tiny step size still has to look like one."""
-    text = brief(number, digits)
-    return f"{number:.1g}" if text == "0" and abs(number) > TIE else text
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,7 @@ def backup(
     if value is None:
         value = reward + gamma * sum(p * float(u) for p, u in terms)
     total = " + ".join(["{}×{}"] * len(terms)) or "0"
-    working = "{} + " + (total if gamma == 1 else f"{brief(gamma, 6)} [ {total} ]")
+    working = "{} + " + (total if gamma == 1 else f"{exact(gamma)} [ {total} ]")
     return Update(target, rule, working, (reward, *(n for term in terms for n in term)), value)
 
 

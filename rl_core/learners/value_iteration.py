@@ -19,7 +19,10 @@ class ValueIteration(Planner):
         q = self.model.look_ahead(self.u)
         return q.max(axis=1), best_of(q)
 
+    def policy(self) -> Bools:
+        return best_of(self.model.look_ahead(self.u))
+
     def working(self, s: int) -> Update:
         a = int(self.arrows[s].argmax())
-        rule = f"max over a of  R + γ Σ P(s'|s,a) U(s'), now {self.model.arrow(a)}"
+        rule = f"max over a of  R + γ Σ P(s'|s,a) U(s'), by {self.model.arrow(a)}"
         return true_backup(self.model, s, np.eye(self.n_actions)[a], self.old_u, rule, self.u[s])

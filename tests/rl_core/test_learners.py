@@ -4,7 +4,10 @@ from pytest import approx
 
 from rl_core import BUILT_IN, LEARNERS, InputError, compare, load_trials, load_world, start, train
 from rl_core.learners.catalogue import parse_learner
+from rl_core.numbers import fixed
 from tests.helpers import EXAMPLE, same, world_of
+from tests.rl_core import oracle
+from tests.rl_core.test_exact_fractions import in_fractions
 
 CELLS = [(1, 1), (2, 1), (3, 1), (4, 1), (3, 2), (1, 2), (1, 3), (2, 3), (3, 3)]
 VARIANTS = [
@@ -199,7 +202,34 @@ def test_the_contract_of_every_learner_in_every_world(name, learner):
         unwatched.moves,
         unwatched.path,
     )
-    assert unwatched.read().policy_loss >= 0
+
+
+@pytest.mark.parametrize("learner", ["q-learning", "active-adp:explore=greedy", "value-iteration"])
+def test_policy_loss_is_what_the_arrows_give_up_by_exact_fractions(learner):
+    world = load_world("4x3")
+    reading = train(world, learner, 3, seed=1)
+    lost = oracle.optimum(world)[1, 1] - in_fractions(world, reading)[1, 1]
+    assert lost > 0.01 and reading.policy_loss == approx(oracle.as_float(lost))
+
+
+@pytest.mark.parametrize("moves", [22, 27, 33])
+def test_value_iterations_arrows_are_greedy_in_the_values_shown(moves):
+    world = load_world("book")
+    reading, (p, r) = start(world, "value-iteration").advance(moves=moves).read(), world.to_arrays()
+    q = (r.T + 0.9 * p @ np.append(reading.u, 0)).T[:-1]
+    assert same(reading.best, np.isclose(q, q.max(axis=1, keepdims=True)))
+    assert reading.policy[1][2] == ["up"]
+
+
+@pytest.mark.parametrize("learner", ["lms", "td", "adp", "active-adp", "q-learning", "optimal"])
+@pytest.mark.parametrize("name", ["4x3", "bridge", "cliff"])
+def test_the_numbers_shown_in_an_equation_give_the_result_shown(name, learner):
+    run = start(load_world(name), learner, 3)
+    for _ in range(150):
+        for update in run.step().explain().updates:
+            if "R+" not in (text := update.filled_in()):
+                found = eval(text.replace("×", "*").replace(" [", " * (").replace("]", ")"))
+                assert found == approx(float(fixed(update.value)), abs=0.0005 + 1e-12), text
 
 
 @pytest.mark.parametrize(

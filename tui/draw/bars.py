@@ -1,6 +1,6 @@
 """The rows at the top: the status, and the learners or a tour's caption."""
 
-from rl_core.numbers import brief
+from rl_core.numbers import exact
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.lab.lab import Lab
 from tui.lab.roster import NUMBERED
@@ -34,9 +34,9 @@ def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
 
     slips = part("noise", "stochastic" if world.noise else "deterministic")
     parts = [
-        part("step_reward", f"step {brief(world.step_reward, 6)}"),
-        part("discount", f"γ {brief(world.discount, 6)}"),
-        *([part("noise", f"noise {brief(world.noise)}")] if world.noise else []),
+        part("step_reward", f"step {world.step_reward:.6g}"),
+        part("discount", f"γ {exact(world.discount)}"),
+        *([part("noise", f"noise {world.noise:.3g}")] if world.noise else []),
         part("policy", f"{world.policy_name} policy"),
         part("rewards", f"paid on {world.rewards}"),
     ]

@@ -124,4 +124,4 @@ def _working(
     u = np.zeros(model.n_states)
     u[successors] = [learner.next_value(s2) for s2 in successors]
     total = true_backup(model, s, only, u, "")
-    return value, f"aims at {fixed(total.value)} = {total.filled_in(2)}"
+    return value, f"aims at {fixed(total.value)} = {total.filled_in()}"
