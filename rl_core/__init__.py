@@ -8,8 +8,8 @@ print(rl_core.train(world, "td", trials=100).rms_error)
 from rl_core.errors import InputError
 from rl_core.exact.solution import Solution, evaluate, solve
 from rl_core.exact.turning_points import turning_points
-from rl_core.experiments.experiment import compare
 from rl_core.experiments.results import Comparison
+from rl_core.experiments.running import compare
 from rl_core.files.tables import load_utilities
 from rl_core.files.trials import load_trials, parse_trials
 from rl_core.files.worlds import BUILT_IN, load_world, parse_world

@@ -1,28 +1,57 @@
 """How an experiment's numbers are written and scaled, alike in the app and on the command line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.experiments.results import Curve, Result
-from rl_core.numbers import fixed
+from rl_core.metrics import METRICS
+from rl_core.numbers import brief, fixed
 
 
 def final_mean(curve: Curve | None) -> str:
-    """The last mean, with its 95% interval."""
-    if curve is None or (np.isnan(curve.mean[-1]) and np.isnan(curve.median[-1])):
+    """The last mean, with its 95% interval. It is infinite if any run is."""
+    if curve and curve.infinite[-1]:
+        return "+inf"
+    if curve is None or np.isnan(curve.mean[-1]):
         return "-"
-    if np.isnan(curve.mean[-1]):
-        return fixed(curve.median[-1])
     mean, margin = curve.mean[-1], curve.ci_high[-1] - curve.mean[-1]
     digits = 3 if abs(mean) < 10 else 1
     return fixed(mean, digits) + ("" if np.isnan(margin) else f" ± {fixed(margin, digits)}")
 
 
-def time_a_run(result: Result) -> str:
-    milliseconds = 1000 * result.seconds / len(result.seeds)
-    return f"{milliseconds:,.{2 if milliseconds < 10 else 0}f} ms"
+def final_median(curve: Curve | None) -> str:
+    return "-" if curve is None or np.isnan(curve.median[-1]) else fixed(curve.median[-1])
+
+
+def share_text(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    text = f"{share:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < share < 1 else text
+
+
+def cost_text(result: Result) -> str:
+    return "-" if result.updates_a_move is None else brief(result.updates_a_move, 1)
+
+
+def fair_statistic(curves: Iterable[Curve]) -> str:
+    """Which attribute of these curves ranks them fairly: a mean leaves out the infinite runs."""
+    curves = list(curves)
+    if any(np.isinf(curve.median[-1]) for curve in curves):
+        return "infinite"
+    return "median" if any(curve.infinite.any() for curve in curves) else "mean"
+
+
+def plotted(curve: Curve, statistic: str) -> Floats:
+    values: Floats = getattr(curve, statistic)
+    return 100 * values if statistic == "infinite" else values
+
+
+def statistic_title(statistic: str, metric: str) -> str:
+    if statistic == "infinite":
+        return f"% with infinite {METRICS[metric]}"
+    return f"{statistic} {METRICS[metric]}"
 
 
 def settled_reach(curves: Sequence[tuple[Floats, Floats]]) -> float:

@@ -1,6 +1,6 @@
 """The loop that steps many runs at once. Run k is bit for bit the single run with its seed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from rl_core.learners.catalogue import LearnerSpec
 from rl_core.learners.ops import BatchOps
 from rl_core.model import TURNS
 from rl_core.runs.seeded import SeededRun
+from rl_core.runs.striding import Strider, trials_done
 from rl_core.world import World
 
 FEW = 24
@@ -45,7 +46,9 @@ class Batch:
         self._trials, self._began = np.zeros_like(self._run), np.zeros_like(self._run)
         self._earned, self._weight = np.zeros(len(seeds)), np.ones(len(seeds))
 
-    def finish(self) -> None:
+    def finish(self, report: Callable[[float], object] = lambda share: None) -> None:
+        """`report` is told the share of the trials that is done."""
+        self._report, self._strider = report, Strider()
         while True:
             going = np.flatnonzero(self._trials < self.samples[-1])
             if len(going) <= FEW:
@@ -99,6 +102,8 @@ class Batch:
             earned[ended] += weight[ended] * utility
             if self.moves >= world.max_moves:
                 (ended,) = (at_exit | (self._began == self.moves - world.max_moves)).nonzero()
+            if self._strider.is_due():
+                self._report_progress()
             if len(ended):
                 self._end_trials(ended)
                 several = len(model.starts) > 1
@@ -106,6 +111,13 @@ class Batch:
                     draws.starts(uniform[ended, index, 1], world) if several else model.starts[0]
                 )
         self._s = cell
+
+    def _report_progress(self, alone: tuple[int, SeededRun] | None = None) -> None:
+        done = self._trials + (self.moves - self._began) / self.world.max_moves
+        if alone:
+            done[alone[0]] = trials_done(alone[1])
+        left = np.maximum(self.samples[-1] - done, 0).sum()
+        self._report(1 - left / (len(self.seeds) * self.samples[-1]))
 
     def _end_trials(self, ended: Ints) -> None:
         self._trials[ended] = trials = self._trials[ended] + 1
@@ -133,6 +145,7 @@ class Batch:
         )
         for row, trial in enumerate(self.samples, number * len(self.samples)):
             if trial > run.trials:
-                run.advance(trial - run.trials)
+                self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
                 self.snapshots.ops.copy_runs(row, run.learner.ops, 0)
                 self.returns[row], self.lengths[row] = run.last_return, run.last_length
+        self._trials[index] = run.trials

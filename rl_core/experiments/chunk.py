@@ -1,7 +1,6 @@
 """A share of an experiment small enough to hold in memory, and to send to another process."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +8,14 @@ import numpy as np
 from rl_core import metrics
 from rl_core.arrays import Bools, Floats, in_groups
 from rl_core.experiments.batch import FEW, Batch
+from rl_core.experiments.cost import updates_a_move
 from rl_core.learners.catalogue import LearnerSpec
 from rl_core.runs.starting import start
+from rl_core.runs.striding import Strider, trials_done
 from rl_core.world import World
+
+Report = Callable[[float], object]
+"""Is told the share of some work that is done."""
 
 
 @dataclass(frozen=True)
@@ -20,8 +24,7 @@ class Measurements:
     """Each metric that applies, as [run, sample]."""
     never_ends: Bools
     """For each run, of its last policy."""
-    seconds: float
-    """Processor time spent learning and reading estimates, but not judging them."""
+    updates_a_move: float | None
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,14 @@ class Chunk:
     seeds: range
     samples: Sequence[int]
     initial: Floats | None = None
+    is_first: bool = True
+    """A learner's first chunk also measures its cost."""
 
-    def measure(self) -> Measurements:
-        world, passive, began = self.world, self.spec.kind.passive, time.process_time()
+    def measure(self, report: Report = lambda share: None) -> Measurements:
+        world, passive = self.world, self.spec.kind.passive
         batches = self.spec.kind.batches and len(self.seeds) > FEW
         with self.spec.guard():
-            u, policies, returns, lengths = self._batched() if batches else self._one_by_one()
-        seconds = (time.process_time() - began) * (len(self.seeds) if self.spec.plans else 1)
+            u, policies, returns, lengths = (self._batched if batches else self._one_by_one)(report)
 
         values = {"rms_error": metrics.rms_error(world, passive, u)}
         if not passive:
@@ -51,23 +55,28 @@ class Chunk:
         return Measurements(
             {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()},
             np.broadcast_to(endless, shape[:1]),
-            seconds,
+            updates_a_move(world, self.spec, self.seeds[0]) if self.is_first else None,
         )
 
-    def _batched(self) -> tuple[Floats, Bools, Floats, Floats]:
+    def _batched(self, report: Report) -> tuple[Floats, Bools, Floats, Floats]:
         batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial)
-        batch.finish()
+        batch.finish(report)
         u = batch.snapshots.utilities().reshape(len(batch.returns), -1)
         return u, batch.snapshots.policy().reshape(*u.shape, -1), batch.returns, batch.lengths
 
-    def _one_by_one(self) -> tuple[Floats, Bools, Floats, Floats]:
+    def _one_by_one(self, report: Report) -> tuple[Floats, Bools, Floats, Floats]:
         u, returns, lengths = [], [], []
         policies: list[Bools] = []
         # A planner has no luck, so one run stands for all.
-        for seed in self.seeds[:1] if self.spec.plans else self.seeds:
+        seeds, strider = self.seeds[:1] if self.spec.plans else self.seeds, Strider()
+
+        def report_progress() -> None:
+            report((seeds.index(run.seed) + trials_done(run) / self.samples[-1]) / len(seeds))
+
+        for seed in seeds:
             run = start(self.world, self.spec, seed, initial=self.initial)
             for trial in self.samples:
-                run.advance(trial - run.trials)
+                strider.advance(run, trial, report_progress)
                 u.append(run.learner.utilities())
                 if not (policies and self.spec.kind.passive):
                     policies.append(run.learner.policy())

@@ -1,15 +1,14 @@
 """An experiment is cut into chunks, which any executor may run in any order."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, as_completed
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
-from rl_core.experiments.chunk import Chunk, Measurements
+from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.results import Comparison, Result
 from rl_core.learners.catalogue import AnyLearner, LearnerSpec, parse_learner
 from rl_core.learners.ops import Ops
@@ -27,8 +26,8 @@ def sample_trials(trials: int) -> list[int]:
     return sorted({trial for trial in rounded if trial < trials} | {trials})
 
 
-def _runs_between_reports(spec: LearnerSpec, trials: int) -> int:
-    """Few enough for progress to show, though a batch needs hundreds to be quick."""
+def _most_runs_a_chunk(spec: LearnerSpec, trials: int) -> int:
+    """Few enough for results to come in steadily, though a batch needs hundreds to be quick."""
     if spec.kind.batches:
         return min(max(1_000_000 // trials, 250), 2000)
     return min(max(20_000 // trials, 1), 50)
@@ -58,12 +57,14 @@ class Experiment:
         self.seeds, self.samples = range(seed, seed + runs), sample_trials(trials)
         self.initial = initial
         self._done: list[dict[range, Measurements]] = [{} for _ in learners]
+        self._runs_done = 0
+        self._under_way: dict[tuple[int, range], float] = {}
 
     def chunks(self, workers: int = 1, eager: bool = False) -> list[tuple[int, Chunk]]:
         """Each with its learner's index, learners taking turns. `eager` puts small ones first."""
         shares = [
             [
-                (index, Chunk(world, spec, seeds, self.samples, self._initial_for(spec)))
+                (index, self._chunk(world, spec, seeds))
                 for seeds in self._split(self._chunk_size(world, spec, workers), eager)
             ]
             for index, (world, spec) in enumerate(zip(self.worlds, self.specs, strict=True))
@@ -72,11 +73,21 @@ class Experiment:
 
     def add(self, index: int, chunk: Chunk, measurements: Measurements) -> None:
         self._done[index][chunk.seeds] = measurements
+        self._runs_done += len(chunk.seeds)
+        self._under_way.pop((index, chunk.seeds), None)
+
+    def reporter(self, index: int, chunk: Chunk) -> Report:
+        """For the chunk to tell its progress to, from any thread."""
+
+        def report(share: float) -> None:
+            self._under_way[index, chunk.seeds] = share * len(chunk.seeds)
+
+        return report
 
     @property
     def progress(self) -> float:
-        done = sum(len(seeds) for parts in self._done for seeds in parts)
-        return done / (len(self.seeds) * len(self.specs))
+        runs = self._runs_done + sum(list(self._under_way.values()))
+        return runs / (len(self.seeds) * len(self.specs))
 
     def comparison(self) -> Comparison:
         """Of the runs finished so far."""
@@ -87,8 +98,9 @@ class Experiment:
                 results.append(Result(index, name, seeds, [parts[part] for part in order]))
         return Comparison(self.samples, results)
 
-    def _initial_for(self, spec: LearnerSpec) -> Floats | None:
-        return self.initial if spec.kind.takes_initial else None
+    def _chunk(self, world: World, spec: LearnerSpec, seeds: range) -> Chunk:
+        initial = self.initial if spec.kind.takes_initial else None
+        return Chunk(world, spec, seeds, self.samples, initial, seeds.start == self.seeds.start)
 
     def _chunk_size(self, world: World, spec: LearnerSpec, workers: int) -> int:
         if spec.plans:
@@ -101,7 +113,7 @@ class Experiment:
             numbers = world.model.n_states * (16 + sum(map(np.size, tables)))
         most = min(
             CHUNK_NUMBERS // (numbers * len(self.samples)) + 1,
-            _runs_between_reports(spec, self.samples[-1]),
+            _most_runs_a_chunk(spec, self.samples[-1]),
         )
         count = workers * math.ceil(len(self.seeds) / (most * workers))
         return math.ceil(len(self.seeds) / count)
@@ -112,50 +124,3 @@ class Experiment:
             count = min(size, max(4, 3 * first)) if eager else size
             yield self.seeds[first : first + count]
             first += count
-
-
-def compare(
-    world: World,
-    learners: Sequence[AnyLearner],
-    runs: int,
-    trials: int,
-    seed: int = 0,
-    jobs: int = 1,
-    executor: Executor | None = None,
-    progress: Callable[[float], object] | None = None,
-) -> Comparison:
-    """Run each learner with the seeds from `seed` on. The result never depends on `jobs`.
-
-    `jobs` is the number of processes to start, or of `executor`'s workers to keep busy.
-    `progress` is told the share of the work that is done.
-    """
-    learners = [learners] if isinstance(learners, str) else learners
-    if jobs < 1:
-        raise InputError(f"jobs is a whole number from 1, not {jobs}")
-    experiment = Experiment(world, learners, runs, trials, seed)
-    tasks = experiment.chunks(jobs)
-
-    def gather(executor: Executor | None) -> Comparison:
-        for (index, chunk), measurements in _measured(tasks, executor):
-            experiment.add(index, chunk, measurements)
-            if progress:
-                progress(experiment.progress)
-        return experiment.comparison()
-
-    if executor is not None or jobs == 1:
-        return gather(executor)
-    from rl_core.experiments.workers import Workers
-
-    with Workers(min(jobs, len(tasks))) as workers:
-        return gather(workers)
-
-
-def _measured(
-    tasks: list[tuple[int, Chunk]], executor: Executor | None
-) -> Iterator[tuple[tuple[int, Chunk], Measurements]]:
-    if executor is None:
-        yield from ((task, task[1].measure()) for task in tasks)
-        return
-    futures = {executor.submit(Chunk.measure, task[1]): task for task in tasks}
-    for future in as_completed(futures):
-        yield futures[future], future.result()

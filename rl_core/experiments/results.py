@@ -36,6 +36,8 @@ class Curve:
         finite = np.isfinite(values)
         count = finite.sum(axis=0)
         self.finite: Floats = count / len(values)
+        self.infinite: Floats = np.isinf(values).mean(axis=0)
+        """The share of runs that `mean` leaves out. Where there are any, rank by `median`."""
         with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
             self.mean: Floats = np.where(finite, values, 0).sum(axis=0) / count
             squares = (np.where(finite, values - self.mean, 0) ** 2).sum(axis=0)
@@ -65,7 +67,8 @@ class Result:
         }
         self.never_ends = float(np.concatenate([part.never_ends for part in parts]).mean())
         """The share of runs whose last policy may never reach an exit."""
-        self.seconds = sum(part.seconds for part in parts)
+        self.updates_a_move = parts[0].updates_a_move
+        """The estimates that its rule works out for each move, where that can be counted."""
 
     def ranked_seeds(self, metric: str) -> list[int]:
         """From the best run to the worst, by the metric's last value."""

@@ -9,17 +9,23 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import redirect_stderr, suppress
+from contextlib import contextmanager, nullcontext, redirect_stderr, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar, cast
 
 from rl_core.errors import InputError
+from rl_core.experiments.chunk import Report
 
 T = TypeVar("T")
+
+
+class _Progress(NamedTuple):
+    share: float
 
 
 class Workers(ThreadPoolExecutor):
@@ -27,19 +33,28 @@ class Workers(ThreadPoolExecutor):
         """Beside a screen, workers are silent, and are spawned: a fork would copy its threads."""
         super().__init__(count)
         context: Any = multiprocessing.get_context("spawn" if beside_a_screen else None)
+        forks = context.get_start_method() == "fork"
         self._idle: SimpleQueue[Connection] = SimpleQueue()
         self._processes = []
         for _ in range(count):
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(theirs, beside_a_screen), daemon=True)
             # Starting a process needs the real standard error, which a screen has replaced.
-            with redirect_stderr(sys.__stderr__), theirs:
+            with redirect_stderr(sys.__stderr__), nullcontext() if forks else _no_script(), theirs:
                 process.start()
             self._processes.append(process)
             self._idle.put(ours)
 
     def submit(self, job: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
-        return super().submit(self._ask, partial(job, *arguments, **named))
+        return super().submit(self._ask, partial(job, *arguments, **named), None)
+
+    def watch(self, job: Callable[[Report], T], report: Report) -> Future[T]:
+        """Run a job that reports its progress. `report` is called on another thread."""
+        return super().submit(self._ask, job, report)
+
+    def can_load(self, value: object) -> bool:
+        """Not so for a class from a notebook, say, which a new process cannot import."""
+        return self.submit(bool, value).exception() is None
 
     def __exit__(self, *exception: object) -> None:
         self.dismiss()
@@ -52,11 +67,12 @@ class Workers(ThreadPoolExecutor):
             process.join()
         self.shutdown()
 
-    def _ask(self, job: Callable[[], T]) -> T:
+    def _ask(self, job: Callable[..., T], report: Report | None) -> T:
         pipe = self._idle.get()
         try:
-            pipe.send(job)
-            answer: T | Exception = pipe.recv()
+            pipe.send((job, report is not None))
+            while isinstance(answer := pipe.recv(), _Progress) and report:
+                report(answer.share)
         except (EOFError, OSError):
             raise InputError(
                 "a worker process ended early; it may have run out of memory"
@@ -65,7 +81,17 @@ class Workers(ThreadPoolExecutor):
             self._idle.put(pipe)
         if isinstance(answer, Exception):
             raise answer
-        return answer
+        return cast(T, answer)
+
+
+@contextmanager
+def _no_script() -> Iterator[None]:
+    """Unless it is forked, a new process first runs the main script again. Workers need none."""
+    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
 
 
 def _serve(pipe: Connection, silent: bool) -> None:
@@ -77,7 +103,8 @@ def _serve(pipe: Connection, silent: bool) -> None:
     with suppress(EOFError, OSError):
         while True:
             try:
-                answer = pipe.recv()()
+                job, reports = pipe.recv()
+                answer = job(lambda share: pipe.send(_Progress(share))) if reports else job()
             except Exception as error:
                 answer = error
             pipe.send(answer)

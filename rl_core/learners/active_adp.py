@@ -94,6 +94,9 @@ class ActiveADP(ActiveLearner):
         n = np.maximum(self.n[:, s], 1)
         return self.earned[:, s] / n, (self.counts[:, :, s] / n).T
 
+    def solved_a_move(self) -> int:
+        return self.sweeps * int((~self.model.is_exit).sum())
+
     def explain(self, u: Floats) -> Explanation:
         s = int(self.last)
         a = int(self.q[:, s].argmax())

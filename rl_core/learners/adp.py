@@ -65,6 +65,9 @@ class ADP(PassiveLearner):
             m = shares(np.array(self.counts[4 * s : 4 * s + 4]))
         return np.array([self.earned[s] / max(self.n[s], 1)]), m[None]
 
+    def solved_a_move(self) -> int:
+        return int((~self.model.is_exit).sum())
+
     def variant(self) -> str:
         return f"{self.chosen['model']} model"
 

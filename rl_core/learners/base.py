@@ -109,6 +109,10 @@ class Learner:
         """What its updates take the next state to be worth, if it learns Q with no model."""
         return None
 
+    def solved_a_move(self) -> int | None:
+        """How many estimates it works out for each move, if it does so a whole table at a time."""
+        return None
+
     def variant(self) -> str:
         """A few words on the settings that matter most."""
         return ""

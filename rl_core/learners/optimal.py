@@ -30,6 +30,9 @@ class Optimal(PassiveLearner):
     def q_values(self) -> Floats:
         return np.tile(solve(self.world).q, (self.ops.runs, 1))
 
+    def solved_a_move(self) -> int:
+        return 0
+
     def why(self, a: int) -> str:
         return "Optimal policy"
 

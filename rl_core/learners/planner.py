@@ -43,6 +43,9 @@ class Planner(Learner):
     def policy(self) -> Bools:
         return self.arrows.copy()
 
+    def solved_a_move(self) -> int:
+        return 1
+
     def explain(self, u: Floats) -> Explanation:
         s = self.last
         if self.model.is_exit[s]:

@@ -1,9 +1,12 @@
 import multiprocessing
+import operator
 import os
-import time
+import subprocess
+import sys
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +18,7 @@ from rl_core.experiments.batch import Batch
 from rl_core.experiments.results import Curve, t_quantile
 from rl_core.experiments.workers import Workers
 from rl_core.learners.catalogue import parse_learner
+from rl_core.runs import striding
 from tests.helpers import EXAMPLE, random_world, same
 
 BATCHED = [
@@ -170,12 +174,12 @@ def test_memory_does_not_grow_with_runs_times_cells(monkeypatch):
     assert peaks[1] < 1.6 * peaks[0]
 
 
-@pytest.mark.parametrize("delay", [0.0, 0.01, 0.02, 0.03, 0.04])
-def test_workers_can_be_dismissed_while_they_send_a_result(delay):
+@pytest.mark.parametrize("received", [1, 2, 5])
+def test_workers_can_be_dismissed_while_they_send_a_result(received):
     workers = Workers(2)
     futures = [workers.submit(bytes, 5_000_000) for _ in range(2000)]
-    assert len(futures.pop(0).result()) == 5_000_000
-    time.sleep(delay)
+    for _ in range(received):
+        assert len(futures.pop(0).result()) == 5_000_000
     workers.dismiss()
     assert all(future.done() for future in futures)
     assert not multiprocessing.active_children()
@@ -187,3 +191,69 @@ def test_a_workers_error_or_death_reaches_the_caller():
             workers.submit(load_world, "clif").result()
         with pytest.raises(InputError, match="a worker process ended"):
             workers.submit(os._exit, 1).result()
+
+
+UNGUARDED = """
+import multiprocessing, sys, rl_core
+multiprocessing.set_start_method(sys.argv[1])
+print("once")
+
+class Mine(rl_core.PassiveLearner):
+    def learn(self, s, a, r, s2):
+        self.u[s] += 0.5 * (r + self.u[s2] - self.u[s])
+
+results = rl_core.compare(rl_core.load_world("4x3"), [Mine, "td:alpha=0.5"], 8, 5, jobs=2).results
+print(*(result.curves["rms_error"].mean[-1] for result in results))
+"""
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+@pytest.mark.parametrize("where", [["script.py"], ["-c", UNGUARDED]], ids=["script", "notebook"])
+def test_jobs_need_no_guard_and_no_class_that_can_be_imported(method, where):
+    Path("script.py").write_text(UNGUARDED)
+    done = subprocess.run([sys.executable, *where, method], capture_output=True, text=True)
+    once, mine, td = done.stdout.split()
+    expected = np.mean([train(WORLDS[0], "td:alpha=0.5", 5, seed).rms_error for seed in range(8)])
+    assert (once, float(mine), float(td)) == ("once", approx(expected), approx(expected))
+
+
+def test_an_interrupt_cancels_what_was_queued_on_the_callers_executor():
+    futures = []
+
+    class Busy(Executor):
+        def submit(self, *job):
+            futures.append(Future())
+            return futures[-1]
+
+    def interrupt(share):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        compare(WORLDS[0], ["lms"], 500, 100, executor=Busy(), progress=interrupt)
+    assert len(futures) > 1 and all(future.cancelled() for future in futures)
+
+
+@pytest.mark.parametrize(("learner", "runs"), [("sarsa", 1), ("q-learning", 40)])
+def test_progress_moves_within_a_single_trial(learner, runs, monkeypatch):
+    monkeypatch.setattr(striding, "STRIDE_SECONDS", -1)
+    shares = []
+    compare(
+        replace(load_world("open:30x30"), max_moves=50), [learner], runs, 1, progress=shares.append
+    )
+    assert set(np.arange(1, 50) * 2) <= set(np.round(np.multiply(shares, 100)))
+    assert (shares[0], shares[-1]) == (0, 1)
+
+
+def test_a_worker_reports_its_progress():
+    shares = []
+    with Workers(1) as workers:
+        assert (
+            workers.watch(operator.methodcaller("__call__", 0.25), shares.append).result() is None
+        )
+    assert shares == [0.25]
+
+
+def test_the_cost_of_a_move_is_the_estimates_that_it_updates():
+    costs = {"lms": 1, "td": 1, "sarsa": 1, "dyna-q": 11, "adp": 9, "active-adp": 18, "optimal": 0}
+    results = compare(WORLDS[0], list(costs), 30, 2).results
+    assert {result.learner: result.updates_a_move for result in results} == costs

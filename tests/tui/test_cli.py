@@ -10,6 +10,7 @@ from pytest import approx
 from rl_core import BUILT_IN, LEARNERS, load_world, train
 from tests.helpers import EXAMPLE, GRIDLAB, Session
 from tui.cli import main
+from tui.cli.progress import progress_text
 
 
 @pytest.fixture
@@ -194,3 +195,37 @@ def test_the_shell_completes_worlds_and_learners(typed, expected):
         [GRIDLAB], env=env, capture_output=True, text=True, check=True
     ).stdout.split()
     assert lines == [f"plain,{word}" for word in expected.split()]
+
+
+def test_no_mean_is_taken_over_the_few_runs_that_are_finite(gridlab):
+    flags = "windy --learner q-learning --learner dyna-q --trials 12"
+    head, *rows = gridlab(f"compare {flags} --plot figure.svg").splitlines()[2:5]
+    assert "median policy loss  never ends" in head
+    assert [row.split()[4:6] for row in rows] == [["+inf", "99%"], ["+inf", "62%"]]
+    figure = Path("figure.svg").read_text()
+    assert "% with infinite policy loss" in figure and "mean policy loss" not in figure
+    screen = Session(*flags.split(), "--experiment", "100", "--chart", "policy_loss").screen
+    assert "% with infinite policy loss" in screen and "5.047" not in screen
+    assert [row.split()[2:4] for row in screen.splitlines()[-4:-2]] == [
+        ["+inf", "99%"],
+        ["+inf", "62%"],
+    ]
+
+
+def test_a_few_infinite_runs_make_it_a_median():
+    screen = Session(
+        "--learner", "q-learning", "--experiment", "100", "--chart", "policy_loss"
+    ).screen
+    losses = sorted(train(load_world("4x3"), "q-learning", 100, s).policy_loss for s in range(100))
+    assert "Median policy loss" in screen and f" {(losses[49] + losses[50]) / 2:.3f} " in screen
+
+
+def test_train_says_whether_a_planner_has_converged(gridlab):
+    assert "Not converged" in gridlab("train book --learner value-iteration --trials 2")
+    assert strict(gridlab("train book --learner value-iteration --trials 999 --json"))["converged"]
+
+
+def test_the_progress_line_gives_the_time_left():
+    assert progress_text(0.25, 100, "7 moves").endswith(
+        "25.0%  7 moves, 100 s so far, about 5 min left"
+    )

@@ -3,13 +3,11 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from time import monotonic
 from typing import Any
 
 import click
-import numpy as np
 
 import rl_core
 from rl_core.metrics import METRICS
@@ -17,7 +15,8 @@ from rl_core.numbers import counted
 from tui.cli import figure
 from tui.cli.options import chosen_world
 from tui.cli.output import Printer, heading, print_json
-from tui.figures import final_mean, time_a_run
+from tui.cli.progress import ProgressLine
+from tui.figures import cost_text, final_mean, final_median, share_text
 
 DEFAULT_MAX_JOBS = 4
 WORTH_SHARING = 5000
@@ -30,7 +29,7 @@ def compare(options: dict[str, Any]) -> None:
     if plot:
         figure.check(plot)
     cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if runs * trials >= WORTH_SHARING else 1
-    with _ended_by_interrupt(), redirect_stdout(sys.stderr), _progress_bar() as progress:
+    with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
         comparison = rl_core.compare(
             world,
             options["learners"],
@@ -38,7 +37,7 @@ def compare(options: dict[str, Any]) -> None:
             trials,
             seed,
             options["jobs"] or cores,
-            progress=progress,
+            progress=progress.report,
         )
 
     extent = (
@@ -50,7 +49,7 @@ def compare(options: dict[str, Any]) -> None:
         click.echo(comparison.to_csv(), nl=False)
     else:
         printer.say(heading(world), bold=True)
-        printer.say(f"{extent}. Means at the last trial, ± their 95% interval:")
+        printer.say(f"{extent}. At the last trial; ± is a mean's 95% interval:")
         _print_table(printer, comparison)
     if options["as_json"] or options["as_csv"]:
         click.echo(printer.text(f"{heading(world)}; {extent}"), err=True)
@@ -60,19 +59,25 @@ def compare(options: dict[str, Any]) -> None:
 
 def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
     results = comparison.results
-    shown = [m for m in METRICS if m != "moves" and any(m in result.curves for result in results)]
-    rows = [["learner", *(METRICS[metric] for metric in shown), "never ends", "time a run"]]
-    for result in results:
-        means = [final_mean(result.curves.get(metric)) for metric in shown]
-        rows.append([result.learner, *means, f"{result.never_ends:.1%}", time_a_run(result)])
-    printer.table(rows)
-    for result in results:
-        for metric, curve in result.curves.items():
-            if metric == "rms_error" and np.isinf(curve.values[:, -1]).any():
-                printer.say(f"{result.learner}: its estimates diverged in some runs.")
-            if 0 < curve.finite[-1] < 1:
-                share = f"the {curve.finite[-1]:.1%} of runs where it is finite"
-                printer.say(f"{result.learner}: {METRICS[metric]} is over {share}.")
+    columns = {"learner": [result.learner for result in results]}
+    never_ends = {"never ends": [share_text(result.never_ends) for result in results]}
+    notes = []
+    for metric in ("rms_error", "policy_loss", "return"):
+        curves = [result.curves.get(metric) for result in results]
+        if any(curve and curve.infinite[-1] for curve in curves):
+            columns |= {f"median {METRICS[metric]}": list(map(final_median, curves))} | never_ends
+            shares = (
+                f"{share_text(curve.infinite[-1])} for {result.learner}"
+                for result, curve in zip(results, curves, strict=True)
+                if curve
+            )
+            notes.append(f"Runs whose {METRICS[metric]} is infinite: {', '.join(shares)}.")
+        elif any(curves):
+            columns[METRICS[metric]] = list(map(final_mean, curves))
+    columns |= never_ends | {"updates a move": list(map(cost_text, results))}
+    printer.table([list(columns), *map(list, zip(*columns.values(), strict=True))])
+    for note in notes:
+        printer.say(note)
 
 
 @contextmanager
@@ -91,24 +96,3 @@ def _ended_by_interrupt() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, usual)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[float], None]]:
-    """On a terminal only, and erased at the end."""
-    if not sys.stderr.isatty():
-        yield lambda share: None
-        return
-
-    def show(share: float) -> None:
-        left = f", {(monotonic() - began) * (1 - share) / share:.0f} s left" if share else ""
-        click.echo(
-            f"\r[{'#' * round(30 * share):.<30}] {share:4.0%}{left}\x1b[K", nl=False, err=True
-        )
-
-    began = monotonic()
-    show(0)
-    try:
-        yield show
-    finally:
-        click.echo("\r\x1b[K", nl=False, err=True)

@@ -6,10 +6,11 @@ from typing import Any
 
 from rl_core import Run, evaluate, load_trials, load_utilities, start
 from rl_core.numbers import counted, fixed
-from rl_core.runs.base import NO_LIMIT
+from rl_core.runs.striding import Strider, trials_done
 from rl_core.values import Values
 from tui.cli.options import chosen_world
 from tui.cli.output import Printer, heading, print_json, settings_of
+from tui.cli.progress import ProgressLine
 from tui.draw.board import Board
 from tui.draw.narration import move_spans, update_lines
 from tui.lab import diagnoses
@@ -43,19 +44,30 @@ def train(options: dict[str, Any]) -> None:
     world, printer, (learner,) = chosen_world(options), Printer(options), options["learners"]
     given = None if options["given"] is None else load_trials(options["given"])
     initial = None if options["initial"] is None else load_utilities(options["initial"], world)
-    trials = NO_LIMIT if given else options["trials"]
+    trials = len(given) if given else options["trials"]
     trace: list[dict[str, object]] = []
     # What a student's learner prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         run = start(world, learner, options["seed"], given, initial)
-    while run.trials < trials and not run.ended:
-        number, move = run.trials + 1, run.move + 1
+    with ProgressLine() as progress:
+
+        def report() -> None:
+            progress.report(trials_done(run) / trials, counted(run.moves, "move"))
+
+        # A trace on the screen shows its own progress.
+        prints_trace = options["trace"] and not options["as_json"] and sys.stdout.isatty()
+        while options["trace"] and run.trials < trials and not run.ended:
+            number, move = run.trials + 1, run.move + 1
+            with redirect_stdout(sys.stderr):
+                run.step()
+            if options["as_json"]:
+                trace += _trace_records(run, number, move)
+            else:
+                _print_move(printer, run, number, move)
+            if not prints_trace:
+                report()
         with redirect_stdout(sys.stderr):
-            run.advance(trials - run.trials, 1 if options["trace"] else NO_LIMIT)
-        if options["trace"] and options["as_json"]:
-            trace += _trace_records(run, number, move)
-        elif options["trace"]:
-            _print_move(printer, run, number, move)
+            Strider().advance(run, trials, report)
 
     reading, world = run.read(), run.world
     source = {"from": options["given"]} if given else {"seed": run.seed}
@@ -70,6 +82,7 @@ def train(options: dict[str, Any]) -> None:
                 "visits": reading.visits,
                 "rms_error": reading.rms_error,
                 "policy_loss": reading.policy_loss,
+                **({"converged": bool(run.ended)} if run.spec.plans else {}),
                 **({"trace": trace} if options["trace"] else {}),
             }
         )
@@ -96,8 +109,8 @@ def train(options: dict[str, Any]) -> None:
         printer.say("The numbers are U+, with optimism.")
     if run.cut_off:
         printer.say(f"{counted(run.cut_off, 'trial')} cut off.")
-    if run.spec.plans and run.ended:
-        printer.say(run.ended)
+    if run.spec.plans:
+        printer.say(run.ended or "Not converged yet: give it more sweeps with --trials.")
     for line in diagnoses.of_run(run, reading, hide_truth=False):
         printer.say(line)
 

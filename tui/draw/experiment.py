@@ -3,11 +3,19 @@
 import numpy as np
 
 from rl_core.metrics import METRICS
-from rl_core.numbers import counted, fixed
+from rl_core.numbers import counted
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.chart import Series, draw_chart, swatch
 from tui.draw.panel import label_of
-from tui.figures import final_mean, time_a_run
+from tui.figures import (
+    cost_text,
+    fair_statistic,
+    final_mean,
+    final_median,
+    plotted,
+    share_text,
+    statistic_title,
+)
 from tui.lab.experiment import LiveExperiment, charted_metric
 from tui.lab.scenario import Scenario
 
@@ -16,29 +24,35 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     theme, metric = canvas.theme, charted_metric(scenario)
     hidden = scenario.hide_truth and metric != "return"
     extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
-    title = (
-        f"Stopped at {live.progress:.0%} of {extent}"
-        if live.error
-        else f"Mean {METRICS[metric]} over {extent}"
-    )
+    curves = {r.index: r.curves[metric] for r in live.comparison.results if metric in r.curves}
+    statistic = "mean" if hidden else fair_statistic(curves.values())
+    what = statistic_title(statistic, metric)
+    title = f"{what[0].upper()}{what[1:]} over {extent}"
+    title = f"Stopped at {live.progress:.0%} of {extent}" if live.error else title
     canvas.line(box, 0, [(title, theme.text.strong())])
-    canvas.line(
-        box.inset(left=len(title) + 2), 0, _aside(canvas, live, box.width - len(title)), "right"
-    )
+    if live.running or statistic != "infinite":
+        aside = _aside(canvas, live, box.width - len(title))
+        canvas.line(box.inset(left=len(title) + 2), 0, aside, "right")
 
-    table = _table(canvas, scenario, live, None if hidden else metric, box.width)
+    table = _table(canvas, scenario, live, None if hidden else metric, statistic, box.width)
     table += canvas.wrap(live.error, theme.warning, box.width)[:3]
     canvas.lines(box.inset(top=box.height - len(table)), table)
 
     trials, series = np.array(live.comparison.trials, float), []
-    for result in live.comparison.results:
-        if not hidden and (curve := result.curves.get(metric)):
-            band = curve.quartiles if result.index == scenario.focus else None
-            series.append(Series(trials, curve.mean, result.index, band))
+    for index, curve in {} if hidden else curves.items():
+        band = curve.quartiles if index == scenario.focus and statistic != "infinite" else None
+        series.append(Series(trials, plotted(curve, statistic), index, band))
     plot = box.inset(top=1, bottom=len(table))
     if series:
         log = scenario.log and metric != "return"
-        draw_chart(canvas, plot, series, scenario.unit, log, clip=metric != "rms_error")
+        draw_chart(
+            canvas,
+            plot,
+            series,
+            scenario.unit,
+            log,
+            clip=metric != "rms_error" and statistic != "infinite",
+        )
     elif live.comparison.results:
         excuse = (
             "Hidden with the truth." if hidden else f"These learners have no {METRICS[metric]}."
@@ -53,31 +67,39 @@ def _aside(canvas: Canvas, live: LiveExperiment, room: int) -> list[Span]:
         return [
             ("━" * done, theme.accent),
             ("·" * (10 - done), theme.dim),
-            (f"{live.progress:5.0%}", theme.text),
+            (f"{live.progress:6.1%}", theme.text),
         ]
     return [("shaded: the middle half", theme.dim)] if theme.band and room >= 26 else []
 
 
 def _table(
-    canvas: Canvas, scenario: Scenario, live: LiveExperiment, metric: str | None, width: int
+    canvas: Canvas,
+    scenario: Scenario,
+    live: LiveExperiment,
+    metric: str | None,
+    statistic: str,
+    width: int,
 ) -> list[Line]:
-    theme, name_width = canvas.theme, min(max(width - 55, 14), 30)
+    theme, name_width = canvas.theme, min(max(width - 58, 14), 30)
+    widths = {"mean ± 95%": 18, "median": 9, "never ends": 12, "updates a move": 16}
+    names = list(widths)
+    if statistic != "mean":
+        names[:3] = "median", "never ends", "mean ± 95%"
 
-    def row(name: str, *cells: str) -> str:
-        widths = (18, 9, 12, 12) if width >= 68 else (18, 9, 12)
-        return f" {name:<{name_width}.{name_width}}" + "".join(map(str.rjust, cells, widths))
+    def row(name: str, cells: dict[str, str]) -> str:
+        shown = names if width >= 71 else names[:3]
+        texts = (cells.get(column, "").rjust(widths[column]) for column in shown)
+        return f" {name:<{name_width}.{name_width}}{''.join(texts)}"
 
-    table: list[Line] = [
-        [("  " + row("", "mean ± 95%", "median", "never ends", "time a run"), theme.dim)]
-    ]
+    table: list[Line] = [[("  " + row("", {name: name for name in names}), theme.dim)]]
     for index, spec in enumerate(scenario.learners):
-        cells = []
+        cells = {}
         if result := live.result(index):
             curve = result.curves.get(metric or "")
-            median = "-" if curve is None or np.isnan(curve.median[-1]) else fixed(curve.median[-1])
-            cells = [final_mean(curve), median, f"{result.never_ends:.0%}", time_a_run(result)]
+            texts = final_mean(curve), final_median(curve), share_text(result.never_ends)
+            cells = dict(zip(widths, (*texts, cost_text(result)), strict=True))
         focused = index == scenario.focus
         ink = theme.series[index].strong() if focused else theme.series[index]
-        text = row(label_of(spec, scenario), *cells)
+        text = row(label_of(spec, scenario), cells)
         table.append([(">" if focused else " ", ink), swatch(theme, index), (text, ink)])
     return table

@@ -44,7 +44,13 @@ class LiveExperiment:
         self.comparison, self.error = self._experiment.comparison(), ""
         chunks = self._experiment.chunks(jobs, eager=True)
         self._workers = Workers(jobs, beside_a_screen=True)
-        self._pending = {self._workers.submit(c.measure): (index, c) for index, c in chunks}
+        self._pending = {
+            self._workers.watch(chunk.measure, self._experiment.reporter(index, chunk)): (
+                index,
+                chunk,
+            )
+            for index, chunk in chunks
+        }
 
     @property
     def running(self) -> bool:
