@@ -43,4 +43,5 @@ def located(place: str, key: str | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}", key or error.key) from None
+        error.args, error.key = (printable(f"{place}: {error}"),), key or error.key
+        raise

@@ -12,14 +12,14 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _FRACTION = re.compile(r"([+-]?\d{1,9})/(0*[1-9]\d{0,8})")
 
 
-def parse_number(value: object) -> float:
+def parse_number(value: object, decimal_commas: bool = False) -> float:
     """A finite number, from a number or from text such as `+1`, `−0.04`, `0,5` or `2/3`."""
     text = str(value).strip().translate(MINUS_SIGNS)
     if fraction := _FRACTION.fullmatch(text):
         return int(fraction[1]) / int(fraction[2])
     if not NUMBER.fullmatch(text):
         raise InputError(f"{quoted(value)} is not a finite number")
-    if _THOUSANDS.fullmatch(text):
+    if _THOUSANDS.fullmatch(text) and not decimal_commas:
         raise InputError(
             f"{quoted(text)} is ambiguous; write {text.replace(',', '')} "
             f"or {text.replace(',', '.')}"
@@ -28,6 +28,12 @@ def parse_number(value: object) -> float:
     if abs(number) > LARGEST:
         raise InputError(f"{quoted(value)} is past the limit of {LARGEST:,.0f}")
     return number + 0.0  # -0.0 becomes 0.0
+
+
+def has_decimal_comma(text: str) -> bool:
+    """Whether this is a number with a comma that cannot be marking thousands."""
+    text = text.translate(MINUS_SIGNS)
+    return "," in text and bool(NUMBER.fullmatch(text)) and not _THOUSANDS.fullmatch(text)
 
 
 def exact(number: float, sign: bool = False) -> str:

@@ -29,7 +29,7 @@ MAX_MOVES = Setting("max_moves", 10_000, "Where a trial is cut off", 1, 1_000_00
 
 @dataclass(frozen=True)
 class World:
-    """A checked, unchanging world. The fields are the keys of a world file."""
+    """A checked, unchanging world. Most fields are keys of a world file."""
 
     grid: Grid = field(repr=False)
     name: str = field(default="world", compare=False)
@@ -45,6 +45,12 @@ class World:
     actions: tuple[str, ...] = DIRECTIONS
     wind: tuple[int, ...] = ()
     cells: Mapping[str, Special] = field(default_factory=dict, hash=False)
+    legend: Mapping[str, Mark] = field(default_factory=dict, compare=False)
+    """What the marks in its file meant. `grid` holds the meanings."""
+    cell_names: Mapping[str, Cell] = field(default_factory=dict, compare=False)
+    """The letters that stood once in its file's map, where `grid` holds only their meanings."""
+    settings_from: str = field(default="", compare=False)
+    """The built-in world whose settings a bare map brought with it."""
 
     def __post_init__(self) -> None:
         check_size(self.width, self.height)
@@ -96,6 +102,15 @@ class World:
     def special(self, cell: Cell) -> Special | None:
         mark = self[cell]
         return self.cells.get(mark) if isinstance(mark, str) else None
+
+    def cell_named(self, letter: str) -> Cell:
+        """The cell of a letter that stands once in the map."""
+        if letter in self.cell_names:
+            return self.cell_names[letter]
+        cells = [cell for cell in self if self[cell] == letter]
+        if len(cells) != 1:
+            raise InputError(f"{letter} names no cell: a name is a letter that is on the map once")
+        return cells[0]
 
     def reward_of(self, special: Special) -> float:
         return self.step_reward if special.reward is None else special.reward

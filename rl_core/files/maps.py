@@ -1,66 +1,82 @@
-"""Rows of typed cells become a grid of marks, and back."""
+"""The text of a map becomes a grid of marks."""
 
-import re
 from collections import Counter
-from collections.abc import Collection
+from dataclasses import dataclass
 
+from rl_core.directions import Cell
 from rl_core.errors import InputError, located, quoted
-from rl_core.files.text import Row
-from rl_core.marks import FLOOR, START, WALL, Grid, Mark, check_size, mark_text
-from rl_core.numbers import MINUS_SIGNS, NUMBER, counted, parse_number
-
-_SPELLINGS: dict[str, Mark] = {
-    **dict.fromkeys((FLOOR, "_", ""), FLOOR),
-    **dict.fromkeys((START, "START"), START),
-    WALL: WALL,
-    # FrozenLake's frozen, hole and goal, unless the file gives these letters a meaning.
-    "F": FLOOR,
-    "H": 0.0,
-    "G": 1.0,
-}
+from rl_core.files.doubts import check_marks, packed_digits
+from rl_core.files.legends import FROZEN_LAKE, Meanings, spelling
+from rl_core.files.lines import Row, cells_in, is_rectangle
+from rl_core.files.rows import map_rows
+from rl_core.marks import WALL, Grid, Mark, check_size
+from rl_core.numbers import counted, parse_number
 
 
-def parse_map(rows: list[Row], letters: Collection[str] = ()) -> Grid:
-    known = {**_SPELLINGS, **{letter: letter for letter in letters}}
-    check_size(1, len(rows))
-    rows = [(n, [word.upper().translate(MINUS_SIGNS) for word in words]) for n, words in rows]
-    if not all(len(w) == 1 and (w[0] in known or NUMBER.fullmatch(w[0])) for _, w in rows):
-        rows = [(n, _unpacked(w[0], n, len(rows)) if len(w) == 1 else w) for n, w in rows]
-    check_size(max(len(words) for _, words in rows), len(rows))
-    width = Counter(len(words) for _, words in rows).most_common(1)[0][0]
-    for index, (line, words) in enumerate(rows):
-        if len(words) != width:
-            raise InputError(
-                f"line {line}: ragged map: this row has {counted(len(words), 'cell')}, "
-                f"and others have {width}"
-            )
-        for x, word in enumerate(words, 1):
-            if word not in known:
-                with located(f"line {line}, cell ({x},{len(rows) - index})"):
-                    known[word] = _payoff(word)
-    return tuple(tuple(known[word] for word in words) for _, words in rows)
+@dataclass(frozen=True)
+class Map:
+    grid: Grid
+    cell_names: dict[str, Cell]
+    is_frozen_lake: bool
 
 
-def _unpacked(word: str, line: int, height: int) -> list[str]:
-    """A row with no spaces has one character a cell, though a digit may have a sign."""
-    # Other rows' widths settle whether 0.5 is three cells.
-    decimal = r"\d\.\d" if height == 1 else r"[+-]\d\.\d"
-    if digits := re.search(rf"\d\d+|{decimal}", word):
-        raise InputError(
-            f"line {line}: {quoted(digits[0])} could be one cell or more; put spaces between cells"
-        )
-    return re.findall(r"START|[+-]\d|.", word)
+def parse_map(
+    text: str, meanings: Meanings, first_line: int = 1, *, bare: bool = True, sheet: bool = False
+) -> Map:
+    """A `bare` map is a file of its own, and may well have been made for another program."""
+    rows = map_rows(text, meanings, first_line, sheet)
+    check_size(max((len(row.cells) for row in rows), default=0), len(rows))
+    if not is_rectangle(rows):
+        raise _ragged(rows, meanings)
+    spelled = {cell: spelling(cell) for cell in cells_in(rows)}
+    rows = [Row(row.line, [spelled[cell] for cell in row.cells], row.packed) for row in rows]
+    marks = _marks(rows, meanings)
+    check_marks(rows, meanings, bare)
+    words = set(marks)
+    return Map(
+        grid=tuple(tuple(marks[word] for word in row.cells) for row in rows),
+        cell_names=_cell_names(rows, marks),
+        is_frozen_lake={"F", "G"} <= words
+        and all(marks[word] == FROZEN_LAKE.get(word) for word in words),
+    )
 
 
-def _payoff(word: str) -> float:
-    if not NUMBER.fullmatch(word) and word.lstrip("+-") not in ("NAN", "INF"):
-        raise InputError(
-            f"unknown mark {quoted(word)}; use . # S, a number, or a letter defined under cells"
-        )
-    return parse_number(word)
+def _ragged(rows: list[Row], meanings: Meanings) -> InputError:
+    if doubt := packed_digits(rows, meanings):
+        return InputError(doubt.cause)
+    widths = Counter(len(row.cells) for row in rows)
+    # In a tie, the odd one out is the first: a title is likelier than a short last row.
+    width = max(reversed(widths), key=widths.__getitem__)
+    odd = next(row for row in rows if len(row.cells) != width)
+    cause = f"this row has {counted(len(odd.cells), 'cell')}, and others have {width}"
+    if odd in (rows[0], rows[-1]):
+        written = ("" if odd.packed else " ").join(odd.cells)
+        cause += f"; if {quoted(written)} is not part of the map, put // in front"
+    return InputError(f"line {odd.line}: ragged map: {cause}")
 
 
-def map_text(grid: Grid) -> str:
-    texts = {mark: mark_text(mark) for mark in set().union(*grid)}
-    width = max(map(len, texts.values()))
-    return "".join(" ".join(texts[mark].rjust(width) for mark in row) + "\n" for row in grid)
+def _marks(rows: list[Row], meanings: Meanings) -> dict[str, Mark]:
+    """Each word's meaning. One that has none stands for itself, until it is refused."""
+    marks: dict[str, Mark] = {}
+    for y, row in zip(range(len(rows), 0, -1), rows, strict=True):
+        for x, word in enumerate(row.cells, 1):
+            if word in marks:
+                continue
+            mark = meanings.of(word)
+            is_number = isinstance(mark, float) and word not in FROZEN_LAKE
+            if (is_number or word.lstrip("+-") in ("NAN", "INF")) and not meanings.explains(word):
+                with located(f"line {row.line}, cell ({x},{y})"):
+                    mark = parse_number(word)
+            marks[word] = word if mark is None else mark
+    return marks
+
+
+def _cell_names(rows: list[Row], marks: dict[str, Mark]) -> dict[str, Cell]:
+    counts = Counter(word for row in rows for word in row.cells)
+    letters = {word for word in counts if len(word) == 1 == counts[word] and word.isalpha()}
+    return {
+        word: (row.cells.index(word) + 1, len(rows) - index)
+        for index, row in enumerate(rows)
+        for word in sorted(letters.intersection(row.cells))
+        if marks[word] not in (word, WALL)
+    }

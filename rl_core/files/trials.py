@@ -1,68 +1,35 @@
 """Given trials, one a line: `(1,1) → (2,1) → (3,1) → (3,2) → (4,2) → -1`."""
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
 
-from rl_core.directions import Cell, cell_name
+from rl_core.directions import DIRECTIONS, Cell
 from rl_core.errors import InputError, located, quoted
 from rl_core.files.text import DATA, Source, read_text
-from rl_core.numbers import MINUS_SIGNS, exact, parse_number
-from rl_core.world import World
+from rl_core.numbers import MINUS_SIGNS, parse_number
+from rl_core.trial import Trial
 
 LECTURE = "lecture"
 """The name of the four trials that ship with gridlab."""
 
-_ARROW = r"-{1,2}>|=>|[→⟶➔➝⇒]"
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+-")
+_ARROW = re.compile(r"-{1,2}>|=>|[⟶➔➝⇒⇝↝]")
 _CELL = re.compile(
-    r"[(\[]\s*(\d{1,9})\s*[,;\s]\s*(\d{1,9})\s*[)\]]|(?<![\d+.-])(\d{1,3}),(\d{1,3})"
+    r"[(\[]\s*+(\d{1,9})(?:\s*+[,;]\s*+|\s++)(\d{1,9})\s*+[)\]]"
+    r"|(?<![\d+.-])(\d{1,3}),(\d{1,3})"
+    r"|(?<![^\W_])([^\W\d_])(?![^\W_]|\s?=)"
 )
-_LABEL = re.compile(r"^\W*(trial\s*\d+\s*[:.)]?|\d+\s*[:)]|\d+\.\s)", re.IGNORECASE)
+_COMMENT = re.compile(r"(?<!trial )(?<!episode )#.*|//.*", re.IGNORECASE)
+_LABEL = re.compile(
+    r"^[^\w#]*+((trial|episode|run|sequence|trajectory)[\s#]*+\d*+\s*+[:.)=]?"
+    r"|[a-z]*+\d++\s*+:|\d++\s*+\)|\d++\.\s)",
+    re.IGNORECASE,
+)
 _SEPARATORS = " \t,;\"'"
-
-
-@dataclass(frozen=True)
-class Trial:
-    cells: tuple[Cell, ...]
-    payoff: float | None = None
-    """The last reward, where it was written."""
-    cut_off: bool = False
-    place: str = "trial"
-    """Where it was written, for error messages."""
-
-    def ways(self, world: World) -> list[int]:
-        """Each move as 4 * state + direction, or an error if it cannot happen in this world."""
-        with located(self.place):
-            model = world.model
-            states = [model.state(cell) for cell in self.cells]
-            for cell, state in zip(self.cells, states, strict=True):
-                if state < 0:
-                    where = "not floor" if cell in world else "off the map"
-                    raise InputError(f"{cell_name(cell)} is {where}")
-            ways = [_way(world, s, s2) for s, s2 in pairwise(states)]
-            last, payoff = model.name(states[-1]), float(model.payoff[states[-1]])
-            if not model.is_exit[states[-1]]:
-                if not self.cut_off:
-                    raise InputError(
-                        f"{last} is not an exit; end a trial that was cut off with ..."
-                    )
-            elif self.payoff not in (None, payoff):
-                raise InputError(f"{last} pays {exact(payoff)}, not {exact(self.payoff or 0)}")
-            return ways
-
-
-def _way(world: World, s: int, s2: int) -> int:
-    model = world.model
-    dest, pay, is_exit = model.lists
-    if is_exit[s]:
-        raise InputError(f"the trial goes on after the exit {model.name(s)}")
-    ways = [4 * s + d for d in range(4) if dest[4 * s + d] == s2 and model.slip[:, d].any()]
-    move = f"{model.name(s)} to {model.name(s2)}"
-    if not ways:
-        raise InputError(f"impossible move from {move}")
-    if len({pay[way] for way in ways}) > 1:
-        raise InputError(f"the move from {move} is ambiguous: it can pay different rewards")
-    return ways[0]
+_AROUND_A_REWARD = f"{_SEPARATORS}\N{NO-BREAK SPACE}→_:$(){{}}[]"
+_REWARD_LABEL = re.compile(r"^(r|reward)\s?=", re.IGNORECASE)
+_CUT_OFF = ("...", "…")
+_ACTIONS = (*DIRECTIONS, "north", "east", "south", "west")
 
 
 def load_trials(source: Source) -> list[Trial]:
@@ -72,30 +39,49 @@ def load_trials(source: Source) -> list[Trial]:
 
 
 def parse_trials(text: str, name: str = "trials") -> list[Trial]:
-    lines: list[tuple[int, str]] = []
-    for number, line in enumerate(text.translate(MINUS_SIGNS).splitlines(), 1):
-        line = re.sub(_ARROW, "→", line.partition("#")[0]).strip().strip(_SEPARATORS)
-        if lines and (line.startswith("→") or lines[-1][1].endswith("→")):
-            lines[-1] = (lines[-1][0], f"{lines[-1][1]} {line}".strip())
+    text = _ARROW.sub("→", text.translate(MINUS_SIGNS | _SUBSCRIPTS))
+    trials: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (line := _COMMENT.sub("", line).strip().strip(_SEPARATORS)):
+            continue
+        if trials and (line.startswith("→") or trials[-1][1][-1].endswith("→")):
+            trials[-1][1].append(line)
         elif line := _LABEL.sub("", line):
-            lines.append((number, line))
-    if not lines:
+            trials.append((number, [line]))
+    if not trials:
         raise InputError(f"{name}: there are no trials in it")
-    return [_parse_trial(line, f"{name}: line {number}") for number, line in lines]
+    return [_parse_trial(" ".join(lines), f"{name}: line {number}") for number, lines in trials]
 
 
 def _parse_trial(line: str, place: str) -> Trial:
+    cells: list[Cell | str] = []
+    gaps, end = [], 0
+    for match in _CELL.finditer(line):
+        x, y, bare_x, bare_y, letter = match.groups()
+        cells.append(letter.upper() if letter else (int(x or bare_x), int(y or bare_y)))
+        gaps.append(line[end : match.start()])
+        end = match.end()
     with located(place):
-        cells, end = [], 0
-        for match in _CELL.finditer(line):
-            if junk := line[end : match.start()].replace("→", " ").strip().strip(_SEPARATORS):
-                raise InputError(f"{quoted(junk)} is not a cell such as (1,1)")
-            x, y = (int(number) for number in match.groups() if number)
-            cells.append((x, y))
-            end = match.end()
         if len(cells) < 2:
             raise InputError("a trial needs two cells or more, as in (1,1) -> (1,2)")
-        ending = line[end:].replace("→", " ").strip().strip(_SEPARATORS)
-        cut_off = ending in ("...", "…")
-        payoff = parse_number(ending) if ending and not cut_off else None
-        return Trial(tuple(cells), payoff, cut_off, place)
+        # A sheet may number its trials in a column of their own.
+        if (opening := gaps[0].strip(_AROUND_A_REWARD)) and not opening.isdigit():
+            raise InputError(f"{quoted(opening)} is not a cell such as (1,1)")
+        ending = line[end:].rstrip(_AROUND_A_REWARD)
+        cut_off = ending.endswith(_CUT_OFF)
+        rewards = tuple(map(_reward, gaps[1:]))
+        last = _reward(ending.rstrip(".…"))
+        return Trial(tuple(cells), last, cut_off, place, rewards)
+
+
+@lru_cache(maxsize=256)
+def _reward(gap: str) -> float | None:
+    """What is written after a cell, as in `-.04`, `_{-.04}`, `[r=-0.04]` or `→ -1`."""
+    text = _REWARD_LABEL.sub("", gap.strip().strip(_AROUND_A_REWARD))
+    if not text:
+        return None
+    if any(word in _ACTIONS for word in re.findall("[a-z]+", text.lower())):
+        raise InputError(f"{quoted(text)} names an action; given trials have cells and rewards")
+    if not re.fullmatch(r"\s*[+-]?[\d.,/e+-]*\d\.?", text, re.IGNORECASE):
+        raise InputError(f"{quoted(text)} is not a cell such as (1,1), nor a reward")
+    return parse_number(text)

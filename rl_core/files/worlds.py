@@ -1,48 +1,47 @@
-"""Finding a world by name or path, and the world file's format in both directions."""
+"""Finding a world by name or path, and reading a world file or a bare map."""
 
 import os
 import re
-from dataclasses import MISSING, asdict, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 from rl_core.directions import DIRECTIONS
 from rl_core.errors import InputError, located, unknown
-from rl_core.files.maps import map_text, parse_map
-from rl_core.files.text import (
-    DATA,
-    Source,
-    parse_toml,
-    read_text,
-    spaced_rows,
-    table_of,
-    table_rows,
-)
+from rl_core.files.legends import Meanings, parse_legend
+from rl_core.files.maps import parse_map
+from rl_core.files.sheets import is_sheet
+from rl_core.files.text import DATA, Source, parse_toml, read_text, table_of
 from rl_core.generated import GENERATORS, generate
 from rl_core.marks import MAX_SIDE, START, Special
 from rl_core.numbers import parse_number
-from rl_core.policies import policy_text
 from rl_core.settings import Setting
-from rl_core.world import World
+from rl_core.world import WORLD_SETTINGS, World
 
 BUILT_IN = (
     *("4x3", "4x3-walk", "4x3-4e", "book", "bridge", "ledge", "discount", "maze", "jumps"),
     *("corners", "corridor", "windy", "cliff", "dyna-maze", "frozen-lake", "frozen-lake-8x8"),
 )
-_FIELDS = [field for field in fields(World) if field.name not in ("grid", "name")]
-_KEYS = ["map", *(field.name for field in _FIELDS)]
-_ALWAYS_WRITTEN = ("step_reward", "noise", "discount", "rewards")
+_NOT_KEYS = ("grid", "name", "cell_names", "settings_from")
+KEYS = ["map", *(field.name for field in fields(World) if field.name not in _NOT_KEYS)]
+_LAKE = "frozen-lake"
+_MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTILINE | re.IGNORECASE)
 _WIND = Setting("wind", 0, "Cells pushed upward", -MAX_SIDE, MAX_SIDE, whole=True)
 _COORDINATE = Setting("jump_to", 1, "A coordinate", whole=True)
 
 
-def load_world(source: Source, **settings: object) -> World:
-    """A built-in world, a generated one such as `open:9x9`, or a file; `settings` override it."""
+def load_world(source: Source, legend: str | None = None, **settings: object) -> World:
+    """A built-in world, a generated one such as `open:9x9`, or a file; `settings` override it.
+
+    `legend` says what the map's marks mean, as in "1=wall, 0=floor, 2=start, 3=+1".
+    """
     name = os.fspath(source)
-    if isinstance(source, str) and name.lower() in BUILT_IN:
-        world = _read(DATA / "worlds" / f"{name.lower()}.toml", name.lower())
-    elif os.path.exists(name):  # noqa: PTH110  (Path raises on a name that is too long)
-        world = _read(Path(name), Path(name).name)
+    if path := file_of(source):
+        text = read_text(path)
+        with located(name):
+            world = read_world(text, path, legend or "")
     elif name.partition(":")[0].lower() in GENERATORS:
+        if legend:
+            raise InputError(f"{name} is generated, so it has no marks for a legend to explain")
         world = generate(name.lower())
     elif "/" in name or "." in name:
         raise InputError(f"{name}: no such file")
@@ -52,32 +51,54 @@ def load_world(source: Source, **settings: object) -> World:
     return world.with_settings(**settings)
 
 
-def _read(path: Path, name: str) -> World:
-    text = read_text(path)
-    with located(str(path)):
-        suffix = path.suffix.lower()
-        if suffix == ".toml" or (suffix not in (".txt", ".csv") and "=" in text):
-            return parse_world(text, name)
-        return World(parse_map(table_rows(path, text)), name)
+def file_of(source: Source) -> Path | None:
+    """The file that holds a world, be it built in or the user's."""
+    if isinstance(source, str) and source.lower() in BUILT_IN:
+        return DATA / "worlds" / f"{source.lower()}.toml"
+    # Path.exists raises on a name that is too long.
+    return Path(source) if os.path.exists(source) else None  # noqa: PTH110
 
 
-def parse_world(text: str, name: str = "world") -> World:
-    """A world from the text of a world file."""
+def is_world_file(text: str, path: Path) -> bool:
+    """As against a bare map."""
+    return path.suffix.lower() == ".toml" or bool(_MAP_KEY.search(text))
+
+
+def read_world(text: str, path: Path, legend: str) -> World:
+    name = path.stem if path.parent == DATA / "worlds" else path.name
+    if is_world_file(text, path):
+        return parse_world(text, name, legend)
+    meanings = Meanings(parse_legend(legend))
+    drawn = parse_map(text, meanings, sheet=is_sheet(path))
+    world = World(drawn.grid, name, legend=meanings.legend, cell_names=drawn.cell_names)
+    if not drawn.is_frozen_lake:
+        return world
+    lake = load_world(_LAKE)
+    return replace(world, settings_from=_LAKE, **{s: getattr(lake, s) for s in WORLD_SETTINGS})
+
+
+def parse_world(text: str, name: str = "world", legend: str = "") -> World:
+    """A world from the text of a world file. `legend` adds to the file's own, and overrides it."""
     try:
-        return _build(table_of(parse_toml(text), _KEYS), name, _map_line(text))
+        return _build(table_of(parse_toml(text), KEYS), name, _map_line(text), legend)
     except InputError as error:
-        line = _line_of(error.key, text) if error.key else None
-        raise InputError(f"line {line}: {error}" if line else str(error)) from None
+        if line := error.key and _line_of(error.key, text):
+            with located(f"line {line}"):
+                raise
+        raise
 
 
-def _build(document: dict[str, object], name: str, map_line: int) -> World:
+def _build(document: dict[str, object], name: str, map_line: int, more_legend: str) -> World:
     if "map" not in document:
         raise InputError("there is no map")
-    for key in ("map", "description", "source", "policy"):
+    for key in ("map", "description", "source", "policy", "legend"):
         if not isinstance(document.get(key, ""), str):
             raise InputError(f"{key} must be text in quotes", key)
     cells = document["cells"] = _parse_cells(document.get("cells", {}))
-    grid = parse_map(spaced_rows(str(document.pop("map")), map_line), cells)
+    legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
+    legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}
+    drawn = parse_map(str(document.pop("map")), Meanings(legend, cells), map_line, bare=False)
+    document["cell_names"] = drawn.cell_names
     if "bump_reward" in document:
         with located("bump_reward", key="bump_reward"):
             document["bump_reward"] = parse_number(document["bump_reward"])
@@ -88,7 +109,7 @@ def _build(document: dict[str, object], name: str, map_line: int) -> World:
         named = {action.parse(word) for word in _list(document, "actions")}
         document["actions"] = tuple(d for d in DIRECTIONS if d in named)
     policy = document.pop("policy", "optimal")
-    return World(grid, name, **document).with_settings(policy=policy)  # type: ignore[arg-type]
+    return World(drawn.grid, name, **document).with_settings(policy=policy)  # type: ignore[arg-type]
 
 
 def _parse_cells(value: object) -> dict[str, Special]:
@@ -138,20 +159,3 @@ def _line_of(key: str, text: str) -> int | None:
 def _map_line(text: str) -> int:
     opening = re.search(r"^[ \t]*map[ \t]*=[ \t]*\S{3}\n?", text, re.MULTILINE | re.IGNORECASE)
     return text.count("\n", 0, opening.end()) + 1 if opening else 1
-
-
-def world_document(world: World) -> dict[str, object]:
-    """The world as the table of a world file, ready for a TOML writer."""
-    document: dict[str, object] = {"map": map_text(world.grid)}
-    for field in _FIELDS:
-        value = getattr(world, field.name)
-        if field.name in _ALWAYS_WRITTEN or field.default not in (value, MISSING):
-            document[field.name] = value
-    if not isinstance(world.policy, str):
-        document["policy"] = policy_text(world, "\n") + "\n"
-    if world.cells:
-        document["cells"] = {
-            letter: {k: v for k, v in asdict(special).items() if v is not None and v is not False}
-            for letter, special in world.cells.items()
-        }
-    return document

@@ -69,7 +69,7 @@ def test_one_column_and_empty_spreadsheet_rows_are_floor():
     ("text", "message"),
     [
         ('\nmap = """\nS . 1\n. .\n. . .\n"""', "line 4: ragged map: this row has 2 cells"),
-        ('map = """\nS . 1\n. X .\n"""', r"line 3, cell \(2,1\): unknown mark 'X'"),
+        ('map = """\nS . 1\n. Q .\n"""', r"line 3, cell \(2,1\): unknown mark 'Q'"),
         ('map = "S nan"', "not a finite number"),
         ('map = "S 1,000"', "ambiguous"),
         ('map = "S..10"', "could be one cell or more"),
@@ -202,3 +202,95 @@ def test_a_table_of_utilities(name, text):
     assert load_utilities(written(name, text), world_of("S # -1")).tolist() == [[0.5, 0, -1]]
     with pytest.raises(InputError, match=f"{name}: line 1: this row has 3 cells, and the map 2"):
         load_utilities(name, world_of("S -1"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("u.txt", "# my starting values\n1.125 0.5 1\n0 # -1\n"),
+        ("u.txt", "1.125, 0.5, 1\n0, #, -1\n"),
+        ("u.txt", "1.125\t0.5\t1\n\t\t-1\n"),
+        ("u.txt", "1,125 0,5 1\n0 X -1\n"),
+        ("u.txt", "[[ 1.125  0.5  1. ]\n [ 0.  0.  -1. ]]"),
+        ("u.csv", "1,125;0,5;1\n0;;-1\n"),
+        ("u.csv", "1.125,0.5,1,\n,,-1,\n,,,\n,,,\n"),
+        ("u.csv", "# my values,,,\n,,,\n,1.125,0.5,1\n,,,\n,,#,-1\n"),
+        ("u.csv", ",0,1,2\n0,1.125,0.5,1\n1,0,,-1\n"),
+    ],
+)
+def test_a_table_as_people_write_it(name, text):
+    table = load_utilities(written(name, text), world_of(". . 1 / S # -1"))
+    assert table.tolist() == [[1.125, 0.5, 1], [0, 0, -1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,125;0;1\n0;0;-1", "line 1: '1,125' is ambiguous"),
+        (",,\n1,2,3\n,,", "has 3 rows, and the map 2"),
+        (",1,2,\n,3,4,", "has 4 cells, and the map 3"),
+    ],
+)
+def test_a_table_that_could_be_read_two_ways_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        load_utilities(written("u.csv", text), world_of(". . 1 / S # -1"))
+
+
+def lms_utility(world, text, cell=(1, 1)):
+    return train(world, "lms", parse_trials(text)).utility(cell)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(1,1)-.04 -> (1,2)-.04 -> (1,3)-.04 -> (2,3)-.04 -> (3,3)-.04 -> (4,3)+1",
+        "(1,1)₋.₀₄⇝(1,2)_{-.04}→(1,3) [r=-0.04] → (2,3) → -0,04 → (3,3) (−0.04) → (4,3)₊₁",
+        "Episode 1: (1,1) -> (1,2) -> (1,3) -> (2,3) -> (3,3) -> (4,3)",
+        "Episode #1\n[(1,1), (1,2), (1,3), (2,3), (3,3), (4,3)]\n# Trial 2: (1,1) (2,1) ...",
+        '1,"(1,1)",-0.04,"(1,2)",-0.04,"(1,3)",,"(2,3)",,"(3,3)",,"(4,3)",1',
+        "S -> (1,2) -> (1,3) -> (2,3) -> (3,3) -> (4,3)",
+    ],
+)
+def test_a_trial_with_labels_and_rewards(text):
+    assert lms_utility(load_world("4x3"), text) == pytest.approx(1 - 5 * 0.04)
+
+
+@pytest.mark.parametrize("text", ["(3,2) -.04 (3,3) +1 (4,3)", "(3,2) (3,3) -.04 (4,3) +1"])
+def test_rewards_for_entering_stand_before_or_after_the_cell_entered(text):
+    assert lms_utility(load_world("4x3-4e"), text, (3, 2)) == pytest.approx(0.96)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause", "settings"),
+    [
+        ("4x3", "(3,3)-.1 (4,3)+1", "not -0.1; .*--step-reward -0.1", {"step_reward": -0.1}),
+        ("4x3", "(3,3) +1 (4,3)", "pays -0.04 .*--rewards entering", {"rewards": "entering"}),
+        ("4x3-4e", "(3,3)-.04 (4,3)+1", "pays 1 .*--rewards leaving", {"rewards": "leaving"}),
+        ("4x3", "(2,3) (3,3)-.1 ...", r"\(3,3\) pays -0.04, not -0.1", {"step_reward": -0.1}),
+    ],
+)
+def test_a_reward_that_is_not_the_worlds_is_refused_with_a_way_out(name, text, cause, settings):
+    with pytest.raises(InputError, match=cause):
+        train(load_world(name), "lms", parse_trials(text))
+    (trial,) = parse_trials(text)
+    assert len(trial.ways(load_world(name, **settings))) == 1
+
+
+def test_a_written_reward_tells_a_fall_from_a_bump():
+    assert lms_utility(load_world("cliff"), "(1,1) -100 (1,1) ...") == -100
+    assert lms_utility(load_world("cliff"), "(1,1) -1 (1,1) ...") == -1
+
+
+def test_a_letter_that_stands_once_names_its_cell():
+    legend = "A=-10, B=start, C=floor, D=+10, E=floor"
+    world = world_of("# A # / B C D / E E #", f'legend = "{legend}"', step_reward=-1)
+    assert lms_utility(world, "B, -1, c, -1, D, 10\nB -> C -> A", (1, 2)) == (8 - 12) / 2
+    with pytest.raises(InputError, match="E names no cell"):
+        lms_utility(world, "E -> C -> D")
+    with pytest.raises(InputError, match="'east' names an action"):
+        lms_utility(world, "B, east, C, -1")
+
+
+def test_one_trial_may_go_on_over_very_many_lines():
+    (trial,) = parse_trials("(1,1) ->\n" * 200_000 + "...")
+    assert len(trial.ways(load_world("4x3"))) == 199_999

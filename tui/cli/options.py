@@ -46,6 +46,12 @@ def world_options(default: str | None = None) -> Callable[[F], F]:
     optional: dict[str, Any] = {"default": default} if default else {}
     return together(
         click.argument("world", shell_complete=complete_world, **optional),
+        click.option(
+            "--legend",
+            default="",
+            metavar="MARKS",
+            help="What the map's marks mean, as in '1=wall, 0=floor, 2=start, 3=+1'.",
+        ),
         click.option("--step-reward", metavar="R", help="What a move on plain floor pays."),
         click.option("--noise", metavar="P", help="The chance of slipping sideways, 0 to 1."),
         click.option("--discount", metavar="G", help="Gamma, 0 to 1."),
@@ -95,4 +101,4 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
 def chosen_world(options: dict[str, Any]) -> World:
     from rl_core.files.worlds import load_world
 
-    return with_settings(load_world(options["world"]), options)
+    return with_settings(load_world(options["world"], options["legend"]), options)

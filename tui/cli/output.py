@@ -44,9 +44,11 @@ def settings_of(world: World) -> dict[str, object]:
 
 
 def heading(world: World) -> str:
+    borrowed = world.settings_from and f" (with {world.settings_from}'s settings as defaults)"
     return (
-        f"{world.name}: step reward {exact(world.step_reward)}, noise {world.noise:.6g}, "
-        f"discount {exact(world.discount)}, rewards on {world.rewards}, policy {world.policy_name}"
+        f"{world.name}{borrowed}: step reward {exact(world.step_reward)}, "
+        f"noise {world.noise:.6g}, discount {exact(world.discount)}, "
+        f"rewards on {world.rewards}, policy {world.policy_name}"
     )
 
 

@@ -70,7 +70,7 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         raise click.UsageError(f"--focus {options['focus']} needs that many learners")
     if given and (options["drive"] or options["driven"] or options["experiment"]):
         raise click.UsageError("given trials cannot be driven, or run as an experiment")
-    original = load_world(found(options["world"]))
+    original = load_world(found(options["world"]), options["legend"])
     world = shared.with_settings(original, options)
     scenario = Scenario(
         source=found(options["world"]),
@@ -91,6 +91,7 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         driving=options["drive"],
         experiment=options["experiment"],
         log=options["log"],
+        legend=options["legend"],
     )
     scenario = scenario if names else scenario.with_usual_learner()
     scenario.check()

@@ -9,7 +9,7 @@ from time import localtime, strftime
 
 from rl_core.directions import Cell, cell_name
 from rl_core.errors import InputError, quoted
-from rl_core.files.worlds import load_world
+from rl_core.files.worlds import load_world, parse_world
 from rl_core.learners.catalogue import parse_learner
 from rl_core.marks import FLOOR, WALL, Mark, mark_text
 from rl_core.numbers import exact, parse_number
@@ -107,9 +107,10 @@ def ask_size(lab: Lab) -> None:
 
 def ask_save(lab: Lab, then: Callable[[], object] = lambda: None) -> None:
     def save(path: Path) -> None:
-        world = replace(lab.scenario.world, name=path.name)
-        write_atomically(path, world_toml(world))
-        lab.change(source=str(path), original=world, world=world, edited=False)
+        text = world_toml(lab.scenario.world, lab.scenario.source)
+        world = parse_world(text, path.name)
+        write_atomically(path, text)
+        lab.change(source=str(path), legend="", original=world, world=world, edited=False)
         lab.say(f"Saved {path}")
         then()
 

@@ -29,6 +29,7 @@ def with_reward(world: World, cell: Cell, reward: float) -> World:
         raise InputError("the start pays the step reward; move the start first")
     special = replace(world.special(cell) or Special(), reward=reward)
     in_use = frozenset().union(*_with(world.grid, cell, FLOOR))
+    in_use |= {*world.legend, *world.cell_names}
     same = [letter for letter, other in world.cells.items() if other == special]
     free = [c for c in "M" + string.ascii_uppercase if c != START and c not in in_use]
     if not same + free:
@@ -79,6 +80,10 @@ def _redrawn(
 ) -> World:
     wind = world.wind if wind is None else wind
     new = replace(world, grid=grid, cells=cells, wind=wind, policy="optimal")
+    names = {
+        name: at for name, at in world.cell_names.items() if at in new and new[at] == world[at]
+    }
+    new = replace(new, cell_names=names) if names != world.cell_names else new
     if arrows is None and isinstance(world.policy, str):
         return replace(new, policy=world.policy)
     first = ARROWS[DIRECTIONS.index(world.actions[0])]

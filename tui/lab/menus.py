@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rl_core.errors import InputError
+from rl_core.files.doubts import UnclearMarksError
 from rl_core.files.tables import load_utilities
 from rl_core.files.trials import LECTURE, load_trials
 from rl_core.files.worlds import BUILT_IN, load_world
@@ -32,12 +33,10 @@ def open_settings(lab: Lab) -> None:
 
 def list_worlds(lab: Lab) -> None:
     def choice(source: str, detail: str, preview: bool = True) -> Choice:
-        def pick() -> None:
-            path = os.path.expanduser(source)  # noqa: PTH111  (Path raises on an unknown user)
-            load_world(path)  # refused now if it is bad, and read again after any save
-            leave_world(lab, lambda: lab.open(lab.scenario.in_world(path, load_world(path))))
-
-        return Choice(source, detail, pick, world=source if preview else "")
+        path = os.path.expanduser(source)  # noqa: PTH111  (Path raises on an unknown user)
+        return Choice(
+            source, detail, lambda: _pick_world(lab, path), world=source if preview else ""
+        )
 
     files = sorted(p.name for p in Path().glob("*.toml") if p.name != "pyproject.toml")
     choices = [
@@ -47,6 +46,24 @@ def list_worlds(lab: Lab) -> None:
     at = next((i for i, c in enumerate(choices) if c.label == lab.scenario.source), 0)
     title = "Worlds (or type a file's path, or open:WxH)"
     lab.layers.append(Picker(title, choices, at, lambda text: choice(text, "as typed", False)))
+
+
+def _pick_world(lab: Lab, source: str) -> None:
+    def open_with(legend: str) -> None:
+        def go() -> None:
+            lab.open(lab.scenario.in_world(source, load_world(source, legend), legend))
+
+        load_world(source, legend)  # refused now if it is bad, and read again after any save
+        leave_world(lab, go)
+
+    try:
+        open_with("")
+    except UnclearMarksError as error:
+        hint = (
+            f"{source}: {error.cause}. Here is a guess to check. "
+            "A mark is wall, floor, start, or an exit's payoff."
+        )
+        lab.layers.append(Prompt("What do the marks mean?", hint, error.guess, open_with))
 
 
 def palette(lab: Lab) -> None:

@@ -6,14 +6,14 @@ from itertools import count
 from pathlib import Path
 
 from rl_core.errors import InputError
-from rl_core.files.worlds import world_document
 from rl_core.world import World
 
 
-def world_toml(world: World) -> str:
-    import tomli_w
+def world_toml(world: World, source: str | None = None) -> str:
+    """A world file, with the comments and layout of `source` if the world came from one."""
+    from tui.lab.world_text import new_text, text_like  # tomlkit is slow to import
 
-    return tomli_w.dumps(world_document(world), multiline_strings=True)
+    return new_text(world) if source is None else text_like(source, world)
 
 
 def write_atomically(path: Path, text: str) -> None:

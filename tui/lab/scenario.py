@@ -8,11 +8,11 @@ from itertools import groupby
 from rl_core.arrays import Floats
 from rl_core.directions import DIRECTIONS, Cell
 from rl_core.errors import InputError, quoted
-from rl_core.files.trials import Trial
 from rl_core.learners.catalogue import LearnerSpec, parse_learner
 from rl_core.policies import policy_text
 from rl_core.runs.starting import start
 from rl_core.settings import as_text
+from rl_core.trial import Trial
 from rl_core.world import WORLD_SETTINGS, World
 from tui.names import CHARTS, VIEWS
 
@@ -57,6 +57,8 @@ class Scenario:
     experiment: int = 0
     """The number of runs, while an experiment is on screen."""
     log: bool = False
+    legend: str = ""
+    """What `source` was read with, besides any legend of its own."""
 
     @property
     def learner(self) -> LearnerSpec:
@@ -70,12 +72,12 @@ class Scenario:
     def unit(self) -> str:
         return "sweep" if self.plans else "trial"
 
-    def in_world(self, source: str, world: World) -> "Scenario":
+    def in_world(self, source: str, world: World, legend: str = "") -> "Scenario":
         """The same learners and way of looking, at the start of another world."""
         scenario = Scenario(source, world, world, self.learners, self.seed, focus=self.focus)
         chart = CHARTS[0] if self.chart == "cells" else self.chart
         looking = replace(scenario, view=self.view, chart=chart, hide_truth=self.hide_truth)
-        return looking.with_usual_learner()
+        return replace(looking, legend=legend).with_usual_learner()
 
     def with_usual_learner(self) -> "Scenario":
         """Given trials, or a world with a policy of its own, are for a passive learner."""
@@ -108,6 +110,7 @@ class Scenario:
     def arguments(self) -> list[list[str]]:
         """The command that opens this screen, each flag grouped with its value."""
         flags: list[tuple[str, object]] = [
+            ("legend", self.legend),
             *((name.replace("_", "-"), text) for name, text in self.changed_settings().items()),
             *(("learner", str(spec)) for spec in self.learners),
             ("focus", self.focus and self.focus + 1),
