@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 from rl_core.directions import Cell, cell_name
 from rl_core.errors import InputError, located
@@ -34,10 +33,10 @@ class Trial:
             )
             if on_arrival and (any(r is not None for r in rewards) or self.cut_off):
                 rewards = (*rewards[1:], self.payoff)
-            way = cache(lambda s, reward, s2: _way(world, s, reward, s2))
-            ways = list(map(way, states, rewards, states[1:]))
+            moves = list(zip(states[:-1], rewards, states[1:], strict=True))
+            way_of = {move: _way(world, *move) for move in dict.fromkeys(moves)}
             self._check_ending(world, states[-1], on_arrival)
-            return ways
+            return [way_of[move] for move in moves]
 
     def _check_ending(self, world: World, last: int, on_arrival: bool) -> None:
         model = world.model

@@ -12,7 +12,7 @@ from rl_core.marks import MAX_SIDE
 MAX_LINES = 10_000
 MAX_ROWS = MAX_SIDE + 3
 """Room for a size and labels. The map itself is measured later."""
-_COMMENT = re.compile(r'\s*"?(#\s|//)')
+_COMMENT = re.compile(r'\s*"?(#\s|//|```)')
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -42,7 +42,7 @@ def content_lines(text: str, meanings: Meanings, first_line: int = 1) -> list[Li
 def is_comment(line: str, meanings: Meanings) -> bool:
     """A row can start with `# ` too, so a comment has a word that is not marks, and no floor."""
     opening = _COMMENT.match(line)
-    if not opening or opening[1] == "//":
+    if not opening or not opening[1].startswith("#"):
         return bool(opening)
     rest = line[opening.end() :]
     if rest.rstrip().endswith("#") or {".", "_", "#"} & set(rest.split()):
