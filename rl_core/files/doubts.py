@@ -42,8 +42,7 @@ def check_marks(rows: list[Row], meanings: Meanings, bare: bool) -> None:
     ]
     if doubts := [doubt for doubt in found if doubt]:
         guess = guessed_legend(counts, meanings, set().union(*(doubt.words for doubt in doubts)))
-        cause = doubts[0].cause
-        raise UnclearMarksError(cause, guess) if guess else InputError(cause)
+        raise UnclearMarksError(doubts[0].cause, guess)
 
 
 def _unknown(rows: list[Row], counts: Counter[str], meanings: Meanings) -> Doubt | None:
@@ -52,7 +51,7 @@ def _unknown(rows: list[Row], counts: Counter[str], meanings: Meanings) -> Doubt
         for x, word in enumerate(row.cells, 1):
             if word in words:
                 cause = f"line {row.line}, cell ({x},{y}): unknown mark {quoted(word)}"
-                if y == len(rows) and len(word) > 3:
+                if y == len(rows) and x == 1 and len(word) > 3:
                     cause += "; if this line is a title, put // in front"
                 return Doubt(cause, words)
     return None
@@ -93,7 +92,7 @@ def _labels(rows: list[Row], meanings: Meanings) -> Doubt | None:
 
 def _codes(rows: list[Row], counts: Counter[str], meanings: Meanings, bare: bool) -> Doubt | None:
     """Numbers are likely codes where they leave no floor, and exits that nothing leads to."""
-    numbers = {w for w in counts if NUMBER.fullmatch(w) and not meanings.explains(w)}
+    numbers = [w for w in counts if NUMBER.fullmatch(w) and not meanings.explains(w)]
     unsigned = {word for word in numbers if not word.startswith("+")}
     is_repeated = any(counts[word] > 1 for word in unsigned)
     if "0" not in unsigned and (BLANK in counts or not is_repeated):
@@ -112,7 +111,7 @@ def _codes(rows: list[Row], counts: Counter[str], meanings: Meanings, bare: bool
     # A world file is written for gridlab, whose editor puts a sign on all but 0.
     if starts and not bare and not (counts["0"] > 1 and any(map(str.isdigit, unsigned - {"0"}))):
         return None
-    return Doubt("a number is an exit, which leaves this map with no floor", numbers)
+    return Doubt("a number is an exit, which leaves this map with no floor", unsigned)
 
 
 def _borrowed(counts: Counter[str], meanings: Meanings) -> Iterator[Doubt]:

@@ -1,27 +1,26 @@
 """A first guess at a legend, from how maps are commonly written. It is offered, never used."""
 
-import re
 from collections import Counter
 
 from rl_core.files.legends import BLANK, Meanings, legend_key, legend_text
 from rl_core.marks import FLOOR, START, WALL, Mark
 from rl_core.numbers import NUMBER
 
-MAX_ENTRIES = 30
+MAX_ENTRIES, MAX_LENGTH = 20, 300
 _FLOORS = ("0", "O", "-", "EMPTY")
 _STARTS = ("P", "A", "@", "2", "I")
 _WALLS = ("*", "+", "-", "|", "=", "NONE")
 
 
 def guessed_legend(counts: Counter[str], meanings: Meanings, doubted: set[str]) -> str:
-    """It covers the doubted words, and shows how the rest are read. Empty if no legend can."""
-    if any(len(word) > 1 and re.search(r"[\s,;=]|^.{25}", word) for word in _not_numbers(doubted)):
-        return ""
+    """It covers the doubted words, and shows how the rest are read. Empty if too long."""
     read = {word: meanings.of(word) for word in counts if word not in doubted}
     guess = {word: mark for word, mark in read.items() if mark is not None}
     left = sorted(doubted, key=lambda word: (-counts[word], word))
     floors = [word for word in left if legend_key(word) in _FLOORS]
     if FLOOR not in guess.values():
+        # A grid of rewards has its step reward in most cells.
+        floors = [word for word in left[:1] if word.startswith("-")] + floors
         floors += [word for word in left if counts[word] > 1 and word not in _WALLS]
         floors += [] if START in guess.values() else left
     elif floors[:1] != ["0"]:
@@ -48,10 +47,6 @@ def guessed_legend(counts: Counter[str], meanings: Meanings, doubted: set[str]) 
     return _text(guess, meanings, doubted)
 
 
-def _not_numbers(words: set[str]) -> list[str]:
-    return [word for word in words if not NUMBER.fullmatch(word)]
-
-
 def _text(guess: dict[str, Mark], meanings: Meanings, doubted: set[str]) -> str:
     entries = {**meanings.legend}
     for word, mark in sorted(guess.items(), key=lambda entry: entry[0]):
@@ -60,4 +55,4 @@ def _text(guess: dict[str, Mark], meanings: Meanings, doubted: set[str]) -> str:
         if not is_plain or (word in doubted and len(doubted) <= MAX_ENTRIES):
             entries[legend_key(word)] = mark
     text = legend_text(entries)
-    return text if len(entries) <= MAX_ENTRIES and text.isprintable() else ""
+    return text if len(text) <= MAX_LENGTH and text.isprintable() else ""

@@ -24,7 +24,7 @@ _USUAL: Legend = {
     **dict.fromkeys(OTHER_WALLS, WALL),
     **FROZEN_LAKE,
 }
-_ENTRY = re.compile(r"([^\s,;=]+|\S)\s*=\s*([^\s,;]+)[\s,;]*")
+_ENTRY = re.compile(r"([^\s,;=[]+|=)\s*=\s*([^\s,;]+)[\s,;]*")
 
 
 def spelling(cell: str) -> str:

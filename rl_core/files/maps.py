@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rl_core.directions import Cell
 from rl_core.errors import InputError, located, quoted
-from rl_core.files.doubts import check_marks, packed_digits
-from rl_core.files.legends import FROZEN_LAKE, Meanings, spelling
+from rl_core.files.doubts import UnclearMarksError, check_marks, packed_digits
+from rl_core.files.legends import FROZEN_LAKE, Meanings, parse_legend, spelling
 from rl_core.files.lines import Row, cells_in, is_rectangle
 from rl_core.files.rows import map_rows
 from rl_core.marks import WALL, Grid, Mark, check_size
@@ -24,7 +24,23 @@ def parse_map(
     text: str, meanings: Meanings, first_line: int = 1, *, bare: bool = True, sheet: bool = False
 ) -> Map:
     """A `bare` map is a file of its own, and may well have been made for another program."""
-    rows = map_rows(text, meanings, first_line, sheet)
+
+    def read(meanings: Meanings) -> Map:
+        return _map(map_rows(text, meanings, first_line, sheet), meanings, bare)
+
+    try:
+        return read(meanings)
+    except UnclearMarksError as unclear:
+        # A guess is offered only if the map can be read with it.
+        try:
+            guessed = parse_legend(unclear.guess, meanings.letters)
+            read(Meanings({**meanings.legend, **guessed}, meanings.letters))
+        except InputError:
+            raise InputError(unclear.cause) from None
+        raise
+
+
+def _map(rows: list[Row], meanings: Meanings, bare: bool) -> Map:
     check_size(max((len(row.cells) for row in rows), default=0), len(rows))
     if not is_rectangle(rows):
         raise _ragged(rows, meanings)

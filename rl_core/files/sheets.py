@@ -72,7 +72,7 @@ def pasted_sheet_rows(lines: list[Line], meanings: Meanings) -> list[Row]:
     has_floor = any(meanings.is_written_floor(cell) for cell in cells)
     is_packed = any(len(cell) > 1 and meanings.of(cell) is None for cell in cells)
     is_even = is_rectangle(rows)
-    if len(columns) == 1:  # the tabs only indent it
+    if len(columns) <= 1:  # the tabs only indent it
         return words
     if is_rectangle(words) and (has_floor or is_packed):
         if not is_even:

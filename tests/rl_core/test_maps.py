@@ -94,6 +94,7 @@ def test_a_sheet_with_labels_or_a_size():
         ("1 1 1 1 1\n1 2 0 3 1\n1 1 1 1 1\n", "no floor", 1 - 2 * 0.04),
         ("11111\n12031\n11111\n", "no floor", 1 - 2 * 0.04),
         ("np.array([[2. 1. 3.]\n [0. 0. 0.]\n [0. 1. 0.]])", "no floor", 1 - 4 * 0.04),
+        ("-1 -1 5\nS -1 0", "no floor", 5 - 3 * 0.04),
         ("#####\n#S.F#\n#####\n", "has no exit", 1 - 2 * 0.04),
         ("S . X", "has no exit", 1 - 2 * 0.04),
         ("S . F\n. . -1", "'F' may not be floor", 1 - 2 * 0.04),
@@ -142,6 +143,11 @@ def test_frozen_lakes_letters_bring_its_settings(text):
     assert solve(lake).utility((1, 3)) == approx(0.872, abs=5e-4)
     assert start_utility(lake) == approx(0.99**3)
     assert read(text, legend="H=-1").noise == 0.2
+
+
+def test_a_legend_that_would_not_work_is_not_offered():
+    assert refusal("My maze,,\nS,.,1", "map.csv").endswith("is a title, put // in front")
+    assert read("// My maze,,\nS,.,1", "map.csv") == world_of("S . +1")
 
 
 def test_a_world_file_keeps_the_usual_defaults_whatever_its_letters():
