@@ -191,3 +191,8 @@ def test_each_command_takes_a_legend_and_says_when_settings_are_the_lakes(words)
     assert "lake.txt: step reward -0.04" in explained.output
     plain = CliRunner().invoke(gridlab, [*words.split(), "plain-lake.txt"])
     assert "frozen-lake's settings as defaults): step reward 0," in plain.output
+
+
+def test_a_map_with_no_exit_opens_and_its_policy_is_not_blamed():
+    Path("room.txt").write_text("S . .\n")
+    assert "the map has no exit" in CliRunner().invoke(gridlab, ["solve", "room.txt"]).output

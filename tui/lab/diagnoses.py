@@ -27,9 +27,8 @@ def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
             f"Unbounded: staying pays for ever, so U is infinite in {_cells(truth, unbounded)}."
         )
     if (hopeless := np.isneginf(truth.u)).any():
-        found.append(
-            f"Never ends: {policy} pays costs for ever, so U is -inf in {_cells(truth, hopeless)}."
-        )
+        cause = "the map has no exit" if floor.all() else f"{policy} pays costs for ever"
+        found.append(f"Never ends: {cause}, so U is -inf in {_cells(truth, hopeless)}.")
     if not found and truth.endless[truth.model.starts].any():
         limit = counted(world.max_moves, "move")
         found.append(f"Never ends: {policy} may find no exit, and is cut off at {limit}.")

@@ -41,37 +41,34 @@ def text_like(source: str, world: World) -> str:
 
 
 def _rewritings(source: str, world: World) -> Iterator[str]:
-    """The most faithful first."""
+    """First with the map retouched in place, and then with it laid out afresh."""
     if not (path := file_of(source)):
         return
     text = read_text(path)
-    old, wanted = read_world(text, path, legend_text(world.legend)), world_document(world)
-    if is_world_file(text, path):
-        document, had = _parsed(text), world_document(old)
-        old_map = str(document[_key(document, "map")])
-    else:
-        document, had, old_map = tomlkit.document(), {}, text
+    old = read_world(text, path, legend_text(world.legend))
+    toml = text if is_world_file(text, path) else ""
+    old_map = _value(_parsed(toml), "map", text)
+    speller = Speller(world)
+    if not is_sheet(path) and (new_map := retouched(old_map, old, speller)):
+        yield _rewritten(toml, old, new_map, speller)
+    speller = Speller(world)
+    yield _rewritten(toml, old, comments_in(old_map, old) + speller.map_text(), speller)
+
+
+def _rewritten(toml: str, old: World, new_map: str, speller: Speller) -> str:
+    document, world = _parsed(toml), speller.world
+    had = world_document(old) if toml else {}
+    wanted = world_document(world) | {"map": new_map, "legend": legend_text(speller.legend)}
+    # A key that is None on both sides is left as it is written.
+    had |= {"map": _value(document, "map", ""), "legend": None, "policy": None}
+    if parse_legend(_value(document, "legend", ""), old.cells) == speller.legend:
+        wanted["legend"] = None
     if _policy_stands(document, world):
-        had["policy"] = wanted["policy"] = None
-    elif "policy" in had:
-        wanted.setdefault("policy", world.policy)  # its line may have a comment
-    legend = str(document.get(_key(document, "legend"), ""))
-    for new_map, speller in _maps(old_map, old, world, keep_layout=not is_sheet(path)):
-        is_same = parse_legend(legend, old.cells) == speller.legend
-        wanted |= {"map": new_map, "legend": legend if is_same else legend_text(speller.legend)}
-        had |= {"map": old_map if "map" in had else None, "legend": legend}
-        _update(document, had, {"map": new_map, "legend": None, **wanted})
-        yield tomlkit.dumps(document)
-        had = dict(wanted)
-        old_map, legend = new_map, str(wanted["legend"])
-
-
-def _maps(text: str, old: World, world: World, keep_layout: bool) -> Iterator[tuple[str, Speller]]:
-    speller = Speller(world)
-    if keep_layout and (new_map := retouched(text, old, speller)):
-        yield new_map, speller
-    speller = Speller(world)
-    yield comments_in(text, old) + speller.map_text(), speller
+        wanted["policy"] = None
+    else:
+        wanted.setdefault("policy", world.policy)  # written out, as its line may have a comment
+    _update(document, had, wanted)
+    return tomlkit.dumps(document)
 
 
 def _parsed(text: str) -> tomlkit.TOMLDocument:
@@ -84,10 +81,12 @@ def _parsed(text: str) -> tomlkit.TOMLDocument:
 def _policy_stands(document: Table, world: World) -> bool:
     """Whether the policy as it is written, say `left`, is still the world's."""
     with suppress(InputError):
-        return (
-            parse_policy(document.get(_key(document, "policy"), "optimal"), world) == world.policy
-        )
+        return parse_policy(_value(document, "policy", "optimal"), world) == world.policy
     return False
+
+
+def _value(table: Table, name: str, default: str) -> str:
+    return str(table.get(_key(table, name), default))
 
 
 def _key(table: Table, name: str) -> str:
