@@ -33,12 +33,13 @@ def rounding_in(numbers: Numbers) -> Any:
 
 def enough_digits(model: Model, moves: float) -> AbstractContextManager[Context]:
     """To see a reward in a sum of so many `moves`, or at the end of a long run of bad luck."""
-    rarest = model.slip[model.slip > 0].min() / model.n_actions
-    luck = min(-np.log10(rarest) * model.n_states, max(40_000 / model.n_states, 20))
     if model.discount < 1:
-        luck = min(luck, -np.log10(1 - model.discount))
-    reward = max(abs(model.pay).max(), abs(model.payoff).max(), 1)
-    digits = SPARE_DIGITS + 12 + int(luck + np.log10(max(moves, 1)) + np.log10(reward))
+        wait = -np.log10(1 - model.discount)
+    else:
+        rarest = model.slip[model.slip > 0].min() / model.n_actions
+        wait = min(-np.log10(rarest) * model.n_states, max(40_000 / model.n_states, 20))
+    sizes = np.log10(abs(np.append(model.pay[model.pay != 0], 1)))
+    digits = SPARE_DIGITS + 20 + int(wait + np.log10(max(moves, 1)) + np.ptp(sizes))
     return localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX))
 
 

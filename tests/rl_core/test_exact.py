@@ -165,6 +165,12 @@ def test_a_discount_near_1_keeps_its_digits():
     assert solve(world_of("S", step_reward=1, discount=0.999999999)).u[0] == approx(1e9, abs=1e-4)
 
 
+def test_the_least_advantage_counts_if_it_comes_for_ever():
+    world = world_of("S 0", "bump_reward = 0", step_reward=-0.3, noise=0, discount=0.9999999999999)
+    assert solve(world).u[0] == 0
+    assert solve(world_of("S +1", step_reward=1e-40)).u[0] == INF
+
+
 def test_a_loop_too_unlikely_for_a_float_still_makes_a_utility_infinite():
     # Each cell on the way down to the loop is passed with chance 5e-7.
     rows = "/".join(["S +1", *[". +1"] * 60, "J #"])
