@@ -23,13 +23,30 @@ bench: .venv/installed-bench
 pictures: .venv/installed-dev
 	$(BIN)/python scripts/screenshots.py
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+OLDEST := 3.11
+IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < tuple(map(int, "$(OLDEST)".split("."))))'
 
-.venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check -e .
-	@touch $@
+# A .venv is kept only if its Python and pip work, and its last install finished.
+define install
+@if test -e .venv/unfinished || ! { $(BIN)/python $(IS_NEW_ENOUGH) && $(BIN)/pip -V; } >/dev/null 2>&1; then \
+	$(PYTHON) $(IS_NEW_ENOUGH) 2>/dev/null || { \
+		echo "gridlab needs Python $(OLDEST) or newer, and '$(PYTHON) -V' says: $$($(PYTHON) -V 2>&1)"; \
+		echo "Name another, as in: make $(MAKECMDGOALS) PYTHON=python$(OLDEST)"; \
+		exit 1; \
+	} >&2; \
+	rm -rf .venv && $(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }; \
+fi
+@touch .venv/unfinished && rm -f .venv/installed
+$(BIN)/pip install -q --disable-pip-version-check -e $(1)
+@rm .venv/unfinished
+@touch $@ .venv/installed
+endef
 
-.venv/installed-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check -e '.[$*]'
-	@touch $@ .venv/installed
+.venv/installed: pyproject.toml $(BIN)/python
+	$(call install,.)
+
+.venv/installed-%: pyproject.toml $(BIN)/python
+	$(call install,'.[$*]')
+
+# Missing at first, and again if the Python that it links to is removed.
+$(BIN)/python: ;
