@@ -14,6 +14,7 @@ from rl_core.reading import Reading
 from rl_core.values import Values
 from rl_core.world import World
 from tui.figures import round_up
+from tui.lab.arrows import Arrows
 
 ARROW_TEXTS = [
     "".join(arrow for bit, arrow in enumerate(ARROWS) if bits >> bit & 1) for bits in range(16)
@@ -98,10 +99,10 @@ class Board:
     def hide_arrows(self) -> None:
         self.arrows, self.neutral = np.zeros_like(self.arrows), np.zeros_like(self.neutral)
 
-    def mark_turns(self, before: Reading, now: Reading) -> None:
+    def mark_turns(self, before: Arrows, now: Reading) -> None:
         """Mark the arrows that differ between two readings, whose maps may differ too."""
-        if before.model.state_at.shape == self.model.state_at.shape and self.arrows.any():
-            was = before.model.state_at[self.model.state_at >= 0]
+        if before.state_at.shape == self.model.state_at.shape and self.arrows.any():
+            was = before.state_at[self.model.state_at >= 0]
             self.turned = (was >= 0) & (before.best[was] != now.best).any(axis=1)
 
     def shades(self, values: Floats, steps: int) -> Ints:

@@ -3,6 +3,8 @@
 import string
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -79,7 +81,7 @@ def _redrawn(
     wind: tuple[int, ...] | None = None,
 ) -> World:
     wind = world.wind if wind is None else wind
-    new = replace(world, grid=grid, cells=cells, wind=wind, policy="optimal")
+    new = replace(world, grid=tuple(map(_shared, grid)), cells=cells, wind=wind, policy="optimal")
     names = {
         name: at for name, at in world.cell_names.items() if at in new and new[at] == world[at]
     }
@@ -94,4 +96,10 @@ def _redrawn(
         )
         for rows in zip(arrows or world.policy, grid, strict=True)
     )
-    return replace(new, policy=policy)
+    return replace(new, policy=tuple(map(_shared, policy)))
+
+
+@lru_cache(maxsize=2048)
+def _shared(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    """One object for equal rows, so that a step of undo costs only the rows that it changed."""
+    return row

@@ -1,12 +1,13 @@
 """The whole state of the app. Keys go in through `press`, and time through `work`."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
-from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from rl_core.errors import InputError
 from rl_core.learners.catalogue import LearnerSpec
+from tui.lab.clock import Clock
 from tui.lab.drafts import Drafts
 from tui.lab.experiment import LiveExperiment
 from tui.lab.keymap import Action, Keymap
@@ -31,9 +32,12 @@ RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
 
 
 class Lab:
-    def __init__(self, scenario: Scenario, keys: Keymap, jobs: int = 1) -> None:
-        self.keys, self.jobs = keys, jobs
-        self.player, self.roster, self.drafts = Player(), Roster(scenario.learners), Drafts()
+    def __init__(
+        self, scenario: Scenario, keys: Keymap, jobs: int = 1, clock: Clock | None = None
+    ) -> None:
+        self.keys, self.jobs, self.clock = keys, jobs, clock or Clock()
+        self.player = Player(self.clock)
+        self.roster, self.drafts = Roster(scenario.learners), Drafts()
         self.layers: list[Layer] = []
         self.tour: Tour | None = None
         self.experiment: LiveExperiment | None = None
@@ -46,10 +50,11 @@ class Lab:
         """Printed after the app closes."""
         self.key_is_held = False
         self.last_noise = 0.0
-        self._other_clock = (0, 0)
-        self._last_key, self._last_key_at, self._idle_at = "", perf_counter(), perf_counter()
+        self._other_position = (0, 0)
+        self._last_key = ""
+        self._last_key_at = self._idle_at = self.clock.now()
         self._scenario = scenario
-        self._show(scenario)
+        self.open(scenario)
 
     @property
     def scenario(self) -> Scenario:
@@ -74,25 +79,27 @@ class Lab:
 
     def open(self, scenario: Scenario) -> None:
         """Start afresh on another scenario."""
-        self.layers, self.undo, self.last_noise, self._other_clock = [], [], 0.0, (0, 0)
+        self.layers, self.undo, self.last_noise, self._other_position = [], [], 0.0, (0, 0)
         self.player.playing = False
-        self._show(scenario)
+        self._show(_with_own_world(scenario))
 
     def change(self, **parts: Any) -> None:
         """Change some of the scenario. Whatever alters a run replays it to the same trial."""
         old = self.scenario
         new = replace(old, **parts)
+        if "world" in parts:
+            new = _with_own_world(new)
         if "position" not in parts and not RUN_PARTS.isdisjoint(parts):
             new = replace(new, position=self._replay_position(old, new))
         before = self.player.timelines
         self._show(new)
         for was, now in zip(before, self.player.timelines, strict=False):
             if was.world is not now.world and was.spec.name == now.spec.name:
-                now.before = was.observe()[0]
+                now.before = was.arrows()
 
     def _replay_position(self, old: Scenario, new: Scenario) -> Position:
         if new.plans != old.plans:  # planners keep their own count, from 0
-            resumed, self._other_clock = self._other_clock, old.position
+            resumed, self._other_position = self._other_position, old.position
             trials, move = (0, 0) if new.plans else resumed
         elif new.plans:
             # A planner that has converged early may need the rest of its sweeps in the new world.
@@ -112,7 +119,7 @@ class Lab:
         self.notice, self.notice_is_error = text, error
 
     def press(self, key: str) -> None:
-        now = perf_counter()
+        now = self.clock.now()
         self.key_is_held = key == self._last_key and now - self._last_key_at < REPEAT_SECONDS
         self._last_key, self._last_key_at = key, now
         if self.player.arrived or self.player.playing:
@@ -140,8 +147,8 @@ class Lab:
 
     def work(self, seconds: float = SLICE_SECONDS) -> None:
         """Do what is pending, for about this long."""
-        deadline = perf_counter() + seconds
-        if self.player.playing and perf_counter() - self._last_key_at > IDLE_PAUSE_SECONDS:
+        deadline = self.clock.now() + seconds
+        if self.player.playing and self.clock.now() - self._last_key_at > IDLE_PAUSE_SECONDS:
             self.player.stop()
             self.say("Paused after ten minutes with no key.")
         if self.experiment:
@@ -209,3 +216,8 @@ class Lab:
         fresh = LiveExperiment(scenario, self.jobs) if scenario.experiment else None
         self.close()
         self.experiment = fresh
+
+
+def _with_own_world(scenario: Scenario) -> Scenario:
+    """A world keeps its solution. Solve a copy, or the original, undo and tours would keep it."""
+    return replace(scenario, world=copy(scenario.world))

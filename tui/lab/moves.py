@@ -9,7 +9,7 @@ from tui.lab.scenario import Position
 
 def go_to(lab: Lab, position: Position, mark_turns: bool = False) -> None:
     for timeline in lab.player.timelines:
-        timeline.before = timeline.observe()[0] if mark_turns else None
+        timeline.before = timeline.arrows() if mark_turns else None
     lab.player.playing = False
     lab.change(position=position, experiment=0)
 

@@ -1,7 +1,6 @@
 """Takes all the panels to one position together, and moves that position on during play."""
 
-from time import perf_counter
-
+from tui.lab.clock import Clock
 from tui.lab.scenario import Position, Scenario
 from tui.lab.timeline import Timeline, identity
 
@@ -10,7 +9,8 @@ SPEEDS = (2, 4, 8, 20, 60, 200, 1000, 10_000, None)
 
 
 class Player:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self.timelines: list[Timeline] = []
         self.goal: Position = (0, 0)
         """Its move may be negative or past its trial's end; `work` carries the difference."""
@@ -38,9 +38,11 @@ class Player:
         spare, self.timelines = self.timelines, []
         for spec in scenario.learners:
             same = [t for t in spare if t.identity == identity(scenario, spec) and not t.error]
-            self.timelines.append(same[0] if same else Timeline(scenario, spec))
+            self.timelines.append(same[0] if same else Timeline(scenario, spec, self._clock))
             spare = [timeline for timeline in spare if timeline is not self.timelines[-1]]
             self.timelines[-1].drive(scenario.driven)
+        for timeline in self.timelines:
+            timeline.checkpoints.share_between(len(self.timelines), timeline.run)
         for timeline in spare:
             timeline.close()
         self.go_to(scenario.position)
@@ -50,7 +52,7 @@ class Player:
 
     def play(self) -> None:
         self.playing = True
-        self._played_until = perf_counter() - 1 / (self.moves_a_second or 1)
+        self._played_until = self._clock.now() - 1 / (self.moves_a_second or 1)
 
     def stop(self) -> None:
         """Pause, or give up a long replay where it is."""
@@ -63,16 +65,16 @@ class Player:
         if not self.arrived or (self.playing and not self.moves_a_second):
             return 0.0
         if self.playing and self.moves_a_second:
-            return max(self._played_until + 1 / self.moves_a_second - perf_counter(), 0.005)
+            return max(self._played_until + 1 / self.moves_a_second - self._clock.now(), 0.005)
         return None
 
     def work(self, deadline: float) -> None:
         while True:
-            began = perf_counter()
+            began = self._clock.now()
             if not self._arrive(deadline):
                 self._trials_a_stride = max(1, self._trials_a_stride // 2)
                 return
-            now, (trials, move) = perf_counter(), self.goal
+            now, (trials, move) = self._clock.now(), self.goal
             if not self.playing or now > deadline:
                 return
             if rate := self.moves_a_second:
@@ -94,7 +96,7 @@ class Player:
             if not all(there):
                 return False
             self._settle(goal)
-            if perf_counter() > deadline:
+            if self._clock.now() > deadline:
                 break
         return self.arrived
 

@@ -1,8 +1,7 @@
 """One panel's run, which can be taken to any position, forward or back, a slice at a time."""
 
 from collections.abc import Mapping
-from concurrent.futures import wait
-from time import perf_counter
+from concurrent.futures import Future
 
 from rl_core import metrics
 from rl_core.errors import InputError
@@ -12,15 +11,17 @@ from rl_core.learners.explanation import Explanation
 from rl_core.reading import Reading
 from rl_core.runs.base import Move, Run
 from rl_core.runs.starting import start
+from tui.lab.arrows import Arrows
 from tui.lab.background import in_background
+from tui.lab.checkpoints import Checkpoints
+from tui.lab.clock import Clock
 from tui.lab.history import History
+from tui.lab.memory import release_memory
 from tui.lab.scenario import Position, Scenario
 from tui.names import SOLVED_AT_ONCE
 
 STRIDE_SECONDS = 0.002
 CHECKPOINT_SECONDS = 0.003
-CHECKPOINT_STATES = 200_000
-"""Checkpoints hold about this many states in all."""
 
 
 def identity(scenario: Scenario, spec: LearnerSpec) -> tuple[object, ...]:
@@ -29,8 +30,8 @@ def identity(scenario: Scenario, spec: LearnerSpec) -> tuple[object, ...]:
 
 
 class Timeline:
-    def __init__(self, scenario: Scenario, spec: LearnerSpec) -> None:
-        self.identity, self.spec = identity(scenario, spec), spec
+    def __init__(self, scenario: Scenario, spec: LearnerSpec, clock: Clock) -> None:
+        self.identity, self.spec, self._clock = identity(scenario, spec), spec, clock
         self.world, self.error = scenario.world, ""
         try:
             self.world = spec.world_for(scenario.world)
@@ -38,17 +39,17 @@ class Timeline:
             self.error = str(error)
         self.run: Run | None = None
         self.history = History(self.world)
-        self.before: Reading | None = None
+        self.before: Arrows | None = None
         """From before the last change, to show which arrows it turned."""
         self._scenario, self._driven = scenario, scenario.driven
-        self._checkpoints: list[Run] = []
+        self.checkpoints = Checkpoints()
         self._stride, self._unsaved_seconds, self._copy_seconds = 1, 0.0, 0.0
-        large = self.world.width * self.world.height > SOLVED_AT_ONCE
-        self._solving = in_background(self._solve) if large else None
+        self._is_large = self.world.width * self.world.height > SOLVED_AT_ONCE
+        self._solving: Future[None] | None = None
 
     @property
     def solving(self) -> bool:
-        return self._solving is not None and not self._solving.done()
+        return self._is_large and not (self._solving and self._solving.done())
 
     @property
     def position(self) -> Position:
@@ -72,6 +73,10 @@ class Timeline:
                 self._fail(error)
         return None, None, Explanation()
 
+    def arrows(self) -> Arrows | None:
+        reading = self.observe()[0]
+        return Arrows(reading.model.state_at, reading.best) if reading else None
+
     def drive(self, driven: Mapping[int, str]) -> None:
         """Take a new map of driven moves, and forget all that followed the first one changed."""
         changed = {number for number, _ in driven.items() ^ self._driven.items()}
@@ -79,17 +84,20 @@ class Timeline:
         if not changed or not self.run:
             return
         self.history.forget_from(min(changed))
-        self._checkpoints = [run for run in self._checkpoints if run.moves < min(changed)]
+        self.checkpoints.forget_from(min(changed))
         if self.run.moves >= min(changed):
-            self.run = self._checkpoints[-1].copy()
+            self._resume(self.checkpoints.last_before(self.position))
 
     def seek(self, goal: Position, deadline: float) -> bool:
         """Work toward `goal` until the deadline. True once it is there, or as near as it can be.
 
         If the goal's trial ends before the goal's move, it waits at that trial's end.
         """
-        if self._solving and not wait([self._solving], max(deadline - perf_counter(), 0)).done:
-            return False
+        if self._is_large:
+            # Started only now, when the lab has let go of the world before.
+            self._solving = self._solving or in_background(self._solve)
+            if not self._clock.wait_for(self._solving, deadline):
+                return False
         try:
             return bool(self.error) or self._seek(goal, deadline)
         except InputError as error:
@@ -100,11 +108,13 @@ class Timeline:
         self.error, self.run = str(error), None
 
     def _solve(self) -> None:
+        release_memory()  # the last world's
         passive = self.spec.kind.passive
         metrics.judged_states(self.world, passive)
         for solution in (solve(self.world), metrics.truth_for(self.world, passive)):
             _ = solution.endless, solution.reachable, solution.visited, self.world.model.lists
         _ = self.world.model.graph.slot
+        release_memory()  # the solver's
 
     def _begin(self) -> Run:
         scenario = self._scenario
@@ -115,30 +125,38 @@ class Timeline:
             scenario.given.trials if scenario.given else None,
             scenario.initial.table if scenario.initial and self.spec.kind.takes_initial else None,
         )
-        self._checkpoints = [run.copy()]
+        self.checkpoints.keep(run)
         self.history.record(run)
         return run
 
+    def _resume(self, checkpoint: Run | None) -> Run:
+        self.run = None  # so that two large runs are never held at once
+        self.run = checkpoint.copy() if checkpoint else self._begin()
+        return self.run
+
+    def _nearest_run(self, goal: Position) -> Run:
+        """The present run, unless it has passed the goal or a checkpoint is nearer."""
+        checkpoint = self.checkpoints.last_before(goal)
+        if self.run and self._is_at(self.run, goal):
+            return self.run
+        if self.run and self.position < goal and (checkpoint or self.run).moves <= self.run.moves:
+            return self.run
+        return self._resume(checkpoint)
+
     def _seek(self, goal: Position, deadline: float) -> bool:
-        run = self.run = self.run or self._begin()
-        if self._is_at(run, goal):
-            run.driven = self._driven
-            return True
-        nearest = next(c for c in reversed(self._checkpoints) if (c.trials, c.move) <= goal)
-        if self.position > goal or nearest.moves > run.moves:
-            run = self.run = nearest.copy()
+        run = self._nearest_run(goal)
         run.driven = self._driven
         while not self._is_at(run, goal):
-            began = perf_counter()
+            began = self._clock.now()
             if run.trials < goal[0]:
                 trials, moves = min(goal[0], self.history.next_trial) - run.trials, self._stride
             else:
                 trials, moves = 1, min(self._stride, goal[1] - run.move)
             moves_before = run.moves
             run.advance(trials, moves)
-            self._pace(run, run.moves - moves_before, perf_counter() - began)
+            self._pace(run, run.moves - moves_before, self._clock.now() - began)
             self.history.record(run)
-            if perf_counter() > deadline:
+            if self._clock.now() > deadline:
                 return self._is_at(run, goal)
         return True
 
@@ -155,18 +173,6 @@ class Timeline:
             self._stride *= 2
         self._unsaved_seconds += seconds
         if self._unsaved_seconds > max(CHECKPOINT_SECONDS, 8 * self._copy_seconds):
-            began = perf_counter()
-            self._checkpoints.append(run.copy())
-            self._thin_checkpoints(run.moves)
-            self._unsaved_seconds, self._copy_seconds = 0.0, perf_counter() - began
-
-    def _thin_checkpoints(self, now: int) -> None:
-        """Keep them close together near the present, and ever further apart away from it."""
-        kept = self._checkpoints
-        kept.sort(key=lambda run: run.moves)
-        if len(kept) > min(max(CHECKPOINT_STATES // self.world.model.n_states, 5), 48):
-
-            def gap_left(i: int) -> float:
-                return (kept[i + 1].moves - kept[i - 1].moves) / (abs(kept[i].moves - now) + 1)
-
-            del kept[min(range(1, len(kept) - 1), key=gap_left)]
+            began = self._clock.now()
+            self.checkpoints.keep(run)
+            self._unsaved_seconds, self._copy_seconds = 0.0, self._clock.now() - began

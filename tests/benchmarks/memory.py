@@ -1,0 +1,42 @@
+"""The app's peak memory while a 300x300 world is changed again and again. Linux only."""
+
+import re
+from pathlib import Path
+
+from rl_core import LEARNERS
+from tests.benchmarks.timing import report
+from tests.helpers import GRIDLAB
+from tests.terminal import Terminal
+
+LEFT = "\x1b[D"
+
+
+def wait_until_idle(terminal):
+    before = None
+    while before != (before := terminal.cpu_ticks()):
+        terminal.run_for(0.3)
+
+
+def peak_megabytes(learner, mode, key):
+    """Some changes that each wait for their solve, and then many that do not."""
+    moves = {"active-adp": "200", "dyna-q": "20000"}  # these are slow
+    position = ["--move", moves[learner]] if learner in moves else ["--trials", "1"]
+    with Terminal([GRIDLAB, "open:300x300", "--learner", learner, *position]) as terminal:
+        terminal.wait_for("seed")
+        terminal.send(mode)
+        for _ in range(4):
+            terminal.send(key)
+            wait_until_idle(terminal)
+        for _ in range(40):
+            terminal.send(key)
+            terminal.run_for(0.05)
+        wait_until_idle(terminal)
+        status = Path(f"/proc/{terminal.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6
+
+
+def main():
+    cases = [(name, "settings", "s", LEFT) for name in LEARNERS] + [("td", "edits", "e", "l#")]
+    for learner, what, mode, key in cases:
+        peak = peak_megabytes(learner, mode, key)
+        report(f"{what} of open:300x300 with {learner}", "peak", peak, at_most=400, unit=" MB")
