@@ -1,16 +1,9 @@
 """The Textual app: keys go to the lab, and the lab's screen goes to the terminal."""
 
 import asyncio
-import os
-import signal
-import time
-import traceback
 
-from rich.console import RenderableType
-from rich.text import Text
 from textual import events
-from textual.app import App, ComposeResult
-from textual.screen import Screen
+from textual.app import ComposeResult
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -20,16 +13,13 @@ from tui.draw.screen import draw, is_too_small
 from tui.draw.theme import theme_for
 from tui.lab.lab import Lab
 from tui.lab.saving import write_new
+from tui.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
 from tui.terminal.abilities import Abilities
-from tui.terminal.driver import LinkDriver
-
-FRAME_SECONDS = 1 / 30
-# How many frames may be on their way at once: in play, for a held key, and for a fresh one.
-PLAY_WINDOW, HELD_WINDOW, KEY_WINDOW = 1, 2, 4
+from tui.terminal.base_app import TerminalApp
 
 
 class LabView(Widget):
-    """The canvas, for when Textual does the painting, as it does under Pilot."""
+    """The canvas, for when Textual does the painting, as it does on Windows and under Pilot."""
 
     canvas: Canvas | None = None
 
@@ -39,28 +29,22 @@ class LabView(Widget):
         return Strip(self.canvas.segments(y))
 
 
-class LabApp(App[None], inherit_bindings=False):
+class LabApp(TerminalApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, lab: Lab, abilities: Abilities) -> None:
-        super().__init__(driver_class=LinkDriver, ansi_color=True)
+        super().__init__()
         self.lab, self.abilities, self.view = lab, abilities, LabView()
-        self._window = 0
-        """Not 0 while the screen is out of date."""
+        self.pacer = Pacer(lab, self._paint, self._wait_for_link)
         self._next_turn: asyncio.TimerHandle | None = None
-        self._next_frame_at = 0.0
         self._terminal_size = self.size
-
-    @property
-    def _terminal(self) -> LinkDriver | None:
-        return self._driver if isinstance(self._driver, LinkDriver) else None
 
     def compose(self) -> ComposeResult:
         yield self.view
 
     def on_mount(self) -> None:
-        if self._terminal:
-            self._terminal.on_ready = self._on_link_ready
+        if self.terminal:
+            self.terminal.on_ready = self._on_link_ready
         self._changed(KEY_WINDOW)
 
     def on_unmount(self) -> None:
@@ -71,7 +55,7 @@ class LabApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         """Keys skip Textual's bindings: each must take full effect before the next is read."""
         if isinstance(event, events.Key):
-            # Escape and a key that arrive together look like alt with that key.
+            # To Textual's own driver, Escape and a key that arrive together are alt with that key.
             if event.key.startswith("alt+"):
                 self._press("escape")
             printable = event.is_printable and event.character != " "
@@ -90,8 +74,8 @@ class LabApp(App[None], inherit_bindings=False):
         too_small = is_too_small(*self._terminal_size)
         if key == "ctrl+c" or (too_small and key == self.lab.keys["quit"]):
             self.exit()
-        elif key == "ctrl+z" and self._terminal:
-            os.killpg(0, signal.SIGTSTP)  # the whole job, as the terminal itself would
+        elif key == "ctrl+z" and self.terminal:
+            self.terminal.suspend_job()
         elif not too_small:
             self.lab.press(key)
         while self.lab.requests:
@@ -108,18 +92,18 @@ class LabApp(App[None], inherit_bindings=False):
             self.lab.say(str(error), error=True)
 
     def _redraw(self) -> None:
-        if self._terminal:
-            self._terminal.shown = None
+        if self.terminal:
+            self.terminal.shown = None
         self._changed(KEY_WINDOW)
 
     def _on_link_ready(self) -> None:
-        if self._terminal and self._terminal.shown is None:
+        if self.terminal and self.terminal.shown is None:
             self._redraw()
-        elif self._window:
+        elif self.pacer.is_out_of_date:
             self._take_turn_in(0)
 
     def _changed(self, window: int) -> None:
-        self._window = max(self._window, window)
+        self.pacer.changed(window)
         self._take_turn_in(0)
 
     def _take_turn_in(self, seconds: float) -> None:
@@ -128,48 +112,23 @@ class LabApp(App[None], inherit_bindings=False):
         self._next_turn = asyncio.get_running_loop().call_later(seconds, self._take_turn)
 
     def _take_turn(self) -> None:
-        """Paint if the link allows, and work for a slice. Frames are dropped; work never is."""
         try:
-            waits = [self._paint()]
-            if self.lab.wait() is not None:
-                self.lab.work()
-                self._window = max(
-                    self._window, KEY_WINDOW if self.lab.wait() is None else PLAY_WINDOW
-                )
-                waits = [self._paint(), self.lab.wait()]
+            wait = self.pacer.take_turn()
         except Exception as error:
-            self._handle_exception(error)
+            self.crash(error)
             return
-        if pending := [wait for wait in waits if wait is not None]:
-            self._take_turn_in(min(pending))
+        if wait is not None:
+            self._take_turn_in(wait)
 
-    def _paint(self) -> float | None:
-        """Gives the seconds to wait, if a frame is due but cannot be sent yet."""
-        if not self._window:
-            return None
-        terminal, now = self._terminal, time.monotonic()
-        wait = terminal.link.wait(self._window, now) if terminal else 0.0
-        if self._window == PLAY_WINDOW:
-            wait = max(wait, self._next_frame_at - now)
-        if wait > 0:
-            return wait
-        self._window, self.view.canvas = 0, self._draw(self.abilities)
-        if terminal:
-            terminal.show(self.view.canvas)
+    def _wait_for_link(self, window: int, now: float) -> float:
+        return self.terminal.link.wait(window, now) if self.terminal else 0.0
+
+    def _paint(self) -> None:
+        self.view.canvas = self._draw(self.abilities)
+        if self.terminal:
+            self.terminal.show(self.view.canvas, self.lab.clock.now())
         else:
             self.view.refresh()
-        # Drawing takes at most a fifth of the time, however large the screen.
-        self._next_frame_at = now + max(FRAME_SECONDS, 5 * (time.monotonic() - now))
-        return None
 
     def _draw(self, abilities: Abilities) -> Canvas:
         return draw(self.lab, *self._terminal_size, theme_for(abilities, self.lab.light))
-
-    def _fatal_error(self) -> None:
-        """A plain traceback: Textual's, with every local, takes seconds to cross a slow link."""
-        self.panic(Text(traceback.format_exc()))
-
-    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
-        """A real terminal gets only what changed, from `LinkDriver.show`."""
-        if not self._terminal:
-            super()._display(screen, renderable)

@@ -1,5 +1,6 @@
 """The command line. numpy and Textual are imported only by the commands that need them."""
 
+import io
 import os
 import sys
 
@@ -13,6 +14,8 @@ from tui.terminal.abilities import detect
 def main() -> None:
     # The arrays here are small: more BLAS threads only slow start-up and crowd a shared server.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every letter
     try:
         sys.exit(gridlab.main(prog_name="gridlab", standalone_mode=False))
     except click.Abort:

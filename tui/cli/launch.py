@@ -27,14 +27,18 @@ def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None
             "the app needs a terminal (over SSH, use ssh -t). Without one, "
             "use 'gridlab solve', 'gridlab train' or 'gridlab compare'"
         )
+    if os.get_terminal_size().columns:
+        # Textual would believe these over the terminal, however its size changed.
+        os.environ.pop("COLUMNS", None)
+        os.environ.pop("LINES", None)
     from tui.app import LabApp
 
+    gc.freeze()  # all that was imported stays for good, so collections can skip it
     lab = Lab(scenario, keys, options["jobs"])
     lab.tour, lab.light = tour, (options["theme"] or preferences.theme) == "light"
     lab.work()
     offer_drafts(lab)
     app = LabApp(lab, detect(sys.stderr, options["plain"] or preferences.ascii))
-    gc.freeze()  # all that was imported stays for good, so collections can skip it
     gc.enable()
     sys.setswitchinterval(0.001)  # keys are read on a thread, which should not wait long
     app.run(mouse=False)

@@ -7,6 +7,7 @@ with no lock was abandoned, and two people on one account never share one.
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,8 +48,13 @@ def abandoned() -> list[Path]:
     return [draft for _, draft in sorted(found, reverse=True)]
 
 
+def _file_name(name: str) -> str:
+    """Windows allows none of these signs, and `open:9x9` has one."""
+    return re.sub(r'[<>:"/\\|?*%]', lambda sign: quote(sign[0], safe=""), name)
+
+
 def world_name(draft: Path) -> str:
-    return draft.stem.rpartition("@")[0]
+    return unquote(draft.stem.rpartition("@")[0])
 
 
 def source_of(draft: Path) -> str:
@@ -72,7 +78,7 @@ class Drafts:
         try:
             if self._held is None:
                 folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-                draft = folder() / f"{world.name[:40]}@{os.urandom(6).hex()}.toml"
+                draft = folder() / f"{_file_name(world.name[:40])}@{os.urandom(6).hex()}.toml"
                 self._held = draft, _lock(draft)
             place = str(Path(source).absolute()) if os.path.lexists(source) else source
             write_atomically(self._held[0], f"# {quote(place)}\n{world_toml(world)}")

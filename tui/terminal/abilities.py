@@ -1,6 +1,7 @@
 """What a terminal can show, judged from its name and its stream."""
 
 import os
+import sys
 from dataclasses import dataclass
 from typing import TextIO
 
@@ -18,15 +19,31 @@ class Abilities:
 
 def detect(stream: TextIO, force_ascii: bool | None = None) -> Abilities:
     term = os.environ.get("TERM", "")
-    if os.environ.get("NO_COLOR") or not stream.isatty() or term.startswith(("dumb", "vt")):
-        colours = 0
-    elif os.environ.get("COLORTERM") in ("truecolor", "24bit") and not term.startswith("screen"):
-        colours = TRUECOLOR
-    else:
-        colours = 256 if any(name in term for name in _HAVE_256) else 16
-    if force_ascii is not None and (force_ascii or _can_encode(stream)):
-        return Abilities(colours, force_ascii)
-    return Abilities(colours, term.startswith(("linux", "vt")) or not _can_encode(stream))
+    plain = term.startswith(("linux", "vt")) or _locale_asked_for() in ("C", "POSIX")
+    wanted = plain if force_ascii is None else force_ascii
+    return Abilities(_colours(term) if stream.isatty() else 0, wanted or not _can_encode(stream))
+
+
+def _colours(term: str) -> int:
+    if os.environ.get("NO_COLOR") or term.startswith(("dumb", "vt")):
+        return 0
+    if not term and os.environ.get("WT_SESSION"):  # Windows Terminal
+        return TRUECOLOR
+    if not term and sys.platform == "win32":
+        return 256
+    # GNU screen passes on the COLORTERM of the terminal around it, and garbles truecolor.
+    in_screen = term.startswith("screen") or os.environ.get("STY")
+    if os.environ.get("COLORTERM") in ("truecolor", "24bit"):
+        return 256 if in_screen else TRUECOLOR
+    return 256 if any(name in term for name in _HAVE_256) else 16
+
+
+def _locale_asked_for() -> str:
+    """Python writes UTF-8 even in the C locale, so its streams do not tell. Empty if unset."""
+    # In the C locale Python also turns on its UTF-8 mode, and puts this name in LC_CTYPE.
+    is_pythons = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "UTF-8")
+    names = ("LC_ALL", "LANG") if is_pythons else ("LC_ALL", "LC_CTYPE", "LANG")
+    return next(filter(None, map(os.environ.get, names)), "")
 
 
 def _can_encode(stream: TextIO) -> bool:

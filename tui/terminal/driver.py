@@ -1,4 +1,4 @@
-"""Textual's terminal driver, made to survive stray bytes, signals and a dead line."""
+"""Textual's terminal driver, made to survive stray bytes, signals and a dead line. Unix only."""
 
 import asyncio
 import codecs
@@ -6,7 +6,6 @@ import os
 import re
 import select
 import signal
-import sys
 import termios
 import threading
 import time
@@ -14,18 +13,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from textual import constants, events
-from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
-from textual.message import Message
 
 from tui.draw.canvas import Canvas
 from tui.terminal.abilities import in_multiplexer
 from tui.terminal.frames import difference
+from tui.terminal.keys import PASTE_START, KeyReader
 from tui.terminal.link import Link
 
 CURSOR_QUERY = "\x1b[6n"
-RESTORE = b"\x1b[0m\x1b[?2004l\x1b[?1004l\x1b[?7h\x1b[?1049l\x1b[?25h"
+CLEAR = "\x1b[0m\x1b[H\x1b[J"
+"""Sent on leaving, because a terminal with no alternate screen would keep the picture."""
+RESTORE = CLEAR + "\x1b[?2004l\x1b[?1004l\x1b[?7h\x1b[?1049l\x1b[?25h"
+ESCAPE_SECONDS = 0.1
+LAST_ANSWER_SECONDS = 1.0
 GRACE_SECONDS = 1.5
+STDERR = 2
 HUNG_UP = 128 + signal.SIGHUP
 _OLD_MOUSE_REPORT = re.compile(rb"\x1b\[M...", re.DOTALL)
 
@@ -34,7 +37,7 @@ setattr(constants, "DISABLE_KITTY_KEY", True)  # noqa: B010
 
 
 class LinkDriver(LinuxDriver):
-    is_open = False
+    is_open = _needs_restoring = False
     on_ready: Callable[[], object]
     """Called in the app's loop when a frame has arrived, or the screen needs drawing again."""
 
@@ -43,14 +46,14 @@ class LinkDriver(LinuxDriver):
         self.shown: Canvas | None = None
         self._wake_reader, self._wake_writer = os.pipe()
         self._app_loop, self._writer_thread = asyncio.get_running_loop(), None
-        for number in (signal.SIGTERM, signal.SIGINT):
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
             signal.signal(number, lambda number, _: self._leave(128 + number))
         super().start_application_mode()  # type: ignore[no-untyped-call]
-        self.is_open = self._writer_thread is not None
+        self.is_open = self._needs_restoring = self._writer_thread is not None
 
-    def show(self, canvas: Canvas) -> None:
+    def show(self, canvas: Canvas, now: float) -> None:
         if self.is_open and (frame := difference(self.shown, canvas)):
-            self.link.send(len(frame.encode()), time.monotonic())
+            self.link.send(len(frame.encode()), now)
             self.write(frame + CURSOR_QUERY)
             self.shown = canvas
 
@@ -59,16 +62,36 @@ class LinkDriver(LinuxDriver):
             return
         self.is_open = False
         # An answer that came after we left would land on the shell's prompt.
-        patience = time.monotonic() + 1.0
+        patience = time.monotonic() + LAST_ANSWER_SECONDS
         while self.link.has_answered and self.link.answered < self.link.sent:
             if time.monotonic() > patience or not (
                 self._key_thread and self._key_thread.is_alive()
             ):
                 break
             time.sleep(0.005)
+        self.write(CLEAR)
         super().stop_application_mode()
         os.close(self._wake_reader)
         os.close(self._wake_writer)
+
+    def write(self, data: str) -> None:
+        # Textual ends the kitty protocol though it never began, and some terminals print a `u`.
+        if data != "\x1b[<u":
+            super().write(data)
+
+    def close(self) -> None:
+        super().close()
+        self._needs_restoring = False
+
+    def suspend_job(self) -> None:
+        """Stop the whole job, as the terminal itself would on ctrl+z."""
+        os.killpg(0, signal.SIGTSTP)
+
+    def _query_in_band_window_resize(self) -> None:
+        """SIGWINCH tells the size, and leaves no mode to put back."""
+
+    def _request_terminal_sync_mode_support(self) -> None:
+        """Only Textual's own painting would use the answer."""
 
     def disable_input(self) -> None:
         """Textual asks early, but answers from the terminal must be read until the very end."""
@@ -84,31 +107,21 @@ class LinkDriver(LinuxDriver):
 
     def run_input_thread(self) -> None:
         """Unlike Textual's, this sleeps when idle, ignores bad bytes, and sees the line drop."""
-        parser, decode = XTermParser(), codecs.getincrementaldecoder("utf-8")("ignore").decode
-        timeout = None
+        keys, decode = KeyReader(), codecs.getincrementaldecoder("utf-8")("ignore").decode
         while True:
+            timeout = ESCAPE_SECONDS if keys.is_unsure else None
             ready = select.select([self.fileno, self._wake_reader], [], [], timeout)[0]
             if self._wake_reader in ready:
                 return
-            data = self._read() if ready else b""
-            if b"\x03" in data and b"\x1b[200~" not in data:
+            text = decode(_OLD_MOUSE_REPORT.sub(b"", self._read())) if ready else ""
+            if "\x03" in text and PASTE_START not in text:
                 self._leave(0)
-            text = decode(_OLD_MOUSE_REPORT.sub(b"", data))
-            try:
-                messages = list(parser.feed(text) if text else parser.tick())
-            except Exception:  # a malformed report from the terminal, and the parser is now spent
-                parser, messages = XTermParser(), []
-            for message in messages:
-                self.process_message(message)
-            # Only a lone Escape needs the clock, to tell it from the start of a sequence.
-            timeout = constants.ESCAPE_DELAY + 0.005 if ready else None
-
-    def process_message(self, message: Message) -> None:
-        if isinstance(message, events.CursorPosition):
-            self.link.answer()
-            self._app_loop.call_soon_threadsafe(self.on_ready)
-        elif not isinstance(message, events.MouseEvent):
-            super().process_message(message)
+            for event in keys.read(text) if ready else keys.after_a_pause():
+                if isinstance(event, events.CursorPosition):
+                    self.link.answer()
+                    self._app_loop.call_soon_threadsafe(self.on_ready)
+                else:
+                    self.process_message(event)
 
     def _read(self) -> bytes:
         with suppress(OSError):
@@ -128,6 +141,6 @@ class LinkDriver(LinuxDriver):
         with suppress(OSError, termios.error):
             if self.attrs_before:
                 termios.tcsetattr(self.fileno, termios.TCSANOW, self.attrs_before)
-            if sys.__stderr__ and select.select([], [sys.__stderr__], [], 0)[1]:
-                os.write(sys.__stderr__.fileno(), RESTORE)
+            if self._needs_restoring and select.select([], [STDERR], [], 0)[1]:
+                os.write(STDERR, RESTORE.encode())
         os._exit(status)
