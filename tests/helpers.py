@@ -8,6 +8,7 @@ import numpy as np
 from rl_core import InputError, World, parse_world
 from rl_core.directions import ARROWS, DIRECTIONS
 from rl_core.marks import Special
+from tests.clock import HANG_SECONDS, WorkClock
 from tui.cli.screen import parse_screen
 from tui.draw.screen import draw
 from tui.draw.theme import theme_for
@@ -19,6 +20,11 @@ from tui.terminal.abilities import Abilities
 ROOT = Path(__file__).parent.parent
 GRIDLAB = str(Path(sys.executable).parent / "gridlab")
 EXAMPLE = str(ROOT / "examples" / "my_agent.py")
+
+
+def patient(*words, first=""):
+    """The command that opens the app with no time limits of its own, after running `first`."""
+    return [sys.executable, "-P", str(ROOT / "tests" / "patient.py"), first, *words]
 
 
 def world_of(rows, more="", **settings):
@@ -80,12 +86,14 @@ class Session:
     """The lab with no terminal: press keys, let the work finish, and read the screen."""
 
     def __init__(self, *words, size=(80, 24), abilities=None):
-        self.lab = Lab(parse_screen(list(words)), Keymap(ACTIONS, {}))
+        self.clock = WorkClock()
+        self.lab = Lab(parse_screen(list(words)), Keymap(ACTIONS, {}), clock=self.clock)
+        self.clock.lab = self.lab
         self.size, self.abilities = size, abilities or Abilities()
         self.settle()
 
     def settle(self):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + HANG_SECONDS
         while not self.lab.player.playing and (wait := self.lab.wait()) is not None:
             assert time.monotonic() < deadline
             time.sleep(min(wait, 0.005))
@@ -93,6 +101,7 @@ class Session:
 
     def press(self, keys):
         for key in keys.split():
+            self.clock.seconds += 1  # so that no key counts as held
             self.lab.press(key)
             self.settle()
         return self

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import select
 import signal
 import struct
@@ -14,7 +15,12 @@ from pathlib import Path
 
 import pyte
 
+from tests.clock import HANG_SECONDS
+
 QUERY, ANSWER = b"\x1b[6n", b"\x1b[1;1R"
+ENTER, LEAVE = b"\x1b[?1049h", b"\x1b[?1049l"
+_ON_AT_FIRST = {b"7", b"25"}
+"""Line wrap and the cursor."""
 _OUTSIDE = ("COLORTERM", "NO_COLOR", "TMUX", "STY", "COLUMNS", "LINES", "PYTHONIOENCODING")
 
 
@@ -26,14 +32,23 @@ class _Screen(pyte.Screen):
 class Terminal:
     """Like SSH, it takes all output at once, and delivers it at `rate` bytes a second.
 
-    With `controlling` false, hanging up sends no SIGHUP.
+    With `controlling` false, hanging up sends no SIGHUP. Like GNU screen, it has no alternate
+    screen. `framed` says that the program ends each frame with a query, as gridlab's driver does.
     """
 
     def __init__(
-        self, command, size=(80, 24), env=(), rate=None, delay=0.0, answers=True, controlling=True
+        self,
+        command,
+        size=(80, 24),
+        env=(),
+        rate=None,
+        delay=0.0,
+        answers=True,
+        controlling=True,
+        framed=True,
     ):
         self.rate, self.delay, self.answers = rate, delay, answers
-        self.output, self.received = b"", 0
+        self.output, self.received, self._framed, self._has_ended = b"", 0, framed, False
         self._queued, self._replies, self._clock = b"", deque(), time.perf_counter()
         self._screen, self._shown = _Screen(*size), 0
         self._stream = pyte.ByteStream(self._screen)
@@ -64,10 +79,12 @@ class Terminal:
         self.hang_up()
 
     def pump(self, seconds=0.002):
-        with suppress(OSError):
-            if select.select([self._master], [], [], seconds)[0]:
+        if select.select([self._master], [], [], seconds)[0]:
+            data = b""
+            with suppress(OSError):  # how Linux says that no process has the terminal open
                 data = os.read(self._master, 1 << 20)
-                self._queued, self.received = self._queued + data, self.received + len(data)
+            self._queued, self.received = self._queued + data, self.received + len(data)
+            self._has_ended = not data
         now = time.perf_counter()
         count = int((now - self._clock) * self.rate) if self.rate else len(self._queued)
         arrived, self._queued, self._clock = self._queued[:count], self._queued[count:], now
@@ -83,7 +100,7 @@ class Terminal:
         while time.perf_counter() < end:
             self.pump()
 
-    def until(self, condition, limit=30.0):
+    def until(self, condition, limit=HANG_SECONDS):
         """Gives the seconds that it took."""
         began = time.perf_counter()
         while not condition():
@@ -95,9 +112,9 @@ class Terminal:
         return self.until(lambda: text in self.text)
 
     def wait_for_exit(self):
-        self.until(lambda: self.process.poll() is not None)
-        self.run_for(0.02)
-        return self.process.returncode
+        """And for the last byte that it wrote."""
+        self.until(lambda: self._has_ended and not self._queued)
+        return self.process.wait(HANG_SECONDS)
 
     def send(self, keys):
         with suppress(OSError):
@@ -113,21 +130,27 @@ class Terminal:
             self._master = None
 
     @property
-    def backlog(self):
-        """Bytes written that have not yet crossed the link."""
-        return len(self._queued)
+    def frames(self):
+        return self.output.count(QUERY)
 
     @property
     def is_restored(self):
-        left_last = self.output.rfind(b"\x1b[?1049l") > self.output.rfind(b"\x1b[?1049h")
-        cursor_shown = self.output.rfind(b"\x1b[?25h") > self.output.rfind(b"\x1b[?25l")
-        return left_last and cursor_shown and termios.tcgetattr(self._master) == self.modes_before
+        """Whether every mode that was set is as it was at first."""
+        last = dict(re.findall(rb"\x1b\[\?(\d+)([hl])", self.output))
+        modes = all((state == b"h") == (mode in _ON_AT_FIRST) for mode, state in last.items())
+        return (
+            LEAVE in self.output and modes and termios.tcgetattr(self._master) == self.modes_before
+        )
 
     @property
     def text(self):
-        if self._shown < len(self.output):
-            self._stream.feed(self.output[self._shown :])
-            self._shown = len(self.output)
+        """The screen after the last whole frame, while the app is open."""
+        end, entered = len(self.output), self.output.rfind(ENTER)
+        if self._framed and entered > self.output.rfind(LEAVE):
+            end = max(entered, self.output.rfind(QUERY))
+        if self._shown < end:
+            self._stream.feed(self.output[self._shown : end])
+            self._shown = end
         return "\n".join(self._screen.display)
 
     def family(self):
@@ -140,5 +163,10 @@ class Terminal:
         return found
 
     def cpu_ticks(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return int(fields[11]) + int(fields[12])
+        """Of all those processes."""
+        ticks = 0
+        for pid in self.family():
+            with suppress(OSError):
+                fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+                ticks += int(fields[11]) + int(fields[12])
+        return ticks

@@ -7,16 +7,34 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import GRIDLAB, ROOT
+from tests.helpers import GRIDLAB, ROOT, patient
 from tests.terminal import Terminal
 from tui.preferences import load_preferences
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITHOUT_EXAMPLES = ("architecture.md", "performance.md", "terminals.md")
+FILE = re.compile(r"# ([\w/-]+\.\w+)\n")
 HEADLESS = ("solve", "train", "compare", "worlds", "learners")
 
 
 def blocks(page):
     return re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def examples(page):
+    """Its blocks of commands and of Python, other than those that are files."""
+    return [
+        (language, text)
+        for language, text in blocks(page)
+        if language in ("sh", "python") and not FILE.match(text)
+    ]
+
+
+def save_files(page):
+    for _, text in blocks(page):
+        if named := FILE.match(text):
+            Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
+            Path(named[1]).write_text(text[named.end() :])
 
 
 def run(line):
@@ -26,27 +44,33 @@ def run(line):
         done = subprocess.run([GRIDLAB, *words], capture_output=True, text=True)
         assert done.returncode == 0 and done.stdout, done.stderr
         return
-    with Terminal([GRIDLAB, *words]) as terminal:
+    with Terminal(patient(*words)) as terminal:
         terminal.wait_for("paused")
         terminal.send("\x03")
         assert terminal.wait_for_exit() == 0
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if examples(page) or page.name not in WITHOUT_EXAMPLES],
+    ids=lambda page: page.name,
+)
 def test_examples_run(page):
+    assert examples(page), "no example was found; if none is meant, add it to WITHOUT_EXAMPLES"
+    save_files(page)
     names = {}
-    for language, text in blocks(page):
-        if named := re.match(r"# ([\w/-]+\.\w+)\n", text):
-            Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
-            Path(named[1]).write_text(text[named.end() :])
-        elif language == "python":
+    for language, text in examples(page):
+        if language == "python":
             exec(text, names)
-        elif language == "sh":
+        else:
             for line in text.splitlines():
                 run(line)
-    if page.name == "terminals.md":
-        assert load_preferences().keys["play"] == ["P"]
-        run("gridlab")
+
+
+def test_the_example_of_preferences_is_read():
+    save_files(ROOT / "docs" / "terminals.md")
+    assert load_preferences().keys["play"] == ["P"]
+    run("gridlab")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

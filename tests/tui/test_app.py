@@ -1,24 +1,31 @@
 """Key presses through Textual's Pilot."""
 
+import asyncio
 from pathlib import Path
 from xml.etree import ElementTree
 
+from tests.clock import HANG_SECONDS
 from tests.helpers import Session
 from tui.app import LabApp
+from tui.draw import svg
 from tui.terminal.abilities import Abilities
+
+
+def is_settled(app, session):
+    lab, painted = session.lab, app.view.canvas
+    has_work = lab.wait() is not None and not lab.player.playing
+    return not has_work and painted is not None and painted.text() == session.screen
 
 
 async def screens(*key_groups, words=()):
     """What Textual has painted after each group of keys."""
     session, shown = Session(*words), []
     app = LabApp(session.lab, Abilities())
-    async with app.run_test(size=(80, 24)) as pilot:
+    async with app.run_test(size=(80, 24)) as pilot, asyncio.timeout(HANG_SECONDS):
         for keys in key_groups:
             await pilot.press(*keys.split())
-            await pilot.pause()
-            while session.lab.wait() is not None and not session.lab.player.playing:
-                await pilot.pause(0.01)
-            await pilot.pause(0.02)
+            while not is_settled(app, session):
+                await pilot.pause()
             shown.append("\n".join(app.view.render_line(y).text for y in range(24)))
     return shown
 
@@ -60,6 +67,22 @@ async def test_the_screen_is_saved_as_svg_and_nothing_is_overwritten():
     assert "Saved gridlab-2.svg" in shown
     text = "".join(ElementTree.parse("gridlab-1.svg").getroot().itertext())
     assert "0.705" in text and "https://cdn" not in Path("gridlab-1.svg").read_text()
+
+
+def test_an_svg_has_every_character_at_its_column_and_relies_on_no_space():
+    Path("迷宮.toml").write_text('description = "<a> & b"\nmap = "S . 1"')
+    canvas = Session("迷宮.toml", "--learner", "td", "--trials", "9", "--move", "1").canvas()
+    placed = {}
+    for text in ElementTree.fromstring(svg.to_svg(canvas)).findall("{*}text"):
+        x, y = int(text.get("x")) // svg.CELL_WIDTH, int(text.get("y")) // svg.CELL_HEIGHT
+        assert text.text.isascii() or len(text.text) == 1
+        placed |= {(x + along, y): character for along, character in enumerate(text.text)}
+    assert placed == {
+        (x, y): character
+        for y, row in enumerate(canvas.characters)
+        for x, character in enumerate(row)
+        if character not in ("", " ", svg.HALF_BLOCK)
+    }
 
 
 async def test_q_closes_a_layer_and_then_quits():

@@ -64,8 +64,8 @@ def test_replay_equals_stepping(learner, monkeypatch):
 def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind():
     session = Session("--learner", "td", "--trials", "200000")
     line = session.lab.timeline
-    assert len(line._checkpoints) <= 48 and len(line.history.samples) < 400
-    assert line._checkpoints[-1].trials > 190_000
+    assert len(line.checkpoints.runs) <= 48 and len(line.history.samples) < 400
+    assert line.checkpoints.runs[-1].trials > 190_000
     assert same(session.press("u").reading.u, train(WORLD, "td", 199_999).u)
 
 
@@ -79,10 +79,29 @@ def test_escape_stops_a_long_replay_where_it_is():
 
 
 def test_a_held_key_does_not_queue_up_work():
-    lab = Session("random-maze:21x21", "--learner", "active-adp").lab
-    for _ in range(200):
-        lab.press("T")
-    assert lab.player.goal[0] < 3000
+    session = Session("random-maze:21x21", "--learner", "q-learning")
+    for _ in range(60):
+        session.clock.seconds += 0.03
+        session.lab.press("T")
+    assert 100 < session.lab.player.goal[0] <= 600
+
+
+def test_play_keeps_to_its_speed():
+    session = Session("--learner", "td").press("p")
+    lab, began = session.lab, session.clock.seconds
+    while session.clock.seconds < began + 10:
+        session.clock.seconds += lab.wait()
+        lab.work()
+    assert lab.timeline.run.moves == approx(10 * lab.player.moves_a_second, abs=2)
+
+
+def test_play_pauses_by_itself_when_no_key_comes():
+    session = Session().press("p")
+    for seconds, state in ((599, "playing"), (2, "Paused after ten minutes")):
+        session.clock.seconds += seconds
+        session.lab.work()
+        assert state in session.screen
+    assert not session.lab.player.playing
 
 
 def test_a_slip_shows_the_action_and_the_move():

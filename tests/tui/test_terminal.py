@@ -1,7 +1,8 @@
-"""The real command in a real pseudo-terminal. Timings are in the benchmarks."""
+"""The real command in a real pseudo-terminal. Pacing is in test_pacing.py."""
 
 import random
 import re
+import shlex
 import signal
 import sys
 import time
@@ -9,25 +10,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import GRIDLAB
-from tests.terminal import QUERY, Terminal
+from tests.clock import HANG_SECONDS
+from tests.helpers import GRIDLAB, patient
+from tests.terminal import ANSWER, Terminal
 
 FLAT_OUT = "+" * 8 + "p"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
-def opened(*words, **how):
-    terminal = Terminal([GRIDLAB, *words], **how)
+def opened(*words, first="", **how):
+    terminal = Terminal(patient(*words, first=first), **how)
     terminal.wait_for("? help")
     return terminal
-
-
-def patched(code):
-    return [sys.executable, "-c", f"{code}\nfrom tui.cli import main\nmain()"]
-
-
-def trial(terminal):
-    return int(re.search(r"trial (\d+)", terminal.text)[1])
 
 
 def test_a_lecture_in_brief():
@@ -54,41 +48,32 @@ def test_keys_typed_ahead_land_in_the_layer_that_they_were_meant_for():
 def test_idle_it_sends_nothing_and_uses_no_cpu():
     with opened("--learner", "td", "--trials", "5") as terminal:
         terminal.wait_for("trial 5")
-        terminal.run_for(0.5)
-        before = terminal.received, terminal.cpu_ticks()
-        terminal.run_for(1)
-        assert (terminal.received, terminal.cpu_ticks()) == before
+
+        def stays_quiet():
+            before = terminal.received, terminal.cpu_ticks()
+            terminal.run_for(1)
+            return (terminal.received, terminal.cpu_ticks()) == before
+
+        terminal.until(stays_quiet)
 
 
-@pytest.mark.parametrize(
-    "how", [{}, {"answers": False}, {"delay": 0.3}, {"env": {"TERM": "tmux-256color"}}], ids=str
-)
-def test_on_a_slow_link_frames_are_dropped_and_learning_goes_on(how):
-    with opened("--learner", "td", rate=25_000, **how) as terminal:
-        terminal.send(FLAT_OUT)
-        backlogs = []
-        terminal.until(lambda: backlogs.append(terminal.backlog) or len(backlogs) > 400)
-        terminal.until(lambda: trial(terminal) > 50_000)
-        assert max(backlogs) < 7500
+def test_frames_wait_for_the_terminals_answer_and_learning_does_not():
+    Path("mine.py").write_text(
+        "import rl_core\nclass Mine(rl_core.PassiveLearner):\n    moves = 0\n"
+        "    def learn(self, *move):\n        self.moves += 1\n"
+        "        if self.moves == 1_000_000: open('far', 'w')"
+    )
+    with opened("--learner", "mine.py") as terminal:
+        terminal.send("+" * 8 + "t")
+        terminal.wait_for("trial 1")
+        terminal.answers, before = False, terminal.frames
         terminal.send("p")
-        terminal.wait_for("paused")
-
-
-def test_a_held_key_builds_no_backlog():
-    with opened("--learner", "td", rate=5_000) as terminal:
-        for _ in range(60):
-            terminal.send("T")
-            terminal.run_for(0.02)
-            assert terminal.backlog < 10_000
-        terminal.wait_for("trial 6000")
-
-
-def test_play_pauses_by_itself_when_no_key_comes():
-    with Terminal(patched("import tui.lab.lab as l; l.IDLE_PAUSE_SECONDS = 0.3")) as terminal:
-        terminal.wait_for("paused")
-        terminal.send("p")
-        terminal.wait_for("Paused after ten minutes")
-        assert "playing" not in terminal.text
+        terminal.until(Path("far").exists)
+        unanswered = terminal.frames - before
+        assert unanswered <= 2
+        terminal.answers = True
+        terminal.send(ANSWER * unanswered)
+        terminal.until(lambda: re.search(r"trial \d{6}", terminal.text))
 
 
 @on_linux
@@ -109,14 +94,21 @@ def test_a_dropped_connection_leaves_no_process(doing, sighup):
             terminal.send("W\x0c")  # whole new screens, which nobody reads
             time.sleep(0.04)
         terminal.hang_up()
-        deadline = time.monotonic() + 15
+        deadline = time.monotonic() + HANG_SECONDS
         while terminal.family():
             assert time.monotonic() < deadline
             time.sleep(0.02)
 
 
 @pytest.mark.parametrize(
-    ("how", "status"), [(signal.SIGTERM, 143), (signal.SIGINT, 130), ("\x03", 0)]
+    ("how", "status"),
+    [
+        (signal.SIGTERM, 143),
+        (signal.SIGINT, 130),
+        (signal.SIGHUP, 129),
+        (signal.SIGQUIT, 131),
+        ("\x03", 0),
+    ],
 )
 def test_being_stopped_restores_the_terminal(how, status):
     with opened("--learner", "td") as terminal:
@@ -124,7 +116,7 @@ def test_being_stopped_restores_the_terminal(how, status):
         terminal.wait_for("playing")
         (terminal.send if isinstance(how, str) else terminal.process.send_signal)(how)
         assert terminal.wait_for_exit() == status
-        assert terminal.is_restored
+        assert terminal.is_restored and not terminal.text.strip()
 
 
 def test_ctrl_c_ends_a_students_endless_loop():
@@ -132,20 +124,18 @@ def test_ctrl_c_ends_a_students_endless_loop():
         "import rl_core\nclass Stuck(rl_core.PassiveLearner):\n"
         "    def learn(self, *move):\n        open('stuck', 'w')\n        while True: pass"
     )
-    with opened("--learner", "stuck.py") as terminal:
-        terminal.send(" ")
+    with opened("--learner", "stuck.py", first="driver.GRACE_SECONDS = 0.1") as terminal:
+        terminal.send("\x1b[?2048;2$y ")  # the terminal offers to report its size; then a move
         terminal.until(Path("stuck").exists)
         terminal.send("\x03")
         assert terminal.wait_for_exit() == 130
-        assert terminal.is_restored
+        assert terminal.is_restored and not terminal.text.strip()
 
 
 @pytest.mark.parametrize("broken", ["tui.draw.narration.move_spans", "tui.lab.moves.go_to"])
 def test_a_crash_restores_the_terminal_and_says_so(broken):
-    with Terminal(
-        patched(f"import {broken.rpartition('.')[0]}; {broken} = lambda *a, **k: 1 / 0")
-    ) as terminal:
-        terminal.wait_for("? help")
+    fault = f"import {broken.rpartition('.')[0]}; {broken} = lambda *a, **k: 1 / 0"
+    with opened(first=fault) as terminal:
         terminal.send(" ")
         assert terminal.wait_for_exit() == 1
         assert terminal.is_restored and b"ZeroDivisionError" in terminal.output
@@ -153,13 +143,13 @@ def test_a_crash_restores_the_terminal_and_says_so(broken):
 
 def test_ctrl_z_and_fg():
     with Terminal(["bash", "--norc", "-i"], env={"PS1": "shell> "}) as terminal:
-        terminal.send(f"{GRIDLAB} --learner td --trials 3\n")
+        terminal.send(shlex.join(patient("--learner", "td", "--trials", "3")) + "\n")
         terminal.wait_for("trial 3")
         terminal.send("\x1a")
         terminal.wait_for("Stopped")
-        frames = terminal.output.count(QUERY)
+        frames = terminal.frames
         terminal.send("fg\n")
-        terminal.until(lambda: terminal.output.count(QUERY) > frames)
+        terminal.until(lambda: terminal.frames > frames)
         assert "Stopped" not in terminal.text
         terminal.send("t")
         terminal.wait_for("trial 4")
@@ -174,6 +164,8 @@ def test_ctrl_z_and_fg():
     [
         ({"COLORTERM": "truecolor"}, {"48;2", "48;5"}),
         ({}, {"48;5"}),
+        ({"COLORTERM": "truecolor", "STY": "1.pts-0.host"}, {"48;5"}),
+        ({"COLORTERM": "truecolor", "TERM": "screen"}, {"48;5"}),
         ({"TERM": "alacritty"}, {"48;5"}),
         ({"TERM": "xterm"}, {"44"}),
         ({"NO_COLOR": "1"}, set()),
@@ -189,7 +181,12 @@ def test_colours_suit_the_terminal(env, expected):
 
 @pytest.mark.parametrize(
     ("words", "env"),
-    [(["--ascii"], {}), ([], {"TERM": "linux"}), ([], {"PYTHONIOENCODING": "latin-1"})],
+    [
+        (["--ascii"], {}),
+        ([], {"TERM": "linux"}),
+        ([], {"PYTHONIOENCODING": "latin-1"}),
+        ([], {"LC_ALL": "C"}),
+    ],
     ids=str,
 )
 def test_ascii_means_nothing_but_ascii(words, env):
@@ -207,13 +204,47 @@ def test_ascii_means_nothing_but_ascii(words, env):
         assert terminal.output.isascii() and b"\\u" not in terminal.output
 
 
-def test_stray_bytes_a_paste_and_old_mouse_reports_do_nothing():
+@pytest.mark.parametrize(
+    ("env", "arrow"),
+    [
+        ({"LANG": ""}, "↑"),
+        ({"LANG": "C"}, "^"),
+        ({"LC_ALL": "POSIX"}, "^"),
+        ({"LANG": "C", "LC_ALL": "C.UTF-8"}, "↑"),
+        ({"LANG": "C", "LC_CTYPE": "C.UTF-8"}, "↑"),
+    ],
+    ids=str,
+)
+def test_the_c_locale_gets_ascii_and_an_unset_one_keeps_its_arrows(env, arrow):
+    with Terminal([GRIDLAB, "solve", "4x3"], env=env) as terminal:
+        assert terminal.wait_for_exit() == 0 and arrow in terminal.text
+
+
+def test_escape_closes_the_editor_alone_or_with_a_key_close_behind():
+    with opened() as terminal:
+        for keys in ("\x1b", "\x1b "):
+            terminal.send("e")
+            terminal.wait_for("EDIT")
+            terminal.send(keys)
+            terminal.until(lambda: "EDIT" not in terminal.text)
+        terminal.wait_for("move 1")
+        assert "(edited)" not in terminal.text
+
+
+def test_the_size_is_the_terminals_own_whatever_columns_and_lines_say():
+    with opened(env={"COLUMNS": "70", "LINES": "20"}) as terminal:
+        assert "? help" in terminal.text.split("\n")[23]
+        terminal.resize((120, 40))
+        terminal.until(lambda: "? help" in terminal.text.split("\n")[39])
+
+
+def test_stray_bytes_unknown_keys_a_paste_and_mouse_reports_do_nothing():
     with opened() as terminal:
         terminal.send(
             b"\xe9\xff\xfe\x00\x1b[M qq\x1b[M#\xe0\xe1\x1b[<0;5;5M\x1b[200~q3d\rq\x1b[201~"
         )
         terminal.send(b"\x1b[48;0;0;0;0t\x1b[<0;1;1M\x1b[99999999999;1u")
-        terminal.run_for(0.2)
+        terminal.send(b"\x1b[27;2;13~\x1b[2;2~")
         terminal.resize((81, 24))
         terminal.send("t")
         terminal.wait_for("trial 1")
@@ -228,7 +259,8 @@ def test_any_resize_works_and_q_quits_when_too_small():
             terminal.resize((rng.randint(1, 220), rng.randint(1, 70)))
             terminal.run_for(0.01)
         terminal.resize((40, 8))
-        terminal.wait_for("needs 60x18")
+        terminal.wait_for("40x8")
+        assert "needs 60x18" in terminal.text
         terminal.send("q")
         assert terminal.wait_for_exit() == 0
 
@@ -250,7 +282,7 @@ def test_edits_survive_a_dropped_connection():
         terminal.send("el#")
         terminal.wait_for("(edited)")
         terminal.hang_up()
-        terminal.process.wait(15)
+        terminal.process.wait(HANG_SECONDS)
     with Terminal([GRIDLAB]) as terminal:
         terminal.wait_for("Unsaved edits to 4x3")
         terminal.send("yl")
@@ -276,11 +308,12 @@ def test_an_experiment_in_the_app():
         assert re.search(r"TD +0\.11\d ± 0\.00\d", terminal.text)
 
 
+@on_linux
 def test_compare_shows_progress_and_ctrl_c_ends_it_cleanly():
     command = [GRIDLAB, "compare", "4x3", "--learner", "lms", "--runs", "9999", "--trials", "99999"]
     with Terminal(command) as terminal:
         terminal.wait_for("0%")
-        terminal.run_for(0.3)
+        terminal.until(lambda: terminal.cpu_ticks() > 200)  # by when its workers are at work
         terminal.send("\x03")
         assert terminal.wait_for_exit() == 130
         assert "Traceback" not in terminal.text and "interrupted" in terminal.text

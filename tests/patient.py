@@ -1,0 +1,16 @@
+"""The `gridlab` command for a test's terminal. It gives up on nothing because the machine is slow.
+
+Its first argument is Python to run beforehand.
+"""
+
+import sys
+
+from tui.cli import main
+from tui.lab import lab
+from tui.terminal import driver, link
+
+if __name__ == "__main__":
+    driver.GRACE_SECONDS = driver.LAST_ANSWER_SECONDS = link.LOST_AFTER_SECONDS = 3600
+    lab.BACKLOG_SECONDS = 3600
+    exec(sys.argv.pop(1))
+    main()
