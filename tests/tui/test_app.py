@@ -56,7 +56,7 @@ async def test_inspecting_tuning_editing_and_driving():
     inspected, tuned, edited, driven = await screens(
         "left", "escape s minus 2 enter", "escape e l number_sign", "escape d m up"
     )
-    assert "0.705 = -0.04 + 0.8×0.762" in inspected
+    assert "0.705 = -0.04 + 0.8×0.7616" in inspected
     assert "-10.815" in tuned
     assert "(edited)" in edited
     assert "Driven: chose ↑ in (1,1), went ↑ to (1,2)" in driven
