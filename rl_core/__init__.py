@@ -10,18 +10,18 @@ from rl_core.exact.solution import Solution, evaluate, solve
 from rl_core.exact.turning_points import turning_points
 from rl_core.experiments.results import Comparison
 from rl_core.experiments.running import compare
-from rl_core.files.tables import load_utilities
-from rl_core.files.trials import load_trials, parse_trials
-from rl_core.files.worlds import BUILT_IN, load_world, parse_world
-from rl_core.learners.base import Learner, PassiveLearner
-from rl_core.learners.catalogue import LEARNERS
-from rl_core.learners.explanation import Explanation, Update
-from rl_core.learners.q_table import QLearner
-from rl_core.reading import Reading
-from rl_core.runs.base import Run
+from rl_core.learning.explanation import Explanation, Update
+from rl_core.learning.learner import Learner, PassiveLearner
+from rl_core.learning.q_learner import QLearner
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Run
+from rl_core.runs.spec import LEARNERS
 from rl_core.runs.starting import start, train
 from rl_core.settings import Setting
-from rl_core.world import World
+from rl_core.worlds.files.loading import BUILT_IN, load_world, parse_world
+from rl_core.worlds.files.tables import load_utilities
+from rl_core.worlds.files.trials import load_trials, parse_trials
+from rl_core.worlds.world import World
 
 __all__ = [
     "BUILT_IN",

@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
 from rl_core.errors import InputError, quoted
-from rl_core.world import World
+from rl_core.worlds.world import World
 
 
 class GridEnv(gymnasium.Env[Any, Any]):

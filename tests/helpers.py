@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from rl_core import InputError, World, parse_world
-from rl_core.directions import ARROWS, DIRECTIONS
-from rl_core.marks import Special
+from rl_core.worlds.directions import ARROWS, DIRECTIONS
+from rl_core.worlds.marks import Special
 from tests.clock import HANG_SECONDS, WorkClock
 from tui.cli.screen import parse_screen
 from tui.draw.screen import draw

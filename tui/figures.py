@@ -6,8 +6,8 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.experiments.results import Curve, Result
-from rl_core.metrics import METRICS
 from rl_core.numbers import brief, fixed
+from rl_core.runs.metrics import METRICS
 
 
 def final_mean(curve: Curve | None) -> str:

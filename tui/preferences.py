@@ -7,8 +7,8 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from rl_core.errors import InputError, located
-from rl_core.files.text import parse_toml, read_text, table_of
 from rl_core.settings import Setting
+from rl_core.worlds.files.text import parse_toml, read_text, table_of
 
 THEME = Setting("theme", "dark", "Light suits a projector", choices=("dark", "light"))
 

@@ -8,7 +8,7 @@ from rl_core.arrays import Bools, Floats
 from rl_core.exact.evaluation import allowed_error, utilities_of
 from rl_core.exact.improvement import Appraisal
 from rl_core.exact.optimum import optimise
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 
 def arrows_of(model: Model, optimum: Appraisal) -> Bools:

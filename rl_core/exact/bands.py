@@ -7,7 +7,7 @@ and is then left alone. Sweeping the whole grid instead takes as many sweeps as 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 BAND, OVERLAP = 40, 14
 """In moves from the exit. The overlap keeps cells not yet settled from spoiling the band."""

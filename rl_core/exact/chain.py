@@ -13,9 +13,9 @@ import numpy as np
 from rl_core.arrays import Bools, Floats
 from rl_core.exact.decimals import Numbers, in_floats, one_minus, rounding_in
 from rl_core.exact.elimination import Elimination
+from rl_core.exact.graph import Graph
 from rl_core.exact.refinement import Refinement
-from rl_core.graph import Graph
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 LEAST_GAIN = 1e-290
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_core.arrays import Floats
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 Numbers = NDArray[Any]
 """Floats, or Decimals."""

@@ -8,7 +8,7 @@ even under a policy that takes 10^30 moves to find an exit.
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.graph import Graph
+from rl_core.exact.graph import Graph
 
 MAX_SAFE_VISITS = 1e4
 """Past this many expected visits, LAPACK's subtractions cost too many digits."""

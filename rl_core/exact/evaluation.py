@@ -6,7 +6,7 @@ from rl_core.arrays import Bools, Floats
 from rl_core.exact.chain import Chain, Rewards, follow
 from rl_core.exact.decimals import enough_digits, in_decimals
 from rl_core.exact.elimination import LEAST_LEAK
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 SOLVER_ROUNDING = 1e-13
 """What a float solve may lose, as a share of all the income and cost that it adds up."""

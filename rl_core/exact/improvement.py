@@ -12,7 +12,7 @@ import numpy as np
 from rl_core.arrays import TIE, Bools, Floats
 from rl_core.exact.chain import Chain, Rewards, follow, unless_cancelled, with_infinities
 from rl_core.exact.decimals import Numbers, rounding_in
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from rl_core.arrays import TIE, Bools, best_of
 from rl_core.exact.bands import sweep_in_bands
 from rl_core.exact.chain import follow
 from rl_core.exact.improvement import Appraisal, appraise, iterate, never_leaving
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 SMALL = 150
 """Up to this many states, policy iteration alone is quickest."""

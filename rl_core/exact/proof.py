@@ -12,7 +12,7 @@ from rl_core.arrays import TIE, Bools, Floats
 from rl_core.exact.decimals import enough_digits, in_decimals, in_floats, one_minus
 from rl_core.exact.evaluation import allowed_error, spoilt_by_rounding
 from rl_core.exact.improvement import Appraisal, appraise, iterate
-from rl_core.model import Model
+from rl_core.worlds.model import Model
 
 BACKUP_ROUNDING = 1e-15
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rl_core.exact.decimals import Numbers, rounding_in
 from rl_core.exact.elimination import Elimination
-from rl_core.graph import Graph
+from rl_core.exact.graph import Graph
 
 MAX_MOVES = 1e12
 """Over longer trials than this a round adds no digits, so all the work is done in decimals."""

@@ -12,10 +12,10 @@ from rl_core.exact.evaluation import utilities_of
 from rl_core.exact.improvement import Appraisal
 from rl_core.exact.optimum import optimise
 from rl_core.exact.proof import proven
-from rl_core.model import Model
-from rl_core.policies import given_actions
-from rl_core.values import Values
-from rl_core.world import World
+from rl_core.worlds.model import Model
+from rl_core.worlds.policies import given_actions
+from rl_core.worlds.values import Values
+from rl_core.worlds.world import World
 
 
 class Solution(Values):

@@ -5,7 +5,7 @@ import numpy as np
 from rl_core.arrays import TIE
 from rl_core.exact.chain import follow
 from rl_core.exact.solution import solve
-from rl_core.world import World
+from rl_core.worlds.world import World
 
 MAX_STATES = 150
 _JUST_PAST = 1e-6

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rl_core import draws
 from rl_core.arrays import Floats, Ints
-from rl_core.learners.base import Learner
-from rl_core.learners.catalogue import LearnerSpec
-from rl_core.learners.ops import BatchOps
-from rl_core.model import TURNS
+from rl_core.learning.learner import Learner
+from rl_core.learning.ops import BatchOps
+from rl_core.runs import luck as draws
 from rl_core.runs.seeded import SeededRun
+from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.striding import Strider, trials_done
-from rl_core.world import World
+from rl_core.worlds.model import TURNS
+from rl_core.worlds.world import World
 
 FEW = 24
 """With this few runs left, the single loop is quicker. One run can be 200 times the median."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_core import metrics
 from rl_core.arrays import Bools, Floats, in_groups
 from rl_core.experiments.batch import FEW, Batch
 from rl_core.experiments.cost import updates_a_move
-from rl_core.learners.catalogue import LearnerSpec
+from rl_core.runs import metrics
+from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from rl_core.runs.striding import Strider, trials_done
-from rl_core.world import World
+from rl_core.worlds.world import World
 
 Report = Callable[[float], object]
 """Is told the share of some work that is done."""

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from rl_core.learners.catalogue import LearnerSpec
+from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
-from rl_core.world import World
+from rl_core.worlds.world import World
 
 MOVES_WATCHED = 200
 

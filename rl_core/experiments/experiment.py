@@ -10,9 +10,9 @@ from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.results import Comparison, Result
-from rl_core.learners.catalogue import AnyLearner, LearnerSpec, parse_learner
-from rl_core.learners.ops import Ops
-from rl_core.world import World
+from rl_core.learning.ops import Ops
+from rl_core.runs.spec import AnyLearner, LearnerSpec, parse_learner
+from rl_core.worlds.world import World
 
 MAX_RUNS, MAX_TRIALS = 100_000, 10_000_000
 CHUNK_NUMBERS = 16_000_000

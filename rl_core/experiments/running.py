@@ -8,9 +8,9 @@ from rl_core.errors import InputError
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.results import Comparison
-from rl_core.learners.catalogue import LEARNERS, AnyLearner
+from rl_core.runs.spec import LEARNERS, AnyLearner
 from rl_core.runs.striding import STRIDE_SECONDS
-from rl_core.world import World
+from rl_core.worlds.world import World
 
 Task = tuple[int, Chunk]
 """A chunk, and its learner's index."""

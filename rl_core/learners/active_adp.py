@@ -6,10 +6,10 @@ U(s) ← max over a of f( R(s,a) + γ Σ M(s,a,s') U(s'), N(s,a) )
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
-from rl_core.learners.explanation import Explanation, Update, backup
-from rl_core.learners.exploration import ActiveLearner, exploration_settings
-from rl_core.learners.ops import Each
-from rl_core.learners.successors import Successors
+from rl_core.learning.explanation import Explanation, Update, backup
+from rl_core.learning.exploration import ActiveLearner, exploration_settings
+from rl_core.learning.ops import Each
+from rl_core.learning.successors import Successors
 from rl_core.settings import Setting
 
 SWEEPS = Setting("sweeps", 2, "Sweeps of value iteration after each move", 1, 1000, 1, whole=True)

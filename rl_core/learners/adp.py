@@ -7,10 +7,10 @@ import numpy as np
 
 from rl_core.arrays import Floats, in_groups, shares
 from rl_core.exact.chain import Chain, Rewards, follow
-from rl_core.learners.base import PassiveLearner
-from rl_core.learners.explanation import Explanation, backup
-from rl_core.learners.ops import Each
-from rl_core.learners.successors import Successors
+from rl_core.learning.explanation import Explanation, backup
+from rl_core.learning.learner import PassiveLearner
+from rl_core.learning.ops import Each
+from rl_core.learning.successors import Successors
 from rl_core.settings import Setting
 
 MODEL = Setting(

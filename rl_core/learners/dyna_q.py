@@ -4,8 +4,8 @@ Q-learning's update on each real move, and then on `planning` remembered ones
 """
 
 from rl_core.arrays import Floats
-from rl_core.learners.explanation import Explanation
 from rl_core.learners.q_learning import QLearning
+from rl_core.learning.explanation import Explanation
 from rl_core.numbers import counted
 from rl_core.settings import Setting
 

@@ -4,9 +4,9 @@ Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ Σ π(a'|s') Q(s',a') - Q(s,a) ]
 """
 
 from rl_core.arrays import Floats
-from rl_core.learners.explanation import Explanation
-from rl_core.learners.ops import Each
-from rl_core.learners.q_table import QLearner
+from rl_core.learning.explanation import Explanation
+from rl_core.learning.ops import Each
+from rl_core.learning.q_learner import QLearner
 
 
 class ExpectedSarsa(QLearner):

@@ -6,8 +6,8 @@ U(s) = the average reward-to-go G over every visit to s, where G = r + γ G'
 from collections import Counter
 
 from rl_core.arrays import Floats
-from rl_core.learners.base import PassiveLearner
-from rl_core.learners.explanation import Explanation, Update
+from rl_core.learning.explanation import Explanation, Update
+from rl_core.learning.learner import PassiveLearner
 from rl_core.numbers import brief, counted
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats
 from rl_core.exact.solution import solve
-from rl_core.learners.base import PassiveLearner
-from rl_core.learners.explanation import Explanation, true_backup
-from rl_core.learners.ops import Each
+from rl_core.learning.explanation import Explanation, true_backup
+from rl_core.learning.learner import PassiveLearner
+from rl_core.learning.ops import Each
 
 
 class Optimal(PassiveLearner):

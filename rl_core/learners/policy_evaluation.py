@@ -5,8 +5,8 @@ U'(s) ← Σ π(a|s) [ R(s,a) + γ Σ P(s'|s,a) U(s') ]
 
 from rl_core.arrays import Bools, Floats, shares
 from rl_core.exact.solution import evaluate
-from rl_core.learners.explanation import Update, true_backup
-from rl_core.learners.planner import Planner
+from rl_core.learning.explanation import Update, true_backup
+from rl_core.learning.planner import Planner
 
 
 class PolicyEvaluation(Planner):

@@ -9,8 +9,8 @@ from rl_core.arrays import Bools, Floats, shares
 from rl_core.exact.improvement import appraise
 from rl_core.exact.proof import proven
 from rl_core.exact.solution import evaluate
-from rl_core.learners.explanation import Update, true_backup
-from rl_core.learners.planner import Planner
+from rl_core.learning.explanation import Update, true_backup
+from rl_core.learning.planner import Planner
 from rl_core.settings import Setting
 
 START = Setting(

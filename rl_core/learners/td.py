@@ -4,10 +4,10 @@ U(s) ← U(s) + α(N(s)) [ r + γ U(s') - U(s) ]
 """
 
 from rl_core.arrays import Floats
-from rl_core.learners.base import PassiveLearner
-from rl_core.learners.explanation import Explanation, Update
-from rl_core.learners.ops import Each
-from rl_core.learners.step_size import ALPHA, StepSize
+from rl_core.learning.explanation import Explanation, Update
+from rl_core.learning.learner import PassiveLearner
+from rl_core.learning.ops import Each
+from rl_core.learning.step_size import ALPHA, StepSize
 
 
 class TD(PassiveLearner):

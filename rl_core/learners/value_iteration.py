@@ -6,8 +6,8 @@ U'(s) ← max over a of R(s,a) + γ Σ P(s'|s,a) U(s')
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, best_of
-from rl_core.learners.explanation import Update, true_backup
-from rl_core.learners.planner import Planner
+from rl_core.learning.explanation import Update, true_backup
+from rl_core.learning.planner import Planner
 
 
 class ValueIteration(Planner):

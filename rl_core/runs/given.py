@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rl_core.runs.base import Run
-from rl_core.trial import Trial
+from rl_core.runs.run import Run
+from rl_core.worlds.given_trial import Trial
 
 
 class GivenRun(Run):

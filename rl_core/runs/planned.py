@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rl_core.learners.planner import Planner
-from rl_core.reading import Reading
-from rl_core.runs.base import Run
+from rl_core.learning.planner import Planner
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Run
 
 
 class PlanRun(Run):

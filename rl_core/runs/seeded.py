@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from rl_core import draws
 from rl_core.arrays import Floats
-from rl_core.directions import DIRECTIONS
-from rl_core.learners.catalogue import LearnerSpec
-from rl_core.model import TURNS
-from rl_core.runs.base import Run
-from rl_core.world import World
+from rl_core.runs import luck as draws
+from rl_core.runs.run import Run
+from rl_core.runs.spec import LearnerSpec
+from rl_core.worlds.directions import DIRECTIONS
+from rl_core.worlds.model import TURNS
+from rl_core.worlds.world import World
 
 
 class SeededRun(Run):

@@ -5,16 +5,16 @@ from os import PathLike
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
-from rl_core.files.text import Source
-from rl_core.files.trials import load_trials
-from rl_core.learners.catalogue import AnyLearner, parse_learner
-from rl_core.reading import Reading
-from rl_core.runs.base import Run
 from rl_core.runs.given import GivenRun
 from rl_core.runs.planned import PlanRun
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Run
 from rl_core.runs.seeded import SeededRun
-from rl_core.trial import Trial
-from rl_core.world import World
+from rl_core.runs.spec import AnyLearner, parse_learner
+from rl_core.worlds.files.text import Source
+from rl_core.worlds.files.trials import load_trials
+from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.world import World
 
 
 def start(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import perf_counter
 
-from rl_core.runs.base import Run
+from rl_core.runs.run import Run
 
 STRIDE_SECONDS = 0.05
 

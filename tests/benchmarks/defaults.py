@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rl_core import BUILT_IN, LEARNERS, compare, load_world, metrics, solve
+from rl_core import BUILT_IN, LEARNERS, compare, load_world, solve
+from rl_core.runs import metrics
 
 TRIALS = 5000
 RUNS = {"q-learning": 101}

@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import InputError, World, evaluate, metrics, solve
-from rl_core.directions import ARROWS, DIRECTIONS
-from rl_core.marks import Special
+from rl_core import InputError, World, evaluate, solve
+from rl_core.runs import metrics
+from rl_core.worlds.directions import ARROWS, DIRECTIONS
+from rl_core.worlds.marks import Special
 from tests.helpers import random_world
 from tests.rl_core import oracle
 

@@ -17,8 +17,8 @@ from rl_core.experiments import experiment
 from rl_core.experiments.batch import Batch
 from rl_core.experiments.results import Curve, t_quantile
 from rl_core.experiments.workers import Workers
-from rl_core.learners.catalogue import parse_learner
 from rl_core.runs import striding
+from rl_core.runs.spec import parse_learner
 from tests.helpers import EXAMPLE, random_world, same
 
 BATCHED = [

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 
 from rl_core import BUILT_IN, LEARNERS, InputError, compare, load_trials, load_world, start, train
-from rl_core.learners.catalogue import parse_learner
 from rl_core.numbers import fixed
+from rl_core.runs.spec import parse_learner
 from tests.helpers import EXAMPLE, same, world_of
 from tests.rl_core import oracle
 from tests.rl_core.test_exact_fractions import in_fractions

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 import rl_core
-from rl_core.metrics import METRICS
 from rl_core.numbers import counted
+from rl_core.runs.metrics import METRICS
 from tui.cli import figure
 from tui.cli.options import chosen_world
 from tui.cli.output import Printer, heading, print_json

@@ -3,8 +3,8 @@
 from typing import Any
 
 from rl_core import BUILT_IN, LEARNERS, load_world
-from rl_core.generated import GENERATORS
-from rl_core.learners.catalogue import parse_learner
+from rl_core.runs.spec import parse_learner
+from rl_core.worlds.generated import GENERATORS
 from tui.cli.output import Printer, print_json
 
 

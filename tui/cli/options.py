@@ -9,7 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 if TYPE_CHECKING:
-    from rl_core.world import World
+    from rl_core.worlds.world import World
 
 F = TypeVar("F", bound=Callable[..., Any])
 WHOLE = click.IntRange(min=0)
@@ -26,13 +26,13 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def complete_world(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-    from rl_core.files.worlds import BUILT_IN
+    from rl_core.worlds.files.loading import BUILT_IN
 
     return _names_or_files(BUILT_IN, typed)
 
 
 def complete_learner(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-    from rl_core.learners.catalogue import LEARNERS
+    from rl_core.runs.spec import LEARNERS
 
     return _names_or_files(tuple(LEARNERS), typed)
 
@@ -99,6 +99,6 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
 
 
 def chosen_world(options: dict[str, Any]) -> World:
-    from rl_core.files.worlds import load_world
+    from rl_core.worlds.files.loading import load_world
 
     return with_settings(load_world(options["world"], options["legend"]), options)

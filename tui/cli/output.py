@@ -10,7 +10,7 @@ import click
 
 from rl_core.errors import printable
 from rl_core.numbers import exact, fixed
-from rl_core.world import World
+from rl_core.worlds.world import World
 from tui.draw.board import ARROW_TEXTS, Board
 from tui.draw.canvas import Canvas, Line
 from tui.draw.grid import draw_grid

@@ -7,7 +7,7 @@ from typing import Any
 from rl_core import Run, evaluate, load_trials, load_utilities, start
 from rl_core.numbers import counted, fixed
 from rl_core.runs.striding import Strider, trials_done
-from rl_core.values import Values
+from rl_core.worlds.values import Values
 from tui.cli.options import chosen_world
 from tui.cli.output import Printer, heading, print_json, settings_of
 from tui.cli.progress import ProgressLine

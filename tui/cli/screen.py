@@ -12,8 +12,8 @@ from tui.cli import options as shared
 from tui.names import CHARTS, MAX_PANELS, MAX_PINS, VIEWS
 
 if TYPE_CHECKING:
-    from rl_core.directions import Cell
-    from rl_core.world import World
+    from rl_core.worlds.directions import Cell
+    from rl_core.worlds.world import World
     from tui.lab.scenario import Scenario
 
 screen_options = shared.together(
@@ -52,7 +52,7 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
     """In a tour, files are found beside it, and none is ever run as code."""
     from rl_core import load_trials, load_utilities, load_world
     from rl_core.experiments.experiment import Experiment
-    from rl_core.learners.catalogue import parse_learner
+    from rl_core.runs.spec import parse_learner
     from tui.lab.scenario import GivenTrials, InitialUtilities, Scenario, parse_driven, usual_chart
 
     def found(name: str) -> str:

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints, best_of
-from rl_core.directions import ARROWS, Cell
 from rl_core.exact.solution import Solution
-from rl_core.reading import Reading
-from rl_core.values import Values
-from rl_core.world import World
+from rl_core.runs.reading import Reading
+from rl_core.worlds.directions import ARROWS, Cell
+from rl_core.worlds.values import Values
+from rl_core.worlds.world import World
 from tui.figures import round_up
 from tui.lab.arrows import Arrows
 

@@ -2,10 +2,10 @@
 
 import math
 
-from rl_core.directions import Cell, cell_name
-from rl_core.marks import START, WALL, mark_text
 from rl_core.numbers import fixed
-from rl_core.world import World
+from rl_core.worlds.directions import Cell, cell_name
+from rl_core.worlds.marks import START, WALL, mark_text
+from rl_core.worlds.world import World
 from tui.draw.big import enlarged
 from tui.draw.board import ARROW_TEXTS, Board
 from tui.draw.canvas import Box, Canvas, Span

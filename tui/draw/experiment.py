@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rl_core.metrics import METRICS
 from rl_core.numbers import counted
+from rl_core.runs.metrics import METRICS
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.chart import Series, draw_chart, swatch
 from tui.draw.panel import label_of

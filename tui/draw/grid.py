@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Ints
-from rl_core.directions import ARROWS
-from rl_core.marks import START, WALL
-from rl_core.world import World
+from rl_core.worlds.directions import ARROWS
+from rl_core.worlds.marks import START, WALL
+from rl_core.worlds.world import World
 from tui.draw.board import ARROW_TEXTS, Board
 from tui.draw.canvas import Box, Canvas
 from tui.draw.cells import NEUTRAL, draw_cell, has_large_digits, one_glyph

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rl_core.directions import Cell, cell_name
-from rl_core.learners.base import Learner
-from rl_core.learners.explanation import backup, true_backup
-from rl_core.marks import WALL, mark_text
+from rl_core.learning.explanation import backup, true_backup
+from rl_core.learning.learner import Learner
 from rl_core.numbers import brief, fixed
-from rl_core.reading import Reading
-from rl_core.runs.base import Run
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Run
+from rl_core.worlds.directions import Cell, cell_name
+from rl_core.worlds.marks import WALL, mark_text
 from tui.draw.canvas import Canvas, Line
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme

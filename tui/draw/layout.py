@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from rl_core.world import World
+from rl_core.worlds.world import World
 from tui.draw.canvas import Box
 from tui.draw.grid import FULL, TWO_ROWS, fit
 from tui.draw.theme import Theme

@@ -1,7 +1,7 @@
 """The row under a grid that says how to read it."""
 
-from rl_core.marks import START
 from rl_core.numbers import brief
+from rl_core.worlds.marks import START
 from tui.draw.board import Board
 from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.cells import NEUTRAL

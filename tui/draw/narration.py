@@ -1,10 +1,10 @@
 """A move and its update, in words and numbers."""
 
-from rl_core.directions import ARROWS
-from rl_core.learners.explanation import Update
-from rl_core.model import Model
+from rl_core.learning.explanation import Update
 from rl_core.numbers import brief, fixed
-from rl_core.runs.base import Move
+from rl_core.runs.run import Move
+from rl_core.worlds.directions import ARROWS
+from rl_core.worlds.model import Model
 from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme

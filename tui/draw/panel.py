@@ -1,6 +1,6 @@
 """One learner as it stands now, read once for all the parts of a frame."""
 
-from rl_core.learners.catalogue import LearnerSpec
+from rl_core.runs.spec import LearnerSpec
 from tui.draw.board import Board
 from tui.lab.scenario import Scenario
 from tui.lab.timeline import Timeline

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from rl_core.errors import InputError
 from rl_core.exact.solution import evaluate
-from rl_core.files.worlds import load_world
-from rl_core.world import World
+from rl_core.worlds.files.loading import load_world
+from rl_core.worlds.world import World
 from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.grid import draw_grid

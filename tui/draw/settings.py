@@ -5,7 +5,7 @@ import numpy as np
 from rl_core.exact.solution import solve
 from rl_core.exact.turning_points import MAX_STATES
 from rl_core.numbers import brief, exact
-from rl_core.world import STEP_REWARD
+from rl_core.worlds.world import STEP_REWARD
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.cells import fitted
 from tui.draw.panel import Panel

@@ -4,10 +4,10 @@ from itertools import chain
 
 import numpy as np
 
-from rl_core.directions import cell_name
-from rl_core.learners.step_size import ALPHA
-from rl_core.metrics import METRICS
+from rl_core.learning.step_size import ALPHA
 from rl_core.numbers import fixed
+from rl_core.runs.metrics import METRICS
+from rl_core.worlds.directions import cell_name
 from tui.draw import inspector
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.chart import Series, draw_chart, swatch

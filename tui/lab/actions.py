@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from rl_core.directions import DIRECTIONS
-from rl_core.marks import FLOOR, WALL
+from rl_core.worlds.directions import DIRECTIONS
+from rl_core.worlds.marks import FLOOR, WALL
 from tui.lab import closing, driving, editor, edits, looking, many_runs, menus, moves, panels
 from tui.lab.keymap import Action
 from tui.lab.lab import Lab

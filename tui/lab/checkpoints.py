@@ -3,7 +3,7 @@
 import sys
 from itertools import islice
 
-from rl_core.runs.base import Run
+from rl_core.runs.run import Run
 from tui.lab.scenario import Position
 
 FEWEST, MOST = 5, 48

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rl_core import metrics
 from rl_core.arrays import Bools
 from rl_core.exact.solution import Solution
 from rl_core.numbers import counted
-from rl_core.reading import Reading
-from rl_core.runs.base import Run
-from rl_core.world import World
+from rl_core.runs import metrics
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Run
+from rl_core.worlds.world import World
 from tui.names import SOLVED_AT_ONCE
 
 

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from rl_core.errors import InputError
-from rl_core.files.text import read_text
-from rl_core.world import World
+from rl_core.worlds.files.text import read_text
+from rl_core.worlds.world import World
 from tui.lab.saving import world_toml, write_atomically
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """The driving mode: a person chooses the actions."""
 
-from rl_core.directions import DIRECTIONS
 from rl_core.errors import InputError
+from rl_core.worlds.directions import DIRECTIONS
 from tui.lab.lab import Lab
 from tui.lab.moves import go_to
 from tui.lab.scenario import check_action

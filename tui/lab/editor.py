@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from time import localtime, strftime
 
-from rl_core.directions import Cell, cell_name
 from rl_core.errors import InputError, quoted
-from rl_core.files.worlds import load_world, parse_world
-from rl_core.learners.catalogue import parse_learner
-from rl_core.marks import FLOOR, WALL, Mark, mark_text
 from rl_core.numbers import exact, parse_number
-from rl_core.world import WORLD_SETTINGS, World
+from rl_core.runs.spec import parse_learner
+from rl_core.worlds.directions import Cell, cell_name
+from rl_core.worlds.files.loading import load_world, parse_world
+from rl_core.worlds.marks import FLOOR, WALL, Mark, mark_text
+from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.lab import drafts, edits
 from tui.lab.lab import Lab
 from tui.lab.layers import Choice, Layer, Prompt, Question

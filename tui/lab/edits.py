@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from rl_core.directions import ARROWS, DIRECTIONS, Cell
 from rl_core.errors import InputError
 from rl_core.exact.solution import evaluate
-from rl_core.marks import FLOOR, START, Grid, Mark, Special, check_size
-from rl_core.policies import ArrowMap
-from rl_core.world import World
+from rl_core.worlds.directions import ARROWS, DIRECTIONS, Cell
+from rl_core.worlds.marks import FLOOR, START, Grid, Mark, Special, check_size
+from rl_core.worlds.policies import ArrowMap
+from rl_core.worlds.world import World
 
 
 def painted(world: World, cell: Cell, mark: Mark) -> World:

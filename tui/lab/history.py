@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_core import metrics
 from rl_core.arrays import Bools, Floats
-from rl_core.runs.base import Run
-from rl_core.world import World
+from rl_core.runs import metrics
+from rl_core.runs.run import Run
+from rl_core.worlds.world import World
 
 STATES_A_SLICE = 4000
 """Policies are judged in groups with this many states in all, between key presses."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rl_core.errors import InputError
-from rl_core.learners.catalogue import LearnerSpec
+from rl_core.runs.spec import LearnerSpec
 from tui.lab.clock import Clock
 from tui.lab.drafts import Drafts
 from tui.lab.experiment import LiveExperiment

@@ -1,7 +1,7 @@
 """What the keys do that change the view, the chart and the cursor."""
 
-from rl_core.directions import STEPS
 from rl_core.errors import InputError
+from rl_core.worlds.directions import STEPS
 from tui.lab.lab import Lab
 from tui.lab.scenario import usual_chart
 from tui.names import CHARTS, MAX_PINS, VIEWS

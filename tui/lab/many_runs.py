@@ -5,7 +5,7 @@ from dataclasses import replace
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
 from rl_core.experiments.results import Result
-from rl_core.metrics import METRICS
+from rl_core.runs.metrics import METRICS
 from rl_core.settings import Setting
 from tui.lab.experiment import (
     DEFAULT_RUNS,

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from rl_core.files.legends import Meanings, spelling
-from rl_core.files.lines import Row, is_comment
-from rl_core.files.rows import map_rows
-from rl_core.files.writing import Speller
-from rl_core.marks import START, Mark
-from rl_core.world import World
+from rl_core.worlds.files.legends import Meanings, spelling
+from rl_core.worlds.files.lines import Row, is_comment
+from rl_core.worlds.files.rows import map_rows
+from rl_core.worlds.files.writing import Speller
+from rl_core.worlds.marks import START, Mark
+from rl_core.worlds.world import World
 
 
 def retouched(text: str, old: World, speller: Speller) -> str | None:

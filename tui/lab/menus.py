@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from rl_core.errors import InputError
-from rl_core.files.doubts import UnclearMarksError
-from rl_core.files.tables import load_utilities
-from rl_core.files.trials import LECTURE, load_trials
-from rl_core.files.worlds import BUILT_IN, load_world
 from rl_core.settings import Setting
+from rl_core.worlds.files.doubts import UnclearMarksError
+from rl_core.worlds.files.loading import BUILT_IN, load_world
+from rl_core.worlds.files.tables import load_utilities
+from rl_core.worlds.files.trials import LECTURE, load_trials
 from tui.lab import moves
 from tui.lab.editor import leave_world
 from tui.lab.keymap import Action

@@ -1,7 +1,7 @@
 """What the keys do that step, rewind, play and replay."""
 
 from rl_core.numbers import exact
-from rl_core.world import World
+from rl_core.worlds.world import World
 from tui.lab.lab import Lab
 from tui.lab.player import SPEEDS
 from tui.lab.scenario import Position

@@ -1,7 +1,7 @@
 """What the keys do that choose learners, and set them side by side."""
 
 from rl_core.errors import InputError
-from rl_core.learners.catalogue import LearnerSpec, parse_learner
+from rl_core.runs.spec import LearnerSpec, parse_learner
 from tui.lab.lab import Lab
 from tui.lab.layers import Choice, Picker
 from tui.names import MAX_PANELS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rl_core.learners.catalogue import LEARNERS, LearnerSpec, parse_learner
+from rl_core.runs.spec import LEARNERS, LearnerSpec, parse_learner
 
 NUMBERED = {
     "Optimal": "optimal",

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from rl_core.errors import InputError
-from rl_core.world import World
+from rl_core.worlds.world import World
 
 
 def world_toml(world: World, source: str | None = None) -> str:

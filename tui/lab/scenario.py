@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from rl_core.arrays import Floats
-from rl_core.directions import DIRECTIONS, Cell
 from rl_core.errors import InputError, quoted
-from rl_core.learners.catalogue import LearnerSpec, parse_learner
-from rl_core.policies import policy_text
+from rl_core.runs.spec import LearnerSpec, parse_learner
 from rl_core.runs.starting import start
 from rl_core.settings import as_text
-from rl_core.trial import Trial
-from rl_core.world import WORLD_SETTINGS, World
+from rl_core.worlds.directions import DIRECTIONS, Cell
+from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.policies import policy_text
+from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.names import CHARTS, VIEWS
 
 Position = tuple[int, int]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from rl_core.errors import InputError
 from rl_core.exact import turning_points as turning
-from rl_core.learners.exploration import default_r_plus
+from rl_core.learning.exploration import default_r_plus
 from rl_core.numbers import exact
 from rl_core.settings import Setting
-from rl_core.world import STEP_REWARD, WORLD_SETTINGS, World
+from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
 from tui.lab.background import in_background
 from tui.lab.lab import Lab
 from tui.lab.layers import Layer

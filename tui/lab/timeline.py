@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from concurrent.futures import Future
 
-from rl_core import metrics
 from rl_core.errors import InputError
 from rl_core.exact.solution import solve
-from rl_core.learners.catalogue import LearnerSpec
-from rl_core.learners.explanation import Explanation
-from rl_core.reading import Reading
-from rl_core.runs.base import Move, Run
+from rl_core.learning.explanation import Explanation
+from rl_core.runs import metrics
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Move, Run
+from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from tui.lab.arrows import Arrows
 from tui.lab.background import in_background

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rl_core.errors import InputError, located
-from rl_core.files.text import parse_toml, read_text, table_of
+from rl_core.worlds.files.text import parse_toml, read_text, table_of
 from tui.cli.screen import parse_screen
 from tui.lab.scenario import Scenario
 

@@ -10,13 +10,13 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import String, StringType, Trivia
 
 from rl_core.errors import InputError
-from rl_core.files.legends import legend_text, parse_legend
-from rl_core.files.sheets import is_sheet
-from rl_core.files.text import key_name, plainly_typed, read_text
-from rl_core.files.worlds import file_of, is_world_file, parse_world, read_world
-from rl_core.files.writing import Speller, world_document
-from rl_core.policies import parse_policy
-from rl_core.world import World
+from rl_core.worlds.files.legends import legend_text, parse_legend
+from rl_core.worlds.files.loading import file_of, is_world_file, parse_world, read_world
+from rl_core.worlds.files.sheets import is_sheet
+from rl_core.worlds.files.text import key_name, plainly_typed, read_text
+from rl_core.worlds.files.writing import Speller, world_document
+from rl_core.worlds.policies import parse_policy
+from rl_core.worlds.world import World
 from tui.lab.map_text import comments_in, retouched
 
 Table = MutableMapping[str, Any]

@@ -1,0 +1,145 @@
+"""The few operations that differ between one run on lists and many runs on arrays.
+
+`u[s] += alpha * (target - u[s])` needs none of them. It holds as written whether `s` is an int and
+`u` a list, or `s` is an array with one state for each run and `u` has all the runs end to end.
+"""
+
+from itertools import chain
+from math import inf
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rl_core.arrays import TIE, Bools, Floats, Ints
+from rl_core.learning.rows import Rows
+
+Each: TypeAlias = Any
+"""One number, or an array with one for each run."""
+Table: TypeAlias = Any
+"""A list for one run, or an array for many."""
+
+DIE_FACES = 12
+"""A die with this many faces chooses evenly among one, two, three or four actions."""
+_BITS = np.array([1, 2, 4, 8], dtype=np.uint8)
+_CHOICES = [[a for a in range(4) if bits >> a & 1] or [0] for bits in range(16)]
+_PICKS = np.array([[c[die % len(c)] for die in range(DIE_FACES)] for c in _CHOICES])
+
+
+def picks(choices: Bools) -> Ints:
+    """[state, die]: the action that each face picks among the `choices` [state, action]."""
+    picked: Ints = _PICKS[choices @ _BITS[: choices.shape[1]]]
+    return picked
+
+
+def _break_tie(values: list[float], good_enough: float, die: int) -> int:
+    tied = [a for a, value in enumerate(values) if not value < good_enough]
+    return tied[die % len(tied)]
+
+
+class Ops:
+    """The operations for one run."""
+
+    def __init__(self, n_actions: int, runs: int = 1) -> None:
+        self.n_actions, self.runs = n_actions, runs
+        self.tables: list[Table] = []
+        """All that a learner has learned, in the order in which it asked for the space."""
+        self.constants: list[Table] = []
+        self.max: Each = max
+        self.any: Each = bool
+
+    def table(self, size: int) -> Table:
+        """Zeros, `size` of them for each run."""
+        self.tables.append([0.0] * size)
+        return self.tables[-1]
+
+    def array(self, *shape: int) -> Table:
+        """A table that is an array even for one run. Runs lie end to end along its last axis."""
+        self.tables.append(np.zeros((*shape[:-1], shape[-1] * self.runs)))
+        return self.tables[-1]
+
+    def constant(self, values: Table) -> Table:
+        """A table that is the same for every run, and never changes."""
+        self.constants.append(values.ravel().tolist())
+        return self.constants[-1]
+
+    def rows(self, size: int) -> Table:
+        """A table of zeros to be read as `q[s][a]`."""
+        self.tables.append([[0.0] * self.n_actions for _ in range(size)])
+        return self.tables[-1]
+
+    def whole(self, rows: Table) -> Floats:
+        """A copy of such a table as an array of [state, action]."""
+        return np.fromiter(chain.from_iterable(rows), float).reshape(-1, self.n_actions)
+
+    def column(self, array: Table, s: Each) -> Each:
+        """A state's entries, one for each action, from an array of [action, state]."""
+        return array[:, s].tolist()
+
+    def where(self, condition: Each, if_so: Each, otherwise: Each) -> Each:
+        return if_so if condition else otherwise
+
+    def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
+        """A best action, or any action at all, with the die choosing among them."""
+        if any_will_do:
+            return die % self.n_actions
+        # Mostly one action is clearly best, and this plain loop is the quickest way to see so.
+        top = second = -inf
+        a = best = 0
+        for value in values:
+            if value > top:
+                second, top, best = top, value, a
+            elif value > second:
+                second = value
+            a += 1  # noqa: SIM113
+        return best if second < top - TIE else _break_tie(values, top - TIE, die)
+
+    def copies(self) -> dict[int, Table]:
+        """A memo for `copy.deepcopy`, which is slow on tables and need not copy constants."""
+        memo = {id(constant): constant for constant in self.constants}
+        for table in self.tables:
+            nested = isinstance(table[0], list)
+            memo[id(table)] = list(map(list.copy, table)) if nested else table.copy()
+        return memo
+
+    def copy_runs(self, into: Each, source: "Ops", runs: Each) -> None:
+        """Overwrite some of these runs with some of the runs of `source`."""
+        for mine, theirs in zip(self.tables, source.tables, strict=True):
+            lead = theirs.shape[:-1] if isinstance(theirs, np.ndarray) else ()
+            taken = np.reshape(theirs, (*lead, source.runs, -1))[..., runs, :]
+            if isinstance(mine, list):
+                mine[:] = taken.reshape(np.shape(mine)).tolist()
+            else:
+                mine.reshape(*lead, self.runs, -1)[..., into, :] = taken
+
+
+class BatchOps(Ops):
+    """The same operations for many runs in step."""
+
+    def __init__(self, n_actions: int, runs: int) -> None:
+        super().__init__(n_actions, runs)
+        self.max, self.any = np.maximum.reduce, np.any
+
+    def table(self, size: int) -> Table:
+        return self.array(size)
+
+    def constant(self, values: Table) -> Table:
+        return np.tile(values.ravel(), self.runs)
+
+    def rows(self, size: int) -> Table:
+        return Rows(self.array(size * self.n_actions), self.n_actions)
+
+    def whole(self, rows: Table) -> Floats:
+        return np.array(rows.by_state)
+
+    def column(self, array: Table, s: Each) -> Each:
+        return array.take(s, axis=1)
+
+    def where(self, condition: Each, if_so: Each, otherwise: Each) -> Each:
+        return np.where(condition, if_so, otherwise)
+
+    def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
+        values = np.asarray(values)
+        best = values >= np.maximum.reduce(values) - TIE
+        best |= any_will_do
+        bits = np.add.reduce(best.view(np.uint8) * _BITS[: self.n_actions, None], dtype=np.uint8)
+        return _PICKS.take(bits * DIE_FACES + die)

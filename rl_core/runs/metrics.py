@@ -1,0 +1,60 @@
+"""How far estimates and policies are from the truth. Each takes many at once, a row apiece."""
+
+import numpy as np
+
+from rl_core.arrays import TIE, Bools, Floats
+from rl_core.exact.chain import follow
+from rl_core.exact.evaluation import utilities_of
+from rl_core.exact.solution import Solution, evaluate, solve
+from rl_core.worlds.world import World
+
+METRICS = {
+    "rms_error": "RMS error",
+    "policy_loss": "policy loss",
+    "return": "return",
+    "moves": "moves a trial",
+}
+
+
+def truth_for(world: World, passive: bool) -> Solution:
+    """What a learner of this kind is trying to learn."""
+    return evaluate(world) if passive else solve(world)
+
+
+def judged_states(world: World, passive: bool) -> Bools:
+    """The floor cells that a learner of this kind can reach, where the truth is finite."""
+    truth = truth_for(world, passive)
+    reached = truth.visited if passive else truth.reachable
+    return reached & ~world.model.is_exit & np.isfinite(truth.u)
+
+
+def rms_error(world: World, passive: bool, u: Floats) -> Floats:
+    """NaN where there is no cell to judge."""
+    judged = judged_states(world, passive)
+    if not judged.any():
+        return np.full(len(u), np.nan)
+    errors = u.compress(judged, axis=1) - truth_for(world, passive).u[judged]
+    errors[np.isnan(errors)] = np.inf  # a learner that has diverged
+    with np.errstate(over="ignore"):
+        rms: Floats = np.sqrt((errors**2).mean(axis=1))
+    return rms
+
+
+def policy_loss(world: World, policies: Bools) -> Floats:
+    """What each policy [copy, state, action] gives up at the start, against the optimum."""
+    starts = world.model.starts
+    packed = np.ascontiguousarray(np.packbits(policies.reshape(len(policies), -1), axis=1))
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, distinct, which = np.unique(keys, return_index=True, return_inverse=True)
+    earned = utilities_of(world.model, policies[distinct]).take(starts, axis=1)
+    best = solve(world).u[starts]
+    differs = ~np.isclose(earned, best, rtol=1e-10, atol=TIE) & (earned < best)
+    loss = np.subtract(best, earned, out=np.zeros_like(earned), where=differs)
+    by_policy: Floats = loss.mean(axis=1)
+    return by_policy[which]
+
+
+def never_ends(world: World, policies: Bools) -> Bools:
+    """Whether a trial under each policy may go on for ever."""
+    endless = follow(world.model, policies)[0].endless
+    return np.asarray(endless[:, world.model.starts].any(axis=1))

@@ -1,0 +1,154 @@
+"""Learners by name: `NAME`, or `NAME:key=value,key=value`."""
+
+import re
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.learners.active_adp import ActiveADP
+from rl_core.learners.adp import ADP
+from rl_core.learners.dyna_q import DynaQ
+from rl_core.learners.expected_sarsa import ExpectedSarsa
+from rl_core.learners.lms import LMS
+from rl_core.learners.optimal import Optimal
+from rl_core.learners.policy_evaluation import PolicyEvaluation
+from rl_core.learners.policy_iteration import PolicyIteration
+from rl_core.learners.q_learning import QLearning
+from rl_core.learners.sarsa import Sarsa
+from rl_core.learners.td import TD
+from rl_core.learners.value_iteration import ValueIteration
+from rl_core.learning.learner import Learner
+from rl_core.learning.ops import Ops
+from rl_core.learning.planner import Planner
+from rl_core.runs import student
+from rl_core.settings import Setting
+from rl_core.worlds.files.text import read_text
+from rl_core.worlds.world import WORLD_SETTINGS, World
+
+LEARNERS: dict[str, type[Learner]] = {
+    "optimal": Optimal,
+    "lms": LMS,
+    "td": TD,
+    "adp": ADP,
+    "active-adp": ActiveADP,
+    "q-learning": QLearning,
+    "sarsa": Sarsa,
+    "expected-sarsa": ExpectedSarsa,
+    "dyna-q": DynaQ,
+    "value-iteration": ValueIteration,
+    "policy-iteration": PolicyIteration,
+    "policy-evaluation": PolicyEvaluation,
+}
+
+
+@dataclass(frozen=True)
+class LearnerSpec:
+    """A kind of learner and the settings typed for it, which may include the world's."""
+
+    name: str
+    kind: type[Learner] = field(repr=False)
+    typed: tuple[tuple[str, str], ...] = ()
+    source: str = field(default="", repr=False)
+    """A student's file, as it was when loaded."""
+
+    def __str__(self) -> str:
+        pairs = ",".join(f"{key}={value}" for key, value in self.typed)
+        return f"{self.name}:{pairs}" if pairs else self.name
+
+    def __reduce__(self) -> str | tuple[object, ...]:
+        """A student's class cannot be pickled by name, so its source travels instead."""
+        if self.source:
+            return _from_source, (self.name, self.source, self.typed)
+        return LearnerSpec, (self.name, self.kind, self.typed)
+
+    def __deepcopy__(self, memo: object) -> "LearnerSpec":
+        return self
+
+    @property
+    def plans(self) -> bool:
+        return issubclass(self.kind, Planner)
+
+    @property
+    def title(self) -> str:
+        return vars(self.kind).get("title") or self.kind.__name__
+
+    @property
+    def summary(self) -> str:
+        return (self.kind.__doc__ or "").strip().partition("\n")[0]
+
+    @property
+    def world_settings(self) -> dict[str, str]:
+        own = [setting.name for setting in self.kind.settings]
+        return {key: value for key, value in self.typed if key not in own}
+
+    def text_of(self, setting: Setting, world: World) -> str:
+        return dict(self.typed).get(setting.name, setting.default_text(world.noise))
+
+    def with_setting(self, key: str, value: str) -> "LearnerSpec":
+        known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.kind.settings}}
+        with located(self.name):
+            if key not in known:
+                raise unknown("setting", key, sorted(known, key=WORLD_SETTINGS.__contains__))
+            if key != "policy":  # a map of arrows can only be checked against a world
+                known[key].parse(value)
+        value = value.strip().lower().replace(",", ".")
+        return replace(self, typed=tuple({**dict(self.typed), key: value}.items()))
+
+    def without(self, *keys: str) -> "LearnerSpec":
+        return replace(self, typed=tuple(pair for pair in self.typed if pair[0] not in keys))
+
+    def world_for(self, world: World) -> World:
+        return world.with_settings(**self.world_settings)
+
+    def guard(self) -> AbstractContextManager[None]:
+        """Inside this, a fault in a student's file becomes an error that names its line."""
+        return student.blame(self.name) if self.source else nullcontext()
+
+    def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
+        values = {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
+        with self.guard():
+            learner = self.kind(world, values, ops, seed)
+            if initial is not None:
+                if not self.kind.takes_initial:
+                    raise InputError(f"{self.name} solves for its utilities, so it takes none")
+                if np.shape(initial) != (world.height, world.width):
+                    raise InputError("the initial utilities and the map differ in size")
+                learner.start_from(np.asarray(initial, dtype=float)[world.model.state_at >= 0])
+        return learner
+
+
+def _from_source(path: str, source: str, typed: tuple[tuple[str, str], ...] = ()) -> LearnerSpec:
+    return LearnerSpec(path, student.load_class(path, source), typed, source)
+
+
+AnyLearner = str | LearnerSpec | type[Learner]
+
+
+def parse_learner(learner: AnyLearner, allow_code: bool = True) -> LearnerSpec:
+    """A name with settings, the path of a `.py` file with settings, or a class."""
+    if isinstance(learner, LearnerSpec):
+        return learner
+    if not isinstance(learner, str):
+        return LearnerSpec(learner.__name__, learner)
+    in_file = re.fullmatch(r"(.*\.py)(?::(.*))?", learner.strip())
+    name, _, pairs = learner.strip().lower().partition(":")
+    if in_file and not allow_code:
+        raise InputError(f"{quoted(in_file[1])} is code, which only the command line may load")
+    if in_file:
+        spec, pairs = _from_source(in_file[1], read_text(in_file[1])), in_file[2] or ""
+    elif name in LEARNERS:
+        spec = LearnerSpec(name, LEARNERS[name])
+    else:
+        raise unknown("learner", name, LEARNERS)
+    for pair in filter(str.strip, pairs.split(",")):
+        key, equals, value = pair.partition("=")
+        key = key.strip().replace("-", "_")
+        if not equals:
+            raise InputError(f"{spec.name}: {quoted(pair)} should be key=value")
+        if key in dict(spec.typed):
+            raise InputError(f"{spec.name}: {key} is given twice")
+        spec = spec.with_setting(key, value)
+    return spec

@@ -1,0 +1,161 @@
+"""Finding a world by name or path, and reading a world file or a bare map."""
+
+import os
+import re
+from dataclasses import fields, replace
+from pathlib import Path
+
+from rl_core.errors import InputError, located, unknown
+from rl_core.numbers import parse_number
+from rl_core.settings import Setting
+from rl_core.worlds.directions import DIRECTIONS
+from rl_core.worlds.files.legends import Meanings, parse_legend
+from rl_core.worlds.files.maps import parse_map
+from rl_core.worlds.files.sheets import is_sheet
+from rl_core.worlds.files.text import DATA, Source, parse_toml, read_text, table_of
+from rl_core.worlds.generated import GENERATORS, generate
+from rl_core.worlds.marks import MAX_SIDE, START, Special
+from rl_core.worlds.world import WORLD_SETTINGS, World
+
+BUILT_IN = (
+    *("4x3", "4x3-walk", "4x3-4e", "book", "bridge", "ledge", "discount", "maze", "jumps"),
+    *("corners", "corridor", "windy", "cliff", "dyna-maze", "frozen-lake", "frozen-lake-8x8"),
+)
+_NOT_KEYS = ("grid", "name", "cell_names", "settings_from")
+KEYS = ["map", *(field.name for field in fields(World) if field.name not in _NOT_KEYS)]
+_LAKE = "frozen-lake"
+_MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTILINE | re.IGNORECASE)
+_WIND = Setting("wind", 0, "Cells pushed upward", -MAX_SIDE, MAX_SIDE, whole=True)
+_COORDINATE = Setting("jump_to", 1, "A coordinate", whole=True)
+
+
+def load_world(source: Source, legend: str | None = None, **settings: object) -> World:
+    """A built-in world, a generated one such as `open:9x9`, or a file; `settings` override it.
+
+    `legend` says what the map's marks mean, as in "1=wall, 0=floor, 2=start, 3=+1".
+    """
+    name = os.fspath(source)
+    if path := file_of(source):
+        text = read_text(path)
+        with located(name):
+            world = read_world(text, path, legend or "")
+    elif name.partition(":")[0].lower() in GENERATORS:
+        if legend:
+            raise InputError(f"{name} is generated, so it has no marks for a legend to explain")
+        world = generate(name.lower())
+    elif "/" in name or "." in name:
+        raise InputError(f"{name}: no such file")
+    else:
+        files = [name + end for end in (".toml", ".txt", ".csv") if os.path.lexists(name + end)]
+        raise unknown("world", name, files or [*BUILT_IN, *(f"{kind}:WxH" for kind in GENERATORS)])
+    return world.with_settings(**settings)
+
+
+def file_of(source: Source) -> Path | None:
+    """The file that holds a world, be it built in or the user's."""
+    if isinstance(source, str) and source.lower() in BUILT_IN:
+        return DATA / "worlds" / f"{source.lower()}.toml"
+    # Path.exists raises on a name that is too long.
+    return Path(source) if os.path.exists(source) else None  # noqa: PTH110
+
+
+def is_world_file(text: str, path: Path) -> bool:
+    """As against a bare map."""
+    return path.suffix.lower() == ".toml" or bool(_MAP_KEY.search(text))
+
+
+def read_world(text: str, path: Path, legend: str) -> World:
+    name = path.stem if path.parent == DATA / "worlds" else path.name
+    if is_world_file(text, path):
+        return parse_world(text, name, legend)
+    meanings = Meanings(parse_legend(legend))
+    drawn = parse_map(text, meanings, sheet=is_sheet(path))
+    world = World(drawn.grid, name, legend=meanings.legend, cell_names=drawn.cell_names)
+    if not drawn.is_frozen_lake:
+        return world
+    lake = load_world(_LAKE)
+    return replace(world, settings_from=_LAKE, **{s: getattr(lake, s) for s in WORLD_SETTINGS})
+
+
+def parse_world(text: str, name: str = "world", legend: str = "") -> World:
+    """A world from the text of a world file. `legend` adds to the file's own, and overrides it."""
+    try:
+        return _build(table_of(parse_toml(text), KEYS), name, _map_line(text), legend)
+    except InputError as error:
+        if line := error.key and _line_of(error.key, text):
+            with located(f"line {line}"):
+                raise
+        raise
+
+
+def _build(document: dict[str, object], name: str, map_line: int, more_legend: str) -> World:
+    if "map" not in document:
+        raise InputError("there is no map")
+    for key in ("map", "description", "source", "policy", "legend"):
+        if not isinstance(document.get(key, ""), str):
+            raise InputError(f"{key} must be text in quotes", key)
+    cells = document["cells"] = _parse_cells(document.get("cells", {}))
+    legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
+    legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}
+    drawn = parse_map(str(document.pop("map")), Meanings(legend, cells), map_line, bare=False)
+    document["cell_names"] = drawn.cell_names
+    if "bump_reward" in document:
+        with located("bump_reward", key="bump_reward"):
+            document["bump_reward"] = parse_number(document["bump_reward"])
+    if "wind" in document:
+        document["wind"] = tuple(_WIND.parse(n) for n in _list(document, "wind"))
+    if "actions" in document:
+        action = Setting("action", "up", "A direction", choices=DIRECTIONS)
+        named = {action.parse(word) for word in _list(document, "actions")}
+        document["actions"] = tuple(d for d in DIRECTIONS if d in named)
+    policy = document.pop("policy", "optimal")
+    return World(drawn.grid, name, **document).with_settings(policy=policy)  # type: ignore[arg-type]
+
+
+def _parse_cells(value: object) -> dict[str, Special]:
+    if not isinstance(value, dict):
+        raise InputError("cells must be a table, as in cells.M = { reward = -0.5 }", "cells")
+    cells: dict[str, Special] = {}
+    for key, definition in value.items():
+        letter = key.upper()
+        with located(f"cells.{key}", key=f"cells.{key}"):
+            if len(letter) != 1 or not letter.isalpha() or letter == START:
+                raise InputError("a cell's name is one letter, other than S")
+            if letter in cells:
+                raise InputError("defined twice: upper and lower case are the same letter")
+            cells[letter] = _parse_special(table_of(definition, [f.name for f in fields(Special)]))
+    return cells
+
+
+def _parse_special(table: dict[str, object]) -> Special:
+    back_to_start = table.get("back_to_start", False)
+    if not isinstance(back_to_start, bool):
+        raise InputError("back_to_start must be true or false")
+    special = Special(parse_number(table["reward"]) if "reward" in table else None, back_to_start)
+    if "jump_to" not in table:
+        return special
+    target = [int(_COORDINATE.number(n)) for n in _list(table, "jump_to")]
+    if len(target) != 2:
+        raise InputError("jump_to must be [x, y]")
+    return replace(special, jump_to=(target[0], target[1]))
+
+
+def _list(table: dict[str, object], key: str) -> list[object]:
+    value = table[key]
+    if not isinstance(value, list):
+        raise InputError(f"{key} must be a list in square brackets", key)
+    return value
+
+
+def _line_of(key: str, text: str) -> int | None:
+    """The line that sets this key, or else the first that mentions it."""
+    name = re.escape(key.rpartition(".")[2])
+    for pattern in (rf"^[ \t]*\[?(cells\.)?{name}[ \t]*[=.\]]", rf"(?<!\w){name}(?!\w)"):
+        if found := re.search(pattern, text, re.MULTILINE | re.IGNORECASE):
+            return text.count("\n", 0, found.start()) + 1
+    return None
+
+
+def _map_line(text: str) -> int:
+    opening = re.search(r"^[ \t]*map[ \t]*=[ \t]*\S{3}\n?", text, re.MULTILINE | re.IGNORECASE)
+    return text.count("\n", 0, opening.end()) + 1 if opening else 1

@@ -1,0 +1,37 @@
+"""What a cell of a map can hold."""
+
+from dataclasses import dataclass
+
+from rl_core.errors import InputError
+from rl_core.numbers import exact
+from rl_core.worlds.directions import Cell
+
+FLOOR, WALL, START = ".", "#", "S"
+MAX_SIDE = 300
+
+Mark = str | float
+"""Floor, wall, start or a letter from the world's `cells`; a number is an exit's payoff."""
+Grid = tuple[tuple[Mark, ...], ...]
+"""Rows of marks, top row first."""
+
+
+@dataclass(frozen=True)
+class Special:
+    """What a letter on the map stands for. With no `reward` it pays the step reward."""
+
+    reward: float | None = None
+    back_to_start: bool = False
+    jump_to: Cell | None = None
+
+
+def mark_text(mark: Mark) -> str:
+    return mark if isinstance(mark, str) else exact(mark, sign=True)
+
+
+def check_size(width: int, height: int) -> None:
+    if min(width, height) < 1:
+        raise InputError("the map is empty", "map")
+    if max(width, height) > MAX_SIDE:
+        raise InputError(
+            f"{width}x{height} cells is past the limit of {MAX_SIDE}x{MAX_SIDE}", "map"
+        )

@@ -1,0 +1,183 @@
+"""A world as a person describes it: a map and its settings. `model.py` compiles it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError, quoted, unknown
+from rl_core.settings import Setting
+from rl_core.worlds.directions import ARROWS, DIRECTIONS, Cell, cell_name
+from rl_core.worlds.marks import FLOOR, START, WALL, Grid, Mark, Special, check_size
+from rl_core.worlds.model import Model, compile_world
+from rl_core.worlds.policies import POLICY_NAMES, Policy, parse_policy
+
+STEP_REWARD = Setting("step_reward", -0.04, "What a move on plain floor pays", step=0.01)
+NOISE = Setting("noise", 0.2, "The chance of slipping sideways, half to each side", 0, 1)
+DISCOUNT = Setting("discount", 1.0, "γ: what a reward is worth one move later", 0, 1, step=0.01)
+REWARDS = Setting(
+    "rewards",
+    "leaving",
+    "Whether a move pays for the cell that it leaves or enters",
+    choices=("leaving", "entering"),
+)
+POLICY = Setting("policy", "optimal", "What passive learners follow", choices=POLICY_NAMES)
+WORLD_SETTINGS = {s.name: s for s in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, POLICY)}
+MAX_MOVES = Setting("max_moves", 10_000, "Where a trial is cut off", 1, 1_000_000, whole=True)
+
+
+@dataclass(frozen=True)
+class World:
+    """A checked, unchanging world. Most fields are keys of a world file."""
+
+    grid: Grid = field(repr=False)
+    name: str = field(default="world", compare=False)
+    description: str = ""
+    source: str = ""
+    step_reward: float = float(STEP_REWARD.default)
+    noise: float = float(NOISE.default)
+    discount: float = float(DISCOUNT.default)
+    rewards: str = str(REWARDS.default)
+    policy: Policy = str(POLICY.default)
+    max_moves: int = int(MAX_MOVES.default)
+    bump_reward: float | None = None
+    actions: tuple[str, ...] = DIRECTIONS
+    wind: tuple[int, ...] = ()
+    cells: Mapping[str, Special] = field(default_factory=dict, hash=False)
+    legend: Mapping[str, Mark] = field(default_factory=dict, compare=False)
+    """What the marks in its file meant. `grid` holds the meanings."""
+    cell_names: Mapping[str, Cell] = field(default_factory=dict, compare=False)
+    """The letters that stood once in its file's map, where `grid` holds only their meanings."""
+    settings_from: str = field(default="", compare=False)
+    """The built-in world whose settings a bare map brought with it."""
+
+    def __post_init__(self) -> None:
+        check_size(self.width, self.height)
+        for setting in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, MAX_MOVES):
+            object.__setattr__(self, setting.name, setting.parse(getattr(self, setting.name)))
+        self._check_marks()
+        self._check_jumps()
+        self._check_policy()
+        if self.wind and len(self.wind) != self.width:
+            raise InputError(f"wind has {len(self.wind)} numbers for {self.width} columns", "wind")
+
+    @property
+    def width(self) -> int:
+        return len(self.grid[0]) if self.grid else 0
+
+    @property
+    def height(self) -> int:
+        return len(self.grid)
+
+    @cached_property
+    def marks(self) -> frozenset[Mark]:
+        """The marks that the map uses."""
+        return frozenset().union(*self.grid)
+
+    @cached_property
+    def model(self) -> Model:
+        return compile_world(self)
+
+    def __contains__(self, cell: Cell) -> bool:
+        return 1 <= cell[0] <= self.width and 1 <= cell[1] <= self.height
+
+    def __getitem__(self, cell: Cell) -> Mark:
+        return self.grid[self.height - cell[1]][cell[0] - 1]
+
+    def __iter__(self) -> Iterator[Cell]:
+        """Every cell, in reading order."""
+        return ((x, y) for y in range(self.height, 0, -1) for x in range(1, self.width + 1))
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if key != "model"}
+
+    @property
+    def policy_name(self) -> str:
+        return self.policy if isinstance(self.policy, str) else "drawn"
+
+    def special(self, cell: Cell) -> Special | None:
+        mark = self[cell]
+        return self.cells.get(mark) if isinstance(mark, str) else None
+
+    def cell_named(self, letter: str) -> Cell:
+        """The cell of a letter that stands once in the map."""
+        if letter in self.cell_names:
+            return self.cell_names[letter]
+        cells = [cell for cell in self if self[cell] == letter]
+        if len(cells) != 1:
+            raise InputError(f"{letter} names no cell: a name is a letter that is on the map once")
+        return cells[0]
+
+    def reward_of(self, special: Special) -> float:
+        return self.step_reward if special.reward is None else special.reward
+
+    def can_stand(self, mark: Mark) -> bool:
+        special = self.cells.get(mark) if isinstance(mark, str) else None
+        return mark != WALL and not (special and special.back_to_start)
+
+    def is_floor(self, mark: Mark) -> bool:
+        """Whether the agent chooses an action on this mark."""
+        return isinstance(mark, str) and self.can_stand(mark)
+
+    def with_settings(self, **settings: object) -> "World":
+        """A copy with other settings, given as values or as text: `noise=0, policy="random"`."""
+        changes: dict[str, object] = {}
+        for name, value in settings.items():
+            if name not in WORLD_SETTINGS:
+                raise unknown("world setting", name, WORLD_SETTINGS)
+            if name == "policy":
+                changes[name] = value if isinstance(value, tuple) else parse_policy(value, self)
+            else:
+                changes[name] = WORLD_SETTINGS[name].parse(value)
+        if all(getattr(self, name) == value for name, value in changes.items()):
+            return self
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    def to_arrays(self) -> tuple[Floats, Floats]:
+        """Dense P[a, s, s'] and R[s, a] for other solvers. See `Model.to_arrays`."""
+        return self.model.to_arrays()
+
+    def _check_marks(self) -> None:
+        if any(len(row) != self.width for row in self.grid):
+            raise InputError("the map's rows differ in length", "map")
+        for mark in self.marks - {FLOOR, WALL, START, *self.cells}:
+            if isinstance(mark, str):
+                raise InputError(f"unknown mark {quoted(mark)}", "map")
+        if not any(self.is_floor(mark) for mark in self.marks):
+            raise InputError("the map has no floor to start on", "map")
+        if not self.actions or not set(self.actions) <= set(DIRECTIONS):
+            raise InputError(f"actions must be some of {', '.join(DIRECTIONS)}", "actions")
+
+    def _check_jumps(self) -> None:
+        for letter, special in self.cells.items():
+            problem = ""
+            if special.back_to_start and special.jump_to:
+                problem = "has both back_to_start and jump_to"
+            elif letter not in self.marks:
+                continue
+            elif special.back_to_start and sum(row.count(START) for row in self.grid) != 1:
+                problem = "goes back to the start, so the map needs exactly one S"
+            elif target := special.jump_to:
+                if target not in self:
+                    problem = f"jumps to {cell_name(target)}, which is off the map"
+                elif not self.can_stand(self[target]):
+                    obstacle = "a wall" if self[target] == WALL else "a back_to_start cell"
+                    problem = f"jumps to {cell_name(target)}, which is {obstacle}"
+            if problem:
+                raise InputError(f"cells.{letter} {problem}", f"cells.{letter}")
+
+    def _check_policy(self) -> None:
+        if isinstance(self.policy, str):
+            POLICY.parse(self.policy)
+            return
+        if [len(row) for row in self.policy] != [self.width] * self.height:
+            raise InputError("the policy and the map differ in size", "policy")
+        allowed = {ARROWS[DIRECTIONS.index(action)] for action in self.actions}
+        for cell, arrows in zip(self, (a for row in self.policy for a in row), strict=True):
+            if self.is_floor(self[cell]) and not (arrows and set(arrows) <= allowed):
+                needs = " ".join(sorted(allowed, key=ARROWS.index))
+                raise InputError(f"the policy needs one of {needs} in {cell_name(cell)}", "policy")
