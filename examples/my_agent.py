@@ -4,19 +4,20 @@ from rl_core import PassiveLearner, Setting
 
 
 class TDLambda(PassiveLearner):
-    """TD(λ): each surprise also corrects the cells visited shortly before."""
+    """TD(λ): each error also corrects the cells visited shortly before."""
 
-    settings = (Setting("fade", 0.5, "λ: how much blame reaches one move further back", 0, 1),)
+    settings = (Setting("lam", 0.5, "λ: the share of a trace that is left after a move", 0, 1),)
+    alpha = 0.05
 
     def prepare(self):
-        self.blame = {}
+        self.e = {}  # the trace of each cell visited in this trial
 
     def learn(self, s, a, r, s2):
-        surprise = r + self.gamma * self.u[s2] - self.u[s]
-        self.blame[s] = 1.0
-        for cell, share in self.blame.items():
-            self.u[cell] += 0.05 * share * surprise
-            self.blame[cell] = share * self.gamma * self.fade
+        error = r + self.gamma * self.u[s2] - self.u[s]
+        self.e[s] = 1.0
+        for cell in self.e:
+            self.u[cell] += self.alpha * error * self.e[cell]
+            self.e[cell] *= self.gamma * self.lam
 
     def end_trial(self, s):
-        self.blame = {}
+        self.e = {}

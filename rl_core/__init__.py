@@ -1,8 +1,7 @@
 """Grid worlds, their exact solutions, and learners to set loose in them.
 
-world = rl_core.load_world("4x3")
-print(rl_core.solve(world).utilities)
-print(rl_core.train(world, "td", trials=100).rms_error)
+print(rl_core.solve("4x3"))
+print(rl_core.train("4x3", "td", trials=100))
 """
 
 from rl_core.errors import InputError
@@ -10,12 +9,15 @@ from rl_core.exact.solution import Solution, evaluate, solve
 from rl_core.exact.turning_points import turning_points
 from rl_core.experiments.results import Comparison
 from rl_core.experiments.running import compare
+from rl_core.learners import LEARNERS
 from rl_core.learning.explanation import Explanation, Update
-from rl_core.learning.learner import Learner, PassiveLearner
+from rl_core.learning.learner import Learner
+from rl_core.learning.passive import PassiveLearner
+from rl_core.learning.planner import Planner
+from rl_core.learning.policy_learner import PolicyLearner
 from rl_core.learning.q_learner import QLearner
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
-from rl_core.runs.spec import LEARNERS
 from rl_core.runs.starting import start, train
 from rl_core.settings import Setting
 from rl_core.worlds.files.loading import BUILT_IN, load_world, parse_world
@@ -31,6 +33,8 @@ __all__ = [
     "InputError",
     "Learner",
     "PassiveLearner",
+    "Planner",
+    "PolicyLearner",
     "QLearner",
     "Reading",
     "Run",

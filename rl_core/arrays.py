@@ -1,6 +1,6 @@
 """Names for the kinds of array that the core passes around."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+Weights = NDArray[Any]
+"""A policy: [state, action] in proportion to the chances. True and False will do for even ones."""
 Kind = TypeVar("Kind", bound=np.generic)
 
 STATES_AT_ONCE = 50_000
@@ -21,7 +23,7 @@ def best_of(values: Floats) -> Bools:
     return best
 
 
-def shares(weights: Floats | Bools) -> Floats:
+def shares(weights: Weights) -> Floats:
     """Each row scaled to sum to 1. A row of zeros stays so."""
     total = weights.sum(axis=-1, keepdims=True)
     scaled: Floats = weights / np.where(total > 0, total, 1.0)

@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
 from rl_core.errors import InputError, quoted
-from rl_core.worlds.world import World
+from rl_core.worlds.files.loading import AnyWorld, as_world
 
 
 class GridEnv(gymnasium.Env[Any, Any]):
@@ -16,10 +16,11 @@ class GridEnv(gymnasium.Env[Any, Any]):
     Gymnasium gives an exit no utility of its own, so the last move's reward includes it.
     """
 
-    def __init__(self, world: World, render_mode: None = None) -> None:
+    def __init__(self, world: AnyWorld, render_mode: None = None) -> None:
         if render_mode is not None:
             raise InputError(f"render_mode must be None, not {quoted(render_mode)}")
-        self.world, self.render_mode = world, render_mode
+        self.world = world = as_world(world)
+        self.render_mode = render_mode
         self.observation_space = Discrete(world.model.n_states)
         self.action_space = Discrete(world.model.n_actions)
         self._state: int | None = None
@@ -37,10 +38,10 @@ class GridEnv(gymnasium.Env[Any, Any]):
             raise InputError(f"an action is 0 to {model.n_actions - 1} here, not {quoted(action)}")
         if s is None or model.is_exit[s]:
             raise ResetNeeded("call reset before the first step, and after an exit")
-        direction = self.np_random.choice(4, p=model.slip[action])
-        self._state = s2 = int(model.dest[s, direction])
+        outcome = self.np_random.choice(model.n_outcomes, p=model.chances[model.kind[s], action])
+        self._state = s2 = int(model.dest[s, outcome])
         self._moves += 1
-        reward = float(model.pay[s, direction] + model.discount * model.exit_utility[s2])
+        reward = float(model.pay[s, outcome] + model.discount * model.exit_utility[s2])
         at_exit = bool(model.is_exit[s2])
         cut_off = not at_exit and self._moves >= self.world.max_moves
         return s2, reward, at_exit, cut_off, {"cell": model.cell(s2)}

@@ -29,7 +29,7 @@ class Setting:
             choice = str(value).strip().lower()
             if choice not in self.choices:
                 raise unknown(self.name, value, self.choices)
-            return choice
+            return choice == "true" if isinstance(self.default, bool) else choice
         if isinstance(self.default, str) and value == self.default:
             return value
         return self.number(value)
@@ -65,4 +65,6 @@ class Setting:
 
 
 def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     return exact(value) if isinstance(value, float) else str(value)

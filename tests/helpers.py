@@ -1,13 +1,15 @@
 import random
+import re
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from rl_core import InputError, World, parse_world
-from rl_core.worlds.directions import ARROWS, DIRECTIONS
-from rl_core.worlds.marks import Special
+from rl_core.worlds.directions import ARROW_OF, DIRECTIONS
+from rl_core.worlds.marks import Outcome, Special
 from tests.clock import HANG_SECONDS, WorkClock
 from tui.cli.screen import parse_screen
 from tui.draw.screen import draw
@@ -37,9 +39,15 @@ def arrows_of(values):
     """As `→ → → / ↑ # ↑ / ...`, leaving out exits."""
 
     def text(cell):
-        return "#" if cell is None else "".join(ARROWS[DIRECTIONS.index(name)] for name in cell)
+        return "#" if cell is None else "".join(ARROW_OF[name] for name in cell)
 
     return " / ".join(" ".join(filter(None, map(text, row))) for row in values.policy)
+
+
+def calculated(working):
+    """What a person with a calculator gets from an equation's numbers."""
+    products = re.sub(r"(?<=[\d\]]) \[", " * [", working).replace("×", "*").replace("^", "**")
+    return eval(products.replace("[", "(").replace("]", ")"))
 
 
 def same(first, second):
@@ -80,6 +88,28 @@ def random_world(seed, width=None, height=None):
             )
         except InputError:
             continue
+
+
+def varied_world(seed, width=None, height=None):
+    """The same, with other actions and slips, gusts, noisy rewards and a cell's own outcomes."""
+    rng, world = random.Random(seed), random_world(seed, width, height)
+    chosen = rng.sample(list(ARROW_OF), rng.choice([1, 3, 5, 9]))
+    actions = tuple(action for action in ARROW_OF if action in chosen)
+    places = [cell for cell in world if world.can_stand(world[cell])]
+
+    def outcome(action, chance):
+        way = rng.choice([{"to": rng.choice(places)}, {"move": rng.choice(list(ARROW_OF))}])
+        return Outcome(action, chance, reward=rng.choice([None, -2.0, 0.5]), **way)
+
+    own = [outcome(a, p) for a in actions[::2] for p in rng.choice([[1.0], [0.25, 0.125, 0.625]])]
+    return replace(
+        world,
+        actions=actions,
+        slips=rng.choice(["sideways", "any", "back", "stay"]),
+        gusts=rng.random() < 0.5,
+        reward_noise=rng.choice([0, 0, 0.3]),
+        cells={**world.cells, "M": replace(world.cells["M"], outcomes=tuple(own))},
+    )
 
 
 class Session:

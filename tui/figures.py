@@ -5,30 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.experiments.results import Curve, Result
-from rl_core.numbers import brief, fixed
+from rl_core.experiments.curves import Curve
+from rl_core.experiments.results import Result
+from rl_core.numbers import brief
 from rl_core.runs.metrics import METRICS
-
-
-def final_mean(curve: Curve | None) -> str:
-    """The last mean, with its 95% interval. It is infinite if any run is."""
-    if curve and curve.infinite[-1]:
-        return "+inf"
-    if curve is None or np.isnan(curve.mean[-1]):
-        return "-"
-    mean, margin = curve.mean[-1], curve.ci_high[-1] - curve.mean[-1]
-    digits = 3 if abs(mean) < 10 else 1
-    return fixed(mean, digits) + ("" if np.isnan(margin) else f" ± {fixed(margin, digits)}")
-
-
-def final_median(curve: Curve | None) -> str:
-    return "-" if curve is None or np.isnan(curve.median[-1]) else fixed(curve.median[-1])
-
-
-def share_text(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
-    text = f"{share:.0%}"
-    return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < share < 1 else text
 
 
 def cost_text(result: Result) -> str:

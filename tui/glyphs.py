@@ -2,13 +2,14 @@
 
 _PLAIN = str.maketrans(
     {
-        **dict(zip("↑→↓←", "^>v<", strict=True)),
+        **dict(zip("↑→↓←↗↘↙↖○", "^>v</\\LFo", strict=True)),
         **dict.fromkeys("┌┐└┘├┤┬┴┼", "+"),
         **dict.fromkeys("─━–—−", "-"),
         **dict.fromkeys("█▓▒░", "#"),
         **dict.fromkeys("·…", "."),
         **{"│": "|", "═": "=", "•": "o", "×": "*", "≈": "~", "◆": "*"},
         **{"α": "alpha", "γ": "gamma", "ε": "eps", "π": "pi", "Σ": "sum", "±": "+-"},
+        **{"β": "beta", "δ": "delta", "θ": "theta", "λ": "lambda"},
     }
 )
 

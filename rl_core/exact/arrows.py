@@ -8,32 +8,31 @@ from rl_core.arrays import Bools, Floats
 from rl_core.exact.evaluation import allowed_error, utilities_of
 from rl_core.exact.improvement import Appraisal
 from rl_core.exact.optimum import optimise
-from rl_core.worlds.model import Model
+from rl_core.mdp import MDP
 
 
-def arrows_of(model: Model, optimum: Appraisal) -> Bools:
+def arrows_of(mdp: MDP, optimum: Appraisal) -> Bools:
     """The tied actions with the fewest expected moves to an exit, if they earn the utilities.
 
     They may not: a loss too small to break a tie can be paid over and over.
     """
     for choices in (optimum.tied, optimum.best):
-        arrows, moves = _quickest(model, optimum, choices)
-        if _earn_it(model, optimum, arrows, moves):
+        arrows, moves = _quickest(mdp, optimum, choices)
+        if _earn_it(mdp, optimum, arrows, moves):
             return arrows
     return optimum.policy
 
 
-def _quickest(model: Model, optimum: Appraisal, choices: Bools) -> tuple[Bools, Floats]:
+def _quickest(mdp: MDP, optimum: Appraisal, choices: Bools) -> tuple[Bools, Floats]:
     """The arrows, and the moves that they need where that is known."""
-    floor = ~model.is_exit
-    leads_out = choices & (model.expected(model.is_exit[model.dest]) > 0)
+    floor = ~mdp.is_exit
+    leads_out = choices & (mdp.expected(mdp.is_exit[mdp.dest]) > 0)
     if not leads_out[floor].any() or (choices.sum(axis=1)[floor] == 1).all():
-        return optimum.best, np.full(model.n_states, np.inf)
+        return optimum.best, np.full(mdp.n_states, np.inf)
     hurry = replace(
-        model,
-        pay=np.full_like(model.pay, -1.0),
-        payoff=np.zeros_like(model.payoff),
-        exit_utility=np.zeros_like(model.payoff),
+        mdp,
+        pay=np.full_like(mdp.pay, -1.0),
+        exit_utility=np.zeros_like(mdp.exit_utility),
         discount=1.0,
     )
     quickest = optimise(hurry, choices)
@@ -41,15 +40,15 @@ def _quickest(model: Model, optimum: Appraisal, choices: Bools) -> tuple[Bools, 
     return np.where(ends[:, None], quickest.tied, optimum.best), -quickest.u
 
 
-def _earn_it(model: Model, optimum: Appraisal, arrows: Bools, moves: Floats) -> bool:
-    u, floor = optimum.u, ~model.is_exit
+def _earn_it(mdp: MDP, optimum: Appraisal, arrows: Bools, moves: Floats) -> bool:
+    u, floor = optimum.u, ~mdp.is_exit
     if np.array_equal(arrows[floor], optimum.policy[floor]):
         return True
     if np.isfinite(u).all():
         # The most that one move loses, times the moves, spares most worlds a solve.
         loss = np.where(arrows, u[:, None] - optimum.q, 0).max() + 1e-15 * abs(u).max()
-        most = min(moves.max(), 1 / (1 - model.discount) if model.discount < 1 else np.inf)
+        most = min(moves.max(), 1 / (1 - mdp.discount) if mdp.discount < 1 else np.inf)
         if most < np.inf and loss < allowed_error(u).min() / max(most, 1):
             return True
-    earned, finite = utilities_of(model, arrows[None])[0], np.isfinite(u)
+    earned, finite = utilities_of(mdp, arrows[None])[0], np.isfinite(u)
     return bool((earned >= u - allowed_error(np.where(finite, u, 0)) / 2).all())

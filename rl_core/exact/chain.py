@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats
-from rl_core.exact.decimals import Numbers, in_floats, one_minus, rounding_in
+from rl_core.arrays import Bools, Floats, Weights
+from rl_core.exact.decimals import Numbers, in_floats, meant_by, one_minus, rounding_in
 from rl_core.exact.elimination import Elimination
-from rl_core.exact.graph import Graph
+from rl_core.exact.graph import Graph, graph_of
 from rl_core.exact.refinement import Refinement
-from rl_core.worlds.model import Model
+from rl_core.mdp import MDP
 
 LEAST_GAIN = 1e-290
 
@@ -44,9 +44,9 @@ class Chain:
     """Copies of a Markov chain. All values here are arrays of [copy, state]."""
 
     def __init__(self, graph: Graph, chance: Numbers, discount: float) -> None:
-        """`chance` is [copy, state, direction]. A state with no chances ends the trial."""
+        """`chance` is [copy, state, outcome]. A state with no chances ends the trial."""
         self.graph, self.chance, self.discount = graph, chance, discount
-        self.ends: Bools = chance @ np.ones(4, chance.dtype) == 0
+        self.ends: Bools = chance @ np.ones(chance.shape[2], chance.dtype) == 0
 
     @cached_property
     def trapped(self) -> Bools:
@@ -138,10 +138,13 @@ def with_infinities(gain: Numbers, bias: Numbers) -> Floats:
     return np.where(gain == 0, in_floats(bias), np.where(gain > 0, np.inf, -np.inf))
 
 
-def follow(model: Model, policy: Bools) -> tuple[Chain, Rewards]:
-    """The chain and rewards of `policy` [copy, state, action], its choices equally likely."""
-    choices = np.maximum(policy.sum(axis=2, keepdims=True), 1)
-    chance = (policy & ~model.is_exit[:, None]).astype(model.slip.dtype) @ model.slip / choices
-    parts = zip(Rewards.of(model.pay), Rewards.of(model.exit_utility), strict=True)
+def follow(mdp: MDP, policy: Weights) -> tuple[Chain, Rewards]:
+    """The chain and rewards of `policy` [copy, state, action], which weights the actions."""
+    weights = policy * ~mdp.is_exit[:, None]
+    if mdp.chances.dtype == object:
+        weights = meant_by(weights.astype(float))
+    total = weights.sum(axis=2, keepdims=True)
+    chance = mdp.under(weights / np.where(total == 0, 1, total))
+    parts = zip(Rewards.of(mdp.pay), Rewards.of(mdp.exit_utility), strict=True)
     rewards = Rewards(*(np.einsum("csd,sd->cs", chance, pay) + at_exit for pay, at_exit in parts))
-    return Chain(model.graph, chance, model.discount), rewards
+    return Chain(graph_of(mdp), chance, mdp.discount), rewards

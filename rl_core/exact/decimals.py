@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_core.arrays import Floats
-from rl_core.worlds.model import Model
+from rl_core.mdp import MDP
 
 Numbers = NDArray[Any]
 """Floats, or Decimals."""
@@ -31,14 +31,14 @@ def rounding_in(numbers: Numbers) -> Any:
     return Decimal(10) ** (SPARE_DIGITS - getcontext().prec)
 
 
-def enough_digits(model: Model, moves: float) -> AbstractContextManager[Context]:
+def enough_digits(mdp: MDP, moves: float) -> AbstractContextManager[Context]:
     """To see a reward in a sum of so many `moves`, or at the end of a long run of bad luck."""
-    if model.discount < 1:
-        wait = -np.log10(1 - model.discount)
+    if mdp.discount < 1:
+        wait = -np.log10(1 - mdp.discount)
     else:
-        rarest = model.slip[model.slip > 0].min() / model.n_actions
-        wait = min(-np.log10(rarest) * model.n_states, max(40_000 / model.n_states, 20))
-    sizes = np.log10(abs(np.append(model.pay[model.pay != 0], 1)))
+        rarest = mdp.chances[mdp.chances > 0].min() / mdp.n_actions
+        wait = min(-np.log10(rarest) * mdp.n_states, max(40_000 / mdp.n_states, 20))
+    sizes = np.log10(abs(np.append(mdp.pay[mdp.pay != 0], 1)))
     digits = SPARE_DIGITS + 20 + int(wait + np.log10(max(moves, 1)) + np.ptp(sizes))
     return localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX))
 
@@ -58,18 +58,19 @@ def one_minus(discount: float) -> float:
     return float(1 - as_meant(discount))
 
 
-def in_decimals(model: Model) -> Model:
-    def converted(numbers: Floats) -> Numbers:
-        distinct, which = np.unique(numbers, return_inverse=True)
-        return np.array([as_meant(number) for number in distinct])[which.reshape(numbers.shape)]
+def meant_by(numbers: Floats) -> Numbers:
+    distinct, which = np.unique(numbers, return_inverse=True)
+    return np.array([as_meant(number) for number in distinct])[which.reshape(numbers.shape)]
 
-    slip = converted(model.slip)
+
+def in_decimals(mdp: MDP) -> MDP:
+    chances = meant_by(mdp.chances)
     return replace(
-        model,
-        pay=converted(model.pay),
-        slip=slip / slip.sum(axis=1, keepdims=True),
-        exit_utility=converted(model.exit_utility),
-        discount=as_meant(model.discount),  # type: ignore[arg-type]
+        mdp,
+        pay=meant_by(mdp.pay),
+        chances=chances / chances.sum(axis=2, keepdims=True),
+        exit_utility=meant_by(mdp.exit_utility),
+        discount=as_meant(mdp.discount),  # type: ignore[arg-type]
     )
 
 

@@ -26,8 +26,8 @@ class Front:
     """Where the `rest` of each child goes. Children are the latest fronts without a parent."""
 
 
-def dissect(edges: Ints, tails: Ints, heads: Ints, xy: Ints) -> list[Front]:
-    """The fronts, children first."""
+def dissect(edges: Ints, tails: Ints, heads: Ints, xy: Ints, neighbours: int) -> list[Front]:
+    """The fronts, children first. No ordinary cell has more than so many `neighbours`."""
     size = xy.shape[1]
     popularity = np.bincount(heads, minlength=size)
     fronts: list[Front] = []
@@ -46,7 +46,7 @@ def dissect(edges: Ints, tails: Ints, heads: Ints, xy: Ints) -> list[Front]:
             crosses = side[tail] * side[head] == 2
             a, b = tail[crosses], head[crosses]
             # A start or a jump's target that many cells lead to is cut once, for all of them.
-            side[np.where((popularity[b] > 4) | (side[b] == 1), b, a)] = cut
+            side[np.where((popularity[b] > neighbours) | (side[b] == 1), b, a)] = cut
             state_side, tail_side, head_side = side[states], side[tail], side[head]
             side[states] = outside
             own, left_over = states[state_side == cut], np.ones(len(touching), bool)

@@ -18,7 +18,7 @@ LEAST_LEAK = 1e-270
 
 class Elimination:
     def __init__(self, graph: Graph, chance: Floats, leak: Floats) -> None:
-        """`chance` [copy, state, direction] and `leak` [copy, state] sum to 1 for each state."""
+        """`chance` [copy, state, outcome] and `leak` [copy, state] sum to 1 for each state."""
         copies = len(chance)
         by_edge = graph.merged(chance).reshape(copies, -1)
         leak = np.maximum(leak[..., None], 0 if leak.dtype == object else LEAST_LEAK)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats
+from rl_core.arrays import Bools, Floats, Weights
 from rl_core.exact.chain import Chain, Rewards, follow
 from rl_core.exact.decimals import enough_digits, in_decimals
 from rl_core.exact.elimination import LEAST_LEAK
-from rl_core.worlds.model import Model
+from rl_core.mdp import MDP
 
 SOLVER_ROUNDING = 1e-13
 """What a float solve may lose, as a share of all the income and cost that it adds up."""
@@ -17,13 +17,13 @@ def allowed_error(u: Floats) -> Floats:
     return np.maximum(1e-6, 1e-10 * abs(u))
 
 
-def utilities_of(model: Model, policies: Bools) -> Floats:
+def utilities_of(mdp: MDP, policies: Weights) -> Floats:
     """[copy, state] from [copy, state, action]: in floats, and in decimals where those fail."""
-    chain, rewards = follow(model, policies)
+    chain, rewards = follow(mdp, policies)
     u = chain.utilities(rewards)
     for copy in np.flatnonzero(spoilt_by_rounding(chain, rewards, u).any(axis=1)).tolist():
-        with enough_digits(model, chain.moves[copy].max()):
-            long_chain, long_rewards = follow(in_decimals(model), policies[copy, None])
+        with enough_digits(mdp, chain.moves[copy].max()):
+            long_chain, long_rewards = follow(in_decimals(mdp), policies[copy, None])
             u[copy] = long_chain.utilities(long_rewards)[0]
     return u
 

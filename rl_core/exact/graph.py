@@ -8,56 +8,50 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints
 from rl_core.exact.dissection import Front, dissect
+from rl_core.mdp import MDP, first_alike
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     dest: Ints
-    """[state, direction]"""
+    """[state, outcome]"""
     xy: Ints
     """[x or y, state]"""
 
     @cached_property
     def slot(self) -> Ints:
-        """[state, direction]: the first direction that leads to the same successor."""
-        slot: Ints = (self.dest[:, :, None] == self.dest[:, None, :]).argmax(axis=2)
-        return slot
+        return first_alike(self.dest)
 
     @cached_property
     def fronts(self) -> list[Front]:
         states = np.arange(len(self.dest))[:, None]
-        distinct = (self.slot == np.arange(4)) & (self.dest != states)
-        edges = np.flatnonzero(distinct)
-        return dissect(edges, edges // 4, self.dest.ravel()[edges], self.xy)
+        count = self.dest.shape[1]
+        edges = np.flatnonzero((self.slot == np.arange(count)) & (self.dest != states))
+        return dissect(edges, edges // count, self.dest.ravel()[edges], self.xy, count)
 
     def merged(self, chance: Floats) -> Floats:
-        """Chances by direction, summed into one slot for each successor."""
+        """Chances by outcome, summed into one slot for each successor."""
         merged = chance.copy()
-        for direction in (1, 2, 3):
-            repeats = np.flatnonzero(self.slot[:, direction] != direction)
-            merged[..., repeats, self.slot[repeats, direction]] += chance[..., repeats, direction]
-            merged[..., repeats, direction] = 0
-        return merged
-
-    def merged_at(self, state: int, chance: Floats) -> Floats:
-        """The same for one state."""
-        merged: Floats = chance @ np.eye(4)[self.slot[state]]
+        for outcome in range(1, self.dest.shape[1]):
+            repeats = np.flatnonzero(self.slot[:, outcome] != outcome)
+            merged[..., repeats, self.slot[repeats, outcome]] += chance[..., repeats, outcome]
+            merged[..., repeats, outcome] = 0
         return merged
 
     def reachable(self, possible: Bools, sources: Ints) -> Bools:
-        """The states that the `possible` [state, direction] moves can reach from `sources`."""
-        states, directions = np.nonzero(possible)
-        search = _Search(states, self.dest[states, directions], len(self.dest))
+        """The states that the `possible` [state, outcome] moves can reach from `sources`."""
+        states, outcomes = np.nonzero(possible)
+        search = _Search(states, self.dest[states, outcomes], len(self.dest))
         search.flood(sources.tolist())
         return np.array(search.seen)
 
     def leading_to(self, possible: Bools, goals: Bools) -> Bools:
-        """[copy, state]: whether the `possible` [copy, state, direction] moves can reach a goal."""
+        """[copy, state]: whether the `possible` [copy, state, outcome] moves can reach a goal."""
         found = goals.copy()
         # A few whole-array rounds settle many small copies at once; the search finishes the rest.
         for _ in range(12 if len(self.dest) <= 100 else 0):
-            for direction in range(4):
-                found |= found[:, self.dest[:, direction]] & possible[:, :, direction]
+            for outcome in range(self.dest.shape[1]):
+                found |= found[:, self.dest[:, outcome]] & possible[:, :, outcome]
             if found.all():
                 return found
         unsettled = ~found.all(axis=1)
@@ -81,10 +75,15 @@ class Graph:
         return chosen
 
     def _backwards(self, possible: Bools) -> "_Search":
-        copy, state, direction = np.nonzero(possible)
+        copy, state, outcome = np.nonzero(possible)
         first = copy * len(self.dest)
         size = len(possible) * len(self.dest)
-        return _Search(first + self.dest[state, direction], first + state, size)
+        return _Search(first + self.dest[state, outcome], first + state, size)
+
+
+def graph_of(mdp: MDP) -> Graph:
+    graph: Graph = mdp.cache.setdefault("graph", Graph(mdp.dest, mdp.xy))
+    return graph
 
 
 class _Search:

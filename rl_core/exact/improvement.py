@@ -12,7 +12,7 @@ import numpy as np
 from rl_core.arrays import TIE, Bools, Floats
 from rl_core.exact.chain import Chain, Rewards, follow, unless_cancelled, with_infinities
 from rl_core.exact.decimals import Numbers, rounding_in
-from rl_core.worlds.model import Model
+from rl_core.mdp import MDP
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,15 @@ class Appraisal:
     followed: tuple[Chain, Rewards] | None = None
 
 
-def appraise(model: Model, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
+def appraise(mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
     """Unless `thorough`, a state whose utility is already infinite keeps its actions."""
-    chain, rewards = follow(model, policy[None])
+    chain, rewards = follow(mdp, policy[None])
     (gain,), (bias,) = chain.gain_and_bias(rewards)
-    next_gain = gain[model.dest]
-    q_gain = unless_cancelled(model.expected(next_gain), model.expected(abs(next_gain)))
-    q_bias = model.backup(bias)
+    next_gain = gain[mdp.dest]
+    q_gain = unless_cancelled(mdp.expected(next_gain), mdp.expected(abs(next_gain)))
+    q_bias = mdp.backup(bias)
 
-    floor, kept = ~model.is_exit, np.zeros_like(model.is_exit) if thorough else gain > 0
+    floor, kept = ~mdp.is_exit, np.zeros_like(mdp.is_exit) if thorough else gain > 0
     best, improved = allowed, policy
 
     def rank_by(values: Numbers, unit: int) -> None:
@@ -53,12 +53,12 @@ def appraise(model: Model, policy: Bools, allowed: Bools, thorough: bool = True)
 
     rank_by(q_gain, 0)
     rank_by(q_bias, 1)
-    may_break_even = model.discount == 1 and (model.pay[floor] >= 0).any()
+    may_break_even = mdp.discount == 1 and (mdp.pay[floor] >= 0).any()
     if may_break_even and improved is policy:
-        can_stay = np.asarray(never_leaving(model, best).any(axis=1))
+        can_stay = np.asarray(never_leaving(mdp, best).any(axis=1))
         if (bias[can_stay] < -TIE).any():
             _, (delay,) = chain.gain_and_bias(Rewards.of(-bias[None]))
-            rank_by(np.where(can_stay[:, None], model.expected(delay[model.dest]), 0), 1)
+            rank_by(np.where(can_stay[:, None], mdp.expected(delay[mdp.dest]), 0), 1)
 
     same_gain = _top(q_gain, allowed, 0)
     tied = _top(q_bias, same_gain, 1) | (same_gain & (_shortfall(q_bias, same_gain) <= TIE))
@@ -67,12 +67,11 @@ def appraise(model: Model, policy: Bools, allowed: Bools, thorough: bool = True)
     return Appraisal(policy, u, q, tied, best, improved, (chain, rewards))
 
 
-def never_leaving(model: Model, allowed: Bools) -> Bools:
+def never_leaving(mdp: MDP, allowed: Bools) -> Bools:
     """The `allowed` actions after which all exits can surely be avoided."""
-    possible = (model.slip > 0).astype(float)
-    doomed = model.is_exit
+    doomed = mdp.is_exit
     while True:
-        safe: Bools = allowed & ~doomed[:, None] & (doomed[model.dest] @ possible.T == 0)
+        safe: Bools = allowed & ~doomed[:, None] & (mdp.expected(doomed[mdp.dest]) == 0)
         before, doomed = doomed, np.asarray(~safe.any(axis=1))
         if np.array_equal(before, doomed):
             return safe

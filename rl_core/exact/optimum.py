@@ -9,42 +9,42 @@ from rl_core.arrays import TIE, Bools, best_of
 from rl_core.exact.bands import sweep_in_bands
 from rl_core.exact.chain import follow
 from rl_core.exact.improvement import Appraisal, appraise, iterate, never_leaving
-from rl_core.worlds.model import Model
+from rl_core.mdp import MDP
 
 SMALL = 150
 """Up to this many states, policy iteration alone is quickest."""
 
 
-def optimise(model: Model, allowed: Bools) -> Appraisal:
+def optimise(mdp: MDP, allowed: Bools) -> Appraisal:
     """The best policy that takes only the `allowed` [state, action]."""
-    small = model.n_states <= SMALL
-    improve = partial(iterate, partial(appraise, model, allowed=allowed, thorough=small))
+    small = mdp.n_states <= SMALL
+    improve = partial(iterate, partial(appraise, mdp, allowed=allowed, thorough=small))
     if small:
         return improve(allowed)
-    u, proven = sweep_in_bands(model, allowed)
-    q = model.look_ahead(u)
+    u, proven = sweep_in_bands(mdp, allowed)
+    q = mdp.look_ahead(u)
     offered = np.where(allowed, q, -np.inf)
     greedy = best_of(offered)
     if proven:
         return Appraisal(greedy, u, q, greedy, greedy, greedy)
     change = offered.max(axis=1) - u
-    may_pay_for_ever = model.discount == 1 and (model.pay[~model.is_exit[model.dest]] > 0).any()
+    may_pay_for_ever = mdp.discount == 1 and (mdp.pay[~mdp.is_exit[mdp.dest]] > 0).any()
     if may_pay_for_ever and change.max() > TIE:
-        return improve(_seek_endless_gain(model, allowed))
+        return improve(_seek_endless_gain(mdp, allowed))
     # Arrows from values that have not settled can take aeons to leave; a random walk never does.
     unsettled = abs(change) > TIE
     return improve(np.where(unsettled[:, None], allowed, greedy))
 
 
-def _seek_endless_gain(model: Model, allowed: Bools) -> Bools:
+def _seek_endless_gain(mdp: MDP, allowed: Bools) -> Bools:
     """A first policy that earns for ever wherever one can, and walks at random elsewhere.
 
     Policy iteration alone would get there through hundreds of policies that almost never end.
     """
-    safe = never_leaving(model, allowed)
+    safe = never_leaving(mdp, allowed)
     doomed = ~safe.any(axis=1)
     safe[doomed] = allowed[doomed]
-    policy = optimise(replace(model, discount=1 - 1e-6), safe).best
-    chain, rewards = follow(model, policy[None])
+    policy = optimise(replace(mdp, discount=1 - 1e-6), safe).best
+    chain, rewards = follow(mdp, policy[None])
     earning = np.isposinf(chain.utilities(rewards)[0]) & ~doomed
     return np.where(earning[:, None], policy, allowed)

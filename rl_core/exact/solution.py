@@ -9,13 +9,14 @@ from rl_core.arrays import Bools, Floats
 from rl_core.exact.arrows import arrows_of
 from rl_core.exact.chain import follow
 from rl_core.exact.evaluation import utilities_of
+from rl_core.exact.graph import graph_of
 from rl_core.exact.improvement import Appraisal
 from rl_core.exact.optimum import optimise
 from rl_core.exact.proof import proven
+from rl_core.worlds.files.loading import AnyWorld, as_world
 from rl_core.worlds.model import Model
 from rl_core.worlds.policies import given_actions
 from rl_core.worlds.values import Values
-from rl_core.worlds.world import World
 
 
 class Solution(Values):
@@ -41,11 +42,12 @@ class Solution(Values):
     @cached_property
     def endless(self) -> Bools:
         """The states from which this policy may never reach an exit."""
-        endless: Bools = follow(self.model, self.best[None])[0].endless[0]
+        endless: Bools = follow(self.model.averaged, self.best[None])[0].endless[0]
         return endless
 
     def _reached_by(self, actions: Bools) -> Bools:
-        return self.model.graph.reachable(actions @ self.model.slip > 0, self.model.starts)
+        mdp = self.model.averaged
+        return graph_of(mdp).reachable(mdp.under(actions) > 0, self.model.starts)
 
 
 class _Optimum(Solution):
@@ -55,25 +57,28 @@ class _Optimum(Solution):
 
     @cached_property
     def best(self) -> Bools:
-        return arrows_of(self.model, self._found)
+        return arrows_of(self.model.averaged, self._found)
 
 
-def solve(world: World) -> Solution:
+def solve(world: AnyWorld, **settings: object) -> Solution:
     """The optimal utilities and policy."""
-    model = world.model
+    model = as_world(world, **settings).model
     if "optimal" not in model.solutions:
-        anything = np.ones((model.n_actions, model.n_states), dtype=bool).T
-        model.solutions["optimal"] = _Optimum(model, proven(model, optimise(model, anything)))
-    return model.solutions["optimal"]
+        mdp, anything = model.averaged, np.ones((model.n_actions, model.n_states), dtype=bool).T
+        model.solutions["optimal"] = _Optimum(model, proven(mdp, optimise(mdp, anything)))
+    optimum: Solution = model.solutions["optimal"]
+    return optimum
 
 
-def evaluate(world: World) -> Solution:
+def evaluate(world: AnyWorld, **settings: object) -> Solution:
     """The utilities under the world's `policy`, which is what passive learners estimate."""
+    world = as_world(world, **settings)
     if world.policy == "optimal":
         return solve(world)
     model = world.model
     if "given" not in model.solutions:
         actions = given_actions(world)
-        u = utilities_of(model, actions[None])[0]
+        u = utilities_of(model.averaged, actions[None])[0]
         model.solutions["given"] = Solution(model, u, model.look_ahead(u), actions)
-    return model.solutions["given"]
+    given: Solution = model.solutions["given"]
+    return given

@@ -5,18 +5,19 @@ import numpy as np
 from rl_core.arrays import TIE
 from rl_core.exact.chain import follow
 from rl_core.exact.solution import solve
-from rl_core.worlds.world import World
+from rl_core.worlds.files.loading import AnyWorld, as_world
 
 MAX_STATES = 150
 _JUST_PAST = 1e-6
 
 
-def turning_points(world: World) -> list[float]:
+def turning_points(world: AnyWorld) -> list[float]:
     """In rising order, up to where utilities become infinite. Meant for up to MAX_STATES cells.
 
     Under one policy every Q value is a straight line in the step reward, so the next change is
     where another action's line first crosses the chosen one's.
     """
+    world = as_world(world, reward_noise=0)
     model = world.model
     free = world.with_settings(step_reward=0).model
     unit = world.with_settings(step_reward=1).model

@@ -7,11 +7,11 @@ import numpy as np
 from rl_core.arrays import Floats, Ints
 from rl_core.learning.learner import Learner
 from rl_core.learning.ops import BatchOps
-from rl_core.runs import luck as draws
+from rl_core.runs import luck
+from rl_core.runs.moving import mover_of
 from rl_core.runs.seeded import SeededRun
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.striding import Strider, trials_done
-from rl_core.worlds.model import TURNS
 from rl_core.worlds.world import World
 
 FEW = 24
@@ -39,10 +39,10 @@ class Batch:
         self._sample_at[samples] = np.arange(len(samples))
 
         self.learner = self._learner(len(seeds), initial)
-        self._sources = [draws.generator(seed, 0) for seed in seeds]
+        self._sources = [luck.generator(seed, 0) for seed in seeds]
         # Each of these has an entry for each run that is still being stepped.
         self._run = np.arange(len(seeds))
-        self._s = draws.starts(np.array([g.random(2)[1] for g in self._sources]), world)
+        self._s = luck.starts(np.array([g.random(2)[1] for g in self._sources]), world.model)
         self._trials, self._began = np.zeros_like(self._run), np.zeros_like(self._run)
         self._earned, self._weight = np.zeros(len(seeds)), np.ones(len(seeds))
 
@@ -64,7 +64,7 @@ class Batch:
 
     def _keep(self, going: Ints) -> None:
         learner = self._learner(len(going))
-        learner.ops.copy_runs(slice(None), self.learner.ops, going)
+        learner.setup.ops.copy_runs(slice(None), self.learner.setup.ops, going)
         self.learner = learner
         self._run, self._s, self._trials = self._run[going], self._s[going], self._trials[going]
         self._began, self._earned = self._began[going], self._earned[going]
@@ -75,18 +75,18 @@ class Batch:
         uniform = np.empty((len(self._run), BLOCK, 2))
         for run, block in zip(self._run.tolist(), uniform, strict=True):
             self._sources[run].random(out=block)
-        coins, dice = draws.learner_luck(uniform[:, :, 0].T.copy())
-        turns = draws.slips(uniform[:, :, 1], world).T.astype(np.intp, order="C") * model.n_actions
-        heading = np.add.outer(TURNS, model.actions).ravel() % 4
-        dest, pay = model.dest.ravel(), model.pay.ravel()
+        coins, dice = luck.learner_luck(uniform[:, :, 0].T.copy(), model)
+        mover, dest, pay = mover_of(model), model.dest.ravel(), model.pay.ravel()
+        bands = mover.bands(uniform[:, :, 1]).T.astype(np.intp, order="C")
+        meet_exit = getattr(learner, "meet_exit", None)
         first = np.arange(len(self._run)) * model.n_states
         cell, earned, weight, gamma = self._s, self._earned, self._weight, world.discount
 
-        for index, (coin, die, turn) in enumerate(zip(coins, dice, turns, strict=True)):
+        for index, (coin, die, band) in enumerate(zip(coins, dice, bands, strict=True)):
             self.moves += 1
             s = first + cell
             a = learner.act(s, coin, die)
-            way = 4 * cell + heading[turn + a]
+            way = mover.ways(cell, a, band)
             r, cell = pay[way], dest[way]
             s2 = first + cell
             if gamma == 1:
@@ -97,7 +97,10 @@ class Batch:
             at_exit = model.is_exit[cell]
             (ended,) = at_exit.nonzero()
             utility = model.exit_utility[cell[ended]]
-            learner.meet_exit(s2[ended], utility)
+            if meet_exit:
+                meet_exit(s2[ended], utility)
+            else:
+                r[ended] += gamma * utility
             learner.learn(s, a, r, s2)
             earned[ended] += weight[ended] * utility
             if self.moves >= world.max_moves:
@@ -108,7 +111,7 @@ class Batch:
                 self._end_trials(ended)
                 several = len(model.starts) > 1
                 cell[ended] = (
-                    draws.starts(uniform[ended, index, 1], world) if several else model.starts[0]
+                    luck.starts(uniform[ended, index, 1], model) if several else model.starts[0]
                 )
         self._s = cell
 
@@ -126,7 +129,7 @@ class Batch:
         if len(due):
             runs = ended[due]
             rows = self._run[runs] * len(self.samples) + sample[due]
-            self.snapshots.ops.copy_runs(rows, self.learner.ops, runs)
+            self.snapshots.setup.ops.copy_runs(rows, self.learner.setup.ops, runs)
             self.returns[rows] = self._earned[runs]
             self.lengths[rows] = self.moves - self._began[runs]
         self._began[ended], self._earned[ended], self._weight[ended] = self.moves, 0.0, 1.0
@@ -134,7 +137,7 @@ class Batch:
     def _finish_alone(self, index: int) -> None:
         number = int(self._run[index])
         run = SeededRun(self.world, self.spec, self.seeds[number], None)
-        run.learner.ops.copy_runs(0, self.learner.ops, index)
+        run.learner.setup.ops.copy_runs(0, self.learner.setup.ops, index)
         run.take_over(
             trials=int(self._trials[index]),
             move=self.moves - int(self._began[index]),
@@ -146,6 +149,6 @@ class Batch:
         for row, trial in enumerate(self.samples, number * len(self.samples)):
             if trial > run.trials:
                 self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
-                self.snapshots.ops.copy_runs(row, run.learner.ops, 0)
+                self.snapshots.setup.ops.copy_runs(row, run.learner.setup.ops, 0)
                 self.returns[row], self.lengths[row] = run.last_return, run.last_length
         self._trials[index] = run.trials

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, in_groups
+from rl_core.arrays import Bools, Floats, Weights, in_groups
 from rl_core.experiments.batch import FEW, Batch
 from rl_core.experiments.cost import updates_a_move
 from rl_core.runs import metrics
@@ -39,11 +39,13 @@ class Chunk:
 
     def measure(self, report: Report = lambda share: None) -> Measurements:
         world, passive = self.world, self.spec.kind.passive
-        batches = self.spec.kind.batches and len(self.seeds) > FEW
+        batches = self.spec.batches and len(self.seeds) > FEW
         with self.spec.guard():
             u, policies, returns, lengths = (self._batched if batches else self._one_by_one)(report)
 
-        values = {"rms_error": metrics.rms_error(world, passive, u)}
+        values = {"rms_error": np.full(len(returns), np.nan)}
+        if len(u):  # a policy of chances may come with no utilities
+            values["rms_error"] = metrics.rms_error(world, passive, u)
         if not passive:
             losses = [metrics.policy_loss(world, group) for group in in_groups(policies)]
             values["policy_loss"] = np.concatenate(losses)
@@ -58,15 +60,16 @@ class Chunk:
             updates_a_move(world, self.spec, self.seeds[0]) if self.is_first else None,
         )
 
-    def _batched(self, report: Report) -> tuple[Floats, Bools, Floats, Floats]:
+    def _batched(self, report: Report) -> tuple[Floats, Weights, Floats, Floats]:
         batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial)
         batch.finish(report)
-        u = batch.snapshots.utilities().reshape(len(batch.returns), -1)
-        return u, batch.snapshots.policy().reshape(*u.shape, -1), batch.returns, batch.lengths
+        estimates = batch.snapshots.read_estimates()
+        u = np.reshape(estimates.u, (len(batch.returns), -1))  # type: ignore[arg-type]
+        return u, estimates.policy.reshape(*u.shape, -1), batch.returns, batch.lengths
 
-    def _one_by_one(self, report: Report) -> tuple[Floats, Bools, Floats, Floats]:
-        u, returns, lengths = [], [], []
-        policies: list[Bools] = []
+    def _one_by_one(self, report: Report) -> tuple[Floats, Weights, Floats, Floats]:
+        u, returns, lengths = list[Floats](), [], []
+        policies: list[Weights] = []
         # A planner has no luck, so one run stands for all.
         seeds, strider = self.seeds[:1] if self.spec.plans else self.seeds, Strider()
 
@@ -77,9 +80,10 @@ class Chunk:
             run = start(self.world, self.spec, seed, initial=self.initial)
             for trial in self.samples:
                 strider.advance(run, trial, report_progress)
-                u.append(run.learner.utilities())
+                estimates = run.estimates()
+                u += [] if estimates.u is None else [estimates.u]
                 if not (policies and self.spec.kind.passive):
-                    policies.append(run.learner.policy())
+                    policies.append(estimates.policy)
                 returns.append(run.last_return)
                 lengths.append(run.last_length)
         return np.array(u), np.array(policies), np.array(returns), np.array(lengths, dtype=float)

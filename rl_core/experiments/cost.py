@@ -1,36 +1,25 @@
 """What a learner costs, counted in a way that neither batching nor the machine can change."""
 
-from typing import Any
-
+from rl_core.runs.run import NO_LIMIT
+from rl_core.runs.seeded import SeededRun
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from rl_core.worlds.world import World
 
-MOVES_WATCHED = 200
+MOVES_WATCHED, ENOUGH_UPDATES = 50, 2000
 
 
 def updates_a_move(world: World, spec: LearnerSpec, seed: int) -> float | None:
-    """The estimates that its rule works out for each move, or None if it keeps them elsewhere."""
+    """The entries that its rule updates for each move, or None if that cannot be followed."""
     run = start(world, spec, seed)
-    learner, writes = run.learner, 0
-    if (solved := learner.solved_a_move()) is not None:
-        return solved
-
-    class Watched(list[Any]):
-        def __setitem__(self, index: Any, value: Any) -> None:
-            nonlocal writes
-            writes += 1
-            super().__setitem__(index, value)
-
-    floor = (~run.world.model.is_exit).tolist()
-    if isinstance(q := getattr(learner, "q", None), list):
-        q[:] = [Watched(row) if counts else row for row, counts in zip(q, floor, strict=True)]
-    elif isinstance(learner.u, list):
-        learner.u = Watched(learner.u)
-    run.advance(moves=MOVES_WATCHED)
-    if run.move:
-        with spec.guard():
-            learner.end_trial(run.s)  # some learners save up their work until then
-    if q is None:
-        writes -= run.trials - run.cut_off  # meeting an exit is no update
-    return writes / run.moves if writes > 0 else None
+    if run.learner.solves:
+        return run.learner.read_cost()
+    if not isinstance(run, SeededRun):
+        return 1  # a planner's move is one cell
+    # Whole trials, since some learners save up their work until the end.
+    run.explaining, run.max_moves, updates = NO_LIMIT, min(run.max_moves, MOVES_WATCHED), 0
+    while updates < ENOUGH_UPDATES and (run.moves < MOVES_WATCHED or run.move):
+        if (count := run.step().updates_made()) is None:
+            return None
+        updates += count
+    return updates / run.moves

@@ -28,7 +28,7 @@ def sample_trials(trials: int) -> list[int]:
 
 def _most_runs_a_chunk(spec: LearnerSpec, trials: int) -> int:
     """Few enough for results to come in steadily, though a batch needs hundreds to be quick."""
-    if spec.kind.batches:
+    if spec.batches:
         return min(max(1_000_000 // trials, 250), 2000)
     return min(max(20_000 // trials, 1), 50)
 
@@ -106,11 +106,13 @@ class Experiment:
         if spec.plans:
             return len(self.seeds)
         numbers = 2 * world.model.n_states
-        if spec.kind.batches:
-            # Measured on the smallest of worlds, since building a learner may solve its world.
-            tiny = World((("S",),), actions=world.actions)
-            tables = spec.build(tiny, Ops(tiny.model.n_actions), 0).ops.tables
-            numbers = world.model.n_states * (16 + sum(map(np.size, tables)))
+        if spec.batches:
+            # Measured on a tiny world, since building a learner may solve its world.
+            tiny, ops = World(((".",) * 3,) * 3, actions=world.actions), Ops(len(world.actions))
+            spec.build(tiny, ops, 0)
+            numbers = world.model.n_states * (
+                16 + sum(map(np.size, ops.tables)) // tiny.model.n_states
+            )
         most = min(
             CHUNK_NUMBERS // (numbers * len(self.samples)) + 1,
             _most_runs_a_chunk(spec, self.samples[-1]),

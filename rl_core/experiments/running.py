@@ -8,16 +8,16 @@ from rl_core.errors import InputError
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.results import Comparison
-from rl_core.runs.spec import LEARNERS, AnyLearner
+from rl_core.runs.spec import AnyLearner
 from rl_core.runs.striding import STRIDE_SECONDS
-from rl_core.worlds.world import World
+from rl_core.worlds.files.loading import AnyWorld, as_world
 
 Task = tuple[int, Chunk]
 """A chunk, and its learner's index."""
 
 
 def compare(
-    world: World,
+    world: AnyWorld,
     learners: Sequence[AnyLearner],
     runs: int,
     trials: int,
@@ -34,7 +34,7 @@ def compare(
     learners = [learners] if isinstance(learners, str) else learners
     if jobs < 1:
         raise InputError(f"jobs is a whole number from 1, not {jobs}")
-    experiment = Experiment(world, learners, runs, trials, seed)
+    experiment = Experiment(as_world(world), learners, runs, trials, seed)
     tasks = experiment.chunks(jobs)
 
     def report() -> None:
@@ -72,7 +72,7 @@ def _run_in_workers(
     from rl_core.experiments.workers import Workers  # multiprocessing is slow to import
 
     with Workers(count) as workers:
-        travels = [spec.name in LEARNERS or workers.can_load(spec) for spec in experiment.specs]
+        travels = [spec.is_built_in or workers.can_load(spec) for spec in experiment.specs]
         _share_out(
             experiment,
             [task for task in tasks if travels[task[0]]],

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from rl_core.errors import InputError
 from rl_core.experiments.chunk import Report
+from rl_core.learning.console import no_console
 
 T = TypeVar("T")
 
@@ -100,7 +101,7 @@ def _serve(pipe: Connection, silent: bool) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     os.dup2(2, 1)  # what a student's learner prints must not end up among the results
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):
+    with suppress(EOFError, OSError), no_console():
         while True:
             try:
                 job, reports = pipe.recv()

@@ -1,5 +1,34 @@
-"""The learners, one a file. `td.py` is the place to start reading.
+"""The learners, one rule a file, and the catalogue of their names. Start reading at `td.py`.
 
-Notation, as in the textbook: the agent takes action `a` in state `s`, earns `r`, and lands in
-`s2`, which the book writes s'. `u` holds utilities, `q` action values, and `n` counts visits.
+Notation, as in the textbooks: the agent takes action `a` in state `s`, earns `r`, and lands in
+`s2`, which the books write s'. `u` holds utilities, `q` action values, and `n` counts visits.
 """
+
+from rl_core.learners.active_adp import ActiveADP
+from rl_core.learners.adp import ADP
+from rl_core.learners.dyna_q import DynaQ
+from rl_core.learners.expected_sarsa import ExpectedSarsa
+from rl_core.learners.lms import LMS
+from rl_core.learners.optimal import Optimal
+from rl_core.learners.policy_evaluation import PolicyEvaluation
+from rl_core.learners.policy_iteration import PolicyIteration
+from rl_core.learners.q_learning import QLearning
+from rl_core.learners.sarsa import Sarsa
+from rl_core.learners.td import TD
+from rl_core.learners.value_iteration import ValueIteration
+from rl_core.learning.learner import Learner
+
+LEARNERS: dict[str, type[Learner]] = {
+    "optimal": Optimal,
+    "lms": LMS,
+    "td": TD,
+    "adp": ADP,
+    "active-adp": ActiveADP,
+    "q-learning": QLearning,
+    "sarsa": Sarsa,
+    "expected-sarsa": ExpectedSarsa,
+    "dyna-q": DynaQ,
+    "value-iteration": ValueIteration,
+    "policy-iteration": PolicyIteration,
+    "policy-evaluation": PolicyEvaluation,
+}

@@ -1,12 +1,18 @@
-"""The agent that needs no learning."""
+"""The agent that needs no learning.
+
+U(s) = max over a of R(s,a) + γ Σ P(s'|s,a) U(s'), solved exactly before the first move
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats
+from rl_core.arrays import Floats
 from rl_core.exact.solution import solve
-from rl_core.learning.explanation import Explanation, true_backup
-from rl_core.learning.learner import PassiveLearner
-from rl_core.learning.ops import Each
+from rl_core.learning.backups import best_backup
+from rl_core.learning.explanation import Explanation
+from rl_core.learning.learner import Estimates
+from rl_core.learning.passive import PassiveLearner
 
 
 class Optimal(PassiveLearner):
@@ -14,30 +20,19 @@ class Optimal(PassiveLearner):
 
     title = "Optimal"
     passive = False  # it acts like a passive learner, but is judged against the optimum
-    knows_the_answer = True
+    knows_the_answer = solves = batches = True
     takes_initial = False
-    batches = True
 
-    def _policy_to_follow(self) -> Bools:
-        return solve(self.world).best
+    def read_estimates(self) -> Estimates:
+        truth, runs = solve(self.setup.world), (self.setup.ops.runs, 1)
+        return Estimates(
+            np.tile(truth.u, runs[0]), np.tile(truth.best, runs), np.tile(truth.q, runs)
+        )
 
-    def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
-        self.last = s
+    def read_backup(self, s: int, u: Floats) -> Explanation:
+        truth = solve(self.setup.world)
+        update = best_backup(truth.model, s, u, int(truth.best[s].argmax()))
+        return Explanation((replace(update, value=float(u[s])),))
 
-    def utilities(self) -> Floats:
-        return np.tile(solve(self.world).u, self.ops.runs)
-
-    def q_values(self) -> Floats:
-        return np.tile(solve(self.world).q, (self.ops.runs, 1))
-
-    def solved_a_move(self) -> int:
+    def read_cost(self) -> int:
         return 0
-
-    def why(self, a: int) -> str:
-        return "Optimal policy"
-
-    def explain(self, u: Floats) -> Explanation:
-        s, truth = int(self.last), solve(self.world)
-        best = np.eye(self.n_actions)[truth.best[s].argmax()]
-        rule = "max over a of  R + γ Σ P(s'|s,a) U(s')"
-        return Explanation((true_backup(self.model, s, best, truth.u, rule, truth.u[s]),))

@@ -1,16 +1,12 @@
 """Policy iteration (Russell & Norvig; Sutton & Barto, section 4.3).
 
-Solve U = R + γ P U for the policy, then take each cell's best action under U
+Evaluation:   solve U(s) = R(s,π(s)) + γ Σ P(s'|s,π(s)) U(s') for all cells
+Improvement:  π(s) ← the actions a with the largest R(s,a) + γ Σ P(s'|s,a) U(s')
 """
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, shares
-from rl_core.exact.improvement import appraise
-from rl_core.exact.proof import proven
-from rl_core.exact.solution import evaluate
-from rl_core.learning.explanation import Update, true_backup
-from rl_core.learning.planner import Planner
+from rl_core.learning.planner import WholeTablePlanner
 from rl_core.settings import Setting
 
 START = Setting(
@@ -18,7 +14,7 @@ START = Setting(
 )
 
 
-class PolicyIteration(Planner):
+class PolicyIteration(WholeTablePlanner):
     """Evaluates its policy exactly and improves it, until nothing improves."""
 
     title = "Policy iteration"
@@ -27,23 +23,12 @@ class PolicyIteration(Planner):
     start: str
 
     def prepare(self) -> None:
-        if self.start == "given":
-            self.arrows = evaluate(self.world).best.copy()
+        """π marks the actions that it takes, each as likely as the others."""
+        self.pi = self.pi > 0 if self.start == "given" else np.ones_like(self.r, dtype=bool)
 
-    def sweep(self) -> tuple[Floats, Bools]:
-        appraisal = appraise(self.model, self.arrows, allowed=np.ones_like(self.arrows))
-        if appraisal.improved is self.arrows:
-            return appraisal.u, proven(self.model, appraisal).policy
-        return appraisal.u, appraisal.improved
-
-    def settled(self) -> bool:
-        return np.array_equal(self.arrows, self.old_arrows)
-
-    def working(self, s: int) -> Update:
-        old, new = (
-            "".join(map(self.model.arrow, np.flatnonzero(arrows[s]).tolist()))
-            for arrows in (self.old_arrows, self.arrows)
-        )
-        verdict = "which stays best" if old == new else f"and {new} is better"
-        rule = f"R + γ Σ P U(s'), solved under {old}, {verdict}"
-        return true_backup(self.model, s, shares(self.old_arrows[s]), self.new_u, rule, self.u[s])
+    def sweep(self) -> bool:
+        self.u = self.solve(self.pi)  # evaluation
+        improved = self.greedy()  # improvement
+        policy_is_stable = np.array_equal(improved, self.pi)
+        self.pi = improved
+        return policy_is_stable

@@ -3,26 +3,14 @@
 U'(s) ← max over a of R(s,a) + γ Σ P(s'|s,a) U(s')
 """
 
-import numpy as np
-
-from rl_core.arrays import Bools, Floats, best_of
-from rl_core.learning.explanation import Update, true_backup
-from rl_core.learning.planner import Planner
+from rl_core.learning.planner import WholeTablePlanner
 
 
-class ValueIteration(Planner):
+class ValueIteration(WholeTablePlanner):
     """Sweeps the Bellman update over every cell, from all zeros."""
 
     title = "Value iteration"
 
-    def sweep(self) -> tuple[Floats, Bools]:
-        q = self.model.look_ahead(self.u)
-        return q.max(axis=1), best_of(q)
-
-    def policy(self) -> Bools:
-        return best_of(self.model.look_ahead(self.u))
-
-    def working(self, s: int) -> Update:
-        a = int(self.arrows[s].argmax())
-        rule = f"max over a of  R + γ Σ P(s'|s,a) U(s'), by {self.model.arrow(a)}"
-        return true_backup(self.model, s, np.eye(self.n_actions)[a], self.old_u, rule, self.u[s])
+    def sweep(self) -> None:
+        q = self.r + self.gamma * self.expected(self.u)  # for every state and action at once
+        self.u = q.max(axis=1)

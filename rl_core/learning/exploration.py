@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rl_core.arrays import TIE, Bools, Floats, best_of
+from rl_core.arrays import TIE, Bools, Floats
 from rl_core.exact.solution import solve
 from rl_core.learning.learner import Learner
 from rl_core.learning.ops import Each
@@ -10,6 +10,7 @@ from rl_core.numbers import brief
 from rl_core.settings import Setting
 from rl_core.worlds.world import World
 
+WAYS = ("greedy", "random", "epsilon", "optimistic")
 EPSILON = Setting(
     "epsilon",
     0.1,
@@ -31,9 +32,8 @@ N_E = Setting(
 
 
 def exploration_settings(default: str) -> tuple[Setting, ...]:
-    ways = ("greedy", "random", "epsilon", "optimistic")
     return (
-        Setting("explore", default, "How it chooses its actions", choices=ways),
+        Setting("explore", default, "How it chooses its actions", choices=WAYS),
         EPSILON,
         R_PLUS,
         N_E,
@@ -46,61 +46,60 @@ def default_r_plus(world: World) -> float:
     return max(2 * float(u[np.isfinite(u)].max(initial=0)), 1.0)
 
 
+def optimism(learner: "ActiveLearner", u: Each, n: Each) -> Each:
+    """The exploration function f: an action looks as good as can be until it is well tried."""
+    untried = n < learner.n_e
+    if isinstance(untried, np.ndarray):
+        return np.where(untried, learner.r_plus, u)
+    return learner.r_plus if untried else u
+
+
+def chance_of_random(learner: "ActiveLearner") -> float:
+    explore = learner.explore
+    if explore not in WAYS:
+        raise TypeError(
+            f"gridlab reads self.explore as one of {', '.join(WAYS)}; that name is taken"
+        )
+    return learner.epsilon if explore == "epsilon" else float(explore == "random")
+
+
 class ActiveLearner(Learner):
-    """Chooses its own actions, by the values that it has learned for them."""
+    """Chooses its own actions by their values. It reads its settings afresh for each move."""
 
     explore: str
     epsilon: float
     r_plus: Each
     n_e: int
-    _choice: tuple[Each, Each] | None = None
 
-    def _allocate(self) -> None:
-        self.is_optimist = self.explore == "optimistic"
-        self.chance_of_random = {"random": 1.0, "epsilon": self.epsilon}.get(self.explore, 0.0)
-        if self.is_optimist and self.r_plus == "auto":
-            self.r_plus = default_r_plus(self.world)
+    def make_tables(self) -> None:
+        self.__choose = self.setup.ops.choose
+        if self.explore == "optimistic" and self.r_plus == "auto":
+            self.r_plus = default_r_plus(self.setup.world)
 
-    def f(self, u: Each, n: Each) -> Each:
-        """The exploration function: an action looks as good as can be until it is well tried."""
-        return self.ops.where(n < self.n_e, self.r_plus, u)
+    def act(self, s: Each, coin: Each, die: Each) -> Each:
+        chance = self.epsilon if self.explore == "epsilon" else chance_of_random(self)
+        return self.__choose(self.read_action_values(s), coin < chance, die)
 
-    def action_values(self, s: Each) -> Each:
+    def read_action_values(self, s: Each) -> Each:
         """What each action in `s` looks worth, optimism included."""
         raise NotImplementedError
 
-    def act(self, s: Each, coin: Each, die: Each) -> Each:
-        values, at_random = self.action_values(s), coin < self.chance_of_random
-        self._choice = values, at_random
-        return self.ops.choose(values, at_random, die)
+    def _still_optimistic(self, tries: Floats) -> Bools:
+        floor = ~np.tile(self.setup.world.model.is_exit, self.setup.ops.runs)
+        return (tries < self.n_e) & floor[:, None]
 
-    def q_values(self) -> Floats:
-        raise NotImplementedError
-
-    def tries(self) -> Floats:
-        raise NotImplementedError
-
-    def policy(self) -> Bools:
-        return best_of(self.q_values())
-
-    def optimistic(self) -> Bools | None:
-        if not self.is_optimist:
-            return None
-        floor = ~np.tile(self.model.is_exit, self.ops.runs)
-        return (self.tries() < self.n_e) & floor[:, None]
-
-    def variant(self) -> str:
-        if self.is_optimist:
+    def read_variant(self) -> str:
+        if type(self).act is not ActiveLearner.act:
+            return ""
+        if self.explore == "optimistic":
             return f"optimistic: R+ {brief(self.r_plus)}, Ne {self.n_e}"
-        return f"ε {brief(self.epsilon)}" if self.explore == "epsilon" else self.explore
+        return f"ε {self.epsilon:.3g}" if self.explore == "epsilon" else self.explore
 
-    def why(self, a: int) -> str:
-        if self._choice is None:
-            return super().why(a)
-        values, at_random = self._choice
-        if at_random:
+    def read_reason(self, s: int, a: int, coin: float) -> str:
+        if coin < chance_of_random(self):
             return "At random" if self.explore == "random" else "Exploring (ε)"
-        if self.is_optimist and values[a] == self.r_plus:
+        values = list(self.read_action_values(s))
+        if self.explore == "optimistic" and values[a] == self.r_plus:
             return "Optimistic (R+)"
         ties = sum(value >= values[a] - TIE for value in values)
         return f"Tie of {ties}" if ties > 1 else f"Best ({brief(values[a])})"

@@ -1,80 +1,124 @@
-"""What every learner has, and what passive learners add."""
+"""What every learner has. docs/extending.md is the contract; the rest is how gridlab reads one."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats
-from rl_core.exact.solution import evaluate
+from rl_core.arrays import Bools, Floats, Weights
+from rl_core.errors import InputError
 from rl_core.learning.explanation import Explanation
-from rl_core.learning.ops import DIE_FACES, Each, Ops, picks
+from rl_core.learning.ops import Each, Ops, Table
 from rl_core.settings import Setting
+from rl_core.worlds.directions import Cell
 from rl_core.worlds.world import World
+
+TAKEN = ("setup", "act", "learn", "end_trial", "prepare", "meet_exit", "sweep")
+"""The names that a learner may not give to a setting or a table."""
+
+
+class Setup(NamedTuple):
+    world: World
+    ops: Ops
+    seed: int
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """What a learner believes. In a batch, its runs lie end to end."""
+
+    u: Floats | None
+    policy: Weights
+    """[state, action]: in proportion to the chances."""
+    q: Floats | None = None
+    optimistic: Bools | None = None
+    """[state, action]: which values are still R+, if it explores that way."""
+
+
+@dataclass(frozen=True)
+class CellKnowledge:
+    """What else a learner knows of one state, each by action. A passive one has a single row."""
+
+    tries: Floats | None = None
+    rewards: Floats | None = None
+    chances: list[dict[int, float]] | None = None
+    """Of each next state."""
+    worth: float | None = None
+    """What its updates take this state to be worth, if it learns Q with no model."""
 
 
 class Learner:
-    """A run calls `act`, then `meet_exit` if the move found one, `learn`, and at last `end_trial`.
+    """A run calls `act`, then `learn`, and after a trial's last move `end_trial`.
 
-    The methods that read estimates never change the learner.
+    The last reward of a trial includes the exit's discounted utility, and the exit's own entry
+    stays 0. A learner with a method `meet_exit(s, utility)` is told the two apart.
     """
 
     title: ClassVar[str] = ""
     settings: ClassVar[tuple[Setting, ...]] = ()
-    """Added to those that it inherits. Each is in `chosen`, and is an attribute if it can be."""
+    """Added to those that it inherits. Each becomes an attribute."""
     passive: ClassVar[bool] = False
     """Whether it estimates the utilities of the world's policy, and not the optimal ones."""
     knows_the_answer: ClassVar[bool] = False
     takes_initial: ClassVar[bool] = True
+    solves: ClassVar[bool] = False
+    """Whether it works out whole tables at once. Then a Bellman backup explains it."""
     batches: ClassVar[bool] = False
-    """Whether its rule also holds for arrays of runs. See `ops.py`."""
+    """Whether a built-in rule also holds for arrays of runs. See `ops.py`."""
+
+    setup: Setup
+    n_states: int
+    n_actions: int
+    gamma: float
+    u: Table
+    max: Callable[[Each], Each]
+    dot: Callable[[Each, Each], Each]
 
     def __init_subclass__(cls) -> None:
-        # Each class opts in for itself, since a subclass may use plain `if`s.
-        cls.batches = vars(cls).get("batches", False)
         own = vars(cls).get("settings", ())
         own = (own,) if isinstance(own, Setting) else own
         if not all(isinstance(setting, Setting) for setting in own):
             raise TypeError("settings must be a tuple of rl_core.Setting")
-        inherited = super(cls, cls).settings  # type: ignore[misc]
-        cls.settings = tuple({s.name: s for s in (*inherited, *own)}.values())
+        for setting in own:
+            if setting.name in (*TAKEN, "u", "q"):
+                raise TypeError(
+                    f"the name {setting.name} is taken; call that setting something else"
+                )
+        settings = {s.name: s for s in (*super(cls, cls).settings, *own)}  # type: ignore[misc]
+        # `epsilon = 0.2` in the class is that setting's default. Anything else takes its name over.
+        for name in settings.keys() & vars(cls).keys():
+            try:
+                settings[name].parse(value := vars(cls)[name])
+                settings[name] = replace(settings[name], default=value, slippery_default=None)
+            except InputError:
+                del settings[name]
+        cls.settings = tuple(settings.values())
 
-    def __init__(self, world: World, values: Mapping[str, object], ops: Ops, seed: int) -> None:
-        self.world, self.model, self.ops, self.seed = world, world.model, ops, seed
-        self.n_states, self.n_actions = self.model.n_states, self.model.n_actions
-        self.gamma = world.discount
-        self.chosen = values
-        for name, value in values.items():
-            if not hasattr(self, name):
-                setattr(self, name, value)
-        self._allocate()
-        self.prepare()
-        for name, value in (("world", world), ("model", world.model), ("ops", ops)):
-            if getattr(self, name) is not value:
+    @classmethod
+    def made(cls, setup: Setup, settings: Mapping[str, object]) -> Self:
+        learner, world = cls.__new__(cls), setup.world
+        vars(learner).update(setup=setup, world=world, model=world.model, gamma=world.discount)
+        vars(learner).update(n_states=world.model.n_states, n_actions=world.model.n_actions)
+        helpers = {"max": setup.ops.max, "dot": setup.ops.dot}
+        vars(learner).update({k: v for k, v in helpers.items() if not hasattr(cls, k)}, **settings)
+        learner.make_tables()
+        learner.__init__()  # type: ignore[misc]
+        learner.prepare()
+        for name in TAKEN:
+            if vars(learner).get(name, setup) is not setup:
                 raise AttributeError(f"gridlab itself uses self.{name}; choose another name")
-
-    def _allocate(self) -> None:
-        self.u = self.ops.table(self.n_states)
+        return learner
 
     def prepare(self) -> None:
         """Make any tables that the rule needs beyond its estimates."""
 
-    @cached_property
-    def random(self) -> random.Random:
-        """Random numbers that rewind with the run."""
-        return random.Random(self.seed)
-
-    def start_from(self, u: Floats) -> None:
-        self.u[:] = np.tile(u, self.ops.runs).tolist()
-
     def act(self, s: Each, coin: Each, die: Each) -> Each:
-        """Choose an action. `coin` is uniform from 0 to 1, and `die` a whole number under 12."""
+        """Choose an action. `coin` is uniform from 0 to 1, and `die` is a whole number."""
         raise NotImplementedError
-
-    def meet_exit(self, s: Each, utility: Each) -> None:
-        self.u[s] = utility
 
     def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
         """Action `a` in `s` paid `r` and led to `s2`."""
@@ -82,68 +126,65 @@ class Learner:
     def end_trial(self, s: int) -> None:
         """The trial ended in `s`: at an exit, or cut off."""
 
-    def utilities(self) -> Floats:
-        return np.array(self.u, dtype=float)
+    def by_state(self) -> Table:
+        """A new table of zeros, to be read as `table[s]`."""
+        return self.setup.ops.table(self.setup.world.model.n_states)
 
-    def policy(self) -> Bools:
-        """[state, action]: its arrows."""
+    def by_action(self) -> Table:
+        """A new table of zeros, to be read as `table[s][a]`."""
+        return self.setup.ops.rows(self.setup.world.model.n_states)
+
+    def cell(self, s: int) -> Cell:
+        """A state's (x, y)."""
+        return self.setup.world.model.cell(s)
+
+    @cached_property
+    def random(self) -> random.Random:
+        """Random numbers that rewind with the run."""
+        return random.Random(self.setup.seed)
+
+    # The methods below are for the base classes. None but the first two changes the learner.
+
+    def make_tables(self) -> None:
+        self.u = self.by_state()
+
+    def start_from(self, u: Floats) -> None:
+        self.u[:] = np.tile(u, self.setup.ops.runs).tolist()
+
+    def read_estimates(self) -> Estimates:
         raise NotImplementedError
 
-    def q_values(self) -> Floats | None:
-        """[state, action], if it keeps them."""
-        return None
+    def read_cell(self, s: int) -> CellKnowledge:
+        return CellKnowledge()
 
-    def tries(self) -> Floats | None:
-        """[state, action]: how often each action was taken, if it counts that."""
-        return None
-
-    def optimistic(self) -> Bools | None:
-        """[state, action]: which values are still R+, if it explores that way."""
-        return None
-
-    def learned_model(self, s: int) -> tuple[Floats, Floats] | None:
-        """Its rewards [action] and chances [action, slot] in `s`. A passive learner has one row."""
-        return None
-
-    def next_value(self, s: int) -> float | None:
-        """What its updates take the next state to be worth, if it learns Q with no model."""
-        return None
-
-    def solved_a_move(self) -> int | None:
-        """How many estimates it works out for each move, if it does so a whole table at a time."""
-        return None
-
-    def variant(self) -> str:
+    def read_variant(self) -> str:
         """A few words on the settings that matter most."""
         return ""
 
-    def why(self, a: int) -> str:
-        """The reason for its last action."""
+    def read_reason(self, s: int, a: int, coin: float) -> str:
+        """Why `act` has just chosen as it did."""
         return "Its own choice"
 
-    def explain(self, u: Floats) -> Explanation:
-        """What it learned from the last move. `u` is what `utilities` now gives."""
-        return Explanation()
+    def read_backup(self, s: int, u: Floats) -> Explanation:
+        """For one that `solves`: how it came by `u[s]`."""
+        raise NotImplementedError
+
+    def read_cost(self) -> int:
+        """For one that `solves`: the estimates that it works out for each move."""
+        return int((~self.setup.world.model.is_exit).sum())
 
 
-class PassiveLearner(Learner):
-    """Follows the world's policy, and estimates its utilities in `u[s]`."""
-
-    passive = True
-
-    def _allocate(self) -> None:
-        super()._allocate()
-        self._given = self._policy_to_follow()
-        self._picks = self.ops.constant(picks(self._given))
-
-    def _policy_to_follow(self) -> Bools:
-        return evaluate(self.world).best
-
-    def act(self, s: Each, coin: Each, die: Each) -> Each:
-        return self._picks[s * DIE_FACES + die]
-
-    def policy(self) -> Bools:
-        return np.tile(self._given, (self.ops.runs, 1))
-
-    def why(self, a: int) -> str:
-        return "Given policy"
+def as_array(table: Any, name: str, *shape: int) -> Floats:
+    """A table as a learner has kept it: in lists, an array, or a dict with some of the states."""
+    if isinstance(table, Mapping):
+        array = np.zeros(shape)
+        for key, value in table.items():
+            array[key] = as_array(value, name, *shape[1:]) if isinstance(value, Mapping) else value
+        return array
+    with suppress(ValueError, TypeError):
+        if (array := np.array(table, dtype=float)).shape == shape:
+            return array
+    keys = "[s][a]" if len(shape) > 1 else "[s]"
+    raise TypeError(
+        f"gridlab reads self.{name}{keys} for every state, so it must hold such numbers"
+    )

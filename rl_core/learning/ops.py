@@ -10,25 +10,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rl_core.arrays import TIE, Bools, Floats, Ints
+from rl_core.arrays import TIE, Floats
+from rl_core.learning import die as dice
 from rl_core.learning.rows import Rows
 
 Each: TypeAlias = Any
 """One number, or an array with one for each run."""
 Table: TypeAlias = Any
 """A list for one run, or an array for many."""
-
-DIE_FACES = 12
-"""A die with this many faces chooses evenly among one, two, three or four actions."""
-_BITS = np.array([1, 2, 4, 8], dtype=np.uint8)
-_CHOICES = [[a for a in range(4) if bits >> a & 1] or [0] for bits in range(16)]
-_PICKS = np.array([[c[die % len(c)] for die in range(DIE_FACES)] for c in _CHOICES])
-
-
-def picks(choices: Bools) -> Ints:
-    """[state, die]: the action that each face picks among the `choices` [state, action]."""
-    picked: Ints = _PICKS[choices @ _BITS[: choices.shape[1]]]
-    return picked
 
 
 def _break_tie(values: list[float], good_enough: float, die: int) -> int:
@@ -57,8 +46,8 @@ class Ops:
         self.tables.append(np.zeros((*shape[:-1], shape[-1] * self.runs)))
         return self.tables[-1]
 
-    def constant(self, values: Table) -> Table:
-        """A table that is the same for every run, and never changes."""
+    def constant(self, values: Table, by_run: bool = True) -> Table:
+        """A flat table that never changes. Unless it is `by_run`, runs share its entries."""
         self.constants.append(values.ravel().tolist())
         return self.constants[-1]
 
@@ -66,6 +55,10 @@ class Ops:
         """A table of zeros to be read as `q[s][a]`."""
         self.tables.append([[0.0] * self.n_actions for _ in range(size)])
         return self.tables[-1]
+
+    def made(self, rows: Table) -> bool:
+        """Whether these are rows that it made, and not a learner's own kind of table."""
+        return isinstance(rows, Rows) or any(rows is table for table in self.tables)
 
     def whole(self, rows: Table) -> Floats:
         """A copy of such a table as an array of [state, action]."""
@@ -75,8 +68,16 @@ class Ops:
         """A state's entries, one for each action, from an array of [action, state]."""
         return array[:, s].tolist()
 
-    def where(self, condition: Each, if_so: Each, otherwise: Each) -> Each:
-        return if_so if condition else otherwise
+    def position(self, table: Table, row: Each, width: int, value: Each) -> Each:
+        """Where a value first stands in a row of a flat table."""
+        return table.index(value, row * width) - row * width
+
+    def dot(self, weights: Each, values: Each) -> Each:
+        """Σ weight × value. Not `sum`, which from Python 3.12 rounds differently from arrays."""
+        total = 0.0
+        for weight, value in zip(weights, values, strict=False):
+            total = total + weight * value
+        return total
 
     def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
         """A best action, or any action at all, with the die choosing among them."""
@@ -118,12 +119,17 @@ class BatchOps(Ops):
     def __init__(self, n_actions: int, runs: int) -> None:
         super().__init__(n_actions, runs)
         self.max, self.any = np.maximum.reduce, np.any
+        self._picks = dice.picks(n_actions)
+        # The smallest type that can index the picks is the quickest.
+        self._bits = (1 << np.arange(n_actions)[:, None]).astype(
+            np.min_scalar_type(self._picks.size)
+        )
 
     def table(self, size: int) -> Table:
         return self.array(size)
 
-    def constant(self, values: Table) -> Table:
-        return np.tile(values.ravel(), self.runs)
+    def constant(self, values: Table, by_run: bool = True) -> Table:
+        return np.tile(values.ravel(), self.runs if by_run else 1)
 
     def rows(self, size: int) -> Table:
         return Rows(self.array(size * self.n_actions), self.n_actions)
@@ -134,12 +140,12 @@ class BatchOps(Ops):
     def column(self, array: Table, s: Each) -> Each:
         return array.take(s, axis=1)
 
-    def where(self, condition: Each, if_so: Each, otherwise: Each) -> Each:
-        return np.where(condition, if_so, otherwise)
+    def position(self, table: Table, row: Each, width: int, value: Each) -> Each:
+        return (table.reshape(-1, width).take(row, axis=0) == value[:, None]).argmax(axis=1)
 
     def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
         values = np.asarray(values)
         best = values >= np.maximum.reduce(values) - TIE
         best |= any_will_do
-        bits = np.add.reduce(best.view(np.uint8) * _BITS[: self.n_actions, None], dtype=np.uint8)
-        return _PICKS.take(bits * DIE_FACES + die)
+        bits = np.add.reduce(best.view(np.uint8) * self._bits, dtype=self._bits.dtype)
+        return self._picks.take(bits * self._picks.shape[1] + die)

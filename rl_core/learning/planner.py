@@ -1,54 +1,106 @@
 """Planners know the world and never move. A "trial" is a sweep, and a "move" is one cell of it."""
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 
-from rl_core.arrays import Bools, Floats
+from rl_core.arrays import Bools, Floats, Weights, shares
+from rl_core.exact.improvement import Appraisal, appraise
+from rl_core.exact.proof import proven
+from rl_core.learning.backups import best_backup, true_backup
 from rl_core.learning.explanation import Explanation, Update
-from rl_core.learning.learner import Learner
-
-CONVERGED = 1e-10
+from rl_core.learning.learner import Learner, as_array
+from rl_core.learning.ops import Table
+from rl_core.learning.passive import policy_followed
+from rl_core.learning.policy_learner import checked_chances
 
 
 class Planner(Learner):
-    """A sweep is worked out whole from the old values, and then shown a cell at a time."""
+    """Keeps its estimates in `u[s]`. Its arrows are greedy in them, unless it has `chances`."""
 
-    def _allocate(self) -> None:
-        self.u = np.zeros(self.n_states)
-        self.arrows: Bools = np.ones((self.n_states, self.n_actions), dtype=bool)
-        self.converged = False
-
-    def sweep(self) -> tuple[Floats, Bools]:
-        """The next utilities and arrows, from `u` and `arrows`."""
+    def sweep(self) -> bool | None:
+        """Update every state. It may say whether it is done; if not, it is when `u` stays put."""
         raise NotImplementedError
 
-    def working(self, s: int) -> Update:
-        """How this sweep got the value of a floor cell."""
-        raise NotImplementedError
+    def outcomes(self, s: int, a: int) -> list[tuple[float, int, float]]:
+        """Each (chance, s', r). As for a learner, r includes the discounted utility of an exit."""
+        utility = self.setup.world.model.exit_utility
+        if self.setup.world.model.is_exit[s]:
+            return [(1.0, s, 0.0)]
+        outcomes = self.setup.world.model.averaged.outcomes(s, a)
+        return [(p, s2, float(r + self.gamma * utility[s2])) for p, s2, r in outcomes]
 
-    def settled(self) -> bool:
-        """Whether the sweep just finished changed nothing."""
-        return bool(abs(self.u - self.old_u).max() < CONVERGED)
+    @cached_property
+    def pi(self) -> Table:
+        """π(a|s) as `pi[s][a]`. At first it is the world's policy."""
+        return shares(policy_followed(self))
 
-    def write(self, first: int, beyond: int) -> None:
-        """Carry the present sweep over these states."""
-        if first == 0:
-            self.old_u, self.old_arrows = self.u.copy(), self.arrows.copy()
-            self.new_u, self.new_arrows = self.sweep()
-        self.u[first:beyond] = self.new_u[first:beyond]
-        self.arrows[first:beyond] = self.new_arrows[first:beyond]
-        self.last = beyond - 1
-        if beyond == self.n_states:
-            self.converged = self.settled()
+    def read_utilities(self) -> Floats:
+        return as_array(self.u, "u", self.setup.world.model.n_states)
 
-    def policy(self) -> Bools:
-        return self.arrows.copy()
+    def read_policy(self) -> Weights | None:
+        """None if it has no policy of its own."""
+        if hasattr(type(self), "chances"):
+            states = range(self.setup.world.model.n_states)
+            return np.array([checked_chances(self, s) for s in states])
+        return policy_followed(self) if self.passive else None
 
-    def solved_a_move(self) -> int:
+
+class WholeTablePlanner(Planner):
+    """A planner on arrays. Here an exit is a state that pays its utility, and leads nowhere."""
+
+    solves = True
+    _evaluated: Appraisal | None = None
+
+    def make_tables(self) -> None:
+        mdp = self.setup.world.model.averaged
+        self.u = np.zeros(mdp.n_states)
+        self.r = np.asfortranarray(
+            np.where(mdp.is_exit[:, None], mdp.exit_utility[:, None], mdp.reward)
+        )
+        """R(s,a)"""
+
+    def expected(self, u: Floats) -> Floats:
+        """Σ P(s'|s,a) U(s'), as [state, action]."""
+        mdp, self._last_u = self.setup.world.model.averaged, u
+        total = mdp.expected(u[mdp.dest])
+        total[mdp.is_exit] = 0.0
+        return total
+
+    def solve(self, pi: Bools) -> Floats:
+        """The U for which U = R + γ P U under this policy, infinite or not."""
+        found = appraise(self.setup.world.model.averaged, pi, allowed=np.ones_like(pi))
+        if found.improved is pi:  # unless the gain is one that floats cannot see
+            found = replace(found, improved=proven(self.setup.world.model.averaged, found).policy)
+        self._evaluated, self._last_u = replace(found, followed=None), found.u
+        return found.u
+
+    def greedy(self) -> Bools:
+        """The actions with the largest R + γ Σ P U under the last U. On a tie, π stays."""
+        assert self._evaluated
+        return self._evaluated.improved
+
+    def read_policy(self) -> Weights | None:
+        return self.pi if "pi" in vars(self) else super().read_policy()
+
+    def read_cost(self) -> int:
         return 1
 
-    def explain(self, u: Floats) -> Explanation:
-        s = self.last
-        if self.model.is_exit[s]:
-            here = f"U{self.model.name(s)}"
-            return Explanation((Update(here, "the exit's own utility", "{}", (u[s],), u[s]),))
-        return Explanation((self.working(s),))
+    def read_backup(self, s: int, u: Floats) -> Explanation:
+        model = self.setup.world.model
+        if model.is_exit[s]:
+            update = Update(f"U{model.name(s)}", "the exit's own utility", "{}", (u[s],), u[s], s)
+        elif self._evaluated:
+            old, new = (
+                "".join(map(model.arrow, np.flatnonzero(pi[s]).tolist()))
+                for pi in (self._evaluated.policy, self.pi)
+            )
+            verdict = "which stays best" if old == new else f"and {new} is better"
+            rule = f"R + γ Σ P U(s'), solved under {old}, {verdict}"
+            update = true_backup(model, s, shares(self._evaluated.policy[s]), self._last_u, rule)
+        elif self.passive:
+            update = true_backup(model, s, self.pi[s], self._last_u, "R + γ Σ P(s'|s,π) U(s')")
+        else:
+            update = best_backup(model, s, self._last_u)
+        return Explanation((replace(update, value=float(u[s])),))

@@ -1,73 +1,77 @@
-"""What Q-learning and its relatives share: a table of action values, and how it is nudged."""
+"""What Q-learning and its relatives start with: a table of action values, and a way to explore."""
 
-from functools import reduce
-from operator import add, mul
+from typing import ClassVar
 
 import numpy as np
 
-from rl_core.arrays import TIE, Floats
-from rl_core.learning.explanation import Explanation, Update
-from rl_core.learning.exploration import ActiveLearner, exploration_settings
-from rl_core.learning.ops import Each
+from rl_core.arrays import TIE, Floats, best_of
+from rl_core.learning.exploration import (
+    ActiveLearner,
+    chance_of_random,
+    exploration_settings,
+    optimism,
+)
+from rl_core.learning.learner import CellKnowledge, Estimates, as_array
+from rl_core.learning.ops import Each, Table
 from rl_core.learning.step_size import ALPHA, StepSize
 
 
 class QLearner(ActiveLearner):
-    """Keeps Q(s,a) in `q[s][a]`. Every action of an exit holds the exit's utility."""
+    """Keeps Q(s,a) in `q[s][a]`, and has `n[s][a]` for counting tries."""
 
     settings = (ALPHA, *exploration_settings("epsilon"))
+    on_policy: ClassVar[bool | None] = None
+    """Whether its target is what it would do next, or what is best. The inspector shows that."""
     alpha: StepSize
+    n: Table
 
-    def _allocate(self) -> None:
-        super()._allocate()
-        self.q, self.n = self.ops.rows(self.n_states), self.ops.rows(self.n_states)
-        self.last: tuple[Each, ...] = ()
+    def make_tables(self) -> None:
+        super().make_tables()
+        self.q = self.by_action()
+        if not hasattr(self, "n"):
+            self.n = self.by_action()
 
     def start_from(self, u: Floats) -> None:
-        for s, utility in enumerate(u.tolist() * self.ops.runs):
-            self.meet_exit(s, utility)
+        for s, utility in enumerate(u.tolist() * self.setup.ops.runs):
+            self.q[s] = [utility] * self.n_actions
 
-    def meet_exit(self, s: Each, utility: Each) -> None:
-        self.q[s] = [utility] * self.n_actions
+    def pi(self, s: Each) -> list[Each]:
+        """π(a|s): the chance that `act` takes each action."""
+        values, at_random = self.read_action_values(s), chance_of_random(self)
+        good_enough = self.setup.ops.max(values) - TIE
+        best = [value >= good_enough for value in values]
+        any_action, a_best_one = at_random / len(best), (1 - at_random) / sum(best)
+        return [any_action + a_best_one * is_best for is_best in best]
 
-    def action_values(self, s: Each) -> Each:
-        return list(map(self.f, self.q[s], self.n[s])) if self.is_optimist else [*self.q[s]]
+    def read_action_values(self, s: Each) -> Each:
+        if self.explore != "optimistic":
+            return self.q[s]
+        return [optimism(self, q, n) for q, n in zip(self.q[s], self.__tries()[s], strict=True)]
 
-    def expected_value(self, s: Each) -> Each:
-        """Q(s,a), averaged over the actions as this learner would choose them."""
-        q, looks = list(self.q[s]), self.action_values(s)
-        good_enough = self.ops.max(looks) - TIE
-        best = [look >= good_enough for look in looks]
-        # Not `sum`: from Python 3.12 it rounds floats differently from arrays.
-        greedy = reduce(add, map(mul, best, q)) / sum(best)
-        return greedy + self.chance_of_random * (reduce(add, q) / self.n_actions - greedy)
+    def __tries(self) -> Table:
+        if isinstance(self.n, int | float):
+            raise TypeError(
+                "explore=optimistic counts tries in self.n[s][a], so that name is taken"
+            )
+        return self.n
 
-    def update(self, s: Each, a: Each, r: Each, next_value: Each, count: float = 1.0) -> None:
-        """Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ next_value - Q(s,a) ]"""
-        q, n = self.q[s], self.n[s]
-        n[a] = tries = n[a] + count
-        old, alpha = q[a], self.alpha(tries)
-        q[a] = new = old + alpha * (r + self.gamma * next_value - old)
-        self.last = s, a, old, alpha, r, next_value, new
+    def read_estimates(self) -> Estimates:
+        q, optimistic = self.__whole(self.q, "q"), None
+        if self.explore == "optimistic":
+            optimistic = self._still_optimistic(self.__whole(self.__tries(), "n"))
+            q = np.where(optimistic, self.r_plus, q)
+        q = np.asfortranarray(q)
+        return Estimates(q.max(axis=1), best_of(q), q, optimistic)
 
-    def q_values(self) -> Floats:
-        q, optimistic = self.ops.whole(self.q), self.optimistic()
-        return np.asfortranarray(q if optimistic is None else np.where(optimistic, self.r_plus, q))
+    def read_cell(self, s: int) -> CellKnowledge:
+        is_counted = any(self.n is table for table in self.setup.ops.tables)
+        worth = None
+        if self.on_policy is not None:
+            worth = self.dot(QLearner.pi(self, s), self.q[s]) if self.on_policy else max(self.q[s])
+        return CellKnowledge(np.array(self.n[s]) if is_counted else None, worth=worth)
 
-    def tries(self) -> Floats:
-        return self.ops.whole(self.n)
-
-    def utilities(self) -> Floats:
-        u: Floats = self.q_values().max(axis=1)
-        return u
-
-    def describe(self, next_value: str, record: tuple[Each, ...] = ()) -> Update:
-        """An `update`, by default the last, with this name for its `next_value`."""
-        s, a, old, alpha, r, value, new = record or self.last
-        pair = f"Q({self.model.name(s)},{self.model.arrow(a)})"
-        rule = f"{pair} + α [ r + γ {next_value} - {pair} ]"
-        numbers = (old, alpha, r, self.gamma, value, old)
-        return Update(pair, rule, "{} + {} [ {} + {}×{} - {} ]", numbers, new)
-
-    def explain(self, u: Floats) -> Explanation:
-        return Explanation((self.describe("next"),) if self.last else ())
+    def __whole(self, table: Table, name: str) -> Floats:
+        ops, model = self.setup.ops, self.setup.world.model
+        if ops.made(table):
+            return ops.whole(table)
+        return as_array(table, name, model.n_states, model.n_actions)

@@ -1,18 +1,59 @@
 """The step size α: a constant, or a schedule in the count n of visits so far."""
 
 import re
-from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NoReturn
 
 from rl_core.errors import InputError, quoted
 from rl_core.learning.ops import Each
-from rl_core.numbers import NUMBER, parse_number
+from rl_core.numbers import NUMBER, exact, parse_number
 from rl_core.settings import Setting
-
-StepSize = Callable[[Each], Each]
 
 _NUMBER = r"(\d+\.?\d*|\.\d+)"
 _SCHEDULE = re.compile(rf"{_NUMBER}/(?:n|\({_NUMBER}\+n\)|\(n\+{_NUMBER}\))")
 _USUAL = ("1/n", "10/(9+n)", "30/(29+n)", "60/(59+n)", "0.01", "0.05", "0.1", "0.2", "0.5", "1")
+
+
+class StepSize:
+    """`alpha(n)` is the step at the nth visit, and `alpha *= 0.9` shrinks all later ones."""
+
+    def __call__(self, n: Each) -> Each:
+        raise NotImplementedError
+
+
+class Constant(StepSize, float):
+    """It is also a plain number, as in the books' boxes."""
+
+    def __call__(self, n: Each) -> float:
+        return self.real
+
+    def __imul__(self, factor: float) -> "Constant":
+        return Constant(self * factor)
+
+    def __str__(self) -> str:
+        return f"{self.real:.6g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule(StepSize):
+    a: float
+    b: float
+
+    def __call__(self, n: Each) -> Each:
+        return self.a / (self.b + n)
+
+    def __imul__(self, factor: float) -> "Schedule":  # type: ignore[misc]
+        return Schedule(self.a * factor, self.b)
+
+    def __mul__(self, other: object) -> NoReturn:
+        raise TypeError(
+            f"alpha is {self} here: write self.alpha(n), or give a constant as alpha=0.1"
+        )
+
+    __rmul__ = __rsub__ = __mul__
+
+    def __str__(self) -> str:
+        return f"{self.a:.6g}/({exact(self.b)}+n)" if self.b else f"{self.a:.6g}/n"
 
 
 class StepSizeSetting(Setting):
@@ -21,11 +62,11 @@ class StepSizeSetting(Setting):
         if schedule := _SCHEDULE.fullmatch(text):
             a, b = parse_number(schedule[1]), parse_number(schedule[2] or schedule[3] or 0)
             if 0 < a <= b + 1:
-                return lambda n: a / (b + n)
+                return Schedule(a, b)
         elif NUMBER.fullmatch(text) or re.fullmatch(r"\d+/\d+", text):
             constant = parse_number(text)
             if 0 < constant <= 1:
-                return lambda n: constant
+                return Constant(constant)
         raise InputError(f"{self.name} must be {self.range}, not {quoted(value)}")
 
     @property

@@ -36,8 +36,10 @@ def shown_numbers(working: str, numbers: Sequence[float], value: float, digits: 
         if not open_to_more:
             break
         worst = max(open_to_more, key=lambda i: miss([*numbers[:i], rounded[i], *numbers[i + 1 :]]))
-        places[worst] += 1
-        texts[worst] = _never_zero(numbers[worst], places[worst])
+        for i in open_to_more:
+            if numbers[i] == numbers[worst]:  # a number that stands twice looks the same twice
+                places[i] += 1
+                texts[i] = _never_zero(numbers[i], places[i])
     return texts
 
 
@@ -50,10 +52,10 @@ def _never_zero(number: float, digits: int) -> str:
 @lru_cache(maxsize=256)
 def _formula(working: str) -> Formula | None:
     """The working as a function of its numbers, if it is nothing but arithmetic."""
-    if not re.fullmatch(r"(?:\{\}|\de-|[-+×/()\[\] .\d])+", working):
+    if not re.fullmatch(r"(?:\{\}|\de-|[-+×/^()\[\] .\d])+", working):
         return None
     source = re.sub(r"(?<=[\d})\]])\s*(?=[\[(])", "*", working)  # α [ ... ] is a product
-    source = source.translate(str.maketrans("×[]", "*()"))
+    source = source.translate(str.maketrans("×[]", "*()")).replace("^", "**")
     source = source.format(*(f"n[{index}]" for index in range(working.count("{}"))))
     try:
         formula: Formula = eval(f"lambda n: {source}")

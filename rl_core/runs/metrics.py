@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rl_core.arrays import TIE, Bools, Floats
+from rl_core.arrays import TIE, Bools, Floats, Weights
 from rl_core.exact.chain import follow
 from rl_core.exact.evaluation import utilities_of
 from rl_core.exact.solution import Solution, evaluate, solve
@@ -40,13 +40,14 @@ def rms_error(world: World, passive: bool, u: Floats) -> Floats:
     return rms
 
 
-def policy_loss(world: World, policies: Bools) -> Floats:
+def policy_loss(world: World, policies: Weights) -> Floats:
     """What each policy [copy, state, action] gives up at the start, against the optimum."""
     starts = world.model.starts
-    packed = np.ascontiguousarray(np.packbits(policies.reshape(len(policies), -1), axis=1))
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    rows = policies.reshape(len(policies), -1)
+    packed = np.ascontiguousarray(np.packbits(rows, axis=1) if rows.dtype == bool else rows)
+    keys = packed.view(f"V{packed[0].nbytes}").ravel()
     _, distinct, which = np.unique(keys, return_index=True, return_inverse=True)
-    earned = utilities_of(world.model, policies[distinct]).take(starts, axis=1)
+    earned = utilities_of(world.model.averaged, policies[distinct]).take(starts, axis=1)
     best = solve(world).u[starts]
     differs = ~np.isclose(earned, best, rtol=1e-10, atol=TIE) & (earned < best)
     loss = np.subtract(best, earned, out=np.zeros_like(earned), where=differs)
@@ -54,7 +55,7 @@ def policy_loss(world: World, policies: Bools) -> Floats:
     return by_policy[which]
 
 
-def never_ends(world: World, policies: Bools) -> Bools:
+def never_ends(world: World, policies: Weights) -> Bools:
     """Whether a trial under each policy may go on for ever."""
-    endless = follow(world.model, policies)[0].endless
+    endless = follow(world.model.averaged, policies)[0].endless
     return np.asarray(endless[:, world.model.starts].any(axis=1))

@@ -1,34 +1,77 @@
 """A learner's estimates at one moment, beside the truth."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from rl_core.arrays import Bools, Ints
+from rl_core.arrays import Bools, Floats, Ints, Weights, best_of, shares
 from rl_core.exact.solution import Solution
-from rl_core.learning.learner import Learner
+from rl_core.learning.learner import Estimates, Learner
+from rl_core.numbers import fixed
 from rl_core.runs import metrics
 from rl_core.worlds.values import Values
 
 
 class Reading(Values):
-    def __init__(self, learner: Learner, visits: Sequence[int] | Ints, was_driven: bool) -> None:
-        self.world, self.model, self.passive = learner.world, learner.model, learner.passive
-        self.u = np.asarray(learner.utilities(), dtype=float).reshape(self.model.n_states)
-        self.q = learner.q_values()
-        """[state, action], if the learner keeps them."""
-        self.optimistic = learner.optimistic()
-        self.n: Ints = np.array(visits)
+    def __init__(
+        self,
+        learner: Learner,
+        estimates: Estimates,
+        visits: Ints,
+        initial: Floats | None,
+        was_driven: bool,
+    ) -> None:
+        self.world, self.passive = learner.setup.world, learner.passive
+        self.model = model = self.world.model
+        self.n = visits
         """Visits, by state."""
-        self.has_error = not (self.passive and was_driven)
+        self.has_utilities = estimates.u is not None
+        self.u = np.zeros(model.n_states) if estimates.u is None else estimates.u
+        self.q = estimates.q
+        """[state, action], if the learner keeps them."""
+        self.optimistic, self._policy = estimates.optimistic, estimates.policy
+        self.off_its_policy = self.passive and was_driven
         """A passive learner that was driven is not learning the policy's utilities."""
-        self.variant = str(learner.variant())
-        self._best = learner.policy()
+        self.variant = learner.read_variant()
+        self.alpha = str(getattr(learner, "alpha", ""))
+        """Its step size now, if it has one."""
+        if not learner.solves and self.has_utilities:
+            self._show_exits(initial)
+
+    def _show_exits(self, initial: Floats | None) -> None:
+        """A learner keeps 0 there, as the last reward brings it the exit's utility."""
+        model, exits = self.model, np.flatnonzero(self.model.is_exit)
+        unmet = 0.0 if initial is None else np.asarray(initial)[model.state_at >= 0][exits]
+        self.u[exits] = np.where(self.n[exits] > 0, model.exit_utility[exits], unmet)
+        if self.q is not None:
+            self.q[exits] = self.u[exits, None]
+
+    def __repr__(self) -> str:
+        scores = {
+            "RMS error": self.rms_error,
+            "policy loss": None if self.passive else self.policy_loss,
+        }
+        told = (f"{name} {fixed(score, 4)}" for name, score in scores.items() if score is not None)
+        return f"{super().__repr__()}\n{', '.join(told)}".rstrip()
+
+    @cached_property
+    def best(self) -> Bools:
+        """The likeliest actions."""
+        return self._policy if self._policy.dtype == bool else best_of(self._policy)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """[state, action]: the policy by which it is judged."""
+        return shares(self._policy)
 
     @property
-    def best(self) -> Bools:
-        return self._best
+    def weights(self) -> Weights:
+        """In proportion to `chances`, and smaller where all of a state's choices are as likely."""
+        return self._policy
+
+    @property
+    def has_error(self) -> bool:
+        return self.has_utilities and not self.off_its_policy
 
     @property
     def truth(self) -> Solution:
@@ -50,4 +93,4 @@ class Reading(Values):
 
     @cached_property
     def policy_loss(self) -> float:
-        return float(metrics.policy_loss(self.world, self.best[None])[0])
+        return float(metrics.policy_loss(self.world, self.weights[None])[0])

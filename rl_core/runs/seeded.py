@@ -4,22 +4,23 @@ from collections.abc import Iterator
 from itertools import islice
 
 from rl_core.arrays import Floats
-from rl_core.runs import luck as draws
-from rl_core.runs.run import Run
+from rl_core.runs import luck
+from rl_core.runs.moving import mover_of
 from rl_core.runs.spec import LearnerSpec
-from rl_core.worlds.directions import DIRECTIONS
-from rl_core.worlds.model import TURNS
+from rl_core.runs.student import checked_act
+from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.world import World
 
 
-class SeededRun(Run):
+class SeededRun(TrialRun):
     """The learner acts, and the seed decides all that is left to chance."""
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
-        luck = draws.stream(world, seed, 0)
-        self.s = next(luck)[3]
-        self._luck: Iterator[draws.Luck] | None = luck
+        stream = luck.stream(world.model, seed, 0)
+        self.s = next(stream)[3]
+        self._luck: Iterator[luck.Luck] | None = stream
+        self.max_moves = world.max_moves
 
     def take_over(
         self, trials: int, move: int, moves: int, s: int, earned: float, weight: float
@@ -29,44 +30,50 @@ class SeededRun(Run):
         self._earned, self._weight, self._luck = earned, weight, None
 
     def _advance(self, until_trial: int, moves: int) -> None:
-        world, model, learner = self.world, self.world.model, self.learner
+        model, learner = self.world.model, self.learner
         if self._luck is None:
-            self._luck = draws.stream(world, self.seed, self.moves + 1)
-        act, learn, end_trial = learner.act, learner.learn, self._end_trial
+            self._luck = luck.stream(model, self.seed, self.moves + 1)
+        act, learn = checked_act(learner) if self.spec.has_own_act else learner.act, learner.learn
         (dest, pay, is_exit), exit_utility = model.lists, model.exit_utility.item
-        heading = {a: [(way + turn) % 4 for turn in TURNS] for a, way in enumerate(model.actions)}
-        gamma, max_moves, visits, driven = world.discount, world.max_moves, self.visits, self.driven
+        outcome, n_outcomes = mover_of(model).outcome_lists, model.n_outcomes
+        gamma, max_moves, visits, driven = model.discount, self.max_moves, self.visits, self.driven
         s, move, path, earned, weight = self.s, self.move, self.path, self._earned, self._weight
-        before = self.moves - move
+        before, explaining = self.moves - move, self.explaining
+        last = move + moves  # counted, like `move`, from the trial's start
+        pause = min(max_moves, last)
         if move == 0:
             path = []
 
-        for coin, die, turn, next_start in islice(self._luck, moves):
+        for coin, die, band, next_start in islice(self._luck, moves):
             move += 1
             a = act(s, coin, die)
             if driven and before + move in driven:
-                a = model.actions.index(DIRECTIONS.index(driven[before + move]))
-            way = 4 * s + heading[a][turn]
+                a = model.actions.index(driven[before + move])
+            way = s * n_outcomes + outcome[s][a][band]
             r, s2 = pay[way], dest[way]
             path.append(way)
             visits[s] += 1
             earned += weight * r
             weight *= gamma
-            if is_exit[s2]:
-                utility = exit_utility(s2)
-                learner.meet_exit(s2, utility)
+            if move < pause and not is_exit[s2]:
                 learn(s, a, r, s2)
+                s = s2
+                continue
+
+            utility = exit_utility(s2) if is_exit[s2] else None
+            ends = utility is not None or move == max_moves
+            if explaining and (move == last or (ends and self.trials + 1 == until_trial)):
+                self._teach_and_record(before + move, coin, s, a, r, s2, ends)
             else:
-                learn(s, a, r, s2)
-                if move < max_moves:
-                    s = s2
-                    continue
-                utility = None
-            end_trial(s2, move, earned, weight, utility)
-            self.path, before = path, before + move
-            s, move, path, earned, weight = next_start, 0, [], 0.0, 1.0
-            if self.trials == until_trial:
-                break
+                teach(learner, s, a, r, s2, utility, ends)
+            s = s2
+            if ends:
+                self._count_trial(s2, move, earned, weight, utility)
+                self.path, before, last = path, before + move, last - move
+                s, move, path, earned, weight = next_start, 0, [], 0.0, 1.0
+                pause = max_moves if max_moves < last else last
+                if self.trials == until_trial:
+                    break
 
         self.s, self.move, self.moves, self._action = s, move, before + move, a
         self.path, self._earned, self._weight = path or self.path, earned, weight

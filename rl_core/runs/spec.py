@@ -8,40 +8,14 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
-from rl_core.learners.active_adp import ActiveADP
-from rl_core.learners.adp import ADP
-from rl_core.learners.dyna_q import DynaQ
-from rl_core.learners.expected_sarsa import ExpectedSarsa
-from rl_core.learners.lms import LMS
-from rl_core.learners.optimal import Optimal
-from rl_core.learners.policy_evaluation import PolicyEvaluation
-from rl_core.learners.policy_iteration import PolicyIteration
-from rl_core.learners.q_learning import QLearning
-from rl_core.learners.sarsa import Sarsa
-from rl_core.learners.td import TD
-from rl_core.learners.value_iteration import ValueIteration
-from rl_core.learning.learner import Learner
+from rl_core.learners import LEARNERS
+from rl_core.learning.learner import Learner, Setup
 from rl_core.learning.ops import Ops
 from rl_core.learning.planner import Planner
 from rl_core.runs import student
 from rl_core.settings import Setting
 from rl_core.worlds.files.text import read_text
 from rl_core.worlds.world import WORLD_SETTINGS, World
-
-LEARNERS: dict[str, type[Learner]] = {
-    "optimal": Optimal,
-    "lms": LMS,
-    "td": TD,
-    "adp": ADP,
-    "active-adp": ActiveADP,
-    "q-learning": QLearning,
-    "sarsa": Sarsa,
-    "expected-sarsa": ExpectedSarsa,
-    "dyna-q": DynaQ,
-    "value-iteration": ValueIteration,
-    "policy-iteration": PolicyIteration,
-    "policy-evaluation": PolicyEvaluation,
-}
 
 
 @dataclass(frozen=True)
@@ -70,6 +44,19 @@ class LearnerSpec:
     @property
     def plans(self) -> bool:
         return issubclass(self.kind, Planner)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.kind in LEARNERS.values()
+
+    @property
+    def batches(self) -> bool:
+        """Only for built-in rules, each of which is tested to give the same runs either way."""
+        return self.is_built_in and vars(self.kind).get("batches", False)
+
+    @property
+    def has_own_act(self) -> bool:
+        return not self.kind.act.__module__.startswith("rl_core.")
 
     @property
     def title(self) -> str:
@@ -103,20 +90,31 @@ class LearnerSpec:
     def world_for(self, world: World) -> World:
         return world.with_settings(**self.world_settings)
 
+    def reloaded(self) -> "LearnerSpec":
+        """With the code that a student's file has now."""
+        if not self.source:
+            return self
+        spec = _from_source(self.name, read_text(self.name))
+        for key, value in self.typed:
+            spec = spec.with_setting(key, value)
+        return spec
+
     def guard(self) -> AbstractContextManager[None]:
         """Inside this, a fault in a student's file becomes an error that names its line."""
-        return student.blame(self.name) if self.source else nullcontext()
+        return student.errors_located_in(self.name) if self.source else nullcontext()
 
     def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
         values = {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
         with self.guard():
-            learner = self.kind(world, values, ops, seed)
+            learner = self.kind.made(Setup(world, ops, seed), values)
             if initial is not None:
                 if not self.kind.takes_initial:
-                    raise InputError(f"{self.name} solves for its utilities, so it takes none")
+                    raise InputError(f"{self.name} takes no initial utilities")
                 if np.shape(initial) != (world.height, world.width):
                     raise InputError("the initial utilities and the map differ in size")
-                learner.start_from(np.asarray(initial, dtype=float)[world.model.state_at >= 0])
+                u = np.asarray(initial, dtype=float)[world.model.state_at >= 0]
+                keeps_exits = learner.solves or hasattr(learner, "meet_exit")
+                learner.start_from(u if keeps_exits else np.where(world.model.is_exit, 0.0, u))
         return learner
 
 

@@ -11,14 +11,14 @@ from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
 from rl_core.runs.seeded import SeededRun
 from rl_core.runs.spec import AnyLearner, parse_learner
+from rl_core.worlds.files.loading import AnyWorld, as_world
 from rl_core.worlds.files.text import Source
 from rl_core.worlds.files.trials import load_trials
 from rl_core.worlds.given_trial import Trial
-from rl_core.worlds.world import World
 
 
 def start(
-    world: World,
+    world: AnyWorld,
     learner: AnyLearner,
     seed: int = 0,
     given: Sequence[Trial] | None = None,
@@ -26,7 +26,7 @@ def start(
 ) -> Run:
     """A run at its beginning. `initial` is a grid of utilities, top row first."""
     spec = parse_learner(learner)
-    world = spec.world_for(world)
+    world = spec.world_for(as_world(world))
     if seed < 0:
         raise InputError(f"a seed is a whole number from 0, not {seed}")
     if given is None:
@@ -36,13 +36,11 @@ def start(
             f"given trials name no actions, so they need a passive learner (lms, td or adp), "
             f"not {spec.name}"
         )
-    run = GivenRun(world, spec, seed, initial)
-    run.feed(given)
-    return run
+    return GivenRun(world, spec, seed, initial).fed(given)
 
 
 def train(
-    world: World,
+    world: AnyWorld,
     learner: AnyLearner,
     trials: int | Source | Sequence[Trial],
     seed: int = 0,

@@ -2,15 +2,24 @@
 
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 
-from rl_core.errors import InputError
+from rl_core.errors import InputError, quoted
 from rl_core.learning.learner import Learner
+from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
+from rl_core.learning.policy_learner import PolicyLearner
+from rl_core.learning.q_learner import QLearner
+
+_NEEDED = (
+    *((base, "learn", "self, s, a, r, s2") for base in (PassiveLearner, QLearner, PolicyLearner)),
+    (PolicyLearner, "chances", "self, s"),
+    (Planner, "sweep", "self"),
+)
 
 
 @lru_cache(maxsize=32)
@@ -20,7 +29,7 @@ def load_class(path: str, source: str) -> type[Learner]:
     module = ModuleType(f"gridlab_learner_{Path(path).stem}")
     module.__file__ = path
     sys.modules[module.__name__] = module
-    with blame(path):
+    with errors_located_in(path):
         exec(compile(source, path, "exec"), vars(module))
     own = {
         value
@@ -32,16 +41,35 @@ def load_class(path: str, source: str) -> type[Learner]:
     leaves = [cls for cls in own if not any(other.__base__ is cls for other in own)]
     if len(leaves) != 1:
         raise InputError(
-            f"{path}: it must define one class that extends rl_core.PassiveLearner or "
-            f"rl_core.QLearner, and it has {len(leaves)}"
+            f"{path}: it must define one class that extends rl_core.PassiveLearner, QLearner, "
+            f"PolicyLearner or Planner, and it has {len(leaves)}"
         )
-    if leaves[0].learn is Learner.learn and not issubclass(leaves[0], Planner):
-        raise InputError(f"{path}: {leaves[0].__name__} needs a method learn(self, s, a, r, s2)")
+    for base, name, arguments in _NEEDED:
+        if issubclass(leaves[0], base) and getattr(leaves[0], name) is getattr(base, name):
+            raise InputError(f"{path}: {leaves[0].__name__} needs a method {name}({arguments})")
     return leaves[0]
 
 
+def checked_act(learner: Learner) -> Callable[[int, float, int], int]:
+    """Its own `act`, with an error that says where, if that gives anything but an action."""
+    model, act = learner.setup.world.model, learner.act
+    allowed = {a: a for a in range(model.n_actions)}
+
+    def checked(s: int, coin: float, die: int) -> int:
+        a = act(s, coin, die)
+        if isinstance(a, Hashable) and a in allowed:
+            return allowed[a]
+        code, names = act.__code__, (f"{a} ({name})" for a, name in enumerate(model.actions))
+        raise InputError(
+            f"{code.co_filename}, line {code.co_firstlineno}: act gave {quoted(a)} in "
+            f"{model.name(s)}; the actions are {', '.join(names)}"
+        )
+
+    return checked
+
+
 @contextmanager
-def blame(path: str) -> Iterator[None]:
+def errors_located_in(path: str) -> Iterator[None]:
     """Turn any exception into one line that names the last place reached in `path`."""
     try:
         yield

@@ -4,7 +4,7 @@ import random
 import re
 
 from rl_core.errors import InputError, quoted
-from rl_core.worlds.directions import STEPS
+from rl_core.worlds.directions import DIRECTIONS, STEP_OF
 from rl_core.worlds.marks import FLOOR, START, WALL, Mark, check_size
 from rl_core.worlds.world import World
 
@@ -43,7 +43,7 @@ def _maze(width: int, height: int, rng: random.Random) -> list[list[Mark]]:
         x, y = trail[-1]
         ways = [
             (dx, dy)
-            for dx, dy in STEPS
+            for dx, dy in map(STEP_OF.__getitem__, DIRECTIONS)
             if 0 <= x + 2 * dx < width
             and 0 <= y + 2 * dy < height
             and rows[y + 2 * dy][x + 2 * dx] == WALL

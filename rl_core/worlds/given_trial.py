@@ -22,7 +22,7 @@ class Trial:
     """The reward after each cell but the last, where it was written."""
 
     def ways(self, world: World) -> list[int]:
-        """Each move as 4 * state + direction, or an error if it cannot happen in this world."""
+        """Each move as a way (see `Model.lists`), or an error if it cannot happen here."""
         with located(self.place):
             state_of = {cell: _state(world, cell) for cell in dict.fromkeys(self.cells)}
             states = [state_of[cell] for cell in self.cells]
@@ -49,7 +49,7 @@ class Trial:
         elif on_arrival:
             return
         else:
-            paid = model.pay[last].tolist()
+            paid = model.pay[last, model.possible[last]].tolist()
         if self.payoff is not None and not any(math.isclose(self.payoff, r) for r in paid):
             raise InputError(f"{model.name(last)} pays {_either(paid)}, not {exact(self.payoff)}")
 
@@ -67,8 +67,14 @@ def _way(world: World, s: int, reward: float | None, s2: int) -> int:
     dest, pay, is_exit = model.lists
     if is_exit[s]:
         raise InputError(f"the trial goes on after the exit {model.name(s)}")
-    possible = [4 * s + d for d in range(4) if dest[4 * s + d] == s2 and model.slip[:, d].any()]
-    ways = [way for way in possible if reward is None or math.isclose(pay[way], reward)]
+    possible = [
+        way
+        for way, can in enumerate(model.possible[s], s * model.n_outcomes)
+        if can and dest[way] == s2
+    ]
+    ways = [
+        way for way in possible if reward is None or math.isclose(pay[way], reward, abs_tol=1e-12)
+    ]
     if len({pay[way] for way in ways}) == 1:
         return ways[0]
     move, paid = f"{model.name(s)} to {model.name(s2)}", [pay[way] for way in possible]

@@ -16,12 +16,26 @@ Grid = tuple[tuple[Mark, ...], ...]
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """One thing that may come of an action: a `move` in some direction, or being carried `to`."""
+
+    action: str
+    chance: float
+    move: str = ""
+    to: Cell | None = None
+    reward: float | None = None
+    """With none, it pays what the world would."""
+
+
+@dataclass(frozen=True)
 class Special:
     """What a letter on the map stands for. With no `reward` it pays the step reward."""
 
     reward: float | None = None
     back_to_start: bool = False
     jump_to: Cell | None = None
+    outcomes: tuple[Outcome, ...] = ()
+    """For the actions that do not go as they do elsewhere."""
 
 
 def mark_text(mark: Mark) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rl_core.arrays import Bools
 from rl_core.errors import InputError, unknown
-from rl_core.worlds.directions import ARROWS, DIRECTIONS
+from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STAY
 from rl_core.worlds.marks import mark_text
 
 if TYPE_CHECKING:
@@ -21,26 +21,37 @@ ArrowMap = tuple[tuple[str, ...], ...]
 Policy = str | ArrowMap
 
 _SPELLINGS = {
-    spelling: arrow
-    for arrow, name, sign in zip(ARROWS, DIRECTIONS, "^>v<", strict=True)
-    for spelling in (arrow, name, name[0], sign)
+    **ARROW_OF,
+    **{arrow: arrow for arrow in ARROW_OF.values()},
+    **{name[0]: ARROW_OF[name] for name in DIRECTIONS},
+    **dict(zip("^>v<o", map(ARROW_OF.__getitem__, (*DIRECTIONS, STAY)), strict=True)),
 }
 
 
 def parse_policy(value: object, world: World) -> Policy:
-    """A policy's name, one direction for every cell, or arrows in rows split by lines or `/`."""
+    """A policy's name, one direction for every cell, or arrows in rows split by lines or `/`.
+
+    From Python it may also be a solution, or the `policy` of one.
+    """
+    if isinstance(rows := getattr(value, "policy", value), list):
+        value = "/".join(" ".join(map(_cell_text, row)) for row in rows)
     text = str(value).strip().lower().replace("neighbors", "neighbours")
     if text in POLICY_NAMES:
         return text
-    if text in DIRECTIONS:
+    if text in ARROW_OF:
         arrow = _SPELLINGS[text]
         return tuple(tuple(arrow if world.is_floor(m) else "" for m in row) for row in world.grid)
     if text.isalpha() and not _arrows(text):
-        raise unknown("policy", value, (*POLICY_NAMES, *DIRECTIONS))
+        raise unknown("policy", value, (*POLICY_NAMES, *ARROW_OF))
     lines = [line for line in re.split(r"[/\n]", text) if line.strip()]
     if len(lines) != world.height:
         raise InputError(f"the policy has {len(lines)} rows, and the map {world.height}", "policy")
     return tuple(_parse_row(line, number, world) for number, line in enumerate(lines))
+
+
+def _cell_text(actions: list[str] | str | None) -> str:
+    names = [actions] if isinstance(actions, str) else actions or []
+    return "".join(ARROW_OF.get(name, name) for name in names) or "#"
 
 
 def _parse_row(line: str, number: int, world: World) -> tuple[str, ...]:
@@ -63,7 +74,7 @@ def _parse_row(line: str, number: int, world: World) -> tuple[str, ...]:
 
 def _arrows(word: str) -> str:
     named = {_SPELLINGS.get(part) for part in ([word] if word in _SPELLINGS else word)}
-    return "" if None in named else "".join(arrow for arrow in ARROWS if arrow in named)
+    return "" if None in named else "".join(arrow for arrow in ARROW_OF.values() if arrow in named)
 
 
 def policy_text(world: World, between_rows: str = " / ") -> str:
@@ -82,9 +93,10 @@ def given_actions(world: World) -> Bools:
     if world.policy == "random":
         return np.ones((model.n_states, model.n_actions), dtype=bool)
     if world.policy == "neighbours":
-        moves: Bools = ~model.bumps[:, model.actions]
+        meant = [model.headings[0].index(action) for action in model.actions]
+        moves: Bools = ~model.bumps[:, meant] & np.not_equal(model.actions, STAY)
         moves[~moves.any(axis=1)] = True
         return moves
     written = np.array(world.policy)[model.state_at >= 0]
-    chosen = [np.char.find(written, ARROWS[direction]) >= 0 for direction in model.actions]
+    chosen = [np.char.find(written, ARROW_OF[action]) >= 0 for action in model.actions]
     return np.stack(chosen, axis=1) | model.is_exit[:, None]

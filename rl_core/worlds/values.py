@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 from rl_core.arrays import Bools, Floats
 from rl_core.errors import InputError
 from rl_core.numbers import fixed
-from rl_core.worlds.directions import DIRECTIONS, Cell, cell_name
+from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.model import Model
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ class Values:
     @property
     def policy(self) -> list[list[list[str] | None]]:
         """Rows from the top. Each cell lists the names of its actions, and an exit has none."""
-        names = [DIRECTIONS[direction] for direction in self.model.actions]
+        names = self.model.actions
         best = (self.best & ~self.model.is_exit[:, None]).tolist()
         return self.by_cell(
             lambda s: [n for n, chosen in zip(names, best[s], strict=True) if chosen]
@@ -52,6 +52,14 @@ class Values:
         ]
 
     def __repr__(self) -> str:
-        rows = self.by_cell(lambda s: fixed(self.u[s]))
-        width = max(len(text or "") for row in rows for text in row)
-        return "\n".join("  ".join((text or "#").rjust(width) for text in row) for row in rows)
+        """Each cell's utility and arrows."""
+        model, best = self.model, self.best.tolist()
+
+        def text(s: int) -> tuple[str, str]:
+            arrows = "".join(model.arrow(a) for a, chosen in enumerate(best[s]) if chosen)
+            return fixed(self.u[s]), "exit" if model.is_exit[s] else arrows
+
+        rows = [[cell or ("#", "") for cell in row] for row in self.by_cell(text)]
+        left, right = (max(len(cell[part]) for row in rows for cell in row) for part in (0, 1))
+        lines = ("  ".join(f"{u:>{left}} {arrows:<{right}}" for u, arrows in row) for row in rows)
+        return "\n".join(line.rstrip() for line in lines)

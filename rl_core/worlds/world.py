@@ -1,4 +1,4 @@
-"""A world as a person describes it: a map and its settings. `model.py` compiles it."""
+"""A world as a person describes it: a map and its settings. `compiling.py` makes its outcomes."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,14 +7,16 @@ from typing import Self
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted, unknown
+from rl_core.numbers import exact
 from rl_core.settings import Setting
-from rl_core.worlds.directions import ARROWS, DIRECTIONS, Cell, cell_name
-from rl_core.worlds.marks import FLOOR, START, WALL, Grid, Mark, Special, check_size
-from rl_core.worlds.model import Model, compile_world
+from rl_core.worlds.compiling import compile_world, count_outcomes
+from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STEP_OF, Cell, cell_name
+from rl_core.worlds.marks import FLOOR, START, WALL, Grid, Mark, Special, check_size, mark_text
+from rl_core.worlds.model import Model
 from rl_core.worlds.policies import POLICY_NAMES, Policy, parse_policy
 
 STEP_REWARD = Setting("step_reward", -0.04, "What a move on plain floor pays", step=0.01)
-NOISE = Setting("noise", 0.2, "The chance of slipping sideways, half to each side", 0, 1)
+NOISE = Setting("noise", 0.2, "The chance that a move slips", 0, 1)
 DISCOUNT = Setting("discount", 1.0, "γ: what a reward is worth one move later", 0, 1, step=0.01)
 REWARDS = Setting(
     "rewards",
@@ -23,15 +25,26 @@ REWARDS = Setting(
     choices=("leaving", "entering"),
 )
 POLICY = Setting("policy", "optimal", "What passive learners follow", choices=POLICY_NAMES)
-WORLD_SETTINGS = {s.name: s for s in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, POLICY)}
+SLIPS = Setting(
+    "slips", "sideways", "Which way a slip goes", choices=("sideways", "any", "back", "stay")
+)
+GUSTS = Setting(
+    "gusts", False, "Whether the wind varies by one cell either way", choices=("false", "true")
+)
+REWARD_NOISE = Setting("reward_noise", 0.0, "Each move pays this much more or less", 0, step=0.1)
+WORLD_SETTINGS = {
+    s.name: s for s in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, POLICY, SLIPS, GUSTS, REWARD_NOISE)
+}
 MAX_MOVES = Setting("max_moves", 10_000, "Where a trial is cut off", 1, 1_000_000, whole=True)
+MAX_OUTCOMES = 6_000_000
+"""Of all cells together. Only long lists of a cell's own outcomes on a large map come near it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class World:
     """A checked, unchanging world. Most fields are keys of a world file."""
 
-    grid: Grid = field(repr=False)
+    grid: Grid
     name: str = field(default="world", compare=False)
     description: str = ""
     source: str = ""
@@ -43,7 +56,10 @@ class World:
     max_moves: int = int(MAX_MOVES.default)
     bump_reward: float | None = None
     actions: tuple[str, ...] = DIRECTIONS
+    slips: str = str(SLIPS.default)
     wind: tuple[int, ...] = ()
+    gusts: bool = False
+    reward_noise: float = 0.0
     cells: Mapping[str, Special] = field(default_factory=dict, hash=False)
     legend: Mapping[str, Mark] = field(default_factory=dict, compare=False)
     """What the marks in its file meant. `grid` holds the meanings."""
@@ -54,13 +70,18 @@ class World:
 
     def __post_init__(self) -> None:
         check_size(self.width, self.height)
-        for setting in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, MAX_MOVES):
-            object.__setattr__(self, setting.name, setting.parse(getattr(self, setting.name)))
+        for setting in (*WORLD_SETTINGS.values(), MAX_MOVES):
+            if setting is not POLICY:
+                object.__setattr__(self, setting.name, setting.parse(getattr(self, setting.name)))
         self._check_marks()
-        self._check_jumps()
+        self._check_cells()
         self._check_policy()
         if self.wind and len(self.wind) != self.width:
             raise InputError(f"wind has {len(self.wind)} numbers for {self.width} columns", "wind")
+        if (outcomes := count_outcomes(self) * self.width * self.height) > MAX_OUTCOMES:
+            raise InputError(
+                f"{outcomes:,} outcomes is past the limit of {MAX_OUTCOMES:,}", "cells"
+            )
 
     @property
     def width(self) -> int:
@@ -88,6 +109,28 @@ class World:
     def __iter__(self) -> Iterator[Cell]:
         """Every cell, in reading order."""
         return ((x, y) for y in range(self.height, 0, -1) for x in range(1, self.width + 1))
+
+    def __repr__(self) -> str:
+        """Its settings and its map."""
+        texts = {mark: mark_text(mark) for mark in self.marks}
+        width = max(map(len, texts.values()))
+        rows = (" ".join(texts[mark].rjust(width) for mark in row) for row in self.grid)
+        return "\n".join([self.heading, *rows])
+
+    @property
+    def heading(self) -> str:
+        borrowed = self.settings_from and f" (with {self.settings_from}'s settings as defaults)"
+        parts = [
+            f"step reward {exact(self.step_reward)}",
+            f"noise {self.noise:.6g}",
+            f"discount {exact(self.discount)}",
+            f"rewards on {self.rewards}",
+            f"policy {self.policy_name}",
+            *([f"slips {self.slips}"] if self.slips != SLIPS.default else []),
+            *(["gusts"] if self.gusts else []),
+            *([f"reward noise {exact(self.reward_noise)}"] if self.reward_noise else []),
+        ]
+        return f"{self.name}{borrowed}: {', '.join(parts)}"
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -138,7 +181,7 @@ class World:
         return replace(self, **changes)  # type: ignore[arg-type]
 
     def to_arrays(self) -> tuple[Floats, Floats]:
-        """Dense P[a, s, s'] and R[s, a] for other solvers. See `Model.to_arrays`."""
+        """Dense P[a, s, s'] and R[s, a] for other solvers. See `MDP.to_arrays`."""
         return self.model.to_arrays()
 
     def _check_marks(self) -> None:
@@ -149,26 +192,32 @@ class World:
                 raise InputError(f"unknown mark {quoted(mark)}", "map")
         if not any(self.is_floor(mark) for mark in self.marks):
             raise InputError("the map has no floor to start on", "map")
-        if not self.actions or not set(self.actions) <= set(DIRECTIONS):
-            raise InputError(f"actions must be some of {', '.join(DIRECTIONS)}", "actions")
+        if not self.actions or not set(self.actions) <= set(STEP_OF):
+            raise InputError(f"actions must be some of {', '.join(STEP_OF)}", "actions")
 
-    def _check_jumps(self) -> None:
+    def _check_cells(self) -> None:
         for letter, special in self.cells.items():
-            problem = ""
-            if special.back_to_start and special.jump_to:
-                problem = "has both back_to_start and jump_to"
-            elif letter not in self.marks:
-                continue
-            elif special.back_to_start and sum(row.count(START) for row in self.grid) != 1:
-                problem = "goes back to the start, so the map needs exactly one S"
-            elif target := special.jump_to:
-                if target not in self:
-                    problem = f"jumps to {cell_name(target)}, which is off the map"
-                elif not self.can_stand(self[target]):
-                    obstacle = "a wall" if self[target] == WALL else "a back_to_start cell"
-                    problem = f"jumps to {cell_name(target)}, which is {obstacle}"
-            if problem:
+            if problem := self._problem_with(special, is_used=letter in self.marks):
                 raise InputError(f"cells.{letter} {problem}", f"cells.{letter}")
+
+    def _problem_with(self, special: Special, is_used: bool) -> str:
+        ways = [key for key in ("back_to_start", "jump_to", "outcomes") if getattr(special, key)]
+        if len(ways) > 1:
+            return f"has both {ways[0]} and {ways[1]}"
+        if not is_used:
+            return ""
+        if special.back_to_start and sum(row.count(START) for row in self.grid) != 1:
+            return "goes back to the start, so the map needs exactly one S"
+        for outcome in special.outcomes:
+            if outcome.action not in self.actions:
+                return f"has outcomes for {outcome.action}, which is not one of the world's actions"
+        for target in filter(None, (special.jump_to, *(o.to for o in special.outcomes))):
+            if target not in self:
+                return f"jumps to {cell_name(target)}, which is off the map"
+            if not self.can_stand(self[target]):
+                obstacle = "a wall" if self[target] == WALL else "a back_to_start cell"
+                return f"jumps to {cell_name(target)}, which is {obstacle}"
+        return ""
 
     def _check_policy(self) -> None:
         if isinstance(self.policy, str):
@@ -176,8 +225,8 @@ class World:
             return
         if [len(row) for row in self.policy] != [self.width] * self.height:
             raise InputError("the policy and the map differ in size", "policy")
-        allowed = {ARROWS[DIRECTIONS.index(action)] for action in self.actions}
+        allowed = [ARROW_OF[action] for action in self.actions]
         for cell, arrows in zip(self, (a for row in self.policy for a in row), strict=True):
-            if self.is_floor(self[cell]) and not (arrows and set(arrows) <= allowed):
-                needs = " ".join(sorted(allowed, key=ARROWS.index))
+            if self.is_floor(self[cell]) and not (arrows and set(arrows) <= set(allowed)):
+                needs = " ".join(allowed)
                 raise InputError(f"the policy needs one of {needs} in {cell_name(cell)}", "policy")

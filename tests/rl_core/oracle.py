@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-STEPS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0)}
+STEPS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0), "stay": (0, 0)}
+STEPS |= {f"{a}-{b}": (STEPS[b][0], STEPS[a][1]) for a in ("up", "down") for b in ("left", "right")}
 NEARLY_ONE = 1 - Fraction(1, 10**120)
 
 
@@ -11,30 +12,58 @@ def typed(number):
     return Fraction(repr(float(number)))
 
 
-def outcome(world, cell, step):
+def outcome(world, cell, step, gust=0):
     special = world.special(cell)
     if special and special.jump_to:
         return special.jump_to, special.reward
+    wind = world.wind[cell[0] - 1] if world.wind else 0
+    wind += gust if wind else 0
     x = min(max(cell[0] + step[0], 1), world.width)
-    y = cell[1] + step[1] + (world.wind[cell[0] - 1] if world.wind else 0)
-    target = (x, min(max(y, 1), world.height))
+    target = (x, min(max(cell[1] + step[1] + wind, 1), world.height))
     target = cell if world[target] == "#" else target
     entered = world.special(target)
     if entered and entered.back_to_start:
         return next(c for c in world if world[c] == "S"), entered.reward
-    if target == cell and world.bump_reward is not None:
+    if target == cell and world.bump_reward is not None and (step != (0, 0) or wind):
         return cell, world.bump_reward
-    if world.rewards == "leaving":
-        return target, special.reward if special else world.step_reward
-    if not isinstance(world[target], str):
-        return target, world[target]
-    return target, entered.reward if entered and not entered.jump_to else world.step_reward
+    return target, reward_for(world, cell, target)
+
+
+def reward_for(world, cell, target):
+    paying = cell if world.rewards == "leaving" else target
+    special = world.special(paying)
+    if not isinstance(world[paying], str):
+        return world[paying]
+    is_own = special and special.reward is not None and not special.jump_to
+    return special.reward if is_own else world.step_reward
 
 
 def outcomes(world, cell, action):
+    """Each (chance, cell, mean reward)."""
+    special = world.special(cell)
+    if own := [o for o in (special.outcomes if special else ()) if o.action == action]:
+        usual = [
+            (o.to, reward_for(world, cell, o.to)) if o.to else outcome(world, cell, STEPS[o.move])
+            for o in own
+        ]
+        return [
+            (typed(o.chance), target, reward if o.reward is None else o.reward)
+            for o, (target, reward) in zip(own, usual, strict=True)
+        ]
     (dx, dy), noise = STEPS[action], typed(world.noise)
-    ways = (((dx, dy), 1 - noise), ((dy, dx), noise / 2), ((-dy, -dx), noise / 2))
-    return [(chance, *outcome(world, cell, step)) for step, chance in ways]
+    astray = {
+        "sideways": [(dy, -dx), (-dy, dx)],
+        "any": [STEPS[other] for other in world.actions if other != action] or [(dx, dy)],
+        "back": [(-dx, -dy)],
+        "stay": [(0, 0)],
+    }[world.slips]
+    ways = [((dx, dy), 1 - noise), *((step, noise / len(astray)) for step in astray)]
+    gusts = (-1, 0, 1) if world.gusts else (0,)
+    return [
+        (chance / len(gusts), *outcome(world, cell, step, gust))
+        for step, chance in ways
+        for gust in gusts
+    ]
 
 
 def evaluate(world, policy):

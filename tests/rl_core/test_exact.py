@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import BUILT_IN, evaluate, load_world, solve, train, turning_points
+from rl_core import evaluate, load_world, solve, train, turning_points
 from rl_core.exact import optimum
 from rl_core.numbers import fixed
-from tests.helpers import arrows_of, random_world, world_of
+from tests.helpers import arrows_of, random_world, varied_world, world_of
 
 EXPECTED = tomllib.loads((Path(__file__).parent / "expected_utilities.toml").read_text())
 INF = float("inf")
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", EXPECTED)
 def test_built_in_worlds_have_their_books_utilities(name):
     world = load_world(name)
     assert world.description and world.source and world.policy in EXPECTED[name]
@@ -96,9 +96,10 @@ def test_the_lakes_arrows_reach_the_goal_at_discount_1(name, chance):
     assert not followed.endless[0]
 
 
-@pytest.mark.parametrize("seed", range(24))
-def test_large_worlds_get_the_same_answer_as_by_the_small_worlds_method(seed, monkeypatch):
-    world = random_world(seed, 17, 15)
+@pytest.mark.parametrize("make", [random_world, varied_world])
+@pytest.mark.parametrize("seed", range(16))
+def test_large_worlds_get_the_same_answer_as_by_the_small_worlds_method(make, seed, monkeypatch):
+    world = make(seed, 17, 15)
     quick = solve(world).u
     monkeypatch.setattr(optimum, "SMALL", 10**6)
     np.testing.assert_allclose(quick, solve(replace(world)).u, atol=1e-6, rtol=1e-9)

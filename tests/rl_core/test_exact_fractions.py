@@ -13,9 +13,9 @@ from pytest import approx
 
 from rl_core import InputError, World, evaluate, solve
 from rl_core.runs import metrics
-from rl_core.worlds.directions import ARROWS, DIRECTIONS
+from rl_core.worlds.directions import ARROW_OF, DIRECTIONS
 from rl_core.worlds.marks import Special
-from tests.helpers import random_world
+from tests.helpers import random_world, varied_world
 from tests.rl_core import oracle
 
 
@@ -55,7 +55,7 @@ def hard_world(seed):
 
 
 def drawn_policy(world, rng):
-    arrows = [ARROWS[DIRECTIONS.index(action)] for action in world.actions]
+    arrows = [ARROW_OF[action] for action in world.actions]
     if rng.random() < 0.3:
         arrows = [rng.choice(arrows)]
 
@@ -93,7 +93,7 @@ def check(world, seed):
         assert metrics.policy_loss(world, given.best[None])[0] == approx(loss, abs=rounding), seed
 
 
-@pytest.mark.parametrize("make", [random_world, hard_world])
+@pytest.mark.parametrize("make", [random_world, varied_world, hard_world])
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_utilities_arrows_and_policy_loss_agree_with_exact_fractions(make, first):
     for seed in range(first, first + 50):

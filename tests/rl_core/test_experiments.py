@@ -15,14 +15,14 @@ from pytest import approx
 from rl_core import LEARNERS, InputError, compare, load_world, solve, start, train
 from rl_core.experiments import experiment
 from rl_core.experiments.batch import Batch
-from rl_core.experiments.results import Curve, t_quantile
+from rl_core.experiments.curves import Curve, t_quantile
 from rl_core.experiments.workers import Workers
 from rl_core.runs import striding
 from rl_core.runs.spec import parse_learner
-from tests.helpers import EXAMPLE, random_world, same
+from tests.helpers import EXAMPLE, random_world, same, varied_world
 
 BATCHED = [
-    *(name for name, kind in LEARNERS.items() if kind.batches),
+    *(name for name in LEARNERS if parse_learner(name).batches),
     "adp:model=learned",
     "active-adp:explore=epsilon",
     "expected-sarsa:explore=optimistic",
@@ -32,6 +32,8 @@ WORLDS = [
     replace(load_world("4x3-walk"), max_moves=150),
     load_world("jumps"),
     *map(random_world, (3, 8, 21)),
+    *map(varied_world, (8, 12)),
+    replace(load_world("windy-gusts", noise=0.1, reward_noise=1), max_moves=30),
 ]
 
 
@@ -41,12 +43,12 @@ def test_run_k_of_a_batch_is_bit_for_bit_the_single_run(world, learner):
     seeds, samples = range(7, 47), [1, 5, 24]
     batch = Batch(world, parse_learner(learner), seeds, samples)
     batch.finish()
-    u = batch.snapshots.utilities().reshape(len(seeds), len(samples), -1)
+    u = batch.snapshots.read_estimates().u.reshape(len(seeds), len(samples), -1)
     for k in range(0, len(seeds), 3):
         run = start(world, learner, seeds[k])
         for index, trial in enumerate(samples):
             row = k * len(samples) + index
-            assert same(u[k, index], run.advance(trial - run.trials).read().u)
+            assert same(u[k, index], run.advance(trial - run.trials).estimates().u)
             assert (batch.returns[row], batch.lengths[row]) == (run.last_return, run.last_length)
 
 

@@ -13,7 +13,7 @@ from rl_core import (
     solve,
     train,
 )
-from tests.helpers import arrows_of, random_world, world_of
+from tests.helpers import arrows_of, random_world, varied_world, world_of
 from tui.lab.saving import world_toml
 
 CLEAN = ". . . +1\n. # . -1\nS . . .\n"
@@ -125,7 +125,11 @@ def test_a_bad_name_is_refused(name, message):
 
 
 def test_saving_and_loading_gives_any_world_back_whole():
-    worlds = [*map(load_world, BUILT_IN), *map(random_world, range(300))]
+    worlds = [
+        *map(load_world, BUILT_IN),
+        *map(random_world, range(200)),
+        *map(varied_world, range(100)),
+    ]
     for world in [*worlds, *(w.with_settings(policy=w.actions[-1]) for w in worlds)]:
         assert parse_world(world_toml(world)) == world
 

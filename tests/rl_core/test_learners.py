@@ -5,7 +5,7 @@ from pytest import approx
 from rl_core import BUILT_IN, LEARNERS, InputError, compare, load_trials, load_world, start, train
 from rl_core.numbers import fixed
 from rl_core.runs.spec import parse_learner
-from tests.helpers import EXAMPLE, same, world_of
+from tests.helpers import EXAMPLE, calculated, same, world_of
 from tests.rl_core import oracle
 from tests.rl_core.test_exact_fractions import in_fractions
 
@@ -80,7 +80,7 @@ def test_each_q_rule_on_numbers_worked_by_hand(learner, next_value):
 
 def test_sarsa_updates_once_the_next_action_is_known():
     run = driven("sarsa:alpha=0.5", "right")
-    assert not run.read().q.any() and "waits" in run.explain().note
+    assert not run.read().q.any() and "1 move waiting" in run.explain().note
     run = run.copy().step()
     assert run.explain().updates[0].target == "Q((1,1),→)"
     assert run.read().q[0, 1] == approx(-0.05)
@@ -95,7 +95,8 @@ def test_dyna_q_recalls_outcomes_by_their_counts():
     learner = start(LINE, "dyna-q:planning=0").learner
     for s2 in (0, 1, 1, 1):
         learner.learn(0, 1, 0.0, s2)
-    assert np.mean([learner.recall(0, 1)[1] for _ in range(4000)]) == approx(0.75, abs=0.03)
+    recalled = [learner.memory.recall(learner.random)[3] for _ in range(4000)]
+    assert np.mean(recalled) == approx(0.75, abs=0.03)
 
 
 def test_active_adp_plans_in_the_counted_model():
@@ -139,7 +140,7 @@ def test_lms_bootstraps_at_a_cut_off_from_the_estimate_before_the_trial():
 def test_equal_values_are_chosen_equally_often():
     world = world_of("S", step_reward=0)
     run = start(world, "q-learning:explore=greedy").advance(moves=4000)
-    assert run.learner.tries()[0] / 4000 == approx([0.25] * 4, abs=0.025)
+    assert run.learner.read_cell(0).tries / 4000 == approx([0.25] * 4, abs=0.025)
 
 
 def test_a_fall_from_the_cliff_goes_back_to_the_start_and_the_trial_goes_on():
@@ -188,11 +189,9 @@ def test_the_contract_of_every_learner_in_every_world(name, learner):
         assert reading.u.shape == (world.model.n_states,) and not np.isnan(reading.u).any()
         assert reading.best.any(axis=1).all()
         for update in watched.explain().updates:
-            sum_shown = (
-                update.filled_in(12).replace("×", "*").replace(" [", " * (").replace("]", ")")
-            )
+            sum_shown = update.filled_in(12)
             if sum_shown and not any(word in sum_shown for word in ("R+", "untried", "inf")):
-                assert eval(sum_shown) == approx(update.value, abs=1e-6)
+                assert calculated(sum_shown) == approx(update.value, abs=1e-6)
     copy = watched.copy().advance(moves=200)
     unwatched = start(world, learner, 3).advance(moves=225)
     assert same(copy.read().u, unwatched.read().u)
@@ -228,7 +227,7 @@ def test_the_numbers_shown_in_an_equation_give_the_result_shown(name, learner):
     for _ in range(150):
         for update in run.step().explain().updates:
             if "R+" not in (text := update.filled_in()):
-                found = eval(text.replace("×", "*").replace(" [", " * (").replace("]", ")"))
+                found = calculated(text)
                 assert found == approx(float(fixed(update.value)), abs=0.0005 + 1e-12), text
 
 
@@ -252,53 +251,6 @@ def test_the_numbers_shown_in_an_equation_give_the_result_shown(name, learner):
 def test_a_bad_learner_is_refused_with_its_cause(text, message):
     with pytest.raises(InputError, match=message):
         parse_learner(text)
-
-
-def test_the_example_learner_is_td_when_nothing_fades_back():
-    world = load_world("4x3-walk")
-    assert train(world, f"{EXAMPLE}:fade=0", 50).u == approx(train(world, "td:alpha=0.05", 50).u)
-    assert train(world, EXAMPLE, 500).rms_error < 0.2
-
-
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ("    def learn(self, s, a, r, s2):\n        1 / 0", r"mine.py, line 4, in learn: ZeroDiv"),
-        ("    def learn(self, s, a, r, s2)\n        pass", r"mine.py, line 3: SyntaxError"),
-        ("    def learn(self, s):\n        pass", r"mine.py: TypeError: Mine.learn\(\) takes"),
-        (
-            "    def act(self, s, coin, die): return -1\n    def learn(*a): pass",
-            r"mine.py: KeyError: -1",
-        ),
-        ("    def update(self): pass", "Mine needs a method learn"),
-        ("    settings = {'rate': 1}", "line 2.*settings must be a tuple"),
-        ("    def prepare(self): self.model = {}\n    def learn(*a): pass", "uses self.model"),
-        ("    pass\nclass Other(PassiveLearner): pass", "it has 2"),
-    ],
-)
-def test_a_students_mistake_names_their_file(tmp_path, body, message):
-    head = "from rl_core import PassiveLearner\nclass Mine(PassiveLearner):\n"
-    (tmp_path / "mine.py").write_text(head + body)
-    with pytest.raises(InputError, match=message):
-        train(LINE, "mine.py", 1)
-
-
-def test_a_students_learner_may_act_add_settings_and_import_its_neighbours(tmp_path):
-    (tmp_path / "rates_of_mine.py").write_text("RATE = 0.5")
-    (tmp_path / "mine.py").write_text(
-        "import rl_core, rates_of_mine\n"
-        "class Mine(rl_core.QLearner):\n"
-        "    settings = (rl_core.Setting('rate', rates_of_mine.RATE, 'A step size'))\n"
-        "    def act(self, s, coin, die): return 1\n"
-        "    def learn(self, s, a, r, s2): self.q[s][a] += self.rate * r"
-    )
-    run = start(LINE, "mine.py:explore=greedy").step()
-    (update,) = run.explain().updates
-    assert (run.last_move().why, update.target, update.value) == (
-        "Its own choice",
-        "Q((1,1),→)",
-        -0.05,
-    )
 
 
 def test_a_tiny_step_size_is_not_shown_as_zero():

@@ -34,7 +34,7 @@ def test_worlds_match_gymnasiums_own_tables(name, noise, theirs, actions):
             expected, found = Counter(), Counter()
             for chance, *outcome in table[index[s]][their_action]:
                 expected[tuple(outcome)] += chance
-            for chance, s2, reward in zip(model.slip[a], model.dest[s], model.pay[s], strict=True):
+            for chance, s2, reward in model.outcomes(s, a):
                 found[index[s2], reward, model.is_exit[s2]] += chance
             assert dict(+found) == approx(dict(+expected))
 

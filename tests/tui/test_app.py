@@ -36,7 +36,7 @@ async def test_stepping_switching_and_rewinding():
     )
     assert "This world is solved" in first and "0.705" in first
     assert "trial 2 move 1" in stepped and "U(1,1) ← U(1,1) + α" in stepped
-    assert "trial 2 " in switched and "Backward pass" in switched
+    assert "trial 2 " in switched and "+ [ G - U(" in switched
     assert "trial 0 move" in back
 
 

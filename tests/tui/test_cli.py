@@ -70,7 +70,11 @@ def test_the_trace_shows_homework_with_its_numbers(gridlab):
     assert "= 0 + 0.769231 [ 0 + 1×-0.909091 - 0 ] = -0.699301" in text
     assert text.count("←") == 20
     trace = strict(gridlab("train 4x3-walk --learner lms --from lecture --trace --json"))["trace"]
-    assert (trace[-1]["target"], trace[-1]["working"]) == ("U(1,1)", "( 1 - 1 ) / 4")
+    assert (trace[-1]["target"], trace[-1]["working"]) == (
+        "U(1,1)",
+        "0.333333 + [ -1 - 0.333333 ] / 4",
+    )
+    assert trace[-1]["wrote"] == [1, 1] and trace[-1]["read"] == [[1, 1]]
 
 
 def test_train_from_initial_utilities(gridlab):

@@ -338,7 +338,9 @@ def test_every_action_is_in_the_help_and_the_palette():
         assert action.mode == "popup" or action.id.startswith(families) or action.help in shown
     offered = set()
     for keys in (":", "s :", "e :", "m :"):
-        offered |= {choice.detail for choice in Session().press(keys).lab.layers[-1].all}
+        offered |= {
+            choice.detail for choice in Session("windy-king").press(keys).lab.layers[-1].all
+        }
     assert offered == {a.id for a in ACTIONS if a.mode not in ("popup", "experiment")}
 
 
@@ -348,7 +350,16 @@ def test_random_keys_and_resizes_never_crash(seed):
     keys = (
         [key for action in ACTIONS for key in action.keys] + ["escape", "enter"] * 6 + [*"0é迷/x"]
     )
-    worlds = ["4x3", "jumps", "corridor", "cliff", "open:1x2", "random-maze:41x23"]
+    worlds = [
+        "4x3",
+        "jumps",
+        "corridor",
+        "cliff",
+        "open:1x2",
+        "windy-gusts",
+        "river",
+        "random-maze:41x23",
+    ]
     session = Session(worlds[seed % len(worlds)])
     for _ in range(400):
         key = rng.choice(keys)
@@ -371,7 +382,7 @@ def student(body):
 
 
 @pytest.mark.parametrize(
-    "hook", ["def explain(self, u): return 'text'", "def variant(self): 1 / 0"]
+    "hook", ["def explain(self, u): return 'text'", "def prepare(self): self.u = None"]
 )
 def test_a_mistake_in_any_of_a_students_methods_is_shown(hook):
     session = Session("--learner", student(f"    def learn(*move): pass\n    {hook}"))
@@ -425,7 +436,7 @@ def test_an_edited_built_in_world_takes_its_own_name_and_not_the_books_credit():
 
 
 def test_undo_keeps_later_settings_and_restores_pins():
-    session = Session().press("up i e # escape s up right escape e u")
+    session = Session().press("up i e # escape s up up up right escape e u")
     assert (session.lab.scenario.world.policy, session.lab.scenario.pins) == ("random", ((1, 2),))
 
 

@@ -115,7 +115,7 @@ def test_12_q_learning_needs_more_trials_and_no_model():
     )
     assert (q.values[:, -1] < 0.05).mean() < (adp.values[:, -1] < 0.05).mean() - 0.2
     session = stop(12)
-    assert session.lab.timeline.run.learner.learned_model(0) is None
+    assert session.lab.timeline.run.learner.read_cell(0).chances is None
     assert q.quartiles[0, -1] <= session.reading.policy_loss <= q.quartiles[1, -1]
 
 

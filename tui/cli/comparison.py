@@ -10,13 +10,14 @@ from typing import Any
 import click
 
 import rl_core
+from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
 from tui.cli import figure
 from tui.cli.options import chosen_world
-from tui.cli.output import Printer, heading, print_json
+from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
-from tui.figures import cost_text, final_mean, final_median, share_text
+from tui.figures import cost_text
 
 DEFAULT_MAX_JOBS = 4
 WORTH_SHARING = 5000
@@ -48,13 +49,13 @@ def compare(options: dict[str, Any]) -> None:
     elif options["as_csv"]:
         click.echo(comparison.to_csv(), nl=False)
     else:
-        printer.say(heading(world), bold=True)
+        printer.say(world.heading, bold=True)
         printer.say(f"{extent}. At the last trial; ± is a mean's 95% interval:")
         _print_table(printer, comparison)
     if options["as_json"] or options["as_csv"]:
-        click.echo(printer.text(f"{heading(world)}; {extent}"), err=True)
+        click.echo(printer.text(f"{world.heading}; {extent}"), err=True)
     if plot:
-        figure.save(comparison, f"{heading(world)}\n{extent}", plot, options["metrics"])
+        figure.save(comparison, f"{world.heading}\n{extent}", plot, options["metrics"])
 
 
 def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:

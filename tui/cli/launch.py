@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from rl_core.errors import located
+from rl_core.learning.console import no_console
 from tui.lab.actions import ACTIONS
 from tui.lab.editor import offer_drafts
 from tui.lab.keymap import Keymap
@@ -41,7 +42,8 @@ def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None
     app = LabApp(lab, detect(sys.stderr, options["plain"] or preferences.ascii))
     gc.enable()
     sys.setswitchinterval(0.001)  # keys are read on a thread, which should not wait long
-    app.run(mouse=False)
+    with no_console():
+        app.run(mouse=False)
     if lab.parting_words:
         click.echo(lab.parting_words)
     sys.exit(app.return_code)

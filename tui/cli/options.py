@@ -13,7 +13,16 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 WHOLE = click.IntRange(min=0)
-_SETTINGS = ("step_reward", "noise", "discount", "rewards", "policy")
+_SETTINGS = (
+    "step_reward",
+    "noise",
+    "discount",
+    "rewards",
+    "policy",
+    "slips",
+    "gusts",
+    "reward_noise",
+)
 
 
 def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
@@ -32,7 +41,7 @@ def complete_world(context: object, parameter: object, typed: str) -> list[Compl
 
 
 def complete_learner(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-    from rl_core.runs.spec import LEARNERS
+    from rl_core.learners import LEARNERS
 
     return _names_or_files(tuple(LEARNERS), typed)
 
@@ -53,7 +62,10 @@ def world_options(default: str | None = None) -> Callable[[F], F]:
             help="What the map's marks mean, as in '1=wall, 0=floor, 2=start, 3=+1'.",
         ),
         click.option("--step-reward", metavar="R", help="What a move on plain floor pays."),
-        click.option("--noise", metavar="P", help="The chance of slipping sideways, 0 to 1."),
+        click.option("--noise", metavar="P", help="The chance that a move slips, 0 to 1."),
+        click.option("--slips", metavar="WAY", help="Where to: sideways, any, back or stay."),
+        click.option("--gusts/--no-gusts", default=None, help="Let the wind vary by one cell."),
+        click.option("--reward-noise", metavar="X", help="Each move pays X more or X less."),
         click.option("--discount", metavar="G", help="Gamma, 0 to 1."),
         click.option("--rewards", metavar="WHEN", help="Paid on 'leaving' or 'entering' a cell."),
         click.option(

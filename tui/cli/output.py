@@ -9,9 +9,9 @@ from typing import Any
 import click
 
 from rl_core.errors import printable
-from rl_core.numbers import exact, fixed
-from rl_core.worlds.world import World
-from tui.draw.board import ARROW_TEXTS, Board
+from rl_core.numbers import fixed
+from rl_core.worlds.world import WORLD_SETTINGS, World
+from tui.draw.board import Board
 from tui.draw.canvas import Canvas, Line
 from tui.draw.grid import draw_grid
 from tui.draw.legend import legend
@@ -37,19 +37,8 @@ def _strict(value: object) -> object:
 
 
 def settings_of(world: World) -> dict[str, object]:
-    numbers = {
-        name: getattr(world, name) for name in ("step_reward", "noise", "discount", "rewards")
-    }
-    return {"world": world.name, **numbers, "policy": setting_text(world, "policy")}
-
-
-def heading(world: World) -> str:
-    borrowed = world.settings_from and f" (with {world.settings_from}'s settings as defaults)"
-    return (
-        f"{world.name}{borrowed}: step reward {exact(world.step_reward)}, "
-        f"noise {world.noise:.6g}, discount {exact(world.discount)}, "
-        f"rewards on {world.rewards}, policy {world.policy_name}"
-    )
+    values = {name: getattr(world, name) for name in WORLD_SETTINGS}
+    return {"world": world.name, **values, "policy": setting_text(world, "policy")}
 
 
 class Printer:
@@ -109,7 +98,7 @@ class Printer:
                 return "#" if mark == "#" else "cliff", ""
             if not isinstance(mark, str):
                 return fixed(numbers[s]) if board.known[s] else "·", "exit"
-            arrow = "◆" if board.neutral[s] else ARROW_TEXTS[arrows[s]]
+            arrow = "◆" if board.neutral[s] else board.arrow_texts[arrows[s]]
             return fixed(numbers[s]) if board.known[s] else "·", arrow
 
         rows = [

@@ -6,10 +6,11 @@ from typing import Any
 
 from rl_core import Run, evaluate, load_trials, load_utilities, start
 from rl_core.numbers import counted, fixed
+from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.values import Values
 from tui.cli.options import chosen_world
-from tui.cli.output import Printer, heading, print_json, settings_of
+from tui.cli.output import Printer, print_json, settings_of
 from tui.cli.progress import ProgressLine
 from tui.draw.board import Board
 from tui.draw.narration import move_spans, update_lines
@@ -34,7 +35,7 @@ def solve(options: dict[str, Any]) -> None:
         return
     printer, board = Printer(options), Board(world)
     board.show_solution(truth)
-    printer.say(heading(world), bold=True)
+    printer.say(world.heading, bold=True)
     printer.grid(board)
     for line in diagnoses.of_truth(world, truth, passive=world.policy != "optimal"):
         printer.say(line)
@@ -49,6 +50,7 @@ def train(options: dict[str, Any]) -> None:
     # What a student's learner prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         run = start(world, learner, options["seed"], given, initial)
+    run.explaining = NO_LIMIT * options["trace"]
     with ProgressLine() as progress:
 
         def report() -> None:
@@ -79,6 +81,7 @@ def train(options: dict[str, Any]) -> None:
                 "trials": run.trials,
                 "moves": run.moves,
                 **_grids(reading),
+                **({} if reading.has_utilities else {"utilities": None}),
                 "visits": reading.visits,
                 "rms_error": reading.rms_error,
                 "policy_loss": reading.policy_loss,
@@ -93,7 +96,7 @@ def train(options: dict[str, Any]) -> None:
         f"{learner} ({reading.variant})" if reading.variant else learner,
         *(f"{key} {value}" for key, value in source.items()),
     ]
-    printer.say(heading(world), bold=True)
+    printer.say(world.heading, bold=True)
     printer.say(
         f"{', '.join(about)}: {counted(run.trials, run.unit)}, {counted(run.moves, 'move')}"
     )
@@ -125,12 +128,16 @@ def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> Non
                 *move_spans(move, run.world.model, printer.theme, TRACE_DIGITS),
             ]
         )
-    for update in run.explain().updates:
+    explanation = run.explain()
+    for update in explanation.updates:
         for line in update_lines(update, printer.theme, TRACE_DIGITS):
             printer.say([("     ", printer.theme.text), *line])
+    if explanation.updates and explanation.note:
+        printer.say(f"     {explanation.note}")
 
 
 def _trace_records(run: Run, trial: int, move: int) -> list[dict[str, object]]:
+    cell = run.world.model.cell
     return [
         {
             "trial": trial,
@@ -139,6 +146,8 @@ def _trace_records(run: Run, trial: int, move: int) -> list[dict[str, object]]:
             "rule": update.rule,
             "working": update.filled_in(TRACE_DIGITS),
             "value": float(update.value),
+            "wrote": None if update.written is None else list(cell(update.written)),
+            "read": [list(cell(s)) for s in update.read],
         }
         for update in run.explain().updates
     ]

@@ -1,6 +1,7 @@
 """The rows at the top: the status, and the learners or a tour's caption."""
 
 from rl_core.numbers import exact
+from rl_core.worlds.world import World
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.lab.lab import Lab
 from tui.lab.roster import NUMBERED
@@ -32,11 +33,23 @@ def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
         changed = getattr(world, name) != getattr(original, name)
         return (f"{text}*", theme.warning) if changed else (text, theme.text)
 
-    slips = part("noise", "stochastic" if world.noise else "deterministic")
+    is_random = world.reward_noise or (world.model.averaged.chances.max(axis=2) < 1).any()
+    slips = part("noise", "stochastic" if is_random else "deterministic")
     parts = [
         part("step_reward", f"step {world.step_reward:.6g}"),
         part("discount", f"γ {exact(world.discount)}"),
         *([part("noise", f"noise {world.noise:.3g}")] if world.noise else []),
+        *(
+            [part("slips", f"slips {world.slips}")]
+            if world.noise and world.slips != World.slips
+            else []
+        ),
+        *([part("gusts", "gusts")] if world.gusts else []),
+        *(
+            [part("reward_noise", f"rewards ±{world.reward_noise:.6g}")]
+            if world.reward_noise
+            else []
+        ),
         part("policy", f"{world.policy_name} policy"),
         part("rewards", f"paid on {world.rewards}"),
     ]

@@ -4,21 +4,28 @@ To add a view, add its name to `tui.names.VIEWS` and a branch to `Board.show`.
 """
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints, best_of
 from rl_core.exact.solution import Solution
+from rl_core.learning.die import as_bits
 from rl_core.runs.reading import Reading
-from rl_core.worlds.directions import ARROWS, Cell
+from rl_core.worlds.directions import ARROW_OF, Cell
 from rl_core.worlds.values import Values
 from rl_core.worlds.world import World
 from tui.figures import round_up
 from tui.lab.arrows import Arrows
 
-ARROW_TEXTS = [
-    "".join(arrow for bit, arrow in enumerate(ARROWS) if bits >> bit & 1) for bits in range(16)
-]
+
+@cache
+def arrow_texts(actions: tuple[str, ...]) -> list[str]:
+    """For each set of these actions, as bits."""
+    return [
+        "".join(ARROW_OF[name] for bit, name in enumerate(actions) if bits >> bit & 1)
+        for bits in range(1 << len(actions))
+    ]
 
 
 class Board:
@@ -37,7 +44,8 @@ class Board:
         self.sides: Floats | None = None
         """[state, action], in the Q view."""
         self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
-        """Indices into ARROW_TEXTS."""
+        """Indices into `arrow_texts`."""
+        self.arrow_texts = arrow_texts(world.actions)
         self.neutral: Bools = nowhere
         """Where a random policy has one mark in place of its arrows."""
         self.wrong, self.turned, self.hopeful = nowhere, nowhere, nowhere
@@ -83,12 +91,14 @@ class Board:
             self.low = -self.high
         else:
             optimistic = reading.optimistic
-            self._show_numbers("utility" if optimistic is None else "U+", reading.u, seen)
+            self._show_numbers(
+                "utility" if optimistic is None else "U+", reading.u, seen & reading.has_utilities
+            )
             self._fit_scale(reading.u if hide_truth else truth.u, self.model.payoff)
             if optimistic is not None:
                 self.hopeful = np.asarray(optimistic.any(axis=1))
                 self.wrong = self.wrong & ~self.hopeful
-        if view == "q" and (reading.q is not None or not hide_truth):
+        if view == "q" and (reading.q is not None or (reading.has_utilities and not hide_truth)):
             self.sides = self.model.look_ahead(reading.u) if reading.q is None else reading.q
             self.title = (
                 "Q from U" if reading.q is None else "Q" if reading.optimistic is None else "Q+"
@@ -116,7 +126,7 @@ class Board:
         self.title, self.numbers, self.known = title, numbers, known
 
     def _show_arrows(self, values: Values, where: Bools, given: bool) -> None:
-        bits = values.best @ (1 << np.array(self.model.actions))
+        bits = as_bits(values.best)
         acts = ~self.model.is_exit
         if any(special.jump_to for special in self.world.cells.values()):
             acts &= (self.model.dest != self.model.dest[:, :1]).any(axis=1)  # a jump has no choice

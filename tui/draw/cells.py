@@ -1,33 +1,21 @@
 """One cell of a grid, at any size from a single row to a quarter of a projector."""
 
-import math
-
-from rl_core.numbers import fixed
 from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.marks import START, WALL, mark_text
 from rl_core.worlds.world import World
+from tui.draw.action_values import draw_action_values
 from tui.draw.big import enlarged
-from tui.draw.board import ARROW_TEXTS, Board
+from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Span
+from tui.draw.fitting import fitted
 from tui.draw.theme import Ink, Theme
 
 NEUTRAL = "◆"
 
 
-def fitted(number: float, room: int, digits: int = 3) -> str:
-    """As many of the decimals as fit, then thousands as k, then only the sign."""
-    texts = [fixed(number, n) for n in range(digits, 0, -1)]
-    if abs(number) < 1:
-        texts = [form for text in texts for form in (text, text.replace("0.", ".", 1))]
-    texts.append(fixed(number, 0))
-    if math.isfinite(number) and abs(number) >= 1000:
-        texts += [f"{number / 1e3:.0f}k", f"{number / 1e6:.0f}M"][int(abs(number) >= 1e6) :]
-    return next((text for text in texts if len(text) <= room), "-" if number < 0 else "+")
-
-
-def one_glyph(arrows: str) -> str:
-    """With room for one of several tied arrows, any will do, unless all four tie."""
-    return NEUTRAL if len(arrows) == 4 else arrows[:1]
+def one_glyph(arrows: str, n_actions: int) -> str:
+    """With room for one of several tied arrows, any will do, unless all of four or more tie."""
+    return NEUTRAL if len(arrows) >= max(n_actions, 4) else arrows[:1]
 
 
 def has_large_digits(theme: Theme, width: int, height: int) -> bool:
@@ -49,7 +37,7 @@ def draw_cell(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> N
     elif not isinstance(mark, str):
         _draw_exit(canvas, box, board, s, ink)
     elif board.sides is not None and board.known[s]:
-        _draw_sides(canvas, box, board, s)
+        box = draw_action_values(canvas, box, board, s)
     else:
         _draw_floor(canvas, box, board, s, ink)
     _draw_marks(canvas, box, board, cell, ink)
@@ -92,9 +80,9 @@ def _payoff(payoff: float, box: Box) -> str:
 
 
 def _arrows(canvas: Canvas, board: Board, s: int, ink: Ink, box: Box) -> Span:
-    text = NEUTRAL if board.neutral[s] else ARROW_TEXTS[board.arrows[s]]
+    text = NEUTRAL if board.neutral[s] else board.arrow_texts[board.arrows[s]]
     if len(text) > (box.width - 2 if box.height > 1 else 1):
-        text = one_glyph(text)
+        text = one_glyph(text, board.model.n_actions)
     if not text or not (board.wrong[s] or board.turned[s]):
         return text, ink.strong()
     marked = canvas.theme.selected if board.turned[s] else canvas.theme.wrong
@@ -135,42 +123,14 @@ def _stack(canvas: Canvas, box: Box, ink: Ink, head: Span, number: str, note: st
             canvas.line(box, y, [span], "centre")
 
 
-def _draw_sides(canvas: Canvas, box: Box, board: Board, s: int) -> None:
-    """Each action's value on its own side, in a wedge of its own colour."""
-    assert board.sides is not None
-    ramp, values = canvas.theme.ramp, board.sides[s]
-    inks = [canvas.theme.empty] * 4
-    for direction, shade in zip(board.model.actions, board.shades(values, len(ramp)), strict=True):
-        inks[direction] = ramp[shade]
-    middle, half = (box.height - 1) // 2, box.width // 2
-    for row in range(box.height):
-        from_edge = min(row, box.height - 1 - row)
-        wing = round(box.width * (from_edge + 0.5) / box.height) if box.height >= 7 else 0
-        wing = half if from_edge >= middle else wing
-        y = box.y + row
-        canvas.fill(Box(box.x, y, box.width, 1), inks[0 if row < middle else 2])
-        canvas.fill(Box(box.x, y, wing, 1), inks[3])
-        canvas.fill(Box(box.right - wing, y, wing, 1), inks[1])
-        if from_edge >= middle and box.width % 2:
-            canvas.put(box.x + half, y, " ", inks[0 if row == middle else 2])
-    inner = box.inset(box.width // 16, box.height // 8, box.width // 16, box.height // 8)
-    places = ((0, "centre"), (middle - box.height // 8, "right"), (inner.height - 1, "centre"))
-    for direction, value in zip(board.model.actions, values.tolist(), strict=True):
-        row, align = (*places, (places[1][0], "left"))[direction]
-        text = fitted(value, (inner.width - 1) // 2, 3 if box.width >= 14 else 2)
-        is_best = (
-            board.arrows[s] >> direction & 1 and board.arrows[s] != 15 and not board.neutral[s]
-        )
-        best_ink = canvas.theme.wrong if board.wrong[s] else canvas.theme.selected
-        canvas.line(inner, row, [(text, best_ink if is_best else inks[direction])], align)
-
-
 def _special_tag(world: World, cell: Cell, room: int) -> str:
     """A letter's cell shows as much of its meaning as fits. A' is where the jump from A lands."""
     special, letter = world.special(cell), str(world[cell])
     if special is None:
         jumps = (name for name, other in world.cells.items() if other.jump_to == cell)
         return next((f"{name}'" for name in jumps if name in world.marks), "")
+    if special.outcomes and special.reward is None:
+        return letter
     paid = letter + mark_text(world.reward_of(special))
     forms = [f"{paid} to {cell_name(special.jump_to)}"] if special.jump_to else []
     return next((form for form in (*forms, paid) if len(form) <= room), letter)

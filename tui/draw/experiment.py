@@ -2,20 +2,13 @@
 
 import numpy as np
 
+from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.chart import Series, draw_chart, swatch
 from tui.draw.panel import label_of
-from tui.figures import (
-    cost_text,
-    fair_statistic,
-    final_mean,
-    final_median,
-    plotted,
-    share_text,
-    statistic_title,
-)
+from tui.figures import cost_text, fair_statistic, plotted, statistic_title
 from tui.lab.experiment import LiveExperiment, charted_metric
 from tui.lab.scenario import Scenario
 

@@ -1,5 +1,7 @@
 """The bottom row: the few keys that matter now."""
 
+import re
+
 from tui.draw.canvas import Box, Canvas, Span
 from tui.lab.lab import Lab
 from tui.lab.layers import Help, Picker, Prompt
@@ -20,6 +22,7 @@ _FOOTERS = {
     "settings": "'↑↓' choose|'←→' nudge|'0-9' type|hop_down hop|hop_up hop|help help|close close",
     "edit": "'←↑↓→' cursor|edit_wall wall|edit_exit exit|edit_undo undo|edit_save save|"
     "help help|close done",
+    "king": "'←↑↓→' drive|'y u b n' diagonals|king_stay stay|back_move back|help help|close done",
     "drive": "'←↑↓→' drive|back_move back|next_learner learner|move let it move|"
     "help help|close done",
     "experiment": "best_run best|median_run median|worst_run worst|log log|save_csv CSV|"
@@ -40,6 +43,7 @@ def _footer_name(lab: Lab) -> str:
             (name for kind, name in kinds.items() if isinstance(lab.layers[-1], kind)), "popup"
         )
     situations = {
+        "king": "king" in lab.modes,
         lab.modes[0]: lab.modes[0] != "lab",
         "playing": lab.player.playing,
         "cursor": lab.scenario.cursor,
@@ -52,7 +56,7 @@ def hints(canvas: Canvas, lab: Lab, entries: str) -> list[Span]:
     """Each entry's key and word, with room between entries."""
     theme, spans = canvas.theme, list[Span]()
     for entry in entries.split("|"):
-        action, _, word = entry.partition(" ")
+        action, word = re.fullmatch(r"('.*'|\S+) (.*)", entry).groups()  # type: ignore[union-attr]
         key = action.strip("'") if action.startswith("'") else lab.key_for(action)
         spans.append((("  " if spans else "") + _SHORT_KEYS.get(key, key), theme.accent.strong()))
         spans.append((f" {word}", theme.dim))

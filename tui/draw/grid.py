@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Ints
-from rl_core.worlds.directions import ARROWS
+from rl_core.worlds.directions import ARROW_OF
 from rl_core.worlds.marks import START, WALL
 from rl_core.worlds.world import World
-from tui.draw.board import ARROW_TEXTS, Board
+from tui.draw.action_values import least_size
+from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas
 from tui.draw.cells import NEUTRAL, draw_cell, has_large_digits, one_glyph
 from tui.draw.theme import Ink, Theme
 
 COLOUR, ARROW, ONE_ROW, TWO_ROWS, FULL, LARGE = range(6)
-Q_CELL = (12, 4)
-"""The least that holds four values. The Q view scrolls sooner than shrink below it."""
 
 
 class Fit(NamedTuple):
@@ -47,11 +46,15 @@ def fit(world: World, width: int, height: int, theme: Theme, axes: bool = True) 
     return Fit(COLOUR, 1, 1, labels) if theme.blocks else Fit(ARROW, 2, 1, labels)
 
 
+def holds_action_values(world: World, size: Fit) -> bool:
+    return size.detail >= FULL and size.width >= least_size(world)[0]
+
+
 def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Drawn:
     world, theme = board.world, canvas.theme
     size = fit(world, box.width, box.height, theme, axes)
-    if board.sides is not None and size.detail < FULL:
-        size = Fit(FULL, *Q_CELL, size.label_width)
+    if board.sides is not None and not holds_action_values(world, size):
+        size = Fit(FULL, *least_size(world), size.label_width)
     per_row = 2 if size.detail == COLOUR else 1
     gap = size.detail > ARROW
     columns = min(world.width, (box.width - size.label_width + gap) // size.width)
@@ -136,7 +139,7 @@ def _draw_small(
     """A glyph or a colour for each cell, a row at a time: there may be ten thousand in view."""
     theme, model, world = canvas.theme, board.model, board.world
     states = model.state_at[window]
-    texts = [one_glyph(text) or board.blank or " " for text in ARROW_TEXTS]
+    texts = [one_glyph(text, model.n_actions) or board.blank or " " for text in board.arrow_texts]
     glyphs = np.array(texts)[board.arrows[states]]
     glyphs[board.neutral[states]] = NEUTRAL
     glyphs[model.is_exit[states]] = "="
@@ -194,7 +197,7 @@ def _draw_axes(
         wind = world.wind[column] if world.wind else 0
         label, ink = str(column + 1) * ((column + 1) % every == 0), dim
         if wind:
-            gust = ARROWS[0 if wind > 0 else 2] * min(abs(wind), 3)
+            gust = ARROW_OF["up" if wind > 0 else "down"] * min(abs(wind), 3)
             label, ink = (
                 f"{label}{gust}" if size.width > 4 else gust[: size.width],
                 canvas.theme.accent,

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from rl_core.learning.explanation import backup, true_backup
+from rl_core.learning.backups import backup, true_backup, true_chances
 from rl_core.learning.learner import Learner
 from rl_core.numbers import brief, fixed
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
 from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.marks import WALL, mark_text
-from tui.draw.canvas import Canvas, Line
+from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
 from tui.lab import diagnoses
@@ -32,7 +32,7 @@ def facts(canvas: Canvas, panel: Panel, cell: Cell, hide_truth: bool, width: int
     def fact(name: str, value: str) -> None:
         lines.append([(name.ljust(10), theme.dim), (value.rjust(9), theme.text.strong())])
 
-    if not panel.is_answer:
+    if reading.has_utilities and not panel.is_answer:
         fact("estimate" if reading.optimistic is None else "U+", fixed(reading.u[s]))
     if not hide_truth:
         fact("true", fixed(reading.truth.u[s]))
@@ -49,27 +49,40 @@ def chances(
     theme: Theme, run: Run, reading: Reading, s: int, hide_truth: bool, width: int
 ) -> list[Line]:
     """Where each action leads, in percent: as learned, beside the truth."""
-    model = run.world.model
-    learned = run.learner.learned_model(s)
+    model, learned = run.world.model, run.learner.read_cell(s).chances
     if model.is_exit[s] or (learned is None and hide_truth):
         return []
     if learned is not None and reading.passive:
-        mix = reading.best[s] / reading.best[s].sum()
-        names, true = ["M"], [mix @ model.slip]
+        names, weights = ["M"], reading.chances[[s]]
     else:
-        names, true = [model.arrow(a) for a in range(model.n_actions)], list(model.slip)
-    slots = sorted(set(model.graph.slot[s].tolist()))
-    room = min((width - 1) // len(slots), 9)
+        names, weights = list(map(model.arrow, range(model.n_actions))), np.eye(model.n_actions)
+    true = [true_chances(model, s, row) for row in weights]
+
+    def percents(row: int, s2: int) -> str:
+        shown = [] if learned is None else [learned[row].get(s2, 0)]
+        shown += [] if hide_truth else [true[row].get(s2, 0)]
+        return "/".join(f"{100 * p:.0f}" for p in shown) if any(shown) else "·"
+
+    def cell(s2: int) -> str:
+        return "{},{}".format(*model.cell(s2))
+
     title = "true" if learned is None else "learned" if hide_truth else "learned/true"
-    heads = "".join("{},{}".format(*model.cell(model.dest[s, slot])).rjust(room) for slot in slots)
-    lines: list[Line] = [[(f"% chance: {title}", theme.dim)], [(f" {heads}", theme.dim)]]
+    lines: list[Line] = [[(f"% chance: {title}", theme.dim)]]
+    successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
+    if len(successors) > max(width // 7, 4):  # too many for columns, so the best actions alone
+        for row in [0] if len(names) == 1 else np.flatnonzero(reading.best[s]).tolist():
+            texts = [(cell(s2), percents(row, s2)) for s2 in successors]
+            lines += [
+                [(names[row], theme.text.strong()), (f" to {to:<7}", theme.dim), (p, theme.text)]
+                for to, p in texts
+                if p != "·"
+            ]
+        return lines
+    room = min((width - 1) // len(successors), 9)
+    lines.append([(" " + "".join(cell(s2).rjust(room) for s2 in successors), theme.dim)])
     for row, name in enumerate(names):
-        real, texts = model.graph.merged_at(s, true[row]), []
-        for slot in slots:
-            shown = [] if learned is None else [learned[1][row, slot]]
-            shown += [] if hide_truth else [real[slot]]
-            texts.append("/".join(f"{100 * p:.0f}" for p in shown) if any(shown) else "·")
-        lines.append([(name, theme.text.strong()), (_in_columns(texts, room), theme.text)])
+        columns = _in_columns([percents(row, s2) for s2 in successors], room)
+        lines.append([(name, theme.text.strong()), (columns, theme.text)])
     return lines
 
 
@@ -83,45 +96,55 @@ def _in_columns(texts: list[str], room: int) -> str:
     return row
 
 
-def action_values(canvas: Canvas, panel: Panel, s: int, hide_truth: bool, width: int) -> list[Line]:
-    """Each action's value, and the sum behind it."""
+def action_values(canvas: Canvas, panel: Panel, s: int, hide_truth: bool, box: Box) -> list[Line]:
+    """Each action's value, and the sum behind it if each can have a row."""
     theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
     if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
         return []
+    if not reading.has_utilities or reading.weights.dtype != bool:
+        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(reading.chances[s]))
+        return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
     if hide_truth and reading.q is None:
         return []  # these would come from the true chances
-    tries, lines = run.learner.tries(), list[Line]()
+    tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
     for a in range(model.n_actions):
         value, working = _working(run.learner, reading, s, a, hide_truth)
-        if tries is not None and tries[s, a] == 0:
+        if tries is not None and tries[a] == 0:
             working = "as it began"
         if reading.optimistic is not None and reading.optimistic[s, a]:
             working = "= R+, still optimistic"
         ink = theme.accent.strong() if reading.best[s, a] else theme.text
-        spans = [(f"Q {model.arrow(a)} {fixed(value):>7} ", ink), (working, theme.text)]
-        note = "" if tries is None else f"tried {tries[s, a]:,.0f}"
-        gap = min(width, 78) - canvas.measure(spans) - len(note)
+        heads.append((f"Q {model.arrow(a)} {fixed(value):>7} ", ink))
+        spans = [heads[-1], (working, theme.text)]
+        note = "" if tries is None else f"tried {tries[a]:,.0f}"
+        gap = min(box.width, 78) - canvas.measure(spans) - len(note)
         lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])
-    return lines
+    if len(lines) <= box.height:
+        return lines
+    padded = [(text.ljust(14), ink) for text, ink in heads]
+    across = box.width // 14
+    return [
+        *(padded[at : at + across] for at in range(0, len(padded), across)),
+        lines[int(reading.best[s].argmax())],
+    ]
 
 
 def _working(
     learner: Learner, reading: Reading, s: int, a: int, hide_truth: bool
 ) -> tuple[float, str]:
-    model, successors = reading.model, reading.model.dest[s].tolist()
-    learned, only = learner.learned_model(s), np.eye(reading.model.n_actions)[a]
+    model, known, only = reading.model, learner.read_cell(s), np.eye(reading.model.n_actions)[a]
     if reading.q is None or learner.knows_the_answer:
-        total = true_backup(model, s, only, reading.u, "")
+        total = true_backup(model, s, only, reading.u)
         return total.value, f"= {total.filled_in()}"
     value = float(reading.q[s, a])
-    if learned is not None:
-        outcomes = zip(learned[1][a], reading.u[successors], strict=True)
-        total = backup("", "", learned[0][a], model.discount, outcomes)
+    if known.chances and known.rewards is not None:
+        total = backup(model, s, "", known.rewards[a], known.chances[a], reading.u)
         # A planned value can be a sweep behind its sum.
         return value, f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
-    if hide_truth or learner.next_value(s) is None:
+    if hide_truth or known.worth is None:
         return value, ""
-    u = np.zeros(model.n_states)
-    u[successors] = [learner.next_value(s2) for s2 in successors]
-    total = true_backup(model, s, only, u, "")
+    worth = np.zeros(model.n_states)
+    for s2 in model.dest[s].tolist():
+        worth[s2] = reading.u[s2] if model.is_exit[s2] else learner.read_cell(s2).worth
+    total = true_backup(model, s, only, worth)
     return value, f"aims at {fixed(total.value)} = {total.filled_in()}"

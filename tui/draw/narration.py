@@ -1,9 +1,12 @@
 """A move and its update, in words and numbers."""
 
+import re
+from collections.abc import Sequence
+
 from rl_core.learning.explanation import Update
-from rl_core.numbers import brief, fixed
+from rl_core.numbers import brief, counted, fixed
 from rl_core.runs.run import Move
-from rl_core.worlds.directions import ARROWS
+from rl_core.worlds.directions import ARROW_OF, STAY
 from rl_core.worlds.model import Model
 from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.panel import Panel
@@ -13,21 +16,25 @@ from tui.lab.lab import Lab
 
 
 def move_spans(move: Move, model: Model, theme: Theme, digits: int = 3) -> list[Span]:
-    text, went = theme.text, ARROWS[move.direction]
+    text, heading = theme.text, model.headings[model.kind[move.s]][move.outcome]
     spans = [(f"{move.why}: ", theme.dim)]
     if move.action is None:
         spans.append((f"from {model.name(move.s)}", text))
     else:
-        chose = model.arrow(move.action)
-        spans.append((f"chose {chose} in {model.name(move.s)}, ", text))
-        slipped = (f"slipped {went}", theme.warning.strong())
-        spans.append((f"went {went}", text) if went == chose else slipped)
-    bumped = model.bumps[move.s, move.direction]
+        spans.append((f"chose {model.arrow(move.action)} in {model.name(move.s)}, ", text))
+        as_meant = heading in ("", model.actions[move.action])
+        went = f"{'went' if as_meant else 'slipped'} {ARROW_OF.get(heading, '')}".strip()
+        if heading == STAY and move.s2 == move.s:
+            went = "stayed" if as_meant else "slipped, and stayed"
+        spans.append((went, text if as_meant else theme.warning.strong()))
+    bumped = model.bumps[move.s, move.outcome]
     end = (
         " and bumped"
         if bumped
         else f" to {'exit ' if model.is_exit[move.s2] else ''}{model.name(move.s2)}"
     )
+    if heading == STAY and move.s2 == move.s and move.action is not None:
+        end = ""
     return [*spans, (f"{end}, reward {brief(move.reward, max(digits, 4))}", text)]
 
 
@@ -48,8 +55,8 @@ def _one_line(update: Update, theme: Theme) -> list[Span]:
     return [(update.target, theme.accent), *_result(update, theme)]
 
 
-def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list[Line]:
-    """The last move of one learner, in at most so many rows."""
+def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int, most: int) -> list[Line]:
+    """The last move of one learner, in so many rows, or in `most` if its equation needs them."""
     theme, run, keys = canvas.theme, panel.run, lab.keys
     if run is None:
         if panel.timeline.error:
@@ -74,13 +81,42 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
     if panel.is_secret:
         return lines
     updates, note = panel.explanation.updates, panel.explanation.note
-    notes = canvas.wrap(note, theme.dim, width)
-    if len(updates) == 1 and rows >= 3:
-        return [*lines, *update_lines(updates[0], theme), *notes][:rows]
-    # With no room for every update, the first and the last show how a pass begins and ends.
-    room = max(rows - 1 - len(notes), 1)
-    shown = updates if len(updates) <= room else (*updates[: room - 1], updates[-1])
-    return [*lines, *notes, *(_one_line(update, theme) for update in shown)][:rows]
+    if not updates:
+        return [*lines, *canvas.wrap(note, theme.dim, width)][:rows]
+    main = _main(updates, panel)
+    others = [update for update in updates if update is not main]
+    equation = [part for line in update_lines(main, theme) for part in _folded(canvas, line, width)]
+    if len(equation) >= rows:  # all else gives way to the equation, and its symbols to its numbers
+        short = [*lines, *_folded(canvas, _one_line(main, theme), width)]
+        return equation if len(equation) <= most else short[-most:]
+    lines += equation
+    listed = (
+        others if len(lines) + len(others) + bool(note) <= rows else others[: rows - len(lines) - 1]
+    )
+    listed = listed if len(lines) < rows else []
+    if unlisted := len(others) - len(listed):
+        note = f"{note} And {counted(unlisted, 'more update')}.".strip()
+    lines += [_one_line(update, theme) for update in listed]
+    return [*lines, *canvas.wrap(note, theme.dim, width)][:rows]
+
+
+def _main(updates: Sequence[Update], panel: Panel) -> Update:
+    """The update of the cell that the agent has just left, if there is one."""
+    left = panel.move.s if panel.move else None
+    return next((update for update in updates if update.written == left), updates[0])
+
+
+def _folded(canvas: Canvas, line: Line, width: int) -> list[Line]:
+    """On as many rows as it needs, broken between words."""
+    if canvas.measure(line) <= width:
+        return [line]
+    rows: list[list[Span]] = [[]]
+    for text, ink in line:
+        for word in re.findall(r"\s*\S+|\s+", text):
+            if canvas.measure([*rows[-1], (word, ink)]) > width:
+                rows.append([(" " * 12, ink)])
+            rows[-1].append((word, ink))
+    return list(rows)
 
 
 def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap) -> list[Line]:
@@ -101,7 +137,7 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap) -> list[Line]:
             text = f"U{panel.world.model.name(start)} = {fixed(panel.reading.u[start])}"
         elif not panel.run.moves:
             text = f"Press {keys['move']} or {keys['trial']} to begin."
-        told = _one_line(updates[-1], theme) if updates else [(text, theme.dim)]
+        told = _one_line(_main(updates, panel), theme) if updates else [(text, theme.dim)]
         lines.append([(panel.label[:width].ljust(width + 2), theme.series[panel.index]), *told])
     return lines
 

@@ -61,5 +61,5 @@ class Panel:
             board.badges = self.explanation.badges
         # Between trials the agent rests where it ended, unless a driver needs to see the start.
         board.agent = self.move.s2 if self.move and not scenario.driving else run.s
-        board.path = {way // 4 for way in run.path[-MAX_PATH_SHOWN:]}
+        board.path = {way // self.world.model.n_outcomes for way in run.path[-MAX_PATH_SHOWN:]}
         return board

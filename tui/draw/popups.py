@@ -20,6 +20,7 @@ _SECTIONS = {
     "settings": "In the settings",
     "edit": "While editing",
     "drive": "While driving",
+    "king": "Where there are diagonal moves, or staying",
     "experiment": "In an experiment",
 }
 _FAMILIES = {

@@ -3,7 +3,7 @@
 from tui.draw import bars, footer, inspector, narration
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.experiment import draw_experiment
-from tui.draw.grid import FULL, draw_grid, fit
+from tui.draw.grid import draw_grid, fit, holds_action_values
 from tui.draw.layout import arrange
 from tui.draw.legend import legend
 from tui.draw.panel import Panel
@@ -82,9 +82,9 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
     if (
         side == "any"
         and scenario.view == "q"
-        and fit(scenario.world, *grids[0][2:], theme).detail < FULL
+        and not holds_action_values(scenario.world, fit(scenario.world, *grids[0][2:], theme))
     ):
-        side = "none"  # four values a cell need all the room
+        side = "none"  # several values a cell need all the room
         grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
     _draw_grids(canvas, grids, legend_box, panels, scenario.focus)
     if settings:
@@ -149,7 +149,7 @@ def _words(
                 panel,
                 panel.world.model.state(scenario.cursor),
                 scenario.hide_truth,
-                box.width,
+                box._replace(height=max(box.height - 3, 4)),
             )
         room = box.height - len(sums)
         if len(panels) > 1:
@@ -157,7 +157,7 @@ def _words(
             told = told[max(len(told) - room, 0) :]
         else:
             told = narration.story(
-                canvas, panel, lab, box.width, max(room - bool(warnings), min(room, 3))
+                canvas, panel, lab, box.width, max(room - bool(warnings), min(room, 3)), room
             )
         told = told[:room]
     spare = max(box.height - len(told) - len(sums), 0)

@@ -7,7 +7,7 @@ from rl_core.exact.turning_points import MAX_STATES
 from rl_core.numbers import brief, exact
 from rl_core.worlds.world import STEP_REWARD
 from tui.draw.canvas import Box, Canvas, Line, Span
-from tui.draw.cells import fitted
+from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
 from tui.lab.settings import Settings
 

@@ -4,7 +4,6 @@ from itertools import chain
 
 import numpy as np
 
-from rl_core.learning.step_size import ALPHA
 from rl_core.numbers import fixed
 from rl_core.runs.metrics import METRICS
 from rl_core.worlds.directions import cell_name
@@ -87,8 +86,8 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
 def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list[Line]:
     theme, spec = canvas.theme, panel.spec
     notes = [panel.reading.variant if panel.reading else ""]
-    if ALPHA in spec.kind.settings:
-        notes.append(f"α = {spec.text_of(ALPHA, panel.world)}")
+    if panel.reading and panel.reading.alpha:
+        notes.append(f"α = {panel.reading.alpha}")
     if spec.kind.passive and (panel.board.arrows.any() or panel.board.neutral.any()):
         notes.append("arrows: given policy")
     if scenario.given:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from rl_core.worlds.directions import DIRECTIONS
 from rl_core.worlds.marks import FLOOR, WALL
 from tui.lab import closing, driving, editor, edits, looking, many_runs, menus, moves, panels
 from tui.lab.keymap import Action
@@ -16,10 +15,19 @@ Entry = tuple[str, str, str, Callable[[Lab], object]]
 """Id, keys, help, and what it does."""
 
 
-def _each_direction(name: str, help: str, run: Callable[..., object]) -> Iterator[Entry]:
-    for number, (direction, letter) in enumerate(zip(DIRECTIONS, "kljh", strict=True)):
-        keys = f"{direction} {letter}"
-        yield f"{name}_{direction}", keys, f"{help} {direction}", partial(run, direction=number)
+_DIRECTION_KEYS = {"up": "up k", "right": "right l", "down": "down j", "left": "left h"}
+_MORE_KEYS = {
+    **{"up-left": "y home", "up-right": "u pageup", "down-left": "b end"},
+    **{"down-right": "n pagedown", "stay": "0"},
+}
+
+
+def _each_direction(
+    name: str, help: str, run: Callable[..., object], keys: dict[str, str] = _DIRECTION_KEYS
+) -> Iterator[Entry]:
+    for direction, its_keys in keys.items():
+        action = f"{name}_{direction.replace('-', '_')}"
+        yield action, its_keys, f"{help} {direction}", partial(run, direction=direction)
 
 
 def _settings(lab: Lab) -> Settings:
@@ -111,6 +119,7 @@ _TABLE: dict[str, list[Entry]] = {
         ("edit_done", "e", "Stop editing", closing.close_layer),
     ],
     "drive": list(_each_direction("drive", "Drive", driving.drive)),
+    "king": list(_each_direction("king", "Drive", driving.drive, _MORE_KEYS)),
     "experiment": [
         ("best_run", "b", "Open the best run", lambda lab: many_runs.open_run(lab, "best")),
         ("median_run", "m", "Open the median run", lambda lab: many_runs.open_run(lab, "median")),

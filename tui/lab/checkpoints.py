@@ -56,7 +56,7 @@ class Checkpoints:
 
 def _bytes_in(run: Run) -> int:
     """Roughly. Tables fill up as a run goes on, and a student's learner may have any."""
-    shared = set(map(id, run.learner.ops.constants))
+    shared = set(map(id, run.learner.setup.ops.constants))
     parts = (*vars(run).values(), *vars(run.learner).values())
     return sum(_size_of(part) for part in parts if id(part) not in shared)
 

@@ -39,11 +39,11 @@ def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
 
 def of_run(run: Run, reading: Reading, hide_truth: bool) -> list[str]:
     world, truth, found = run.world, reading.truth, []
-    if run.path and run.move == 0 and not world.model.is_exit[world.model.dest.flat[run.path[-1]]]:
+    if run.path and run.move == 0 and not world.model.is_exit[world.model.lists[0][run.path[-1]]]:
         found.append(f"Cut off after {counted(run.last_length, 'move')}, with no exit reached.")
     if reading.diverged:
         found.append("Diverged: some estimates are no longer numbers. Is a step too large?")
-    if not reading.has_error:
+    if reading.off_its_policy:
         found.append("Driven moves are not the policy's, so there is no error to measure.")
     if not hide_truth:
         found += of_truth(world, truth, reading.passive)
@@ -56,7 +56,7 @@ def of_run(run: Run, reading: Reading, hide_truth: bool) -> list[str]:
             found.append(f"This policy never comes to {_cells(truth, skipped)}{tip}.")
         return found
     checked = run.trials and world.model.is_exit.any() and world.model.n_states <= SOLVED_AT_ONCE
-    if checked and metrics.never_ends(world, reading.best[None])[0]:
+    if checked and metrics.never_ends(world, reading.weights[None])[0]:
         found.append("Never ends: these arrows, followed strictly, may reach no exit.")
     return found
 

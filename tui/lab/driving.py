@@ -1,7 +1,6 @@
 """The driving mode: a person chooses the actions."""
 
 from rl_core.errors import InputError
-from rl_core.worlds.directions import DIRECTIONS
 from tui.lab.lab import Lab
 from tui.lab.moves import go_to
 from tui.lab.scenario import check_action
@@ -15,10 +14,10 @@ def toggle_driving(lab: Lab) -> None:
     lab.change(driving=not lab.scenario.driving, experiment=0)
 
 
-def drive(lab: Lab, direction: int) -> None:
+def drive(lab: Lab, direction: str) -> None:
     """A driven move starts a new future, so any later ones are forgotten."""
     _check_drivable(lab)
-    action = check_action(DIRECTIONS[direction], lab.scenario.world)
+    action = check_action(direction, lab.scenario.world)
     lab.player.stop()
     lab.work()
     run = lab.timeline.run

@@ -10,7 +10,7 @@ import numpy as np
 
 from rl_core.errors import InputError
 from rl_core.exact.solution import evaluate
-from rl_core.worlds.directions import ARROWS, DIRECTIONS, Cell
+from rl_core.worlds.directions import ARROW_OF, Cell
 from rl_core.worlds.marks import FLOOR, START, Grid, Mark, Special, check_size
 from rl_core.worlds.policies import ArrowMap
 from rl_core.worlds.world import World
@@ -88,7 +88,7 @@ def _redrawn(
     new = replace(new, cell_names=names) if names != world.cell_names else new
     if arrows is None and isinstance(world.policy, str):
         return replace(new, policy=world.policy)
-    first = ARROWS[DIRECTIONS.index(world.actions[0])]
+    first = ARROW_OF[world.actions[0]]
     policy: ArrowMap = tuple(
         tuple(
             str(arrow or first) if new.is_floor(mark) else ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats
+from rl_core.arrays import Floats, Weights
 from rl_core.runs import metrics
 from rl_core.runs.run import Run
 from rl_core.worlds.world import World
@@ -18,7 +18,7 @@ class Sample:
     trial: int
     moves: int
     u: Floats
-    policy: Bools
+    policy: Weights
     values: dict[str, float]
 
 
@@ -41,7 +41,7 @@ class History:
             reading = run.read()
             error = np.nan if reading.rms_error is None else reading.rms_error
             values = {"rms_error": error, "return": run.last_return}
-            self.samples.append(Sample(run.trials, run.moves, reading.u, reading.best, values))
+            self.samples.append(Sample(run.trials, run.moves, reading.u, reading.weights, values))
 
     def forget_from(self, move: int) -> None:
         self.samples = [sample for sample in self.samples if sample.moves < move]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rl_core.errors import InputError
 from rl_core.runs.spec import LearnerSpec
+from rl_core.worlds.directions import DIRECTIONS
 from tui.lab.clock import Clock
 from tui.lab.drafts import Drafts
 from tui.lab.experiment import LiveExperiment
@@ -75,7 +76,10 @@ class Lab:
             return ["experiment", "lab"]
         if self.layers:
             return [self.layers[-1].mode, "lab"]
-        return ["drive", "lab"] if self._scenario.driving else ["lab"]
+        if not self._scenario.driving:
+            return ["lab"]
+        has_more = not set(self._scenario.world.actions) <= set(DIRECTIONS)
+        return ["drive", "king", "lab"] if has_more else ["drive", "lab"]
 
     def open(self, scenario: Scenario) -> None:
         """Start afresh on another scenario."""

@@ -1,7 +1,7 @@
 """What the keys do that change the view, the chart and the cursor."""
 
 from rl_core.errors import InputError
-from rl_core.worlds.directions import STEPS
+from rl_core.worlds.directions import STEP_OF
 from tui.lab.lab import Lab
 from tui.lab.scenario import usual_chart
 from tui.names import CHARTS, MAX_PINS, VIEWS
@@ -23,11 +23,11 @@ def _after(current: str, names: tuple[str, ...], skipped: tuple[str, ...]) -> st
     return next(name for name in names[at:] + names[:at] if name not in skipped)
 
 
-def move_cursor(lab: Lab, direction: int) -> None:
+def move_cursor(lab: Lab, direction: str) -> None:
     """The first press shows the cursor on the start, and moves it from there."""
     world = lab.scenario.world
     x, y = lab.scenario.cursor or world.model.cell(world.model.starts[0])
-    target = (x + STEPS[direction][0], y + STEPS[direction][1])
+    target = (x + STEP_OF[direction][0], y + STEP_OF[direction][1])
     lab.change(cursor=target if target in world else (x, y))
 
 

@@ -27,8 +27,13 @@ def step_trials(lab: Lab, count: int) -> None:
 
 
 def restart(lab: Lab) -> None:
+    """A student's file is read again, so that a mend can be tried at once."""
     go_to(lab, (0, 0))
-    lab.change(driven={})
+    learners = tuple(spec.reloaded() for spec in lab.scenario.learners)
+    for spec in learners:
+        if spec.source:
+            lab.roster.remember(spec)
+    lab.change(driven={}, learners=learners, position=(0, 0))
 
 
 def play_or_pause(lab: Lab) -> None:

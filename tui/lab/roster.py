@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from rl_core.runs.spec import LEARNERS, LearnerSpec, parse_learner
+from rl_core.learners import LEARNERS
+from rl_core.runs.spec import LearnerSpec, parse_learner
 
 NUMBERED = {
     "Optimal": "optimal",

@@ -10,7 +10,7 @@ from rl_core.errors import InputError, quoted
 from rl_core.runs.spec import LearnerSpec, parse_learner
 from rl_core.runs.starting import start
 from rl_core.settings import as_text
-from rl_core.worlds.directions import DIRECTIONS, Cell
+from rl_core.worlds.directions import STEP_OF, Cell
 from rl_core.worlds.given_trial import Trial
 from rl_core.worlds.policies import policy_text
 from rl_core.worlds.world import WORLD_SETTINGS, World
@@ -18,6 +18,10 @@ from tui.names import CHARTS, VIEWS
 
 Position = tuple[int, int]
 """Trials finished, and moves made in the next one."""
+_LETTERS = {
+    action: f"[{action[0]}{action.partition('-')[2][0]}]" if "-" in action else action[0]
+    for action in STEP_OF
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +115,7 @@ class Scenario:
         """The command that opens this screen, each flag grouped with its value."""
         flags: list[tuple[str, object]] = [
             ("legend", self.legend),
-            *((name.replace("_", "-"), text) for name, text in self.changed_settings().items()),
+            *(_as_flag(name, text) for name, text in self.changed_settings().items()),
             *(("learner", str(spec)) for spec in self.learners),
             ("focus", self.focus and self.focus + 1),
             ("seed", self.seed),
@@ -135,6 +139,11 @@ class Scenario:
         return [["gridlab", self.source], *words]
 
 
+def _as_flag(name: str, text: str) -> tuple[str, object]:
+    flag = name.replace("_", "-")
+    return {"true": (flag, True), "false": (f"no-{flag}", True)}.get(text, (flag, text))
+
+
 def usual_chart(pins: Sequence[object]) -> str:
     return "cells" if pins else CHARTS[0]
 
@@ -144,23 +153,23 @@ def setting_text(world: World, name: str) -> str:
 
 
 def driven_text(driven: Mapping[int, str]) -> str:
-    """`uurr` for the first four moves; `uurr,9=dl` if moves 9 and 10 were driven too."""
+    """`uurr` for the first four moves, and `uurr,9=d[ur]` with moves 9 and 10, one diagonal."""
     stretches = []
     for _, stretch in groupby(enumerate(sorted(driven)), lambda pair: pair[1] - pair[0]):
         numbers = [number for _, number in stretch]
-        letters = "".join(driven[number][0] for number in numbers)
+        letters = "".join(_LETTERS[driven[number]] for number in numbers)
         stretches.append(letters if numbers[0] == 1 else f"{numbers[0]}={letters}")
     return ",".join(stretches)
 
 
 def parse_driven(text: str, world: World) -> dict[int, str]:
-    by_letter = {direction[0]: direction for direction in DIRECTIONS}
+    by_letter = {letters: action for action, letters in _LETTERS.items()}
     driven = {}
     for stretch in filter(None, text.lower().split(",")):
-        match = re.fullmatch(r"(?:([1-9]\d{0,17})=)?([urdl]+)", stretch.strip())
+        match = re.fullmatch(r"(?:([1-9]\d{0,17})=)?((?:[urdls]|\[[ud][lr]\])+)", stretch.strip())
         if not match:
-            raise InputError(f"--driven: {quoted(stretch)} should be like uurr or 9=dl")
-        for number, letter in enumerate(match[2], int(match[1] or 1)):
+            raise InputError(f"--driven: {quoted(stretch)} should be like uurr, 9=dl or r[ur]")
+        for number, letter in enumerate(re.findall(r"\[..\]|.", match[2]), int(match[1] or 1)):
             driven[number] = check_action(by_letter[letter], world)
     return driven
 

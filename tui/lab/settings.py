@@ -48,6 +48,7 @@ class Settings(Layer):
                 "World",
             )
             for name, s in WORLD_SETTINGS.items()
+            if {"slips": world.noise, "gusts": any(world.wind)}.get(name, True)
         ]
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))

@@ -7,6 +7,7 @@ from rl_core.errors import InputError
 from rl_core.exact.solution import solve
 from rl_core.learning.explanation import Explanation
 from rl_core.runs import metrics
+from rl_core.runs.moving import mover_of
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Move, Run
 from rl_core.runs.spec import LearnerSpec
@@ -22,6 +23,8 @@ from tui.names import SOLVED_AT_ONCE
 
 STRIDE_SECONDS = 0.002
 CHECKPOINT_SECONDS = 0.003
+READS_RECORDED = 1000
+"""A few milliseconds of recording, which is some hundred updates."""
 
 
 def identity(scenario: Scenario, spec: LearnerSpec) -> tuple[object, ...]:
@@ -113,7 +116,7 @@ class Timeline:
         metrics.judged_states(self.world, passive)
         for solution in (solve(self.world), metrics.truth_for(self.world, passive)):
             _ = solution.endless, solution.reachable, solution.visited, self.world.model.lists
-        _ = self.world.model.graph.slot
+        _ = mover_of(self.world.model).outcome_lists
         release_memory()  # the solver's
 
     def _begin(self) -> Run:
@@ -125,6 +128,7 @@ class Timeline:
             scenario.given.trials if scenario.given else None,
             scenario.initial.table if scenario.initial and self.spec.kind.takes_initial else None,
         )
+        run.explaining = READS_RECORDED
         self.checkpoints.keep(run)
         self.history.record(run)
         return run

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError, quoted
 from rl_core.numbers import NUMBER
-from rl_core.worlds.directions import STEPS
+from rl_core.worlds.directions import DIRECTIONS, STEP_OF
 from rl_core.worlds.files.guesses import guessed_legend
 from rl_core.worlds.files.labels import counts_off
 from rl_core.worlds.files.legends import BLANK, OTHER_WALLS, Meanings
@@ -105,7 +105,7 @@ def _codes(rows: list[Row], counts: Counter[str], meanings: Meanings, bare: bool
     if any(isinstance(mark, str) and mark not in (WALL, START) for mark in marks.values()):
         return None
     starts = [cell for cell, mark in marks.items() if mark == START]
-    near = {(x + dx, y + dy) for x, y in starts for dx, dy in STEPS}
+    near = {(x + dx, y + dy) for x, y in starts for dx, dy in map(STEP_OF.__getitem__, DIRECTIONS)}
     if all(cell in near for cell, mark in marks.items() if isinstance(mark, float)):
         return None
     # A world file is written for gridlab, whose editor puts a sign on all but 0.

@@ -8,25 +8,28 @@ from pathlib import Path
 from rl_core.errors import InputError, located, unknown
 from rl_core.numbers import parse_number
 from rl_core.settings import Setting
-from rl_core.worlds.directions import DIRECTIONS
+from rl_core.worlds.directions import STEP_OF
+from rl_core.worlds.files.cells import ACTION, parse_cells
 from rl_core.worlds.files.legends import Meanings, parse_legend
 from rl_core.worlds.files.maps import parse_map
 from rl_core.worlds.files.sheets import is_sheet
-from rl_core.worlds.files.text import DATA, Source, parse_toml, read_text, table_of
+from rl_core.worlds.files.text import DATA, Source, list_of, parse_toml, read_text, table_of
 from rl_core.worlds.generated import GENERATORS, generate
-from rl_core.worlds.marks import MAX_SIDE, START, Special
+from rl_core.worlds.marks import MAX_SIDE
 from rl_core.worlds.world import WORLD_SETTINGS, World
 
 BUILT_IN = (
     *("4x3", "4x3-walk", "4x3-4e", "book", "bridge", "ledge", "discount", "maze", "jumps"),
-    *("corners", "corridor", "windy", "cliff", "dyna-maze", "frozen-lake", "frozen-lake-8x8"),
+    *("corners", "corridor", "windy", "windy-king", "windy-gusts", "cliff", "walk-19", "dyna-maze"),
+    *("noisy-grid", "river", "frozen-lake", "frozen-lake-8x8"),
 )
 _NOT_KEYS = ("grid", "name", "cell_names", "settings_from")
 KEYS = ["map", *(field.name for field in fields(World) if field.name not in _NOT_KEYS)]
+AnyWorld = World | Source
+"""A world, or its name or path."""
 _LAKE = "frozen-lake"
 _MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTILINE | re.IGNORECASE)
 _WIND = Setting("wind", 0, "Cells pushed upward", -MAX_SIDE, MAX_SIDE, whole=True)
-_COORDINATE = Setting("jump_to", 1, "A coordinate", whole=True)
 
 
 def load_world(source: Source, legend: str | None = None, **settings: object) -> World:
@@ -49,6 +52,12 @@ def load_world(source: Source, legend: str | None = None, **settings: object) ->
         files = [name + end for end in (".toml", ".txt", ".csv") if os.path.lexists(name + end)]
         raise unknown("world", name, files or [*BUILT_IN, *(f"{kind}:WxH" for kind in GENERATORS)])
     return world.with_settings(**settings)
+
+
+def as_world(world: AnyWorld, **settings: object) -> World:
+    if not isinstance(world, World):
+        return load_world(world, **settings)  # type: ignore[arg-type]
+    return world.with_settings(**settings) if settings else world
 
 
 def file_of(source: Source) -> Path | None:
@@ -94,7 +103,7 @@ def _build(document: dict[str, object], name: str, map_line: int, more_legend: s
     for key in ("map", "description", "source", "policy", "legend"):
         if not isinstance(document.get(key, ""), str):
             raise InputError(f"{key} must be text in quotes", key)
-    cells = document["cells"] = _parse_cells(document.get("cells", {}))
+    cells = document["cells"] = parse_cells(document.get("cells", {}))
     legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
     legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}
     drawn = parse_map(str(document.pop("map")), Meanings(legend, cells), map_line, bare=False)
@@ -103,48 +112,12 @@ def _build(document: dict[str, object], name: str, map_line: int, more_legend: s
         with located("bump_reward", key="bump_reward"):
             document["bump_reward"] = parse_number(document["bump_reward"])
     if "wind" in document:
-        document["wind"] = tuple(_WIND.parse(n) for n in _list(document, "wind"))
+        document["wind"] = tuple(_WIND.parse(n) for n in list_of(document, "wind"))
     if "actions" in document:
-        action = Setting("action", "up", "A direction", choices=DIRECTIONS)
-        named = {action.parse(word) for word in _list(document, "actions")}
-        document["actions"] = tuple(d for d in DIRECTIONS if d in named)
+        named = {ACTION.parse(word) for word in list_of(document, "actions")}
+        document["actions"] = tuple(d for d in STEP_OF if d in named)
     policy = document.pop("policy", "optimal")
     return World(drawn.grid, name, **document).with_settings(policy=policy)  # type: ignore[arg-type]
-
-
-def _parse_cells(value: object) -> dict[str, Special]:
-    if not isinstance(value, dict):
-        raise InputError("cells must be a table, as in cells.M = { reward = -0.5 }", "cells")
-    cells: dict[str, Special] = {}
-    for key, definition in value.items():
-        letter = key.upper()
-        with located(f"cells.{key}", key=f"cells.{key}"):
-            if len(letter) != 1 or not letter.isalpha() or letter == START:
-                raise InputError("a cell's name is one letter, other than S")
-            if letter in cells:
-                raise InputError("defined twice: upper and lower case are the same letter")
-            cells[letter] = _parse_special(table_of(definition, [f.name for f in fields(Special)]))
-    return cells
-
-
-def _parse_special(table: dict[str, object]) -> Special:
-    back_to_start = table.get("back_to_start", False)
-    if not isinstance(back_to_start, bool):
-        raise InputError("back_to_start must be true or false")
-    special = Special(parse_number(table["reward"]) if "reward" in table else None, back_to_start)
-    if "jump_to" not in table:
-        return special
-    target = [int(_COORDINATE.number(n)) for n in _list(table, "jump_to")]
-    if len(target) != 2:
-        raise InputError("jump_to must be [x, y]")
-    return replace(special, jump_to=(target[0], target[1]))
-
-
-def _list(table: dict[str, object], key: str) -> list[object]:
-    value = table[key]
-    if not isinstance(value, list):
-        raise InputError(f"{key} must be a list in square brackets", key)
-    return value
 
 
 def _line_of(key: str, text: str) -> int | None:

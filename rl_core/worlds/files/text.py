@@ -61,3 +61,10 @@ def table_of(value: object, keys: list[str]) -> dict[str, object]:
             raise InputError(f"{key} is given twice", written)
         table[key] = item
     return table
+
+
+def list_of(table: dict[str, object], key: str) -> list[object]:
+    value = table[key]
+    if not isinstance(value, list):
+        raise InputError(f"{key} must be a list in square brackets", key)
+    return value

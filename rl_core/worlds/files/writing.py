@@ -1,9 +1,9 @@
 """A world as the keys of a world file, in marks that its legend reads back."""
 
-from dataclasses import asdict
 from string import ascii_uppercase
 
 from rl_core.errors import InputError
+from rl_core.worlds.files.cells import special_table
 from rl_core.worlds.files.legends import Meanings, legend_text
 from rl_core.worlds.files.loading import KEYS
 from rl_core.worlds.marks import FLOOR, Mark, mark_text
@@ -61,8 +61,5 @@ def world_document(world: World) -> dict[str, object]:
     if not isinstance(world.policy, str):
         document["policy"] = policy_text(world, "\n") + "\n"
     if world.cells:
-        document["cells"] = {
-            letter: {k: v for k, v in asdict(special).items() if v is not None and v is not False}
-            for letter, special in world.cells.items()
-        }
+        document["cells"] = {letter: special_table(cell) for letter, cell in world.cells.items()}
     return document

@@ -1,0 +1,52 @@
+"""The Bellman backup at one cell, which explains every learner that solves a whole system."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.learning.explanation import Update
+from rl_core.numbers import exact
+from rl_core.worlds.model import Model
+
+
+def backup(
+    model: Model,
+    s: int,
+    rule: str,
+    reward: float,
+    chances: Mapping[int, float],
+    u: Floats | Mapping[int, float],
+) -> Update:
+    """R + γ Σ chance × utility, the likeliest next state first."""
+    states, gamma = sorted(chances, key=lambda s2: -chances[s2]), model.discount
+    value = reward + gamma * sum(chances[s2] * float(u[s2]) for s2 in states)
+    total = " + ".join(["{}×{}"] * len(states)) or "0"
+    working = "{} + " + (total if gamma == 1 else f"{exact(gamma)} [ {total} ]")
+    numbers = (reward, *(float(n) for s2 in states for n in (chances[s2], u[s2])))
+    return Update(f"U{model.name(s)}", rule, working, numbers, value, s, tuple(states))
+
+
+def true_chances(model: Model, s: int, weights: Floats) -> dict[int, float]:
+    """Of each next state, with the actions mixed by `weights`."""
+    chances: dict[int, float] = {}
+    by_outcome = weights @ model.chances[model.kind[s]]
+    for s2, chance in zip(model.dest[s].tolist(), by_outcome.tolist(), strict=True):
+        if chance:
+            chances[s2] = chances.get(s2, 0.0) + chance
+    return chances
+
+
+def true_backup(model: Model, s: int, weights: Floats, u: Floats, rule: str = "") -> Update:
+    """By the world's own model."""
+    reward = float(weights @ model.averaged.reward[s])
+    return backup(model, s, rule, reward, true_chances(model, s, weights), u)
+
+
+def best_backup(model: Model, s: int, u: Floats, a: int | None = None) -> Update:
+    """For the action `a`, or else for the one that is best under `u`."""
+    only = np.eye(model.n_actions)
+    if a is None:
+        a = int(np.argmax([true_backup(model, s, weights, u).value for weights in only]))
+    rule = f"max over a of  R + γ Σ P(s'|s,a) U(s'), by {model.arrow(a)}"
+    return true_backup(model, s, only[a], u, rule)

@@ -1,0 +1,137 @@
+"""Models that are learned by counting where moves lead."""
+
+from typing import Self
+
+import numpy as np
+
+from rl_core.arrays import Floats, Ints, in_groups, shares
+from rl_core.exact.chain import Chain, Rewards, follow
+from rl_core.exact.graph import Graph
+from rl_core.learning.learner import Setup
+from rl_core.learning.ops import Each
+from rl_core.mdp import MDP, first_alike
+
+
+class Successors:
+    """A few slots for each state's counts, never states x states.
+
+    A slot tells a learner nothing until it is counted.
+    """
+
+    def __init__(self, setup: Setup) -> None:
+        mdp, ops = setup.world.model.averaged, setup.ops
+        if "successors" not in mdp.cache:
+            mdp.cache["successors"] = Graph(_distinct_successors(mdp), mdp.xy)
+        self.graph: Graph = mdp.cache["successors"]
+        self.width = self.graph.dest.shape[1]
+        # As offsets, so that they hold for every run of a batch.
+        self._offsets = ops.constant(self.graph.dest - np.arange(mdp.n_states)[:, None])
+        self._position = ops.position
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def slot(self, s: Each, s2: Each) -> Each:
+        return self._position(self._offsets, s, self.width, s2 - s)
+
+    def by_next_state(self, s: int, by_slot: Floats) -> dict[int, float]:
+        pairs = zip(self.graph.dest[s].tolist(), by_slot.tolist(), strict=True)
+        return {s2: value for s2, value in pairs if value}
+
+
+def _distinct_successors(mdp: MDP) -> Ints:
+    """[state, slot], filled up with the state itself."""
+    is_new = first_alike(mdp.dest) == np.arange(mdp.n_outcomes)
+    slot = is_new.cumsum(axis=1) - 1
+    successors = np.repeat(np.arange(mdp.n_states)[:, None], slot.max() + 1, axis=1)
+    successors[np.nonzero(is_new)[0], slot[is_new]] = mdp.dest[is_new]
+    return successors
+
+
+class KnownChances:
+    """M(s,s') under a policy, as the world has it."""
+
+    def __init__(self, setup: Setup, policy: Floats) -> None:
+        self._chain = follow(setup.world.model.averaged, policy[None])[0]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def solve(self, r: Floats) -> Floats:
+        """The U for which U = R + γ M U, in each run."""
+        by_run = r.reshape(-1, self._chain.ends.shape[1])
+        return self._chain.utilities(Rewards.of(by_run)).ravel()
+
+    def row(self, s: int) -> dict[int, float]:
+        chances: dict[int, float] = {}
+        for s2, chance in zip(self._chain.graph.dest[s], self._chain.chance[0, s], strict=True):
+            chances[int(s2)] = chances.get(int(s2), 0.0) + float(chance)
+        return {s2: chance for s2, chance in chances.items() if chance}
+
+
+class CountedChances:
+    """M(s,s') as the share of the moves from s that have led to s'."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._successors, self._gamma = Successors(setup), setup.world.discount
+        self._counts = setup.ops.table(self._successors.graph.dest.size)
+
+    def count(self, s: Each, s2: Each) -> None:
+        successors = self._successors
+        self._counts[s * successors.width + successors.slot(s, s2)] += 1
+
+    def solve(self, r: Floats) -> Floats:
+        counts = np.reshape(self._counts, (-1, *self._successors.graph.dest.shape))
+        groups = zip(in_groups(counts), in_groups(r.reshape(len(counts), -1)), strict=True)
+        return np.concatenate([self._solve(shares(n), r) for n, r in groups]).ravel()
+
+    def _solve(self, m: Floats, r: Floats) -> Floats:
+        chain = Chain(self._successors.graph, m, self._gamma)
+        if self._gamma == 1:
+            # Cells with no way out seen yet have no finite answer, so they stay at 0.
+            r = np.where(chain.trapped, 0.0, r)
+        return chain.utilities(Rewards.of(r))
+
+    def row(self, s: int) -> dict[int, float]:
+        width = self._successors.width
+        counts = np.array(self._counts[s * width : (s + 1) * width])
+        return self._successors.by_next_state(s, shares(counts))
+
+
+class LearnedModel:
+    """R(s,a), M(s,a,s') and N(s,a). Its arrays are [action, state], with runs end to end."""
+
+    def __init__(self, setup: Setup) -> None:
+        model, array, self.successors = setup.world.model, setup.ops.array, Successors(setup)
+        shape, width = (model.n_actions, model.n_states), self.successors.width
+        self.tries, self.reward, self._earned = array(*shape), array(*shape), array(*shape)
+        self.chances, self._counts = array(width, *shape), array(width, *shape)
+        first = np.arange(setup.ops.runs)[:, None] * model.n_states
+        self._dest = (self.successors.graph.dest.T[:, None] + first).reshape(width, -1)
+        setup.ops.constants.append(self._dest)
+        self.last_u: Floats = np.zeros(0)
+        """[slot, state]: the utilities that `expected` last read."""
+
+    def count(self, s: Each, a: Each, r: Each, s2: Each) -> None:
+        self.tries[a, s] = n = self.tries[a, s] + 1
+        self._earned[a, s] = earned = self._earned[a, s] + r
+        self._counts[self.successors.slot(s, s2), a, s] += 1
+        self.reward[a, s] = earned / n
+        self.chances[:, a, s] = self._counts[:, a, s] / n
+
+    def add_exit(self, s: Each, utility: Each) -> None:
+        """Every action there is surely worth its utility, and leads nowhere."""
+        self.reward[:, s], self.tries[:, s] = utility, np.inf
+
+    def expected(self, u: Floats) -> Floats:
+        """Σ M(s,a,s') U(s')"""
+        self.last_u = u.take(self._dest)
+        total: Floats = np.einsum("kas,ks->as", self.chances, self.last_u)
+        return total
+
+    def part(self, states: Ints) -> "LearnedModel":
+        """For planning in some whole runs alone."""
+        part = object.__new__(LearnedModel)
+        part.tries, part.reward = self.tries[:, states], self.reward[:, states]
+        part.chances, part._dest = self.chances[:, :, states], self._dest[:, : len(states)]
+        return part

@@ -1,0 +1,136 @@
+"""Writes a recorded term out twice: in symbols, and as a sum to put its numbers in."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from rl_core.learning.recording.notation import place_of, symbol
+from rl_core.learning.recording.terms import ARITHMETIC, Term
+from rl_core.numbers import brief
+from rl_core.worlds.model import Model
+
+LONGEST = 16
+"""A sum with more numbers than this is folded into a name."""
+SUM, PRODUCT, POWER, ATOM = range(4)
+_BINDS = {"+": SUM, "-": SUM, "×": PRODUCT, "/": PRODUCT, "^": POWER}
+
+
+class Formula(NamedTuple):
+    symbols: str
+    working: str = "{}"
+    numbers: tuple[float, ...] = ()
+    binds: int = ATOM
+    read: tuple[int, ...] = ()
+    """The states whose entries it has."""
+
+    def within(self, binds: int) -> "Formula":
+        if self.binds >= binds:
+            return self
+        return self._replace(
+            symbols=f"[ {self.symbols} ]", working=f"[ {self.working} ]", binds=ATOM
+        )
+
+
+class Writer:
+    def __init__(self, model: Model, folded: Collection[str]) -> None:
+        self._model, self._folded = model, folded
+
+    def formula(self, term: Term, is_whole: bool = False) -> Formula:
+        """A term that `is_whole` is written out even if it has a name that is folded."""
+        if term.entry and not term.parts:
+            place = place_of(term.entry, self._model)
+            read = () if place.state is None else (place.state,)
+            return Formula(str(place), numbers=(float(term),), read=read)
+        if not term.parts or (term.name in self._folded and not is_whole):
+            return Formula(symbol(term.name) or brief(term, 6), numbers=(float(term),))
+        if term.operation == "minus":
+            inner = self.formula(term.parts[0]).within(PRODUCT)
+            return inner._replace(symbols=f"-{inner.symbols}", working=f"-{inner.working}")
+        if term.operation not in ARITHMETIC:
+            return self._over_many(term)
+        left, right = term.parts
+        if term.operation in "+-" and self._is_nothing(right):
+            return self.formula(left)
+        if term.operation == "+" and self._is_nothing(left):
+            return self.formula(right)
+        if not is_whole and self._is_long_sum(term):
+            return Formula("Σ", numbers=(float(term),))
+        return _joined(self.formula(left), term.operation, self.formula(right))
+
+    def _over_many(self, term: Term) -> Formula:
+        """A max, a min or a mean. The first part of a max is the one that won."""
+        entries = [part.entry for part in term.parts if part.entry and not part.parts]
+        if len(entries) < len(term.parts):
+            winner = self.formula(term.parts[0]).within(ATOM)
+            return winner._replace(symbols=f"{term.operation} {winner.symbols}")
+        places = [place_of(entry, self._model) for entry in entries]
+        read = tuple(place.state for place in places if place.state is not None)
+        rows = {(entry.table, entry.keys[:-1]) for entry in entries}
+        one_row = len(rows) == 1 or len({(p.table, p.keys[:-1]) for p in places}) == 1
+        if one_row and len(places[0].keys) > 1 and len(set(places)) == self._model.n_actions:
+            symbols = f"{term.operation} {places[0]._replace(keys=(*places[0].keys[:-1], '·'))}"
+        else:
+            symbols = f"{term.operation}({', '.join(sorted(map(str, places)))})"
+        return Formula(symbols, numbers=(float(term),), read=read)
+
+    def _is_nothing(self, term: Term) -> bool:
+        """The 0 that starts a sum, or an exit's own entry: its utility comes with the reward."""
+        if float(term) or term.operation in ("/", "^"):
+            return False
+        if term.parts:
+            return (any if term.operation == "×" else all)(map(self._is_nothing, term.parts[:9]))
+        if term.entry is None:
+            return not term.name
+        state = place_of(term.entry, self._model).state
+        return state is not None and bool(self._model.is_exit[state]) and not term.name
+
+    def _is_long_sum(self, term: Term) -> bool:
+        """Whether it is too long even when folded, and none of its parts accounts for that."""
+        if term.size <= LONGEST or self._size(term, LONGEST) <= LONGEST:
+            return False
+        inner = max(term.parts, key=lambda part: part.size)
+        return term.operation == "+" and (inner.operation == "+" or inner.size <= LONGEST)
+
+    def _size(self, term: Term, depth: int) -> int:
+        if term.name in self._folded or term.operation not in ARITHMETIC:
+            return 1
+        return sum(self._size(part, depth - 1) for part in term.parts) if depth else term.size
+
+
+def _joined(left: Formula, sign: str, right: Formula) -> Formula:
+    binds = _BINDS[sign]
+    left, right = left.within(binds + (sign == "^")), right.within(binds + (sign in "-/^"))
+    between, in_numbers = (f" {sign} ",) * 2
+    if sign == "×":
+        between = "×" if right.symbols[0] in "-0123456789" else " "
+        in_numbers = " " if right.working[0] == "[" else "×"
+    elif sign == "^":
+        between = in_numbers = sign
+        left = left._replace(working=f"({left.working})") if left.numbers[0] < 0 else left
+    return Formula(
+        left.symbols + between + right.symbols,
+        left.working + in_numbers + right.working,
+        left.numbers + right.numbers,
+        binds,
+        left.read + right.read,
+    )
+
+
+def names_to_fold(terms: Collection[Term]) -> dict[str, Term]:
+    """Variables that hold a long sum, or are built on their own past, as G = r + γ G is."""
+    folded: dict[str, Term] = {}
+    for term in terms:
+        for part in named_parts(term):
+            inner = (p for child in part.parts for p in named_parts(child))
+            if part.name not in folded and (
+                part.size > LONGEST or any(other.name == part.name for other in inner)
+            ):
+                folded[part.name] = part
+    return folded
+
+
+def named_parts(term: Term, depth: int = 8) -> Iterator[Term]:
+    if term.parts and term.name:
+        yield term
+    if depth and term.operation in ARITHMETIC:
+        for part in term.parts:
+            yield from named_parts(part, depth - 1)

@@ -1,0 +1,157 @@
+"""What a learner did with one move or sweep, and the explanation that follows from it."""
+
+import io
+import random
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
+from functools import cached_property, reduce
+from math import isclose
+from operator import getitem
+from typing import Any, Self
+
+import numpy as np
+
+from rl_core.learning.console import no_console
+from rl_core.learning.explanation import Explanation, Update
+from rl_core.learning.learner import Learner
+from rl_core.learning.recording.equations import LONGEST, Writer, named_parts, names_to_fold
+from rl_core.learning.recording.notation import place_of, symbol
+from rl_core.learning.recording.scratch import EnoughRecorded, Scratch, Write
+from rl_core.learning.recording.terms import Entry, Term
+from rl_core.numbers import brief, counted
+
+ESTIMATES = ("u", "q")
+
+
+class Record:
+    """Made just before the learner does the same `work` for real, and then shown its result."""
+
+    def __init__(
+        self, learner: Learner, work: Callable[[Any], object], most_reads: float, trusted: bool
+    ) -> None:
+        """Code that is not `trusted` may print, or draw random numbers that are not its own."""
+        self._model = learner.setup.world.model
+        self.writes: list[Write] = []
+        self._kept: list[object] = []
+        self.is_whole = self.failed = False
+        try:
+            scratch = Scratch(learner, most_reads)
+            with suppress(EnoughRecorded), nullcontext() if trusted else _leaving_no_trace():
+                work(scratch.learner)
+                scratch.find_other_changes()
+                self.is_whole = True
+        except (Exception, SystemExit):  # if the fault is the rule's own, the real move shows it
+            self.failed = True
+            return
+        self.writes = _worth_showing(scratch.writes)
+        kept = vars(scratch.learner).values()
+        self._kept = [list.copy(x) if isinstance(x, list) else x for x in kept if _is_waiting(x)]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def check_against(self, learner: Learner) -> None:
+        """A rule with luck of its own may not do the same twice. Then only its result is known."""
+        last = {write.entry: write for write in self.writes if self.is_whole}
+        with suppress(LookupError, AttributeError, TypeError):
+            real = {e: float(reduce(getitem, e.keys, getattr(learner, e.table))) for e in last}
+            if not all(isclose(real[entry], last[entry].new, abs_tol=1e-12) for entry in last):
+                self.failed, self.writes = True, []
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        terms = [write.new for write in self.writes if isinstance(write.new, Term)]
+        folded = names_to_fold(terms)
+        writer = Writer(self._model, folded)
+        updates = tuple(self._update(write, writer) for write in self.writes)
+        badges = {
+            update.written: f"{symbol(part.name)} {brief(part, 2)}"
+            for update, write in zip(updates, self.writes, strict=True)
+            if update.written is not None and isinstance(write.new, Term)
+            for part in [*(p for p in named_parts(write.new) if p.name in folded)][:1]
+        }
+        notes = [self._definition(term, writer) for term in folded.values()]
+        if not self.is_whole:
+            notes.append(f"These are its first {counted(len(updates), 'update')}.")
+        return Explanation(updates, " ".join(filter(None, notes)), badges)
+
+    def explanation_of_move(self, s: int) -> Explanation:
+        """Adds the moves that the learner keeps for later, unless it has learned from this one."""
+        found = self.explanation
+        kept = max(self._kept, key=lambda moves: len(_as_moves(moves)), default=[])
+        waiting = Counter(move[0] for move in _as_moves(kept) if isinstance(move[0], int))
+        if not waiting or any(self._learns_from(s, write) for write in self.writes):
+            return found
+        if found.updates:
+            note = "This move's own update waits."
+        else:
+            note = f"Nothing is learned yet: {counted(waiting.total(), 'move')} waiting."
+        badges = {state: f"{count} waiting" for state, count in waiting.items()}
+        return Explanation(found.updates, f"{found.note} {note}".strip(), badges)
+
+    def _learns_from(self, s: int, write: Write) -> bool:
+        if isinstance(write.new, Term):
+            return write.new.has_reward
+        return place_of(write.entry, self._model).state == s
+
+    def _update(self, write: Write, writer: Writer) -> Update:
+        place = place_of(write.entry, self._model)
+        if not isinstance(write.new, Term):
+            return changed(str(place), place.state, write.old, write.new)
+        formula = writer.formula(write.new, is_whole=write.new.size <= LONGEST)
+        read = tuple(dict.fromkeys(formula.read))
+        parts = formula.symbols, formula.working, formula.numbers
+        return Update(str(place), *parts, float(write.new), place.state, read)
+
+    def _definition(self, term: Term, writer: Writer) -> str:
+        name, text = symbol(term.name), writer.formula(term, is_whole=True).symbols
+        words = [f"{word}'" if word == name else word for word in text.split()]
+        return f"{name} = {' '.join(words)}." if f"{name}'" in words else ""
+
+
+def changed(target: str, state: int | None, old: float, new: float) -> Update:
+    """For arithmetic that could not be followed."""
+    rule = f"{target} + a change that cannot be followed"
+    return Update(target, rule, "{} + {}", (old, new - old), new, state)
+
+
+def _worth_showing(writes: list[Write]) -> list[Write]:
+    """Estimates, and whatever else learns. Counts and traces only keep the books."""
+
+    def learns(term: Term, entry: Entry) -> bool:
+        if term.size > LONGEST:
+            return True
+        if term.parts:
+            return any(learns(part, entry) for part in term.parts)
+        return term.entry != entry and not term.is_setting
+
+    shown = [
+        write
+        for write in writes
+        if write.entry.table in ESTIMATES
+        or (isinstance(write.new, Term) and learns(write.new, write.entry))
+    ]
+    return shown or [w for w in writes if type(w.new) is float and not w.new.is_integer()]
+
+
+def _is_waiting(kept: Any) -> bool:
+    """Whether this is the move that is being recorded, or a list of moves that ends with it."""
+    if isinstance(kept, list | deque) and kept:
+        kept = list.__getitem__(kept, -1) if isinstance(kept, list) else kept[-1]
+    return type(kept) is tuple and any(isinstance(x, Term) and x.has_reward for x in kept)
+
+
+def _as_moves(kept: Any) -> list[Any]:
+    return [kept] if isinstance(kept, tuple) else [move for move in kept if isinstance(move, tuple)]
+
+
+@contextmanager
+def _leaving_no_trace() -> Iterator[None]:
+    shared, numpys = random.getstate(), np.random.get_state()
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), no_console():
+            yield
+    finally:
+        random.setstate(shared)
+        np.random.set_state(numpys)

@@ -1,0 +1,163 @@
+"""A stand-in for a learner, on which its rule can be run and watched without changing it."""
+
+import copy
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from types import FrameType, FunctionType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rl_core.learning.learner import Learner
+from rl_core.learning.recording.tables import Watched, WatchedArray, WatchedDict, WatchedList
+from rl_core.learning.recording.terms import Entry, Term, as_term
+from rl_core.learning.step_size import StepSize
+
+_UNCHANGING = (int, float, str, bytes, type(None), np.generic, range, frozenset, type)
+_MUTABLE = (list, dict, set, np.ndarray)
+
+
+class Write(NamedTuple):
+    entry: Entry
+    old: float
+    new: float
+    """A Term, unless the arithmetic could not be followed."""
+
+
+class EnoughRecorded(BaseException):
+    """Not an Exception, so that no `except` in a rule can swallow it."""
+
+
+class _NamedStepSize(Term):
+    step_size: StepSize
+
+    def __call__(self, n: float) -> Term:
+        return Term.of(self.step_size(float(n)), name=self.name, is_setting=True)
+
+    def __imul__(self, factor: float) -> "_NamedStepSize":
+        return self
+
+
+class Scratch:
+    def __init__(self, learner: Learner, most_reads: float) -> None:
+        self.writes: list[Write] = []
+        self._original, self._reads_left = learner, most_reads
+        setup = learner.setup
+        self._copies: dict[int, Any] = {id(x): x for x in (setup, setup.ops, *setup.ops.constants)}
+        self._alive: list[object] = []  # so that no id is used twice
+        self.learner: Learner = self._copy_of(learner)
+        if getattr(self.learner, "dot", None) == setup.ops.dot:
+            self.learner.dot = self._dot
+        self._given = dict(vars(self.learner))
+
+    def read(self, value: Any, entry: Entry) -> Any:
+        self._reads_left -= 1
+        if self._reads_left < 0:
+            raise EnoughRecorded
+        if isinstance(value, int | float) and not isinstance(value, bool | Term):
+            return Term.of(value, entry=entry)
+        return self._watched(value, entry)
+
+    def write(self, entry: Entry, old: Any, new: Any, caller: FrameType) -> Any:
+        if isinstance(new, Term):
+            _name_after_variables(caller)
+            self.writes.append(Write(entry, float(old or 0), as_term(new, caller)))
+            return float(new)
+        self.writes += _changes(entry, old, new)
+        return new
+
+    def find_other_changes(self) -> None:
+        """Those made by numpy, or by putting a new table in an old one's place."""
+        followed = {write.entry for write in self.writes}
+        for name, now in vars(self.learner).items():
+            if isinstance(now, np.ndarray) or now is not self._given.get(name):
+                old = getattr(self._original, name, None)
+                if isinstance(old, list | np.ndarray):
+                    changes = _changes(Entry(name), old, now)
+                    self.writes += [write for write in changes if write.entry not in followed]
+
+    def _copy_of(self, original: Any, entry: Entry | None = None) -> Any:
+        stand_in = self._copies[id(original)] = object.__new__(type(original))
+        # A list that is written in the class is shared by its instances, and may be changed too.
+        classes = reversed(type(original).__mro__[:-1])
+        shared = {
+            k: v for c in classes for k, v in vars(c).items() if isinstance(v, (*_MUTABLE, float))
+        }
+        for name, value in (shared | vars(original)).items():
+            if isinstance(value, StepSize):
+                value = _NamedStepSize.of(value(1), name=name, is_setting=True, step_size=value)
+            elif type(value) is float and entry is None:
+                value = Term.of(value, name=name, is_setting=True)
+            elif not name.startswith("__"):
+                value = self._watched(value, Entry(name))
+            vars(stand_in)[name] = value
+        return stand_in
+
+    def _watched(self, value: Any, entry: Entry) -> Any:
+        if isinstance(value, (*_UNCHANGING, Watched)):
+            return value
+        if type(value) is tuple:
+            if all(isinstance(item, _UNCHANGING) for item in value):
+                return value
+            places = (entry.inside(at, len(value)) for at in range(len(value)))
+            return tuple(map(self._watched, value, places))
+        if id(value) not in self._copies:
+            self._alive.append(value)
+            self._copies[id(value)] = self._new_copy(value, entry)
+        return self._copies[id(value)]
+
+    def _new_copy(self, value: Any, entry: Entry) -> Any:
+        if type(value) is list:
+            return WatchedList(value).watched_by(self, entry)
+        if type(value) in (dict, defaultdict):
+            factory = getattr(value, "default_factory", None)
+            return WatchedDict(factory, value).watched_by(self, entry)
+        if type(value) is np.ndarray and value.dtype != object:
+            return value.copy().view(WatchedArray).watched_by(self, entry)
+        if type(value) is random.Random:
+            return copy.copy(value)
+        if isinstance(value, FunctionType) and self._reaches_original(value):
+            raise TypeError("a function that holds the learner itself would change it")
+        is_plain = all(
+            "__new__" not in vars(base) for base in type(value).__mro__[:-1]
+        ) and hasattr(value, "__dict__")
+        if is_plain and not hasattr(value, "__deepcopy__") and not hasattr(value, "__slots__"):
+            return self._copy_of(value, entry)
+        return copy.deepcopy(value, self._copies)
+
+    def _reaches_original(self, function: FunctionType) -> bool:
+        held = [cell.cell_contents for cell in function.__closure__ or ()]
+        return any(value is self._original or isinstance(value, _MUTABLE) for value in held)
+
+    def _dot(self, chances: Sequence[float], values: Sequence[Term]) -> Term:
+        parts = tuple(values)
+        total = self._original.setup.ops.dot(map(float, chances), map(float, parts))
+        return Term.of(total, operation="Σ π", parts=parts)
+
+
+def _name_after_variables(caller: FrameType) -> None:
+    """A long sum can then be folded into the name that the rule gave it."""
+    for name, value in caller.f_locals.items():
+        if isinstance(value, Term) and value.parts and not value.name:
+            value.name = name
+
+
+def _changes(entry: Entry, old: Any, new: Any) -> Iterator[Write]:
+    """The numbers that differ between two tables of one shape."""
+    if isinstance(new, int | float) and isinstance(old, int | float):
+        if old != new or isinstance(new, Term):
+            yield Write(entry, float(old), new.as_used() if isinstance(new, Term) else float(new))
+    elif isinstance(new, np.ndarray) and np.shape(old) == new.shape and new.dtype == float:
+        old, new = np.asarray(old), np.asarray(new)
+        for keys in map(tuple, np.argwhere(old != new).tolist()):
+            place = Entry(entry.table, (*entry.keys, *keys), (*entry.lengths, *new.shape))
+            yield Write(place, float(old[keys]), float(new[keys]))
+    elif isinstance(new, list) and isinstance(old, list | np.ndarray) and len(old) == len(new):
+        for at, (was, now) in enumerate(zip(_unwatched(old), _unwatched(new), strict=True)):
+            if was is not now:
+                yield from _changes(entry.inside(at, len(new)), was, now)
+
+
+def _unwatched(table: Any) -> list[Any]:
+    return list.copy(table) if isinstance(table, list) else np.asarray(table).tolist()

@@ -1,0 +1,163 @@
+"""Copies of a learner's lists, dicts and arrays, which tell a watcher of each read and write.
+
+Only the outermost level is copied. What lies inside is copied when it is first read.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import index
+from types import FrameType
+from typing import Any, Protocol
+
+import numpy as np
+
+from rl_core.learning.recording.terms import Entry, Term
+
+
+class Watcher(Protocol):
+    def read(self, value: Any, entry: Entry) -> Any:
+        """What the rule gets in place of this value."""
+
+    def write(self, entry: Entry, old: Any, new: Any, caller: FrameType) -> Any:
+        """Gives what to store."""
+
+
+class Watched:
+    watcher: Watcher
+    entry: Entry | None = None
+
+    def watched_by(self, watcher: Watcher, entry: Entry) -> Any:
+        self.watcher, self.entry = watcher, entry
+        return self
+
+
+class WatchedList(Watched, list[Any]):
+    entry: Entry
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return [self[at] for at in range(len(self))[key]]
+        return self.watcher.read(super().__getitem__(key), self._entry_at(key))
+
+    def __setitem__(self, key: Any, new: Any) -> None:
+        if isinstance(key, slice):
+            before = super().copy()
+            super().__setitem__(key, new)
+            self.watcher.write(self.entry, before, super().copy(), sys._getframe(1))
+            return
+        old = super().__getitem__(key)
+        super().__setitem__(
+            key, self.watcher.write(self._entry_at(key), old, new, sys._getframe(1))
+        )
+
+    def __iter__(self) -> Iterator[Any]:
+        at = 0
+        while at < len(self):  # as a list does, it sees what is added on the way
+            yield self[at]
+            at += 1
+
+    def __reversed__(self) -> Iterator[Any]:
+        return (self[at] for at in reversed(range(len(self))))
+
+    def __add__(self, other: Any) -> Any:
+        return self[:] + other
+
+    def __radd__(self, other: Any) -> Any:
+        return other + self[:]
+
+    def __mul__(self, times: Any) -> Any:
+        return self[:] * times
+
+    def copy(self) -> Any:
+        return self[:]
+
+    def pop(self, key: Any = -1) -> Any:
+        value = self[key]
+        del self[key]
+        return value
+
+    def max(self, axis: None = None, out: None = None) -> Any:
+        """np.max looks for this."""
+        return max(self)
+
+    def _entry_at(self, key: Any) -> Entry:
+        return self.entry.inside(index(key) % len(self), len(self))
+
+
+class WatchedDict(Watched, defaultdict[Any, Any]):
+    entry: Entry
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.watcher.read(super().__getitem__(key), self.entry.inside(key, None))
+
+    def __setitem__(self, key: Any, new: Any) -> None:
+        if key in self or isinstance(new, Term):
+            old = super().get(key, 0.0)
+            new = self.watcher.write(self.entry.inside(key, None), old, new, sys._getframe(1))
+        super().__setitem__(key, new)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        if key not in self and type(default) not in (int, float):
+            return default
+        return self.watcher.read(super().get(key, default), self.entry.inside(key, None))
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        super().setdefault(key, default)
+        return self[key]
+
+    def pop(self, key: Any, *default: Any) -> Any:
+        return self.watcher.read(super().pop(key, *default), self.entry.inside(key, None))
+
+    def values(self) -> Any:
+        return [self[key] for key in self]
+
+    def items(self) -> Any:
+        return [(key, self[key]) for key in self]
+
+    def copy(self) -> Any:
+        return defaultdict(self.default_factory, self.items())
+
+
+class WatchedArray(Watched, np.ndarray[Any, Any]):
+    """Follows one entry or row at a time. What numpy does to many at once is found afterwards."""
+
+    def __getitem__(self, key: Any) -> Any:
+        entry = self._entry_at(key)
+        value = np.asarray(self)[
+            entry.keys[len(self.entry.keys) :] if entry and self.entry else key
+        ]
+        if entry is None:
+            return value
+        if isinstance(value, np.ndarray):
+            return value.view(WatchedArray).watched_by(self.watcher, entry)
+        return self.watcher.read(value, entry)
+
+    def __setitem__(self, key: Any, new: Any) -> None:
+        entry, plain = self._entry_at(key), np.asarray(self)
+        if entry and isinstance(new, float) and np.ndim(plain[key]) == 0:
+            new = self.watcher.write(entry, plain[key], new, sys._getframe(1))
+        plain[key] = new
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        if "out" in options:
+            options["out"] = tuple(map(np.asarray, options["out"]))
+        result = getattr(ufunc, method)(*map(np.asarray, inputs), **options)
+        return inputs[0] if "out" in options and np.may_share_memory(result, inputs[0]) else result
+
+    def max(self, *where: Any, **options: Any) -> Any:
+        if self.ndim == 1 and self.entry and not where and options.get("axis") is None:
+            return max(self[at] for at in range(len(self)))
+        return np.asarray(self).max(*where, **options)
+
+    def _entry_at(self, key: Any) -> Entry | None:
+        entry, keys = self.entry, key if isinstance(key, tuple) else (key,)
+        while keys and isinstance(keys[-1], slice) and keys[-1] == slice(None):
+            keys = keys[:-1]
+        if entry is None or not all(isinstance(k, int | np.integer | Term) for k in keys):
+            return None
+        for k, length in zip(keys, self.shape, strict=False):
+            entry = entry.inside(index(k) % length, length)
+        return entry

@@ -1,0 +1,131 @@
+"""What runs share in which an agent moves: telling the learner of a move, and explaining it."""
+
+from typing import Any, NamedTuple
+
+from rl_core.arrays import Floats
+from rl_core.learning.explanation import Explanation
+from rl_core.learning.learner import Learner
+from rl_core.learning.recording.record import Record, changed
+from rl_core.learning.recording.terms import Entry, Term
+from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.runs.spec import LearnerSpec
+from rl_core.worlds.world import World
+
+
+class Lesson(NamedTuple):
+    """What was noted of one move while it was made."""
+
+    number: int
+    why: str
+    record: Record | None
+    estimate_before: float | None
+
+
+def teach(
+    learner: Any, s: int, a: int | None, r: float, s2: int, utility: float | None, ends: bool
+) -> None:
+    """`utility` is that of `s2`, if it is an exit."""
+    if utility is not None:
+        if hasattr(learner, "meet_exit"):
+            learner.meet_exit(s2, utility)
+        else:
+            r = r + learner.gamma * utility
+    learner.learn(s, a, r, s2)
+    if ends:
+        learner.end_trial(s2)
+
+
+class TrialRun(Run):
+    def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
+        super().__init__(world, spec, seed, initial)
+        self._earned, self._weight = 0.0, 1.0
+        self._action: int | None = None
+        self._lesson: Lesson | None = None
+
+    def afresh(self) -> "TrialRun":
+        """The same run, at its beginning."""
+        return type(self)(self.world, self.spec, self.seed, self.initial)
+
+    def last_move(self) -> Move | None:
+        if not self.path:
+            return None
+        (dest, pay, _), way = self.world.model.lists, self.path[-1]
+        s, outcome = divmod(way, self.world.model.n_outcomes)
+        return Move(s, self._action, outcome, pay[way], dest[way], self._last_lesson().why)
+
+    def updates_made(self) -> int | None:
+        """For the last move, if its arithmetic could be followed."""
+        record = self._last_lesson().record
+        return None if record is None or record.failed else len(record.writes)
+
+    def _last_lesson(self) -> Lesson:
+        """If the move was not recorded, the run is replayed once, and from then on moves are."""
+        if self._lesson is None or self._lesson.number != self.moves:
+            again, self.explaining = self.afresh(), self.explaining or NO_LIMIT
+            again.driven = self.driven
+            again.advance(moves=self.moves - 1).explaining = self.explaining
+            self._lesson = again.step()._lesson
+            assert self._lesson
+        return self._lesson
+
+    def _explain(self) -> Explanation:
+        model, lesson, reading = self.world.model, self._last_lesson(), self.read()
+        s, a = self.path[-1] // model.n_outcomes, self._action
+        if lesson.record is None:
+            return self.learner.read_backup(s, reading.u)
+        if not lesson.record.failed:
+            return lesson.record.explanation_of_move(s)
+        before, now = lesson.estimate_before, _estimate(self.learner, s, a)
+        if before is None or now is None:
+            return Explanation(note="Its arithmetic could not be followed.")
+        keys = (
+            f"({model.name(s)},{model.arrow(a or 0)})" if reading.q is not None else model.name(s)
+        )
+        return Explanation((changed(f"{'U' if reading.q is None else 'Q'}{keys}", s, before, now),))
+
+    def _teach_and_record(
+        self, number: int, coin: float, s: int, a: int | None, r: float, s2: int, ends: bool
+    ) -> None:
+        learner, model = self.learner, self.world.model
+        utility = model.exit_utility.item(s2) if model.is_exit[s2] else None
+        if a is None or number in self.driven:
+            why = "Given trial" if a is None else "Driven"
+        elif self.spec.has_own_act:
+            why = Learner.read_reason(learner, s, a, coin)
+        else:
+            why = learner.read_reason(s, a, coin)
+
+        def on_terms(stand_in: Learner) -> None:
+            entry = Entry("u", (s2,), (model.n_states,))
+            worth = None if utility is None else Term.of(utility, entry=entry, name="exit")
+            teach(stand_in, s, a, Term.of(r, name="r", has_reward=True), s2, worth, ends)
+
+        record = before = None
+        if not learner.solves:
+            record = Record(learner, on_terms, self.explaining, trusted=self.spec.is_built_in)
+            before = _estimate(learner, s, a)
+        teach(learner, s, a, r, s2, utility, ends)
+        if record and not self.spec.is_built_in:
+            record.check_against(learner)
+        self._lesson = Lesson(number, why, record, before)
+
+    def _count_trial(
+        self, s: int, length: int, earned: float, weight: float, utility: float | None
+    ) -> None:
+        """`utility` is the exit's, or None at a cut-off."""
+        if utility is None:
+            self.cut_off += 1
+        else:
+            self.visits[s] += 1
+            earned += weight * utility
+        self.last_return, self.last_length = earned, length
+        self.trials += 1
+
+
+def _estimate(learner: Any, s: int, a: int | None) -> float | None:
+    """The entry that a move is most likely to change, where that is a plain list or array."""
+    name = "q" if hasattr(learner, "q") and not learner.passive else "u"
+    table = getattr(learner, name, None)
+    if not hasattr(table, "__getitem__") or isinstance(table, dict):
+        return None
+    return float(table[s][a] if name == "q" else table[s])  # type: ignore[index]

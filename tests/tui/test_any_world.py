@@ -1,0 +1,103 @@
+"""Every learner and view, in worlds with other actions and outcomes, and students' own learners."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from rl_core import LEARNERS, load_world, parse_world, train
+from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
+from tests.terminal import Terminal
+from tui.lab.world_text import new_text
+
+NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
+
+
+@pytest.mark.parametrize("name", [*NEW, "varied.toml"])
+def test_every_learner_and_view_works(name):
+    Path("varied.toml").write_text(new_text(varied_world(12)))
+    for learner in LEARNERS:
+        session = Session(name, "--learner", learner).press("t space space left")
+        for _ in range(5):
+            assert "Error" not in session.press("v").screen
+        run = session.lab.timeline.run
+        assert same(session.press("backspace backspace").reading.u, train(name, learner, 1).u), run
+
+
+def test_diagonal_moves_are_driven_and_their_command_replays_them():
+    session = Session("windy-king", "--learner", "q-learning").press("m u n right")
+    assert "diagonals" in session.screen and "chose → in (3,4), went → to (4,4)" in session.screen
+    assert "not an action here" in session.press("0").screen
+    command = session.press("y" if session.lab.modes == ["lab"] else "m y").lab.parting_words
+    assert "--driven '[ur][dr]r'" in command
+    assert same(Session(*shlex.split(command)[1:]).reading.q, session.reading.q)
+
+
+def test_where_there_are_no_diagonals_their_keys_keep_their_usual_jobs():
+    assert "seed 1" in Session().press("m n").screen
+
+
+def test_the_new_settings_are_live_and_have_flags():
+    session = Session("windy").press("s up up right up up up up up left up").press("escape y")
+    assert session.lab.scenario.world.gusts and "--gusts" in session.lab.parting_words
+    assert "--no-gusts" in Session("windy-gusts", "--no-gusts").press("y").lab.parting_words
+    assert (
+        "0.711" in Session("--slips", "any").screen
+        and "slips any*" in Session("--slips", "any", size=(120, 30)).screen
+    )
+    assert Session("--reward-noise", "2").lab.scenario.world == load_world("4x3", reward_noise=2)
+
+
+def test_the_q_view_and_the_inspector_hold_eight_actions():
+    assert Session("windy-king", "--view", "q").screen.count("-7.00") >= 1
+    screen = Session("windy-gusts", "--cursor", "7,4").screen
+    assert all(f"Q {arrow}" in screen for arrow in "↑↗→↘↓↙←↖") and re.search(r"to 8,\d +33", screen)
+
+
+def test_an_edited_world_keeps_its_own_outcomes():
+    Session("river").press("e l l - w").type("mine").press("enter")
+    assert parse_world(Path("mine.toml").read_text()).cells == load_world("river").cells
+
+
+def box(name):
+    Path("mine.py").write_text(
+        f"import sys\nsys.path.append({str(ROOT)!r})\nfrom tests.rl_core import boxes\n"
+        f"class Mine(boxes.{name}): pass"
+    )
+    return "mine.py"
+
+
+def test_a_students_own_equation_is_on_the_screen():
+    screen = Session("--learner", box("DoubleQ"), "--noise", "0").press("space").screen
+    assert re.search(r"Q\d\(\(1,1\),.\) ← Q\d.* \+ α \[ r \+ γ Q\d", screen)
+    assert "= 0 + 0.1 [ -0.04 + 1×0 - 0 ] = -0.004" in screen
+
+
+def test_a_policy_of_chances_and_a_planner_are_shown_as_what_they_are():
+    session = Session("--learner", box("Reinforce"), "--cursor", "1,1").press("space")
+    assert "By chance (25%)" in session.screen and "Its chances:" in session.screen
+    assert "estimate" not in session.screen and "0.000" not in session.screen
+    assert "Converged" in Session("--learner", box("ValueIteration")).press("T").screen
+
+
+def test_r_runs_the_mended_file():
+    head = "import rl_core\nclass Mine(rl_core.PassiveLearner):\n    def learn(self, s, *more): "
+    Path("mine.py").write_text(head + "oops")
+    session = Session("--learner", "mine.py").press("space")
+    assert "NameError" in session.screen
+    Path("mine.py").write_text(head + "self.u[s] = 7")
+    assert session.press("r space").reading.utility((1, 1)) == 7
+    Path("mine.py").write_text(head + "(")
+    assert "SyntaxError" in session.press("r").screen
+
+
+@pytest.mark.parametrize("call", ["breakpoint()", "input()", "import pdb; pdb.set_trace()"])
+def test_asking_for_the_keyboard_does_not_freeze_the_app(call):
+    Path("mine.py").write_text(
+        f"import rl_core\nclass Mine(rl_core.PassiveLearner):\n    def learn(*move): {call}"
+    )
+    with Terminal([GRIDLAB, "--learner", "mine.py"], size=(200, 40)) as terminal:
+        terminal.wait_for("paused")
+        terminal.send(" ")
+        terminal.wait_for("use gridlab train for that")
