@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, getcontext, localcontext
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ def as_meant(number: float) -> Decimal:
     return typed
 
 
+@lru_cache(maxsize=16)
 def one_minus(discount: float) -> float:
     """In floats alone, 1 - 0.999999999 is wrong in its eighth digit."""
     return float(1 - as_meant(discount))

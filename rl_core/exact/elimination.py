@@ -80,7 +80,7 @@ def _visits(p: Floats, leak: Floats) -> Floats:
     matrix[:, diagonal, diagonal] = leak[..., 0] - matrix.sum(axis=2) * (1 + 4e-16)
     # Transposed and tapered, each pivot is its column's largest, so LAPACK swaps no rows. Then it
     # only adds terms of one sign, and a state that cannot be reached gets exactly no visits.
-    taper = np.linspace(1, 0.5, n)
+    taper = 1 - diagonal / (2 * n)
     try:
         visits = np.linalg.inv((matrix * taper).swapaxes(1, 2)).swapaxes(1, 2) * taper[:, None]
     except np.linalg.LinAlgError:

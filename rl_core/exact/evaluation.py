@@ -31,9 +31,9 @@ def utilities_of(mdp: MDP, policies: Weights) -> Floats:
 def spoilt_by_rounding(chain: Chain, rewards: Rewards, u: Floats) -> Bools:
     """Where floats cannot vouch for the utilities `u` that they found."""
     finite = np.isfinite(u)
-    doubt = SOLVER_ROUNDING * chain.total(rewards.turnover) > allowed_error(u) / 2
-    if chain.discount == 1:
-        doubt |= chain.moves * LEAST_LEAK > SOLVER_ROUNDING
-        if (chain.endless & finite).any():
-            doubt |= chain.meets_for_ever(rewards.turnover > 0)  # it seems to break even
+    # A trial long enough to be stopped short shows either in this sum, or in a huge utility.
+    error = chain.total(SOLVER_ROUNDING * rewards.turnover + 1e30 * LEAST_LEAK)
+    doubt = (error > allowed_error(u) / 2) | (abs(u) > 1e-50 / LEAST_LEAK)
+    if chain.discount == 1 and (chain.endless & finite).any():
+        doubt |= chain.meets_for_ever(rewards.turnover > 0)  # it seems to break even
     return doubt & finite

@@ -31,4 +31,4 @@ class ActiveADP(ActiveModelLearner):
     def sweep(self, m: LearnedModel, u: Floats) -> tuple[Floats, Floats]:
         """For every action and state at once."""
         q = self.f(m.reward + self.gamma * m.expected(u), m.tries)
-        return q, q.max(axis=0)
+        return q, self.max(q)

@@ -4,7 +4,7 @@ import numpy as np
 
 from rl_core.arrays import TIE, Bools, Floats
 from rl_core.exact.solution import solve
-from rl_core.learning.learner import Learner
+from rl_core.learning.learner import Learner, has_own_act
 from rl_core.learning.ops import Each
 from rl_core.numbers import brief
 from rl_core.settings import Setting
@@ -49,18 +49,21 @@ def default_r_plus(world: World) -> float:
 def optimism(learner: "ActiveLearner", u: Each, n: Each) -> Each:
     """The exploration function f: an action looks as good as can be until it is well tried."""
     untried = n < learner.n_e
-    if isinstance(untried, np.ndarray):
-        return np.where(untried, learner.r_plus, u)
-    return learner.r_plus if untried else u
+    if type(untried) is not np.ndarray:
+        return learner.r_plus if untried else u
+    np.putmask(u, untried, learner.r_plus)  # an array here is always a fresh one
+    return u
 
 
 def chance_of_random(learner: "ActiveLearner") -> float:
     explore = learner.explore
+    if explore == "epsilon":
+        return learner.epsilon
     if explore not in WAYS:
         raise TypeError(
             f"gridlab reads self.explore as one of {', '.join(WAYS)}; that name is taken"
         )
-    return learner.epsilon if explore == "epsilon" else float(explore == "random")
+    return 1.0 if explore == "random" else 0.0
 
 
 class ActiveLearner(Learner):
@@ -72,13 +75,12 @@ class ActiveLearner(Learner):
     n_e: int
 
     def make_tables(self) -> None:
-        self.__choose = self.setup.ops.choose
+        self.choose_among = self.setup.ops.choose
         if self.explore == "optimistic" and self.r_plus == "auto":
             self.r_plus = default_r_plus(self.setup.world)
 
     def act(self, s: Each, coin: Each, die: Each) -> Each:
-        chance = self.epsilon if self.explore == "epsilon" else chance_of_random(self)
-        return self.__choose(self.read_action_values(s), coin < chance, die)
+        return self.choose_among(self.read_action_values(s), coin < chance_of_random(self), die)
 
     def read_action_values(self, s: Each) -> Each:
         """What each action in `s` looks worth, optimism included."""
@@ -89,7 +91,7 @@ class ActiveLearner(Learner):
         return (tries < self.n_e) & floor[:, None]
 
     def read_variant(self) -> str:
-        if type(self).act is not ActiveLearner.act:
+        if has_own_act(type(self)):
             return ""
         if self.explore == "optimistic":
             return f"optimistic: R+ {brief(self.r_plus)}, Ne {self.n_e}"

@@ -74,11 +74,11 @@ class CountedChances:
 
     def __init__(self, setup: Setup) -> None:
         self._successors, self._gamma = Successors(setup), setup.world.discount
+        self._slot, self._width = self._successors.slot, self._successors.width
         self._counts = setup.ops.table(self._successors.graph.dest.size)
 
     def count(self, s: Each, s2: Each) -> None:
-        successors = self._successors
-        self._counts[s * successors.width + successors.slot(s, s2)] += 1
+        self._counts[s * self._width + self._slot(s, s2)] += 1.0
 
     def solve(self, r: Floats) -> Floats:
         counts = np.reshape(self._counts, (-1, *self._successors.graph.dest.shape))
@@ -93,7 +93,7 @@ class CountedChances:
         return chain.utilities(Rewards.of(r))
 
     def row(self, s: int) -> dict[int, float]:
-        width = self._successors.width
+        width = self._width
         counts = np.array(self._counts[s * width : (s + 1) * width])
         return self._successors.by_next_state(s, shares(counts))
 
@@ -125,7 +125,7 @@ class LearnedModel:
 
     def expected(self, u: Floats) -> Floats:
         """Σ M(s,a,s') U(s')"""
-        self.last_u = u.take(self._dest)
+        self.last_u = u.take(self._dest, mode="wrap")  # the mode that checks least
         total: Floats = np.einsum("kas,ks->as", self.chances, self.last_u)
         return total
 

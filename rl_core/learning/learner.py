@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
@@ -174,16 +173,22 @@ class Learner:
         return int((~self.setup.world.model.is_exit).sum())
 
 
+def has_own_act(kind: type[Learner]) -> bool:
+    return not getattr(kind.act, "__module__", "").startswith("rl_core.")
+
+
 def as_array(table: Any, name: str, *shape: int) -> Floats:
     """A table as a learner has kept it: in lists, an array, or a dict with some of the states."""
-    if isinstance(table, Mapping):
+    if isinstance(table, dict):
         array = np.zeros(shape)
         for key, value in table.items():
-            array[key] = as_array(value, name, *shape[1:]) if isinstance(value, Mapping) else value
+            array[key] = as_array(value, name, *shape[1:]) if isinstance(value, dict) else value
         return array
-    with suppress(ValueError, TypeError):
+    try:
         if (array := np.array(table, dtype=float)).shape == shape:
             return array
+    except (ValueError, TypeError):
+        pass
     keys = "[s][a]" if len(shape) > 1 else "[s]"
     raise TypeError(
         f"gridlab reads self.{name}{keys} for every state, so it must hold such numbers"

@@ -67,6 +67,7 @@ class ActiveModelLearner(ActiveLearner):
 
     def make_tables(self) -> None:
         super().make_tables()
+        self.max = np.maximum.reduce  # over the actions
         self.m, array = LearnedModel(self.setup), self.setup.ops.array
         self.u, self.q = array(self.n_states), array(self.n_actions, self.n_states)
         if self.explore == "optimistic":

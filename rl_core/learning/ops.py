@@ -6,13 +6,14 @@
 
 from itertools import chain
 from math import inf
+from operator import mul
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from rl_core.arrays import TIE, Floats
+from rl_core.arrays import TIE, Floats, Ints
 from rl_core.learning import die as dice
-from rl_core.learning.rows import Rows
+from rl_core.learning.rows import Rows, SharedRows
 
 Each: TypeAlias = Any
 """One number, or an array with one for each run."""
@@ -46,8 +47,14 @@ class Ops:
         self.tables.append(np.zeros((*shape[:-1], shape[-1] * self.runs)))
         return self.tables[-1]
 
-    def constant(self, values: Table, by_run: bool = True) -> Table:
-        """A flat table that never changes. Unless it is `by_run`, runs share its entries."""
+    def shared_rows(self, rows: Ints, row_of: Ints) -> Table:
+        """A constant to be read as `table[s][i]`, where many states have the same row."""
+        lists = {row: rows[row].tolist() for row in set(row_of.tolist())}
+        self.constants.append([lists[row] for row in row_of.tolist()])
+        return self.constants[-1]
+
+    def constant(self, values: Table) -> Table:
+        """A flat table that is the same for every run, and never changes."""
         self.constants.append(values.ravel().tolist())
         return self.constants[-1]
 
@@ -70,13 +77,14 @@ class Ops:
 
     def position(self, table: Table, row: Each, width: int, value: Each) -> Each:
         """Where a value first stands in a row of a flat table."""
-        return table.index(value, row * width) - row * width
+        first = row * width
+        return table.index(value, first) - first
 
     def dot(self, weights: Each, values: Each) -> Each:
         """Σ weight × value. Not `sum`, which from Python 3.12 rounds differently from arrays."""
         total = 0.0
-        for weight, value in zip(weights, values, strict=False):
-            total = total + weight * value
+        for product in map(mul, weights, values):
+            total = total + product
         return total
 
     def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
@@ -128,8 +136,11 @@ class BatchOps(Ops):
     def table(self, size: int) -> Table:
         return self.array(size)
 
-    def constant(self, values: Table, by_run: bool = True) -> Table:
-        return np.tile(values.ravel(), self.runs if by_run else 1)
+    def shared_rows(self, rows: Ints, row_of: Ints) -> Table:
+        return SharedRows(rows, self.constant(row_of))
+
+    def constant(self, values: Table) -> Table:
+        return np.tile(values.ravel(), self.runs)
 
     def rows(self, size: int) -> Table:
         return Rows(self.array(size * self.n_actions), self.n_actions)
@@ -141,7 +152,10 @@ class BatchOps(Ops):
         return array.take(s, axis=1)
 
     def position(self, table: Table, row: Each, width: int, value: Each) -> Each:
-        return (table.reshape(-1, width).take(row, axis=0) == value[:, None]).argmax(axis=1)
+        first, found = row * width, 0
+        for later in reversed(range(width - 1)):
+            found = (table.take(first + later) != value) * (1 + found)
+        return found
 
     def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
         values = np.asarray(values)

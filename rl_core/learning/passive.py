@@ -17,16 +17,15 @@ class PassiveLearner(Learner):
     def make_tables(self) -> None:
         super().make_tables()
         ops, picks = self.setup.ops, die.picks(self.n_actions)
-        sets, which = np.unique(die.as_bits(policy_followed(self)), return_inverse=True)
-        self.__picks = ops.constant(picks[sets], by_run=False)
-        self.__first_pick = ops.constant(which * picks.shape[1])
+        self.__policy = np.tile(policy := policy_followed(self), (ops.runs, 1))
+        ops.constants.append(self.__policy)
+        self.__pick = ops.shared_rows(picks, die.as_bits(policy))
 
     def act(self, s: Each, coin: Each, die: Each) -> Each:
-        return self.__picks[self.__first_pick[s] + die]
+        return self.__pick[s][die]
 
     def read_estimates(self) -> Estimates:
-        policy = np.tile(policy_followed(self), (self.setup.ops.runs, 1))
-        return Estimates(as_array(self.u, "u", len(policy)), policy)
+        return Estimates(as_array(self.u, "u", len(self.__policy)), self.__policy)
 
     def read_reason(self, s: int, a: int, coin: float) -> str:
         return "Optimal policy" if self.knows_the_answer else "Given policy"

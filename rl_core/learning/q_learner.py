@@ -1,5 +1,6 @@
 """What Q-learning and its relatives start with: a table of action values, and a way to explore."""
 
+from itertools import repeat
 from typing import ClassVar
 
 import numpy as np
@@ -35,21 +36,26 @@ class QLearner(ActiveLearner):
         for s, utility in enumerate(u.tolist() * self.setup.ops.runs):
             self.q[s] = [utility] * self.n_actions
 
+    def act(self, s: Each, coin: Each, die: Each) -> Each:
+        if self.explore == "epsilon":  # the usual case, two calls sooner
+            return self.choose_among(self.q[s], coin < self.epsilon, die)
+        return ActiveLearner.act(self, s, coin, die)
+
     def pi(self, s: Each) -> list[Each]:
         """π(a|s): the chance that `act` takes each action."""
         values, at_random = self.read_action_values(s), chance_of_random(self)
         good_enough = self.setup.ops.max(values) - TIE
         best = [value >= good_enough for value in values]
-        any_action, a_best_one = at_random / len(best), (1 - at_random) / sum(best)
-        return [any_action + a_best_one * is_best for is_best in best]
+        by_chance, by_merit = at_random / self.n_actions, (1 - at_random) / sum(best)
+        return [by_chance + by_merit * is_best for is_best in best]
 
     def read_action_values(self, s: Each) -> Each:
         if self.explore != "optimistic":
             return self.q[s]
-        return [optimism(self, q, n) for q, n in zip(self.q[s], self.__tries()[s], strict=True)]
+        return [*map(optimism, repeat(self), self.q[s], self.__tries()[s])]
 
     def __tries(self) -> Table:
-        if isinstance(self.n, int | float):
+        if type(self.n) in (int, float):
             raise TypeError(
                 "explore=optimistic counts tries in self.n[s][a], so that name is taken"
             )

@@ -18,6 +18,16 @@ class Rows:
         self.by_state[s] = np.transpose(by_action)
 
 
+class SharedRows:
+    """Rows that never change, each of them read by many states."""
+
+    def __init__(self, rows: Ints, row_of: Ints) -> None:
+        self._rows, self._row_of = Rows(rows.ravel(), rows.shape[1]), row_of  # type: ignore[arg-type]
+
+    def __getitem__(self, s: Ints) -> "Row":
+        return Row(self._rows, self._row_of[s])
+
+
 class Row:
     """One state's entries in each run. As a sequence or an array, it runs over the actions."""
 

@@ -56,6 +56,12 @@ class Schedule(StepSize):
         return f"{self.a:.6g}/({exact(self.b)}+n)" if self.b else f"{self.a:.6g}/n"
 
 
+def step_size_in(value: object) -> StepSize | None:
+    """A built-in learner holds the bound `__call__`, which is quicker to call than the object."""
+    held = getattr(value, "__self__", value)
+    return held if isinstance(held, StepSize) else None
+
+
 class StepSizeSetting(Setting):
     def parse(self, value: object) -> StepSize:
         text = "".join(str(value).lower().split())

@@ -7,6 +7,7 @@ import numpy as np
 from rl_core.arrays import Bools, Floats, Ints, Weights, best_of, shares
 from rl_core.exact.solution import Solution
 from rl_core.learning.learner import Estimates, Learner
+from rl_core.learning.step_size import step_size_in
 from rl_core.numbers import fixed
 from rl_core.runs import metrics
 from rl_core.worlds.values import Values
@@ -33,7 +34,8 @@ class Reading(Values):
         self.off_its_policy = self.passive and was_driven
         """A passive learner that was driven is not learning the policy's utilities."""
         self.variant = learner.read_variant()
-        self.alpha = str(getattr(learner, "alpha", ""))
+        alpha = getattr(learner, "alpha", "")
+        self.alpha = f"{alpha:.6g}" if isinstance(alpha, float) else str(step_size_in(alpha) or "")
         """Its step size now, if it has one."""
         if not learner.solves and self.has_utilities:
             self._show_exits(initial)

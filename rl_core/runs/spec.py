@@ -9,9 +9,10 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.learners import LEARNERS
-from rl_core.learning.learner import Learner, Setup
+from rl_core.learning.learner import Learner, Setup, has_own_act
 from rl_core.learning.ops import Ops
 from rl_core.learning.planner import Planner
+from rl_core.learning.step_size import StepSize
 from rl_core.runs import student
 from rl_core.settings import Setting
 from rl_core.worlds.files.text import read_text
@@ -56,7 +57,7 @@ class LearnerSpec:
 
     @property
     def has_own_act(self) -> bool:
-        return not self.kind.act.__module__.startswith("rl_core.")
+        return has_own_act(self.kind)
 
     @property
     def title(self) -> str:
@@ -105,6 +106,8 @@ class LearnerSpec:
 
     def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
         values = {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
+        if self.is_built_in:
+            values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
         with self.guard():
             learner = self.kind.made(Setup(world, ops, seed), values)
             if initial is not None:

@@ -12,7 +12,7 @@ import numpy as np
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.tables import Watched, WatchedArray, WatchedDict, WatchedList
 from rl_core.learning.recording.terms import Entry, Term, as_term
-from rl_core.learning.step_size import StepSize
+from rl_core.learning.step_size import StepSize, step_size_in
 
 _UNCHANGING = (int, float, str, bytes, type(None), np.generic, range, frozenset, type)
 _MUTABLE = (list, dict, set, np.ndarray)
@@ -85,8 +85,8 @@ class Scratch:
             k: v for c in classes for k, v in vars(c).items() if isinstance(v, (*_MUTABLE, float))
         }
         for name, value in (shared | vars(original)).items():
-            if isinstance(value, StepSize):
-                value = _NamedStepSize.of(value(1), name=name, is_setting=True, step_size=value)
+            if (step := step_size_in(value)) is not None:
+                value = _NamedStepSize.of(step(1), name=name, is_setting=True, step_size=step)
             elif type(value) is float and entry is None:
                 value = Term.of(value, name=name, is_setting=True)
             elif not name.startswith("__"):
