@@ -5,13 +5,13 @@ from pathlib import Path
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
-from tui.cli.screen import parse_screen
+from tui.draw.abilities import Abilities
 from tui.draw.screen import draw
 from tui.draw.theme import rich_colour, theme_for
-from tui.lab.actions import ACTIONS
-from tui.lab.keymap import Keymap
-from tui.lab.lab import Lab
-from tui.terminal.abilities import Abilities
+from tui.flags.of_screen import parse_screen
+from tui.keys.actions import ACTIONS
+from tui.state.keymap import Keymap
+from tui.state.lab import Lab
 
 PICTURES = {
     "screen": "4x3 --learner active-adp --trials 30 --move 3 --seed 1",

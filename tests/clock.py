@@ -3,7 +3,7 @@
 from concurrent.futures import wait
 from weakref import WeakKeyDictionary
 
-from tui.lab.clock import Clock
+from tui.state.clock import Clock
 
 HANG_SECONDS = 120
 """No test waits this long for anything that is going to happen."""

@@ -11,13 +11,13 @@ from rl_core import InputError, World, parse_world
 from rl_core.worlds.directions import ARROW_OF, DIRECTIONS
 from rl_core.worlds.marks import Outcome, Special
 from tests.clock import HANG_SECONDS, WorkClock
-from tui.cli.screen import parse_screen
+from tui.draw.abilities import Abilities
 from tui.draw.screen import draw
 from tui.draw.theme import theme_for
-from tui.lab.actions import ACTIONS
-from tui.lab.keymap import Keymap
-from tui.lab.lab import Lab
-from tui.terminal.abilities import Abilities
+from tui.flags.of_screen import parse_screen
+from tui.keys.actions import ACTIONS
+from tui.state.keymap import Keymap
+from tui.state.lab import Lab
 
 ROOT = Path(__file__).parent.parent
 GRIDLAB = str(Path(sys.executable).parent / "gridlab")
@@ -119,7 +119,8 @@ class Session:
         self.clock = WorkClock()
         self.lab = Lab(parse_screen(list(words)), Keymap(ACTIONS, {}), clock=self.clock)
         self.clock.lab = self.lab
-        self.size, self.abilities = size, abilities or Abilities()
+        self.size = self.lab.size = size
+        self.abilities = abilities or Abilities()
         self.settle()
 
     def settle(self):

@@ -6,7 +6,7 @@ Its first argument is Python to run beforehand.
 import sys
 
 from tui.cli import main
-from tui.lab import lab
+from tui.state import lab
 from tui.terminal import driver, link
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import GRIDLAB, ROOT, patient
 from tests.terminal import Terminal
-from tui.preferences import load_preferences
+from tui.storage.preferences import load_preferences
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WITHOUT_EXAMPLES = ("architecture.md", "performance.md", "terminals.md")

@@ -8,13 +8,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from rl_core.errors import InputError
+from tui.draw.abilities import Abilities
 from tui.draw.canvas import Canvas
 from tui.draw.screen import draw, is_too_small
 from tui.draw.theme import theme_for
-from tui.lab.lab import Lab
-from tui.lab.saving import write_new
-from tui.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
-from tui.terminal.abilities import Abilities
+from tui.state.lab import Lab
+from tui.state.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
+from tui.storage.saving import write_new
 from tui.terminal.base_app import TerminalApp
 
 
@@ -37,7 +37,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
         self.lab, self.abilities, self.view = lab, abilities, LabView()
         self.pacer = Pacer(lab, self._paint, self._wait_for_link)
         self._next_turn: asyncio.TimerHandle | None = None
-        self._terminal_size = self.size
+        self.lab.size = self.size
 
     def compose(self) -> ComposeResult:
         yield self.view
@@ -67,11 +67,11 @@ class LabApp(TerminalApp, inherit_bindings=False):
         else:
             await super().on_event(event)
             if isinstance(event, events.Resize):
-                self._terminal_size = event.size
+                self.lab.size = event.size
                 self._redraw()
 
     def _press(self, key: str) -> None:
-        too_small = is_too_small(*self._terminal_size)
+        too_small = is_too_small(*self.lab.size)
         if key == "ctrl+c" or (too_small and key == self.lab.keys["quit"]):
             self.exit()
         elif key == "ctrl+z" and self.terminal:
@@ -84,7 +84,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
             ]()
 
     def _save_svg(self) -> None:
-        from tui.draw.svg import to_svg
+        from tui.export.svg import to_svg
 
         try:
             self.lab.say(f"Saved {write_new('.svg', to_svg(self._draw(Abilities())))}")
@@ -131,4 +131,4 @@ class LabApp(TerminalApp, inherit_bindings=False):
             self.view.refresh()
 
     def _draw(self, abilities: Abilities) -> Canvas:
-        return draw(self.lab, *self._terminal_size, theme_for(abilities, self.lab.light))
+        return draw(self.lab, *self.lab.size, theme_for(abilities, self.lab.light))

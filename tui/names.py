@@ -1,6 +1,5 @@
 """Names and limits that the command line needs before anything heavy is imported."""
 
-VIEWS = ("utilities", "q", "error", "visits", "truth")
 METRIC_NAMES = ("rms_error", "policy_loss", "return", "moves")
 CHARTS = (*METRIC_NAMES[:3], "cells")
 MAX_PANELS = 4

@@ -82,7 +82,9 @@ def _visits(p: Floats, leak: Floats) -> Floats:
     # only adds terms of one sign, and a state that cannot be reached gets exactly no visits.
     taper = 1 - diagonal / (2 * n)
     try:
-        visits = np.linalg.inv((matrix * taper).swapaxes(1, 2)).swapaxes(1, 2) * taper[:, None]
+        visits: Floats = (
+            np.linalg.inv((matrix * taper).swapaxes(1, 2)).swapaxes(1, 2) * taper[:, None]
+        )
     except np.linalg.LinAlgError:
         return _visits_by_halves(p, leak)
     unsafe = ~(np.abs(visits).max(axis=(1, 2)) < MAX_SAFE_VISITS)

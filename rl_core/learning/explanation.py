@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rl_core.learning.working import shown_numbers
+from rl_core.learning.rounding import shown_numbers
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 
 from rl_core.arrays import TIE, Floats, Ints
 from rl_core.learning import die as dice
-from rl_core.learning.rows import Rows, SharedRows
+from rl_core.learning.batch_rows import Rows, SharedRows
 
 Each: TypeAlias = Any
 """One number, or an array with one for each run."""

@@ -24,6 +24,8 @@ class Reading(Values):
     ) -> None:
         self.world, self.passive = learner.setup.world, learner.passive
         self.model = model = self.world.model
+        self.is_answer = learner.knows_the_answer
+        """Whether its estimates are the truth itself."""
         self.n = visits
         """Visits, by state."""
         self.has_utilities = estimates.u is not None
@@ -87,6 +89,12 @@ class Reading(Values):
     @property
     def diverged(self) -> bool:
         return bool(np.isnan(self.u).any() or (np.isinf(self.u) & np.isfinite(self.truth.u)).any())
+
+    @property
+    def errors(self) -> Floats:
+        """Estimate minus truth, by state."""
+        wrong = self.u != self.truth.u
+        return np.subtract(self.u, self.truth.u, out=np.zeros_like(self.u), where=wrong)
 
     @cached_property
     def rms_error(self) -> float | None:

@@ -14,7 +14,7 @@ from rl_core import (
     train,
 )
 from tests.helpers import arrows_of, random_world, varied_world, world_of
-from tui.lab.saving import world_toml
+from tui.storage.saving import world_toml
 
 CLEAN = ". . . +1\n. # . -1\nS . . .\n"
 TRIAL = ((1, 1), (2, 1), (3, 1), (3, 2), (4, 2))

@@ -9,7 +9,7 @@ import pytest
 from rl_core import LEARNERS, load_world, parse_world, train
 from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
-from tui.lab.world_text import new_text
+from tui.storage.world_text import new_text
 
 NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
 

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 from tests.clock import HANG_SECONDS
 from tests.helpers import Session
 from tui.app import LabApp
-from tui.draw import svg
-from tui.terminal.abilities import Abilities
+from tui.draw.abilities import Abilities
+from tui.export import svg
 
 
 def is_settled(app, session):

@@ -6,9 +6,9 @@ import pytest
 
 from rl_core import BUILT_IN, LEARNERS
 from tests.helpers import Session
+from tui.draw.abilities import TRUECOLOR, Abilities
 from tui.draw.fitting import fitted
 from tui.draw.theme import rich_colour, theme_for
-from tui.terminal.abilities import TRUECOLOR, Abilities
 from tui.terminal.frames import difference
 from tui.terminal.link import Link
 
@@ -46,7 +46,7 @@ def test_every_ink_is_legible_and_the_signs_are_distinct(colours, light):
         theme.accent,
         theme.warning,
         theme.empty,
-        theme.hopeful,
+        theme.optimistic,
         theme.wrong,
     )
     assert [ink for ink in (*theme.ramp, *marks, *texts) if contrast(ink) < 4.5] == []

@@ -3,7 +3,7 @@
 import pytest
 from textual import events
 
-from tui.terminal.keys import KeyReader
+from tui.terminal.key_reader import KeyReader
 
 
 def names(found):

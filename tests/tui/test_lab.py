@@ -8,9 +8,11 @@ from pytest import approx
 
 from rl_core import LEARNERS, load_world, solve, start, train
 from tests.helpers import EXAMPLE, Session, arrows_of, same
-from tui.lab import drafts, editor, timeline
-from tui.lab.actions import ACTIONS
-from tui.terminal.abilities import TRUECOLOR, Abilities
+from tui.draw.abilities import TRUECOLOR, Abilities
+from tui.keys import editor
+from tui.keys.actions import ACTIONS
+from tui.state import timeline
+from tui.storage import drafts
 
 WORLD = load_world("4x3")
 

@@ -10,8 +10,8 @@ import pytest
 from rl_core import LEARNERS, train
 from tests.clock import HANG_SECONDS
 from tests.helpers import Session, same
-from tui.lab import checkpoints
-from tui.lab.background import in_background
+from tui.state import checkpoints
+from tui.state.background import in_background
 
 LARGE = "open:21x21"
 

@@ -6,7 +6,7 @@ from math import inf
 import pytest
 
 from tests.helpers import Session
-from tui.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
+from tui.state.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
 from tui.terminal.frames import difference
 from tui.terminal.link import Link
 

@@ -10,9 +10,11 @@ from click.testing import CliRunner
 from rl_core import InputError, load_world, parse_world
 from tests.helpers import Session
 from tui.cli.commands import gridlab
-from tui.lab import drafts, editor, edits
-from tui.lab.saving import world_toml
-from tui.lab.tour import load_tour
+from tui.flags.tour_file import load_tour
+from tui.keys import editor
+from tui.state import map_changes
+from tui.storage import drafts
+from tui.storage.saving import world_toml
 
 HOMEWORK = '''# Homework 3
 # Keep the noise as it is
@@ -146,10 +148,12 @@ def test_any_edits_are_saved_whole_and_with_the_comments(rows, legend):
             try:
                 world = rng.choice(
                     [
-                        edits.painted(world, cell, rng.choice([".", "#", 0.0, 1.0, -1.0, 2.5])),
-                        edits.with_start(world, cell),
-                        edits.with_reward(world, cell, -0.5),
-                        edits.resized(world, world.width + 1, world.height),
+                        map_changes.painted(
+                            world, cell, rng.choice([".", "#", 0.0, 1.0, -1.0, 2.5])
+                        ),
+                        map_changes.with_start(world, cell),
+                        map_changes.with_reward(world, cell, -0.5),
+                        map_changes.resized(world, world.width + 1, world.height),
                     ]
                 )
             except InputError:

@@ -132,7 +132,7 @@ def test_ctrl_c_ends_a_students_endless_loop():
         assert terminal.is_restored and not terminal.text.strip()
 
 
-@pytest.mark.parametrize("broken", ["tui.draw.narration.move_spans", "tui.lab.moves.go_to"])
+@pytest.mark.parametrize("broken", ["tui.draw.narration.move_spans", "tui.keys.stepping.go_to"])
 def test_a_crash_restores_the_terminal_and_says_so(broken):
     fault = f"import {broken.rpartition('.')[0]}; {broken} = lambda *a, **k: 1 / 0"
     with opened(first=fault) as terminal:

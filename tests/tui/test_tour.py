@@ -8,7 +8,7 @@ from pytest import approx
 
 from rl_core import InputError, compare, load_world, start
 from tests.helpers import EXAMPLE, Session, arrows_of
-from tui.lab.tour import load_tour
+from tui.flags.tour_file import load_tour
 
 WORLD = load_world("4x3")
 
@@ -101,8 +101,8 @@ def test_11_optimism_fades_first_where_the_agent_goes_most():
         stop(11).reading,
         *(start(WORLD, "active-adp", s).advance(8).read() for s in range(20)),
     ]:
-        floor, hopeful = ~WORLD.model.is_exit, reading.optimistic.any(axis=1)
-        assert reading.n[floor & ~hopeful].mean() > reading.n[hopeful].mean()
+        floor, optimistic = ~WORLD.model.is_exit, reading.optimistic.any(axis=1)
+        assert reading.n[floor & ~optimistic].mean() > reading.n[optimistic].mean()
     assert (
         compare(WORLD, ["active-adp"], 200, 20).results[0].curves["policy_loss"].median[-1] < 0.05
     )

@@ -11,8 +11,9 @@ import pytest
 from tests.helpers import EXAMPLE, GRIDLAB, ROOT, Session
 from tests.terminal import QUERY, Terminal
 from tui.cli.commands import gridlab
-from tui.lab import drafts
-from tui.terminal.abilities import TRUECOLOR, detect
+from tui.draw.abilities import TRUECOLOR
+from tui.storage import drafts
+from tui.terminal.detection import detect
 
 LIKE_WINDOWS = {"PYTHONPATH": os.pathsep.join([str(ROOT / "tests" / "like_windows"), str(ROOT)])}
 

@@ -7,8 +7,8 @@ import sys
 import click
 
 from tui.cli.commands import gridlab
-from tui.glyphs import to_ascii
-from tui.terminal.abilities import detect
+from tui.draw.glyphs import to_ascii
+from tui.terminal.detection import detect
 
 
 def main() -> None:

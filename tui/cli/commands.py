@@ -8,8 +8,8 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from tui.cli import options as shared
-from tui.cli.screen import scenario_from, screen_options
+from tui.flags import shared
+from tui.flags.of_screen import scenario_from, screen_options
 from tui.names import METRIC_NAMES
 
 MAX_JOBS = 256
@@ -97,7 +97,7 @@ def app(**options: Any) -> None:
 def tour(file: Path | None, **options: Any) -> None:
     """Take the guided tour of the lecture, or the one in FILE."""
     from tui.cli.launch import launch
-    from tui.lab.tour import LECTURE, load_tour
+    from tui.flags.tour_file import LECTURE, load_tour
 
     loaded = load_tour(file or LECTURE)
     loaded.showing = True

@@ -13,11 +13,11 @@ import rl_core
 from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
-from tui.cli import figure
-from tui.cli.options import chosen_world
 from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
-from tui.figures import cost_text
+from tui.draw.statistics import cost_text
+from tui.export import figure
+from tui.flags.shared import chosen_world
 
 DEFAULT_MAX_JOBS = 4
 WORTH_SHARING = 5000

@@ -9,14 +9,14 @@ import click
 
 from rl_core.errors import located
 from rl_core.learning.console import no_console
-from tui.lab.actions import ACTIONS
-from tui.lab.editor import offer_drafts
-from tui.lab.keymap import Keymap
-from tui.lab.lab import Lab
-from tui.lab.scenario import Scenario
-from tui.lab.tour import Tour
-from tui.preferences import load_preferences, preferences_path
-from tui.terminal.abilities import detect
+from tui.keys.actions import ACTIONS
+from tui.keys.editor import offer_drafts
+from tui.state.keymap import Keymap
+from tui.state.lab import Lab
+from tui.state.scenario import Scenario
+from tui.state.tour import Tour
+from tui.storage.preferences import load_preferences, preferences_path
+from tui.terminal.detection import detect
 
 
 def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None) -> None:

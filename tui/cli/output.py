@@ -13,13 +13,13 @@ from rl_core.numbers import fixed
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.draw.board import Board
 from tui.draw.canvas import Canvas, Line
+from tui.draw.glyphs import to_ascii
 from tui.draw.grid import draw_grid
 from tui.draw.legend import legend
 from tui.draw.theme import theme_for
-from tui.glyphs import to_ascii
-from tui.lab.scenario import setting_text
-from tui.preferences import load_preferences
-from tui.terminal.abilities import detect
+from tui.state.scenario import setting_text
+from tui.storage.preferences import load_preferences
+from tui.terminal.detection import detect
 
 TALLEST_IN_COLOUR = 60
 

@@ -9,12 +9,14 @@ from rl_core.numbers import counted, fixed
 from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.values import Values
-from tui.cli.options import chosen_world
 from tui.cli.output import Printer, print_json, settings_of
 from tui.cli.progress import ProgressLine
 from tui.draw.board import Board
 from tui.draw.narration import move_spans, update_lines
-from tui.lab import diagnoses
+from tui.flags.shared import chosen_world
+from tui.state import diagnoses
+from tui.state.sight import Sight
+from tui.state.views import USUAL_VIEW, VIEWS
 
 TRACE_DIGITS = 6
 
@@ -91,7 +93,7 @@ def train(options: dict[str, Any]) -> None:
         )
         return
     board = Board(world)
-    board.show(reading, "utilities", hide_truth=False, is_answer=run.spec.kind.knows_the_answer)
+    board.show(reading, VIEWS[USUAL_VIEW], Sight())
     about = [
         f"{learner} ({reading.variant})" if reading.variant else learner,
         *(f"{key} {value}" for key, value in source.items()),
@@ -114,7 +116,7 @@ def train(options: dict[str, Any]) -> None:
         printer.say(f"{counted(run.cut_off, 'trial')} cut off.")
     if run.spec.plans:
         printer.say(run.ended or "Not converged yet: give it more sweeps with --trials.")
-    for line in diagnoses.of_run(run, reading, hide_truth=False):
+    for line in diagnoses.of_run(run, reading, Sight()):
         printer.say(line)
 
 

@@ -3,9 +3,9 @@
 from rl_core.numbers import exact
 from rl_core.worlds.world import World
 from tui.draw.canvas import Box, Canvas, Line, Span
-from tui.lab.lab import Lab
-from tui.lab.roster import NUMBERED
-from tui.lab.tour import Tour
+from tui.state.lab import Lab
+from tui.state.roster import NUMBERED
+from tui.state.tour import Tour
 
 
 def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:

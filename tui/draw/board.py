@@ -1,7 +1,4 @@
-"""What one grid shows in one view, before any thought of size: numbers, shades, arrows, marks.
-
-To add a view, add its name to `tui.names.VIEWS` and a branch to `Board.show`.
-"""
+"""What one grid shows in one view, before any thought of size: numbers, shades, arrows, marks."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -15,8 +12,10 @@ from rl_core.runs.reading import Reading
 from rl_core.worlds.directions import ARROW_OF, Cell
 from rl_core.worlds.values import Values
 from rl_core.worlds.world import World
-from tui.figures import round_up
-from tui.lab.arrows import Arrows
+from tui.draw.statistics import round_up
+from tui.state.arrows import Arrows
+from tui.state.sight import Sight
+from tui.state.views import USUAL_VIEW, VIEWS, View
 
 
 @cache
@@ -48,63 +47,62 @@ class Board:
         self.arrow_texts = arrow_texts(world.actions)
         self.neutral: Bools = nowhere
         """Where a random policy has one mark in place of its arrows."""
-        self.wrong, self.turned, self.hopeful = nowhere, nowhere, nowhere
+        self.wrong, self.turned, self.optimistic = nowhere, nowhere, nowhere
         self.badges: Mapping[int, str] = {}
         self.agent: int | None = None
         self.path: set[int] = set()
         self.cursor: Cell | None = None
         self.pins: tuple[Cell, ...] = ()
-        self.view, self.title = "utilities", ""
+        self.view, self.title = VIEWS[USUAL_VIEW], ""
         self.low, self.high = -1.0, 1.0
         self._fit_scale(self.model.payoff)
 
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
-        self._show_numbers("true utility", truth.u, np.ones_like(self.known))
+        self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
         self._fit_scale(truth.u, self.model.payoff)
         self._show_arrows(truth, self.known, given)
 
-    def show(self, reading: Reading, view: str, hide_truth: bool, is_answer: bool) -> None:
-        """`is_answer` is for a learner whose estimates are the truth itself."""
-        truth, seen = reading.truth, (reading.n > 0) | (reading.u != 0) | is_answer
-        if hide_truth and (view in ("truth", "error") or (is_answer and view != "visits")):
+    def show(self, reading: Reading, view: View, sight: Sight) -> None:
+        truth = sight.truth_of(reading)
+        if not sight.shows_view(view, reading):
             self.title, self.blank = "The truth is hidden.", "?"
             return
-        if view == "truth":
+        if truth and view.is_truth:
             self.show_solution(truth, given=reading.passive)
             return
         self.view, self.blank = view, "·"
-        self._show_arrows(reading, seen | reading.passive, given=reading.passive)
-        if not (reading.passive or hide_truth or is_answer):
-            wrong = (reading.best & ~best_of(truth.q)).any(axis=1)
+        self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
+        if sight.shows_arrows_of(reading):
+            seen = (reading.n > 0) | (reading.u != 0) | reading.is_answer | reading.passive
+            self._show_arrows(reading, seen, given=reading.passive)
+        judge = None if reading.is_answer else truth
+        if judge and not reading.passive:
+            wrong = (reading.best & ~best_of(judge.q)).any(axis=1)
             self.wrong = wrong & (reading.n > 0) & (reading.best.sum(axis=1) < self.model.n_actions)
-        if view == "visits":
-            self._show_numbers("visits", reading.n.astype(float), reading.n > 0)
+        if view.scale == "count":
             self.digits, self.low, self.high = 0, 0.0, max(self.numbers.max(), 1)
             return
-        if view == "error":
-            with np.errstate(invalid="ignore"):
-                error = np.where(reading.u == truth.u, 0.0, reading.u - truth.u)
-            self._show_numbers("estimate - truth", error, seen & reading.has_error)
-            floor = self.known & ~self.model.is_exit & np.isfinite(error)
-            self.high = round_up(float(abs(error[floor]).max(initial=0.001)))
+        self.truth = judge.u if judge and reading.has_error else None
+        if view.scale == "difference":
+            floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)
+            self.high = round_up(float(abs(self.numbers[floor]).max(initial=0.001)))
             self.low = -self.high
         else:
-            optimistic = reading.optimistic
-            self._show_numbers(
-                "utility" if optimistic is None else "U+", reading.u, seen & reading.has_utilities
-            )
-            self._fit_scale(reading.u if hide_truth else truth.u, self.model.payoff)
-            if optimistic is not None:
-                self.hopeful = np.asarray(optimistic.any(axis=1))
-                self.wrong = self.wrong & ~self.hopeful
-        if view == "q" and (reading.q is not None or (reading.has_utilities and not hide_truth)):
-            self.sides = self.model.look_ahead(reading.u) if reading.q is None else reading.q
-            self.title = (
-                "Q from U" if reading.q is None else "Q" if reading.optimistic is None else "Q+"
-            )
-        if not (hide_truth or is_answer) and reading.has_error:
-            self.truth = truth.u
+            self._show_utilities(reading, truth)
+
+    def _show_utilities(self, reading: Reading, truth: Solution | None) -> None:
+        self._fit_scale((truth or reading).u, self.model.payoff)
+        if self.view.by_action and reading.q is not None:
+            self.sides = reading.q
+        elif self.view.by_action and truth and reading.has_utilities:
+            self.sides, self.title = self.model.look_ahead(reading.u), "Q from U"
+        else:
+            self.title = VIEWS[USUAL_VIEW].title
+        if reading.optimistic is not None:
+            self.title = "U+" if self.sides is None else "Q+"
+            self.optimistic = np.asarray(reading.optimistic.any(axis=1))
+            self.wrong = self.wrong & ~self.optimistic
 
     def hide_arrows(self) -> None:
         self.arrows, self.neutral = np.zeros_like(self.arrows), np.zeros_like(self.neutral)

@@ -8,8 +8,8 @@ from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 
 from rl_core.errors import printable
+from tui.draw.glyphs import to_ascii
 from tui.draw.theme import Ink, Theme, rich_style
-from tui.glyphs import to_ascii
 
 Span = tuple[str, Ink]
 Line = Sequence[Span]

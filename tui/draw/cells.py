@@ -49,7 +49,7 @@ def _draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> Non
         large = has_large_digits(canvas.theme, box.width, box.height)
         room = (box.width + 3) // 4 if large else box.width - 1 if box.height == 1 else box.width
         number = fitted(board.numbers[s], room, board.digits)
-        if board.view == "error" and board.numbers[s] > 0:
+        if board.view.scale == "difference" and board.numbers[s] > 0:
             number = "+" + fitted(board.numbers[s], room - 1)
         if _has_sprites(canvas.theme, box):
             note = f"{number}  {note}".strip()  # large digits cannot be selected or read aloud
@@ -58,8 +58,8 @@ def _draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> Non
 
 def _draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
     payoff, note = _payoff(board.model.payoff[s], box), ""
-    if board.view == "visits":
-        note = f"{board.numbers[s]:,.0f} visits"
+    if board.view.scale == "count":
+        note = f"{board.numbers[s]:,.0f} {board.title}"
     elif board.world.rewards == "entering":
         note = "then U = 0"
     if box.width < 8:
@@ -92,7 +92,7 @@ def _arrows(canvas: Canvas, board: Board, s: int, ink: Ink, box: Box) -> Span:
 
 
 def _note(board: Board, s: int, box: Box) -> str:
-    if board.view == "error":
+    if board.view.scale == "difference":
         return "error" if board.known[s] else ""
     if board.truth is None or box.width < 5:
         return ""

@@ -7,8 +7,8 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from tui.draw.canvas import Box, Canvas, Span
+from tui.draw.statistics import round_up, settled_reach
 from tui.draw.theme import Ink, Theme
-from tui.figures import round_up, settled_reach
 
 MARKERS = "*o+x"
 _NO_DOTS = 0x2800

@@ -8,14 +8,14 @@ from rl_core.runs.metrics import METRICS
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.chart import Series, draw_chart, swatch
 from tui.draw.panel import label_of
-from tui.figures import cost_text, fair_statistic, plotted, statistic_title
-from tui.lab.experiment import LiveExperiment, charted_metric
-from tui.lab.scenario import Scenario
+from tui.draw.statistics import cost_text, fair_statistic, plotted, statistic_title
+from tui.state.experiment import LiveExperiment, charted_metric
+from tui.state.scenario import Scenario
 
 
 def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
     theme, metric = canvas.theme, charted_metric(scenario)
-    hidden = scenario.hide_truth and metric != "return"
+    hidden = not scenario.sight.shows_metric(metric)
     extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
     curves = {r.index: r.curves[metric] for r in live.comparison.results if metric in r.curves}
     statistic = "mean" if hidden else fair_statistic(curves.values())

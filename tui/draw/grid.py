@@ -72,7 +72,7 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Draw
     origin_x = box.x + size.label_width + (box.width - size.label_width - width) // 2
     area = Box(origin_x, box.y + (box.height - axes - height) // 2, width, height)
     window = np.s_[top : top + rows, left : left + columns]
-    inks, papers = _papers(board, theme, window)
+    inks, fills = _fills(board, theme, window)
     if size.detail > ARROW:
         for row, column in np.ndindex(rows, columns):
             spot = Box(
@@ -81,11 +81,11 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Draw
                 size.width - 1,
                 size.height,
             )
-            ink = inks[papers[row, column]]
+            ink = inks[fills[row, column]]
             cell = (left + column + 1, world.height - top - row)
             draw_cell(canvas, _framed(canvas, spot, ink), board, cell, ink)
     else:
-        _draw_small(canvas, area, board, size, window, inks, papers)
+        _draw_small(canvas, area, board, size, window, inks, fills)
     if axes:
         _draw_axes(canvas, area, world, size, range(left, left + columns), range(top, top + rows))
     return Drawn(area._replace(height=area.height + axes), size.detail, columns, rows)
@@ -97,20 +97,20 @@ def _scrolled(focus: int, span: int, total: int) -> int:
     return min(max((focus - span // 4) // stride * stride, 0), total - span)
 
 
-def _papers(board: Board, theme: Theme, window: tuple[slice, slice]) -> tuple[list[Ink], Ints]:
+def _fills(board: Board, theme: Theme, window: tuple[slice, slice]) -> tuple[list[Ink], Ints]:
     """Some inks, and the index of each visible cell's."""
     model, steps = board.model, len(theme.ramp)
-    empty, hopeful, wall, cliff = range(steps, steps + 4)
+    empty, optimistic, wall, cliff = range(steps, steps + 4)
     states = model.state_at[window]
-    by_payoff = model.is_exit[states] & (board.view not in ("error", "visits"))
+    by_payoff = model.is_exit[states] & (board.view.scale == "utility")
     values = np.where(by_payoff, model.payoff[states], board.numbers[states])
-    papers = np.where(board.known[states] | by_payoff, board.shades(values, steps), empty)
-    papers[board.hopeful[states]] = hopeful
-    papers[states < 0] = wall
+    fills = np.where(board.known[states] | by_payoff, board.shades(values, steps), empty)
+    fills[board.optimistic[states]] = optimistic
+    fills[states < 0] = wall
     if any(special.back_to_start for special in board.world.cells.values()):
         marks = np.array([row[window[1]] for row in board.world.grid[window[0]]], dtype=object)
-        papers[(states < 0) & (marks != WALL)] = cliff
-    return [*theme.ramp, theme.empty, theme.hopeful, theme.wall, theme.warning], papers
+        fills[(states < 0) & (marks != WALL)] = cliff
+    return [*theme.ramp, theme.empty, theme.optimistic, theme.wall, theme.warning], fills
 
 
 def _framed(canvas: Canvas, spot: Box, ink: Ink) -> Box:
@@ -134,7 +134,7 @@ def _draw_small(
     size: Fit,
     window: tuple[slice, slice],
     inks: list[Ink],
-    papers: Ints,
+    fills: Ints,
 ) -> None:
     """A glyph or a colour for each cell, a row at a time: there may be ten thousand in view."""
     theme, model, world = canvas.theme, board.model, board.world
@@ -153,7 +153,7 @@ def _draw_small(
     if board.path:
         signs[np.isin(states, list(board.path)) & (signs == " ")] = "•"
     glyphs[states < 0] = signs[states < 0] = "▒"
-    cliffs = papers == len(inks) - 1
+    cliffs = fills == len(inks) - 1
     glyphs[cliffs] = signs[cliffs] = "x"
 
     wrong, agent, cursor = range(len(inks), len(inks) + 3)
@@ -169,21 +169,21 @@ def _draw_small(
             else (-1, -1)
         )
         if 0 <= row < len(states) and 0 <= column < states.shape[1]:
-            papers[row, column], signs[row, column] = index, glyph
+            fills[row, column], signs[row, column] = index, glyph
 
     if size.detail == COLOUR:
         colours = [ink.fg if ink is theme.wall else ink.bg for ink in inks] + [theme.text.bg]
         inks = [Ink(upper, lower) for upper in colours for lower in colours]
-        papers = np.vstack([papers, np.full((len(papers) % 2, papers.shape[1]), len(colours) - 1)])
-        papers = papers[::2] * len(colours) + papers[1::2]
+        fills = np.vstack([fills, np.full((len(fills) % 2, fills.shape[1]), len(colours) - 1)])
+        fills = fills[::2] * len(colours) + fills[1::2]
         rows = ["▀" * area.width] * area.height
     else:
         pad = np.where(states < 0, signs, " ")
         parts = np.stack([signs, glyphs, pad][: size.width], axis=2).reshape(len(states), -1)
-        is_wrong = board.wrong[states] & (states >= 0) & (papers < wrong)
-        rows, papers = ["".join(row) for row in parts.tolist()], papers.repeat(size.width, axis=1)
-        papers[:, 1 :: size.width][is_wrong] = wrong
-    for y, (text, indices) in enumerate(zip(rows, papers.tolist(), strict=True), area.y):
+        is_wrong = board.wrong[states] & (states >= 0) & (fills < wrong)
+        rows, fills = ["".join(row) for row in parts.tolist()], fills.repeat(size.width, axis=1)
+        fills[:, 1 :: size.width][is_wrong] = wrong
+    for y, (text, indices) in enumerate(zip(rows, fills.tolist(), strict=True), area.y):
         canvas.put(area.x, y, text, theme.text)
         canvas.inks[y][area.x : area.right] = map(inks.__getitem__, indices)
 

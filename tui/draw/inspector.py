@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rl_core.exact.solution import Solution
 from rl_core.learning.backups import backup, true_backup, true_chances
 from rl_core.learning.learner import Learner
 from rl_core.numbers import brief, fixed
@@ -12,10 +13,10 @@ from rl_core.worlds.marks import WALL, mark_text
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
-from tui.lab import diagnoses
+from tui.state import diagnoses
 
 
-def facts(canvas: Canvas, panel: Panel, cell: Cell, hide_truth: bool, width: int) -> list[Line]:
+def facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
     theme, world, reading = canvas.theme, panel.world, panel.reading
     s, mark, special = world.model.state(cell), world[cell], world.special(cell)
     kind = "wall" if mark == WALL else "" if isinstance(mark, str) else f"exit {mark_text(mark)}"
@@ -34,23 +35,23 @@ def facts(canvas: Canvas, panel: Panel, cell: Cell, hide_truth: bool, width: int
 
     if reading.has_utilities and not panel.is_answer:
         fact("estimate" if reading.optimistic is None else "U+", fixed(reading.u[s]))
-    if not hide_truth:
-        fact("true", fixed(reading.truth.u[s]))
+    if panel.truth:
+        fact("true", fixed(panel.truth.u[s]))
     if not panel.spec.plans:
         fact("visits", f"{reading.n[s]:,}")
-    if not hide_truth:
+    if panel.truth:
         lines += canvas.wrap(
-            diagnoses.of_cell(reading.truth, s, reading.passive), theme.warning, width
+            diagnoses.of_cell(panel.truth, s, reading.passive), theme.warning, width
         )
     return lines
 
 
 def chances(
-    theme: Theme, run: Run, reading: Reading, s: int, hide_truth: bool, width: int
+    theme: Theme, run: Run, reading: Reading, truth: Solution | None, s: int, width: int
 ) -> list[Line]:
     """Where each action leads, in percent: as learned, beside the truth."""
     model, learned = run.world.model, run.learner.read_cell(s).chances
-    if model.is_exit[s] or (learned is None and hide_truth):
+    if model.is_exit[s] or (learned is None and not truth):
         return []
     if learned is not None and reading.passive:
         names, weights = ["M"], reading.chances[[s]]
@@ -60,13 +61,13 @@ def chances(
 
     def percents(row: int, s2: int) -> str:
         shown = [] if learned is None else [learned[row].get(s2, 0)]
-        shown += [] if hide_truth else [true[row].get(s2, 0)]
+        shown += [true[row].get(s2, 0)] if truth else []
         return "/".join(f"{100 * p:.0f}" for p in shown) if any(shown) else "·"
 
     def cell(s2: int) -> str:
         return "{},{}".format(*model.cell(s2))
 
-    title = "true" if learned is None else "learned" if hide_truth else "learned/true"
+    title = "true" if learned is None else "learned/true" if truth else "learned"
     lines: list[Line] = [[(f"% chance: {title}", theme.dim)]]
     successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
     if len(successors) > max(width // 7, 4):  # too many for columns, so the best actions alone
@@ -96,7 +97,7 @@ def _in_columns(texts: list[str], room: int) -> str:
     return row
 
 
-def action_values(canvas: Canvas, panel: Panel, s: int, hide_truth: bool, box: Box) -> list[Line]:
+def action_values(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     """Each action's value, and the sum behind it if each can have a row."""
     theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
     if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
@@ -104,11 +105,11 @@ def action_values(canvas: Canvas, panel: Panel, s: int, hide_truth: bool, box: B
     if not reading.has_utilities or reading.weights.dtype != bool:
         chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(reading.chances[s]))
         return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
-    if hide_truth and reading.q is None:
+    if not panel.truth and reading.q is None:
         return []  # these would come from the true chances
     tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
     for a in range(model.n_actions):
-        value, working = _working(run.learner, reading, s, a, hide_truth)
+        value, working = _working(run.learner, reading, panel.truth, s, a)
         if tries is not None and tries[a] == 0:
             working = "as it began"
         if reading.optimistic is not None and reading.optimistic[s, a]:
@@ -130,7 +131,7 @@ def action_values(canvas: Canvas, panel: Panel, s: int, hide_truth: bool, box: B
 
 
 def _working(
-    learner: Learner, reading: Reading, s: int, a: int, hide_truth: bool
+    learner: Learner, reading: Reading, truth: Solution | None, s: int, a: int
 ) -> tuple[float, str]:
     model, known, only = reading.model, learner.read_cell(s), np.eye(reading.model.n_actions)[a]
     if reading.q is None or learner.knows_the_answer:
@@ -141,7 +142,7 @@ def _working(
         total = backup(model, s, "", known.rewards[a], known.chances[a], reading.u)
         # A planned value can be a sweep behind its sum.
         return value, f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
-    if hide_truth or known.worth is None:
+    if not truth or known.worth is None:
         return value, ""
     worth = np.zeros(model.n_states)
     for s2 in model.dest[s].tolist():

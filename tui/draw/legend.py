@@ -28,7 +28,7 @@ def legend(canvas: Canvas, board: Board, drawn: Drawn, room: int) -> Line:
     marks = [
         (board.turned.any() and drawn.detail > ARROW, "↑", theme.selected, "turned"),
         (board.sides is not None, "n", theme.selected, "chosen"),
-        (board.hopeful.any() and theme.colours, " ", theme.hopeful, "optimistic"),
+        (board.optimistic.any() and theme.colours, " ", theme.optimistic, "optimistic"),
         (board.wrong.any() and has_glyphs, "↑", theme.wrong, "not best"),
         (has_cliff and drawn.detail == ARROW, "x", theme.warning, "cliff"),
         (world.wind, "↑", theme.accent, "wind"),

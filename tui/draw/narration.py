@@ -11,8 +11,8 @@ from rl_core.worlds.model import Model
 from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
-from tui.lab.keymap import Keymap
-from tui.lab.lab import Lab
+from tui.state.keymap import Keymap
+from tui.state.lab import Lab
 
 
 def move_spans(move: Move, model: Model, theme: Theme, digits: int = 3) -> list[Span]:
@@ -59,10 +59,10 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int, most: i
     """The last move of one learner, in so many rows, or in `most` if its equation needs them."""
     theme, run, keys = canvas.theme, panel.run, lab.keys
     if run is None:
-        if panel.timeline.error:
+        if panel.error:
             way_out = f"{keys['given_trials']}, then enter, puts the given trials away."
             advice = [[(way_out, theme.dim)]] if lab.scenario.given else []
-            return [*canvas.wrap(panel.timeline.error, theme.warning, width), *advice]
+            return [*canvas.wrap(panel.error, theme.warning, width), *advice]
         return [[("Solving this world…", theme.dim)]]
     if not run.moves:
         step, whole = ("one cell", "a sweep") if panel.spec.plans else ("one move", "a trial")
@@ -129,7 +129,7 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap) -> list[Line]:
     for panel in panels:
         updates, text = panel.explanation.updates, panel.explanation.note
         if panel.run is None:
-            text = panel.timeline.error or "Solving…"
+            text = panel.error or "Solving…"
         elif panel.is_secret:
             updates, text = (), "The truth is hidden."
         elif panel.is_answer and not panel.run.moves and panel.reading:

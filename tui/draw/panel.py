@@ -2,8 +2,9 @@
 
 from rl_core.runs.spec import LearnerSpec
 from tui.draw.board import Board
-from tui.lab.scenario import Scenario
-from tui.lab.timeline import Timeline
+from tui.state.scenario import Scenario
+from tui.state.timeline import Timeline
+from tui.state.views import USUAL_VIEW, VIEWS
 
 MAX_PATH_SHOWN = 500
 
@@ -35,11 +36,12 @@ class Panel:
             timeline.world,
             index,
         )
-        self.reading, self.move, self.explanation = timeline.observe()
+        self.reading, self.move, self.explanation, self.error = timeline.observe()
+        self.truth = scenario.sight.truth_of(self.reading)
         self.run = timeline.run if self.reading else None
         self.label = label_of(self.spec, scenario)
         self.is_answer = self.spec.kind.knows_the_answer
-        self.is_secret = self.is_answer and scenario.hide_truth
+        self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
         """Whether its own numbers would give the hidden truth away."""
         self.board = self._board(scenario)
 
@@ -48,16 +50,16 @@ class Panel:
         board.cursor, board.pins = scenario.cursor, scenario.pins
         if not (run and self.reading):
             return board
-        board.show(self.reading, scenario.view, scenario.hide_truth, self.is_answer)
-        gives_away = scenario.hide_truth and self.world.policy == "optimal"
-        if self.reading.passive and (scenario.driving or gives_away) and scenario.view != "truth":
+        view = VIEWS[scenario.view]
+        board.show(self.reading, view, scenario.sight)
+        if self.reading.passive and scenario.driving and not view.is_truth:
             board.hide_arrows()
-        if self.timeline.before and scenario.view != "truth":
+        if self.timeline.before and not view.is_truth:
             board.mark_turns(self.timeline.before, self.reading)
         if self.spec.plans:
             board.agent = run.s if run.move else None
             return board
-        if scenario.view == "utilities":
+        if scenario.view == USUAL_VIEW:
             board.badges = self.explanation.badges
         # Between trials the agent rests where it ended, unless a driver needs to see the start.
         board.agent = self.move.s2 if self.move and not scenario.driving else run.s

@@ -9,26 +9,11 @@ from rl_core.worlds.world import World
 from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.grid import draw_grid
-from tui.lab.actions import ACTIONS
-from tui.lab.keymap import Action
-from tui.lab.lab import Lab
-from tui.lab.layers import CommandLine, Help, Picker, Prompt, Question
 from tui.names import SOLVED_AT_ONCE
-
-_SECTIONS = {
-    "lab": "Keys",
-    "settings": "In the settings",
-    "edit": "While editing",
-    "drive": "While driving",
-    "king": "Where there are diagonal moves, or staying",
-    "experiment": "In an experiment",
-}
-_FAMILIES = {
-    "learner_": ("Pick a learner", "1-9"),
-    "cursor_": ("Inspect a cell", "arrows hjkl"),
-    "drive_": ("Drive the agent", "arrows hjkl"),
-}
-"""Actions that share one row of the help, as long as they have these keys."""
+from tui.state.help import HELP_COLUMN, Help
+from tui.state.lab import Lab
+from tui.state.layers import CommandLine, Picker, Prompt, Question
+from tui.state.sight import Sight
 
 
 def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
@@ -40,7 +25,7 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
         _draw_choices(canvas, inside, layer, with_details=True)
         canvas.lines(inside.inset(top=len(layer.all)), error)
     elif isinstance(layer, Picker):
-        _draw_picker(canvas, room, layer, lab.notice, lab.scenario.hide_truth)
+        _draw_picker(canvas, room, layer, lab.notice, lab.scenario.sight)
     elif isinstance(layer, Prompt):
         hint = canvas.wrap(layer.hint, theme.dim, width)
         inside = _frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
@@ -48,7 +33,7 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
             inside, [*hint, _typed(canvas, layer.text, width, layer.is_suggestion), *error]
         )
     elif isinstance(layer, Help):
-        _draw_help(canvas, room, lab, layer)
+        _draw_help(canvas, room, layer)
     elif isinstance(layer, CommandLine):
         _draw_command(canvas, room, layer)
 
@@ -73,7 +58,7 @@ def _typed(canvas: Canvas, text: str, width: int, is_suggestion: bool = False) -
     return [("> ", theme.accent), (text[3 - width :], ink), ("_", theme.accent)]
 
 
-def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, hide_truth: bool) -> None:
+def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: Sight) -> None:
     theme, chosen = canvas.theme, picker.chosen
     previews = any(choice.world for choice in picker.all)
     width, height = room[2:] if previews else (76, min(len(picker.all), 30) + 4)
@@ -84,7 +69,7 @@ def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, hide_tru
     _draw_choices(canvas, body._replace(width=21) if previews else body, picker, with_details=False)
     detail = chosen.detail if chosen else "Nothing matches."
     if chosen and chosen.world:
-        board = _preview(chosen.world, hide_truth)
+        board = _preview(chosen.world, sight)
         if isinstance(board, Board):
             draw_grid(canvas, body.inset(left=23), board)
             source = board.world.source and f" ({board.world.source})"
@@ -110,10 +95,10 @@ def _draw_choices(canvas: Canvas, box: Box, picker: Picker, with_details: bool) 
         )
 
 
-def _preview(source: str, hide_truth: bool) -> Board | str:
+def _preview(source: str, sight: Sight) -> Board | str:
     """The world's board, or why it has none."""
     try:
-        return Board(load_world(source)) if hide_truth else _board(load_world(source))
+        return (_board if sight.shows_truth else Board)(load_world(source))
     except InputError as error:
         return str(error)
 
@@ -126,37 +111,22 @@ def _board(world: World) -> Board:
     return board
 
 
-def _help_rows(actions: list[Action]) -> list[tuple[str, str]]:
-    rows = {}
-    for action in actions:
-        prefix = next((p for p in _FAMILIES if action.id.startswith(p)), None)
-        family = [other for other in actions if prefix and other.id.startswith(prefix)]
-        if prefix and all(other in ACTIONS for other in family):
-            rows[_FAMILIES[prefix][0]] = _FAMILIES[prefix][1]
-        else:
-            rows[action.help] = " ".join(action.keys[:2])
-    return [(keys, text) for text, keys in rows.items()]
-
-
-def _draw_help(canvas: Canvas, room: Box, lab: Lab, page: Help) -> None:
-    theme = canvas.theme
-    columns = min(max((room.width - 4) // 38, 1), 3)
-    lines: list[Line] = []
-    for mode in sorted(_SECTIONS, key=lambda mode: mode != page.first_mode):
-        rows = _help_rows(lab.keys.of_mode(mode))
-        depth = -(-len(rows) // columns)
-        lines += [[], [(_SECTIONS[mode], theme.text.strong())]]
-        for row in range(depth):
-            pairs = [
-                ((k.ljust(12), theme.accent), (text.ljust(26), theme.text))
-                for k, text in rows[row::depth]
-            ]
-            lines.append([span for pair in pairs for span in pair])
-    del lines[0]
-    inside = _frame(canvas, room, "Help", 38 * columns, len(lines))
-    page.top = min(page.top, max(len(lines) - inside.height, 0))
-    canvas.lines(inside, lines[page.top :])
-    if page.top + inside.height < len(lines):
+def _draw_help(canvas: Canvas, room: Box, page: Help) -> None:
+    theme, columns = canvas.theme, page.columns(room.width)
+    lines: list[Line] = [
+        [(row, theme.text.strong())]
+        if isinstance(row, str)
+        else [
+            span
+            for keys, text in row
+            for span in ((keys.ljust(12), theme.accent), (text.ljust(26), theme.text))
+        ]
+        for row in page.rows(room.width)
+    ]
+    inside = _frame(canvas, room, "Help", HELP_COLUMN * columns, len(lines))
+    top = min(page.top, max(len(lines) - inside.height, 0))
+    canvas.lines(inside, lines[top:])
+    if top + inside.height < len(lines):
         canvas.put(inside.right - 8, inside.bottom, " ↓ more ", theme.accent)
 
 

@@ -11,10 +11,11 @@ from tui.draw.popups import draw_popup
 from tui.draw.settings import draw_settings, setting_help
 from tui.draw.side import draw_side, shows_chart
 from tui.draw.theme import Theme
-from tui.lab import diagnoses
-from tui.lab.editor import Editor
-from tui.lab.lab import Lab
-from tui.lab.settings import Settings
+from tui.state import diagnoses
+from tui.state.lab import Lab
+from tui.state.layers import Editor
+from tui.state.settings import Settings
+from tui.state.views import VIEWS
 
 MIN_WIDTH, MIN_HEIGHT = 60, 18
 
@@ -38,7 +39,7 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
     if lab.tour and lab.tour.showing:
         caption = bars.caption(canvas, lab.tour, body.width)
         canvas.lines(body, caption)
-        canvas.line(body, 0, footer.hints(canvas, lab, "tour_back back|tour_next next"), "right")
+        canvas.line(body, 0, footer.hints(canvas, lab, "tour"), "right")
         body = body.inset(top=len(caption))
     else:
         bars.draw_learners(canvas, body, lab)
@@ -81,7 +82,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
     grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
     if (
         side == "any"
-        and scenario.view == "q"
+        and VIEWS[scenario.view].by_action
         and not holds_action_values(scenario.world, fit(scenario.world, *grids[0][2:], theme))
     ):
         side = "none"  # several values a cell need all the room
@@ -127,7 +128,7 @@ def _words(
     scenario = lab.scenario
     panel, sums = panels[scenario.focus], list[Line]()
     found = (
-        diagnoses.of_run(panel.run, panel.reading, scenario.hide_truth)
+        diagnoses.of_run(panel.run, panel.reading, scenario.sight)
         if panel.run and panel.reading
         else []
     )
@@ -136,7 +137,7 @@ def _words(
     warnings = [
         line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]
-    if settings and not scenario.hide_truth:
+    if settings and scenario.sight.shows_truth:
         told = setting_help(canvas, settings, panel, box)
     elif settings:
         told = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
@@ -148,7 +149,6 @@ def _words(
                 canvas,
                 panel,
                 panel.world.model.state(scenario.cursor),
-                scenario.hide_truth,
                 box._replace(height=max(box.height - 3, 4)),
             )
         room = box.height - len(sums)

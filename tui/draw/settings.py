@@ -9,7 +9,7 @@ from rl_core.worlds.world import STEP_REWARD
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
-from tui.lab.settings import Settings
+from tui.state.settings import Settings
 
 
 def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:

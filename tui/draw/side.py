@@ -11,9 +11,9 @@ from tui.draw import inspector
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.chart import Series, draw_chart, swatch
 from tui.draw.panel import Panel
-from tui.lab.lab import Lab
-from tui.lab.scenario import Scenario
 from tui.names import SOLVED_AT_ONCE
+from tui.state.lab import Lab
+from tui.state.scenario import Scenario
 
 MAX_CHART_ROWS = 32
 
@@ -23,7 +23,7 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     panel, wants_chart = panels[scenario.focus], shows_chart(scenario)
     lines: list[Line] = []
     if scenario.cursor:
-        lines = inspector.facts(canvas, panel, scenario.cursor, scenario.hide_truth, box.width)
+        lines = inspector.facts(canvas, panel, scenario.cursor, box.width)
         s = panel.world.model.state(scenario.cursor)
         if (
             s >= 0
@@ -33,9 +33,7 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
         ):
             lines += [
                 [],
-                *inspector.chances(
-                    theme, panel.run, panel.reading, s, scenario.hide_truth, box.width
-                ),
+                *inspector.chances(theme, panel.run, panel.reading, panel.truth, s, box.width),
             ]
     elif not wants_chart:
         lines = _welcome(canvas, lab, panel, box)
@@ -55,7 +53,7 @@ def shows_chart(scenario: Scenario) -> bool:
 
 def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     theme, keys = canvas.theme, lab.keys
-    if lab.scenario.hide_truth:
+    if not panel.truth:
         title, text = "The truth is hidden", "Which way would you go, and what is each cell worth?"
     else:
         title, text = (
@@ -65,7 +63,7 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     offers = [
         (f"{keys['learner_2']}-{keys['learner_9']}", "start a learner"),
         (keys["slips"], "slips on or off"),
-        (keys["truth"], "show the truth" if lab.scenario.hide_truth else "hide the truth"),
+        (keys["truth"], "hide the truth" if panel.truth else "show the truth"),
         ("←→", "inspect a cell"),
         (keys["settings"], "change the rewards"),
         (keys["worlds"], "other worlds"),
@@ -110,7 +108,7 @@ def _draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         excuse = (
             "Only active learners have one." if scenario.chart == "policy_loss" else "None here."
         )
-        if scenario.hide_truth and scenario.chart != "return":
+        if not scenario.sight.shows_metric(scenario.chart):
             curves, excuse = [], f"Hidden with the truth; {lab.keys['truth']} shows it."
     heads: list[list[Span]] = [[(title, theme.text.strong())]]
     for name, series in curves:
@@ -172,7 +170,7 @@ def _pinned(scenario: Scenario, panel: Panel) -> list[tuple[str, Series]]:
     curves = []
     for colour, cell in enumerate(scenario.pins):
         s = run.world.model.state(cell)
-        target = None if scenario.hide_truth else float(reading.truth.u[s])
+        target = float(panel.truth.u[s]) if panel.truth else None
         x, y = np.array(list(tables), float), np.array([u[s] for u in tables.values()])
         curves.append((cell_name(cell), Series(x, y, colour, target=target)))
     return curves

@@ -8,7 +8,7 @@ from rich.color import Color, blend_rgb
 from rich.color_triplet import ColorTriplet
 from rich.style import Style
 
-from tui.terminal.abilities import Abilities
+from tui.draw.abilities import Abilities
 
 Colour = int | str | None
 """An index into the terminal's palette, "#rrggbb", or the terminal's own."""
@@ -39,7 +39,7 @@ class Theme:
     wrong: Ink
     wall: Ink
     empty: Ink
-    hopeful: Ink
+    optimistic: Ink
     """A cell that is still optimistic."""
     ramp: tuple[Ink, ...]
     """From most negative (orange) through zero to most positive (blue)."""
@@ -69,20 +69,22 @@ def _luminance(rgb: ColorTriplet) -> float:
     return 0.2126 * r + 0.7152 * g + 0.0722 * b
 
 
-def _legible_on(paper: int | str) -> Ink:
+def _legible_on(background: int | str) -> Ink:
     """Black or white, whichever has the greater contrast by WCAG 2."""
-    return Ink(16 if _luminance(rich_colour(paper).get_truecolor()) > 0.179 else 231, paper)
+    return Ink(
+        16 if _luminance(rich_colour(background).get_truecolor()) > 0.179 else 231, background
+    )
 
 
 def _ramp(steps: tuple[int, ...], smooth: bool) -> tuple[Ink, ...]:
     """Chosen from the 256 palette. Truecolor adds a blend between each two steps."""
-    papers: list[int | str] = [steps[0]]
+    backgrounds: list[int | str] = [steps[0]]
     for step in steps[1:]:
         if smooth:
-            ends = (rich_colour(colour).get_truecolor() for colour in (papers[-1], step))
-            papers.append(blend_rgb(*ends).hex)  # type: ignore[arg-type]
-        papers.append(step)
-    return tuple(map(_legible_on, papers))
+            ends = (rich_colour(colour).get_truecolor() for colour in (backgrounds[-1], step))
+            backgrounds.append(blend_rgb(*ends).hex)  # type: ignore[arg-type]
+        backgrounds.append(step)
+    return tuple(map(_legible_on, backgrounds))
 
 
 @cache
@@ -94,45 +96,47 @@ def theme_for(abilities: Abilities, light: bool) -> Theme:
         return Theme(plain, 0, *inks, (text,) * 3, (text,) * 4, None)
     if colours == 16:
         # Only the eight plain backgrounds: the Linux console has no bright ones.
-        paper, pen = (7, 0) if light else (0, 7)
-        text, middle = Ink(pen, paper), Ink(15, 0) if light else Ink(0, 7)
+        background, pen = (7, 0) if light else (0, 7)
+        text, middle = Ink(pen, background), Ink(15, 0) if light else Ink(0, 7)
         return Theme(
             plain,
             colours,
             text=text,
             dim=text,
-            accent=Ink(4 if light else 14, paper),
-            warning=Ink(1 if light else 11, paper),
-            selected=Ink(paper, pen),
+            accent=Ink(4 if light else 14, background),
+            warning=Ink(1 if light else 11, background),
+            selected=Ink(background, pen),
             agent=Ink(0, 3),
             cursor=Ink(15, 5, True),
             wrong=Ink(15, 5, True),
             wall=text,
             empty=text,
-            hopeful=Ink(15, 5),
+            optimistic=Ink(15, 5),
             ramp=(Ink(15, 1), Ink(15, 1), middle, Ink(15, 4), Ink(0, 6)),
-            series=tuple(Ink(c, paper) for c in ((4, 1, 5, 0) if light else (14, 11, 13, 15))),
+            series=tuple(Ink(c, background) for c in ((4, 1, 5, 0) if light else (14, 11, 13, 15))),
             band=None,
         )
     if light:
-        paper, steps = 231, (130, 166, 208, 215, 216, 223, 255, 195, 153, 117, 75, 33, 26)
+        background, steps = 231, (130, 166, 208, 215, 216, 223, 255, 195, 153, 117, 75, 33, 26)
     else:
-        paper, steps = 233, (215, 214, 208, 166, 130, 94, 238, 24, 25, 26, 33, 75, 117)
+        background, steps = 233, (215, 214, 208, 166, 130, 94, 238, 24, 25, 26, 33, 75, 117)
     return Theme(
         plain,
         colours,
-        text=Ink(234 if light else 253, paper),
-        dim=Ink(241 if light else 246, paper),
-        accent=Ink(25 if light else 117, paper),
-        warning=Ink(124 if light else 221, paper),
+        text=Ink(234 if light else 253, background),
+        dim=Ink(241 if light else 246, background),
+        accent=Ink(25 if light else 117, background),
+        warning=Ink(124 if light else 221, background),
         selected=Ink(231, 236, True) if light else Ink(16, 255, True),
         agent=Ink(16, 226, True),
         cursor=Ink(16, 120, True),
         wrong=Ink(231, 126, True),
         wall=Ink(243, 248) if light else Ink(242, 236),
         empty=Ink(240, 253) if light else Ink(246, 235),
-        hopeful=Ink(16, 183) if light else Ink(231, 60),
+        optimistic=Ink(16, 183) if light else Ink(231, 60),
         ramp=_ramp(steps, smooth=colours > 256),
-        series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),
+        series=tuple(
+            Ink(c, background) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))
+        ),
         band=254 if light else 236,
     )

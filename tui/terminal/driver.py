@@ -16,9 +16,9 @@ from textual import constants, events
 from textual.drivers.linux_driver import LinuxDriver
 
 from tui.draw.canvas import Canvas
-from tui.terminal.abilities import in_multiplexer
+from tui.terminal.detection import in_multiplexer
 from tui.terminal.frames import difference
-from tui.terminal.keys import PASTE_START, KeyReader
+from tui.terminal.key_reader import PASTE_START, KeyReader
 from tui.terminal.link import Link
 
 CURSOR_QUERY = "\x1b[6n"

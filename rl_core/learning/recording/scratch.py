@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rl_core.learning.learner import Learner
-from rl_core.learning.recording.tables import Watched, WatchedArray, WatchedDict, WatchedList
 from rl_core.learning.recording.terms import Entry, Term, as_term
+from rl_core.learning.recording.watched import Watched, WatchedArray, WatchedDict, WatchedList
 from rl_core.learning.step_size import StepSize, step_size_in
 
 _UNCHANGING = (int, float, str, bytes, type(None), np.generic, range, frozenset, type)

@@ -1,0 +1,1 @@
+"""Pictures for slides: a screen as SVG, and an experiment as a figure."""

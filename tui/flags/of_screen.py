@@ -1,0 +1,136 @@
+"""The flags that describe a screen, for the command line and for the stops of a tour."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tui.flags import shared
+from tui.names import CHARTS, MAX_PANELS, MAX_PINS
+from tui.state.views import USUAL_VIEW, VIEWS
+
+if TYPE_CHECKING:
+    from rl_core.worlds.directions import Cell
+    from rl_core.worlds.world import World
+    from tui.state.scenario import Scenario
+
+screen_options = shared.together(
+    shared.world_options(default="4x3"),
+    shared.learner_option(),
+    shared.seed_option,
+    click.option(
+        "--trials", type=shared.WHOLE, default=0, metavar="N", help="Open after N trials."
+    ),
+    click.option("--move", type=shared.WHOLE, default=0, metavar="N", help="And N more moves."),
+    shared.from_option,
+    shared.initial_option,
+    click.option(
+        "--view", type=click.Choice(list(VIEWS), case_sensitive=False), default=USUAL_VIEW
+    ),
+    click.option("--chart", type=click.Choice(CHARTS, case_sensitive=False)),
+    click.option("--cursor", metavar="X,Y", help="Inspect this cell."),
+    click.option("--pin", "pins", metavar="X,Y", multiple=True, help="Chart this cell's estimate."),
+    click.option(
+        "--focus",
+        type=click.IntRange(1, MAX_PANELS),
+        default=1,
+        help="Side by side, the panel in focus.",
+    ),
+    click.option("--hide-truth", is_flag=True, help="Let the class guess first."),
+    click.option("--drive", is_flag=True, help="Open in drive mode."),
+    click.option(
+        "--driven", default="", metavar="MOVES", help="Moves driven by hand, as in uurr,9=dl."
+    ),
+    click.option(
+        "--experiment", type=shared.WHOLE, default=0, metavar="RUNS", help="Open on an experiment."
+    ),
+    click.option("--log", is_flag=True, help="Give the experiment a log axis."),
+)
+
+
+def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> Scenario:
+    """In a tour, files are found beside it, and none is ever run as code."""
+    from rl_core import load_trials, load_utilities, load_world
+    from rl_core.experiments.experiment import Experiment
+    from rl_core.runs.spec import parse_learner
+    from tui.state.scenario import (
+        GivenTrials,
+        InitialUtilities,
+        Scenario,
+        parse_driven,
+        usual_chart,
+    )
+
+    def found(name: str) -> str:
+        beside = tour_folder and tour_folder / name
+        return str(beside) if beside and "." in name and beside.is_file() else name
+
+    names, given, initial = options["learners"], options["given"], options["initial"]
+    for flag, count, most in (
+        ("learner", len(names), MAX_PANELS),
+        ("pin", len(options["pins"]), MAX_PINS),
+    ):
+        if count > most:
+            raise click.UsageError(f"--{flag} is given {count} times, and {most} fit on screen")
+    if options["focus"] > max(len(names), 1):
+        raise click.UsageError(f"--focus {options['focus']} needs that many learners")
+    if given and (options["drive"] or options["driven"] or options["experiment"]):
+        raise click.UsageError("given trials cannot be driven, or run as an experiment")
+    original = load_world(found(options["world"]), options["legend"])
+    world = shared.with_settings(original, options)
+    scenario = Scenario(
+        source=found(options["world"]),
+        original=original,
+        world=world,
+        learners=tuple(parse_learner(n, allow_code=not tour_folder) for n in names or ["optimal"]),
+        seed=options["seed"],
+        position=(options["trials"], options["move"]),
+        given=given and GivenTrials(found(given), load_trials(found(given))),
+        initial=initial and InitialUtilities(found(initial), load_utilities(found(initial), world)),
+        driven=parse_driven(options["driven"], world),
+        focus=options["focus"] - 1,
+        view=options["view"],
+        chart=options["chart"] or usual_chart(options["pins"]),
+        cursor=options["cursor"] and _cell("--cursor", options["cursor"], world),
+        pins=tuple(_cell("--pin", pin, world) for pin in options["pins"]),
+        hide_truth=options["hide_truth"],
+        driving=options["drive"],
+        experiment=options["experiment"],
+        log=options["log"],
+        legend=options["legend"],
+    )
+    scenario = scenario if names else scenario.with_usual_learner()
+    scenario.check()
+    if scenario.experiment:
+        Experiment(world, scenario.learners, scenario.experiment, options["trials"] or 1)
+    return scenario
+
+
+def _cell(flag: str, text: str, world: World) -> Cell:
+    match = re.fullmatch(r"\(?\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)?", text)
+    cell = (int(match[1]), int(match[2])) if match else (0, 0)
+    if cell not in world:
+        raise click.UsageError(
+            f"{flag} {text}: give a cell from 1,1 to {world.width},{world.height}"
+        )
+    if flag == "--pin" and not world.is_floor(world[cell]):
+        raise click.UsageError(f"{flag} {text}: only a floor cell has an estimate to chart")
+    return cell
+
+
+@click.command(add_help_option=False)
+@screen_options
+def _screen(**options: Any) -> None:
+    """Only ever parsed."""
+
+
+def parse_screen(words: list[str], tour_folder: Path | None = None) -> Scenario:
+    from rl_core.errors import InputError
+
+    try:
+        return scenario_from(_screen.make_context("screen", list(words)).params, tour_folder)
+    except click.ClickException as error:
+        raise InputError(error.format_message()) from None

@@ -1,0 +1,43 @@
+"""Reads a tour: captions, each with the command line of its screen."""
+
+import shlex
+from pathlib import Path
+
+from rl_core.errors import InputError, located
+from rl_core.worlds.files.text import parse_toml, read_text, table_of
+from tui.flags.of_screen import parse_screen
+from tui.state.tour import Stop, Tour
+
+LECTURE = Path(__file__).parent.parent / "data" / "lecture-tour.toml"
+MAX_STOPS = 200
+MAX_TITLE, MAX_TEXT, MAX_TRY = 50, 220, 70
+"""What fits at 80x24."""
+_LIMITS = {"title": MAX_TITLE, "text": MAX_TEXT, "try": MAX_TRY, "screen": 10_000}
+
+
+def load_tour(path: Path = LECTURE) -> Tour:
+    """Checks every stop. Files that a stop names are found beside the tour."""
+    text = read_text(path)
+    with located(str(path)):
+        stops = table_of(parse_toml(text), ["stop"]).get("stop")
+        if not isinstance(stops, list) or not 0 < len(stops) <= MAX_STOPS:
+            raise InputError(f"a tour has 1 to {MAX_STOPS} stops, each under a [[stop]] line")
+        return Tour([_stop(table, number, path.parent) for number, table in enumerate(stops, 1)])
+
+
+def _stop(value: object, number: int, folder: Path) -> Stop:
+    with located(f"stop {number}"):
+        table, texts = table_of(value, list(_LIMITS)), {}
+        for key, limit in _LIMITS.items():
+            text = table.get(key, None if key in ("title", "screen") else "")
+            if not isinstance(text, str):
+                raise InputError(f"it needs {key}, as text in quotes")
+            texts[key] = text.replace("\\\n", " ") if key == "screen" else " ".join(text.split())
+            if len(texts[key]) > limit:
+                raise InputError(f"{key} has {len(texts[key])} characters, and {limit} fit")
+        try:
+            words = shlex.split(texts["screen"])
+        except ValueError as error:
+            raise InputError(f"screen: {error}") from None
+        scenario = parse_screen(words[1:] if words[:1] == ["gridlab"] else words, folder)
+        return Stop(texts["title"], texts["text"], texts["try"], scenario)

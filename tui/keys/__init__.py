@@ -1,0 +1,1 @@
+"""What each key does to the state. `actions.py` is the table of them all."""

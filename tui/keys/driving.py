@@ -1,0 +1,42 @@
+"""The driving mode: a person chooses the actions."""
+
+from rl_core.errors import InputError
+from tui.keys.stepping import go_to
+from tui.state.lab import Lab
+from tui.state.scenario import check_action
+
+
+def toggle_driving(lab: Lab) -> None:
+    if not lab.scenario.driving:
+        _check_drivable(lab)
+    lab.layers = []
+    lab.player.stop()
+    lab.change(driving=not lab.scenario.driving, experiment=0)
+
+
+def drive(lab: Lab, direction: str) -> None:
+    """A driven move starts a new future, so any later ones are forgotten."""
+    _check_drivable(lab)
+    action = check_action(direction, lab.scenario.world)
+    lab.player.stop()
+    lab.work()
+    run = lab.timeline.run
+    if run is None:
+        raise InputError(lab.timeline.error or "The world is still being solved.")
+    if len({line.run.moves for line in lab.player.timelines if line.run}) > 1:
+        restart_key = lab.keys["restart"]
+        raise InputError(
+            f"These learners have gone different ways. {restart_key} restarts them together."
+        )
+    earlier = {number: way for number, way in lab.scenario.driven.items() if number <= run.moves}
+    lab.change(driven={**earlier, run.moves + 1: action})
+    go_to(lab, (run.trials, run.move + 1))
+
+
+def _check_drivable(lab: Lab) -> None:
+    if lab.scenario.learner.plans:
+        raise InputError("A planner has no agent to drive. Pick a learner first.")
+    if lab.scenario.given:
+        raise InputError(
+            f"Given trials cannot be driven. {lab.keys['given_trials']} puts them away."
+        )

@@ -1,0 +1,42 @@
+"""What the keys do that change the view, the chart and the cursor."""
+
+from rl_core.errors import InputError
+from rl_core.worlds.directions import STEP_OF
+from tui.names import CHARTS, MAX_PINS
+from tui.state.lab import Lab
+from tui.state.scenario import usual_chart
+from tui.state.views import VIEWS
+
+
+def next_view(lab: Lab) -> None:
+    hidden = tuple(name for name, view in VIEWS.items() if not lab.scenario.sight.shows_view(view))
+    lab.change(view=_after(lab.scenario.view, tuple(VIEWS), hidden))
+
+
+def next_chart(lab: Lab) -> None:
+    scenario = lab.scenario
+    skipped = () if scenario.pins and not scenario.experiment else ("cells",)
+    lab.change(chart=_after(scenario.chart, CHARTS, skipped))
+
+
+def _after(current: str, names: tuple[str, ...], skipped: tuple[str, ...]) -> str:
+    at = names.index(current) + 1
+    return next(name for name in names[at:] + names[:at] if name not in skipped)
+
+
+def move_cursor(lab: Lab, direction: str) -> None:
+    """The first press shows the cursor on the start, and moves it from there."""
+    world = lab.scenario.world
+    x, y = lab.scenario.cursor or world.model.cell(world.model.starts[0])
+    target = (x + STEP_OF[direction][0], y + STEP_OF[direction][1])
+    lab.change(cursor=target if target in world else (x, y))
+
+
+def toggle_pin(lab: Lab) -> None:
+    scenario = lab.scenario
+    cell = scenario.cursor
+    if cell is None or not scenario.world.is_floor(scenario.world[cell]):
+        raise InputError("Move the cursor to a floor cell with the arrows, and then pin it.")
+    others = tuple(pin for pin in scenario.pins if pin != cell)
+    pins = others if cell in scenario.pins else (*others, cell)[-MAX_PINS:]
+    lab.change(pins=pins, chart=usual_chart(pins))

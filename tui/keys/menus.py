@@ -1,0 +1,142 @@
+"""What the keys do that open a list, a prompt or a stop of the tour."""
+
+import os
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from rl_core.errors import InputError
+from rl_core.settings import Setting
+from rl_core.worlds.files.doubts import UnclearMarksError
+from rl_core.worlds.files.loading import BUILT_IN, load_world
+from rl_core.worlds.files.tables import load_utilities
+from rl_core.worlds.files.trials import LECTURE, load_trials
+from tui.flags.tour_file import load_tour
+from tui.keys import stepping
+from tui.keys.editor import leave_world
+from tui.state.keymap import Action
+from tui.state.lab import Lab
+from tui.state.layers import Choice, CommandLine, Picker, Prompt
+from tui.state.scenario import GivenTrials, InitialUtilities
+from tui.state.settings import Settings
+
+GENERATED = ("open:15x9", "random-maze:21x13")
+MAX_FILES_LISTED = 50
+
+
+def open_settings(lab: Lab) -> None:
+    was_open = lab.modes[0] == Settings.mode
+    lab.change(experiment=0)
+    lab.layers = [] if was_open else [Settings(lab)]
+
+
+def list_worlds(lab: Lab) -> None:
+    def choice(source: str, detail: str, preview: bool = True) -> Choice:
+        path = os.path.expanduser(source)  # noqa: PTH111  (Path raises on an unknown user)
+        return Choice(
+            source, detail, lambda: _pick_world(lab, path), world=source if preview else ""
+        )
+
+    files = sorted(p.name for p in Path().glob("*.toml") if p.name != "pyproject.toml")
+    choices = [
+        *(choice(name, load_world(name).description) for name in (*BUILT_IN, *GENERATED)),
+        *(choice(name, "A file in this folder") for name in files[:MAX_FILES_LISTED]),
+    ]
+    at = next((i for i, c in enumerate(choices) if c.label == lab.scenario.source), 0)
+    title = "Worlds (or type a file's path, or open:WxH)"
+    lab.layers.append(Picker(title, choices, at, lambda text: choice(text, "as typed", False)))
+
+
+def _pick_world(lab: Lab, source: str) -> None:
+    def open_with(legend: str) -> None:
+        def go() -> None:
+            lab.open(lab.scenario.in_world(source, load_world(source, legend), legend))
+
+        load_world(source, legend)  # refused now if it is bad, and read again after any save
+        leave_world(lab, go)
+
+    try:
+        open_with("")
+    except UnclearMarksError as error:
+        hint = (
+            f"{source}: {error.cause}. Here is a guess to check. "
+            "A mark is wall, floor, start, or an exit's payoff."
+        )
+        lab.layers.append(Prompt("What do the marks mean?", hint, error.guess, open_with))
+
+
+def palette(lab: Lab) -> None:
+    def choice(action: Action) -> Choice:
+        return Choice(action.help, action.id, lambda: action.run(lab), action.keys[0])
+
+    actions = [action for mode in lab.modes for action in lab.keys.of_mode(mode)]
+    lab.layers.append(Picker("Commands", [choice(action) for action in actions]))
+
+
+def ask_number(lab: Lab, setting: Setting, now: int, use: Callable[[int], object]) -> None:
+    def answer(text: str) -> None:
+        use(int(setting.number(text.replace(",", ""))))
+
+    lab.layers.append(Prompt(setting.help, setting.range.capitalize(), str(now), answer))
+
+
+def ask_trial(lab: Lab) -> None:
+    unit = lab.scenario.unit
+    setting = Setting(unit, 0, f"Jump to {unit}", low=0, whole=True)
+    ask_number(lab, setting, lab.player.position[0], lambda trial: stepping.go_to(lab, (trial, 0)))
+
+
+def ask_given_trials(lab: Lab) -> None:
+    def answer(text: str) -> None:
+        given = GivenTrials(text, load_trials(text)) if text else None
+        scenario = replace(lab.scenario, given=given).with_usual_learner()
+        scenario.check()
+        lab.change(
+            given=given,
+            learners=scenario.learners,
+            driven={},
+            driving=False,
+            experiment=0,
+            position=(0, 0),
+        )
+
+    hint = f"A file of trials, '{LECTURE}' for the lecture's four, or nothing for seeded trials"
+    lab.layers.append(Prompt("Given trials", hint, "" if lab.scenario.given else LECTURE, answer))
+
+
+def ask_initial(lab: Lab) -> None:
+    def answer(text: str) -> None:
+        world = lab.scenario.world
+        lab.change(initial=InitialUtilities(text, load_utilities(text, world)) if text else None)
+
+    hint = "A file with a table of utilities, or nothing to start from 0"
+    lab.layers.append(Prompt("Initial utilities", hint, "", answer))
+
+
+def show_command(lab: Lab) -> None:
+    if lab.scenario.edited:
+        keys = f"{lab.keys['edit']} and then {lab.keys['edit_save']}"
+        raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")
+    lab.scenario.check()
+    if not lab.scenario.experiment:
+        lab.player.stop()
+        lab.work()
+    groups = [shlex.join(words) for words in lab.scenario.arguments()]
+    lab.parting_words = " ".join(groups)
+    lab.layers.append(CommandLine(groups))
+
+
+def turn_page(lab: Lab, by: int) -> None:
+    """A tour that was put away comes back at the stop where it was."""
+    tour = lab.tour = lab.tour or load_tour()
+    at = tour.at + by if tour.showing else tour.at
+    if not 0 <= at < len(tour.stops):
+        lab.say("This is the first stop." if at < 0 else "That was the last stop.")
+        return
+
+    def go() -> None:
+        tour.at, tour.showing = at, True
+        lab.open(tour.stop.scenario)
+
+    leave_world(lab, go)

@@ -1,1 +1,0 @@
-"""The lab's state and what each key does to it, as plain objects that need no terminal."""

@@ -1,0 +1,1 @@
+"""The lab's state, as plain objects that need no terminal."""

@@ -1,0 +1,75 @@
+"""Copies of a run to rewind to: close together near the present, and ever further apart away."""
+
+import sys
+from itertools import islice
+
+from rl_core.runs.run import Run
+from tui.state.scenario import Position
+
+FEWEST, MOST = 5, 48
+STATES_IN_ALL = 200_000
+"""Between those two counts, checkpoints hold about this many states."""
+BYTES_IN_ALL = 90_000_000
+"""For all panels together. This comes first, so a very large run may have none."""
+SAMPLE, DEEPEST = 16, 4
+
+
+class Checkpoints:
+    def __init__(self) -> None:
+        self.runs: list[Run] = []
+        """Earliest first."""
+        self._panels = 1
+
+    def share_between(self, panels: int, run: Run | None) -> None:
+        before, self._panels = self._panels, panels
+        if run and panels > before:
+            self._thin(self._room_for(run), run.moves)
+
+    def keep(self, run: Run) -> None:
+        if room := self._room_for(run):
+            self.runs = sorted([*self.runs, run.copy()], key=lambda kept: kept.moves)
+        self._thin(room, run.moves)
+
+    def last_before(self, goal: Position) -> Run | None:
+        """Or at it."""
+        return next((run for run in reversed(self.runs) if (run.trials, run.move) <= goal), None)
+
+    def forget_from(self, move: int) -> None:
+        self.runs = [run for run in self.runs if run.moves < move]
+
+    def _room_for(self, run: Run) -> int:
+        wanted = min(max(STATES_IN_ALL // run.world.model.n_states, FEWEST), MOST)
+        return min(wanted, BYTES_IN_ALL // (self._panels * _bytes_in(run)))
+
+    def _thin(self, room: int, now: int) -> None:
+        runs = self.runs
+
+        def gap_left(i: int) -> float:
+            return (runs[i + 1].moves - runs[i - 1].moves) / (abs(runs[i].moves - now) + 1)
+
+        while len(runs) > room:
+            if room > 2:
+                del runs[min(range(1, len(runs) - 1), key=gap_left)]
+            else:  # no room for both ends, so stay just behind the present
+                del runs[-1 if runs[-1].moves > now else 0]
+
+
+def _bytes_in(run: Run) -> int:
+    """Roughly. Tables fill up as a run goes on, and a student's learner may have any."""
+    shared = set(map(id, run.learner.setup.ops.constants))
+    parts = (*vars(run).values(), *vars(run.learner).values())
+    return sum(_size_of(part) for part in parts if id(part) not in shared)
+
+
+def _size_of(value: object, depth: int = 0) -> int:
+    """With what it contains, judged from a sample."""
+    if isinstance(value, float) and value == 0:
+        return 0  # a new table holds one zero many times over
+    size = sys.getsizeof(value)
+    if not isinstance(value, list | tuple | dict) or not value or depth == DEEPEST:
+        return size
+    if isinstance(value, dict):
+        sample: list[object] = [*islice(value.items(), SAMPLE)]
+    else:
+        sample = [*value[:: len(value) // SAMPLE + 1]]
+    return size + len(value) * sum(_size_of(item, depth + 1) for item in sample) // len(sample)

@@ -1,0 +1,85 @@
+"""An experiment that runs in other processes while the app shows it growing."""
+
+from rl_core.errors import InputError
+from rl_core.experiments.experiment import Experiment
+from rl_core.experiments.results import Result
+from tui.state.scenario import Scenario
+
+DEFAULT_RUNS, DEFAULT_TRIALS = 1000, 100
+
+
+def trials_of(scenario: Scenario) -> int:
+    return scenario.position[0] or DEFAULT_TRIALS
+
+
+def _identity(scenario: Scenario) -> tuple[object, ...]:
+    return (
+        scenario.world,
+        scenario.learners,
+        scenario.experiment,
+        trials_of(scenario),
+        scenario.seed,
+        scenario.initial,
+    )
+
+
+def charted_metric(scenario: Scenario) -> str:
+    """Learners that know the answer have no error to speak of, but they do have a return."""
+    if all(spec.kind.knows_the_answer for spec in scenario.learners):
+        return "return"
+    return "rms_error" if scenario.chart == "cells" else scenario.chart
+
+
+class LiveExperiment:
+    def __init__(self, scenario: Scenario, jobs: int) -> None:
+        from rl_core.experiments.workers import Workers  # multiprocessing is slow to import
+
+        self._identity = _identity(scenario)
+        self.runs, self.trials = scenario.experiment, trials_of(scenario)
+        initial = scenario.initial.table if scenario.initial else None
+        self._experiment = Experiment(
+            scenario.world, scenario.learners, self.runs, self.trials, scenario.seed, initial
+        )
+        self.seeds = self._experiment.seeds
+        self.comparison, self.error = self._experiment.comparison(), ""
+        chunks = self._experiment.chunks(jobs, eager=True)
+        self._workers = Workers(jobs, beside_a_screen=True)
+        self._pending = {
+            self._workers.watch(chunk.measure, self._experiment.reporter(index, chunk)): (
+                index,
+                chunk,
+            )
+            for index, chunk in chunks
+        }
+
+    @property
+    def running(self) -> bool:
+        return bool(self._pending)
+
+    @property
+    def progress(self) -> float:
+        return self._experiment.progress
+
+    def result(self, index: int) -> Result | None:
+        """Of the learner in this panel, once any of its runs has finished."""
+        return next((result for result in self.comparison.results if result.index == index), None)
+
+    def is_of(self, scenario: Scenario) -> bool:
+        return self._identity == _identity(scenario)
+
+    def collect(self) -> None:
+        done = [future for future in self._pending if future.done()]
+        if not done:
+            return
+        try:
+            for future in done:
+                self._experiment.add(*self._pending.pop(future), future.result())
+        except InputError as error:
+            self.error = str(error)
+        self.comparison = self._experiment.comparison()
+        if self.error or not self._pending:
+            self.stop()
+
+    def stop(self) -> None:
+        self._pending = {}
+        self._workers.dismiss()

@@ -1,0 +1,68 @@
+"""Which key does what. The footer, help and palette all read the same actions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from rl_core.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from tui.state.lab import Lab
+
+NAMED_KEYS = (
+    *("space", "enter", "tab", "shift+tab", "escape", "backspace", "delete", "insert"),
+    *("up", "down", "left", "right", "home", "end", "pageup", "pagedown"),
+    *(f"f{number}" for number in range(1, 13)),
+    *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
+)
+
+
+class Hint(NamedTuple):
+    """An action's word in the footer."""
+
+    word: str
+    situations: str
+    """Those of `Lab.situation` in which it is shown, with spaces between."""
+    keys: str = ""
+    """To show in place of its own key, where it stands for several actions."""
+
+
+@dataclass(frozen=True)
+class Action:
+    mode: str
+    id: str
+    keys: tuple[str, ...]
+    help: str
+    run: Callable[[Lab], object]
+    hints: tuple[Hint, ...] = ()
+
+
+class Keymap:
+    def __init__(self, actions: Iterable[Action], remapped: Mapping[str, Sequence[str]]) -> None:
+        self.actions = {action.id: action for action in actions}
+        self.remapped = set(remapped)
+        for name, keys in remapped.items():
+            if name not in self.actions:
+                raise unknown("action", name, self.actions)
+            for key in keys:
+                if key not in NAMED_KEYS and not (len(key) == 1 and key.strip()):
+                    raise unknown("key", key, NAMED_KEYS)
+            self.actions[name] = replace(self.actions[name], keys=tuple(keys))
+        self._bound: dict[tuple[str, str], Action] = {}
+        for action in self.actions.values():
+            for key in action.keys:
+                other = self._bound.setdefault((action.mode, key), action)
+                if other is not action:
+                    raise InputError(f"'{key}' is the key of both {other.id} and {action.id}")
+
+    def find(self, key: str, modes: Iterable[str]) -> Action | None:
+        return next((self._bound[mode, key] for mode in modes if (mode, key) in self._bound), None)
+
+    def of_mode(self, mode: str) -> list[Action]:
+        return [action for action in self.actions.values() if action.mode == mode]
+
+    def __getitem__(self, name: str) -> str:
+        """An action's first key, for use in a sentence."""
+        return self.actions[name].keys[0]

@@ -1,0 +1,247 @@
+"""The whole state of the app. Keys go in through `press`, and time through `work`."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from rl_core.errors import InputError
+from rl_core.runs.spec import LearnerSpec
+from rl_core.worlds.directions import DIRECTIONS
+from tui.state.clock import Clock
+from tui.state.experiment import LiveExperiment
+from tui.state.keymap import Action, Keymap
+from tui.state.layers import Layer
+from tui.state.player import Player
+from tui.state.roster import Roster
+from tui.state.scenario import Position, Scenario
+from tui.state.timeline import Timeline
+from tui.state.tour import Tour
+from tui.storage.drafts import Drafts
+
+SLICE_SECONDS = 0.006
+POLL_SECONDS = 0.05
+IDLE_PAUSE_SECONDS = 600.0
+REPEAT_SECONDS = 0.1
+"""The same key again this soon is being held down."""
+BACKLOG_SECONDS = 0.15
+STEPPING = ("move", "trial", "hundred", "back_move", "back_trial")
+"""Actions whose repeats are dropped while the lab is that far behind."""
+RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
+
+
+class Lab:
+    def __init__(
+        self, scenario: Scenario, keys: Keymap, jobs: int = 1, clock: Clock | None = None
+    ) -> None:
+        self.keys, self.jobs, self.clock = keys, jobs, clock or Clock()
+        self.player = Player(self.clock)
+        self.roster, self.drafts = Roster(scenario.learners), Drafts()
+        self.layers: list[Layer] = []
+        self.tour: Tour | None = None
+        self.experiment: LiveExperiment | None = None
+        self.undo: list[Scenario] = []
+        self.notice, self.notice_is_error = "", False
+        self.light = False
+        self.size = (80, 24)
+        """The screen's columns and rows."""
+        self.requests: list[str] = []
+        """What only the app can do, such as "quit"."""
+        self.parting_words = ""
+        """Printed after the app closes."""
+        self.key_is_held = False
+        self.last_noise = 0.0
+        self._other_position = (0, 0)
+        self._last_key = ""
+        self._last_key_at = self._idle_at = self.clock.now()
+        self._scenario = scenario
+        self.open(scenario)
+
+    @property
+    def scenario(self) -> Scenario:
+        if self._scenario.position != self.player.goal:
+            self._scenario = replace(self._scenario, position=self.player.goal)
+        return self._scenario
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.player.timelines[self._scenario.focus]
+
+    @property
+    def modes(self) -> list[str]:
+        """The tables of keys in force, the first to be asked first."""
+        if self.layers and not self.layers[-1].lets_keys_through:
+            return [self.layers[-1].mode]
+        if self._scenario.experiment:
+            return ["experiment", "lab"]
+        if self.layers:
+            return [self.layers[-1].mode, "lab"]
+        if not self._scenario.driving:
+            return ["lab"]
+        has_more = not set(self._scenario.world.actions) <= set(DIRECTIONS)
+        return ["drive", "king", "lab"] if has_more else ["drive", "lab"]
+
+    @property
+    def situation(self) -> str:
+        """What the user is doing, which decides the keys that the footer offers."""
+        modes = self.modes
+        if self.layers and modes[0] == self.layers[-1].mode:
+            return self.layers[-1].situation
+        if modes != ["lab"]:
+            return modes[-2]
+        if self.player.playing:
+            return "playing"
+        return (
+            "cursor"
+            if self._scenario.cursor
+            else "panels"
+            if self._scenario.learners[1:]
+            else "lab"
+        )
+
+    def open(self, scenario: Scenario) -> None:
+        """Start afresh on another scenario."""
+        self.layers, self.undo, self.last_noise, self._other_position = [], [], 0.0, (0, 0)
+        self.player.playing = False
+        self._show(_with_own_world(scenario))
+
+    def change(self, **parts: Any) -> None:
+        """Change some of the scenario. Whatever alters a run replays it to the same trial."""
+        old = self.scenario
+        new = replace(old, **parts)
+        if "world" in parts:
+            new = _with_own_world(new)
+        if "position" not in parts and not RUN_PARTS.isdisjoint(parts):
+            new = replace(new, position=self._replay_position(old, new))
+        before = self.player.timelines
+        self._show(new)
+        for was, now in zip(before, self.player.timelines, strict=False):
+            if was.world is not now.world and was.spec.name == now.spec.name:
+                now.before = was.arrows()
+
+    def _replay_position(self, old: Scenario, new: Scenario) -> Position:
+        if new.plans != old.plans:  # planners keep their own count, from 0
+            resumed, self._other_position = self._other_position, old.position
+            trials, move = (0, 0) if new.plans else resumed
+        elif new.plans:
+            # A planner that has converged early may need the rest of its sweeps in the new world.
+            same = [spec.name for spec in new.learners] == [spec.name for spec in old.learners]
+            trials, move = max(old.position[0], self.player.asked_for[0]) if same else 0, 0
+        else:
+            trials, move = old.position
+        return trials, move if new.driven else 0
+
+    def set_learner(self, spec: LearnerSpec) -> None:
+        """Put a learner in the panel that has the focus."""
+        learners, focus = self._scenario.learners, self._scenario.focus
+        self.roster.remember(spec)
+        self.change(learners=(*learners[:focus], spec, *learners[focus + 1 :]))
+
+    def say(self, text: str, error: bool = False) -> None:
+        self.notice, self.notice_is_error = text, error
+
+    def press(self, key: str) -> None:
+        now = self.clock.now()
+        self.key_is_held = key == self._last_key and now - self._last_key_at < REPEAT_SECONDS
+        self._last_key, self._last_key_at = key, now
+        if self.player.arrived or self.player.playing:
+            self._idle_at = now
+        is_behind = self.key_is_held and now - self._idle_at > BACKLOG_SECONDS
+        self.say("")
+        typed = " " if key == "space" else key
+        if len(typed) == 1 and self.layers and self.layers[-1].takes(typed):
+            self.paste(typed)
+        elif self.layers and self.layers[-1].selects(key):
+            self.do(self.keys.actions["accept"])
+        elif (action := self.keys.find(key, self.modes)) and not (
+            is_behind and action.id in STEPPING
+        ):
+            self.do(action)
+
+    def paste(self, text: str) -> None:
+        """Pasted text is only ever text: where nothing takes any, it is dropped."""
+        if text and self.layers and self.layers[-1].takes(text[0]):
+            self.layers[-1].type(text)
+
+    def do(self, action: Action) -> None:
+        self._attempt(lambda: action.run(self))
+        self.work()
+
+    def work(self, seconds: float = SLICE_SECONDS) -> None:
+        """Do what is pending, for about this long."""
+        deadline = self.clock.now() + seconds
+        if self.player.playing and self.clock.now() - self._last_key_at > IDLE_PAUSE_SECONDS:
+            self.player.stop()
+            self.say("Paused after ten minutes with no key.")
+        for layer in self.layers:
+            layer.update()
+        if self.experiment:
+            self.experiment.collect()
+        if self._scenario.experiment:
+            return  # the grid is out of sight, so its replay can wait
+        self.player.work(deadline)
+        if self.player.stopped_by:
+            self.say(self.player.stopped_by)
+            self.player.stopped_by = ""
+        for timeline in self._unjudged():
+            timeline.history.judge_some()
+
+    def wait(self) -> float | None:
+        """Seconds until `work` has something to do, or None if it has nothing."""
+        if self.experiment and self._scenario.experiment:
+            return POLL_SECONDS if self.experiment.running else None
+        waits = [self.player.wait(), 0.0 if self._unjudged() else None]
+        waits += [POLL_SECONDS for layer in self.layers if layer.waiting]
+        return min((wait for wait in waits if wait is not None), default=None)
+
+    def key_for(self, name: str) -> str:
+        """One of an action's keys that no mode in force has given another meaning."""
+        action, top = self.keys.actions[name], self.layers[-1] if self.layers else None
+        free = (
+            key
+            for key in action.keys
+            if self.keys.find(key, self.modes) is action
+            and not (top and len(key) == 1 and top.takes(key))
+        )
+        return next(free, action.keys[0])
+
+    def close(self) -> None:
+        if self.experiment:
+            self.experiment.stop()
+
+    def _attempt(self, job: Callable[[], object]) -> None:
+        try:
+            job()
+        except InputError as error:
+            self.say(str(error), error=True)
+
+    def _unjudged(self) -> list[Timeline]:
+        if self._scenario.chart != "policy_loss":
+            return []
+        return [
+            t for t in self.player.timelines if not t.spec.kind.passive and t.history.unjudged()
+        ]
+
+    def _show(self, scenario: Scenario) -> None:
+        scenario = scenario.fitted_to_its_map()
+        self._match_experiment(scenario)
+        old, self._scenario = self._scenario, scenario
+        self.player.show(scenario)
+        if not scenario.edited:
+            self.drafts.discard()
+        elif scenario.world is not old.world or not old.edited:
+            self._attempt(lambda: self.drafts.keep(scenario.world, scenario.source))
+
+    def _match_experiment(self, scenario: Scenario) -> None:
+        """A finished experiment is kept while one of its runs is on show."""
+        live = self.experiment
+        if live and (live.is_of(scenario) or not (scenario.experiment or live.running)):
+            return
+        fresh = LiveExperiment(scenario, self.jobs) if scenario.experiment else None
+        self.close()
+        self.experiment = fresh
+
+
+def _with_own_world(scenario: Scenario) -> Scenario:
+    """A world keeps its solution. Solve a copy, or the original, undo and tours would keep it."""
+    return replace(scenario, world=copy(scenario.world))

@@ -1,0 +1,170 @@
+"""What can lie over the grid: a list to pick from, a line to type, or a page to read.
+
+They are state and not Textual screens, so keys typed ahead on a slow link land where meant.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rl_core.errors import printable
+
+MAX_TYPED = 500
+
+
+class Layer:
+    mode: ClassVar[str]
+    situation: ClassVar[str] = "popup"
+    """Which keys the footer offers."""
+    lets_keys_through: ClassVar[bool] = False
+    text = ""
+    """What has been typed."""
+
+    @property
+    def waiting(self) -> bool:
+        """Whether something that it shows is still being worked out."""
+        return False
+
+    def update(self) -> None:
+        """Start on anything that it will need to show."""
+
+    def takes(self, character: str) -> bool:
+        """Whether this character is text here, and not a command."""
+        return False
+
+    def selects(self, key: str) -> bool:
+        """Select the choice that has this key, if there is one."""
+        return False
+
+    def type(self, text: str) -> None:
+        self.text = (self.text + printable(text.strip("\r\n")[:MAX_TYPED]))[:MAX_TYPED]
+
+    def erase(self) -> None:
+        self.text = self.text[:-1]
+
+    def move(self, by: int) -> None:
+        """Move the selection, or scroll."""
+
+    def accept(self, layers: list[Layer]) -> None:
+        layers.remove(self)
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    detail: str
+    pick: Callable[[], object]
+    key: str = ""
+    world: str = ""
+    """The name of a world to preview."""
+
+
+class Picker(Layer):
+    """Typing narrows the list. `other` makes a choice from text that matches nothing."""
+
+    mode, situation = "popup", "picker"
+
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[Choice],
+        at: int = 0,
+        other: Callable[[str], Choice] | None = None,
+    ) -> None:
+        self.title, self.all, self.at, self._other = title, choices, at, other
+
+    @property
+    def choices(self) -> list[Choice]:
+        typed = self.text.strip().lower()
+
+        def rank(choice: Choice) -> int:
+            label = choice.label.lower()
+            everything = f"{label} {choice.detail.lower()}"
+            tests = (label == typed, label.startswith(typed), typed in label)
+            return (*tests, all(word in everything for word in typed.split()), True).index(True)
+
+        found = sorted((choice for choice in self.all if rank(choice) < 4), key=rank)
+        return [self._other(self.text.strip())] if self._other and not found else found
+
+    @property
+    def chosen(self) -> Choice | None:
+        return self.choices[self.at] if self.choices else None
+
+    def takes(self, character: str) -> bool:
+        """A first q closes the list, unless a name in it starts so."""
+        return bool(self.text) or character != "q" or any(c.label[0] == "q" for c in self.all)
+
+    def type(self, text: str) -> None:
+        super().type(text)
+        self.at = 0
+
+    def erase(self) -> None:
+        super().erase()
+        self.at = 0
+
+    def move(self, by: int) -> None:
+        self.at = max(min(self.at + by, len(self.choices) - 1), 0)
+
+    def accept(self, layers: list[Layer]) -> None:
+        if choice := self.chosen:
+            _close_unless_refused(self, layers, choice.pick)
+
+
+class Question(Picker):
+    """A few choices, each with its own key."""
+
+    def takes(self, character: str) -> bool:
+        return False
+
+    def selects(self, key: str) -> bool:
+        keys = [choice.key for choice in self.all]
+        if key in keys:
+            self.at = keys.index(key)
+        return key in keys
+
+
+class Prompt(Layer):
+    mode, situation = "popup", "prompt"
+
+    def __init__(self, title: str, hint: str, text: str, answer: Callable[[str], object]) -> None:
+        self.title, self.hint, self.text, self._answer = title, hint, text, answer
+        self.is_suggestion = bool(text)
+        """The first character typed replaces a suggestion."""
+
+    def takes(self, character: str) -> bool:
+        return True
+
+    def type(self, text: str) -> None:
+        if self.is_suggestion:
+            self.text, self.is_suggestion = "", False
+        super().type(text)
+
+    def erase(self) -> None:
+        self.is_suggestion = False
+        super().erase()
+
+    def accept(self, layers: list[Layer]) -> None:
+        _close_unless_refused(self, layers, lambda: self._answer(self.text.strip()))
+
+
+class Editor(Layer):
+    mode = situation = "edit"
+    lets_keys_through = True
+
+
+@dataclass(eq=False)
+class CommandLine(Layer):
+    mode: ClassVar[str] = "popup"
+    groups: list[str]
+
+
+def _close_unless_refused(layer: Layer, layers: list[Layer], job: Callable[[], object]) -> None:
+    """A refused answer stays open as it was typed."""
+    layers.remove(layer)
+    try:
+        job()
+    except ValueError:
+        layers.append(layer)
+        raise

@@ -1,0 +1,186 @@
+"""All that decides a screen. Every part has a flag, so a command line reproduces it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError, quoted
+from rl_core.runs.spec import LearnerSpec, parse_learner
+from rl_core.runs.starting import start
+from rl_core.settings import as_text
+from rl_core.worlds.directions import STEP_OF, Cell
+from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.policies import policy_text
+from rl_core.worlds.world import WORLD_SETTINGS, World
+from tui.names import CHARTS
+from tui.state.sight import Sight
+from tui.state.views import USUAL_VIEW
+
+Position = tuple[int, int]
+"""Trials finished, and moves made in the next one."""
+_LETTERS = {
+    action: f"[{action[0]}{action.partition('-')[2][0]}]" if "-" in action else action[0]
+    for action in STEP_OF
+}
+
+
+@dataclass(frozen=True, eq=False)
+class GivenTrials:
+    source: str
+    trials: list[Trial]
+
+
+@dataclass(frozen=True, eq=False)
+class InitialUtilities:
+    source: str
+    table: Floats
+
+
+@dataclass(frozen=True)
+class Scenario:
+    source: str
+    """The world's name or path."""
+    original: World
+    """The world as `source` has it."""
+    world: World
+    learners: tuple[LearnerSpec, ...]
+    seed: int = 0
+    position: Position = (0, 0)
+    given: GivenTrials | None = None
+    initial: InitialUtilities | None = None
+    driven: Mapping[int, str] = field(default_factory=dict)
+    edited: bool = False
+    """Whether the map has edits that no file holds."""
+    focus: int = 0
+    view: str = USUAL_VIEW
+    chart: str = CHARTS[0]
+    cursor: Cell | None = None
+    pins: tuple[Cell, ...] = ()
+    hide_truth: bool = False
+    driving: bool = False
+    experiment: int = 0
+    """The number of runs, while an experiment is on screen."""
+    log: bool = False
+    legend: str = ""
+    """What `source` was read with, besides any legend of its own."""
+
+    @property
+    def learner(self) -> LearnerSpec:
+        return self.learners[self.focus]
+
+    @property
+    def sight(self) -> Sight:
+        return Sight(shows_truth=not self.hide_truth)
+
+    @property
+    def plans(self) -> bool:
+        return all(spec.plans for spec in self.learners)
+
+    @property
+    def unit(self) -> str:
+        return "sweep" if self.plans else "trial"
+
+    def in_world(self, source: str, world: World, legend: str = "") -> "Scenario":
+        """The same learners and way of looking, at the start of another world."""
+        scenario = Scenario(source, world, world, self.learners, self.seed, focus=self.focus)
+        chart = CHARTS[0] if self.chart == "cells" else self.chart
+        looking = replace(scenario, view=self.view, chart=chart, hide_truth=self.hide_truth)
+        return replace(looking, legend=legend).with_usual_learner()
+
+    def with_usual_learner(self) -> "Scenario":
+        """Given trials, or a world with a policy of its own, are for a passive learner."""
+        alone = len(self.learners) == 1 and self.learner.kind.knows_the_answer
+        if alone and (self.given or self.world.policy != "optimal"):
+            return replace(self, learners=(parse_learner("lms"),))
+        return self
+
+    def fitted_to_its_map(self) -> "Scenario":
+        """After an edit, the cursor stays on the map, and only floor stays pinned."""
+        world, cursor = self.world, self.cursor
+        cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
+        pins = tuple(pin for pin in self.pins if pin in world and world.is_floor(world[pin]))
+        return replace(self, cursor=cursor, pins=pins)
+
+    def check(self) -> None:
+        """Raise the error that a run of any of the learners would."""
+        for spec in self.learners:
+            world = spec.world_for(self.world)
+            if self.given:
+                start(world, spec, given=self.given.trials)
+
+    def changed_settings(self) -> dict[str, str]:
+        return {
+            name: setting_text(self.world, name)
+            for name in WORLD_SETTINGS
+            if getattr(self.world, name) != getattr(self.original, name)
+        }
+
+    def arguments(self) -> list[list[str]]:
+        """The command that opens this screen, each flag grouped with its value."""
+        flags: list[tuple[str, object]] = [
+            ("legend", self.legend),
+            *(_as_flag(name, text) for name, text in self.changed_settings().items()),
+            *(("learner", str(spec)) for spec in self.learners),
+            ("focus", self.focus and self.focus + 1),
+            ("seed", self.seed),
+            ("trials", self.position[0]),
+            ("move", self.position[1]),
+            ("from", self.given and self.given.source),
+            ("initial", self.initial and self.initial.source),
+            ("driven", driven_text(self.driven)),
+            ("drive", self.driving),
+            ("view", self.view != USUAL_VIEW and self.view),
+            ("chart", self.chart != usual_chart(self.pins) and self.chart),
+            ("cursor", self.cursor and "{},{}".format(*self.cursor)),
+            *(("pin", f"{x},{y}") for x, y in self.pins),
+            ("hide-truth", self.hide_truth),
+            ("experiment", self.experiment),
+            ("log", self.log),
+        ]
+        words = [
+            [f"--{f}"] if value is True else [f"--{f}", str(value)] for f, value in flags if value
+        ]
+        return [["gridlab", self.source], *words]
+
+
+def _as_flag(name: str, text: str) -> tuple[str, object]:
+    flag = name.replace("_", "-")
+    return {"true": (flag, True), "false": (f"no-{flag}", True)}.get(text, (flag, text))
+
+
+def usual_chart(pins: Sequence[object]) -> str:
+    return "cells" if pins else CHARTS[0]
+
+
+def setting_text(world: World, name: str) -> str:
+    return policy_text(world) if name == "policy" else as_text(getattr(world, name))
+
+
+def driven_text(driven: Mapping[int, str]) -> str:
+    """`uurr` for the first four moves, and `uurr,9=d[ur]` with moves 9 and 10, one diagonal."""
+    stretches = []
+    for _, stretch in groupby(enumerate(sorted(driven)), lambda pair: pair[1] - pair[0]):
+        numbers = [number for _, number in stretch]
+        letters = "".join(_LETTERS[driven[number]] for number in numbers)
+        stretches.append(letters if numbers[0] == 1 else f"{numbers[0]}={letters}")
+    return ",".join(stretches)
+
+
+def parse_driven(text: str, world: World) -> dict[int, str]:
+    by_letter = {letters: action for action, letters in _LETTERS.items()}
+    driven = {}
+    for stretch in filter(None, text.lower().split(",")):
+        match = re.fullmatch(r"(?:([1-9]\d{0,17})=)?((?:[urdls]|\[[ud][lr]\])+)", stretch.strip())
+        if not match:
+            raise InputError(f"--driven: {quoted(stretch)} should be like uurr, 9=dl or r[ur]")
+        for number, letter in enumerate(re.findall(r"\[..\]|.", match[2]), int(match[1] or 1)):
+            driven[number] = check_action(by_letter[letter], world)
+    return driven
+
+
+def check_action(direction: str, world: World) -> str:
+    if direction not in world.actions:
+        raise InputError(f"{direction} is not an action here; try {' or '.join(world.actions)}")
+    return direction

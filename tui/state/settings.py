@@ -1,0 +1,151 @@
+"""The settings mode: the world's settings and the learner's, changed with the grid in sight."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+
+from rl_core.errors import InputError
+from rl_core.exact import turning_points as turning
+from rl_core.learning.exploration import default_r_plus
+from rl_core.numbers import exact
+from rl_core.settings import Setting
+from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
+from tui.state.background import in_background
+from tui.state.lab import Lab
+from tui.state.layers import Layer
+from tui.state.scenario import setting_text
+
+SCOPE = Setting(
+    "world_of", "all", "Which panels the world's settings change", choices=("all", "this")
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    setting: Setting
+    text: str
+    changed: bool
+    section: str
+
+
+class Settings(Layer):
+    mode = situation = "settings"
+    lets_keys_through = True
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab, self._at, self.typing = lab, 0, False
+        self.scope = "this" if lab.scenario.learner.world_settings else "all"
+        self._points: tuple[World, Future[list[float]]] | None = None
+
+    @property
+    def rows(self) -> list[Row]:
+        scenario, world = self._lab.scenario, self._lab.timeline.world
+        spec = scenario.learner
+        rows = [
+            Row(
+                s,
+                setting_text(world, name),
+                getattr(world, name) != getattr(scenario.original, name),
+                "World",
+            )
+            for name, s in WORLD_SETTINGS.items()
+            if {"slips": world.noise, "gusts": any(world.wind)}.get(name, True)
+        ]
+        if len(scenario.learners) > 1:
+            rows.append(Row(SCOPE, self.scope, False, "World"))
+        own = [(s, spec.text_of(s, world)) for s in spec.kind.settings]
+        return rows + [
+            Row(s, text, text != s.default_text(world.noise), spec.title) for s, text in own
+        ]
+
+    @property
+    def at(self) -> int:
+        return min(self._at, len(self.rows) - 1)
+
+    @property
+    def row(self) -> Row:
+        return self.rows[self.at]
+
+    @property
+    def waiting(self) -> bool:
+        return self._points is not None and not self._points[1].done()
+
+    @property
+    def turning_points(self) -> list[float] | None:
+        """None while they are being found, and in a world too large to find them in."""
+        return self._points[1].result() if self._points and not self.waiting else None
+
+    def update(self) -> None:
+        if self.row.setting is not STEP_REWARD:
+            return
+        world = self._lab.timeline.world
+        if world.model.n_states > turning.MAX_STATES:
+            self._points = None
+            return
+        world = replace(world, step_reward=0, policy="optimal")
+        if self._points is None or self._points[0] != world:
+            if self._points:
+                self._points[1].cancel()
+            self._points = world, in_background(lambda: turning.turning_points(world))
+
+    def takes(self, character: str) -> bool:
+        if self.row.setting.choices:
+            return self.typing
+        return character in "0123456789+-.−" or (self.typing and character in "/()n,e auto")
+
+    def type(self, text: str) -> None:
+        self.typing = True
+        super().type(text)
+
+    def cancel(self) -> None:
+        self.text, self.typing = "", False
+
+    def move(self, by: int) -> None:
+        self.cancel()
+        self._at = (self.at + by) % len(self.rows)
+
+    def accept(self, layers: list[Layer]) -> None:
+        if self.text:
+            self.set(self.text)
+        else:
+            self.typing = not self.typing
+
+    def nudge(self, direction: int) -> None:
+        text = self.row.text
+        if text == "auto":
+            text = exact(default_r_plus(self._lab.timeline.world))
+        self.set(self.row.setting.nudged(text, direction))
+
+    def hop(self, direction: int) -> None:
+        """Go to a round step reward in the next range that has a different policy."""
+        self._at = 0
+        self.update()
+        if self._points is None:
+            raise InputError(f"Ranges are found in worlds of up to {turning.MAX_STATES} cells.")
+        points, now = self._points[1].result(), self._lab.timeline.world.step_reward
+        target = sum(point < now for point in points) + direction
+        if not 0 <= target <= len(points):
+            raise InputError("There is no further range with finite utilities that way.")
+        span = max(1.0, abs(points[0]))
+        top = 0.0 if points[-1] < 0 else points[-1] + span
+        bounds = [points[0] - span, *points, top]
+        self.set(exact(_roundest_between(bounds[target], bounds[target + 1])))
+
+    def set(self, text: str) -> None:
+        lab, row = self._lab, self.row
+        name, scenario = row.setting.name, lab.scenario
+        if row.setting is SCOPE:
+            self.scope = str(SCOPE.parse(text))
+        elif row.section != "World" or (self.scope == "this" and len(scenario.learners) > 1):
+            spec = scenario.learner.with_setting(name, text)
+            spec.world_for(scenario.world)
+            lab.set_learner(spec)
+        else:
+            world = scenario.world.with_settings(**{name: text})
+            lab.change(world=world, learners=tuple(s.without(name) for s in scenario.learners))
+        self.cancel()
+
+
+def _roundest_between(low: float, high: float) -> float:
+    middle = (low + high) / 2
+    candidates = (round(middle, digits) for digits in range(15))
+    return next((n for n in candidates if abs(n - middle) < 0.45 * (high - low)), middle)

@@ -1,0 +1,47 @@
+"""The one table of views. The command line reads its names, so it imports nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from rl_core.arrays import Bools, Floats
+    from rl_core.runs.reading import Reading
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    numbers: Callable[[Reading], Floats]
+    known: Callable[[Reading], Bools | bool] = lambda reading: True
+    """Where there is a number to show."""
+    scale: Literal["utility", "difference", "count"] = "utility"
+    """What kind of number it is, which decides its colours and how it is written."""
+    by_action: bool = False
+    """Whether each cell shows a value for each action."""
+    needs_truth: bool = False
+    is_truth: bool = False
+    """Whether it shows the exact answer, and nothing of the learner."""
+
+
+def _estimated(reading: Reading) -> Bools:
+    touched: Bools = (reading.n > 0) | (reading.u != 0) | reading.is_answer
+    return touched & reading.has_utilities
+
+
+VIEWS = {
+    "utilities": View("utility", lambda r: r.u, _estimated),
+    "q": View("Q", lambda r: r.u, _estimated, by_action=True),
+    "error": View(
+        "estimate - truth",
+        lambda r: r.errors,
+        lambda r: _estimated(r) & r.has_error,
+        scale="difference",
+        needs_truth=True,
+    ),
+    "visits": View("visits", lambda r: r.n.astype(float), lambda r: r.n > 0, scale="count"),
+    "truth": View("true utility", lambda r: r.truth.u, needs_truth=True, is_truth=True),
+}
+USUAL_VIEW = "utilities"

@@ -1,0 +1,1 @@
+"""The user's files: saved worlds, drafts and preferences."""

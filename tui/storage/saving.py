@@ -1,0 +1,40 @@
+"""Writing files without ever leaving half of one."""
+
+import os
+import shutil
+from itertools import count
+from pathlib import Path
+
+from rl_core.errors import InputError
+from rl_core.worlds.world import World
+
+
+def world_toml(world: World, source: str | None = None) -> str:
+    """A world file, with the comments and layout of `source` if the world came from one."""
+    from tui.storage.world_text import new_text, text_like  # tomlkit is slow to import
+
+    return new_text(world) if source is None else text_like(source, world)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    try:
+        target = path.resolve()
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(f"cannot write {path}: it is read-only")
+        partial = target.parent / f".gridlab-{os.urandom(6).hex()}"
+        try:
+            partial.write_text(text, encoding="utf-8")
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_new(suffix: str, text: str) -> Path:
+    """Write to the first of gridlab-1, gridlab-2 and so on that is free in this folder."""
+    path = next(p for n in count(1) if not (p := Path(f"gridlab-{n}{suffix}")).exists())
+    write_atomically(path, text)
+    return path

@@ -1,0 +1,131 @@
+"""The text of a world file: the one that the world came from, changed as little as can be."""
+
+import re
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import suppress
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import String, StringType, Trivia
+
+from rl_core.errors import InputError
+from rl_core.worlds.files.legends import legend_text, parse_legend
+from rl_core.worlds.files.loading import file_of, is_world_file, parse_world, read_world
+from rl_core.worlds.files.sheets import is_sheet
+from rl_core.worlds.files.text import key_name, plainly_typed, read_text
+from rl_core.worlds.files.writing import Speller, world_document
+from rl_core.worlds.policies import parse_policy
+from rl_core.worlds.world import World
+from tui.storage.map_text import comments_in, retouched
+
+Table = MutableMapping[str, Any]
+_NEEDS_ESCAPE = re.compile(r'[\x00-\x08\x0b-\x1f\x7f\\]|"(?="|\Z)')
+
+
+def new_text(world: World) -> str:
+    document = tomlkit.document()
+    _update(document, {}, world_document(world))
+    return tomlkit.dumps(document)
+
+
+def text_like(source: str, world: World) -> str:
+    """With the comments and layout of `source`, if that can still be read."""
+    with suppress(InputError, TOMLKitError):
+        for text in _rewritings(source, world):
+            # What is saved must open as this world, whatever becomes of the layout.
+            with suppress(InputError):
+                if parse_world(text) == world:
+                    return text
+    return new_text(world)
+
+
+def _rewritings(source: str, world: World) -> Iterator[str]:
+    """First with the map retouched in place, and then with it laid out afresh."""
+    if not (path := file_of(source)):
+        return
+    text = read_text(path)
+    old = read_world(text, path, legend_text(world.legend))
+    toml = text if is_world_file(text, path) else ""
+    old_map = _value(_parsed(toml), "map", text)
+    speller = Speller(world)
+    if not is_sheet(path) and (new_map := retouched(old_map, old, speller)):
+        yield _rewritten(toml, old, new_map, speller)
+    speller = Speller(world)
+    yield _rewritten(toml, old, comments_in(old_map, old) + speller.map_text(), speller)
+
+
+def _rewritten(toml: str, old: World, new_map: str, speller: Speller) -> str:
+    document, world = _parsed(toml), speller.world
+    had = world_document(old) if toml else {}
+    wanted = world_document(world) | {"map": new_map, "legend": legend_text(speller.legend)}
+    # A key that is None on both sides is left as it is written.
+    had |= {"map": _value(document, "map", ""), "legend": None, "policy": None}
+    if parse_legend(_value(document, "legend", ""), old.cells) == speller.legend:
+        wanted["legend"] = None
+    if _policy_stands(document, world):
+        wanted["policy"] = None
+    else:
+        wanted.setdefault("policy", world.policy)  # written out, as its line may have a comment
+    _update(document, had, wanted)
+    return tomlkit.dumps(document)
+
+
+def _parsed(text: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(text)
+    except TOMLKitError:
+        return tomlkit.parse(plainly_typed(text))
+
+
+def _policy_stands(document: Table, world: World) -> bool:
+    """Whether the policy as it is written, say `left`, is still the world's."""
+    with suppress(InputError):
+        return parse_policy(_value(document, "policy", "optimal"), world) == world.policy
+    return False
+
+
+def _value(table: Table, name: str, default: str) -> str:
+    return str(table.get(_key(table, name), default))
+
+
+def _key(table: Table, name: str) -> str:
+    """A key as this file spells it."""
+    return next((written for written in table if key_name(written) == key_name(name)), name)
+
+
+def _update(table: Table, had: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+    """Touch only the keys whose values differ."""
+    for name in had.keys() - wanted.keys():
+        table.pop(_key(table, name), None)
+    for name, value in wanted.items():
+        key = _key(table, name)
+        if value == had.get(name):
+            continue
+        if isinstance(value, dict) and key in table:
+            _update(table[key], had.get(name, {}), value)
+        elif name == "cells":
+            table[key] = {letter: _item(special, None) for letter, special in value.items()}
+        else:
+            table[key] = _item(value, table.get(key))
+
+
+def _item(value: Any, old: object) -> object:
+    if isinstance(value, dict):
+        inline = tomlkit.inline_table()
+        inline.update(value)
+        return inline
+    if not isinstance(value, str) or "\n" not in value:
+        return value
+    return _multiline(value, old.as_string() if isinstance(old, String) else '"""\n')
+
+
+def _multiline(text: str, old: str) -> String:
+    """In the quotes that the old text had. Unlike tomlkit's own, this keeps tabs as they are."""
+    # TOML drops a line end that follows the opening quotes.
+    starts_inline = old[:3] in ('"""', "'''") and old[3] != "\n" and text[0] != "\n"
+    opening = "" if starts_inline else "\n"
+    escaped = _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    if old.startswith("'''") and escaped == text and "'''" not in text:
+        return String(StringType.MLL, text, opening + text, Trivia())
+    return String(StringType.MLB, text, opening + escaped, Trivia())

@@ -1,0 +1,49 @@
+"""What a terminal can show, judged from its name and its stream."""
+
+import os
+import sys
+from typing import TextIO
+
+from tui.draw.abilities import TRUECOLOR, Abilities
+
+_HAVE_256 = ("256color", "alacritty", "ghostty", "kitty", "foot", "wezterm", "direct")
+"""SSH drops COLORTERM, and these names would otherwise get only 16 colours."""
+
+
+def detect(stream: TextIO, force_ascii: bool | None = None) -> Abilities:
+    term = os.environ.get("TERM", "")
+    plain = term.startswith(("linux", "vt")) or _locale_asked_for() in ("C", "POSIX")
+    wanted = plain if force_ascii is None else force_ascii
+    return Abilities(_colours(term) if stream.isatty() else 0, wanted or not _can_encode(stream))
+
+
+def _colours(term: str) -> int:
+    if os.environ.get("NO_COLOR") or term.startswith(("dumb", "vt")):
+        return 0
+    if not term and os.environ.get("WT_SESSION"):  # Windows Terminal
+        return TRUECOLOR
+    if not term and sys.platform == "win32":
+        return 256
+    # GNU screen passes on the COLORTERM of the terminal around it, and garbles truecolor.
+    in_screen = term.startswith("screen") or os.environ.get("STY")
+    if os.environ.get("COLORTERM") in ("truecolor", "24bit"):
+        return 256 if in_screen else TRUECOLOR
+    return 256 if any(name in term for name in _HAVE_256) else 16
+
+
+def _locale_asked_for() -> str:
+    """Python writes UTF-8 even in the C locale, so its streams do not tell. Empty if unset."""
+    # In the C locale Python also turns on its UTF-8 mode, and puts this name in LC_CTYPE.
+    is_pythons = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "UTF-8")
+    names = ("LC_ALL", "LANG") if is_pythons else ("LC_ALL", "LC_CTYPE", "LANG")
+    return next(filter(None, map(os.environ.get, names)), "")
+
+
+def _can_encode(stream: TextIO) -> bool:
+    return b"?" not in "→γ▄⣿".encode(stream.encoding or "ascii", "replace")
+
+
+def in_multiplexer() -> bool:
+    """tmux and screen answer queries themselves, so an answer says nothing of the link."""
+    named = os.environ.get("TERM", "").startswith(("screen", "tmux"))
+    return named or bool(os.environ.get("TMUX") or os.environ.get("STY"))
