@@ -18,6 +18,7 @@ from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import World
 
 NO_LIMIT = sys.maxsize
+PATH_KEPT = 500
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Run:
         self.moves = 0
         self.visits = [0] * world.model.n_states
         self.path: list[int] = []
-        """This trial's moves as ways (see `Model.lists`), or the last trial's until it has any."""
+        """This trial's latest ways (see `Model.lists`), or the last trial's until it has any."""
         self.s = 0
         """The state that the next move starts from."""
         self.last_return, self.last_length = float("nan"), 0
@@ -69,6 +70,7 @@ class Run:
             self._reading = None
             with self.spec.guard():
                 self._advance(self.trials + index(trials), index(moves))
+            del self.path[:-PATH_KEPT]
         return self
 
     def step(self) -> Self:

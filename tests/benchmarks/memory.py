@@ -17,11 +17,11 @@ def wait_until_idle(terminal):
         terminal.run_for(0.3)
 
 
-def peak_megabytes(learner, mode, key):
+def peak_megabytes(learner, mode, key, *flags):
     """Some changes that each wait for their solve, and then many that do not."""
     moves = {"active-adp": "200", "dyna-q": "20000"}  # these are slow
     position = ["--move", moves[learner]] if learner in moves else ["--trials", "1"]
-    with Terminal([GRIDLAB, "open:300x300", "--learner", learner, *position]) as terminal:
+    with Terminal([GRIDLAB, "open:300x300", "--learner", learner, *position, *flags]) as terminal:
         terminal.wait_for("seed")
         terminal.send(mode)
         for _ in range(4):
@@ -37,6 +37,7 @@ def peak_megabytes(learner, mode, key):
 
 def main():
     cases = [(name, "settings", "s", LEFT) for name in LEARNERS] + [("td", "edits", "e", "l#")]
-    for learner, what, mode, key in cases:
-        peak = peak_megabytes(learner, mode, key)
+    cases.append(("lms", "a random walk's settings", "s", LEFT, "--policy", "random"))
+    for learner, what, *keys_and_flags in cases:
+        peak = peak_megabytes(learner, *keys_and_flags)
         report(f"{what} of open:300x300 with {learner}", "peak", peak, at_most=400, unit=" MB")

@@ -6,8 +6,6 @@ from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
 from tui.state.views import USUAL_VIEW, VIEWS
 
-MAX_PATH_SHOWN = 500
-
 
 def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
     """As short as still tells it from the others."""
@@ -63,5 +61,5 @@ class Panel:
             board.badges = self.explanation.badges
         # Between trials the agent rests where it ended, unless a driver needs to see the start.
         board.agent = self.move.s2 if self.move and not scenario.driving else run.s
-        board.path = {way // self.world.model.n_outcomes for way in run.path[-MAX_PATH_SHOWN:]}
+        board.path = {way // self.world.model.n_outcomes for way in run.path}
         return board
