@@ -28,7 +28,7 @@ class Setting:
         if self.choices:
             choice = str(value).strip().lower()
             if choice not in self.choices:
-                raise unknown(self.name, value, self.choices)
+                raise InputError(str(unknown(self.name, value, self.choices)), self.name)
             return choice == "true" if isinstance(self.default, bool) else choice
         if isinstance(self.default, str) and value == self.default:
             return value

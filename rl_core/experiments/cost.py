@@ -15,7 +15,7 @@ def updates_a_move(world: World, spec: LearnerSpec, seed: int) -> float | None:
     if run.learner.solves:
         return run.learner.read_cost()
     if not isinstance(run, SeededRun):
-        return 1  # a planner's move is one cell
+        return None
     # Whole trials, since some learners save up their work until the end.
     run.explaining, run.max_moves, updates = NO_LIMIT, min(run.max_moves, MOVES_WATCHED), 0
     while updates < ENOUGH_UPDATES and (run.moves < MOVES_WATCHED or run.move):

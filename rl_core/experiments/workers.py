@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from rl_core.errors import InputError
 from rl_core.experiments.chunk import Report
-from rl_core.learning.console import no_console
+from rl_core.learning.surroundings import no_console
 
 T = TypeVar("T")
 

@@ -2,6 +2,9 @@
 
 Notation, as in the textbooks: the agent takes action `a` in state `s`, earns `r`, and lands in
 `s2`, which the books write s'. `u` holds utilities, `q` action values, and `n` counts visits.
+
+An exit's entries stay 0, and the `r` that reaches it includes its discounted utility. A rule that
+`batches` also runs on arrays, with one entry for `Each` of many runs.
 """
 
 from rl_core.learners.active_adp import ActiveADP

@@ -1,6 +1,7 @@
 """Active adaptive dynamic programming, with an exploration function f (Russell & Norvig).
 
 U(s) ← max over a of f( R(s,a) + γ Σ M(s,a,s') U(s'), N(s,a) )
+where f(u, n) is R+ while n < Ne, and u after that
 """
 
 from rl_core.arrays import Floats
@@ -22,7 +23,7 @@ class ActiveADP(ActiveModelLearner):
 
     def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
         self.m.count(s, a, r, s2)
-        self.drop_stale_values(s, a, r)
+        self.drop_stale_values(s, a, r)  # only at γ = 1, where a free loop would keep R+ alive
         u = self.u
         for _ in range(self.sweeps):
             q, u = self.sweep(self.m, u)

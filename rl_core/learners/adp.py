@@ -30,6 +30,6 @@ class ADP(PassiveModelLearner):
 
     def utilities(self) -> Floats:
         """The same as solving after every move, but done only when someone looks."""
-        mean_reward = np.divide(self.earned, np.maximum(self.n, 1))
-        u: Floats = self.m.solve(mean_reward)  # U = R + γ M U
+        mean_reward = np.divide(self.earned, np.maximum(self.n, 1))  # R, or 0 where it has not been
+        u: Floats = self.m.solve(mean_reward)  # U = R + γ M U, one equation for each cell
         return u

@@ -1,7 +1,7 @@
 """Dyna-Q (Sutton & Barto, section 8.2).
 
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ]
-on each real move, and then on `planning` remembered ones
+on each real move, and then on `planning` remembered ones, each as likely as it has been
 """
 
 from rl_core.learning.memory import Memory
@@ -33,4 +33,4 @@ class DynaQ(QLearner):
 
     def update(self, s: int, a: int, r: float, s2: int) -> None:
         q, n = self.q, self.n
-        q[s][a] += self.alpha(n[s][a]) * (r + self.gamma * max(q[s2]) - q[s][a])
+        q[s][a] += self.alpha(n[s][a]) * (r + self.gamma * self.max(q[s2]) - q[s][a])

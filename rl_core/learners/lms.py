@@ -20,7 +20,9 @@ class LMS(PassiveLearner):
 
     def end_trial(self, s: int) -> None:
         u, n, gamma = self.u, self.n, self.gamma
-        g = u[s]  # 0 at an exit; after a cut-off, the estimate of what was still to come
+        # At an exit this is 0, since the last r includes the payoff. After a cut-off, it stands
+        # for what was still to come.
+        g = u[s]
         for s, r in reversed(self.trial):
             g = r + gamma * g
             n[s] += 1.0

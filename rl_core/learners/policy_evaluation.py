@@ -1,6 +1,7 @@
 """Iterative policy evaluation (Sutton & Barto, section 4.1).
 
 U'(s) ← Σ π(a|s) [ R(s,a) + γ Σ P(s'|s,a) U(s') ]
+until a sweep changes nothing
 """
 
 from rl_core.learning.planner import WholeTablePlanner

@@ -1,6 +1,8 @@
 """Q-learning (Russell & Norvig; Sutton & Barto, section 6.5).
 
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ]
+
+It acts ε-greedily, unless its `explore` setting says otherwise.
 """
 
 from rl_core.learning.ops import Each

@@ -21,7 +21,7 @@ class Sarsa(QLearner):
         self.waiting = s, a, r
 
     def end_trial(self, s: int) -> None:
-        if self.waiting:  # no a' follows, so take the mean of those that might have
+        if self.waiting:  # no a' follows: 0 at an exit, or after a cut-off the mean over π
             self.update(*self.waiting, self.dot(self.pi(s), self.q[s]))
         self.waiting = None
 

@@ -1,6 +1,8 @@
 """Temporal-difference learning (Russell & Norvig; Sutton & Barto, section 6.1).
 
 U(s) ← U(s) + α(N(s)) [ r + γ U(s') - U(s) ]
+
+At an exit, U(s') is 0 and r includes what the exit is worth.
 """
 
 from rl_core.learning.ops import Each
@@ -13,7 +15,7 @@ class TD(PassiveLearner):
 
     title = "TD"
     settings = (ALPHA,)
-    batches = True
+    batches = True  # the same lines serve arrays, with an entry for Each of many runs
     alpha: StepSize
 
     def prepare(self) -> None:

@@ -1,6 +1,7 @@
 """Value iteration (Russell & Norvig; Sutton & Barto, section 4.4).
 
 U'(s) ← max over a of R(s,a) + γ Σ P(s'|s,a) U(s')
+until a sweep changes nothing
 """
 
 from rl_core.learning.planner import WholeTablePlanner

@@ -100,10 +100,15 @@ class Learner:
     @classmethod
     def made(cls, setup: Setup, settings: Mapping[str, object]) -> Self:
         learner, world = cls.__new__(cls), setup.world
-        vars(learner).update(setup=setup, world=world, model=world.model, gamma=world.discount)
-        vars(learner).update(n_states=world.model.n_states, n_actions=world.model.n_actions)
-        helpers = {"max": setup.ops.max, "dot": setup.ops.dot}
-        vars(learner).update({k: v for k, v in helpers.items() if not hasattr(cls, k)}, **settings)
+        given = {
+            **{"world": world, "model": world.model, "gamma": world.discount},
+            **{"n_states": world.model.n_states, "n_actions": world.model.n_actions},
+            **{"max": setup.ops.max, "dot": setup.ops.dot},
+        }
+        # What the class itself defines, such as gamma = 0.9, stands.
+        attributes = {name: value for name, value in given.items() if not hasattr(cls, name)}
+        for name, value in {**attributes, **settings, "setup": setup}.items():
+            setattr(learner, name, value)
         learner.make_tables()
         learner.__init__()  # type: ignore[misc]
         learner.prepare()
@@ -137,6 +142,9 @@ class Learner:
         """A state's (x, y)."""
         return self.setup.world.model.cell(s)
 
+    def is_exit(self, s: int) -> bool:
+        return bool(self.setup.world.model.is_exit[s])
+
     @cached_property
     def random(self) -> random.Random:
         """Random numbers that rewind with the run."""
@@ -145,7 +153,8 @@ class Learner:
     # The methods below are for the base classes. None but the first two changes the learner.
 
     def make_tables(self) -> None:
-        self.u = self.by_state()
+        if not hasattr(type(self), "u"):  # it may be a property, worked out from weights
+            self.u = self.by_state()
 
     def start_from(self, u: Floats) -> None:
         self.u[:] = np.tile(u, self.setup.ops.runs).tolist()

@@ -43,5 +43,8 @@ def checked_chances(learner: Learner, s: int) -> list[float]:
     chances = list(map(float, type(learner).chances(learner, s)))  # type: ignore[attr-defined]
     count = learner.setup.world.model.n_actions
     if not (len(chances) == count and min(chances) >= 0 and abs(sum(chances) - 1) < 1e-6):
-        raise ValueError(f"chances must give {count} numbers that add up to 1, not {chances}")
+        line = type(learner).chances.__code__.co_firstlineno  # type: ignore[attr-defined]
+        raise ValueError(
+            f"chances, at line {line}, must give {count} numbers that add up to 1, not {chances}"
+        )
     return chances

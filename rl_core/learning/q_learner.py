@@ -28,7 +28,8 @@ class QLearner(ActiveLearner):
 
     def make_tables(self) -> None:
         super().make_tables()
-        self.q = self.by_action()
+        if not hasattr(type(self), "q"):  # it may be a property, worked out from weights
+            self.q = self.by_action()
         if not hasattr(self, "n"):
             self.n = self.by_action()
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
+from rl_core.runs.student import clear_exit
 from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.given_trial import Trial
 
@@ -47,6 +48,8 @@ class GivenRun(TrialRun):
             if self.explaining and (not moves or (ends and self.trials + 1 == until_trial)):
                 self._teach_and_record(self.moves, 0.0, s, None, r, s2, ends)
             else:
+                if self._clears_exits and utility is not None:
+                    clear_exit(self.learner, s2)
                 teach(self.learner, s, None, r, s2, utility, ends)
             if ends:
                 self._count_trial(s2, self.move, self._earned, self._weight, utility)

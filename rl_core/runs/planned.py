@@ -36,8 +36,16 @@ class PlanRun(Run):
 
     @property
     def ended(self) -> str:
-        done = self._is_done and self.move == 0
-        return "Converged: another sweep would change nothing." if done else ""
+        if self.converged:
+            return "Converged: another sweep would change nothing."
+        return "Stopped: its sweep says that it is done." if self._is_done and not self.move else ""
+
+    @property
+    def converged(self) -> bool:
+        return self._is_done and not self.move and (self.learner.solves or self._stays_put())
+
+    def _stays_put(self) -> bool:
+        return bool(abs(self._new_u - self._old_u).max() < CONVERGED)
 
     def estimates(self) -> Estimates:
         model, swept = self.world.model, self.move or self.world.model.n_states
@@ -74,10 +82,7 @@ class PlanRun(Run):
         verdict = learner.sweep()
         self._old_u, self._new_u = self._new_u, learner.read_utilities()
         self._old_policy, self._new_policy = self._new_policy, learner.read_policy()
-        if isinstance(verdict, bool | np.bool_):
-            self._is_done = bool(verdict)
-        else:
-            self._is_done = bool(abs(self._new_u - self._old_u).max() < CONVERGED)
+        self._is_done = bool(verdict) if isinstance(verdict, bool | np.bool_) else self._stays_put()
 
     def _explain(self) -> Explanation:
         model, s = self.world.model, self.s

@@ -1,6 +1,7 @@
 """A learner's estimates at one moment, beside the truth."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
+from types import CodeType
 
 import numpy as np
 
@@ -11,6 +12,19 @@ from rl_core.learning.step_size import step_size_in
 from rl_core.numbers import fixed
 from rl_core.runs import metrics
 from rl_core.worlds.values import Values
+
+
+@lru_cache(maxsize=32)
+def _mentions_alpha(kind: type) -> bool:
+    """A Monte Carlo learner inherits a step size, but may have no use for it."""
+
+    def mentions(code: object) -> bool:
+        return isinstance(code, CodeType) and (
+            "alpha" in code.co_names or any(map(mentions, code.co_consts))
+        )
+
+    methods = (method for base in kind.__mro__ for method in vars(base).values())
+    return any(mentions(getattr(method, "__code__", None)) for method in methods)
 
 
 class Reading(Values):
@@ -36,7 +50,8 @@ class Reading(Values):
         self.off_its_policy = self.passive and was_driven
         """A passive learner that was driven is not learning the policy's utilities."""
         self.variant = learner.read_variant()
-        alpha = getattr(learner, "alpha", "")
+        kind: type = type(learner)
+        alpha = getattr(learner, "alpha", "") if _mentions_alpha(kind) else ""
         self.alpha = f"{alpha:.6g}" if isinstance(alpha, float) else str(step_size_in(alpha) or "")
         """Its step size now, if it has one."""
         if not learner.solves and self.has_utilities:

@@ -3,6 +3,7 @@
 import copy
 import sys
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from operator import index
 from typing import Self
@@ -14,6 +15,7 @@ from rl_core.learning.explanation import Explanation
 from rl_core.learning.learner import Estimates
 from rl_core.learning.ops import Ops
 from rl_core.runs.reading import Reading
+from rl_core.runs.shared_luck import SharedLuck
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import World
 
@@ -39,7 +41,9 @@ class Run:
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         self.world, self.spec, self.seed, self.initial = world, spec, seed, initial
-        self.learner = spec.build(world, Ops(world.model.n_actions), seed, initial)
+        self._shared_luck = None if spec.is_built_in else SharedLuck(seed)
+        with self._shared_luck.in_use() if self._shared_luck else nullcontext():
+            self.learner = spec.build(world, Ops(world.model.n_actions), seed, initial)
         self.trials = 0
         """Trials finished."""
         self.move = 0
@@ -68,7 +72,8 @@ class Run:
         """Go on until so many more trials have ended or so many more moves are made."""
         if trials > 0 and moves > 0 and not self.ended:
             self._reading = None
-            with self.spec.guard():
+            luck = self._shared_luck.in_use() if self._shared_luck else nullcontext()
+            with self.spec.guard(), luck:
                 self._advance(self.trials + index(trials), index(moves))
             del self.path[:-PATH_KEPT]
         return self

@@ -7,7 +7,7 @@ from rl_core.arrays import Floats
 from rl_core.runs import luck
 from rl_core.runs.moving import mover_of
 from rl_core.runs.spec import LearnerSpec
-from rl_core.runs.student import checked_act
+from rl_core.runs.student import checked_act, clear_exit
 from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.world import World
 
@@ -65,6 +65,8 @@ class SeededRun(TrialRun):
             if explaining and (move == last or (ends and self.trials + 1 == until_trial)):
                 self._teach_and_record(before + move, coin, s, a, r, s2, ends)
             else:
+                if self._clears_exits and utility is not None:
+                    clear_exit(learner, s2)
                 teach(learner, s, a, r, s2, utility, ends)
             s = s2
             if ends:

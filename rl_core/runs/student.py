@@ -1,12 +1,16 @@
 """A learner from a student's own file, and errors that point into that file."""
 
+import inspect
 import sys
 import traceback
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from numbers import Real
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
+
+import numpy as np
 
 from rl_core.errors import InputError, quoted
 from rl_core.learning.learner import Learner
@@ -14,9 +18,14 @@ from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
 from rl_core.learning.policy_learner import PolicyLearner
 from rl_core.learning.q_learner import QLearner
+from rl_core.worlds.directions import STEP_OF
 
+_ARGUMENTS = {
+    **{"prepare": "self", "act": "self, s, coin, die", "learn": "self, s, a, r, s2"},
+    **{"end_trial": "self, s", "meet_exit": "self, s, utility"},
+}
 _NEEDED = (
-    *((base, "learn", "self, s, a, r, s2") for base in (PassiveLearner, QLearner, PolicyLearner)),
+    *((base, "learn", _ARGUMENTS["learn"]) for base in (PassiveLearner, QLearner, PolicyLearner)),
     (PolicyLearner, "chances", "self, s"),
     (Planner, "sweep", "self"),
 )
@@ -47,7 +56,35 @@ def load_class(path: str, source: str) -> type[Learner]:
     for base, name, arguments in _NEEDED:
         if issubclass(leaves[0], base) and getattr(leaves[0], name) is getattr(base, name):
             raise InputError(f"{path}: {leaves[0].__name__} needs a method {name}({arguments})")
+    for name, arguments in _ARGUMENTS.items():
+        method = getattr(leaves[0], name, None)
+        if isinstance(method, FunctionType) and not _takes(method, arguments):
+            line = method.__code__.co_firstlineno
+            raise InputError(f"{path}, line {line}: it must be {name}({arguments})")
     return leaves[0]
+
+
+def _takes(method: FunctionType, arguments: str) -> bool:
+    try:
+        inspect.signature(method).bind(*arguments.split())
+    except TypeError:
+        return False
+    return True
+
+
+def clear_exit(learner: Learner, s: int) -> None:
+    """An exit's entries are 0, even in a table that was filled with something else."""
+    for name in ("u", "q"):
+        table = vars(learner).get(name)
+        if isinstance(table, dict):
+            keys = [key for key in (s, *((s, a) for a in range(len(STEP_OF)))) if key in table]
+        else:
+            keys = [s] if isinstance(table, list | np.ndarray) and s < len(table) else []
+        for key in keys:
+            if isinstance(entry := table[key], list | np.ndarray):  # type: ignore[index]
+                entry[:] = [0.0] * len(entry)
+            elif isinstance(entry, Real):
+                table[key] = 0.0  # type: ignore[index]
 
 
 def checked_act(learner: Learner) -> Callable[[int, float, int], int]:

@@ -9,6 +9,7 @@ from rl_core.learning.recording.record import Record, changed
 from rl_core.learning.recording.terms import Entry, Term
 from rl_core.runs.run import NO_LIMIT, Move, Run
 from rl_core.runs.spec import LearnerSpec
+from rl_core.runs.student import clear_exit
 from rl_core.worlds.world import World
 
 
@@ -39,6 +40,7 @@ class TrialRun(Run):
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
         self._earned, self._weight = 0.0, 1.0
+        self._clears_exits = not (spec.is_built_in or hasattr(self.learner, "meet_exit"))
         self._action: int | None = None
         self._lesson: Lesson | None = None
 
@@ -101,6 +103,8 @@ class TrialRun(Run):
             teach(stand_in, s, a, Term.of(r, name="r", has_reward=True), s2, worth, ends)
 
         record = before = None
+        if utility is not None and self._clears_exits:
+            clear_exit(learner, s2)
         if not learner.solves:
             record = Record(learner, on_terms, self.explaining, trusted=self.spec.is_built_in)
             before = _estimate(learner, s, a)

@@ -211,12 +211,13 @@ class World:
         for outcome in special.outcomes:
             if outcome.action not in self.actions:
                 return f"has outcomes for {outcome.action}, which is not one of the world's actions"
+        verb = "jumps" if special.jump_to else "has an outcome that leads"
         for target in filter(None, (special.jump_to, *(o.to for o in special.outcomes))):
             if target not in self:
-                return f"jumps to {cell_name(target)}, which is off the map"
+                return f"{verb} to {cell_name(target)}, which is off the map"
             if not self.can_stand(self[target]):
                 obstacle = "a wall" if self[target] == WALL else "a back_to_start cell"
-                return f"jumps to {cell_name(target)}, which is {obstacle}"
+                return f"{verb} to {cell_name(target)}, which is {obstacle}"
         return ""
 
     def _check_policy(self) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from rl_core import Planner, PolicyLearner, QLearner, Setting
+from rl_core import PassiveLearner, Planner, PolicyLearner, QLearner, Setting
 
 
 class MonteCarlo(QLearner):
@@ -49,7 +49,7 @@ class SarsaLambda(QLearner):
     def policy(self, s):
         if self.random.random() < self.epsilon:
             return self.random.randrange(self.n_actions)
-        return np.argmax(self.q[s])
+        return self.random.choice(np.flatnonzero(self.q[s] == self.q[s].max()))
 
     def act(self, s, coin, die):
         return self.policy(s) if self.next_action is None else self.next_action
@@ -102,6 +102,26 @@ class InADict(QLearner):
 
     def learn(self, s, a, r, s2):
         self.q[s][a] = (1 - 0.5) * self.q[s][a] + 0.5 * (r + self.gamma * np.max(self.q[s2]))
+
+
+class InAnArray(QLearner):
+    def prepare(self):
+        self.q = np.zeros((self.n_states, self.n_actions))
+
+    def learn(self, s, a, r, s2):
+        self.q[s][a] += 0.5 * (r + self.gamma * max(self.q[s2]) - self.q[s, a])
+
+
+class OneWeight(PassiveLearner):
+    def prepare(self):
+        self.w = 0.0
+
+    @property
+    def u(self):
+        return [0.0 if self.is_exit(s) else self.w for s in range(self.n_states)]
+
+    def learn(self, s, a, r, s2):
+        self.w += 0.5 * (r + self.u[s2] - self.u[s])
 
 
 class NStep(QLearner):

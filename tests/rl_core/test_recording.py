@@ -54,9 +54,11 @@ Q = "Q((2,1),→)"
         (TwoMistakes, 2, f"{Q} ← [ 1 - α ] {Q} + α [ r + max Q((2,1),·) ]"),
         (Worst, 2, f"{Q} ← -[ r + min(Q((3,1),↑), Q((3,1),→)) ]"),
         (boxes.InADict, 2, f"{Q} ← 0.5 {Q} + 0.5 [ r + γ max Q((3,1),·) ]"),
+        (boxes.InAnArray, 2, f"{Q} ← {Q} + 0.5 [ r + γ max Q((3,1),·) - {Q} ]"),
+        (boxes.OneWeight, 2, "w ← w + 0.5 [ r + w - w ]"),
         (boxes.DoubleQ, 2, f"Q2{Q[1:]} ← Q2{Q[1:]} + α [ r + γ Q1((3,1),↑) - Q2{Q[1:]} ]"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_the_equation_is_the_code_that_ran(learner, moves, expected):
     assert equations(driven(learner, moves))[0] == expected
@@ -80,8 +82,8 @@ def test_a_long_sum_is_folded_into_its_name_or_a_sigma():
     assert explanation.badges == {2: "G 0.8", 1: "G 0.62", 0: "G 0.46"}
     (update,) = driven(Nameless, 1).explain().updates
     assert (update.rule, update.filled_in()) == (
-        "U(1,1) + 0.5 [ Σ - U(1,1) ]",
-        "0 + 0.5 [ -1 - 0 ]",
+        "U(1,1) + 0.5 [ Σ + γ^499 r - U(1,1) ]",
+        "0 + 0.5 [ -1 + 0.9^499×-0.1 - 0 ]",
     )
 
 
@@ -136,7 +138,6 @@ def test_all_that_a_learner_holds_is_left_alone(capsys):
             self.again(s)
             self.u[s] += self.rng.random() + self.random.random() + random.random()
 
-    random.seed(1)
     run = start(LINE, Hoarder)
     run.explaining = 1000
     learner = run.step().learner
@@ -144,7 +145,9 @@ def test_all_that_a_learner_holds_is_left_alone(capsys):
         0
     ] * 4
     draws = (
-        np.random.default_rng(0).random() + random.Random(0).random() + random.Random(1).random()
+        np.random.default_rng(0).random()
+        + random.Random(0).random()
+        + random.Random("shared 0").random()
     )
     assert run.explain().updates[0].value == learner.u[0] == approx(draws)
     assert capsys.readouterr().out == "once\n"
@@ -164,7 +167,7 @@ def test_a_rule_that_never_does_the_same_twice_shows_only_its_real_result():
 def test_a_limit_cuts_a_long_record_short():
     run = start("4x3", "dyna-q:planning=1000")
     run.explaining = 200
-    assert "These are its first" in run.step().explain().note
+    assert "Not all of its updates" in run.step().explain().note
 
 
 def test_a_learner_may_write_its_own_explanation():

@@ -1,5 +1,6 @@
 """The contract of docs/extending.md."""
 
+import random
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,39 @@ def test_it_may_be_told_of_an_exit_apart_and_of_a_cells_place():
     assert start(LINE, Listener).advance(1).learner.heard == [-0.1, ((3, 1), 1), -0.1]
 
 
+def test_the_shared_generators_follow_the_seed_and_are_put_back():
+    class Careless(PassiveLearner):
+        def learn(self, s, a, r, s2):
+            self.u[s] += random.random() + np.random.rand()
+
+    before = random.getstate()
+    run = start(LINE, Careless, seed=3).advance(2)
+    assert same(run.copy().advance(2).read().u, train(LINE, Careless, 4, seed=3).u)
+    assert not same(run.read().u, train(LINE, Careless, 2, seed=4).u)
+    assert random.getstate() == before
+
+
+def test_a_table_filled_with_optimism_still_gets_the_exit_right():
+    class Optimist(QLearner):
+        gamma = 0.5
+
+        def prepare(self):
+            self.q = np.full((self.n_states, self.n_actions), 5.0)
+
+        def learn(self, s, a, r, s2):
+            self.q[s, a] = r + self.gamma * self.q[s2].max()
+
+    assert train(LINE, Optimist, 200).u == approx([-0.1 + 0.5 * 0.4, -0.1 + 0.5, 1])
+
+
+def test_a_planner_that_gives_up_has_not_converged():
+    class Hasty(boxes.ValueIteration):
+        def sweep(self):
+            return super().sweep() is None
+
+    assert start("4x3", Hasty).advance(9).ended == "Stopped: its sweep says that it is done."
+
+
 def test_the_example_is_td_when_lambda_is_0():
     assert train("4x3", f"{EXAMPLE}:lam=0", 50).u == approx(train("4x3", "td:alpha=0.05", 50).u)
     assert train("4x3-walk", EXAMPLE, 500).rms_error < 0.2
@@ -90,7 +124,7 @@ def test_the_example_is_td_when_lambda_is_0():
     [
         ("PassiveLearner", "def learn(self, *move):\n        1 / 0", "line 4, in learn: ZeroDiv"),
         ("PassiveLearner", "def learn(self, s, a, r, s2)\n        pass", "line 3: SyntaxError"),
-        ("PassiveLearner", "def learn(self, s): pass", r"mine.py: TypeError: Mine.learn\(\) takes"),
+        ("PassiveLearner", "def learn(self, s): pass", r"line 3: it must be learn\(self, s, a, r"),
         ("PassiveLearner", "def update(self): pass", "Mine needs a method learn"),
         ("PassiveLearner", "settings = {'rate': 1}", "line 2.*settings must be a tuple"),
         ("PassiveLearner", "settings = (Setting('u', 1, ''),)", "the name u is taken"),

@@ -101,3 +101,28 @@ def test_asking_for_the_keyboard_does_not_freeze_the_app(call):
         terminal.wait_for("paused")
         terminal.send(" ")
         terminal.wait_for("use gridlab train for that")
+
+
+def test_the_cursor_covers_no_sign_or_digit():
+    screen = Session("river", "--step-reward", "-1", "--cursor", "2,1").screen
+    assert "-0.905" in "".join(row[:50] for row in screen.splitlines()[:15])
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "told"),
+    [
+        ("river", "l", "chose ← in (1,1), went nowhere, reward 0.005"),
+        ("windy", "rrrr", "chose → in (4,4), went → to (5,5) in the wind, reward -1"),
+        ("windy", "rrrd", "chose ↓ in (4,4), went ↓ and stayed put in the wind, reward -1"),
+    ],
+)
+def test_a_move_is_told_as_it_happened(name, moves, told):
+    assert told in Session(name, "--driven", moves, "--move", str(len(moves))).screen
+
+
+def test_a_learner_that_writes_the_wrong_table_is_told_so():
+    Path("mine.py").write_text(
+        "import rl_core\nclass Mine(rl_core.QLearner):\n    def learn(self, *move): self.Q = 1"
+    )
+    screen = Session("--learner", "mine.py", "--trials", "3").screen
+    assert "self.q is still all 0" in screen and "α" not in screen

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from rl_core.errors import located
-from rl_core.learning.console import no_console
+from rl_core.learning.surroundings import no_console
 from tui.keys.actions import ACTIONS
 from tui.keys.editor import offer_drafts
 from tui.state.keymap import Keymap

@@ -6,6 +6,7 @@ from typing import Any
 
 from rl_core import Run, evaluate, load_trials, load_utilities, start
 from rl_core.numbers import counted, fixed
+from rl_core.runs.planned import PlanRun
 from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.values import Values
@@ -87,7 +88,7 @@ def train(options: dict[str, Any]) -> None:
                 "visits": reading.visits,
                 "rms_error": reading.rms_error,
                 "policy_loss": reading.policy_loss,
-                **({"converged": bool(run.ended)} if run.spec.plans else {}),
+                **({"converged": run.converged} if isinstance(run, PlanRun) else {}),
                 **({"trace": trace} if options["trace"] else {}),
             }
         )
@@ -127,7 +128,7 @@ def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> Non
         printer.say(
             [
                 (f"{move_number:>3}. ", printer.theme.text),
-                *move_spans(move, run.world.model, printer.theme, TRACE_DIGITS),
+                *move_spans(move, run.world, printer.theme, TRACE_DIGITS),
             ]
         )
     explanation = run.explain()

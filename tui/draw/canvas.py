@@ -64,7 +64,7 @@ class Canvas:
             cells = cells[: max(room, 0)]
             if len(cells) > 1 and cells[-1] == "":
                 cells[-2] = " "
-            cells[-1:] = self._safe("…") if cells else ""
+            cells[-1:] = ("~" if self.theme.ascii else "…") if cells else ""
         row, end = self.characters[y], x + len(cells)
         # Half of a wide character cannot be drawn.
         if cells and row[x] == "":

@@ -154,8 +154,9 @@ def _draw_marks(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) ->
         canvas.inks[box.y][box.x : box.right] = [theme.cursor] * box.width
     elif cell == board.cursor:
         for y in range(box.y + 1, box.bottom - 1) or [box.y]:
-            canvas.put(box.x, y, "[", theme.cursor)
-            canvas.put(box.right - 1, y, "]", theme.cursor)
+            for x, bracket in ((box.x, "["), (box.right - 1, "]")):
+                # A sign or a digit there takes the cursor's colour, and stays.
+                canvas.put(x, y, canvas.characters[y][x].strip() or bracket, theme.cursor)
 
 
 def _draw_labels(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:

@@ -70,14 +70,12 @@ def chances(
     title = "true" if learned is None else "learned/true" if truth else "learned"
     lines: list[Line] = [[(f"% chance: {title}", theme.dim)]]
     successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
-    if len(successors) > max(width // 7, 4):  # too many for columns, so the best actions alone
-        for row in [0] if len(names) == 1 else np.flatnonzero(reading.best[s]).tolist():
-            texts = [(cell(s2), percents(row, s2)) for s2 in successors]
-            lines += [
-                [(names[row], theme.text.strong()), (f" to {to:<7}", theme.dim), (p, theme.text)]
-                for to, p in texts
-                if p != "·"
-            ]
+    if len(successors) > max(width // 7, 4):  # too many for columns, so a best action alone
+        row = 0 if len(names) == 1 else int(reading.best[s].argmax())
+        known = true[row] if truth or learned is None else learned[row]
+        for s2 in sorted(known, key=lambda s2: -known[s2]):
+            to = (f" to {cell(s2):<7}", theme.dim)
+            lines.append([(names[row], theme.text.strong()), to, (percents(row, s2), theme.text)])
         return lines
     room = min((width - 1) // len(successors), 9)
     lines.append([(" " + "".join(cell(s2).rjust(room) for s2 in successors), theme.dim)])
@@ -117,6 +115,8 @@ def action_values(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
         ink = theme.accent.strong() if reading.best[s, a] else theme.text
         heads.append((f"Q {model.arrow(a)} {fixed(value):>7} ", ink))
         spans = [heads[-1], (working, theme.text)]
+        if canvas.measure(spans) > box.width:  # half a sum would mislead
+            spans[1] = (working.rpartition("=")[0] if working.count("=") else "", theme.text)
         note = "" if tries is None else f"tried {tries[a]:,.0f}"
         gap = min(box.width, 78) - canvas.measure(spans) - len(note)
         lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])

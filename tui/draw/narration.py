@@ -7,7 +7,7 @@ from rl_core.learning.explanation import Update
 from rl_core.numbers import brief, counted, fixed
 from rl_core.runs.run import Move
 from rl_core.worlds.directions import ARROW_OF, STAY
-from rl_core.worlds.model import Model
+from rl_core.worlds.world import World
 from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
@@ -15,27 +15,32 @@ from tui.state.keymap import Keymap
 from tui.state.lab import Lab
 
 
-def move_spans(move: Move, model: Model, theme: Theme, digits: int = 3) -> list[Span]:
-    text, heading = theme.text, model.headings[model.kind[move.s]][move.outcome]
-    spans = [(f"{move.why}: ", theme.dim)]
+def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[Span]:
+    model, text = world.model, theme.text
+    here, there = model.name(move.s), model.name(move.s2)
+    heading, stayed = model.headings[model.kind[move.s]][move.outcome], move.s2 == move.s
+    windy = bool(heading and world.wind and world.wind[model.cell(move.s)[0] - 1])
+    end = f" to {'exit ' * bool(model.is_exit[move.s2])}{there}"
+    if stayed and (windy or move.action is None or heading == STAY):
+        end = " and stayed put"
+    elif model.bumps[move.s, move.outcome]:
+        end = " and bumped"
+    end += f"{' in the wind' * windy}, reward {brief(move.reward, max(digits, 4))}"
     if move.action is None:
-        spans.append((f"from {model.name(move.s)}", text))
-    else:
-        spans.append((f"chose {model.arrow(move.action)} in {model.name(move.s)}, ", text))
-        as_meant = heading in ("", model.actions[move.action])
-        went = f"{'went' if as_meant else 'slipped'} {ARROW_OF.get(heading, '')}".strip()
-        if heading == STAY and move.s2 == move.s:
-            went = "stayed" if as_meant else "slipped, and stayed"
-        spans.append((went, text if as_meant else theme.warning.strong()))
-    bumped = model.bumps[move.s, move.outcome]
-    end = (
-        " and bumped"
-        if bumped
-        else f" to {'exit ' if model.is_exit[move.s2] else ''}{model.name(move.s2)}"
+        return [(f"{move.why}: ", theme.dim), (f"from {here}{end}", text)]
+    is_cells_own = not model.chances[0, :, move.outcome].any()
+    slipped = heading != model.actions[move.action] and not is_cells_own
+    went = (
+        f"{'slipped' if slipped else 'went'} {'' if heading == STAY else ARROW_OF.get(heading, '')}"
     )
-    if heading == STAY and move.s2 == move.s and move.action is not None:
-        end = ""
-    return [*spans, (f"{end}, reward {brief(move.reward, max(digits, 4))}", text)]
+    if heading == STAY and not slipped:
+        went, end = "went nowhere" if stayed else "drifted", end.removeprefix(" and stayed put")
+    return [
+        (f"{move.why}: ", theme.dim),
+        (f"chose {model.arrow(move.action)} in {here}, ", text),
+        (went.strip(), theme.warning.strong() if slipped else text),
+        (end, text),
+    ]
 
 
 def update_lines(update: Update, theme: Theme, digits: int = 3) -> list[Line]:
@@ -73,7 +78,7 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int, most: i
         about = panel.world.description if panel.is_answer else panel.spec.summary
         return [*canvas.wrap(about, theme.text, width)[:2], [(hint, theme.dim)]]
     if panel.move:
-        lines: list[Line] = [move_spans(panel.move, panel.world.model, theme)]
+        lines: list[Line] = [move_spans(panel.move, panel.world, theme)]
     else:
         size = panel.world.model.n_states
         where = f"Sweep {run.trials + bool(run.move)}, cell {run.move or size} of {size}."
@@ -102,8 +107,9 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int, most: i
 
 def _main(updates: Sequence[Update], panel: Panel) -> Update:
     """The update of the cell that the agent has just left, if there is one."""
-    left = panel.move.s if panel.move else None
-    return next((update for update in updates if update.written == left), updates[0])
+    if panel.move is None:  # a planner's last update of a cell is the one that stands
+        return updates[-1]
+    return next((update for update in updates if update.written == panel.move.s), updates[0])
 
 
 def _folded(canvas: Canvas, line: Line, width: int) -> list[Line]:
@@ -124,7 +130,7 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap) -> list[Line]:
     theme, lines = canvas.theme, list[Line]()
     moves = {panel.move for panel in panels}
     if len(moves) == 1 and panels[0].move and len(panels) < 4:
-        lines.append(move_spans(panels[0].move, panels[0].world.model, theme))
+        lines.append(move_spans(panels[0].move, panels[0].world, theme))
     width = min(max(canvas.measure(panel.label) for panel in panels), 18)
     for panel in panels:
         updates, text = panel.explanation.updates, panel.explanation.note

@@ -73,7 +73,7 @@ def world_options(default: str | None = None) -> Callable[[F], F]:
             metavar="P",
             help="For passive learners: optimal, random, neighbours, a direction, or arrows.",
         ),
-        click.option("--deterministic", is_flag=True, help="No slips: the same as --noise 0."),
+        click.option("--deterministic", is_flag=True, help="No slips, gusts or reward noise."),
     )
 
 
@@ -107,7 +107,7 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
         return changed
     if changed.noise and "noise" in settings:
         raise click.UsageError("--deterministic and --noise contradict each other")
-    return changed.with_settings(noise=0)
+    return changed.with_settings(noise=0, gusts=False, reward_noise=0)
 
 
 def chosen_world(options: dict[str, Any]) -> World:

@@ -42,6 +42,16 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
     world, truth, found = run.world, reading.truth, []
     if run.path and run.move == 0 and not world.model.is_exit[world.model.lists[0][run.path[-1]]]:
         found.append(f"Cut off after {counted(run.last_length, 'move')}, with no exit reached.")
+    has_earned = run.trials >= 3 and run.last_return != 0
+    floor = ~world.model.is_exit
+    if (
+        has_earned
+        and reading.has_utilities
+        and not run.spec.is_built_in
+        and _is_blank(reading, floor)
+    ):
+        table = "self.u" if reading.q is None else "self.q"
+        found.append(f"{table} is still all 0, and that is the table that gridlab reads.")
     if reading.diverged:
         found.append("Diverged: some estimates are no longer numbers. Is a step too large?")
     if reading.off_its_policy:
@@ -60,6 +70,10 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
     if checked and metrics.never_ends(world, reading.weights[None])[0]:
         found.append("Never ends: these arrows, followed strictly, may reach no exit.")
     return found
+
+
+def _is_blank(reading: Reading, floor: Bools) -> bool:
+    return not (reading.u if reading.q is None else reading.q)[floor].any()
 
 
 def of_cell(truth: Solution, s: int, passive: bool) -> str:

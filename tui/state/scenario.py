@@ -10,7 +10,7 @@ from rl_core.errors import InputError, quoted
 from rl_core.runs.spec import LearnerSpec, parse_learner
 from rl_core.runs.starting import start
 from rl_core.settings import as_text
-from rl_core.worlds.directions import STEP_OF, Cell
+from rl_core.worlds.directions import ARROW_OF, STEP_OF, Cell
 from rl_core.worlds.given_trial import Trial
 from rl_core.worlds.policies import policy_text
 from rl_core.worlds.world import WORLD_SETTINGS, World
@@ -182,5 +182,6 @@ def parse_driven(text: str, world: World) -> dict[int, str]:
 
 def check_action(direction: str, world: World) -> str:
     if direction not in world.actions:
-        raise InputError(f"{direction} is not an action here; try {' or '.join(world.actions)}")
+        arrows = " ".join(ARROW_OF[action] for action in world.actions)
+        raise InputError(f"{direction} is not an action here; try {arrows}")
     return direction

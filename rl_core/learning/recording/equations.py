@@ -53,7 +53,9 @@ class Writer:
         if term.operation == "+" and self._is_nothing(left):
             return self.formula(right)
         if not is_whole and self._is_long_sum(term):
-            return Formula("Σ", numbers=(float(term),))
+            long, short = sorted(term.parts, key=lambda part: -part.size)
+            rest = Formula("Σ", numbers=(float(long),), read=self._states_in(long))
+            return _joined(rest, "+", self.formula(short))
         return _joined(self.formula(left), term.operation, self.formula(right))
 
     def _over_many(self, term: Term) -> Formula:
@@ -83,17 +85,19 @@ class Writer:
         state = place_of(term.entry, self._model).state
         return state is not None and bool(self._model.is_exit[state]) and not term.name
 
+    def _states_in(self, term: Term) -> tuple[int, ...]:
+        terms = [term]
+        for part in terms:
+            terms += part.parts
+        places = (place_of(part.entry, self._model) for part in terms if part.entry)
+        return tuple(place.state for place in places if place.state is not None)
+
     def _is_long_sum(self, term: Term) -> bool:
         """Whether it is too long even when folded, and none of its parts accounts for that."""
-        if term.size <= LONGEST or self._size(term, LONGEST) <= LONGEST:
+        if term.size <= LONGEST or _size(term, self._folded) <= LONGEST:
             return False
         inner = max(term.parts, key=lambda part: part.size)
         return term.operation == "+" and (inner.operation == "+" or inner.size <= LONGEST)
-
-    def _size(self, term: Term, depth: int) -> int:
-        if term.name in self._folded or term.operation not in ARITHMETIC:
-            return 1
-        return sum(self._size(part, depth - 1) for part in term.parts) if depth else term.size
 
 
 def _joined(left: Formula, sign: str, right: Formula) -> Formula:
@@ -116,16 +120,23 @@ def _joined(left: Formula, sign: str, right: Formula) -> Formula:
 
 
 def names_to_fold(terms: Collection[Term]) -> dict[str, Term]:
-    """Variables that hold a long sum, or are built on their own past, as G = r + γ G is."""
+    """Variables built on their own past, as G = r + γ G is, and then any that are still long."""
+    named = [part for term in terms for part in named_parts(term)]
     folded: dict[str, Term] = {}
-    for term in terms:
-        for part in named_parts(term):
-            inner = (p for child in part.parts for p in named_parts(child))
-            if part.name not in folded and (
-                part.size > LONGEST or any(other.name == part.name for other in inner)
-            ):
-                folded[part.name] = part
+    for term in named:
+        inner = (part.name for child in term.parts for part in named_parts(child))
+        if term.name not in folded and term.name in inner:
+            folded[term.name] = term
+    for term in sorted(named, key=lambda term: term.size):
+        if term.size > LONGEST and _size(term, folded) > LONGEST:
+            folded[term.name] = term
     return folded
+
+
+def _size(term: Term, folded: Collection[str], depth: int = LONGEST) -> int:
+    if term.name in folded or term.operation not in ARITHMETIC:
+        return 1 if term.name in folded else term.size
+    return sum(_size(part, folded, depth - 1) for part in term.parts) if depth else term.size
 
 
 def named_parts(term: Term, depth: int = 8) -> Iterator[Term]:

@@ -1,7 +1,7 @@
 """What a learner did with one move or sweep, and the explanation that follows from it."""
 
 import io
-import random
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
@@ -10,18 +10,17 @@ from math import isclose
 from operator import getitem
 from typing import Any, Self
 
-import numpy as np
-
-from rl_core.learning.console import no_console
 from rl_core.learning.explanation import Explanation, Update
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.equations import LONGEST, Writer, named_parts, names_to_fold
 from rl_core.learning.recording.notation import place_of, symbol
 from rl_core.learning.recording.scratch import EnoughRecorded, Scratch, Write
 from rl_core.learning.recording.terms import Entry, Term
+from rl_core.learning.surroundings import no_console, shared_generators_kept
 from rl_core.numbers import brief, counted
 
 ESTIMATES = ("u", "q")
+_TRACE_NAMES = re.compile(r"_*([ez]|.*(trace|elig).*)", re.IGNORECASE)
 
 
 class Record:
@@ -73,7 +72,7 @@ class Record:
         }
         notes = [self._definition(term, writer) for term in folded.values()]
         if not self.is_whole:
-            notes.append(f"These are its first {counted(len(updates), 'update')}.")
+            notes.append("Not all of its updates were recorded.")
         return Explanation(updates, " ".join(filter(None, notes)), badges)
 
     def explanation_of_move(self, s: int) -> Explanation:
@@ -126,13 +125,14 @@ def _worth_showing(writes: list[Write]) -> list[Write]:
             return any(learns(part, entry) for part in term.parts)
         return term.entry != entry and not term.is_setting
 
-    shown = [
-        write
-        for write in writes
-        if write.entry.table in ESTIMATES
-        or (isinstance(write.new, Term) and learns(write.new, write.entry))
-    ]
-    return shown or [w for w in writes if type(w.new) is float and not w.new.is_integer()]
+    def is_shown(write: Write) -> bool:
+        if write.entry.table in ESTIMATES:
+            return True
+        if isinstance(write.new, Term):
+            return learns(write.new, write.entry)
+        return not (write.new.is_integer() or _TRACE_NAMES.fullmatch(write.entry.table))
+
+    return list(filter(is_shown, writes))
 
 
 def _is_waiting(kept: Any) -> bool:
@@ -148,10 +148,6 @@ def _as_moves(kept: Any) -> list[Any]:
 
 @contextmanager
 def _leaving_no_trace() -> Iterator[None]:
-    shared, numpys = random.getstate(), np.random.get_state()
-    try:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), no_console():
-            yield
-    finally:
-        random.setstate(shared)
-        np.random.set_state(numpys)
+    unheard = io.StringIO()
+    with shared_generators_kept(), no_console(), redirect_stdout(unheard), redirect_stderr(unheard):
+        yield

@@ -68,12 +68,13 @@ class Scratch:
         return new
 
     def find_other_changes(self) -> None:
-        """Those made by numpy, or by putting a new table in an old one's place."""
+        """Those made by numpy, or by putting a new table or number in an old one's place."""
         followed = {write.entry for write in self.writes}
         for name, now in vars(self.learner).items():
             if isinstance(now, np.ndarray) or now is not self._given.get(name):
                 old = getattr(self._original, name, None)
-                if isinstance(old, list | np.ndarray):
+                is_a_weight = isinstance(now, Term) and now.has_reward and now.parts
+                if isinstance(old, list | np.ndarray) or (isinstance(old, float) and is_a_weight):
                     changes = _changes(Entry(name), old, now)
                     self.writes += [write for write in changes if write.entry not in followed]
 

@@ -59,10 +59,10 @@ class Term(float):
         return Term.of(-float(self), operation="minus", parts=(self.as_used(),), size=self.size)
 
     def __gt__(self, other: float) -> bool:
-        return self._contest("max", other, float(self) > float(other))
+        return self._contest("max", other, float(self) > _plain(other))
 
     def __lt__(self, other: float) -> bool:
-        return self._contest("min", other, float(self) < float(other))
+        return self._contest("min", other, float(self) < _plain(other))
 
     def _contest(self, kind: str, other: float, wins: bool) -> bool:
         """The built-in max and min show themselves only by the comparisons that they make."""
@@ -81,6 +81,10 @@ class Term(float):
             return self
         kind, beaten = self._won
         return Term.of(self, operation=kind, parts=(self, *beaten), size=self.size)
+
+
+def _plain(other: Any) -> Any:
+    return float(other) if isinstance(other, Term) else other
 
 
 def as_term(number: float, caller: FrameType) -> Term:
@@ -108,6 +112,13 @@ def _recorded(sign: str, operate: Callable[[Any, Any], Any], reflected: bool) ->
     return method
 
 
+def _unrecorded(compare: Callable[[Any, Any], Any]) -> Any:
+    """An array leaves even its comparisons to a term, and a float would refuse them."""
+    return lambda self, other: compare(float(self), _plain(other))
+
+
+for _name in ("eq", "ne", "le", "ge"):
+    setattr(Term, f"__{_name}__", _unrecorded(getattr(operator, _name)))
 for _sign, _name in zip(ARITHMETIC, ("add", "sub", "mul", "truediv", "pow"), strict=True):
     setattr(Term, f"__{_name}__", _recorded(_sign, getattr(operator, _name), reflected=False))
     setattr(Term, f"__r{_name}__", _recorded(_sign, getattr(operator, _name), reflected=True))

@@ -159,5 +159,5 @@ class WatchedArray(Watched, np.ndarray[Any, Any]):
         if entry is None or not all(isinstance(k, int | np.integer | Term) for k in keys):
             return None
         for k, length in zip(keys, self.shape, strict=False):
-            entry = entry.inside(index(k) % length, length)
+            entry = entry.inside(range(length)[k], length)
         return entry

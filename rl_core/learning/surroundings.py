@@ -1,10 +1,24 @@
-"""For where a student's code runs with no keyboard of its own."""
+"""What a student's code shares with gridlab: the keyboard, and the global random generators."""
 
 import builtins
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
+
+import numpy as np
+
+
+@contextmanager
+def shared_generators_kept() -> Iterator[None]:
+    """Afterwards, `random` and `np.random` are as they were."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
 
 
 @contextmanager
