@@ -9,6 +9,7 @@ import platform
 import sys
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 PARTS = ("app", "solver", "commands", "survey", "learners")  # JAX comes last: it dislikes a fork
 
@@ -19,4 +20,6 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
 for part in sys.argv[1:] or PARTS:
     print(f"\n{part}", flush=True)
-    import_module(f"tests.benchmarks.{part}").main()
+    with TemporaryDirectory() as folder:  # no preferences are read, and no drafts left behind
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
+        import_module(f"tests.benchmarks.{part}").main()

@@ -36,8 +36,9 @@ def peak_megabytes(learner, mode, key, *flags):
 
 
 def main():
-    cases = [(name, "settings", "s", LEFT) for name in LEARNERS] + [("td", "edits", "e", "l#")]
+    cases = [(name, "settings", "s", LEFT) for name in LEARNERS]
     cases.append(("lms", "a random walk's settings", "s", LEFT, "--policy", "random"))
+    cases.append(("td", "edits", "e", "l#"))  # last, since the next start would offer its draft
     for learner, what, *keys_and_flags in cases:
         peak = peak_megabytes(learner, *keys_and_flags)
         report(f"{what} of open:300x300 with {learner}", "peak", peak, at_most=400, unit=" MB")
