@@ -113,7 +113,11 @@ class Learner:
         learner.__init__()  # type: ignore[misc]
         learner.prepare()
         for name in TAKEN:
-            if vars(learner).get(name, setup) is not setup:
+            # Not by vars(learner), after which Python 3.11 reads its attributes more slowly.
+            found = getattr(learner, name, setup)
+            if found is not setup and getattr(found, "__func__", found) is not getattr(
+                cls, name, setup
+            ):
                 raise AttributeError(f"gridlab itself uses self.{name}; choose another name")
         return learner
 

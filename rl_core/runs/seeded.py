@@ -38,7 +38,8 @@ class SeededRun(TrialRun):
         outcome, n_outcomes = mover_of(model).outcome_lists, model.n_outcomes
         gamma, max_moves, visits, driven = model.discount, self.max_moves, self.visits, self.driven
         s, move, path, earned, weight = self.s, self.move, self.path, self._earned, self._weight
-        before, explaining = self.moves - move, self.explaining
+        before, explaining, clears_exits = self.moves - move, self.explaining, self._clears_exits
+        count_trial = self._count_trial
         last = move + moves  # counted, like `move`, from the trial's start
         pause = min(max_moves, last)
         if move == 0:
@@ -65,12 +66,12 @@ class SeededRun(TrialRun):
             if explaining and (move == last or (ends and self.trials + 1 == until_trial)):
                 self._teach_and_record(before + move, coin, s, a, r, s2, ends)
             else:
-                if self._clears_exits and utility is not None:
+                if clears_exits and utility is not None:
                     clear_exit(learner, s2)
                 teach(learner, s, a, r, s2, utility, ends)
             s = s2
             if ends:
-                self._count_trial(s2, move, earned, weight, utility)
+                count_trial(s2, move, earned, weight, utility)
                 self.path, before, last = path, before + move, last - move
                 s, move, path, earned, weight = next_start, 0, [], 0.0, 1.0
                 pause = max_moves if max_moves < last else last

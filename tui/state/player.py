@@ -85,7 +85,7 @@ class Player:
                 self._played_until += due / rate
                 self.go_to((trials, move + due))
             else:
-                if now - began < 0.001:
+                if now - began < 0.002:
                     self._trials_a_stride += (self._trials_a_stride + 1) // 2
                 self.go_to((trials + self._trials_a_stride, 0))
 

@@ -22,7 +22,7 @@ from tui.state.freeing import release_memory
 from tui.state.history import History
 from tui.state.scenario import Position, Scenario
 
-STRIDE_SECONDS = 0.002
+STRIDE_SECONDS = 0.003
 CHECKPOINT_SECONDS = 0.003
 READS_RECORDED = 1000
 """A few milliseconds of recording, which is some hundred updates."""

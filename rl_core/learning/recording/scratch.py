@@ -4,6 +4,7 @@ import copy
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from rl_core.learning.recording.terms import Entry, Term, as_term
 from rl_core.learning.recording.watched import Watched, WatchedArray, WatchedDict, WatchedList
 from rl_core.learning.step_size import StepSize, step_size_in
 
-_UNCHANGING = (int, float, str, bytes, type(None), np.generic, range, frozenset, type)
+_UNCHANGING = (int, float, str, bytes, type(None), np.generic, range, frozenset, type, Watched)
 _MUTABLE = (list, dict, set, np.ndarray)
 
 
@@ -79,24 +80,22 @@ class Scratch:
                     self.writes += [write for write in changes if write.entry not in followed]
 
     def _copy_of(self, original: Any, entry: Entry | None = None) -> Any:
-        stand_in = self._copies[id(original)] = object.__new__(type(original))
-        # A list that is written in the class is shared by its instances, and may be changed too.
-        classes = reversed(type(original).__mro__[:-1])
-        shared = {
-            k: v for c in classes for k, v in vars(c).items() if isinstance(v, (*_MUTABLE, float))
-        }
+        kind: type = type(original)
+        stand_in: Any = object.__new__(kind)
+        self._copies[id(original)] = stand_in
+        shared = {name: getattr(original, name) for name in _shared_names(kind)}
         for name, value in (shared | vars(original)).items():
             if (step := step_size_in(value)) is not None:
                 value = _NamedStepSize.of(step(1), name=name, is_setting=True, step_size=step)
             elif type(value) is float and entry is None:
                 value = Term.of(value, name=name, is_setting=True)
-            elif not name.startswith("__"):
+            else:
                 value = self._watched(value, Entry(name))
             vars(stand_in)[name] = value
         return stand_in
 
     def _watched(self, value: Any, entry: Entry) -> Any:
-        if isinstance(value, (*_UNCHANGING, Watched)):
+        if isinstance(value, _UNCHANGING):
             return value
         if type(value) is tuple:
             if all(isinstance(item, _UNCHANGING) for item in value):
@@ -135,6 +134,13 @@ class Scratch:
         parts = tuple(values)
         total = self._original.setup.ops.dot(map(float, chances), map(float, parts))
         return Term.of(total, operation="Σ π", parts=parts)
+
+
+@lru_cache(maxsize=64)
+def _shared_names(kind: type) -> list[str]:
+    """A number or a list that is written in the class belongs to its instances too."""
+    values = {name: getattr(kind, name, None) for name in dir(kind) if not name.startswith("__")}
+    return [name for name, value in values.items() if isinstance(value, (*_MUTABLE, float))]
 
 
 def _name_after_variables(caller: FrameType) -> None:
