@@ -57,7 +57,10 @@ class Checkpoints:
 def _bytes_in(run: Run) -> int:
     """Roughly. Tables fill up as a run goes on, and a student's learner may have any."""
     shared = set(map(id, run.learner.setup.ops.constants))
-    parts = (*vars(run).values(), *vars(run.learner).values())
+    parts = [*vars(run).values(), *vars(run.learner).values()]
+    # A helper such as a learned model is copied too, unless it says that it never changes.
+    helpers = (part for part in vars(run.learner).values() if not hasattr(part, "__deepcopy__"))
+    parts += [value for helper in helpers for value in getattr(helper, "__dict__", {}).values()]
     return sum(_size_of(part) for part in parts if id(part) not in shared)
 
 
