@@ -115,9 +115,7 @@ class Learner:
         for name in TAKEN:
             # Not by vars(learner), after which Python 3.11 reads its attributes more slowly.
             found = getattr(learner, name, setup)
-            if found is not setup and getattr(found, "__func__", found) is not getattr(
-                cls, name, setup
-            ):
+            if getattr(found, "__func__", found) is not getattr(cls, name, setup):
                 raise AttributeError(f"gridlab itself uses self.{name}; choose another name")
         return learner
 
@@ -157,7 +155,7 @@ class Learner:
     # The methods below are for the base classes. None but the first two changes the learner.
 
     def make_tables(self) -> None:
-        if not hasattr(type(self), "u"):  # it may be a property, worked out from weights
+        if not is_property(self, "u"):
             self.u = self.by_state()
 
     def start_from(self, u: Floats) -> None:
@@ -184,6 +182,11 @@ class Learner:
     def read_cost(self) -> int:
         """For one that `solves`: the estimates that it works out for each move."""
         return int((~self.setup.world.model.is_exit).sum())
+
+
+def is_property(learner: Learner, name: str) -> bool:
+    """As a table is when it is worked out from weights."""
+    return isinstance(getattr(type(learner), name, None), property)
 
 
 def has_own_act(kind: type[Learner]) -> bool:

@@ -12,7 +12,7 @@ from rl_core.learning.exploration import (
     exploration_settings,
     optimism,
 )
-from rl_core.learning.learner import CellKnowledge, Estimates, as_array
+from rl_core.learning.learner import CellKnowledge, Estimates, as_array, is_property
 from rl_core.learning.ops import Each, Table
 from rl_core.learning.step_size import ALPHA, StepSize
 
@@ -28,7 +28,7 @@ class QLearner(ActiveLearner):
 
     def make_tables(self) -> None:
         super().make_tables()
-        if not hasattr(type(self), "q"):  # it may be a property, worked out from weights
+        if not is_property(self, "q"):
             self.q = self.by_action()
         if not hasattr(self, "n"):
             self.n = self.by_action()

@@ -130,6 +130,9 @@ def _estimate(learner: Any, s: int, a: int | None) -> float | None:
     """The entry that a move is most likely to change, where that is a plain list or array."""
     name = "q" if hasattr(learner, "q") and not learner.passive else "u"
     table = getattr(learner, name, None)
-    if not hasattr(table, "__getitem__") or isinstance(table, dict):
+    if isinstance(table, dict):  # reading it could add an entry
         return None
-    return float(table[s][a] if name == "q" else table[s])  # type: ignore[index]
+    try:
+        return float(table[s][a] if name == "q" else table[s])  # type: ignore[index]
+    except (LookupError, TypeError):
+        return None

@@ -72,6 +72,7 @@ def test_a_students_own_equation_is_on_the_screen():
     screen = Session("--learner", box("DoubleQ"), "--noise", "0").press("space").screen
     assert re.search(r"Q\d\(\(1,1\),.\) ← Q\d.* \+ α \[ r \+ γ Q\d", screen)
     assert "= 0 + 0.1 [ -0.04 + 1×0 - 0 ] = -0.004" in screen
+    assert "tried" not in Session("--learner", "mine.py", "--trials", "2", "--cursor", "1,1").screen
 
 
 def test_a_policy_of_chances_and_a_planner_are_shown_as_what_they_are():

@@ -106,6 +106,8 @@ def action_values(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     if not panel.truth and reading.q is None:
         return []  # these would come from the true chances
     tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
+    if tries is not None and reading.n[s] and not tries.any():
+        tries = None  # this learner does not count them
     for a in range(model.n_actions):
         value, working = _working(run.learner, reading, panel.truth, s, a)
         if tries is not None and tries[a] == 0:
