@@ -334,7 +334,7 @@ def test_a_large_world_is_solved_in_the_background_and_scrolls_with_the_cursor()
 
 
 def test_every_action_is_in_the_help_and_the_palette():
-    shown = Session(size=(200, 70)).press("?").screen
+    shown = Session(size=(200, 80)).press("?").screen
     families = ("learner_", "cursor_", "drive_")
     for action in ACTIONS:
         assert action.mode == "popup" or action.id.startswith(families) or action.help in shown
@@ -343,7 +343,7 @@ def test_every_action_is_in_the_help_and_the_palette():
         offered |= {
             choice.detail for choice in Session("windy-king").press(keys).lab.layers[-1].all
         }
-    assert offered == {a.id for a in ACTIONS if a.mode not in ("popup", "experiment")}
+    assert offered == {a.id for a in ACTIONS if a.mode not in ("popup", "experiment", "typing")}
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -323,3 +323,9 @@ def test_headless_commands_print_the_coloured_grid_on_a_terminal():
     with Terminal([GRIDLAB, "solve", "4x3"]) as terminal:
         assert terminal.wait_for_exit() == 0
         assert "0.705" in terminal.text and b"48;5;" in terminal.output
+
+
+def test_a_tour_resumes_at_a_stop():
+    with Terminal([GRIDLAB, "tour", "--stop", "7"]) as terminal:
+        terminal.wait_for("7/12")
+        assert "TD learns from the next cell" in terminal.text

@@ -93,14 +93,19 @@ def app(**options: Any) -> None:
 
 @gridlab.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--stop", type=click.IntRange(min=1), default=1, metavar="N", help="Resume at stop N."
+)
 @_app_options
-def tour(file: Path | None, **options: Any) -> None:
+def tour(file: Path | None, stop: int, **options: Any) -> None:
     """Take the guided tour of the lecture, or the one in FILE."""
     from tui.cli.launch import launch
     from tui.flags.tour_file import LECTURE, load_tour
 
     loaded = load_tour(file or LECTURE)
-    loaded.showing = True
+    if stop > len(loaded.stops):
+        raise click.UsageError(f"--stop {stop}: the last stop is {len(loaded.stops)}")
+    loaded.at, loaded.showing = stop - 1, True
     launch(loaded.stop.scenario, options, loaded)
 
 

@@ -9,11 +9,13 @@ from rl_core.worlds.world import World
 from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.grid import draw_grid
+from tui.draw.typed_text import line_spans
 from tui.names import SOLVED_AT_ONCE
 from tui.state.help import HELP_COLUMN, Help
 from tui.state.lab import Lab
 from tui.state.layers import CommandLine, Picker, Prompt, Question
 from tui.state.sight import Sight
+from tui.state.text_line import TextLine
 
 
 def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
@@ -29,9 +31,7 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
     elif isinstance(layer, Prompt):
         hint = canvas.wrap(layer.hint, theme.dim, width)
         inside = _frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
-        canvas.lines(
-            inside, [*hint, _typed(canvas, layer.text, width, layer.is_suggestion), *error]
-        )
+        canvas.lines(inside, [*hint, _typed(canvas, layer.line, width), *error])
     elif isinstance(layer, Help):
         _draw_help(canvas, room, layer)
     elif isinstance(layer, CommandLine):
@@ -52,10 +52,10 @@ def _frame(canvas: Canvas, room: Box, title: str, width: int, height: int) -> Bo
     return box.inset(2, 1, 2, 1)
 
 
-def _typed(canvas: Canvas, text: str, width: int, is_suggestion: bool = False) -> Line:
+def _typed(canvas: Canvas, line: TextLine, width: int) -> Line:
     theme = canvas.theme
-    ink = theme.selected if is_suggestion else theme.text.strong()
-    return [("> ", theme.accent), (text[3 - width :], ink), ("_", theme.accent)]
+    ink = theme.selected if line.is_suggestion else theme.text.strong()
+    return [("> ", theme.accent), *line_spans(line, width - 2, ink, theme.selected)]
 
 
 def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: Sight) -> None:
@@ -64,7 +64,7 @@ def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: S
     width, height = room[2:] if previews else (76, min(len(picker.all), 30) + 4)
     inside = _frame(canvas, room, picker.title, width, height)
     hint = [] if picker.text else [(" type to narrow the list", theme.dim)]
-    canvas.line(inside, 0, [*_typed(canvas, picker.text, inside.width), *hint])
+    canvas.line(inside, 0, [*_typed(canvas, picker.line, inside.width), *hint])
     body = inside.inset(top=1, bottom=3)
     _draw_choices(canvas, body._replace(width=21) if previews else body, picker, with_details=False)
     detail = chosen.detail if chosen else "Nothing matches."

@@ -9,6 +9,7 @@ from rl_core.worlds.world import STEP_REWARD
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
+from tui.draw.typed_text import line_spans
 from tui.state.settings import Settings
 
 
@@ -27,7 +28,11 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
         room = max(width - len(name) - 2, 1)
         if index == at:
             ink, selected_line = theme.selected, len(lines)
-            value = f"{settings.text}_"[-room:] if settings.typing else value
+            if settings.typing:
+                typed = line_spans(settings.line, room, ink, theme.cursor)
+                gap = " " * (room - canvas.measure(typed))
+                lines.append([(f"{name} {gap}", ink), *typed, (" ", ink)])
+                continue
         lines.append([(f"{name} {value[:room]:>{room}} ", ink)])
     canvas.lines(box, lines[max(selected_line - box.height + 1, 0) :])
 

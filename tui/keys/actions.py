@@ -11,6 +11,7 @@ from tui.state.keymap import Action, Hint
 from tui.state.lab import Lab
 from tui.state.roster import NUMBERED
 from tui.state.settings import Settings
+from tui.state.text_line import MAX_TYPED, TextLine
 
 Entry = tuple[str, str, str, Callable[[Lab], object], *tuple[Hint, ...]]
 """Id, keys, help, what it does, and its words in the footer, which keeps the table's order."""
@@ -45,9 +46,8 @@ def _toggle_theme(lab: Lab) -> None:
     lab.light = not lab.light
 
 
-def _clear_text(lab: Lab) -> None:
-    while lab.layers[-1].text:
-        lab.layers[-1].erase()
+def _editing(change: Callable[[TextLine], None]) -> Callable[[Lab], None]:
+    return lambda lab: lab.layers[-1].edit(change)
 
 
 # fmt: off
@@ -127,7 +127,7 @@ _TABLE: dict[str, list[Entry]] = {
         ("setting_more", "right l", "Nudge it up", lambda lab: _settings(lab).nudge(1)),
         ("setting_enter", "enter", "Type a value, and set it",
          lambda lab: _settings(lab).accept(lab.layers), Hint("type", "settings", "0-9")),
-        ("setting_erase", "backspace", "Erase", lambda lab: _settings(lab).erase()),
+        ("setting_erase", "backspace", "Erase", _editing(TextLine.erase)),
         ("hop_down", "<", "Step reward: lower range", lambda lab: _settings(lab).hop(-1),
          Hint("hop", "settings")),
         ("hop_up", ">", "Step reward: higher range", lambda lab: _settings(lab).hop(1),
@@ -169,6 +169,15 @@ _TABLE: dict[str, list[Entry]] = {
         ("trials", "t", "Set the number of trials", many_runs.ask_trials,
          Hint("trials", "experiment")),
     ],
+    "typing": [
+        ("caret_left", "left", "Left", _editing(lambda line: line.move(-1))),
+        ("caret_right", "right", "Right", _editing(lambda line: line.move(1))),
+        ("caret_home", "home ctrl+a", "To the start", _editing(lambda line: line.move(-MAX_TYPED))),
+        ("caret_end", "end ctrl+e", "To the end", _editing(lambda line: line.move(MAX_TYPED))),
+        ("delete", "delete", "Delete", _editing(TextLine.delete)),
+        ("erase_word", "ctrl+w", "Erase a word", _editing(TextLine.erase_word)),
+        ("complete", "tab", "Complete a path", lambda lab: lab.layers[-1].complete()),
+    ],
     "popup": [
         ("list_up", "up k shift+tab", "Up", lambda lab: lab.layers[-1].move(-1),
          Hint("choose", "picker", "↑↓"), Hint("scroll", "page", "↑↓")),
@@ -177,8 +186,8 @@ _TABLE: dict[str, list[Entry]] = {
         ("list_page_down", "pagedown space", "Page down", lambda lab: lab.layers[-1].move(12)),
         ("accept", "enter", "Accept", lambda lab: lab.layers[-1].accept(lab.layers),
          Hint("pick", "picker"), Hint("accept", "prompt")),
-        ("erase", "backspace", "Erase", lambda lab: lab.layers[-1].erase()),
-        ("erase_all", "ctrl+u", "Erase all", _clear_text),
+        ("erase", "backspace", "Erase", _editing(TextLine.erase)),
+        ("erase_all", "ctrl+u", "Erase all", _editing(TextLine.clear)),
         ("cancel", "escape q ?", "Close", closing.close_layer, Hint("close", "picker page popup"),
          Hint("cancel", "prompt")),
     ],

@@ -45,7 +45,9 @@ def list_worlds(lab: Lab) -> None:
     ]
     at = next((i for i, c in enumerate(choices) if c.label == lab.scenario.source), 0)
     title = "Worlds (or type a file's path, or open:WxH)"
-    lab.layers.append(Picker(title, choices, at, lambda text: choice(text, "as typed", False)))
+    lab.layers.append(
+        Picker(title, choices, at, lambda text: choice(text, "as typed", False), takes_paths=True)
+    )
 
 
 def _pick_world(lab: Lab, source: str) -> None:

@@ -14,6 +14,7 @@ _SECTIONS = {
     "drive": "While driving",
     "king": "Where there are diagonal moves, or staying",
     "experiment": "In an experiment",
+    "typing": "While typing",
 }
 _FAMILIES = {
     "learner_": ("Pick a learner", "1-9"),

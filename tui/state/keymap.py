@@ -51,8 +51,11 @@ class Keymap:
                     raise unknown("key", key, NAMED_KEYS)
             self.actions[name] = replace(self.actions[name], keys=tuple(keys))
         self._bound: dict[tuple[str, str], Action] = {}
+        # The line editor is asked first, so it leaves alone the keys that a user gave to a list.
+        chosen = [self.actions[name] for name in remapped]
+        taken = {key for a in chosen if a.mode in ("popup", "settings") for key in a.keys}
         for action in self.actions.values():
-            for key in action.keys:
+            for key in set(action.keys) - taken if action.mode == "typing" else action.keys:
                 other = self._bound.setdefault((action.mode, key), action)
                 if other is not action:
                     raise InputError(f"'{key}' is the key of both {other.id} and {action.id}")

@@ -82,6 +82,10 @@ class Lab:
         return ["drive", "king", "lab"] if has_more else ["drive", "lab"]
 
     @property
+    def _modes_for_a_key(self) -> list[str]:
+        return ["typing", *self.modes] if self.layers and self.layers[-1].is_typing else self.modes
+
+    @property
     def situation(self) -> str:
         """What the user is doing, which decides the keys that the footer offers."""
         modes = self.modes
@@ -153,7 +157,7 @@ class Lab:
             self.paste(typed)
         elif self.layers and self.layers[-1].selects(key):
             self.do(self.keys.actions["accept"])
-        elif (action := self.keys.find(key, self.modes)) and not (
+        elif (action := self.keys.find(key, self._modes_for_a_key)) and not (
             is_behind and action.id in STEPPING
         ):
             self.do(action)

@@ -5,13 +5,13 @@ They are state and not Textual screens, so keys typed ahead on a slow link land 
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
-from rl_core.errors import printable
-
-MAX_TYPED = 500
+from tui.state.text_line import TextLine
 
 
 class Layer:
@@ -19,8 +19,20 @@ class Layer:
     situation: ClassVar[str] = "popup"
     """Which keys the footer offers."""
     lets_keys_through: ClassVar[bool] = False
-    text = ""
-    """What has been typed."""
+
+    @cached_property
+    def line(self) -> TextLine:
+        return TextLine()
+
+    @property
+    def text(self) -> str:
+        """What has been typed."""
+        return self.line.text
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether the keys of the line editor come first."""
+        return False
 
     @property
     def waiting(self) -> bool:
@@ -39,10 +51,13 @@ class Layer:
         return False
 
     def type(self, text: str) -> None:
-        self.text = (self.text + printable(text.strip("\r\n")[:MAX_TYPED]))[:MAX_TYPED]
+        self.edit(lambda line: line.insert(text))
 
-    def erase(self) -> None:
-        self.text = self.text[:-1]
+    def edit(self, change: Callable[[TextLine], None]) -> None:
+        change(self.line)
+
+    def complete(self) -> None:
+        self.move(1)
 
     def move(self, by: int) -> None:
         """Move the selection, or scroll."""
@@ -72,8 +87,10 @@ class Picker(Layer):
         choices: Sequence[Choice],
         at: int = 0,
         other: Callable[[str], Choice] | None = None,
+        takes_paths: bool = False,
     ) -> None:
         self.title, self.all, self.at, self._other = title, choices, at, other
+        self._takes_paths = takes_paths
 
     @property
     def choices(self) -> list[Choice]:
@@ -85,8 +102,20 @@ class Picker(Layer):
             tests = (label == typed, label.startswith(typed), typed in label)
             return (*tests, all(word in everything for word in typed.split()), True).index(True)
 
-        found = sorted((choice for choice in self.all if rank(choice) < 4), key=rank)
-        return [self._other(self.text.strip())] if self._other and not found else found
+        def has_the_letters(choice: Choice) -> bool:
+            letters = iter(choice.label.lower())
+            return all(letter in letters for letter in typed.replace(" ", ""))
+
+        if found := sorted((choice for choice in self.all if rank(choice) < 4), key=rank):
+            return found
+        as_typed = [self._other(self.text.strip())] if self._other else []
+        if as_typed and (set(typed) & set(":./\\") or os.path.lexists(self.text.strip())):
+            return as_typed  # a path or a name with settings is meant as it stands
+        return [*filter(has_the_letters, self.all), *as_typed]
+
+    @property
+    def is_typing(self) -> bool:
+        return bool(self.text)
 
     @property
     def chosen(self) -> Choice | None:
@@ -96,13 +125,17 @@ class Picker(Layer):
         """A first q closes the list, unless a name in it starts so."""
         return bool(self.text) or character != "q" or any(c.label[0] == "q" for c in self.all)
 
-    def type(self, text: str) -> None:
-        super().type(text)
-        self.at = 0
+    def edit(self, change: Callable[[TextLine], None]) -> None:
+        before = self.text
+        change(self.line)
+        self.at = self.at if self.text == before else 0
 
-    def erase(self) -> None:
-        super().erase()
-        self.at = 0
+    def complete(self) -> None:
+        before = self.text
+        if self._takes_paths:
+            self.edit(TextLine.complete_path)
+        if self.text == before:
+            self.move(1)
 
     def move(self, by: int) -> None:
         self.at = max(min(self.at + by, len(self.choices) - 1), 0)
@@ -129,21 +162,18 @@ class Prompt(Layer):
     mode, situation = "popup", "prompt"
 
     def __init__(self, title: str, hint: str, text: str, answer: Callable[[str], object]) -> None:
-        self.title, self.hint, self.text, self._answer = title, hint, text, answer
-        self.is_suggestion = bool(text)
-        """The first character typed replaces a suggestion."""
+        self.title, self.hint, self._answer = title, hint, answer
+        self.line = TextLine(text, is_suggestion=bool(text))
+
+    @property
+    def is_typing(self) -> bool:
+        return True
 
     def takes(self, character: str) -> bool:
         return True
 
-    def type(self, text: str) -> None:
-        if self.is_suggestion:
-            self.text, self.is_suggestion = "", False
-        super().type(text)
-
-    def erase(self) -> None:
-        self.is_suggestion = False
-        super().erase()
+    def complete(self) -> None:
+        self.line.complete_path()
 
     def accept(self, layers: list[Layer]) -> None:
         _close_unless_refused(self, layers, lambda: self._answer(self.text.strip()))

@@ -87,6 +87,13 @@ class Settings(Layer):
                 self._points[1].cancel()
             self._points = world, in_background(lambda: turning.turning_points(world))
 
+    @property
+    def is_typing(self) -> bool:
+        return self.typing
+
+    def complete(self) -> None:
+        """A setting is never a path."""
+
     def takes(self, character: str) -> bool:
         if self.row.setting.choices:
             return self.typing
@@ -97,7 +104,8 @@ class Settings(Layer):
         super().type(text)
 
     def cancel(self) -> None:
-        self.text, self.typing = "", False
+        self.line.clear()
+        self.typing = False
 
     def move(self, by: int) -> None:
         self.cancel()
