@@ -27,10 +27,11 @@ class GivenRun(TrialRun):
     def ended(self) -> str:
         return "The given trials have run out." if self.trials == len(self._given) else ""
 
-    def _advance(self, until_trial: int, moves: int) -> None:
+    def _advance(self, until_trial: int, moves: int, stride: int) -> None:
         model, until_trial = self.world.model, min(until_trial, len(self._given))
         dest, pay, is_exit = model.lists
-        while moves and self.trials < until_trial:
+        left_over = moves - stride
+        while moves > left_over and self.trials < until_trial:
             ways = self._given[self.trials]
             way = ways[self.move]
             s, r, s2 = way // model.n_outcomes, pay[way], dest[way]

@@ -63,8 +63,8 @@ class PlanRun(Run):
             self._reading = Reading(self.learner, self.estimates(), visits, self.initial, False)
         return self._reading
 
-    def _advance(self, until_trial: int, moves: int) -> None:
-        size = self.world.model.n_states
+    def _advance(self, until_trial: int, moves: int, stride: int) -> None:
+        size, moves = self.world.model.n_states, stride
         while moves and self.trials < until_trial and not self.ended:
             if self.move == 0:
                 self._sweep()

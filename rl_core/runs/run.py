@@ -68,20 +68,25 @@ class Run:
         """Why the run can go no further, or "" if it can."""
         return ""
 
-    def advance(self, trials: int = NO_LIMIT, moves: int = NO_LIMIT) -> Self:
-        """Go on until so many more trials have ended or so many more moves are made."""
+    def advance(
+        self, trials: int = NO_LIMIT, moves: int = NO_LIMIT, stride: int = NO_LIMIT
+    ) -> Self:
+        """Go on until so many more trials have ended or so many more moves are made.
+
+        It stops short after a `stride` of moves, and then records nothing.
+        """
         if trials > 0 and moves > 0 and not self.ended:
             self._reading = None
             luck = self._shared_luck.in_use() if self._shared_luck else nullcontext()
             with self.spec.guard(), luck:
-                self._advance(self.trials + index(trials), index(moves))
+                self._advance(self.trials + index(trials), index(moves), min(moves, stride))
             del self.path[:-PATH_KEPT]
         return self
 
     def step(self) -> Self:
         return self.advance(moves=1)
 
-    def _advance(self, until_trial: int, moves: int) -> None:
+    def _advance(self, until_trial: int, moves: int, stride: int) -> None:
         raise NotImplementedError
 
     def estimates(self) -> Estimates:
@@ -97,6 +102,11 @@ class Run:
                     self.learner, self.estimates(), visits, self.initial, was_driven
                 )
         return self._reading
+
+    @property
+    def explains_at_once(self) -> bool:
+        """If not, `explain` and `last_move` have to replay the run."""
+        return True
 
     def last_move(self) -> Move | None:
         return None

@@ -29,7 +29,7 @@ class SeededRun(TrialRun):
         self.trials, self.move, self.moves, self.s = trials, move, moves, s
         self._earned, self._weight, self._luck = earned, weight, None
 
-    def _advance(self, until_trial: int, moves: int) -> None:
+    def _advance(self, until_trial: int, moves: int, stride: int) -> None:
         model, learner = self.world.model, self.learner
         if self._luck is None:
             self._luck = luck.stream(model, self.seed, self.moves + 1)
@@ -45,7 +45,7 @@ class SeededRun(TrialRun):
         if move == 0:
             path = []
 
-        for coin, die, band, next_start in islice(self._luck, moves):
+        for coin, die, band, next_start in islice(self._luck, stride):
             move += 1
             a = act(s, coin, die)
             if driven and before + move in driven:

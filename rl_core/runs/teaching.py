@@ -48,6 +48,10 @@ class TrialRun(Run):
         """The same run, at its beginning."""
         return type(self)(self.world, self.spec, self.seed, self.initial)
 
+    @property
+    def explains_at_once(self) -> bool:
+        return self.moves == (self._lesson.number if self._lesson else 0)
+
     def last_move(self) -> Move | None:
         if not self.path:
             return None
@@ -62,7 +66,7 @@ class TrialRun(Run):
 
     def _last_lesson(self) -> Lesson:
         """If the move was not recorded, the run is replayed once, and from then on moves are."""
-        if self._lesson is None or self._lesson.number != self.moves:
+        if self._lesson is None or not self.explains_at_once:
             again, self.explaining = self.afresh(), self.explaining or NO_LIMIT
             again.driven = self.driven
             again.advance(moves=self.moves - 1).explaining = self.explaining

@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from rl_core import LEARNERS, load_world, parse_world, train
+from rl_core.learning.recording.record import Record
+from rl_core.runs.teaching import TrialRun
 from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
+from tui.state import timeline
 from tui.storage.world_text import new_text
 
 NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
@@ -127,3 +130,29 @@ def test_a_learner_that_writes_the_wrong_table_is_told_so():
     )
     screen = Session("--learner", "mine.py", "--trials", "3").screen
     assert "self.q is still all 0" in screen and "α" not in screen
+
+
+def test_a_long_replay_records_a_move_for_each_slice_and_not_for_each_stride(monkeypatch):
+    recorded, replayed = [], []
+    monkeypatch.setattr(timeline, "STRIDE_SECONDS", 0)
+    monkeypatch.setattr(Record, "__init__", noting(recorded, Record.__init__))
+    monkeypatch.setattr(TrialRun, "afresh", noting(replayed, TrialRun.afresh))
+    session = Session("open:30x30", "--policy", "random", "--learner", "lms")
+    session.lab.change(position=(0, 1000))
+    slices = 0
+    while session.lab.wait() is not None:
+        session.lab.work()
+        slices += "waiting" in session.screen
+    assert 0 < len(recorded) <= slices < 1000
+    checkpoint = session.lab.timeline.checkpoints.runs[-1]
+    session.lab.change(position=(0, checkpoint.move))
+    session.settle()
+    assert f"{checkpoint.move:,} moves waiting" in session.screen and not replayed
+
+
+def noting(calls, function):
+    def noted(*arguments, **named):
+        calls.append(None)
+        return function(*arguments, **named)
+
+    return noted

@@ -31,8 +31,12 @@ class Checkpoints:
         self._thin(room, run.moves)
 
     def last_before(self, goal: Position) -> Run | None:
-        """Or at it."""
-        return next((run for run in reversed(self.runs) if (run.trials, run.move) <= goal), None)
+        """Or at it, if it can explain the move that led there."""
+        for run in reversed(self.runs):
+            position = run.trials, run.move
+            if position < goal or (position == goal and run.explains_at_once):
+                return run
+        return None
 
     def forget_from(self, move: int) -> None:
         self.runs = [run for run in self.runs if run.moves < move]

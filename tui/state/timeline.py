@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import NamedTuple
 
 from rl_core.errors import InputError
@@ -10,7 +11,7 @@ from rl_core.learning.explanation import Explanation
 from rl_core.runs import metrics
 from rl_core.runs.moving import mover_of
 from rl_core.runs.reading import Reading
-from rl_core.runs.run import Move, Run
+from rl_core.runs.run import NO_LIMIT, Move, Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from tui.names import SOLVED_AT_ONCE
@@ -85,8 +86,10 @@ class Timeline:
             return Observation(error=str(error))
 
     def arrows(self) -> Arrows | None:
-        reading = self.observe().reading
-        return Arrows(reading.model.state_at, reading.best) if reading else None
+        with suppress(InputError):
+            if self.run and not self.error:
+                return Arrows(self.world.model.state_at, self.run.read().best)
+        return None
 
     def drive(self, driven: Mapping[int, str]) -> None:
         """Take a new map of driven moves, and forget all that followed the first one changed."""
@@ -161,14 +164,15 @@ class Timeline:
         while not self._is_at(run, goal):
             began = self._clock.now()
             if run.trials < goal[0]:
-                trials, moves = min(goal[0], self.history.next_trial) - run.trials, self._stride
+                trials, moves = min(goal[0], self.history.next_trial) - run.trials, NO_LIMIT
             else:
-                trials, moves = 1, min(self._stride, goal[1] - run.move)
+                trials, moves = 1, goal[1] - run.move
             moves_before = run.moves
-            run.advance(trials, moves)
+            run.advance(trials, moves, self._stride)
             self._pace(run, run.moves - moves_before, self._clock.now() - began)
             self.history.record(run)
-            if self._clock.now() > deadline:
+            if self._clock.now() > deadline and not self._is_at(run, goal):
+                self.history.record(run.step())  # unlike a stride, this leaves a move to explain
                 return self._is_at(run, goal)
         return True
 
