@@ -20,6 +20,8 @@ from rl_core.learning.surroundings import no_console, shared_generators_kept
 from rl_core.numbers import brief, counted
 
 ESTIMATES = ("u", "q")
+MOST_MARKED = 5000
+"""More waiting moves than this are counted, but not cell by cell."""
 _TRACE_NAMES = re.compile(r"_*([ez]|.*(trace|elig).*)", re.IGNORECASE)
 
 
@@ -32,7 +34,8 @@ class Record:
         """Code that is not `trusted` may print, or draw random numbers that are not its own."""
         self._model = learner.setup.world.model
         self.writes: list[Write] = []
-        self._kept: list[object] = []
+        self._waiting = 0
+        self._waiting_in: list[object] = []
         self.is_whole = self.failed = False
         try:
             scratch = Scratch(learner, most_reads)
@@ -44,8 +47,11 @@ class Record:
             self.failed = True
             return
         self.writes = _worth_showing(scratch.writes)
-        kept = vars(scratch.learner).values()
-        self._kept = [list.copy(x) if isinstance(x, list) else x for x in kept if _is_waiting(x)]
+        kept = [_as_moves(value) for value in vars(scratch.learner).values() if _is_waiting(value)]
+        moves: list[Any] = max(kept, key=len, default=[])
+        self._waiting = len(moves)
+        if len(moves) <= MOST_MARKED:
+            self._waiting_in = [move[0] for move in moves if isinstance(move, tuple)]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -78,15 +84,14 @@ class Record:
     def explanation_of_move(self, s: int) -> Explanation:
         """Adds the moves that the learner keeps for later, unless it has learned from this one."""
         found = self.explanation
-        kept = max(self._kept, key=lambda moves: len(_as_moves(moves)), default=[])
-        waiting = Counter(move[0] for move in _as_moves(kept) if isinstance(move[0], int))
-        if not waiting or any(self._learns_from(s, write) for write in self.writes):
+        if not self._waiting or any(self._learns_from(s, write) for write in self.writes):
             return found
         if found.updates:
             note = "This move's own update waits."
         else:
-            note = f"Nothing is learned yet: {counted(waiting.total(), 'move')} waiting."
-        badges = {state: f"{count} waiting" for state, count in waiting.items()}
+            note = f"Nothing is learned yet: {counted(self._waiting, 'move')} waiting."
+        counts = Counter(state for state in self._waiting_in if isinstance(state, int))
+        badges = {state: f"{count} waiting" for state, count in counts.items()}
         return Explanation(found.updates, f"{found.note} {note}".strip(), badges)
 
     def _learns_from(self, s: int, write: Write) -> bool:
@@ -142,8 +147,10 @@ def _is_waiting(kept: Any) -> bool:
     return type(kept) is tuple and any(isinstance(x, Term) and x.has_reward for x in kept)
 
 
-def _as_moves(kept: Any) -> list[Any]:
-    return [kept] if isinstance(kept, tuple) else [move for move in kept if isinstance(move, tuple)]
+def _as_moves(kept: Any) -> Any:
+    if isinstance(kept, list) and len(kept) <= MOST_MARKED:
+        return list.copy(kept)  # reading it in the usual way would count against the limit
+    return [kept] if isinstance(kept, tuple) else kept
 
 
 @contextmanager
