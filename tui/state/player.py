@@ -6,6 +6,8 @@ from tui.state.timeline import Timeline, identity
 
 SPEEDS = (2, 4, 8, 20, 60, 200, 1000, 10_000, None)
 """Moves a second. The last is flat out."""
+STRIDE_SECONDS = 0.004
+"""Flat out, the goal moves on by about this much work. Each goal reached is a move to record."""
 
 
 class Player:
@@ -85,7 +87,7 @@ class Player:
                 self._played_until += due / rate
                 self.go_to((trials, move + due))
             else:
-                if now - began < 0.002:
+                if now - began < STRIDE_SECONDS:
                     self._trials_a_stride += (self._trials_a_stride + 1) // 2
                 self.go_to((trials + self._trials_a_stride, 0))
 
