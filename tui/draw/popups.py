@@ -8,10 +8,12 @@ from rl_core.worlds.files.loading import load_world
 from rl_core.worlds.world import World
 from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Line
+from tui.draw.frame import draw_frame
 from tui.draw.grid import draw_grid
+from tui.draw.help_page import draw_help
 from tui.draw.typed_text import line_spans
 from tui.names import SOLVED_AT_ONCE
-from tui.state.help import HELP_COLUMN, Help
+from tui.state.help import Help
 from tui.state.lab import Lab
 from tui.state.layers import CommandLine, Picker, Prompt, Question
 from tui.state.sight import Sight
@@ -23,33 +25,19 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
     width = min(room.width - 4, 76)
     error = canvas.wrap(lab.notice, theme.warning, width)[:4]
     if isinstance(layer, Question):
-        inside = _frame(canvas, room, layer.title, width, len(layer.all) + len(error))
+        inside = draw_frame(canvas, room, layer.title, width, len(layer.all) + len(error))
         _draw_choices(canvas, inside, layer, with_details=True)
         canvas.lines(inside.inset(top=len(layer.all)), error)
     elif isinstance(layer, Picker):
         _draw_picker(canvas, room, layer, lab.notice, lab.scenario.sight)
     elif isinstance(layer, Prompt):
         hint = canvas.wrap(layer.hint, theme.dim, width)
-        inside = _frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
+        inside = draw_frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
         canvas.lines(inside, [*hint, _typed(canvas, layer.line, width), *error])
     elif isinstance(layer, Help):
-        _draw_help(canvas, room, layer)
+        draw_help(canvas, room, layer)
     elif isinstance(layer, CommandLine):
         _draw_command(canvas, room, layer)
-
-
-def _frame(canvas: Canvas, room: Box, title: str, width: int, height: int) -> Box:
-    """A cleared box in the middle of the room. Gives its inside."""
-    theme = canvas.theme
-    width, height = min(width + 4, room.width), min(height + 2, room.height)
-    box = Box(
-        room.x + (room.width - width) // 2, room.y + (room.height - height) // 2, width, height
-    )
-    for y in range(box.y, box.bottom):
-        ends = "┌─┐" if y == box.y else "└─┘" if y == box.bottom - 1 else "│ │"
-        canvas.put(box.x, y, ends[0] + ends[1] * (width - 2) + ends[2], theme.accent)
-    canvas.put(box.x + 1, box.y, f" {title} ", theme.text.strong(), width - 2)
-    return box.inset(2, 1, 2, 1)
 
 
 def _typed(canvas: Canvas, line: TextLine, width: int) -> Line:
@@ -62,7 +50,7 @@ def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: S
     theme, chosen = canvas.theme, picker.chosen
     previews = any(choice.world for choice in picker.all)
     width, height = room[2:] if previews else (76, min(len(picker.all), 30) + 4)
-    inside = _frame(canvas, room, picker.title, width, height)
+    inside = draw_frame(canvas, room, picker.title, width, height)
     hint = [] if picker.text else [(" type to narrow the list", theme.dim)]
     canvas.line(inside, 0, [*_typed(canvas, picker.line, inside.width), *hint])
     body = inside.inset(top=1, bottom=3)
@@ -109,25 +97,6 @@ def _board(world: World) -> Board:
     if world.width * world.height <= SOLVED_AT_ONCE:
         board.show_solution(evaluate(world))
     return board
-
-
-def _draw_help(canvas: Canvas, room: Box, page: Help) -> None:
-    theme, columns = canvas.theme, page.columns(room.width)
-    lines: list[Line] = [
-        [(row, theme.text.strong())]
-        if isinstance(row, str)
-        else [
-            span
-            for keys, text in row
-            for span in ((keys.ljust(12), theme.accent), (text.ljust(26), theme.text))
-        ]
-        for row in page.rows(room.width)
-    ]
-    inside = _frame(canvas, room, "Help", HELP_COLUMN * columns, len(lines))
-    top = min(page.top, max(len(lines) - inside.height, 0))
-    canvas.lines(inside, lines[top:])
-    if top + inside.height < len(lines):
-        canvas.put(inside.right - 8, inside.bottom, " ↓ more ", theme.accent)
 
 
 def _draw_command(canvas: Canvas, room: Box, command: CommandLine) -> None:

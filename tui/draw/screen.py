@@ -10,6 +10,7 @@ from tui.draw.panel import Panel
 from tui.draw.popups import draw_popup
 from tui.draw.settings import draw_settings, setting_help
 from tui.draw.side import draw_side, shows_chart
+from tui.draw.status import draw_status
 from tui.draw.theme import Theme
 from tui.state import diagnoses
 from tui.state.lab import Lab
@@ -33,7 +34,7 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
         )
         return canvas
     page = canvas.box.inset(left=1, right=1)
-    bars.draw_status(canvas, page, lab)
+    draw_status(canvas, page, lab)
     footer.draw_footer(canvas, page.inset(top=height - 1), lab)
     body = page.inset(top=1, bottom=1)
     if lab.tour and lab.tour.showing:
