@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.learning.explanation import Update
+from rl_core.learning.explanation import Piece, Update
 from rl_core.numbers import exact
 from rl_core.worlds.model import Model
 
@@ -17,14 +17,23 @@ def backup(
     reward: float,
     chances: Mapping[int, float],
     u: Floats | Mapping[int, float],
+    symbols: tuple[str, str] = ("P", "U"),
 ) -> Update:
-    """R + γ Σ chance × utility, the likeliest next state first."""
+    """R + γ Σ chance × utility, the likeliest next state first. `symbols` names those two."""
     states, gamma = sorted(chances, key=lambda s2: -chances[s2]), model.discount
     value = reward + gamma * sum(chances[s2] * float(u[s2]) for s2 in states)
-    total = " + ".join(["{}×{}"] * len(states)) or "0"
-    working = "{} + " + (total if gamma == 1 else f"{exact(gamma)} [ {total} ]")
+    chance, utility = symbols
+    pieces = [Piece("R"), Piece.sign(" + ")]
+    if gamma != 1:
+        pieces += [Piece("γ", exact(gamma)), Piece.sign(" [ ")]
+    for s2 in states:
+        pieces += [Piece.sign(" + ")] * (s2 != states[0])
+        pieces += [Piece(chance), Piece(" ", "×"), Piece(utility + model.name(s2), read=(s2,))]
+    pieces += [Piece.sign("0")] * (not states) + [Piece.sign(" ]")] * (gamma != 1)
+    working = "".join(piece.working for piece in pieces)
     numbers = (reward, *(float(n) for s2 in states for n in (chances[s2], u[s2])))
-    return Update(f"U{model.name(s)}", rule, working, numbers, value, s, tuple(states))
+    target = utility + model.name(s)
+    return Update(target, rule, working, numbers, value, s, tuple(states), tuple(pieces))
 
 
 def true_chances(model: Model, s: int, weights: Floats) -> dict[int, float]:

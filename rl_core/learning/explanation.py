@@ -2,8 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rl_core.learning.rounding import shown_numbers
+
+
+class Piece(NamedTuple):
+    """A term of an equation, or what stands between two, in symbols and in the working."""
+
+    symbol: str
+    working: str = "{}"
+    read: tuple[int, ...] = ()
+    """The states whose entries it stands for."""
+
+    @classmethod
+    def sign(cls, text: str) -> "Piece":
+        return cls(text, text)
 
 
 @dataclass(frozen=True)
@@ -20,10 +34,20 @@ class Update:
     """The state whose entry this is."""
     read: tuple[int, ...] = ()
     """The states whose entries the rule read."""
+    pieces: tuple[Piece, ...] = ()
+    """The working, cut up so that each number can stand under its symbol. There may be none."""
+
+    @property
+    def symbols(self) -> str:
+        """The rule as it applies to this cell."""
+        return "".join(piece.symbol for piece in self.pieces) or self.rule
+
+    def shown(self, digits: int = 3) -> list[str]:
+        """The numbers, with enough more digits, where needed, to give the value to `digits`."""
+        return shown_numbers(self.working, self.numbers, self.value, digits)
 
     def filled_in(self, digits: int = 3) -> str:
-        """With enough more digits, where they are needed, to give the value to `digits`."""
-        text = self.working.format(*shown_numbers(self.working, self.numbers, self.value, digits))
+        text = self.working.format(*self.shown(digits))
         return text.replace("+ -", "- ").replace("- -", "+ ")
 
 

@@ -52,7 +52,7 @@ class PassiveModelLearner(PassiveLearner):
     def read_backup(self, s: int, u: Floats) -> Explanation:
         model, reward = self.setup.world.model, self.earned[s] / self.n[s]
         rule = f"R + γ Σ M U(s'), solved for all cells with the {self.read_variant()}"
-        update = backup(model, s, rule, reward, self.m.row(s), u)
+        update = backup(model, s, rule, reward, self.m.row(s), u, ("M", "U"))
         if not np.isclose(u[s], update.value):
             note = f"No way out of this loop is known yet, so {update.target} stays at 0."
             return Explanation(note=note)
@@ -138,5 +138,7 @@ class ActiveModelLearner(ActiveLearner):
             )
         next_u = dict(zip(m.successors.graph.dest[s].tolist(), m.last_u[:, s], strict=True))
         chances = m.successors.by_next_state(s, m.chances[:, a, s])
-        update = backup(model, s, rule, m.reward[a, s], chances, next_u)
-        return Explanation((replace(update, target=here, value=float(u[s])),))
+        update = backup(
+            model, s, rule, m.reward[a, s], chances, next_u, ("M", "U+" if is_optimist else "U")
+        )
+        return Explanation((replace(update, value=float(u[s])),))

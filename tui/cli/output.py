@@ -18,6 +18,7 @@ from tui.draw.grid import draw_grid
 from tui.draw.legend import legend
 from tui.draw.theme import theme_for
 from tui.state.scenario import setting_text
+from tui.state.views import VIEWS
 from tui.storage.preferences import load_preferences
 from tui.terminal.detection import detect
 
@@ -79,13 +80,16 @@ class Printer:
         from rich.console import Console
         from rich.segment import Segments
 
-        rows = world.height * (4 if width >= 12 * world.width + 3 else 3) + 1
+        rows = world.height * (4 if width >= 8 * world.width + 3 else 2) + 1
         canvas = Canvas(max(width, min(columns, 44)), rows + 1, self.theme)
-        used = draw_grid(canvas, canvas.box.inset(bottom=1), board)
-        canvas.line(canvas.box, rows, legend(canvas, board, used, canvas.width), "centre")
+        board.view = VIEWS["numbers"]
+        window, detail = draw_grid(canvas, canvas.box.inset(bottom=1), board)
+        canvas.line(
+            canvas.box, rows, legend(canvas, board, window, detail, canvas.width, 1)[0], "centre"
+        )
         depth: Any = {16: "standard", 256: "256"}.get(self.theme.colours, "truecolor")
         console = Console(color_system=depth, width=canvas.width + 1)
-        for y in range(used.box.y, canvas.height):
+        for y in range(window.area.y, canvas.height):
             console.print(Segments(canvas.segments(y)))
             console.line()
 
@@ -98,7 +102,7 @@ class Printer:
                 return "#" if mark == "#" else "cliff", ""
             if not isinstance(mark, str):
                 return fixed(numbers[s]) if board.known[s] else "·", "exit"
-            arrow = "◆" if board.neutral[s] else board.arrow_texts[arrows[s]]
+            arrow = "◆" if board.is_random and arrows[s] else board.arrow_texts[arrows[s]]
             return fixed(numbers[s]) if board.known[s] else "·", arrow
 
         rows = [

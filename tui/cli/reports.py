@@ -13,7 +13,8 @@ from rl_core.worlds.values import Values
 from tui.cli.output import Printer, print_json, settings_of
 from tui.cli.progress import ProgressLine
 from tui.draw.board import Board
-from tui.draw.narration import move_spans, update_lines
+from tui.draw.equation import gets_sign
+from tui.draw.narration import move_spans
 from tui.flags.shared import chosen_world
 from tui.state import diagnoses
 from tui.state.sight import Sight
@@ -133,8 +134,10 @@ def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> Non
         )
     explanation = run.explain()
     for update in explanation.updates:
-        for line in update_lines(update, printer.theme, TRACE_DIGITS):
-            printer.say([("     ", printer.theme.text), *line])
+        gets, working = gets_sign(printer.theme), update.filled_in(TRACE_DIGITS)
+        printer.say(f"     {update.target} {gets} {update.rule}")
+        steps = filter(None, (working, fixed(update.value, TRACE_DIGITS)))
+        printer.say(f"     {' ' * len(update.target + gets)}= {' = '.join(steps)}")
     if explanation.updates and explanation.note:
         printer.say(f"     {explanation.note}")
 

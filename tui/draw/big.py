@@ -1,6 +1,10 @@
-"""Large digits and arrows for a projector, drawn in half blocks."""
+"""Large digits, arrows and figures for a projector, drawn in half blocks."""
 
 from functools import lru_cache
+
+import numpy as np
+
+from rl_core.worlds.directions import STEP_OF
 
 _GLYPHS = {
     "0": "### #.# #.# #.# ###",
@@ -14,34 +18,42 @@ _GLYPHS = {
     "8": "### #.# ### #.# ###",
     "9": "### #.# ### ..# ###",
     ".": ". . . . #",
-    "-": "... ... ### ... ...",
+    "-": ".. .. ## .. ..",
     "+": "... .#. ### .#. ...",
-    "@": ".#...#. .#...#. ....... #.....# .#...#. ..###.. .......",
-    "◆": "...#... ..#.#.. .#...#. #.....# .#...#. ..#.#.. ...#...",
-    "*": "...#... ..###.. .#.#.#. ####### .#.#.#. ..###.. ...#...",
-    "↑": "...#... ..###.. .#####. ####### ..###.. ..###.. ..###..",
-    "→": "...#... ...##.. ######. ####### ######. ...##.. ...#...",
-    "↓": "..###.. ..###.. ..###.. ####### .#####. ..###.. ...#...",
-    "←": "...#... ..##... .###### ####### .###### ..##... ...#...",
-    "↗": "..##### ...#### ..##### .###### #####.# ####... .##....",
-    "↘": ".##.... ####... #####.# .###### ..##### ...#### ..#####",
-    "↙": "....##. ...#### #.##### ######. #####.. ####... #####..",
-    "↖": "#####.. ####... #####.. ######. #.##### ...#### ....##.",
-    "○": "....... ..###.. .#...#. .#...#. .#...#. ..###.. .......",
+    "@": "..... .#.#. ..... #...# .###. .....",
+    "★": "....#.... ...###... ######### .#######. ..#####.. .###.###. .#.....#.",
+    "☆": "....#.... ...#.#... ####.#### .#.....#. ..#.#.#.. .###.###. .#.....#.",
+    "✕": "##...## ###.### .#####. ..###.. .#####. ###.### ##...##",
 }
 
 
 @lru_cache(maxsize=512)
 def enlarged(text: str) -> list[str]:
     """Rows of half blocks, or none if the text has a character with no large form."""
-    text = "*" if text == "↑→↓←" else text
     if not text or not set(text) <= set(_GLYPHS):
         return []
-    pixels = [".".join(row) for row in zip(*(_GLYPHS[c].split() for c in text), strict=True)]
-    pixels.insert(0, "." * len(pixels[0]))
-    return [
-        "".join(
-            " ▄▀█"[2 * (upper == "#") + (lower == "#")] for upper, lower in zip(*rows, strict=True)
+    rows = [".".join(row) for row in zip(*(_GLYPHS[c].split() for c in text), strict=True)]
+    return _in_half_blocks(np.array([list(row) for row in rows]) == "#")
+
+
+@lru_cache(maxsize=64)
+def triangle(direction: str, depth: int, is_hollow: bool) -> list[str]:
+    """One that points this way, `depth` half blocks from its tip to its base."""
+    dx, dy = STEP_OF[direction]
+    if dx and dy:
+        pixels = np.tri(depth + 1, dtype=bool)[::-dy, ::-dx]
+    else:
+        up = abs(np.arange(1 - depth, depth)) <= np.arange(depth)[:, None]
+        pixels = up[::dy] if dy else up.T[:, ::-dx]
+    if is_hollow:
+        around = np.pad(pixels, 1)
+        pixels = pixels & ~(
+            around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
         )
-        for rows in zip(pixels[::2], pixels[1::2], strict=True)
-    ]
+    clear = (dy > 0, dy < 0) if len(pixels) % 2 else (dy != 0,) * 2  # of the cell's edge
+    return _in_half_blocks(np.pad(pixels, (tuple(map(int, clear)), (0, 0))))
+
+
+def _in_half_blocks(pixels: np.ndarray) -> list[str]:
+    pixels = np.vstack([np.zeros_like(pixels[: len(pixels) % 2]), pixels])
+    return ["".join(" ▄▀█"[n] for n in row) for row in (2 * pixels[::2] + pixels[1::2]).tolist()]

@@ -1,7 +1,7 @@
-"""What one grid shows in one view, before any thought of size: numbers, shades, arrows, marks."""
+"""What one grid shows in one view, before any thought of size: numbers, colours, arrows, marks."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from rl_core.runs.reading import Reading
 from rl_core.worlds.directions import ARROW_OF, Cell
 from rl_core.worlds.values import Values
 from rl_core.worlds.world import World
+from tui.draw.marks import Marks
+from tui.draw.route import Route, Step, route_of
+from tui.draw.scale import Scale, count_scale, difference_scale, utility_scale
 from tui.draw.statistics import round_up
 from tui.state.arrows import Arrows
 from tui.state.sight import Sight
@@ -45,22 +48,37 @@ class Board:
         self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
         """Indices into `arrow_texts`."""
         self.arrow_texts = arrow_texts(world.actions)
-        self.neutral: Bools = nowhere
-        """Where a random policy has one mark in place of its arrows."""
+        self.is_random = False
+        """Whether a cell's arrows are equally likely, and none is a choice."""
+        self.chances: Floats | None = None
+        """[state, action], for a policy that learns chances."""
         self.wrong, self.turned, self.optimistic = nowhere, nowhere, nowhere
         self.badges: Mapping[int, str] = {}
+        self.marks = Marks()
         self.agent: int | None = None
-        self.path: set[int] = set()
+        self.path: list[Step] = []
+        self.is_under_way = False
+        """Whether the path is of a trial that has not ended."""
+        self.learns = True
+        self.route: Route | None = None
         self.cursor: Cell | None = None
         self.pins: tuple[Cell, ...] = ()
         self.view, self.title = VIEWS[USUAL_VIEW], ""
-        self.low, self.high = -1.0, 1.0
-        self._fit_scale(self.model.payoff)
+        self.expected: Floats = _bounds_from_the_map(world)
+        """The numbers that its colours are for. They do not change during a run."""
+
+    @cached_property
+    def scale(self) -> Scale:
+        if self.view.scale == "utility":
+            return utility_scale(self.expected)
+        largest = round_up(float(abs(self.expected).max(initial=0.001)))
+        is_count = self.view.scale == "count"
+        return count_scale(max(largest, 10)) if is_count else difference_scale(largest)
 
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
         self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
-        self._fit_scale(truth.u, self.model.payoff)
+        self.expected = truth.u[~self.model.is_exit]
         self._show_arrows(truth, self.known, given)
 
     def show(self, reading: Reading, view: View, sight: Sight) -> None:
@@ -68,44 +86,50 @@ class Board:
         if not sight.shows_view(view, reading):
             self.title, self.blank = "The truth is hidden.", "?"
             return
+        self.view = view
         if truth and view.is_truth:
             self.show_solution(truth, given=reading.passive)
             return
-        self.view, self.blank = view, "·"
+        self.blank = "·"
         self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
         if sight.shows_arrows_of(reading):
             seen = (reading.n > 0) | (reading.u != 0) | reading.is_answer | reading.passive
             self._show_arrows(reading, seen, given=reading.passive)
+            if reading.weights.dtype != bool and not reading.passive:
+                self.chances = reading.chances
         judge = None if reading.is_answer else truth
         if judge and not reading.passive:
             wrong = (reading.best & ~best_of(judge.q)).any(axis=1)
             self.wrong = wrong & (reading.n > 0) & (reading.best.sum(axis=1) < self.model.n_actions)
-        if view.scale == "count":
-            self.digits, self.low, self.high = 0, 0.0, max(self.numbers.max(), 1)
-            return
-        self.truth = judge.u if judge and reading.has_error else None
-        if view.scale == "difference":
-            floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)
-            self.high = round_up(float(abs(self.numbers[floor]).max(initial=0.001)))
-            self.low = -self.high
-        else:
+        if view.scale == "utility":
+            self.truth = judge.u if judge and reading.has_error else None
             self._show_utilities(reading, truth)
+        else:
+            self.digits = 0 if view.scale == "count" else self.digits
+            floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)
+            self.expected = self.numbers[floor]
 
     def _show_utilities(self, reading: Reading, truth: Solution | None) -> None:
-        self._fit_scale((truth or reading).u, self.model.payoff)
         if self.view.by_action and reading.q is not None:
             self.sides = reading.q
         elif self.view.by_action and truth and reading.has_utilities:
             self.sides, self.title = self.model.look_ahead(reading.u), "Q from U"
         else:
             self.title = VIEWS[USUAL_VIEW].title
+        if truth:
+            occurs = truth.reachable & ~self.model.is_exit
+            self.expected = (truth.u if self.sides is None else truth.q)[occurs].ravel()
         if reading.optimistic is not None:
             self.title = "U+" if self.sides is None else "Q+"
             self.optimistic = np.asarray(reading.optimistic.any(axis=1))
             self.wrong = self.wrong & ~self.optimistic
 
+    def show_route(self) -> None:
+        if not self.is_random:
+            self.route = route_of(self.world, self.arrows | self._jumps())
+
     def hide_arrows(self) -> None:
-        self.arrows, self.neutral = np.zeros_like(self.arrows), np.zeros_like(self.neutral)
+        self.arrows, self.is_random = np.zeros_like(self.arrows), False
 
     def mark_turns(self, before: Arrows, now: Reading) -> None:
         """Mark the arrows that differ between two readings, whose maps may differ too."""
@@ -113,28 +137,34 @@ class Board:
             was = before.state_at[self.model.state_at >= 0]
             self.turned = (was >= 0) & (before.best[was] != now.best).any(axis=1)
 
-    def shades(self, values: Floats, steps: int) -> Ints:
-        """Indices into a ramp. Only a value that rounds to 0 gets the middle one."""
-        half = steps // 2
-        size = np.nan_to_num(values / np.where(values < 0, -self.low or 1, self.high))
-        level = np.ceil(np.minimum(abs(size), 1) * half - 1e-9) * (abs(values) >= 5e-4)
-        return np.asarray(half + np.copysign(level, size), dtype=np.intp)
-
     def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:
         self.title, self.numbers, self.known = title, numbers, known
 
     def _show_arrows(self, values: Values, where: Bools, given: bool) -> None:
-        bits = as_bits(values.best)
-        acts = ~self.model.is_exit
-        if any(special.jump_to for special in self.world.cells.values()):
-            acts &= (self.model.dest != self.model.dest[:, :1]).any(axis=1)  # a jump has no choice
-        self.arrows = np.where(where & acts, bits, 0)
-        if given and self.world.policy in ("random", "neighbours"):
-            self.neutral = acts
+        self.arrows = np.where(
+            where & ~(self.model.is_exit | self._jumps()), as_bits(values.best), 0
+        )
+        self.is_random = given and self.world.policy in ("random", "neighbours")
 
-    def _fit_scale(self, *values: Floats) -> None:
-        """Each sign has its own reach, so that a -100 pit does not wash out a +1 prize."""
-        pooled = np.concatenate(values)
-        finite = pooled[np.isfinite(pooled)]
-        low, high = float(finite.min(initial=0)), float(finite.max(initial=0))
-        self.low, self.high = low or -high or -1.0, high or -low or 1.0
+    def _jumps(self) -> Bools | bool:
+        """Where there is no choice to show, as every action leads to the same cell."""
+        if not any(special.jump_to for special in self.world.cells.values()):
+            return False
+        return np.asarray((self.model.dest == self.model.dest[:, :1]).all(axis=1))
+
+
+def share_one_scale(boards: Sequence[Board]) -> None:
+    """So that a colour means the same in every panel."""
+    shown = [board for board in boards if board.known.any() or board.blank == "·"]
+    if len(shown) > 1:
+        pooled = np.concatenate([board.expected for board in shown])
+        for board in shown:
+            board.expected = pooled
+
+
+def _bounds_from_the_map(world: World) -> Floats:
+    """A guess that gives nothing away, for when the truth is hidden."""
+    payoffs = [mark for mark in world.marks if not isinstance(mark, str)]
+    prizes = [max(world.reward_of(special), 0) for special in world.cells.values()]
+    ends = [0, *payoffs, *prizes, world.step_reward * (world.width + world.height)]
+    return np.array([min(ends), max(ends)], float)

@@ -45,13 +45,13 @@ class Canvas:
     def box(self) -> Box:
         return Box(0, 0, self.width, self.height)
 
-    def _safe(self, text: str) -> str:
+    def safe(self, text: str) -> str:
         return to_ascii(printable(text)) if self.theme.ascii else printable(text)
 
     def measure(self, text: str | Line) -> int:
         if not isinstance(text, str):
             text = "".join(part for part, _ in text)
-        text = self._safe(text)
+        text = self.safe(text)
         return len(text) if text.isascii() else cell_len(text)
 
     def put(self, x: int, y: int, text: str, ink: Ink, room: int | None = None) -> int:
@@ -59,7 +59,7 @@ class Canvas:
         if not (0 <= y < self.height and 0 <= x < self.width):
             return x
         room = self.width - x if room is None else min(room, self.width - x)
-        cells = _cells(self._safe(text[: 4 * self.width]))
+        cells = _cells(self.safe(text[: 4 * self.width]))
         if len(cells) > room:
             cells = cells[: max(room, 0)]
             if len(cells) > 1 and cells[-1] == "":
@@ -83,6 +83,23 @@ class Canvas:
         for text, ink in spans:
             x = self.put(x, box.y + row, text, ink, box.right - x)
 
+    def centre(self, box: Box, row: int, text: str, ink: Ink) -> None:
+        """On the box's middle column, if the box has that row and the whole text fits."""
+        if text and 0 <= row < box.height and len(text) <= box.width:
+            x = max(
+                (box.width - 1) // 2 - len(text) // 2 + (box.width % 2 == len(text) % 2 == 0), 0
+            )
+            self.put(box.x + x, box.y + row, text, ink)
+
+    def shortened(self, text: str, room: int) -> str:
+        """By whole words, as half of one may mean something else."""
+        words = text.split(" ")
+        forms = (text, *(" ".join(words[:n]) + " …" for n in range(len(words) - 1, 0, -1)))
+        return next((form for form in forms if self.measure(form) <= room), text[: room - 1] + "…")
+
+    def has_text(self, x: int, y: int) -> bool:
+        return 0 <= y < self.height and 0 <= x < self.width and self.characters[y][x].isalnum()
+
     def lines(self, box: Box, lines: Iterable[Line]) -> None:
         for row, spans in enumerate(lines):
             self.line(box, row, spans)
@@ -93,7 +110,7 @@ class Canvas:
 
     def wrap(self, text: str, ink: Ink, width: int) -> list[Line]:
         rows = [""]
-        for word in self._safe(text[:2000]).split(" "):
+        for word in self.safe(text[:2000]).split(" "):
             for piece in chop_cells(word, max(width, 2)) if cell_len(word) > width else [word]:
                 if rows[-1] and cell_len(rows[-1]) + 1 + cell_len(piece) > width:
                     rows.append("")

@@ -1,173 +1,150 @@
-"""One cell of a grid, at any size from a single row to a quarter of a projector."""
+"""The inside of a cell that has room for its number, up to a quarter of a projector."""
 
-from rl_core.worlds.directions import Cell, cell_name
-from rl_core.worlds.marks import START, WALL, mark_text
-from rl_core.worlds.world import World
-from tui.draw.action_values import draw_action_values
+from typing import NamedTuple
+
+from rl_core.worlds.marks import mark_text
 from tui.draw.big import enlarged
 from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Span
+from tui.draw.compass import AS_WRONG, arrow_depth, arrow_ink, draw_compass
 from tui.draw.fitting import fitted
+from tui.draw.geometry import FEW_CELLS, CellSize, Point
+from tui.draw.ground import GLYPH_OF, Ground
+from tui.draw.marks import arrow_in
 from tui.draw.theme import Ink, Theme
 
-NEUTRAL = "◆"
+LABELLED_TRUTH = 13
+"""In a narrower cell the true value is in brackets."""
+
+
+class Detail(NamedTuple):
+    """What the cells of one grid have room for."""
+
+    numbers: bool
+    digits: int
+    notes: bool
+    """Under the number: the true value, or a badge."""
+    compass: bool
+    """Arrows at the edges. If not, they stand in a row over any number."""
+    is_full: bool
+    """Whether the text leaves a line no room, so that it shows only in the gaps."""
+    hub: Point
+    """Where lines cross a cell."""
+
+
+def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detail:
+    world, view = board.world, board.view
+    width, height = size.width - size.gaps[0], size.height - size.gaps[1]
+    are_asked_for = bool(board.cursor) or view.keeps_numbers or view.scale != "utility"
+    numbers = size.suits_numbers(world, panels) or (
+        size.can_hold_numbers and (are_asked_for or not theme.colours)
+    )
+    is_crowded = world.width * world.height * panels > FEW_CELLS or panels > 1
+    notes = height >= (5 if is_crowded and not view.keeps_numbers else 3)
+    compass = size.has_gaps and (height >= 4 or not (notes and board.truth is not None))
+    digits = board.digits
+    if width < 11 and not are_asked_for:
+        digits = 1 if board.scale.reach >= 10 else 2 if width < 7 else digits
+    hub = max((width - 1) // 2, 1), (height - 1) // 2 if compass or not numbers else 0
+    return Detail(numbers, digits, notes, compass, size.gaps[0] == 2 and height <= 4, hub)
+
+
+def draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
+    theme, depth = canvas.theme, arrow_depth(canvas.theme, box)
+    if detail.compass:
+        draw_compass(canvas, box, board, s, ink)
+        row, room = detail.hub[1], box.width - 2 * (depth + (depth > 1))
+    else:
+        canvas.centre(box, 0, *_arrows_in_a_row(theme, board, s, box.width - 2, ink))
+        row, room = 1, box.width - 1
+    number, plain = _number(board, s, room, detail.digits), ink.strong() if board.known[s] else ink
+    number_ink = board.marks.ink(theme, s) or plain
+    note = _note(board, s, box, ink, detail.digits) if detail.notes else ("", ink)
+    if box.height > row + 1 and (other := _other_action_written(board, s, box.width)):
+        number_ink, note = plain, (other, theme.written)
+    large = enlarged(_number(board, s, 6, detail.digits)) if depth == 4 else []
+    if large and len(large[0]) + 2 <= room:
+        for offset, text in enumerate(large, -1):
+            canvas.centre(box, row + offset, f" {text} ", number_ink)
+        # Large digits cannot be selected or read aloud, so the small ones stay.
+        canvas.centre(box, row + 2, f"{number}  {note[0]}".strip(), note[1])
+        return
+    canvas.centre(box, row, _padded(number, room), number_ink)
+    if not (detail.compass and board.chances is not None and box.height < 6):
+        canvas.centre(box, row + 1, *note)
+
+
+def _number(board: Board, s: int, room: int, digits: int) -> str:
+    if not board.known[s]:
+        return board.blank
+    if board.view.scale == "difference" and board.numbers[s] > 0:
+        return "+" + fitted(board.numbers[s], room - 1)
+    return fitted(board.numbers[s], room, digits)
+
+
+def _other_action_written(board: Board, s: int, room: int) -> str:
+    """A cell shows its best action's value. If another's was written, that one has the mark."""
+    update = board.marks.written.get(s)
+    if not update or board.marks.is_read(s) or update.value == board.numbers[s]:
+        return ""
+    arrow = arrow_in(update.target)
+    return arrow and f"{arrow} {fitted(update.value, room - 2)}"
+
+
+def _padded(text: str, room: int) -> str:
+    """A line stops short of a number, or it would read as a minus."""
+    return f" {text} " if text and len(text) + 2 <= room + 1 else text
+
+
+def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) -> Span:
+    text = board.arrow_texts[board.arrows[s]]
+    if board.chances is not None and len(text) == 1 and room >= 4:
+        text += f"{board.chances[s].max():.0%}"
+    elif len(text) > room or (board.is_random and room < 5):
+        text = "" if board.is_random else one_glyph(text, board.model.n_actions)
+    if board.wrong[s]:
+        text = text.translate(AS_WRONG)
+    return text, arrow_ink(theme, board, s, ink)
 
 
 def one_glyph(arrows: str, n_actions: int) -> str:
     """With room for one of several tied arrows, any will do, unless all of four or more tie."""
-    return NEUTRAL if len(arrows) >= max(n_actions, 4) else arrows[:1]
+    return (
+        "·" if len(arrows) >= max(n_actions, 4) else {"→←": "↔", "↑↓": "↕"}.get(arrows, arrows[:1])
+    )
 
 
-def has_large_digits(theme: Theme, width: int, height: int) -> bool:
-    return theme.blocks and width >= 18 and height >= 5
+def _note(board: Board, s: int, box: Box, ink: Ink, digits: int) -> Span:
+    badge = board.badges.get(s, "")
+    if badge and len(badge) <= box.width:
+        return badge, ink.inverted()
+    if board.truth is None or box.width < 7:
+        return "", ink
+    if box.width >= LABELLED_TRUTH:
+        return f"true {fitted(board.truth[s], box.width - 5, digits)}", ink
+    return f"({fitted(board.truth[s], box.width - 2, digits)})", ink
 
 
-def _has_sprites(theme: Theme, box: Box) -> bool:
-    return theme.blocks and box.width >= 23 and box.height >= 9
-
-
-def draw_cell(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
-    """`box` is the inside of the cell, already filled with `ink`."""
-    world, s = board.world, board.model.state(cell)
-    mark, special = world[cell], world.special(cell)
-    if mark == WALL:
-        canvas.fill(box, ink, "▒")
-    elif special and s < 0:
-        _stack(canvas, box, ink, ("cliff", ink), _payoff(world.reward_of(special), box), "to start")
-    elif not isinstance(mark, str):
-        _draw_exit(canvas, box, board, s, ink)
-    elif board.sides is not None and board.known[s]:
-        box = draw_action_values(canvas, box, board, s)
-    else:
-        _draw_floor(canvas, box, board, s, ink)
-    _draw_marks(canvas, box, board, cell, ink)
-
-
-def _draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
-    number, note = board.blank, _note(board, s, box)
-    if board.known[s]:
-        large = has_large_digits(canvas.theme, box.width, box.height)
-        room = (box.width + 3) // 4 if large else box.width - 1 if box.height == 1 else box.width
-        number = fitted(board.numbers[s], room, board.digits)
-        if board.view.scale == "difference" and board.numbers[s] > 0:
-            number = "+" + fitted(board.numbers[s], room - 1)
-        if _has_sprites(canvas.theme, box):
-            note = f"{number}  {note}".strip()  # large digits cannot be selected or read aloud
-    _stack(canvas, box, ink, _arrows(canvas, board, s, ink, box), number, note)
-
-
-def _draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
-    payoff, note = _payoff(board.model.payoff[s], box), ""
+def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, ink: Ink) -> None:
+    theme, glyph = canvas.theme, GLYPH_OF[ground]
+    room, payoff = box.width - 1, mark_text(board.model.payoff[s])
+    payoff = payoff if len(payoff) <= room else fitted(board.model.payoff[s], room)
+    marked = board.marks.ink(theme, s) or ink.strong()
+    note = "exit"
     if board.view.scale == "count":
         note = f"{board.numbers[s]:,.0f} {board.title}"
-    elif board.world.rewards == "entering":
-        note = "then U = 0"
-    if box.width < 8:
-        _stack(canvas, box, ink, ("" if s == board.agent else "exit", ink), payoff, note)
-        return
-    label = " exit ".center(box.width, "═")
-    if box.height >= 4:
-        canvas.line(box, box.height - 1, [("═" * box.width, ink)])
-    _stack(canvas, box, ink, ("", ink), payoff, note)
-    if box.height > 1:
-        canvas.line(box, 0, [(label, ink)])
-
-
-def _payoff(payoff: float, box: Box) -> str:
-    text = mark_text(payoff)
-    text = text if len(text) <= box.width else fitted(payoff, box.width)
-    return f"={text}=" if box.height == 1 and len(text) + 2 <= box.width else text
-
-
-def _arrows(canvas: Canvas, board: Board, s: int, ink: Ink, box: Box) -> Span:
-    text = NEUTRAL if board.neutral[s] else board.arrow_texts[board.arrows[s]]
-    if len(text) > (box.width - 2 if box.height > 1 else 1):
-        text = one_glyph(text, board.model.n_actions)
-    if not text or not (board.wrong[s] or board.turned[s]):
-        return text, ink.strong()
-    marked = canvas.theme.selected if board.turned[s] else canvas.theme.wrong
-    if box.height > 1 and box.width >= len(text) + 4:
-        text = f" {text} " if canvas.theme.colours or board.turned[s] else f"!{text}!"
-    return text, marked
-
-
-def _note(board: Board, s: int, box: Box) -> str:
-    if board.view.scale == "difference":
-        return "error" if board.known[s] else ""
-    if board.truth is None or box.width < 5:
-        return ""
-    if box.width >= 11:
-        return f"true {fitted(board.truth[s], box.width - 5)}"
-    return f"({fitted(board.truth[s], box.width - 2)})"
-
-
-def _stack(canvas: Canvas, box: Box, ink: Ink, head: Span, number: str, note: str) -> None:
-    """The arrows or a label, over the number, over a note: as many as there are rows for."""
-    (text, head_ink), strong = head, ink.strong()
-    if box.height == 1:
-        beside = [head, (number.rjust(box.width - 1), strong)]
-        canvas.line(box, 0, beside if len(text) == 1 else [(number, strong)], "centre")
-        return
-    heads, numbers, notes = [text], [number], [note]
-    if has_large_digits(canvas.theme, box.width, box.height):
-        digits = enlarged(number)
-        numbers = digits if digits and len(digits[0]) <= box.width else ["", number, ""]
-    if _has_sprites(canvas.theme, box):
-        sprite, notes = enlarged(text.strip()), ["", note]
-        fits = sprite and len(sprite[0]) <= box.width - 6
-        heads = [f" {row} " for row in sprite] if fits else ["", "", "", text]
-    rows = [(row, head_ink) for row in heads] + [(row, strong) for row in numbers]
-    rows += [(row, ink) for row in notes]
-    for y, span in enumerate(rows, max(box.height - len(rows), 0) // 2):
-        if len(span[0]) <= box.width:
-            canvas.line(box, y, [span], "centre")
-
-
-def _special_tag(world: World, cell: Cell, room: int) -> str:
-    """A letter's cell shows as much of its meaning as fits. A' is where the jump from A lands."""
-    special, letter = world.special(cell), str(world[cell])
-    if special is None:
-        jumps = (name for name, other in world.cells.items() if other.jump_to == cell)
-        return next((f"{name}'" for name in jumps if name in world.marks), "")
-    if special.outcomes and special.reward is None:
-        return letter
-    paid = letter + mark_text(world.reward_of(special))
-    forms = [f"{paid} to {cell_name(special.jump_to)}"] if special.jump_to else []
-    return next((form for form in (*forms, paid) if len(form) <= room), letter)
-
-
-def _draw_marks(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
-    """The agent, its path, the start, special cells and the cursor, around the edges."""
-    theme, s = canvas.theme, board.model.state(cell)
-    margin, sprites = int(box.width >= 10), _has_sprites(theme, box)
-    if s in board.path and box.height == 1:
-        canvas.inks[box.y][box.x] = theme.agent
-    elif s in board.path:
-        canvas.put(box.x + margin, box.y, "•••" if sprites else "•", ink.strong())
-    if box.height > 1 and s >= 0:
-        _draw_labels(canvas, box, board, cell, ink)
-    if s == board.agent:
-        rows = enlarged("@") if sprites else ["@"]
-        for y, row in enumerate(rows, box.y):
-            canvas.put(box.x, y, " " * margin + row + " " * margin, theme.agent)
-    if cell == board.cursor and box.height == 1:
-        canvas.inks[box.y][box.x : box.right] = [theme.cursor] * box.width
-    elif cell == board.cursor:
-        for y in range(box.y + 1, box.bottom - 1) or [box.y]:
-            for x, bracket in ((box.x, "["), (box.right - 1, "]")):
-                # A sign or a digit there takes the cursor's colour, and stays.
-                canvas.put(x, y, canvas.characters[y][x].strip() or bracket, theme.cursor)
-
-
-def _draw_labels(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
-    margin = int(box.width >= 10)
-    tag = _special_tag(board.world, cell, box.width // 2 - margin)
-    if board.world[cell] == START:
-        tag = "START" if box.width >= 22 else "S"
-    canvas.line(box.inset(right=margin), 0, [(tag, ink.strong())], "right")
-    if cell in board.pins:
-        canvas.put(box.right - 1, box.y + 1, "*", ink.strong())
-    badge = board.badges.get(board.model.state(cell))
-    if badge and box.height >= 3 and len(badge) <= box.width:
-        row = box.height - 1 if box.height > 3 else 0  # never over a number
-        canvas.line(box, row, [(badge.center(box.width), canvas.theme.selected)])
+    elif board.world.rewards == "entering" and box.width >= 16:
+        note = "exit, then U = 0"
+    word = " goal" if ground == Ground.GOAL and box.width >= 14 else ""
+    heads, numbers = [glyph + word], [_padded(payoff, room)]
+    if arrow_depth(theme, box) == 4 and 0 < len("".join(enlarged(payoff)[:1])) <= room - 2:
+        heads = enlarged(glyph) if box.height >= 12 else heads
+        numbers, note = [f" {text} " for text in enlarged(payoff)], f"{payoff}  {note}"
+    first = max((box.height - 1) // 2 - len(numbers) // 2 - len(heads), 0)
+    rows = [
+        *((text, ink.strong()) for text in heads),
+        *((text, marked) for text in numbers),
+        (note, ink),
+    ]
+    for row, (text, row_ink) in enumerate(rows, first):
+        canvas.centre(box, row, text, row_ink)

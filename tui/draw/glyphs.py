@@ -3,11 +3,14 @@
 _PLAIN = str.maketrans(
     {
         **dict(zip("↑→↓←↗↘↙↖○", "^>v</\\LFo", strict=True)),
-        **dict.fromkeys("┌┐└┘├┤┬┴┼", "+"),
-        **dict.fromkeys("─━–—−", "-"),
+        **dict.fromkeys("┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛┣┫┳┻╋╔╗╚╝", "+"),
+        **dict.fromkeys("│┃║", "|"),
+        **dict(zip("▲◥▶◢▼◣◀◤●△◹▷◿▽◺◁◸▴▸▾◂", "^/>\\vL<Fo^/>\\vL<F^>v<", strict=True)),
+        **dict(zip("★☆✕┅┇↔↕", "GgX~:-|", strict=True)),
+        **dict.fromkeys("─━╌┄╴╶–—−", "-"),
         **dict.fromkeys("█▓▒░", "#"),
         **dict.fromkeys("·…", "."),
-        **{"│": "|", "═": "=", "•": "o", "×": "*", "≈": "~", "◆": "*"},
+        **{"═": "=", "•": "o", "×": "*", "≈": "~", "◆": "*"},
         **{"α": "alpha", "γ": "gamma", "ε": "eps", "π": "pi", "Σ": "sum", "±": "+-"},
         **{"β": "beta", "δ": "delta", "θ": "theta", "λ": "lambda"},
     }

@@ -1,215 +1,116 @@
-"""A whole grid. Cells grow to fill the room, or shrink by steps, and at last the view scrolls."""
-
-from typing import NamedTuple
+"""A whole grid, in layers: the ground, the lines over it, and then what each cell says."""
 
 import numpy as np
 
 from rl_core.arrays import Ints
-from rl_core.worlds.directions import ARROW_OF
-from rl_core.worlds.marks import START, WALL
+from rl_core.worlds.directions import Cell
 from rl_core.worlds.world import World
-from tui.draw.action_values import least_size
+from tui.draw import labels
+from tui.draw.action_values import draw_action_values
+from tui.draw.axes import draw_axes
 from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas
-from tui.draw.cells import NEUTRAL, draw_cell, has_large_digits, one_glyph
-from tui.draw.theme import Ink, Theme
-
-COLOUR, ARROW, ONE_ROW, TWO_ROWS, FULL, LARGE = range(6)
-
-
-class Fit(NamedTuple):
-    detail: int
-    width: int
-    height: int
-    """Of one cell, with its gaps. At COLOUR a row holds two cells."""
-    label_width: int
+from tui.draw.cells import Detail, detail_for, draw_exit, draw_floor
+from tui.draw.geometry import DOT, GLYPH, Window, axis_width, fit, least_size
+from tui.draw.ground import GLYPH_OF, Ground, fills_of, grounds_in
+from tui.draw.lines import draw_lines
+from tui.draw.small_cells import draw_dots, draw_glyphs
+from tui.draw.theme import Ink
 
 
-class Drawn(NamedTuple):
-    box: Box
-    detail: int
-    columns: int
-    rows: int
-    """How many cells are in view."""
+def inside_axes(box: Box, world: World, alone: bool) -> Box:
+    """Beside others, a grid has no numbers on its axes, but it still shows any wind."""
+    return box.inset(left=axis_width(world) * alone, bottom=alone or any(world.wind))
 
 
-def fit(world: World, width: int, height: int, theme: Theme, axes: bool = True) -> Fit:
-    labels = (len(str(world.height)) + 1) * axes
-    w, h = (width - labels + 1) // world.width, (height - axes) // world.height
-    if w >= 5 and h >= 1 and (w >= 6 or h >= 2):
-        w = min(w, max(round(3.3 * h), 9))
-        h = min(h, max(w // 2, 2))
-        detail = ONE_ROW if h == 1 else FULL if w >= 12 and h >= 4 else TWO_ROWS
-        return Fit(LARGE if has_large_digits(theme, w - 1, h - 1) else detail, w, h, labels)
-    if w >= 2 and h >= 1:
-        return Fit(ARROW, min(w, 3), 1, labels)
-    return Fit(COLOUR, 1, 1, labels) if theme.blocks else Fit(ARROW, 2, 1, labels)
-
-
-def holds_action_values(world: World, size: Fit) -> bool:
-    return size.detail >= FULL and size.width >= least_size(world)[0]
-
-
-def draw_grid(canvas: Canvas, box: Box, board: Board, axes: bool = True) -> Drawn:
+def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[Window, Detail]:
     world, theme = board.world, canvas.theme
-    size = fit(world, box.width, box.height, theme, axes)
-    if board.sides is not None and not holds_action_values(world, size):
-        size = Fit(FULL, *least_size(world), size.label_width)
-    per_row = 2 if size.detail == COLOUR else 1
-    gap = size.detail > ARROW
-    columns = min(world.width, (box.width - size.label_width + gap) // size.width)
-    rows = min(world.height, (box.height - axes) // size.height * per_row)
-    if min(columns, rows) < 1:
-        return Drawn(box, size.detail, 0, 0)
-    followed = board.model.starts[0] if board.agent is None else board.agent
-    x, y = board.cursor or board.model.cell(followed)
-    left, top = (
-        _scrolled(x - 1, columns, world.width),
-        _scrolled(world.height - y, rows, world.height),
+    room = inside_axes(box, world, alone=panels == 1)
+    size = fit(
+        world, room.width, room.height, least_size(world, board.view, board.sides is not None)
     )
+    size = GLYPH if size == DOT and not theme.blocks else size
+    followed = board.model.starts[0] if board.agent is None else board.agent
+    window = Window(world, size, room, board.cursor or board.model.cell(followed))
+    detail = detail_for(board, size, panels, theme)
+    if not window.states.size:
+        return window, detail
+    draw_axes(canvas, window, numbered=panels == 1)
+    grounds = grounds_in(window)
+    inks, fills = fills_of(board, window, grounds, theme)
+    if size == DOT:
+        draw_dots(canvas, board, window, inks, fills)
+        return window, detail
 
-    width, height = columns * size.width - gap, -(-rows // per_row) * size.height
-    origin_x = box.x + size.label_width + (box.width - size.label_width - width) // 2
-    area = Box(origin_x, box.y + (box.height - axes - height) // 2, width, height)
-    window = np.s_[top : top + rows, left : left + columns]
-    inks, fills = _fills(board, theme, window)
-    if size.detail > ARROW:
-        for row, column in np.ndindex(rows, columns):
-            spot = Box(
-                area.x + column * size.width,
-                area.y + row * size.height,
-                size.width - 1,
-                size.height,
+    _draw_ground(canvas, window, grounds, inks, fills)
+    labels.draw_cliffs(canvas, window, grounds)
+    draw_lines(canvas, board, window, detail)
+    if detail.numbers:
+        for cell in window.cells_where(window.states >= 0):
+            place = window.place(cell)
+            _draw_cell(
+                canvas, board, window, cell, Ground(grounds[place]), inks[fills[place]], detail
             )
-            ink = inks[fills[row, column]]
-            cell = (left + column + 1, world.height - top - row)
-            draw_cell(canvas, _framed(canvas, spot, ink), board, cell, ink)
     else:
-        _draw_small(canvas, area, board, size, window, inks, fills)
-    if axes:
-        _draw_axes(canvas, area, world, size, range(left, left + columns), range(top, top + rows))
-    return Drawn(area._replace(height=area.height + axes), size.detail, columns, rows)
+        draw_glyphs(canvas, board, window, grounds, detail.hub)
+        labels.draw_letters(canvas, window, detail.hub)
+        _mark_small_cells(canvas, board, window, detail)
+    if board.cursor:
+        labels.draw_cursor(canvas, window.box(board.cursor), size.has_gaps)
+    return window, detail
 
 
-def _scrolled(focus: int, span: int, total: int) -> int:
-    """The first index in view. It moves half a view at a time, so most moves redraw little."""
-    stride = max(span // 2, 1)
-    return min(max((focus - span // 4) // stride * stride, 0), total - span)
+def _draw_ground(
+    canvas: Canvas, window: Window, grounds: Ints, inks: list[Ink], fills: Ints
+) -> None:
+    theme, area, size = canvas.theme, window.area, window.size
+    # With no colours to part the cells, dots in the gaps do.
+    gap, wall = canvas.safe(" " if theme.colours else "·"), canvas.safe(GLYPH_OF[Ground.WALL])
+    is_gap = np.arange(area.width) % size.width >= size.width - size.gaps[0]
+    inks = [*inks, theme.dim]
+    fills = np.where(is_gap, len(inks) - 1, fills.repeat(size.width, axis=1)[:, : area.width])
+    is_wall = (grounds == Ground.WALL).repeat(size.width, axis=1)[:, : area.width]
+    characters = np.where(is_gap, gap, np.where(is_wall, wall, " "))
+    for row, (indices, text) in enumerate(zip(fills.tolist(), characters.tolist(), strict=True)):
+        top, row_inks = area.y + row * size.height, list(map(inks.__getitem__, indices))
+        for y in range(top, top + size.height - size.gaps[1]):
+            canvas.characters[y][area.x : area.right] = text
+            canvas.inks[y][area.x : area.right] = row_inks
+        if row and size.has_gaps:
+            canvas.put(area.x, top - 1, gap * area.width, theme.dim)
 
 
-def _fills(board: Board, theme: Theme, window: tuple[slice, slice]) -> tuple[list[Ink], Ints]:
-    """Some inks, and the index of each visible cell's."""
-    model, steps = board.model, len(theme.ramp)
-    empty, optimistic, wall, cliff = range(steps, steps + 4)
-    states = model.state_at[window]
-    by_payoff = model.is_exit[states] & (board.view.scale == "utility")
-    values = np.where(by_payoff, model.payoff[states], board.numbers[states])
-    fills = np.where(board.known[states] | by_payoff, board.shades(values, steps), empty)
-    fills[board.optimistic[states]] = optimistic
-    fills[states < 0] = wall
-    if any(special.back_to_start for special in board.world.cells.values()):
-        marks = np.array([row[window[1]] for row in board.world.grid[window[0]]], dtype=object)
-        fills[(states < 0) & (marks != WALL)] = cliff
-    return [*theme.ramp, theme.empty, theme.optimistic, theme.wall, theme.warning], fills
-
-
-def _framed(canvas: Canvas, spot: Box, ink: Ink) -> Box:
-    """Fill a cell, parted from the one above if it can spare a row. Gives its inside."""
-    theme = canvas.theme
-    inside = spot.inset(top=spot.height >= 3)
-    canvas.fill(inside, ink)
-    edge = Box(spot.x, spot.y, spot.width, 1)
-    if inside != spot:
-        if theme.blocks and ink.bg != theme.text.bg:
-            canvas.fill(edge, Ink(ink.bg, theme.text.bg), "▄")
-        elif ink.bg == theme.text.bg:
-            canvas.fill(edge, theme.dim, "─")
-    return inside
-
-
-def _draw_small(
+def _draw_cell(
     canvas: Canvas,
-    area: Box,
     board: Board,
-    size: Fit,
-    window: tuple[slice, slice],
-    inks: list[Ink],
-    fills: Ints,
+    window: Window,
+    cell: Cell,
+    ground: Ground,
+    ink: Ink,
+    detail: Detail,
 ) -> None:
-    """A glyph or a colour for each cell, a row at a time: there may be ten thousand in view."""
-    theme, model, world = canvas.theme, board.model, board.world
-    states = model.state_at[window]
-    texts = [one_glyph(text, model.n_actions) or board.blank or " " for text in board.arrow_texts]
-    glyphs = np.array(texts)[board.arrows[states]]
-    glyphs[board.neutral[states]] = NEUTRAL
-    glyphs[model.is_exit[states]] = "="
-    if START in world.marks and size.width == 2:
-        glyphs[np.isin(states, model.starts)] = "S"
-    signs = np.full(states.shape, " ")
-    if not theme.colours:
-        signs[board.known[states] & (board.numbers[states] < 0)] = "-"
-    exits = model.is_exit[states]
-    signs[exits] = np.array(["-", "0", "+"])[np.sign(model.payoff[states][exits]).astype(int) + 1]
-    if board.path:
-        signs[np.isin(states, list(board.path)) & (signs == " ")] = "•"
-    glyphs[states < 0] = signs[states < 0] = "▒"
-    cliffs = fills == len(inks) - 1
-    glyphs[cliffs] = signs[cliffs] = "x"
-
-    wrong, agent, cursor = range(len(inks), len(inks) + 3)
-    inks = [*inks, theme.wrong, theme.agent, theme.cursor]
-    spots = {
-        agent: None if board.agent is None else model.cell(board.agent),
-        cursor: board.cursor,
-    }
-    for (index, cell), glyph in zip(spots.items(), "@[", strict=True):
-        row, column = (
-            (world.height - cell[1] - window[0].start, cell[0] - 1 - window[1].start)
-            if cell
-            else (-1, -1)
-        )
-        if 0 <= row < len(states) and 0 <= column < states.shape[1]:
-            fills[row, column], signs[row, column] = index, glyph
-
-    if size.detail == COLOUR:
-        colours = [ink.fg if ink is theme.wall else ink.bg for ink in inks] + [theme.text.bg]
-        inks = [Ink(upper, lower) for upper in colours for lower in colours]
-        fills = np.vstack([fills, np.full((len(fills) % 2, fills.shape[1]), len(colours) - 1)])
-        fills = fills[::2] * len(colours) + fills[1::2]
-        rows = ["▀" * area.width] * area.height
+    box, s = window.box(cell), board.model.state(cell)
+    if ground != Ground.FLOOR:
+        draw_exit(canvas, box, board, s, ground, ink)
+    elif board.sides is not None and board.known[s]:
+        box = draw_action_values(canvas, box, board, s)
+        ink = canvas.inks[box.y][box.x]
     else:
-        pad = np.where(states < 0, signs, " ")
-        parts = np.stack([signs, glyphs, pad][: size.width], axis=2).reshape(len(states), -1)
-        is_wrong = board.wrong[states] & (states >= 0) & (fills < wrong)
-        rows, fills = ["".join(row) for row in parts.tolist()], fills.repeat(size.width, axis=1)
-        fills[:, 1 :: size.width][is_wrong] = wrong
-    for y, (text, indices) in enumerate(zip(rows, fills.tolist(), strict=True), area.y):
-        canvas.put(area.x, y, text, theme.text)
-        canvas.inks[y][area.x : area.right] = map(inks.__getitem__, indices)
+        draw_floor(canvas, box, board, s, ink, detail)
+    labels.draw_tag(canvas, box, board, cell, ink)
+    if s == board.agent:
+        labels.draw_agent(canvas, box, board)
 
 
-def _draw_axes(
-    canvas: Canvas, area: Box, world: World, size: Fit, columns: range, rows: range
-) -> None:
-    dim, per_row = canvas.theme.dim, 2 if size.detail == COLOUR else 1
-    every = 1 if size.width > len(str(columns.stop)) else 5 if size.width > 1 else 10
-    for offset, column in enumerate(columns):
-        wind = world.wind[column] if world.wind else 0
-        label, ink = str(column + 1) * ((column + 1) % every == 0), dim
-        if wind:
-            gust = ARROW_OF["up" if wind > 0 else "down"] * min(abs(wind), 3)
-            label, ink = (
-                f"{label}{gust}" if size.width > 4 else gust[: size.width],
-                canvas.theme.accent,
-            )
-        x = area.x + offset * size.width + max(size.width - len(label), 0) // 2
-        canvas.put(min(x, area.right - len(label)), area.bottom, label, ink)
-    for offset, row in enumerate(rows):
-        if per_row == 1 or (world.height - row) % 10 == 0:
-            y = area.y + offset // per_row * size.height + size.height // 2
-            canvas.put(
-                area.x - size.label_width,
-                y,
-                str(world.height - row).rjust(size.label_width - 1),
-                dim,
-            )
+def _mark_small_cells(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
+    """With no number to take a term's colour, a floor cell takes it. An exit keeps its own."""
+    model = board.model
+    for s in board.marks.states:
+        ink, cell = board.marks.ink(canvas.theme, s), model.cell(s)
+        if ink and cell in window and not model.is_exit[s]:
+            box = window.box(cell)
+            canvas.inks[box.y + detail.hub[1]][box.x : box.right] = [ink] * box.width
+    if board.agent is not None and model.cell(board.agent) in window:
+        box = window.box(model.cell(board.agent))
+        x, y = box.x + detail.hub[0] - bool(model.is_exit[board.agent]), box.y + detail.hub[1]
+        canvas.put(x, y, "@", canvas.theme.agent)

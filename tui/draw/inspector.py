@@ -1,22 +1,66 @@
 """All that is known about the cell under the cursor."""
 
-import numpy as np
-
-from rl_core.exact.solution import Solution
-from rl_core.learning.backups import backup, true_backup, true_chances
-from rl_core.learning.learner import Learner
 from rl_core.numbers import brief, fixed
-from rl_core.runs.reading import Reading
-from rl_core.runs.run import Run
 from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.marks import WALL, mark_text
-from tui.draw.canvas import Box, Canvas, Line, Span
+from tui.draw.canvas import Box, Canvas, Line
+from tui.draw.cell_sums import cell_sums
+from tui.draw.chances import chances, destinations
+from tui.draw.curves import draw_curves
 from tui.draw.panel import Panel
-from tui.draw.theme import Theme
+from tui.draw.side import MAX_CHART_ROWS, shows_chart
 from tui.state import diagnoses
+from tui.state.lab import Lab
+
+COLUMN, BETWEEN_COLUMNS = 23, 4
 
 
-def facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
+def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list[Panel]) -> Box:
+    """It takes the chart's and the words' place, so nothing moves. Gives the words' rows left."""
+    scenario = lab.scenario
+    panel, cell = panels[scenario.focus], scenario.cursor
+    assert cell
+    s, is_wide = panel.world.model.state(cell), side.width > 2 * COLUMN + 12
+    if is_wide and words.height and words.height < 4:  # too few rows for the sums
+        side, words = side._replace(height=words.bottom - side.y), words._replace(height=0)
+    if is_wide and side.height < 4:
+        side, words = words, words._replace(height=0)
+    width = COLUMN if is_wide else min(side.width, 36)
+    blocks = [_facts(canvas, panel, cell, width)]
+    if (
+        s >= 0
+        and not panel.world.model.is_exit[s]
+        and (scenario.chart != "cells" or side.height > 24)
+    ):
+        blocks += [destinations(canvas.theme, panel, s), chances(canvas.theme, panel, s, width)]
+    rest = (_across if is_wide else _down)(canvas, side, [block for block in blocks if block])
+    if rest.height >= 7 and rest.width >= COLUMN and shows_chart(scenario):
+        draw_curves(canvas, rest._replace(height=min(rest.height, MAX_CHART_ROWS)), lab, panels)
+    sums = cell_sums(canvas, panel, s, words)[: words.height]
+    spare = words.height - len(sums) - bool(sums)
+    canvas.lines(words.inset(top=spare + 1 if spare > 0 else 0), sums)
+    return words._replace(height=max(spare, 0))
+
+
+def _down(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:
+    """One under another, with air between if there is room. Gives the room left."""
+    spare = box.height - sum(map(len, blocks))
+    for index, block in enumerate(blocks):
+        if len(block) <= box.height or not index:
+            canvas.lines(box, block)
+            box = box.inset(top=len(block) + (spare > index or index == len(blocks) - 1))
+    return box
+
+
+def _across(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:
+    for block in blocks:
+        if box.width >= COLUMN:
+            canvas.lines(box._replace(width=COLUMN), block)
+            box = box.inset(left=COLUMN + BETWEEN_COLUMNS)
+    return box
+
+
+def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
     theme, world, reading = canvas.theme, panel.world, panel.reading
     s, mark, special = world.model.state(cell), world[cell], world.special(cell)
     kind = "wall" if mark == WALL else "" if isinstance(mark, str) else f"exit {mark_text(mark)}"
@@ -44,110 +88,3 @@ def facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
             diagnoses.of_cell(panel.truth, s, reading.passive), theme.warning, width
         )
     return lines
-
-
-def chances(
-    theme: Theme, run: Run, reading: Reading, truth: Solution | None, s: int, width: int
-) -> list[Line]:
-    """Where each action leads, in percent: as learned, beside the truth."""
-    model, learned = run.world.model, run.learner.read_cell(s).chances
-    if model.is_exit[s] or (learned is None and not truth):
-        return []
-    if learned is not None and reading.passive:
-        names, weights = ["M"], reading.chances[[s]]
-    else:
-        names, weights = list(map(model.arrow, range(model.n_actions))), np.eye(model.n_actions)
-    true = [true_chances(model, s, row) for row in weights]
-
-    def percents(row: int, s2: int) -> str:
-        shown = [] if learned is None else [learned[row].get(s2, 0)]
-        shown += [true[row].get(s2, 0)] if truth else []
-        return "/".join(f"{100 * p:.0f}" for p in shown) if any(shown) else "·"
-
-    def cell(s2: int) -> str:
-        return "{},{}".format(*model.cell(s2))
-
-    title = "true" if learned is None else "learned/true" if truth else "learned"
-    lines: list[Line] = [[(f"% chance: {title}", theme.dim)]]
-    successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
-    if len(successors) > max(width // 7, 4):  # too many for columns, so a best action alone
-        row = 0 if len(names) == 1 else int(reading.best[s].argmax())
-        known = true[row] if truth or learned is None else learned[row]
-        for s2 in sorted(known, key=lambda s2: -known[s2]):
-            to = (f" to {cell(s2):<7}", theme.dim)
-            lines.append([(names[row], theme.text.strong()), to, (percents(row, s2), theme.text)])
-        return lines
-    room = min((width - 1) // len(successors), 9)
-    lines.append([(" " + "".join(cell(s2).rjust(room) for s2 in successors), theme.dim)])
-    for row, name in enumerate(names):
-        columns = _in_columns([percents(row, s2) for s2 in successors], room)
-        lines.append([(name, theme.text.strong()), (columns, theme.text)])
-    return lines
-
-
-def _in_columns(texts: list[str], room: int) -> str:
-    """Set right, but never touching: a long one borrows space from its neighbours."""
-    row = ""
-    for count, text in enumerate(reversed(texts), 1):
-        row = f" {text}{row}".rjust(count * room)
-    while len(row) > len(texts) * room and "  " in row:
-        row = row.replace("  ", " ", 1)
-    return row
-
-
-def action_values(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
-    """Each action's value, and the sum behind it if each can have a row."""
-    theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
-    if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
-        return []
-    if not reading.has_utilities or reading.weights.dtype != bool:
-        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(reading.chances[s]))
-        return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
-    if not panel.truth and reading.q is None:
-        return []  # these would come from the true chances
-    tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
-    if tries is not None and reading.n[s] and not tries.any():
-        tries = None  # this learner does not count them
-    for a in range(model.n_actions):
-        value, working = _working(run.learner, reading, panel.truth, s, a)
-        if tries is not None and tries[a] == 0:
-            working = "as it began"
-        if reading.optimistic is not None and reading.optimistic[s, a]:
-            working = "= R+, still optimistic"
-        ink = theme.accent.strong() if reading.best[s, a] else theme.text
-        heads.append((f"Q {model.arrow(a)} {fixed(value):>7} ", ink))
-        spans = [heads[-1], (working, theme.text)]
-        if canvas.measure(spans) > box.width:  # half a sum would mislead
-            spans[1] = (working.rpartition("=")[0] if working.count("=") else "", theme.text)
-        note = "" if tries is None else f"tried {tries[a]:,.0f}"
-        gap = min(box.width, 78) - canvas.measure(spans) - len(note)
-        lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])
-    if len(lines) <= box.height:
-        return lines
-    padded = [(text.ljust(14), ink) for text, ink in heads]
-    across = box.width // 14
-    return [
-        *(padded[at : at + across] for at in range(0, len(padded), across)),
-        lines[int(reading.best[s].argmax())],
-    ]
-
-
-def _working(
-    learner: Learner, reading: Reading, truth: Solution | None, s: int, a: int
-) -> tuple[float, str]:
-    model, known, only = reading.model, learner.read_cell(s), np.eye(reading.model.n_actions)[a]
-    if reading.q is None or learner.knows_the_answer:
-        total = true_backup(model, s, only, reading.u)
-        return total.value, f"= {total.filled_in()}"
-    value = float(reading.q[s, a])
-    if known.chances and known.rewards is not None:
-        total = backup(model, s, "", known.rewards[a], known.chances[a], reading.u)
-        # A planned value can be a sweep behind its sum.
-        return value, f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
-    if not truth or known.worth is None:
-        return value, ""
-    worth = np.zeros(model.n_states)
-    for s2 in model.dest[s].tolist():
-        worth[s2] = reading.u[s2] if model.is_exit[s2] else learner.read_cell(s2).worth
-    total = true_backup(model, s, only, worth)
-    return value, f"aims at {fixed(total.value)} = {total.filled_in()}"

@@ -1,16 +1,16 @@
 """A move and its update, in words and numbers."""
 
-import re
-from collections.abc import Sequence
-
 from rl_core.learning.explanation import Update
 from rl_core.numbers import brief, counted, fixed
 from rl_core.runs.run import Move
+from rl_core.runs.slips import is_slip
 from rl_core.worlds.directions import ARROW_OF, STAY
 from rl_core.worlds.world import World
-from tui.draw.canvas import Canvas, Line, Span
+from tui.draw.canvas import Box, Canvas, Line, Span
+from tui.draw.equation import equation, one_line
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
+from tui.state import diagnoses
 from tui.state.keymap import Keymap
 from tui.state.lab import Lab
 
@@ -28,8 +28,7 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
     end += f"{' in the wind' * windy}, reward {brief(move.reward, max(digits, 4))}"
     if move.action is None:
         return [(f"{move.why}: ", theme.dim), (f"from {here}{end}", text)]
-    is_cells_own = not model.chances[0, :, move.outcome].any()
-    slipped = heading != model.actions[move.action] and not is_cells_own
+    slipped = is_slip(model, move.s, move.action, move.outcome)
     went = (
         f"{'slipped' if slipped else 'went'} {'' if heading == STAY else ARROW_OF.get(heading, '')}"
     )
@@ -38,30 +37,37 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
     return [
         (f"{move.why}: ", theme.dim),
         (f"chose {model.arrow(move.action)} in {here}, ", text),
-        (went.strip(), theme.warning.strong() if slipped else text),
+        (went.strip(), theme.slip.over(text) if slipped else text),
         (end, text),
     ]
 
 
-def update_lines(update: Update, theme: Theme, digits: int = 3) -> list[Line]:
-    gets = ":=" if theme.ascii else "←"
-    return [
-        [(update.target, theme.accent), (f" {gets} {update.rule}", theme.text)],
-        [(" " * (len(update.target) + len(gets) - 1), theme.text), *_result(update, theme, digits)],
+def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[Line]:
+    """What goes under the grids: the last move, and then anything that is amiss."""
+    scenario = lab.scenario
+    panel, found = panels[scenario.focus], []
+    if (
+        panel.run
+        and panel.reading
+        and not (scenario.driving and panel.reading.passive and not panel.run.moves)
+    ):
+        found = diagnoses.of_run(panel.run, panel.reading, scenario.sight)
+    warnings = [
+        line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]
+    if len(panels) > 1:
+        told = summaries(
+            canvas, panels if box.height >= len(panels) else [panel], lab.keys, box.width
+        )
+        told = told[max(len(told) - box.height, 0) :]
+    else:
+        rows = max(box.height - bool(warnings), min(box.height, 3))
+        told = story(canvas, panel, lab, box.width, rows)
+    return [*told, *warnings][: box.height]
 
 
-def _result(update: Update, theme: Theme, digits: int = 3) -> list[Span]:
-    working = f" = {update.filled_in(digits)} = " if update.working else " = "
-    return [(working, theme.text), (fixed(update.value, digits), theme.accent.strong())]
-
-
-def _one_line(update: Update, theme: Theme) -> list[Span]:
-    return [(update.target, theme.accent), *_result(update, theme)]
-
-
-def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int, most: int) -> list[Line]:
-    """The last move of one learner, in so many rows, or in `most` if its equation needs them."""
+def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list[Line]:
+    """The last move of one learner, in so many rows."""
     theme, run, keys = canvas.theme, panel.run, lab.keys
     if run is None:
         if panel.error:
@@ -83,69 +89,59 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int, most: i
         size = panel.world.model.n_states
         where = f"Sweep {run.trials + bool(run.move)}, cell {run.move or size} of {size}."
         lines = [[(f"{where} {run.ended}", theme.dim)]]
-    if panel.is_secret:
+    if panel.is_secret or rows == 1:
         return lines
-    updates, note = panel.explanation.updates, panel.explanation.note
-    if not updates:
-        return [*lines, *canvas.wrap(note, theme.dim, width)][:rows]
-    main = _main(updates, panel)
-    others = [update for update in updates if update is not main]
-    equation = [part for line in update_lines(main, theme) for part in _folded(canvas, line, width)]
-    if len(equation) >= rows:  # all else gives way to the equation, and its symbols to its numbers
-        short = [*lines, *_folded(canvas, _one_line(main, theme), width)]
-        return equation if len(equation) <= most else short[-most:]
-    lines += equation
-    listed = (
-        others if len(lines) + len(others) + bool(note) <= rows else others[: rows - len(lines) - 1]
-    )
-    listed = listed if len(lines) < rows else []
+    if not panel.update:
+        return [*lines, *canvas.wrap(panel.explanation.note, theme.dim, width)][:rows]
+    main = equation(canvas, panel.update, width, rows - 1)
+    if len(main) >= rows:
+        return equation(canvas, panel.update, width, rows)
+    return [*lines, *main, *_the_rest(canvas, panel, panel.update, width, rows - 1 - len(main))]
+
+
+def _the_rest(canvas: Canvas, panel: Panel, main: Update, width: int, rows: int) -> list[Line]:
+    """The move's other updates, and the notes on them all."""
+    theme, note = canvas.theme, panel.explanation.note
+    if main.symbols != main.rule:
+        note = f"The rule: {main.rule}. {note}".strip()
+    others = [update for update in panel.explanation.updates if update is not main]
+    listed = others if len(others) + bool(note) <= rows else others[: max(rows - 1, 0)]
     if unlisted := len(others) - len(listed):
         note = f"{note} And {counted(unlisted, 'more update')}.".strip()
-    lines += [_one_line(update, theme) for update in listed]
+    lines: list[Line] = [one_line(theme, update) for update in listed]
     return [*lines, *canvas.wrap(note, theme.dim, width)][:rows]
 
 
-def _main(updates: Sequence[Update], panel: Panel) -> Update:
-    """The update of the cell that the agent has just left, if there is one."""
-    if panel.move is None:  # a planner's last update of a cell is the one that stands
-        return updates[-1]
-    return next((update for update in updates if update.written == panel.move.s), updates[0])
-
-
-def _folded(canvas: Canvas, line: Line, width: int) -> list[Line]:
-    """On as many rows as it needs, broken between words."""
-    if canvas.measure(line) <= width:
-        return [line]
-    rows: list[list[Span]] = [[]]
-    for text, ink in line:
-        for word in re.findall(r"\s*\S+|\s+", text):
-            if canvas.measure([*rows[-1], (word, ink)]) > width:
-                rows.append([(" " * 12, ink)])
-            rows[-1].append((word, ink))
-    return list(rows)
-
-
-def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap) -> list[Line]:
+def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap, width: int) -> list[Line]:
     """A row for each learner, under the move if they all made the same one."""
     theme, lines = canvas.theme, list[Line]()
     moves = {panel.move for panel in panels}
     if len(moves) == 1 and panels[0].move and len(panels) < 4:
         lines.append(move_spans(panels[0].move, panels[0].world, theme))
-    width = min(max(canvas.measure(panel.label) for panel in panels), 18)
+    room = min(max(canvas.measure(panel.label) for panel in panels), width // 3)
     for panel in panels:
-        updates, text = panel.explanation.updates, panel.explanation.note
-        if panel.run is None:
-            text = panel.error or "Solving…"
-        elif panel.is_secret:
-            updates, text = (), "The truth is hidden."
-        elif panel.is_answer and not panel.run.moves and panel.reading:
-            start = int(panel.world.model.starts[0])
-            text = f"U{panel.world.model.name(start)} = {fixed(panel.reading.u[start])}"
-        elif not panel.run.moves:
-            text = f"Press {keys['move']} or {keys['trial']} to begin."
-        told = _one_line(_main(updates, panel), theme) if updates else [(text, theme.dim)]
-        lines.append([(panel.label[:width].ljust(width + 2), theme.series[panel.index]), *told])
+        label = canvas.shortened(panel.label, room)
+        head = (label + " " * (room + 2 - canvas.measure(label)), theme.series[panel.index])
+        told = (
+            one_line(theme, panel.update) if panel.update else [(_state_of(panel, keys), theme.dim)]
+        )
+        if panel.update and canvas.measure([head, *told]) > width:  # half a sum would mislead
+            told = [told[0], *told[-2:]]
+        lines.append([head, *told])
     return lines
+
+
+def _state_of(panel: Panel, keys: Keymap) -> str:
+    if panel.run is None or panel.reading is None:
+        return panel.error or "Solving…"
+    if panel.is_secret:
+        return "The truth is hidden."
+    if panel.run.moves:
+        return panel.explanation.note
+    if not panel.is_answer:
+        return f"Press {keys['move']} or {keys['trial']} to begin."
+    start = int(panel.world.model.starts[0])
+    return f"U{panel.world.model.name(start)} = {fixed(panel.reading.u[start])}"
 
 
 def editing_hints(canvas: Canvas, keys: Keymap, width: int) -> list[Line]:

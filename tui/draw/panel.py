@@ -1,7 +1,11 @@
 """One learner as it stands now, read once for all the parts of a frame."""
 
+from rl_core.learning.explanation import Update
+from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
 from tui.draw.board import Board
+from tui.draw.marks import Marks
+from tui.draw.route import path_of
 from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
 from tui.state.views import USUAL_VIEW, VIEWS
@@ -41,25 +45,41 @@ class Panel:
         self.is_answer = self.spec.kind.knows_the_answer
         self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
         """Whether its own numbers would give the hidden truth away."""
+        self.update = self._main_update()
         self.board = self._board(scenario)
 
+    def _main_update(self) -> Update | None:
+        """The one to write out: of the cell that the agent has just left, if there is one."""
+        updates = () if self.is_secret else self.explanation.updates
+        if not updates or self.move is None:  # a planner's last update of a cell is what stands
+            return updates[-1] if updates else None
+        return next((update for update in updates if update.written == self.move.s), updates[0])
+
     def _board(self, scenario: Scenario) -> Board:
-        board, run = Board(self.world), self.run
+        board, run, view = Board(self.world), self.run, VIEWS[scenario.view]
         board.cursor, board.pins = scenario.cursor, scenario.pins
         if not (run and self.reading):
             return board
-        view = VIEWS[scenario.view]
         board.show(self.reading, view, scenario.sight)
         if self.reading.passive and scenario.driving and not view.is_truth:
             board.hide_arrows()
         if self.timeline.before and not view.is_truth:
             board.mark_turns(self.timeline.before, self.reading)
-        if self.spec.plans:
-            board.agent = run.s if run.move else None
-            return board
+        if board.sides is None and (self.is_answer or view.is_truth or not self.reading.passive):
+            board.show_route()
+        if self.update and view.scale == "utility" and not view.is_truth:
+            others = self.explanation.updates if len(scenario.learners) == 1 else ()
+            board.marks, board.learns = Marks(self.update, others), not self.is_answer
         if scenario.view == USUAL_VIEW:
             board.badges = self.explanation.badges
+        if not self.spec.plans:
+            self._show_trial(board, run, scenario)
+        return board
+
+    def _show_trial(self, board: Board, run: Run, scenario: Scenario) -> None:
         # Between trials the agent rests where it ended, unless a driver needs to see the start.
         board.agent = self.move.s2 if self.move and not scenario.driving else run.s
-        board.path = {way // self.world.model.n_outcomes for way in run.path}
-        return board
+        board.is_under_way = run.move > 0
+        is_clutter = board.route and not board.is_under_way and len(scenario.learners) > 1
+        if board.sides is None and not is_clutter:  # beside a Q value, a line reads as a minus
+            board.path = path_of(run)

@@ -1,18 +1,21 @@
 """The whole screen, as a function of the lab."""
 
-from tui.draw import bars, footer, inspector, narration
+from tui.draw import bars, footer, narration
+from tui.draw.abilities import Abilities
+from tui.draw.board import share_one_scale
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.experiment import draw_experiment
-from tui.draw.grid import draw_grid, fit, holds_action_values
-from tui.draw.layout import arrange
+from tui.draw.geometry import least_size
+from tui.draw.grid import draw_grid
+from tui.draw.inspector import draw_inspector
+from tui.draw.layout import MIN_CHART_ROWS, Layout, arrange
 from tui.draw.legend import legend
 from tui.draw.panel import Panel
 from tui.draw.popups import draw_popup
 from tui.draw.settings import draw_settings, setting_help
 from tui.draw.side import draw_side, shows_chart
 from tui.draw.status import draw_status
-from tui.draw.theme import Theme
-from tui.state import diagnoses
+from tui.draw.theme import Theme, theme_for
 from tui.state.lab import Lab
 from tui.state.layers import Editor
 from tui.state.settings import Settings
@@ -33,9 +36,35 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
             canvas.box, canvas.wrap(f"{notice} {lab.keys['quit']} quits.", theme.text, width)
         )
         return canvas
+    body = _draw_bars(canvas, lab)
+    has_popup = lab.modes == ["popup"]
+    ink = theme.warning.strong() if lab.notice_is_error else theme.accent
+    notices = [] if has_popup else canvas.wrap(lab.notice, ink, body.width)[:3]
+    if lab.scenario.experiment and lab.experiment:
+        room = body.inset(bottom=max(len(notices), 1))
+        draw_experiment(canvas, room, lab.scenario, lab.experiment)
+    else:
+        _draw_lab(canvas, body, lab)
+    under_all = body.inset(top=body.height - len(notices))
+    canvas.fill(under_all, theme.text)
+    canvas.lines(under_all, notices)
+    if has_popup:
+        draw_popup(canvas, canvas.box.inset(top=1, bottom=1), lab)
+    return canvas
+
+
+def cells_suit_numbers(lab: Lab) -> bool:
+    """Whether the grids show their numbers unasked, at the screen's present size."""
+    canvas, scenario = Canvas(*lab.size, theme_for(Abilities(), light=False)), lab.scenario
+    layout, _ = _arranged(_draw_bars(canvas, lab), lab)
+    return layout.size.suits_numbers(scenario.world, len(scenario.learners))
+
+
+def _draw_bars(canvas: Canvas, lab: Lab) -> Box:
+    """Gives the room that they leave."""
     page = canvas.box.inset(left=1, right=1)
     draw_status(canvas, page, lab)
-    footer.draw_footer(canvas, page.inset(top=height - 1), lab)
+    footer.draw_footer(canvas, page.inset(top=page.height - 1), lab)
     body = page.inset(top=1, bottom=1)
     if lab.tour and lab.tour.showing:
         caption = bars.caption(canvas, lab.tour, body.width)
@@ -45,122 +74,72 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
     else:
         bars.draw_learners(canvas, body, lab)
         body = body.inset(top=1)
-    if height >= 36:
-        body = body.inset(top=1, bottom=1)
-
-    has_popup = lab.modes == ["popup"]
-    ink = theme.warning.strong() if lab.notice_is_error else theme.accent
-    notices = [] if has_popup else canvas.wrap(lab.notice, ink, body.width)[:3]
-    if lab.scenario.experiment and lab.experiment:
-        draw_experiment(
-            canvas, body.inset(bottom=max(len(notices), 1)), lab.scenario, lab.experiment
-        )
-        canvas.lines(body.inset(top=body.height - len(notices)), notices)
-    else:
-        _draw_lab(canvas, body, lab, notices)
-    if has_popup:
-        draw_popup(canvas, canvas.box.inset(top=1, bottom=1), lab)
-    return canvas
+    return body.inset(top=body.height >= 16)
 
 
-def _draw_lab(canvas: Canvas, body: Box, lab: Lab, notices: list[Line]) -> None:
-    scenario, theme = lab.scenario, canvas.theme
+def _settings(lab: Lab) -> Settings | None:
+    return next((layer for layer in lab.layers if isinstance(layer, Settings)), None)
+
+
+def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
+    """The second box is for words. Neither the cursor nor a move changes any of this."""
+    scenario, count = lab.scenario, len(lab.scenario.learners)
+    rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
+    if count > 1 and not _settings(lab) and shows_chart(scenario):
+        rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
+    words = body.inset(top=body.height - rows)
+    room = body.inset(bottom=rows + (body.height >= 18 and (count == 1 or body.height >= 22)))
+    below = MIN_CHART_ROWS if count == 1 or shows_chart(scenario) else 0
+    view = VIEWS[scenario.view]
+    least = least_size(scenario.world, view, view.by_action)
+    return arrange(room, scenario.world, count, least, None if _settings(lab) else below), words
+
+
+def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
+    scenario, settings = lab.scenario, _settings(lab)
     panels = [Panel(timeline, scenario, i) for i, timeline in enumerate(lab.player.timelines)]
-    settings = next((layer for layer in lab.layers if isinstance(layer, Settings)), None)
-    several = len(panels) > 1
-
-    rows = 7 if body.height >= 36 else 4 if body.height >= 20 else 3
-    inspecting = scenario.cursor and not any(layer.lets_keys_through for layer in lab.layers)
-    if inspecting:
-        rows = max(rows, min(rows + 4, body.height - 14), 4)
-    elif several and body.height < 20:
-        rows = 0 if body.height < 18 and not settings else rows
-    words = Box(body.x, body.bottom - rows, body.width, rows)
-    upper = body.inset(bottom=rows + (body.height >= 36))
-
-    side = "none" if several and not shows_chart(scenario) else "any"
-    side = "right" if settings or scenario.cursor else side
-    grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
-    if (
-        side == "any"
-        and VIEWS[scenario.view].by_action
-        and not holds_action_values(scenario.world, fit(scenario.world, *grids[0][2:], theme))
-    ):
-        side = "none"  # several values a cell need all the room
-        grids, legend_box, side_box = arrange(upper, scenario.world, len(panels), theme, side)
-    _draw_grids(canvas, grids, legend_box, panels, scenario.focus)
-    if settings:
-        draw_settings(canvas, side_box, settings)
-    elif side != "none":
-        draw_side(canvas, side_box, lab, panels)
-
-    lines = _words(canvas, lab, panels, settings, words)
-    canvas.lines(words, lines)
-    if notices:
-        box = body.inset(top=body.height - len(notices))
-        canvas.fill(box, theme.text)
-        canvas.lines(box, notices)
-
-
-def _draw_grids(
-    canvas: Canvas, boxes: list[Box], legend_box: Box, panels: list[Panel], focus: int
-) -> None:
-    if len(panels) == 1:
-        drawn = [draw_grid(canvas, boxes[0], panels[0].board)]
-        legend_box = legend_box._replace(y=min(drawn[0].box.bottom, legend_box.y))
+    layout, words = _arranged(body, lab)
+    panel, side = panels[scenario.focus], layout.side
+    is_editing = any(isinstance(layer, Editor) for layer in lab.layers)
+    key = _draw_grids(canvas, layout, panels, scenario.focus)
+    if (settings or scenario.cursor) and layout.legend.y > side.y:
+        side = side._replace(height=layout.legend.bottom - side.y)
     else:
-        drawn = []
-        for panel, box in zip(panels, boxes, strict=True):
-            drawn.append(draw_grid(canvas, box.inset(top=1), panel.board, axes=False))
-            colour = canvas.theme.series[panel.index]
-            ink = colour._replace(reverse=True) if panel.index == focus else colour.strong()
-            canvas.line(
-                box._replace(y=drawn[-1].box.y - 1), 0, [(f" {panel.label} ", ink)], "centre"
-            )
-    canvas.line(
-        legend_box, 0, legend(canvas, panels[focus].board, drawn[focus], legend_box.width), "centre"
-    )
+        canvas.lines(layout.legend, key)
 
-
-def _words(
-    canvas: Canvas, lab: Lab, panels: list[Panel], settings: Settings | None, box: Box
-) -> list[Line]:
-    """What goes under the grid."""
-    scenario = lab.scenario
-    panel, sums = panels[scenario.focus], list[Line]()
-    found = (
-        diagnoses.of_run(panel.run, panel.reading, scenario.sight)
-        if panel.run and panel.reading
-        else []
-    )
-    if scenario.driving and panel.reading and panel.reading.passive and not panel.reading.n.any():
-        found = []
-    warnings = [
-        line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
-    ]
-    if settings and scenario.sight.shows_truth:
-        told = setting_help(canvas, settings, panel, box)
-    elif settings:
-        told = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
-    elif any(isinstance(layer, Editor) for layer in lab.layers):
-        told = narration.editing_hints(canvas, lab.keys, box.width)
+    if settings:
+        draw_settings(canvas, side, settings)
+        said = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
+        canvas.lines(
+            words,
+            setting_help(canvas, settings, panel, words) if scenario.sight.shows_truth else said,
+        )
+    elif is_editing:
+        draw_inspector(canvas, side, words._replace(height=0), lab, panels)
+        canvas.lines(words, narration.editing_hints(canvas, lab.keys, words.width))
     else:
         if scenario.cursor:
-            sums = inspector.action_values(
-                canvas,
-                panel,
-                panel.world.model.state(scenario.cursor),
-                box._replace(height=max(box.height - 3, 4)),
-            )
-        room = box.height - len(sums)
-        if len(panels) > 1:
-            told = narration.summaries(canvas, panels if room >= len(panels) else [panel], lab.keys)
-            told = told[max(len(told) - room, 0) :]
+            words = draw_inspector(canvas, side, words, lab, panels)
         else:
-            told = narration.story(
-                canvas, panel, lab, box.width, max(room - bool(warnings), min(room, 3)), room
-            )
-        told = told[:room]
-    spare = max(box.height - len(told) - len(sums), 0)
-    warnings = warnings[:spare]
-    return [*told, *[[]] * (spare - len(warnings)), *warnings, *sums]
+            draw_side(canvas, side, lab, panels)
+        canvas.lines(words, narration.words_for(canvas, lab, panels, words))
+
+
+def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int) -> list[Line]:
+    """Gives the legend of the one in focus."""
+    theme, count = canvas.theme, len(panels)
+    share_one_scale([panel.board for panel in panels])
+    drawn = [
+        draw_grid(canvas, box, panel.board, count)
+        for panel, box in zip(panels, layout.grids, strict=True)
+    ]
+    for panel, box, (window, _) in zip(
+        panels[: count * (count > 1)], layout.grids, drawn, strict=False
+    ):
+        ink, route = theme.series[panel.index].strong(), panel.board.route
+        title = [(panel.label, ink._replace(reverse=panel.index == focus))]
+        row = Box(window.area.x, window.area.y - 1, box.right - window.area.x, 1)
+        if route and canvas.measure(f"{panel.label}  {route.verdict}") <= row.width:
+            title.append((f"  {route.verdict}", theme.text))
+        canvas.line(row, 0, title)
+    return legend(canvas, panels[focus].board, *drawn[focus], *layout.legend[2:], alone=count == 1)

@@ -1,9 +1,8 @@
-"""The space beside the grid: a welcome, the learner's chart, or the inspector."""
+"""The space beside the grid: a welcome, or the learner's settings and chart."""
 
 from itertools import chain
 
-from tui.draw import inspector
-from tui.draw.canvas import Box, Canvas, Line
+from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.curves import draw_curves
 from tui.draw.panel import Panel
 from tui.state.lab import Lab
@@ -13,25 +12,12 @@ MAX_CHART_ROWS = 32
 
 
 def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    scenario, theme = lab.scenario, canvas.theme
+    scenario = lab.scenario
     panel, wants_chart = panels[scenario.focus], shows_chart(scenario)
     lines: list[Line] = []
-    if scenario.cursor:
-        lines = inspector.facts(canvas, panel, scenario.cursor, box.width)
-        s = panel.world.model.state(scenario.cursor)
-        if (
-            s >= 0
-            and panel.run
-            and panel.reading
-            and (scenario.chart != "cells" or box.height > 24)
-        ):
-            lines += [
-                [],
-                *inspector.chances(theme, panel.run, panel.reading, panel.truth, s, box.width),
-            ]
-    elif not wants_chart:
+    if not wants_chart and len(panels) == 1:
         lines = _welcome(canvas, lab, panel, box)
-    elif len(panels) == 1 and box.height >= 11:
+    elif len(panels) == 1 and box.height >= 7:
         lines = _about(canvas, scenario, panel, box.width)
     canvas.lines(box, lines)
     rest = box.inset(top=len(lines) + (bool(lines) and box.height - len(lines) > 8))
@@ -47,14 +33,9 @@ def shows_chart(scenario: Scenario) -> bool:
 
 def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     theme, keys = canvas.theme, lab.keys
-    if not panel.truth:
-        title, text = "The truth is hidden", "Which way would you go, and what is each cell worth?"
-    else:
-        title, text = (
-            "This world is solved",
-            "Its utilities and arrows are exact.",
-        )
+    title = "Exact utilities" if panel.truth else "Which way would you go?"
     offers = [
+        (keys["tour_next"], "the guided tour"),
         (f"{keys['learner_2']}-{keys['learner_9']}", "start a learner"),
         (keys["slips"], "slips on or off"),
         (keys["truth"], "hide the truth" if panel.truth else "show the truth"),
@@ -62,17 +43,15 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
         (keys["settings"], "change the rewards"),
         (keys["worlds"], "other worlds"),
     ]
-    if not (lab.tour and lab.tour.showing):
-        offers.append((keys["tour_next"], "the guided tour"))
-    if not panel.run:
-        return []
+    if not panel.run or (lab.tour and lab.tour.showing):
+        return [[(title, theme.text.strong())]] if panel.run else []
     entries = [
         [(key.ljust(4), theme.accent.strong()), (what.ljust(19), theme.text)]
         for key, what in offers
     ]
-    columns = 1 if box.height > 12 else box.width // 23
+    columns = 1 if box.height > 8 else max(box.width // 23, 1)
     rows = [list(chain(*entries[at : at + columns])) for at in range(0, len(entries), columns)]
-    return [[(title, theme.text.strong())], *canvas.wrap(text, theme.dim, box.width), [], *rows]
+    return [[(title, theme.text.strong())], [], *rows]
 
 
 def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list[Line]:
@@ -80,12 +59,15 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     notes = [panel.reading.variant if panel.reading else ""]
     if panel.reading and panel.reading.alpha:
         notes.append(f"α = {panel.reading.alpha}")
-    if spec.kind.passive and (panel.board.arrows.any() or panel.board.neutral.any()):
-        notes.append("arrows: given policy")
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
     if scenario.initial and not spec.kind.takes_initial:
         notes.append("takes no initial utilities")
     notes += [f"{key} {value}" for key, value in spec.world_settings.items()]
-    wrapped = [line for note in notes for line in canvas.wrap(note, theme.dim, width)]
-    return [[(spec.title, theme.text.strong())], *wrapped]
+    lines: list[list[Span]] = [[(spec.title, theme.text.strong())]]
+    for note in filter(None, notes):
+        if canvas.measure([*lines[-1], (f"  {note}", theme.dim)]) <= width:
+            lines[-1].append((f"  {note}", theme.dim))
+        else:
+            lines += map(list, canvas.wrap(note, theme.dim, width))
+    return list(lines)

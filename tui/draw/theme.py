@@ -4,14 +4,18 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from rich.color import Color, blend_rgb
-from rich.color_triplet import ColorTriplet
+from rich.color import Color
 from rich.style import Style
 
 from tui.draw.abilities import Abilities
 
-Colour = int | str | None
-"""An index into the terminal's palette, "#rrggbb", or the terminal's own."""
+Colour = int | None
+"""An index into the terminal's palette, or the terminal's own."""
+COOL = (17, 18, 20, 25, 27, 32, 38, 44, 117)
+WARM = (52, 53, 89, 95, 131, 137, 173, 215, 222)
+"""Each from dark to bright, and as bright as the other at each step."""
+BRIGHT = 0.62
+"""On a colour of more luminance than this, a line has to be dark."""
 
 
 class Ink(NamedTuple):
@@ -24,27 +28,59 @@ class Ink(NamedTuple):
         # With 16 colours, bold black is often drawn as grey.
         return Ink(self.fg, self.bg, self.fg != 0, self.reverse)
 
+    def inverted(self) -> "Ink":
+        if self.bg is None:
+            return Ink(bold=True, reverse=True)
+        return Ink(self.bg, self.fg).strong()
+
+
+class Pen(NamedTuple):
+    """Draws over any cell, and leaves its colour."""
+
+    on_dark: Colour = None
+    on_bright: Colour = None
+
+    def over(self, under: Ink) -> Ink:
+        is_bright = under.bg is not None and luminance(under.bg) > BRIGHT
+        return Ink(self.on_bright if is_bright else self.on_dark, under.bg).strong()
+
+
+PLAIN, BOLD, MARKED, NO_PEN = Ink(), Ink(bold=True), Ink(bold=True, reverse=True), Pen()
+
 
 @dataclass(frozen=True, eq=False)
 class Theme:
+    """As it stands here, it has no colours."""
+
     ascii: bool
-    colours: int
-    text: Ink
-    dim: Ink
-    accent: Ink
-    warning: Ink
-    selected: Ink
-    agent: Ink
-    cursor: Ink
-    wrong: Ink
-    wall: Ink
-    empty: Ink
-    optimistic: Ink
-    """A cell that is still optimistic."""
-    ramp: tuple[Ink, ...]
-    """From most negative (orange) through zero to most positive (blue)."""
-    series: tuple[Ink, ...]
-    band: Colour
+    colours: int = 0
+    text: Ink = PLAIN
+    dim: Ink = PLAIN
+    accent: Ink = BOLD
+    warning: Ink = BOLD
+    selected: Ink = MARKED
+    cursor: Ink = MARKED
+    agent: Ink = MARKED
+    written: Ink = MARKED
+    read: Ink = MARKED
+    written_term: Ink = BOLD
+    read_term: Ink = PLAIN
+    """Those four mark an update's cells on the grid, and their terms in its equation."""
+    wall: Ink = PLAIN
+    empty: tuple[Ink, Ink] = (PLAIN, PLAIN)
+    """Cells with no estimate yet, chequered where no gaps part them."""
+    optimistic: Ink = PLAIN
+    goal: Ink = BOLD
+    prize: Ink = BOLD
+    """An exit that pays less than the goal."""
+    hazard: Ink = BOLD
+    cool: tuple[Ink, ...] = (PLAIN,) * len(COOL)
+    warm: tuple[Ink, ...] = cool
+    route: Pen = NO_PEN
+    path: Pen = NO_PEN
+    slip: Pen = NO_PEN
+    series: tuple[Ink, ...] = (PLAIN,) * 4
+    band: Colour = None
     """Behind the spread of a curve."""
 
     @property
@@ -64,79 +100,87 @@ def rich_style(ink: Ink) -> Style:
     return Style(color=fg, bgcolor=bg, bold=ink.bold or None, reverse=ink.reverse or None)
 
 
-def _luminance(rgb: ColorTriplet) -> float:
-    r, g, b = (c / 12.92 if c < 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb.normalized)
+@cache
+def luminance(colour: int) -> float:
+    """By WCAG 2."""
+    rgb = rich_colour(colour).get_truecolor().normalized
+    r, g, b = (c / 12.92 if c < 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb)
     return 0.2126 * r + 0.7152 * g + 0.0722 * b
 
 
-def _legible_on(background: int | str) -> Ink:
-    """Black or white, whichever has the greater contrast by WCAG 2."""
-    return Ink(
-        16 if _luminance(rich_colour(background).get_truecolor()) > 0.179 else 231, background
-    )
-
-
-def _ramp(steps: tuple[int, ...], smooth: bool) -> tuple[Ink, ...]:
-    """Chosen from the 256 palette. Truecolor adds a blend between each two steps."""
-    backgrounds: list[int | str] = [steps[0]]
-    for step in steps[1:]:
-        if smooth:
-            ends = (rich_colour(colour).get_truecolor() for colour in (backgrounds[-1], step))
-            backgrounds.append(blend_rgb(*ends).hex)  # type: ignore[arg-type]
-        backgrounds.append(step)
-    return tuple(map(_legible_on, backgrounds))
+def _legible_on(background: int) -> Ink:
+    """Black or white, whichever has the greater contrast."""
+    return Ink(16 if luminance(background) > 0.179 else 231, background)
 
 
 @cache
 def theme_for(abilities: Abilities, light: bool) -> Theme:
-    plain, colours = abilities.ascii, abilities.colours
-    if colours == 0:
-        text, bold, marked = Ink(), Ink(bold=True), Ink(bold=True, reverse=True)
-        inks = (text, text, bold, bold, marked, marked, marked, marked, text, text, text)
-        return Theme(plain, 0, *inks, (text,) * 3, (text,) * 4, None)
-    if colours == 16:
-        # Only the eight plain backgrounds: the Linux console has no bright ones.
-        background, pen = (7, 0) if light else (0, 7)
-        text, middle = Ink(pen, background), Ink(15, 0) if light else Ink(0, 7)
-        return Theme(
-            plain,
-            colours,
-            text=text,
-            dim=text,
-            accent=Ink(4 if light else 14, background),
-            warning=Ink(1 if light else 11, background),
-            selected=Ink(background, pen),
-            agent=Ink(0, 3),
-            cursor=Ink(15, 5, True),
-            wrong=Ink(15, 5, True),
-            wall=text,
-            empty=text,
-            optimistic=Ink(15, 5),
-            ramp=(Ink(15, 1), Ink(15, 1), middle, Ink(15, 4), Ink(0, 6)),
-            series=tuple(Ink(c, background) for c in ((4, 1, 5, 0) if light else (14, 11, 13, 15))),
-            band=None,
-        )
-    if light:
-        background, steps = 231, (130, 166, 208, 215, 216, 223, 255, 195, 153, 117, 75, 33, 26)
-    else:
-        background, steps = 233, (215, 214, 208, 166, 130, 94, 238, 24, 25, 26, 33, 75, 117)
+    if abilities.colours == 0:
+        return Theme(abilities.ascii)
+    return (_in_16_colours if abilities.colours == 16 else _in_256_colours)(abilities, light)
+
+
+def _in_16_colours(abilities: Abilities, light: bool) -> Theme:
+    """Only the eight plain backgrounds: the Linux console has no bright ones."""
+    paper, pen = (7, 0) if light else (0, 7)
+    text, blue, cyan, white = Ink(pen, paper), Ink(15, 4), Ink(0, 6), Ink(0, 7)
     return Theme(
-        plain,
-        colours,
-        text=Ink(234 if light else 253, background),
-        dim=Ink(241 if light else 246, background),
-        accent=Ink(25 if light else 117, background),
-        warning=Ink(124 if light else 221, background),
-        selected=Ink(231, 236, True) if light else Ink(16, 255, True),
-        agent=Ink(16, 226, True),
-        cursor=Ink(16, 120, True),
-        wrong=Ink(231, 126, True),
-        wall=Ink(243, 248) if light else Ink(242, 236),
-        empty=Ink(240, 253) if light else Ink(246, 235),
-        optimistic=Ink(16, 183) if light else Ink(231, 60),
-        ramp=_ramp(steps, smooth=colours > 256),
-        series=tuple(
-            Ink(c, background) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))
-        ),
+        abilities.ascii,
+        abilities.colours,
+        text=text,
+        dim=text,
+        accent=Ink(4 if light else 14, paper),
+        warning=Ink(1 if light else 11, paper),
+        selected=Ink(paper, pen),
+        cursor=Ink(paper, pen),
+        agent=Ink(0, 7),
+        written=Ink(0, 3),
+        read=Ink(13, 0, True),
+        written_term=Ink(0, 3) if light else Ink(11, 0),
+        read_term=Ink(13, 0),
+        wall=text,
+        empty=(text, text),
+        optimistic=white,
+        goal=Ink(0, 2),
+        prize=Ink(0, 2),
+        hazard=Ink(15, 1),
+        cool=(blue,) * 5 + (cyan,) * 4,
+        warm=(Ink(15, 5),) * len(WARM),
+        route=Pen(10, 0),
+        path=Pen(15, 0),
+        slip=Pen(9, 1),
+        series=tuple(Ink(c, paper) for c in ((4, 1, 5, 0) if light else (14, 11, 13, 15))),
+    )
+
+
+def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
+    paper = 231 if light else 233
+    selected = Ink(231, 236, True) if light else Ink(16, 255, True)
+    return Theme(
+        abilities.ascii,
+        abilities.colours,
+        text=Ink(234 if light else 253, paper),
+        dim=Ink(241 if light else 246, paper),
+        accent=Ink(25 if light else 117, paper),
+        warning=Ink(124 if light else 221, paper),
+        selected=selected,
+        cursor=selected,
+        agent=Ink(16, 231, True),
+        written=Ink(16, 226, True),
+        read=Ink(16, 213, True),
+        written_term=Ink(16, 226) if light else Ink(226, paper, True),
+        read_term=Ink(16, 213) if light else Ink(213, paper, True),
+        wall=Ink(250, 255) if light else Ink(238, 234),
+        empty=(Ink(238, 251), Ink(238, 252)) if light else (Ink(250, 238), Ink(250, 237)),
+        optimistic=Ink(16, 183),
+        goal=Ink(16, 83),
+        prize=Ink(16, 71),
+        hazard=Ink(231, 160),
+        cool=tuple(map(_legible_on, COOL)),
+        warm=tuple(map(_legible_on, WARM)),
+        route=Pen(118, 28),
+        path=Pen(231, 16),
+        slip=Pen(209, 160),
+        series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),
         band=254 if light else 236,
     )

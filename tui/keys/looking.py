@@ -2,6 +2,7 @@
 
 from rl_core.errors import InputError
 from rl_core.worlds.directions import STEP_OF
+from tui.draw.screen import cells_suit_numbers
 from tui.names import CHARTS, MAX_PINS
 from tui.state.lab import Lab
 from tui.state.scenario import usual_chart
@@ -9,8 +10,14 @@ from tui.state.views import VIEWS
 
 
 def next_view(lab: Lab) -> None:
-    hidden = tuple(name for name, view in VIEWS.items() if not lab.scenario.sight.shows_view(view))
-    lab.change(view=_after(lab.scenario.view, tuple(VIEWS), hidden))
+    """It skips those that would show nothing new."""
+    scenario = lab.scenario
+    skipped = [name for name, view in VIEWS.items() if not scenario.sight.shows_view(view)]
+    if all(spec.kind.knows_the_answer for spec in scenario.learners):
+        skipped += [name for name, view in VIEWS.items() if view.needs_truth]
+    if cells_suit_numbers(lab):
+        skipped += [name for name, view in VIEWS.items() if view.keeps_numbers]
+    lab.change(view=_after(scenario.view, tuple(VIEWS), tuple(skipped)))
 
 
 def next_chart(lab: Lab) -> None:

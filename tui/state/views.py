@@ -21,6 +21,10 @@ class View:
     """What kind of number it is, which decides its colours and how it is written."""
     by_action: bool = False
     """Whether each cell shows a value for each action."""
+    keeps_numbers: bool = False
+    """Whether it scrolls sooner than drop them."""
+    symbol: str = "U"
+    """For where the title is too long."""
     needs_truth: bool = False
     is_truth: bool = False
     """Whether it shows the exact answer, and nothing of the learner."""
@@ -33,12 +37,14 @@ def _estimated(reading: Reading) -> Bools:
 
 VIEWS = {
     "utilities": View("utility", lambda r: r.u, _estimated),
-    "q": View("Q", lambda r: r.u, _estimated, by_action=True),
+    "numbers": View("utility", lambda r: r.u, _estimated, keeps_numbers=True),
+    "q": View("Q", lambda r: r.u, _estimated, by_action=True, symbol="Q"),
     "error": View(
         "estimate - truth",
         lambda r: r.errors,
         lambda r: _estimated(r) & r.has_error,
         scale="difference",
+        symbol="error",
         needs_truth=True,
     ),
     "visits": View("visits", lambda r: r.n.astype(float), lambda r: r.n > 0, scale="count"),

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from rl_core.learning.explanation import Piece
 from rl_core.learning.recording.notation import place_of, symbol
 from rl_core.learning.recording.terms import ARITHMETIC, Term
 from rl_core.numbers import brief
@@ -15,19 +16,34 @@ _BINDS = {"+": SUM, "-": SUM, "×": PRODUCT, "/": PRODUCT, "^": POWER}
 
 
 class Formula(NamedTuple):
-    symbols: str
-    working: str = "{}"
-    numbers: tuple[float, ...] = ()
+    pieces: tuple[Piece, ...]
+    numbers: tuple[float, ...]
     binds: int = ATOM
-    read: tuple[int, ...] = ()
-    """The states whose entries it has."""
+
+    @classmethod
+    def of(cls, symbol: str, number: float, read: tuple[int, ...] = ()) -> "Formula":
+        return cls((Piece(symbol, read=read),), (float(number),))
+
+    @property
+    def symbols(self) -> str:
+        return "".join(piece.symbol for piece in self.pieces)
+
+    @property
+    def working(self) -> str:
+        return "".join(piece.working for piece in self.pieces)
+
+    @property
+    def read(self) -> tuple[int, ...]:
+        """The states whose entries it has."""
+        return tuple(dict.fromkeys(state for piece in self.pieces for state in piece.read))
+
+    def between(self, before: Piece, *after: Piece) -> "Formula":
+        return self._replace(pieces=(before, *self.pieces, *after))
 
     def within(self, binds: int) -> "Formula":
         if self.binds >= binds:
             return self
-        return self._replace(
-            symbols=f"[ {self.symbols} ]", working=f"[ {self.working} ]", binds=ATOM
-        )
+        return self.between(Piece.sign("[ "), Piece.sign(" ]"))._replace(binds=ATOM)
 
 
 class Writer:
@@ -39,12 +55,11 @@ class Writer:
         if term.entry and not term.parts:
             place = place_of(term.entry, self._model)
             read = () if place.state is None else (place.state,)
-            return Formula(str(place), numbers=(float(term),), read=read)
+            return Formula.of(str(place), term, read)
         if not term.parts or (term.name in self._folded and not is_whole):
-            return Formula(symbol(term.name) or brief(term, 6), numbers=(float(term),))
+            return Formula.of(symbol(term.name) or brief(term, 6), term)
         if term.operation == "minus":
-            inner = self.formula(term.parts[0]).within(PRODUCT)
-            return inner._replace(symbols=f"-{inner.symbols}", working=f"-{inner.working}")
+            return self.formula(term.parts[0]).within(PRODUCT).between(Piece.sign("-"))
         if term.operation not in ARITHMETIC:
             return self._over_many(term)
         left, right = term.parts
@@ -54,7 +69,7 @@ class Writer:
             return self.formula(right)
         if not is_whole and self._is_long_sum(term):
             long, short = sorted(term.parts, key=lambda part: -part.size)
-            rest = Formula("Σ", numbers=(float(long),), read=self._states_in(long))
+            rest = Formula.of("Σ", long, self._states_in(long))
             return _joined(rest, "+", self.formula(short))
         return _joined(self.formula(left), term.operation, self.formula(right))
 
@@ -63,7 +78,7 @@ class Writer:
         entries = [part.entry for part in term.parts if part.entry and not part.parts]
         if len(entries) < len(term.parts):
             winner = self.formula(term.parts[0]).within(ATOM)
-            return winner._replace(symbols=f"{term.operation} {winner.symbols}")
+            return winner.between(Piece(f"{term.operation} ", ""))
         places = [place_of(entry, self._model) for entry in entries]
         read = tuple(place.state for place in places if place.state is not None)
         rows = {(entry.table, entry.keys[:-1]) for entry in entries}
@@ -72,7 +87,7 @@ class Writer:
             symbols = f"{term.operation} {places[0]._replace(keys=(*places[0].keys[:-1], '·'))}"
         else:
             symbols = f"{term.operation}({', '.join(sorted(map(str, places)))})"
-        return Formula(symbols, numbers=(float(term),), read=read)
+        return Formula.of(symbols, term, read)
 
     def _is_nothing(self, term: Term) -> bool:
         """The 0 that starts a sum, or an exit's own entry: its utility comes with the reward."""
@@ -109,14 +124,10 @@ def _joined(left: Formula, sign: str, right: Formula) -> Formula:
         in_numbers = " " if right.working[0] == "[" else "×"
     elif sign == "^":
         between = in_numbers = sign
-        left = left._replace(working=f"({left.working})") if left.numbers[0] < 0 else left
-    return Formula(
-        left.symbols + between + right.symbols,
-        left.working + in_numbers + right.working,
-        left.numbers + right.numbers,
-        binds,
-        left.read + right.read,
-    )
+        if left.numbers[0] < 0:
+            left = left.between(Piece("", "("), Piece("", ")"))
+    pieces = (*left.pieces, Piece(between, in_numbers), *right.pieces)
+    return Formula(pieces, left.numbers + right.numbers, binds)
 
 
 def names_to_fold(terms: Collection[Term]) -> dict[str, Term]:

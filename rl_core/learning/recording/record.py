@@ -104,9 +104,10 @@ class Record:
         if not isinstance(write.new, Term):
             return changed(str(place), place.state, write.old, write.new)
         formula = writer.formula(write.new, is_whole=write.new.size <= LONGEST)
-        read = tuple(dict.fromkeys(formula.read))
         parts = formula.symbols, formula.working, formula.numbers
-        return Update(str(place), *parts, float(write.new), place.state, read)
+        return Update(
+            str(place), *parts, float(write.new), place.state, formula.read, formula.pieces
+        )
 
     def _definition(self, term: Term, writer: Writer) -> str:
         name, text = symbol(term.name), writer.formula(term, is_whole=True).symbols

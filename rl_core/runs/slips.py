@@ -1,0 +1,32 @@
+"""Which moves were slips. The loop keeps no actions, for speed, so the seed's luck is asked."""
+
+from rl_core.runs import luck
+from rl_core.runs.moving import mover_of
+from rl_core.runs.run import Run
+from rl_core.runs.seeded import SeededRun
+from rl_core.worlds.model import Model
+
+
+def is_slip(model: Model, s: int, a: int, outcome: int) -> bool:
+    """An outcome that a cell defines for itself is no slip, wherever it leads."""
+    is_usual = model.chances[0, :, outcome].any()
+    return model.headings[model.kind[s]][outcome] != model.actions[a] and bool(is_usual)
+
+
+def slips_in(run: Run) -> list[bool]:
+    """For each move of the run's `path`. A given trial names no actions, so it has none."""
+    model = run.world.model
+    if not (isinstance(run, SeededRun) and run.world.noise):
+        return [False] * len(run.path)
+    outcomes, found = mover_of(model).outcome_lists, dict[tuple[int, int, int], bool]()
+
+    def slipped(way: int, band: int) -> bool:
+        s, outcome = divmod(way, model.n_outcomes)
+        key = model.kind.item(s), outcome, band
+        if key not in found:
+            causes = (a for a, by_band in enumerate(outcomes[s]) if by_band[band] == outcome)
+            found[key] = all(is_slip(model, s, a, outcome) for a in causes)
+        return found[key]
+
+    stream = luck.stream(model, run.seed, run.moves - len(run.path) + 1)
+    return [slipped(way, band) for way, (_, _, band, _) in zip(run.path, stream, strict=False)]

@@ -1,0 +1,74 @@
+"""The sums behind the values of the cell under the cursor."""
+
+import numpy as np
+
+from rl_core.exact.solution import Solution
+from rl_core.learning.backups import backup, true_backup
+from rl_core.learning.learner import Learner
+from rl_core.numbers import fixed
+from rl_core.runs.reading import Reading
+from tui.draw.canvas import Box, Canvas, Line, Span
+from tui.draw.equation import equation
+from tui.draw.panel import Panel
+
+
+def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
+    """Each action's value, and the sum behind it if each can have a row."""
+    theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
+    if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
+        return []
+    if not reading.has_utilities or reading.weights.dtype != bool:
+        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(reading.chances[s]))
+        return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
+    if not panel.truth and reading.q is None:
+        return []  # these would come from the true chances
+    if panel.board.is_random and panel.truth:  # nothing chooses by the actions' values
+        update = true_backup(model, s, reading.chances[s], reading.u)
+        said = f"{update.target} is {fixed(reading.u[s])}. By its neighbours, it should be:"
+        return [[(said, theme.text)], *equation(canvas, update, box.width, box.height - 1, "=")]
+    tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
+    if tries is not None and reading.n[s] and not tries.any():
+        tries = None  # this learner does not count them
+    for a in range(model.n_actions):
+        value, working = _working(run.learner, reading, panel.truth, s, a)
+        if tries is not None and tries[a] == 0:
+            working = "as it began"
+        if reading.optimistic is not None and reading.optimistic[s, a]:
+            working = "= R+, still optimistic"
+        ink = theme.accent.strong() if reading.best[s, a] else theme.text
+        heads.append((f"Q {model.arrow(a)} {fixed(value):>7} ", ink))
+        spans = [heads[-1], (working, theme.text)]
+        if canvas.measure(spans) > box.width:  # half a sum would mislead
+            spans[1] = (working.rpartition("=")[0] if working.count("=") else "", theme.text)
+        note = "" if tries is None else f"tried {tries[a]:,.0f}"
+        gap = min(box.width, 78) - canvas.measure(spans) - len(note)
+        lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])
+    if len(lines) <= box.height:
+        return lines
+    padded = [(text.ljust(14), ink) for text, ink in heads]
+    across = box.width // 14
+    return [
+        *(padded[at : at + across] for at in range(0, len(padded), across)),
+        lines[int(reading.best[s].argmax())],
+    ]
+
+
+def _working(
+    learner: Learner, reading: Reading, truth: Solution | None, s: int, a: int
+) -> tuple[float, str]:
+    model, known, only = reading.model, learner.read_cell(s), np.eye(reading.model.n_actions)[a]
+    if reading.q is None or learner.knows_the_answer:
+        total = true_backup(model, s, only, reading.u)
+        return total.value, f"= {total.filled_in()}"
+    value = float(reading.q[s, a])
+    if known.chances and known.rewards is not None:
+        total = backup(model, s, "", known.rewards[a], known.chances[a], reading.u)
+        # A planned value can be a sweep behind its sum.
+        return value, f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
+    if not truth or known.worth is None:
+        return value, ""
+    worth = np.zeros(model.n_states)
+    for s2 in model.dest[s].tolist():
+        worth[s2] = reading.u[s2] if model.is_exit[s2] else learner.read_cell(s2).worth
+    total = true_backup(model, s, only, worth)
+    return value, f"aims at {fixed(total.value)} = {total.filled_in()}"

@@ -1,0 +1,82 @@
+"""The arrows of a large cell, each at the edge that it points to."""
+
+from rl_core.worlds.directions import ARROW_OF, STAY, STEP_OF
+from tui.draw.big import triangle
+from tui.draw.board import Board
+from tui.draw.canvas import Box, Canvas
+from tui.draw.theme import Ink, Theme
+
+SOLID, HOLLOW, SMALL = (
+    dict(zip(STEP_OF, glyphs, strict=True)) for glyphs in ("▲◥▶◢▼◣◀◤●", "△◹▷◿▽◺◁◸○", "▴◥▸◢▾◣◂◤○")
+)
+AS_WRONG = str.maketrans({ARROW_OF[action]: glyph for action, glyph in HOLLOW.items()})
+"""An arrow that is not the best is hollow."""
+LIKELY, UNLIKELY = 0.5, 0.02
+
+
+def arrow_depth(theme: Theme, box: Box) -> int:
+    """In columns. At 1, an arrow is one character."""
+    if not theme.blocks or box.width < 16 or box.height < 6:
+        return 1
+    return 4 if box.width >= 25 and box.height >= 9 else 3
+
+
+def arrow_ink(theme: Theme, board: Board, s: int, ink: Ink) -> Ink:
+    if board.turned[s]:
+        return theme.selected
+    if board.wrong[s] and theme.ascii:  # which has no hollow arrows
+        return ink.inverted()
+    return ink if board.is_random or not board.known[s] else ink.strong()
+
+
+def draw_compass(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
+    actions, bits = board.world.actions, board.arrows.item(s)
+    is_undecided = bits == len(board.arrow_texts) - 1 and len(actions) >= 4
+    pen = arrow_ink(canvas.theme, board, s, ink)
+    for a, action in enumerate(actions):
+        is_best = bool(bits >> a & 1)
+        if board.chances is not None and bits and (chance := board.chances[s, a]) >= UNLIKELY:
+            _draw_arrow(
+                canvas, box, action, SOLID if chance > LIKELY else SMALL, pen if is_best else ink
+            )
+            _draw_chance(canvas, box, action, chance, ink)
+        elif is_best:
+            glyphs = (
+                SMALL if board.is_random or is_undecided else HOLLOW if board.wrong[s] else SOLID
+            )
+            _draw_arrow(canvas, box, action, glyphs, pen)
+
+
+def _draw_arrow(canvas: Canvas, box: Box, action: str, glyphs: dict[str, str], ink: Ink) -> None:
+    depth = arrow_depth(canvas.theme, box)
+    if glyphs is SMALL and depth > 1:
+        glyphs, depth = SOLID, 1
+    rows = (
+        [glyphs[action]]
+        if depth == 1 or action == STAY
+        else triangle(action, depth, glyphs is HOLLOW)
+    )
+    # At the very edge, a large dark arrow would look like a bite out of the cell.
+    inside = box.inset(left=depth > 1, right=depth > 1)
+    x, y = _spot(inside, action, len(rows[0]), len(rows))
+    for row, text in enumerate(rows, y):
+        canvas.put(x + len(text) - len(text.lstrip()), row, text.strip(), ink)
+
+
+def _draw_chance(canvas: Canvas, box: Box, action: str, chance: float, ink: Ink) -> None:
+    """Beside an arrow that points up or down, and under one that points sideways."""
+    (dx, dy), depth, text = STEP_OF[action], arrow_depth(canvas.theme, box), f"{chance:.0%}"
+    if box.width < 9 or box.height < 4 or bool(dx) == bool(dy):
+        return
+    x, y = _spot(box, action, len(text) if dx else 1, 1)
+    canvas.put(x if dx else x + depth, y + (depth + 1) // 2 + (depth == 4) if dx else y, text, ink)
+
+
+def _spot(box: Box, action: str, width: int, height: int) -> tuple[int, int]:
+    """The top left corner of something this large, on the action's side of the cell."""
+    dx, dy = STEP_OF[action]
+    if action == STAY:  # the number has the middle
+        return box.x + box.width // 4, box.bottom - 1
+    x = ((box.width - 1) // 2 - width // 2, box.width - width, 0)[dx]
+    y = ((box.height - 1) // 2 - height // 2, 0, box.height - height)[dy]
+    return box.x + x, box.y + y

@@ -1,0 +1,123 @@
+"""What is written on the ground: the start, cliffs and lettered cells, the agent and the cursor."""
+
+from itertools import groupby
+
+import numpy as np
+
+from rl_core.arrays import Ints
+from rl_core.worlds.directions import Cell, cell_name
+from rl_core.worlds.marks import START, Special, mark_text
+from rl_core.worlds.world import World
+from tui.draw.big import enlarged
+from tui.draw.board import Board
+from tui.draw.canvas import Box, Canvas
+from tui.draw.compass import arrow_depth
+from tui.draw.geometry import Point, Window, has_sides_only
+from tui.draw.ground import GLYPH_OF, Ground
+from tui.draw.small_cells import stamp
+from tui.draw.theme import Ink, Theme
+
+
+def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> None:
+    """Those in a row are one band, with one label."""
+    world, ink, sign = window.world, canvas.theme.hazard.strong(), GLYPH_OF[Ground.CLIFF]
+    cells = window.cells_where(grounds == Ground.CLIFF)
+    for _, run in groupby(enumerate(cells), lambda at: (at[1][0] - at[0], at[1][1], world[at[1]])):
+        band = [cell for _, cell in run]
+        box = window.box(band[0])
+        box = box._replace(width=window.box(band[-1]).right - box.x)
+        cost = mark_text(world.reward_of(world.cells[str(world[band[0]])]))
+        if not canvas.theme.colours:
+            canvas.fill(box, ink, sign)
+        elif window.size.has_gaps:
+            canvas.fill(box, ink)
+        forms = (
+            f" {sign} cliff: {cost}, and back to the start ",
+            f" {sign} cliff {cost} ",
+            cost,
+            sign,
+        )
+        canvas.centre(box, box.height // 2, next(f for f in forms if len(f) <= box.width), ink)
+
+
+def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
+    """In cells with room for nothing more."""
+    world, (rows, columns) = window.world, window.part
+    corner = (hub[0], hub[1] + 1) if window.size.height > 1 else (0, 0)
+    if START in world.marks:
+        stamp(
+            canvas, window, corner, np.where(np.isin(window.states, world.model.starts), START, "")
+        )
+    lettered = {k: v for k, v in world.cells.items() if k in world.marks and not v.back_to_start}
+    if lettered:
+        marks = np.array([row[columns] for row in world.grid[rows]], dtype=object)
+    for letter, special in lettered.items():
+        letters = np.where(marks == letter, canvas.safe(letter)[0], "")
+        stamp(canvas, window, corner, letters, _ink_of(canvas.theme, world, special))
+
+
+def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
+    """In the top right corner."""
+    world, special, margin = board.world, board.world.special(cell), _margin(board, box)
+    tag = _tag(world, cell, (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin)
+    tag += "*" * (cell in board.pins)
+    own_ink = special and _ink_of(canvas.theme, world, special)
+    canvas.put(box.right - margin - canvas.measure(tag), box.y, tag, own_ink or ink.strong())
+
+
+def _tag(world: World, cell: Cell, room: int) -> str:
+    """As much of the cell's meaning as fits. A' is where the jump from A lands."""
+    special, letter = world.special(cell), str(world[cell])
+    if letter == START:
+        return "start" if room >= 5 else START
+    if special is None:
+        jumps = (name for name, other in world.cells.items() if other.jump_to == cell)
+        return next((f"{name}'" for name in jumps if name in world.marks), "")
+    if (reward := _own_reward(special)) is None:
+        return letter
+    paid = letter + mark_text(reward)
+    forms = [f"{paid} to {cell_name(special.jump_to)}"] if special.jump_to else []
+    return next((form for form in (*forms, paid) if len(form) <= room), letter)
+
+
+def _own_reward(special: Special) -> float | None:
+    """The largest, if its outcomes have rewards of their own."""
+    rewards = (special.reward, *(outcome.reward for outcome in special.outcomes))
+    return max((reward for reward in rewards if reward is not None), key=abs, default=None)
+
+
+def _ink_of(theme: Theme, world: World, special: Special) -> Ink | None:
+    reward = _own_reward(special)
+    if reward is None or reward == world.step_reward or special is world.cells.get(START):
+        return None
+    return theme.goal if reward > world.step_reward else theme.hazard
+
+
+def _margin(board: Board, box: Box) -> int:
+    """Slanting arrows have the corners."""
+    return int(box.width >= 10 or (box.width >= 7 and not has_sides_only(board.world)))
+
+
+def draw_agent(canvas: Canvas, box: Box, board: Board) -> None:
+    """In the top left corner."""
+    is_large = (
+        arrow_depth(canvas.theme, box) == 4 and board.sides is None and has_sides_only(board.world)
+    )
+    is_padded = box.width >= 9 and has_sides_only(board.world)
+    x = box.x + (not has_sides_only(board.world) and box.width >= 7)
+    for y, row in enumerate(enlarged("@") if is_large else ["@"], box.y):
+        canvas.put(x, y, f" {row} " if is_padded else row, canvas.theme.agent)
+
+
+def draw_cursor(canvas: Canvas, box: Box, has_gaps: bool) -> None:
+    """It covers no text: it frames the cell if there are gaps, and otherwise lights it up."""
+    theme = canvas.theme
+    if not has_gaps:
+        for y in range(box.y, box.bottom):
+            canvas.inks[y][box.x : box.right] = [theme.cursor] * box.width
+        return
+    for y in range(box.y - 1, box.bottom + 1):
+        ends = "╔═╗" if y < box.y else "╚═╝" if y == box.bottom else "║ ║"
+        for x, glyph in enumerate(ends[0] + ends[1] * box.width + ends[2], box.x - 1):
+            if glyph != " " and not canvas.has_text(x, y):
+                canvas.put(x, y, glyph, theme.text.strong())

@@ -1,0 +1,85 @@
+"""A trial's path and the arrows' route, as lines from cell to cell."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from rl_core.worlds.directions import STEP_OF
+from tui.draw.board import Board
+from tui.draw.canvas import Canvas
+from tui.draw.cells import Detail
+from tui.draw.geometry import Point, Window
+from tui.draw.route import Step
+from tui.draw.theme import Pen, Theme
+
+_ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
+# By the sum of a character's arms.
+THIN, HEAVY, DASHED = " │─╰││╭├─╯─┴╮┤┬┼", " ┃━┗┃┃┏┣━┛━┻┓┫┳╋", " ┇┅┗┇┇┏┣┅┛┅┻┓┫┳╋"
+
+
+def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
+    """The route lies on top, unless a trial is under way."""
+    theme = canvas.theme
+    path = [step for step in board.path if not step.slipped], path_glyphs(board, theme), theme.path
+    slips = [step for step in board.path if step.slipped], DASHED, theme.slip
+    route = board.route.steps if board.route else [], HEAVY, theme.route
+    for steps, glyphs, pen in (route, path, slips) if board.is_under_way else (path, slips, route):
+        arms = _arms(board, window, detail.hub, steps)
+        if detail.is_full:
+            arms = {point: which for point, which in arms.items() if window.is_in_a_gap(*point)}
+        _draw(canvas, window, arms, glyphs, pen)
+
+
+def path_glyphs(board: Board, theme: Theme) -> str:
+    """Thin where it has to be told from the route by more than colour, or lies under it."""
+    return THIN if board.route and not (board.is_under_way and theme.colours) else HEAVY
+
+
+def _draw(canvas: Canvas, window: Window, arms: dict[Point, int], glyphs: str, pen: Pen) -> None:
+    area = window.area
+    for (x, y), which in arms.items():
+        if area.x <= x < area.right and area.y <= y < area.bottom:
+            canvas.put(x, y, glyphs[which], pen.over(canvas.inks[y][x]))
+
+
+def _arms(board: Board, window: Window, hub: Point, steps: Iterable[Step]) -> dict[Point, int]:
+    arms: dict[Point, int] = {}
+    for step in set(steps):
+        for here, there in pairwise(_points(_corners(board, window, hub, step))):
+            arms[here] = arms.get(here, 0) | _ARM[there[0] - here[0], there[1] - here[1]]
+            arms[there] = arms.get(there, 0) | _ARM[here[0] - there[0], here[1] - there[1]]
+    return arms
+
+
+def _corners(board: Board, window: Window, hub: Point, step: Step) -> list[Point]:
+    model, s = board.model, step.s
+    here, there = model.cell(s), model.cell(model.dest.item(s, step.outcome))
+    if here not in window and there not in window:
+        return []
+    box, goal = window.box(here), window.box(there)
+    x, y, x2, y2 = box.x + hub[0], box.y + hub[1], goal.x + hub[0], goal.y + hub[1]
+    dx, dy = STEP_OF.get(model.headings[model.kind.item(s)][step.outcome], (0, 0))
+    special = board.world.special(here)
+    if (special and special.jump_to) or not (dx or dy or board.world.wind):
+        return []  # carried off, and not over the cells between
+    if here == there and not (step.slipped and model.bumps[s, step.outcome]):
+        return []
+    ahead = (here[0] + dx, here[1] + dy)
+    cliff = ahead in board.world and board.world.special(ahead)
+    if cliff and cliff.back_to_start:
+        x2, y2 = x + dx * window.size.width, y - dy * window.size.height
+    elif here == there:  # a slip into a wall
+        x2 = (x, box.right - 1, box.x)[dx]
+        y2 = (y, box.y, box.bottom - 1)[dy]
+    elif abs(there[0] - here[0]) > 1:
+        return []
+    # A slanting move turns between the columns, so that it passes through no other cell's hub.
+    middle = (x + x2 + 1) // 2
+    return [(x, y), (middle, y), (middle, y2), (x2, y2)]
+
+
+def _points(corners: list[Point]) -> Iterator[Point]:
+    yield from corners[:1]
+    for (x, y), (x2, y2) in pairwise(corners):
+        dx, dy = (x2 > x) - (x2 < x), (y2 > y) - (y2 < y)
+        for n in range(1, abs(x2 - x) + abs(y2 - y) + 1):
+            yield x + n * dx, y + n * dy

@@ -1,0 +1,75 @@
+"""Ways over the grid: the path that a trial took, and the route along which the arrows lead."""
+
+from typing import NamedTuple
+
+from rl_core.arrays import Ints
+from rl_core.numbers import counted
+from rl_core.runs.run import Run
+from rl_core.runs.slips import slips_in
+from rl_core.worlds.marks import mark_text
+from rl_core.worlds.model import Model
+from rl_core.worlds.world import World
+
+LONGEST_ROUTE = 2000
+
+
+class Step(NamedTuple):
+    s: int
+    outcome: int
+    slipped: bool = False
+
+
+class Route(NamedTuple):
+    steps: list[Step]
+    verdict: str
+    """Its length, or why it reaches no exit."""
+    arrives: bool = False
+
+
+def path_of(run: Run) -> list[Step]:
+    n_outcomes = run.world.model.n_outcomes
+    moves = zip(run.path, slips_in(run), strict=True)
+    return [Step(*divmod(way, n_outcomes), slipped) for way, slipped in moves]
+
+
+def route_of(world: World, arrows: Ints) -> Route | None:
+    """From the start, if every move goes as meant. `arrows` has each state's actions as bits."""
+    model, s = world.model, int(world.model.starts[0])
+    (dest, _, is_exit), n_outcomes = model.lists, model.n_outcomes
+    meant, any_action = _meant_outcomes(model), (1 << model.n_actions) - 1
+    steps, seen = list[Step](), {s}
+    while not is_exit[s] and len(steps) < LONGEST_ROUTE:
+        bits, by_action = arrows.item(s), meant[model.kind.item(s)]
+        onward = {dest[s * n_outcomes + k]: k for a, k in enumerate(by_action) if bits >> a & 1}
+        if not onward or (bits == any_action and len(onward) > 2):
+            return Route(steps, f"ends at {model.name(s)}") if steps else None
+        s2 = next((s2 for s2 in onward if s2 not in seen), next(iter(onward)))
+        steps.append(Step(s, onward[s2]))
+        if s2 in seen:
+            return Route(steps, _why_no_exit(world, s, s2))
+        s = s2
+        seen.add(s)
+    if not is_exit[s]:
+        return Route(steps, f"over {counted(len(steps), 'move')}")
+    is_worse = model.payoff[s] < model.payoff[model.is_exit].max()
+    where = f" to {mark_text(model.payoff[s])}" if is_worse else ""
+    return Route(steps, counted(len(steps), "move") + where, arrives=True)
+
+
+def _why_no_exit(world: World, s: int, s2: int) -> str:
+    if not world.model.is_exit.any():
+        return f"stays at {world.model.name(s)}" if s == s2 else "a loop"
+    if world.noise or world.gusts:
+        return f"needs a {'slip' if world.noise else 'gust'}"
+    return f"stuck at {world.model.name(s)}"
+
+
+def _meant_outcomes(model: Model) -> list[list[int]]:
+    """[kind][action]: the outcome that goes the action's way, or else its likeliest."""
+    return [
+        [
+            max(range(len(row)), key=lambda k: (row[k] > 0 and headings[k] == action, row[k]))
+            for action, row in zip(model.actions, chances, strict=True)
+        ]
+        for headings, chances in zip(model.headings, model.chances.tolist(), strict=True)
+    ]
