@@ -41,15 +41,14 @@ def triangle(direction: str, depth: int, is_hollow: bool) -> list[str]:
     """One that points this way, `depth` half blocks from its tip to its base."""
     dx, dy = STEP_OF[direction]
     if dx and dy:
-        pixels = np.tri(depth + 1, dtype=bool)[::-dy, ::-dx]
+        pixels = np.tri(depth + 1, dtype=bool)
+        if is_hollow:
+            pixels[:-1, 1:] = False
+        pixels = pixels[::-dy, ::-dx]
     else:
-        up = abs(np.arange(1 - depth, depth)) <= np.arange(depth)[:, None]
+        inward = np.arange(depth)[:, None] - abs(np.arange(1 - depth, depth))
+        up = inward == 0 if is_hollow else inward >= 0
         pixels = up[::dy] if dy else up.T[:, ::-dx]
-    if is_hollow:
-        around = np.pad(pixels, 1)
-        pixels = pixels & ~(
-            around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
-        )
     clear = (dy > 0, dy < 0) if len(pixels) % 2 else (dy != 0,) * 2  # of the cell's edge
     return _in_half_blocks(np.pad(pixels, (tuple(map(int, clear)), (0, 0))))
 

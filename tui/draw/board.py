@@ -75,6 +75,11 @@ class Board:
         is_count = self.view.scale == "count"
         return count_scale(max(largest, 10)) if is_count else difference_scale(largest)
 
+    @property
+    def has_slipped(self) -> bool:
+        """In the last move."""
+        return bool(self.path) and self.path[-1].slipped
+
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
         self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))

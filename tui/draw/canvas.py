@@ -84,12 +84,9 @@ class Canvas:
             x = self.put(x, box.y + row, text, ink, box.right - x)
 
     def centre(self, box: Box, row: int, text: str, ink: Ink) -> None:
-        """On the box's middle column, if the box has that row and the whole text fits."""
+        """In the middle, if the box has that row and the whole text fits."""
         if text and 0 <= row < box.height and len(text) <= box.width:
-            x = max(
-                (box.width - 1) // 2 - len(text) // 2 + (box.width % 2 == len(text) % 2 == 0), 0
-            )
-            self.put(box.x + x, box.y + row, text, ink)
+            self.put(box.x + (box.width - len(text)) // 2, box.y + row, text, ink)
 
     def shortened(self, text: str, room: int) -> str:
         """By whole words, as half of one may mean something else."""

@@ -44,24 +44,30 @@ def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detai
     compass = size.has_gaps and (height >= 4 or not (notes and board.truth is not None))
     digits = board.digits
     if width < 11 and not are_asked_for:
-        digits = 1 if board.scale.reach >= 10 else 2 if width < 7 else digits
+        digits = 1 if board.scale.reach >= 5 else 2 if width < 7 else digits
     hub = max((width - 1) // 2, 1), (height - 1) // 2 if compass or not numbers else 0
     return Detail(numbers, digits, notes, compass, size.gaps[0] == 2 and height <= 4, hub)
 
 
 def draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
-    theme, depth = canvas.theme, arrow_depth(canvas.theme, box)
+    _draw_numbers(canvas, box, board, s, ink, detail)
     if detail.compass:
         draw_compass(canvas, box, board, s, ink)
+    elif not board.is_random:
+        canvas.centre(box, 0, *_arrows_in_a_row(canvas.theme, board, s, box.width - 2, ink))
+
+
+def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
+    theme, depth = canvas.theme, arrow_depth(canvas.theme, box)
+    if detail.compass:
         row, room = detail.hub[1], box.width - 2 * (depth + (depth > 1))
     else:
-        canvas.centre(box, 0, *_arrows_in_a_row(theme, board, s, box.width - 2, ink))
         row, room = 1, box.width - 1
     number, plain = _number(board, s, room, detail.digits), ink.strong() if board.known[s] else ink
     number_ink = board.marks.ink(theme, s) or plain
     note = _note(board, s, box, ink, detail.digits) if detail.notes else ("", ink)
     if box.height > row + 1 and (other := _other_action_written(board, s, box.width)):
-        number_ink, note = plain, (other, theme.written)
+        note, number_ink = (other, number_ink), plain
     large = enlarged(_number(board, s, 6, detail.digits)) if depth == 4 else []
     if large and len(large[0]) + 2 <= room:
         for offset, text in enumerate(large, -1):
@@ -93,15 +99,15 @@ def _other_action_written(board: Board, s: int, room: int) -> str:
 
 def _padded(text: str, room: int) -> str:
     """A line stops short of a number, or it would read as a minus."""
-    return f" {text} " if text and len(text) + 2 <= room + 1 else text
+    return f" {text} " if text and len(text) + 2 <= room else text
 
 
 def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) -> Span:
     text = board.arrow_texts[board.arrows[s]]
     if board.chances is not None and len(text) == 1 and room >= 4:
         text += f"{board.chances[s].max():.0%}"
-    elif len(text) > room or (board.is_random and room < 5):
-        text = "" if board.is_random else one_glyph(text, board.model.n_actions)
+    elif len(text) > room:
+        text = one_glyph(text, board.model.n_actions)
     if board.wrong[s]:
         text = text.translate(AS_WRONG)
     return text, arrow_ink(theme, board, s, ink)

@@ -68,7 +68,7 @@ def fit(world: World, width: int, height: int, least: CellSize = DOT) -> CellSiz
     for gaps in ((2, 1), (1, 1), (0, 0)):
         w, h = (width + gaps[0]) // world.width, (height + gaps[1]) // world.height
         w = min(w, 4 if h == 1 else round(3.3 * h))
-        size = CellSize(w, min(h, (w + 1) // 2 if w > 4 else w - 1))
+        size = CellSize(w, min(h, (w + 1) // 2 if w > 4 else w - 1 + (world.height == 1)))
         if size.gaps >= gaps:
             break
     if least == DOT:

@@ -109,8 +109,10 @@ def _mark_small_cells(canvas: Canvas, board: Board, window: Window, detail: Deta
         ink, cell = board.marks.ink(canvas.theme, s), model.cell(s)
         if ink and cell in window and not model.is_exit[s]:
             box = window.box(cell)
-            canvas.inks[box.y + detail.hub[1]][box.x : box.right] = [ink] * box.width
+            x, y = box.x + detail.hub[0], box.y + detail.hub[1]
+            reach = board.marks.is_in_the_equation(s) and box.width >= 3
+            canvas.inks[y][x - reach : x + reach + 1] = [ink] * (1 + 2 * reach)
     if board.agent is not None and model.cell(board.agent) in window:
         box = window.box(model.cell(board.agent))
         x, y = box.x + detail.hub[0] - bool(model.is_exit[board.agent]), box.y + detail.hub[1]
-        canvas.put(x, y, "@", canvas.theme.agent)
+        canvas.put(x, y, "@", labels.agent_ink(canvas.theme, board))

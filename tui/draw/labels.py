@@ -59,7 +59,9 @@ def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
 def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
     """In the top right corner."""
     world, special, margin = board.world, board.world.special(cell), _margin(board, box)
-    tag = _tag(world, cell, (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin)
+    room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
+    has_arrows = board.arrows[board.model.state(cell)]
+    tag = _tag(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
     tag += "*" * (cell in board.pins)
     own_ink = special and _ink_of(canvas.theme, world, special)
     canvas.put(box.right - margin - canvas.measure(tag), box.y, tag, own_ink or ink.strong())
@@ -69,7 +71,7 @@ def _tag(world: World, cell: Cell, room: int) -> str:
     """As much of the cell's meaning as fits. A' is where the jump from A lands."""
     special, letter = world.special(cell), str(world[cell])
     if letter == START:
-        return "start" if room >= 5 else START
+        return "start" if room >= 6 else START
     if special is None:
         jumps = (name for name, other in world.cells.items() if other.jump_to == cell)
         return next((f"{name}'" for name in jumps if name in world.marks), "")
@@ -106,7 +108,13 @@ def draw_agent(canvas: Canvas, box: Box, board: Board) -> None:
     is_padded = box.width >= 9 and has_sides_only(board.world)
     x = box.x + (not has_sides_only(board.world) and box.width >= 7)
     for y, row in enumerate(enlarged("@") if is_large else ["@"], box.y):
-        canvas.put(x, y, f" {row} " if is_padded else row, canvas.theme.agent)
+        canvas.put(x, y, f" {row} " if is_padded else row, agent_ink(canvas.theme, board))
+    if board.has_slipped and is_padded and box.height >= 4:
+        canvas.put(box.x, box.bottom - 1, "slip", canvas.theme.slipped)
+
+
+def agent_ink(theme: Theme, board: Board) -> Ink:
+    return theme.slipped if board.has_slipped else theme.agent
 
 
 def draw_cursor(canvas: Canvas, box: Box, has_gaps: bool) -> None:

@@ -90,6 +90,7 @@ def _marks(
                 ("read" * is_read, theme.read),
             ],
         ),
+        (len(marks.written) > 1 and has_glyphs, [("also changed", theme.also_written)]),
         (any(step.slipped for step in board.path) and has_glyphs, mark("┅", theme.slip, "slip")),
         (board.wrong.any() and has_glyphs, mark("▷", wrong_ink, "not best")),
         (any(world.wind), mark("↑", theme.accent, "wind")),

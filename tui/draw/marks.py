@@ -22,6 +22,9 @@ class Marks:
     def states(self) -> list[int]:
         return [*self.read, *self.written]
 
+    def is_in_the_equation(self, s: int) -> bool:
+        return s == self._own or s in self.read
+
     def is_read(self, s: int) -> bool:
         """A cell that the update both read and wrote counts as written."""
         return s in self.read and s != self._own
@@ -29,7 +32,9 @@ class Marks:
     def ink(self, theme: Theme, s: int) -> Ink | None:
         if self.is_read(s):
             return theme.read
-        return theme.written if s in self.written else None
+        if s not in self.written:
+            return None
+        return theme.written if s == self._own else theme.also_written
 
     def ink_of_action(self, theme: Theme, s: int, arrow: str, is_best: bool) -> Ink | None:
         """A symbol with no arrow, such as U(1,2) or max Q((1,2),·), stands for the best action."""

@@ -87,12 +87,15 @@ def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
     if count > 1 and not _settings(lab) and shows_chart(scenario):
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
-    words = body.inset(top=body.height - rows)
-    room = body.inset(bottom=rows + (body.height >= 18 and (count == 1 or body.height >= 22)))
-    below = MIN_CHART_ROWS if count == 1 or shows_chart(scenario) else 0
-    view = VIEWS[scenario.view]
+    view, has_air = VIEWS[scenario.view], body.height >= (18 if count == 1 else 22)
     least = least_size(scenario.world, view, view.by_action)
-    return arrange(room, scenario.world, count, least, None if _settings(lab) else below), words
+    below = None if _settings(lab) else MIN_CHART_ROWS * (count == 1 or shows_chart(scenario))
+    airy = arrange(body.inset(bottom=rows + has_air), scenario.world, count, least, below)
+    if airy.size.height < 3 and rows == 4 and not _settings(lab):
+        tight = arrange(body.inset(bottom=3), scenario.world, count, least, below)
+        if tight.size.height > airy.size.height:  # flat cells are worse than no air
+            return tight, body.inset(top=body.height - 3)
+    return airy, body.inset(top=body.height - rows)
 
 
 def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:

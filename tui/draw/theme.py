@@ -61,11 +61,14 @@ class Theme:
     selected: Ink = MARKED
     cursor: Ink = MARKED
     agent: Ink = MARKED
+    slipped: Ink = MARKED
+    """The agent, just after a slip."""
     written: Ink = MARKED
+    also_written: Ink = BOLD
     read: Ink = MARKED
     written_term: Ink = BOLD
     read_term: Ink = PLAIN
-    """Those four mark an update's cells on the grid, and their terms in its equation."""
+    """Those five mark an update's cells on the grid, and their terms in its equation."""
     wall: Ink = PLAIN
     empty: tuple[Ink, Ink] = (PLAIN, PLAIN)
     """Cells with no estimate yet, chequered where no gaps part them."""
@@ -134,7 +137,9 @@ def _in_16_colours(abilities: Abilities, light: bool) -> Theme:
         selected=Ink(paper, pen),
         cursor=Ink(paper, pen),
         agent=Ink(0, 7),
+        slipped=Ink(15, 1),
         written=Ink(0, 3),
+        also_written=Ink(11, 0),
         read=Ink(13, 0, True),
         written_term=Ink(0, 3) if light else Ink(11, 0),
         read_term=Ink(13, 0),
@@ -166,7 +171,9 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         selected=selected,
         cursor=selected,
         agent=Ink(16, 231, True),
+        slipped=Ink(16, 209, True),
         written=Ink(16, 226, True),
+        also_written=Ink(226, 16, True),
         read=Ink(16, 213, True),
         written_term=Ink(16, 226) if light else Ink(226, paper, True),
         read_term=Ink(16, 213) if light else Ink(213, paper, True),
