@@ -149,13 +149,17 @@ class Board:
         self.arrows = np.where(
             where & ~(self.model.is_exit | self._jumps()), as_bits(values.best), 0
         )
-        self.is_random = given and self.world.policy in ("random", "neighbours")
+        self.is_random = given and walks_at_random(self.world)
 
     def _jumps(self) -> Bools | bool:
         """Where there is no choice to show, as every action leads to the same cell."""
         if not any(special.jump_to for special in self.world.cells.values()):
             return False
         return np.asarray((self.model.dest == self.model.dest[:, :1]).all(axis=1))
+
+
+def walks_at_random(world: World) -> bool:
+    return world.policy in ("random", "neighbours")
 
 
 def share_one_scale(boards: Sequence[Board]) -> None:

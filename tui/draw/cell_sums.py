@@ -22,10 +22,12 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
         return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
     if not panel.truth and reading.q is None:
         return []  # these would come from the true chances
-    if panel.board.is_random and panel.truth:  # nothing chooses by the actions' values
-        update = true_backup(model, s, reading.chances[s], reading.u)
-        said = f"{update.target} is {fixed(reading.u[s])}. By its neighbours, it should be:"
-        return [[(said, theme.text)], *equation(canvas, update, box.width, box.height - 1, "=")]
+    if panel.check:  # nothing chooses by the actions' values
+        said = f"{panel.check.target} is {fixed(reading.u[s])}. By its neighbours, it should be:"
+        return [
+            [(said, theme.text)],
+            *equation(canvas, panel.check, box.width, box.height - 1, "="),
+        ]
     tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
     if tries is not None and reading.n[s] and not tries.any():
         tries = None  # this learner does not count them

@@ -35,15 +35,15 @@ class Detail(NamedTuple):
 def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detail:
     world, view = board.world, board.view
     width, height = size.width - size.gaps[0], size.height - size.gaps[1]
-    are_asked_for = bool(board.cursor) or view.keeps_numbers or view.scale != "utility"
+    are_the_point = view.keeps_numbers or view.scale != "utility"
     numbers = size.suits_numbers(world, panels) or (
-        size.can_hold_numbers and (are_asked_for or not theme.colours)
+        size.can_hold_numbers and (are_the_point or bool(board.cursor) or not theme.colours)
     )
     is_crowded = world.width * world.height * panels > FEW_CELLS or panels > 1
     notes = height >= (5 if is_crowded and not view.keeps_numbers else 3)
     compass = size.has_gaps and (height >= 4 or not (notes and board.truth is not None))
     digits = board.digits
-    if width < 11 and not are_asked_for:
+    if width < 11 and not are_the_point:
         digits = 1 if board.scale.reach >= 5 else 2 if width < 7 else digits
     hub = max((width - 1) // 2, 1), (height - 1) // 2 if compass or not numbers else 0
     return Detail(numbers, digits, notes, compass, size.gaps[0] == 2 and height <= 4, hub)
@@ -123,7 +123,7 @@ def one_glyph(arrows: str, n_actions: int) -> str:
 def _note(board: Board, s: int, box: Box, ink: Ink, digits: int) -> Span:
     badge = board.badges.get(s, "")
     if badge and len(badge) <= box.width:
-        return badge, ink.inverted()
+        return badge, ink.strong()
     if board.truth is None or box.width < 7:
         return "", ink
     if box.width >= LABELLED_TRUTH:

@@ -54,7 +54,7 @@ def _down(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:
 
 def _across(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:
     for block in blocks:
-        if box.width >= COLUMN:
+        if box.width >= COLUMN and (len(block) <= box.height or block is blocks[0]):
             canvas.lines(box._replace(width=COLUMN), block)
             box = box.inset(left=COLUMN + BETWEEN_COLUMNS)
     return box
@@ -81,7 +81,7 @@ def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
         fact("estimate" if reading.optimistic is None else "U+", fixed(reading.u[s]))
     if panel.truth:
         fact("true", fixed(panel.truth.u[s]))
-    if not panel.spec.plans:
+    if not panel.spec.plans and (reading.n.any() or not panel.is_answer):
         fact("visits", f"{reading.n[s]:,}")
     if panel.truth:
         lines += canvas.wrap(

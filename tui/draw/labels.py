@@ -17,6 +17,8 @@ from tui.draw.ground import GLYPH_OF, Ground
 from tui.draw.small_cells import stamp
 from tui.draw.theme import Ink, Theme
 
+PIN = "●"
+
 
 def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> None:
     """Those in a row are one band, with one label."""
@@ -62,9 +64,11 @@ def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> No
     room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
     has_arrows = board.arrows[board.model.state(cell)]
     tag = _tag(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
-    tag += "*" * (cell in board.pins)
     own_ink = special and _ink_of(canvas.theme, world, special)
-    canvas.put(box.right - margin - canvas.measure(tag), box.y, tag, own_ink or ink.strong())
+    x = box.right - margin - canvas.measure(tag)
+    canvas.put(x, box.y, tag, own_ink or ink.strong())
+    if cell in board.pins:
+        canvas.put(x - 1, box.y, PIN, canvas.theme.series[board.pins.index(cell)])
 
 
 def _tag(world: World, cell: Cell, room: int) -> str:

@@ -4,7 +4,9 @@ from rl_core.learning.explanation import Update
 from rl_core.numbers import brief, counted, fixed
 from rl_core.runs.run import Move
 from rl_core.runs.slips import is_slip
-from rl_core.worlds.directions import ARROW_OF, STAY
+from rl_core.worlds.directions import ARROW_OF, STAY, cell_name
+from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.marks import mark_text
 from rl_core.worlds.world import World
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.equation import equation, one_line
@@ -13,6 +15,9 @@ from tui.draw.theme import Theme
 from tui.state import diagnoses
 from tui.state.keymap import Keymap
 from tui.state.lab import Lab
+
+MOST_LISTED = 100
+"""More cells of a trial than any row holds."""
 
 
 def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[Span]:
@@ -75,6 +80,8 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
             advice = [[(way_out, theme.dim)]] if lab.scenario.given else []
             return [*canvas.wrap(panel.error, theme.warning, width), *advice]
         return [[("Solving this world…", theme.dim)]]
+    if not run.moves and lab.scenario.given:
+        return _given_trials(lab.scenario.given.trials, panel.world, theme, rows)
     if not run.moves:
         step, whole = ("one cell", "a sweep") if panel.spec.plans else ("one move", "a trial")
         move, trial, play = keys["move"], keys["trial"], keys["play"]
@@ -97,6 +104,21 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
     if len(main) >= rows:
         return equation(canvas, panel.update, width, rows)
     return [*lines, *main, *_the_rest(canvas, panel, panel.update, width, rows - 1 - len(main))]
+
+
+def _given_trials(trials: list[Trial], world: World, theme: Theme, rows: int) -> list[Line]:
+    model, lines = world.model, list[Line]()
+    listed = trials if len(trials) <= rows else trials[: rows - 1]
+    for number, trial in enumerate(listed, 1):
+        cells = [c if isinstance(c, str) else cell_name(c) for c in trial.cells[:MOST_LISTED]]
+        end = trial.cells[-1]
+        last = model.state(world.cell_named(end) if isinstance(end, str) else end)
+        paid = f"  {mark_text(model.payoff[last])}" if model.is_exit[last] else ""
+        chain = f" {ARROW_OF['right']} ".join(cells)
+        lines.append([(f"{number}. ", theme.dim), (chain, theme.text), (paid, theme.text.strong())])
+    if unlisted := len(trials) - len(listed):
+        lines.append([(f"And {counted(unlisted, 'more trial')}.", theme.dim)])
+    return lines
 
 
 def _the_rest(canvas: Canvas, panel: Panel, main: Update, width: int, rows: int) -> list[Line]:

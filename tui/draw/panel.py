@@ -1,14 +1,16 @@
 """One learner as it stands now, read once for all the parts of a frame."""
 
+from rl_core.learning.backups import true_backup
 from rl_core.learning.explanation import Update
 from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
-from tui.draw.board import Board
+from rl_core.worlds.directions import Cell
+from tui.draw.board import Board, walks_at_random
 from tui.draw.marks import Marks
 from tui.draw.route import path_of
 from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
-from tui.state.views import USUAL_VIEW, VIEWS
+from tui.state.views import VIEWS
 
 
 def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
@@ -46,7 +48,18 @@ class Panel:
         self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
         """Whether its own numbers would give the hidden truth away."""
         self.update = self._main_update()
+        self.check = self._check_at(scenario.cursor)
         self.board = self._board(scenario)
+
+    def _check_at(self, cursor: Cell | None) -> Update | None:
+        """What its neighbours make the cursor's cell worth, under a policy that walks at random."""
+        model, reading = self.world.model, self.reading
+        s = model.state(cursor) if cursor else -1
+        if s < 0 or model.is_exit[s] or not (reading and self.truth and reading.has_utilities):
+            return None
+        if not (reading.passive and walks_at_random(self.world)):
+            return None
+        return true_backup(model, s, reading.chances[s], reading.u)
 
     def _main_update(self) -> Update | None:
         """The one to write out: of the cell that the agent has just left, if there is one."""
@@ -67,14 +80,19 @@ class Panel:
             board.mark_turns(self.timeline.before, self.reading)
         if board.sides is None and (self.is_answer or view.is_truth or not self.reading.passive):
             board.show_route()
-        if self.update and view.scale == "utility" and not view.is_truth:
-            others = self.explanation.updates if len(scenario.learners) == 1 else ()
-            board.marks, board.learns = Marks(self.update, others), not self.is_answer
-        if scenario.view == USUAL_VIEW:
-            board.badges = self.explanation.badges
+        if view.scale == "utility" and not view.is_truth:
+            self._show_update(board, scenario)
         if not self.spec.plans:
             self._show_trial(board, run, scenario)
         return board
+
+    def _show_update(self, board: Board, scenario: Scenario) -> None:
+        if self.check:
+            board.marks, board.learns = Marks(self.check), False
+            return
+        others = self.explanation.updates if self.update and len(scenario.learners) == 1 else ()
+        board.marks, board.learns = Marks(self.update, others), not self.is_answer
+        board.badges = self.explanation.badges
 
     def _show_trial(self, board: Board, run: Run, scenario: Scenario) -> None:
         # Between trials the agent rests where it ended, unless a driver needs to see the start.

@@ -173,7 +173,7 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         agent=Ink(16, 231, True),
         slipped=Ink(16, 209, True),
         written=Ink(16, 226, True),
-        also_written=Ink(226, 16, True),
+        also_written=Ink(16, 230),
         read=Ink(16, 213, True),
         written_term=Ink(16, 226) if light else Ink(226, paper, True),
         read_term=Ink(16, 213) if light else Ink(213, paper, True),
