@@ -32,7 +32,7 @@ def test_a_random_walk_is_the_gamblers_ruin_at_any_discount(discount):
         exits, never, moves = destinations.of(k)
         assert exits == pytest.approx({0: 1 - k / 5, 5: k / 5})
         assert never == 0 and moves == pytest.approx(k * (5 - k))
-    assert destinations.of(5) == ({5: 1}, 0, 0)
+    assert destinations.of(5) == (pytest.approx({5: 1}), 0, 0)
 
 
 @pytest.mark.parametrize("at_the_wall", [[0, 0, 0, 1], [0, 0, 0, 0]], ids=["bumps", "no action"])
@@ -40,8 +40,8 @@ def test_a_trial_that_may_get_stuck_takes_infinitely_many_moves(at_the_wall):
     model = world_of(". S +1", noise=0).model
     assert model.actions == ("up", "right", "down", "left")
     destinations = Destinations(model, np.array([at_the_wall, [0, 3, 0, 1], [1, 1, 1, 1]], float))
-    assert destinations.of(1) == ({2: 0.75}, 0.25, math.inf)
-    assert destinations.of(0) == ({}, 1, math.inf)
+    assert destinations.of(1) == (pytest.approx({2: 0.75}), pytest.approx(0.25), math.inf)
+    assert destinations.of(0) == ({}, pytest.approx(1), math.inf)
 
 
 def test_a_trial_too_long_for_floats_counts_as_never_ending():
