@@ -1,4 +1,8 @@
-"""What is odd about a world or a run, in words."""
+"""What is odd about a world or a run, in words.
+
+A warning says that something is amiss. A remark is only worth knowing, and would stand on the
+screen for a whole run, so only printed reports have those.
+"""
 
 import numpy as np
 
@@ -13,37 +17,12 @@ from tui.names import SOLVED_AT_ONCE
 from tui.state.sight import Sight
 
 
-def _cells(truth: Solution, which: Bools) -> str:
-    states = np.flatnonzero(which).tolist()
-    if len(states) > 2:
-        return counted(len(states), "cell")
-    return " and ".join(map(truth.model.name, states))
-
-
-def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
-    floor, found = ~truth.model.is_exit, []
-    policy = "this policy" if passive else "the best policy"
-    if (unbounded := np.isposinf(truth.u)).any():
-        found.append(
-            f"Unbounded: staying pays for ever, so U is infinite in {_cells(truth, unbounded)}."
-        )
-    if (hopeless := np.isneginf(truth.u)).any():
-        cause = "the map has no exit" if floor.all() else f"{policy} pays costs for ever"
-        found.append(f"Never ends: {cause}, so U is -inf in {_cells(truth, hopeless)}.")
-    if not found and truth.endless[truth.model.starts].any():
-        limit = counted(world.max_moves, "move")
-        found.append(f"Never ends: {policy} may find no exit, and is cut off at {limit}.")
-    if (walled_off := floor & ~truth.reachable).any():
-        found.append(f"Unreachable: no moves lead to {_cells(truth, walled_off)}.")
-    return found
-
-
-def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
-    world, truth, found = run.world, reading.truth, []
-    if run.path and run.move == 0 and not world.model.is_exit[world.model.lists[0][run.path[-1]]]:
-        found.append(f"Cut off after {counted(run.last_length, 'move')}, with no exit reached.")
+def warnings(run: Run, reading: Reading, sight: Sight) -> list[str]:
+    """For the screen."""
+    floor, found = ~run.world.model.is_exit, []
+    if _was_cut_off(run) and not floor.all():
+        found.append(_cut_off(run))
     has_earned = run.trials >= 3 and run.last_return != 0
-    floor = ~world.model.is_exit
     if (
         has_earned
         and reading.has_utilities
@@ -54,13 +33,24 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
         found.append(f"{table} is still all 0, and that is the table that gridlab reads.")
     if reading.diverged:
         found.append("Diverged: some estimates are no longer numbers. Is a step too large?")
+    if sight.shows_truth:
+        found += _warnings_of_truth(reading.truth, reading.passive)
+    return found
+
+
+def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
+    """For a report: the warnings, and then the remarks."""
+    world, found = run.world, warnings(run, reading, sight)
+    if _was_cut_off(run) and not world.model.is_exit.any():
+        found.append(_cut_off(run))
     if reading.off_its_policy:
         found.append("Driven moves are not the policy's, so there is no error to measure.")
     if sight.shows_truth:
-        found += of_truth(world, truth, reading.passive)
+        found += _remarks_on_truth(world, reading.truth, reading.passive)
     if run.spec.plans or reading.is_answer or (reading.passive and not sight.shows_truth):
         return found
     if reading.passive:
+        truth = reading.truth
         skipped = ~world.model.is_exit & truth.reachable & ~truth.visited & (reading.n == 0)
         if skipped.any() and reading.has_error:
             tip = "; 4x3-walk visits all" if world.name == "4x3" else ""
@@ -70,6 +60,62 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
     if checked and metrics.never_ends(world, reading.weights[None])[0]:
         found.append("Never ends: these arrows, followed strictly, may reach no exit.")
     return found
+
+
+def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
+    """For a report: the warnings, and then the remarks."""
+    return _warnings_of_truth(truth, passive) + _remarks_on_truth(world, truth, passive)
+
+
+def _warnings_of_truth(truth: Solution, passive: bool) -> list[str]:
+    model, found = truth.model, []
+    if (unbounded := np.isposinf(truth.u)).any():
+        found.append(
+            f"Unbounded: staying pays for ever, so U is infinite in {_cells(truth, unbounded)}."
+        )
+    if (hopeless := np.isneginf(truth.u)).any():
+        has_exit = model.is_exit.any()
+        cause = f"{_policy(passive)} pays costs for ever" if has_exit else "the map has no exit"
+        found.append(f"Never ends: {cause}, so U is -inf in {_cells(truth, hopeless)}.")
+    walled_off = model.is_exit & ~truth.reachable
+    # One hole in the midst of others is no mistake: its payoff can still be had.
+    walled_off[walled_off] = ~np.isin(
+        model.payoff[walled_off], model.payoff[model.is_exit & truth.reachable]
+    )
+    if walled_off.any():
+        exits = "the exit" if walled_off.sum() == 1 else "the exits"
+        found.append(f"Walled off: no moves lead to {exits} in {_cells(truth, walled_off)}.")
+    return found
+
+
+def _remarks_on_truth(world: World, truth: Solution, passive: bool) -> list[str]:
+    found = []
+    if not np.isinf(truth.u).any() and truth.endless[truth.model.starts].any():
+        limit = counted(world.max_moves, "move")
+        found.append(f"Never ends: {_policy(passive)} may find no exit, and is cut off at {limit}.")
+    if (unreachable := ~truth.model.is_exit & ~truth.reachable).any():
+        found.append(f"Unreachable: no moves lead to {_cells(truth, unreachable)}.")
+    return found
+
+
+def _cells(truth: Solution, which: Bools) -> str:
+    states = np.flatnonzero(which).tolist()
+    if len(states) > 2:
+        return counted(len(states), "cell")
+    return " and ".join(map(truth.model.name, states))
+
+
+def _policy(passive: bool) -> str:
+    return "this policy" if passive else "the best policy"
+
+
+def _was_cut_off(run: Run) -> bool:
+    model = run.world.model
+    return bool(run.path) and run.move == 0 and not model.is_exit[model.lists[0][run.path[-1]]]
+
+
+def _cut_off(run: Run) -> str:
+    return f"Cut off after {counted(run.last_length, 'move')}, with no exit reached."
 
 
 def _is_blank(reading: Reading, floor: Bools) -> bool:
