@@ -33,7 +33,9 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
                 gap = " " * (room - canvas.measure(typed))
                 lines.append([(f"{name} {gap}", ink), *typed, (" ", ink)])
                 continue
-        lines.append([(f"{name} {value[:room]:>{room}} ", ink)])
+        if len(value) > room:
+            value = value[: room - 1] + ("~" if theme.ascii else "…")
+        lines.append([(f"{name} {value:>{room}} ", ink)])
     canvas.lines(box, lines[max(selected_line - box.height + 1, 0) :])
 
 

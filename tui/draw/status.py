@@ -1,67 +1,129 @@
-"""The top row: the world, the settings that matter, and how far the run has got."""
+"""The top row: the world, the settings that bear on this screen, and how far the run has got."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from rl_core.numbers import exact
+from rl_core.runs.spec import LearnerSpec
+from rl_core.worlds.directions import ARROW_OF
 from rl_core.worlds.world import World
 from tui.draw.canvas import Box, Canvas, Span
 from tui.state.lab import Lab
 
+DOT, GAP = " · ", 2
+USUAL_PROGRESS = len("playing · seed 0 · trial 100 move 10")
+"""Kept clear of details, so that they do not come and go as the counts grow."""
+LEAST_NAME = 12
+# Claims on the room. The policy is first, since "deterministic" alone misleads over a random walk.
+POLICY, CHANCE, CHANGED, DETAIL = range(4)
+
+
+class Part(NamedTuple):
+    text: str
+    changed: bool
+    claim: int = DETAIL
+
+    @property
+    def rank(self) -> int:
+        return min(self.claim, CHANGED) if self.changed else self.claim
+
 
 def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
-    theme, scenario, player = canvas.theme, lab.scenario, lab.player
-    world, original = lab.timeline.world, scenario.original
-    dot: Span = (" · ", theme.dim)
+    theme, scenario = canvas.theme, lab.scenario
+    progress = _progress(canvas, lab, box.width - LEAST_NAME - GAP)
+    canvas.line(box, 0, progress, "right")
+    room = box.width - canvas.measure(progress) - GAP
+    name, edited = scenario.world.name, " (edited)" if scenario.edited else ""
+    # A long name gives up half of the room to the settings, but no more.
+    for_name = min(canvas.measure(name), max(room // 2, LEAST_NAME + 4), room - len(edited))
+    for_parts = room - for_name - len(edited)
+    to_spare = max(USUAL_PROGRESS - canvas.measure(progress), 0)
+    rest = [(edited, theme.dim), *_fitted(canvas, _shared_parts(lab), for_parts, to_spare)]
+    x = canvas.put(box.x, box.y, name, theme.text.strong(), room - canvas.measure(rest))
+    canvas.line(box._replace(x=x, width=box.x + room - x), 0, rest)
 
+
+def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
+    scenario, player = lab.scenario, lab.player
     trials, move = player.goal if scenario.experiment else player.position
-    state = "playing" if player.playing else "paused"
     where = f"{scenario.unit} {trials}"
     if player.goal[0] > trials + 1 and not player.playing:
         where += f" of {player.goal[0]}"
     elif move:
         where += f" {'cell' if scenario.plans else 'move'} {move}"
-    right = [
-        (state, theme.accent.strong() if player.playing else theme.dim),
-        dot,
-        (f"seed {scenario.seed}", theme.text),
-        dot,
-        (where, theme.text.strong()),
-    ]
-    canvas.line(box, 0, right, "right")
+    state, seed = ("playing" if player.playing else "paused") + DOT, f"seed {scenario.seed}{DOT}"
+    has_no_luck = scenario.given or all(s.plans and s.is_built_in for s in scenario.learners)
+    if has_no_luck or len(state + seed + where) > room:
+        seed = ""
+    return [(state + seed, canvas.theme.dim), (where, canvas.theme.text.strong())]
 
-    def part(name: str, text: str) -> Span:
-        changed = getattr(world, name) != getattr(original, name)
-        return (f"{text}*", theme.warning) if changed else (text, theme.text)
+
+def _shared_parts(lab: Lab) -> list[Part]:
+    """Only what holds in every panel. Where they differ, their own labels say so."""
+    timelines, original = lab.player.timelines, lab.scenario.original
+    policies = {line.world.policy for line in timelines if _uses_the_policy(line.spec)}
+    first, *others = (list(_parts(line.world, original)) for line in timelines)
+    parts = [part for part in first if all(part in other for other in others)]
+    if len(policies) == 1:
+        world = next(line.world for line in timelines if _uses_the_policy(line.spec))
+        changed = world.policy != original.policy
+        if world.policy == "optimal":
+            parts.append(Part("optimal policy", changed))
+        else:
+            after_chance = sum(part.claim == CHANCE for part in parts)
+            parts.insert(after_chance, Part(_policy_in_words(world), changed, POLICY))
+    return parts
+
+
+def _uses_the_policy(spec: LearnerSpec) -> bool:
+    return spec.kind.passive or ("start", "given") in spec.typed
+
+
+def _policy_in_words(world: World) -> str:
+    if isinstance(world.policy, str):
+        return "random walk"
+    arrows = {cell for row in set(world.policy) for cell in row if cell}
+    ways = (f"always {way}" for way, arrow in ARROW_OF.items() if arrows == {arrow})
+    return next(ways, "drawn policy")
+
+
+def _parts(world: World, original: World) -> Iterator[Part]:
+    def part(name: str, text: str) -> Part:
+        return Part(text, getattr(world, name) != getattr(original, name))
+
+    def kinds_of_chance(world: World) -> tuple[bool, ...]:
+        return world.noise > 0, world.gusts and any(world.wind), world.reward_noise > 0
 
     is_random = world.reward_noise or (world.model.averaged.chances.max(axis=2) < 1).any()
-    slips = part("noise", "stochastic" if is_random else "deterministic")
-    parts = [
-        part("step_reward", f"step {world.step_reward:.6g}"),
-        part("discount", f"γ {exact(world.discount)}"),
-        *([part("noise", f"noise {world.noise:.3g}")] if world.noise else []),
-        *(
-            [part("slips", f"slips {world.slips}")]
-            if world.noise and world.slips != World.slips
-            else []
-        ),
-        *([part("gusts", "gusts")] if world.gusts else []),
-        *(
-            [part("reward_noise", f"rewards ±{world.reward_noise:.6g}")]
-            if world.reward_noise
-            else []
-        ),
-        part("policy", f"{world.policy_name} policy"),
-        part("rewards", f"paid on {world.rewards}"),
-    ]
-    room = box.width - canvas.measure(right) - 2
-    edited = " (edited)" if scenario.edited else ""
-    name = scenario.world.name[: max(room - len(slips[0]) - len(edited) - 7, 3)] + edited
-    left = [(name, theme.text.strong()), dot, slips]
-    # Changed settings have first claim on the room, and a star stands for any that miss out.
-    kept: list[Span] = []
-    for span in sorted(parts, key=lambda span: not span[0].endswith("*")):
-        if canvas.measure(left + kept + [span]) + 3 * (len(kept) + 1) > room:
-            kept += [("…*", theme.warning)] if span[0].endswith("*") else []
-            break
-        kept.append(span)
-    for span in sorted(kept, key=lambda span: parts.index(span) if span in parts else len(parts)):
-        left += [dot, span]
-    canvas.line(box._replace(width=max(room, 0)), 0, left)
+    switched = kinds_of_chance(world) != kinds_of_chance(original)
+    yield Part("stochastic" if is_random else "deterministic", switched, CHANCE)
+    yield part("step_reward", f"step {world.step_reward:.6g}")
+    yield part("discount", f"γ {exact(world.discount)}")
+    if world.noise:
+        yield part("noise", f"noise {world.noise:.3g}")
+    if world.noise and {world.slips, original.slips} != {World.slips}:
+        yield part("slips", f"slips {world.slips}")
+    if world.gusts and any(world.wind):
+        yield part("gusts", "gusts")
+    if world.reward_noise:
+        yield part("reward_noise", f"rewards ±{world.reward_noise:.6g}")
+    if world.rewards != original.rewards:
+        yield part("rewards", f"paid on {world.rewards}")
+
+
+def _fitted(canvas: Canvas, parts: list[Part], room: int, to_spare: int) -> list[Span]:
+    """Parts go whole, the weakest claim first. A star stands for any changed one that went."""
+    theme, kept = canvas.theme, sorted(parts, key=lambda part: part.rank)
+    while True:
+        shown = [part for part in parts if part in kept]
+        if any(part.changed and part not in kept for part in parts):
+            shown.append(Part("~" if theme.ascii else "…", True))
+        spans: list[Span] = []
+        for part in shown:
+            spans += [(DOT + part.text, theme.dim), ("*" * part.changed, theme.accent)]
+        has_details = any(part.rank == DETAIL for part in kept)
+        if canvas.measure(spans) <= room - to_spare * has_details:
+            return spans
+        if not kept:
+            return []
+        kept.pop()
