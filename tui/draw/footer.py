@@ -1,44 +1,53 @@
 """The bottom row: the few keys that matter now, as the table of actions marks them."""
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 from tui.draw.canvas import Box, Canvas, Span
-from tui.state.keymap import Hint
+from tui.state.keymap import label
 from tui.state.lab import Lab
 
-NEVER_DROPPED = 2
-_SHORT_KEYS = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
+MAX_KEYS = 8
+GAP = "   "
+BESIDE_A_TITLE = 20
+"""The columns that the longest title of a tour's stop leaves, out of 80."""
 
 
-def hints(canvas: Canvas, lab: Lab, situation: str) -> list[Span]:
-    """Each key and its word, with room between them."""
-    theme, spans = canvas.theme, list[Span]()
-    for action, hint in _in_order(lab, situation):
-        key = hint.keys or lab.key_for(action)
-        spans.append((("  " if spans else "") + _SHORT_KEYS.get(key, key), theme.accent.strong()))
-        spans.append((f" {hint.word}", theme.dim))
-    return spans
-
-
-def _in_order(lab: Lab, situation: str) -> Iterable[tuple[str, Hint]]:
-    """The keys of the mode in force come first."""
-    found = [
-        (action.mode == "lab" and not hint.keys, action.id, hint)
-        for action in lab.keys.actions.values()
-        for hint in action.hints
-        if situation in hint.situations.split()
-    ]
-    return [(action, hint) for _, action, hint in sorted(found, key=lambda entry: entry[0])]
+class _Offer(NamedTuple):
+    keys: list[str]
+    word: str
+    stays: bool
 
 
 def draw_footer(canvas: Canvas, box: Box, lab: Lab) -> None:
     theme, mode = canvas.theme, lab.modes[0]
-    name = (
-        []
-        if mode in ("lab", "popup")
-        else [(f" {mode.upper()} ", theme.selected), (" ", theme.text)]
-    )
-    spans, last = hints(canvas, lab, lab.situation), -2 * NEVER_DROPPED
-    while len(spans) > 2 - last and canvas.measure(name + spans) > box.width:
-        del spans[last - 2 : last]
-    canvas.line(box, 0, name + spans)
+    badge = [(f" {mode.upper()} ", theme.selected), ("  ", theme.text)]
+    name = [] if mode in ("lab", "popup") else badge
+    canvas.line(box, 0, name + hints(canvas, lab, lab.situation, box.width - canvas.measure(name)))
+
+
+def hints(canvas: Canvas, lab: Lab, situation: str, room: int = BESIDE_A_TITLE) -> list[Span]:
+    """Each key and its word. Where they do not all fit, the later ones go whole."""
+    offers = _offers(lab, situation)
+    while offers and (len(offers) > MAX_KEYS or canvas.measure(_spans(canvas, offers)) > room):
+        offers.remove(min(reversed(offers), key=lambda offer: offer.stays))
+    return _spans(canvas, offers)
+
+
+def _offers(lab: Lab, situation: str) -> list[_Offer]:
+    """The keys that would do something now, with those of the mode in force first."""
+    by_word: dict[str, _Offer] = {}
+    for mode in (modes := lab.modes):
+        for action in lab.keys.of_mode(mode):
+            for hint in action.hints_in(situation):
+                key = lab.key_for(action.id)
+                if lab.keys.find(key, modes) is action and hint.when(lab):
+                    offer = by_word.setdefault(hint.word, _Offer([], hint.word, hint.stays))
+                    offer.keys.append(hint.keys or key)
+    return list(by_word.values())
+
+
+def _spans(canvas: Canvas, offers: list[_Offer]) -> list[Span]:
+    theme, spans = canvas.theme, list[Span]()
+    for keys, word, _ in offers:
+        spans += [(GAP, theme.dim), (label(keys), theme.accent.strong()), (f" {word}", theme.dim)]
+    return spans[1:]

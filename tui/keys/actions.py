@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from rl_core.exact.turning_points import MAX_STATES
 from rl_core.worlds.marks import FLOOR, WALL
 from tui.keys import closing, driving, editor, line_ups, looking, many_runs, menus, stepping
 from tui.state import map_changes
@@ -17,25 +18,60 @@ Entry = tuple[str, str, str, Callable[[Lab], object], *tuple[Hint, ...]]
 """Id, keys, help, what it does, and its words in the footer, which keeps the table's order."""
 
 
-_DIRECTION_KEYS = {"up": "up k", "right": "right l", "down": "down j", "left": "left h"}
+_DIRECTION_KEYS = {"left": "left h", "down": "down j", "up": "up k", "right": "right l"}
 _MORE_KEYS = {
     **{"up-left": "y home", "up-right": "u pageup", "down-left": "b end"},
     **{"down-right": "n pagedown", "stay": "0"},
 }
+_WATCHING = "lab playing cursor panels"
+_IN_A_MODE = "settings edit drive king experiment"
 
 
-def _each_direction(
-    name: str,
-    help: str,
-    run: Callable[..., object],
-    hint: Hint,
-    keys: dict[str, str] = _DIRECTION_KEYS,
-) -> Iterator[Entry]:
-    for direction, its_keys in keys.items():
-        action = f"{name}_{direction.replace('-', '_')}"
-        hints = [Hint("stay", "king")] if direction == "stay" else []
-        hints += [hint] if direction == next(iter(keys)) else []
-        yield action, its_keys, f"{help} {direction}", partial(run, direction=direction), *hints
+def _cursor_moves() -> Iterator[Entry]:
+    in_footer, in_help = Hint("cursor", "cursor edit"), Hint("Inspect a cell", "start help")
+    for way, keys in _DIRECTION_KEYS.items():
+        run = partial(looking.move_cursor, direction=way)
+        yield f"cursor_{way}", keys, f"Inspect: cursor {way}", run, in_footer, in_help
+
+
+def _drives(name: str, word: str, keys: dict[str, str], *more: Hint) -> Iterator[Entry]:
+    for way, its_keys in keys.items():
+        hint = Hint(way if way == "stay" else word, "drive king", partial(_is_an_action, way))
+        run, hints = partial(driving.drive, direction=way), [hint, *more]
+        yield f"{name}_{way.replace('-', '_')}", its_keys, f"Drive {way}", run, *hints
+
+
+def _is_an_action(way: str, lab: Lab) -> bool:
+    return way in lab.scenario.world.actions
+
+
+def _goes_on(lab: Lab) -> bool:
+    return not all(timeline.ended for timeline in lab.player.timelines)
+
+
+def _learns(lab: Lab) -> bool:
+    return _goes_on(lab) and not lab.scenario.plans
+
+
+def _plans(lab: Lab) -> bool:
+    return _goes_on(lab) and lab.scenario.plans
+
+
+def _can_pin(lab: Lab) -> bool:
+    world, cursor = lab.scenario.world, lab.scenario.cursor
+    return cursor is not None and world.is_floor(world[cursor])
+
+
+def _can_hop(lab: Lab) -> bool:
+    return lab.timeline.world.model.n_states <= MAX_STATES
+
+
+def _has_stop(by: int, lab: Lab) -> bool:
+    return lab.tour is not None and 0 <= lab.tour.at + by < len(lab.tour.stops)
+
+
+def _can_scroll(lab: Lab) -> bool:
+    return isinstance(page := lab.layers[-1], Help) and page.last_top > 0
 
 
 def _settings(lab: Lab) -> Settings:
@@ -50,90 +86,114 @@ def _editing(change: Callable[[TextLine], None]) -> Callable[[Lab], None]:
     return lambda lab: lab.layers[-1].edit(change)
 
 
+# By mode, and by heading in the help.
 # fmt: off
-_TABLE: dict[str, list[Entry]] = {
-    "lab": [
+_TABLE: dict[tuple[str, str], list[Entry]] = {
+    ("lab", "Run"): [
         ("move", "space", "One move", lambda lab: stepping.step_moves(lab, 1),
-         Hint("move", "lab cursor"), Hint("let it move", "drive")),
+         Hint("move", "lab cursor", _learns), Hint("cell", "lab cursor", _plans),
+         Hint("let it move", "drive"), Hint("Make one move", "start")),
         ("trial", "t enter", "Finish a trial", lambda lab: stepping.step_trials(lab, 1),
-         Hint("trial", "lab cursor panels")),
-        ("hundred", "T", "100 trials", lambda lab: stepping.step_trials(lab, 100),
-         Hint("100", "lab")),
-        ("play", "p", "Play or pause", stepping.play_or_pause, Hint("play", "lab"),
-         Hint("pause", "playing")),
+         Hint("trial", "lab cursor panels", _learns), Hint("sweep", "lab cursor panels", _plans),
+         Hint("Finish a trial", "start")),
+        ("hundred", "T", "100 trials", lambda lab: stepping.step_trials(lab, 100)),
+        ("play", "p", "Play or pause", stepping.play_or_pause, Hint("play", "lab panels", _goes_on),
+         Hint("pause", "playing"), Hint("Play or pause", "start")),
         ("faster", "+ =", "Faster", lambda lab: stepping.change_speed(lab, 1),
-         Hint("faster", "playing")),
+         Hint("speed", "playing")),
         ("slower", "-", "Slower", lambda lab: stepping.change_speed(lab, -1),
-         Hint("slower", "playing")),
+         Hint("speed", "playing")),
         ("back_move", "backspace", "Back a move", lambda lab: stepping.step_moves(lab, -1),
-         Hint("back", "drive king")),
+         Hint("back", "drive king", lambda lab: any(lab.player.goal))),
         ("back_trial", "u", "Back a trial", lambda lab: stepping.step_trials(lab, -1)),
         ("jump", "J", "Jump to trial N", menus.ask_trial),
-        ("restart", "r", "Restart", stepping.restart),
-        ("next_seed", "n", "Next seed", lambda lab: lab.change(seed=lab.scenario.seed + 1)),
-        *((f"learner_{n + 1}", f"{n + 1}", f"Learner: {title}", partial(line_ups.pick, index=n))
-          for n, title in enumerate(NUMBERED)),
+        ("restart", "r", "Restart", stepping.restart,
+         Hint("restart", "lab cursor panels", lambda lab: not _goes_on(lab))),
+        ("drive", "m", "Drive by hand", driving.toggle_driving),
+    ],
+    ("lab", "Choose"): [
+        *((f"learner_{n + 1}", f"{n + 1}", f"Learner: {title}", partial(line_ups.pick, index=n),
+           Hint("Pick a learner", "start help")) for n, title in enumerate(NUMBERED)),
         ("next_learner", "tab", "Next learner", lambda lab: line_ups.cycle(lab, 1),
          Hint("learner", "playing drive")),
         ("previous_learner", "shift+tab", "Previous learner", lambda lab: line_ups.cycle(lab, -1)),
         ("learners", "L", "List all learners", line_ups.list_learners),
-        ("slips", "d", "Slips on or off", stepping.toggle_slips, Hint("slips", "lab playing")),
-        ("view", "v", "Next view", looking.next_view, Hint("view", "lab playing cursor")),
-        ("next_panel", "f", "Focus the next panel", line_ups.next_panel, Hint("focus", "panels")),
-        ("side_by_side", "c", "Side by side, or alone", line_ups.side_by_side,
-         Hint("compare", "lab"), Hint("alone", "panels")),
-        ("settings", "s", "Settings", menus.open_settings, Hint("settings", "lab")),
-        ("worlds", "w", "Pick or open a world", menus.list_worlds, Hint("world", "lab")),
-        ("experiment", "x", "Experiment: many runs", many_runs.toggle,
-         Hint("many runs", "lab panels")),
-        ("line_ups", "b", "Pick a side-by-side", line_ups.list_line_ups,
-         Hint("line-ups", "panels")),
-        ("add_panel", "a", "Add a panel", line_ups.add_panel, Hint("add", "panels")),
-        ("remove_panel", "z", "Remove the panel", line_ups.remove_panel, Hint("remove", "panels")),
-        ("edit", "e", "Edit the world", editor.open_editor, Hint("edit", "lab")),
-        ("drive", "m", "Drive by hand", driving.toggle_driving, Hint("drive", "lab")),
+        ("worlds", "w", "Pick or open a world", menus.list_worlds, Hint("Pick a world", "start")),
+        ("next_seed", "n", "Next seed", lambda lab: lab.change(seed=lab.scenario.seed + 1)),
         ("given_trials", "F", "Given trials from a file", menus.ask_given_trials),
         ("initial", "I", "Initial utilities", menus.ask_initial),
-        ("chart", "g", "Next chart", looking.next_chart,
-         Hint("chart", "lab playing cursor experiment")),
+    ],
+    ("lab", "Look"): [
+        *_cursor_moves(),
+        ("pin", "i", "Pin a cell in the chart", looking.toggle_pin,
+         Hint("pin", "cursor", _can_pin)),
+        ("view", "v", "Next view", looking.next_view, Hint("view", _WATCHING),
+         Hint("See another view", "start")),
+        ("chart", "g", "Next chart", looking.next_chart, Hint("chart", "cursor experiment")),
         ("truth", "o", "Show or hide the truth",
-         lambda lab: lab.change(hide_truth=not lab.scenario.hide_truth), Hint("truth", "lab")),
-        *_each_direction("cursor", "Inspect: cursor", looking.move_cursor,
-                         Hint("cursor", "cursor edit", "←↑↓→")),
-        ("pin", "i", "Pin the cell in the chart", looking.toggle_pin, Hint("pin", "cursor")),
+         lambda lab: lab.change(hide_truth=not lab.scenario.hide_truth)),
+    ],
+    ("lab", "Compare"): [
+        ("next_panel", "f", "Focus the next panel", line_ups.next_panel, Hint("focus", "panels")),
+        ("side_by_side", "c", "Side by side, or alone", line_ups.side_by_side,
+         Hint("compare", "lab"), Hint("alone", "panels"), Hint("Compare side by side", "start")),
+        ("line_ups", "b", "Pick a side-by-side", line_ups.list_line_ups),
+        ("add_panel", "a", "Add a panel", line_ups.add_panel),
+        ("remove_panel", "z", "Remove the panel", line_ups.remove_panel),
+        ("experiment", "x", "Experiment: many runs", many_runs.toggle,
+         Hint("many runs", "panels", _learns)),
+    ],
+    ("lab", "Change the world"): [
+        ("slips", "d", "Slips on or off", stepping.toggle_slips,
+         Hint("slips", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "slips"),
+         Hint("gusts", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "gusts")),
+        ("settings", "s", "Settings", menus.open_settings),
+        ("edit", "e", "Edit the world", editor.open_editor),
+    ],
+    ("lab", "Tour"): [
+        ("tour_back", ", pageup", "Tour: previous stop", lambda lab: menus.turn_page(lab, -1),
+         Hint("back", "tour", partial(_has_stop, -1))),
+        ("tour_next", ". pagedown", "Tour: start or next stop",
+         lambda lab: menus.turn_page(lab, 1),
+         Hint("next", "tour", partial(_has_stop, 1), stays=True)),
+        ("caption", "/", "Hide or show the caption", menus.toggle_caption,
+         Hint("hide", "tour", stays=True),
+         Hint("caption", f"{_WATCHING} {_IN_A_MODE}", lambda lab: lab.tour and lab.tour.put_away,
+              stays=True)),
+    ],
+    ("lab", "The app"): [
         ("command", "y", "This screen's command", menus.show_command),
         ("screenshot", "S", "Save the screen as SVG", lambda lab: lab.requests.append("svg")),
-        ("tour_back", ", pageup", "Tour: previous stop", lambda lab: menus.turn_page(lab, -1),
-         Hint("back", "tour")),
-        ("tour_next", ". pagedown", "Tour: next stop", lambda lab: menus.turn_page(lab, 1),
-         Hint("next", "tour")),
         ("theme", "W", "Light or dark theme", _toggle_theme),
         ("redraw", "ctrl+l", "Redraw the screen", lambda lab: lab.requests.append("redraw")),
         ("help", "?", "Help", lambda lab: lab.layers.append(Help(lab)),
-         Hint("help", "lab playing cursor panels settings edit drive king"),
-         Hint("more", "experiment")),
+         Hint("help", f"{_WATCHING} {_IN_A_MODE}", stays=True)),
         ("palette", ":", "Command palette", menus.palette),
         ("close", "escape", "Close a layer, or stop", closing.escape,
-         Hint("close", "cursor settings experiment"), Hint("done", "edit drive king")),
+         Hint("close", "cursor settings experiment", stays=True),
+         Hint("done", "edit drive king", stays=True)),
         ("quit", "q", "Close a layer, or quit", closing.close_or_quit,
-         Hint("quit", "lab playing panels")),
+         Hint("quit", "lab playing panels", stays=True)),
     ],
-    "settings": [
+    ("settings", "In the settings"): [
         ("setting_up", "up k", "Previous setting", lambda lab: _settings(lab).move(-1),
-         Hint("choose", "settings", "↑↓")),
-        ("setting_down", "down j", "Next setting", lambda lab: _settings(lab).move(1)),
+         Hint("choose", "settings")),
+        ("setting_down", "down j", "Next setting", lambda lab: _settings(lab).move(1),
+         Hint("choose", "settings")),
         ("setting_less", "left h", "Nudge it down", lambda lab: _settings(lab).nudge(-1),
-         Hint("nudge", "settings", "←→")),
-        ("setting_more", "right l", "Nudge it up", lambda lab: _settings(lab).nudge(1)),
+         Hint("nudge", "settings")),
+        ("setting_more", "right l", "Nudge it up", lambda lab: _settings(lab).nudge(1),
+         Hint("nudge", "settings")),
         ("setting_enter", "enter", "Type a value, and set it",
-         lambda lab: _settings(lab).accept(lab.layers), Hint("type", "settings", "0-9")),
+         lambda lab: _settings(lab).accept(lab.layers),
+         Hint("type", "settings", lambda lab: not _settings(lab).row.setting.choices, "0-9")),
         ("setting_erase", "backspace", "Erase", _editing(TextLine.erase)),
-        ("hop_down", "<", "Step reward: lower range", lambda lab: _settings(lab).hop(-1),
-         Hint("hop", "settings")),
-        ("hop_up", ">", "Step reward: higher range", lambda lab: _settings(lab).hop(1),
-         Hint("hop", "settings")),
+        ("hop_down", "<", "Step reward: range below", lambda lab: _settings(lab).hop(-1),
+         Hint("hop", "settings", _can_hop)),
+        ("hop_up", ">", "Step reward: range above", lambda lab: _settings(lab).hop(1),
+         Hint("hop", "settings", _can_hop)),
     ],
-    "edit": [
+    ("edit", "While editing"): [
         ("edit_wall", "# space", "Wall, or no wall", lambda lab: editor.paint(lab, WALL),
          Hint("wall", "edit")),
         ("edit_floor", ". backspace delete", "Plain floor", lambda lab: editor.paint(lab, FLOOR)),
@@ -144,32 +204,30 @@ _TABLE: dict[str, list[Entry]] = {
         ("edit_reward", "r", "The cell's own reward", editor.ask_reward),
         ("edit_arrow", "a", "Turn the policy's arrow", editor.turn_arrow),
         ("edit_size", "z", "The size of the map", editor.ask_size),
-        ("edit_undo", "u", "Undo", editor.undo, Hint("undo", "edit")),
+        ("edit_undo", "u", "Undo", editor.undo, Hint("undo", "edit", lambda lab: lab.undo)),
         ("edit_save", "w ctrl+s", "Save to a file", editor.ask_save, Hint("save", "edit")),
         ("edit_open", "o", "Open a world", menus.list_worlds),
         ("edit_done", "e", "Stop editing", closing.close_layer),
     ],
-    "drive": list(_each_direction("drive", "Drive", driving.drive,
-                                  Hint("drive", "drive king", "←↑↓→"))),
-    "king": list(_each_direction("king", "Drive", driving.drive,
-                                 Hint("diagonals", "king", "y u b n"), _MORE_KEYS)),
-    "experiment": [
+    ("drive", "While driving"): [
+        *_drives("drive", "drive", _DIRECTION_KEYS, Hint("Drive the agent", "help")),
+    ],
+    ("king", "Where a world has more moves"): [*_drives("king", "diagonals", _MORE_KEYS)],
+    ("experiment", "In an experiment"): [
         ("best_run", "b", "Open the best run", lambda lab: many_runs.open_run(lab, "best"),
-         Hint("best", "experiment")),
-        ("median_run", "m", "Open the median run", lambda lab: many_runs.open_run(lab, "median"),
-         Hint("median", "experiment")),
+         Hint("best run", "experiment")),
+        ("median_run", "m", "Open the median run", lambda lab: many_runs.open_run(lab, "median")),
         ("worst_run", "w", "Open the worst run", lambda lab: many_runs.open_run(lab, "worst"),
          Hint("worst", "experiment")),
         ("log", "l", "Linear or log axis", lambda lab: lab.change(log=not lab.scenario.log),
-         Hint("log", "experiment")),
-        ("save_csv", "s", "Save the curves as CSV", many_runs.save_csv, Hint("CSV", "experiment")),
+         Hint("log", "experiment", lambda lab: lab.scenario.chart != "return")),
+        ("save_csv", "s", "Save the curves as CSV", many_runs.save_csv),
         ("next_result", "f tab down", "Select the next learner", line_ups.next_panel,
-         Hint("learner", "experiment")),
+         Hint("learner", "experiment", lambda lab: lab.scenario.learners[1:])),
         ("runs", "r", "Set the number of runs", many_runs.ask_runs, Hint("runs", "experiment")),
-        ("trials", "t", "Set the number of trials", many_runs.ask_trials,
-         Hint("trials", "experiment")),
+        ("trials", "t", "Set the number of trials", many_runs.ask_trials),
     ],
-    "typing": [
+    ("typing", "While typing"): [
         ("caret_left", "left", "Left", _editing(lambda line: line.move(-1))),
         ("caret_right", "right", "Right", _editing(lambda line: line.move(1))),
         ("caret_home", "home ctrl+a", "To the start", _editing(lambda line: line.move(-MAX_TYPED))),
@@ -178,10 +236,11 @@ _TABLE: dict[str, list[Entry]] = {
         ("erase_word", "ctrl+w", "Erase a word", _editing(TextLine.erase_word)),
         ("complete", "tab", "Complete a path", lambda lab: lab.layers[-1].complete()),
     ],
-    "popup": [
+    ("popup", ""): [
         ("list_up", "up k shift+tab", "Up", lambda lab: lab.layers[-1].move(-1),
-         Hint("choose", "picker", "↑↓"), Hint("scroll", "page", "↑↓")),
-        ("list_down", "down j tab", "Down", lambda lab: lab.layers[-1].move(1)),
+         Hint("choose", "picker"), Hint("scroll", "page", _can_scroll)),
+        ("list_down", "down j tab", "Down", lambda lab: lab.layers[-1].move(1),
+         Hint("choose", "picker"), Hint("scroll", "page", _can_scroll)),
         ("list_page_up", "pageup", "Page up", lambda lab: lab.layers[-1].move(-12)),
         ("list_page_down", "pagedown space", "Page down", lambda lab: lab.layers[-1].move(12)),
         ("accept", "enter", "Accept", lambda lab: lab.layers[-1].accept(lab.layers),
@@ -195,7 +254,7 @@ _TABLE: dict[str, list[Entry]] = {
 # fmt: on
 
 ACTIONS = [
-    Action(mode, name, tuple(keys.split()), help, run, tuple(hints))
-    for mode, entries in _TABLE.items()
+    Action(mode, group, name, tuple(keys.split()), help, run, tuple(hints))
+    for (mode, group), entries in _TABLE.items()
     for name, keys, help, run, *hints in entries
 ]

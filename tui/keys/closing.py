@@ -33,8 +33,8 @@ def escape(lab: Lab) -> None:
     elif not close_layer(lab):
         if lab.player.playing:
             lab.player.stop()
-        elif lab.tour:
-            lab.tour.showing = False
+        elif lab.tour and lab.tour.showing:
+            lab.tour.put_caption_away()
 
 
 def close_or_quit(lab: Lab) -> None:

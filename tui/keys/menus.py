@@ -129,16 +129,29 @@ def show_command(lab: Lab) -> None:
     lab.layers.append(CommandLine(groups))
 
 
+def toggle_caption(lab: Lab) -> None:
+    if lab.tour and lab.tour.showing:
+        lab.tour.put_caption_away()
+    elif lab.tour and lab.tour.put_away:
+        lab.tour.show_caption()
+    else:
+        lab.say(f"Captions belong to the tour, which {lab.key_for('tour_next')} opens.")
+
+
 def turn_page(lab: Lab, by: int) -> None:
-    """A tour that was put away comes back at the stop where it was."""
+    """A caption that was put away comes back first, so a stray key loses nothing."""
     tour = lab.tour = lab.tour or load_tour()
+    if tour.put_away:
+        tour.show_caption()
+        return
     at = tour.at + by if tour.showing else tour.at
     if not 0 <= at < len(tour.stops):
         lab.say("This is the first stop." if at < 0 else "That was the last stop.")
         return
 
     def go() -> None:
-        tour.at, tour.showing = at, True
+        tour.at = at
+        tour.show_caption()
         lab.open(tour.stop.scenario)
 
     leave_world(lab, go)

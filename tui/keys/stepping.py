@@ -1,6 +1,6 @@
 """What the keys do that step, rewind, play and replay."""
 
-from rl_core.numbers import exact
+from rl_core.settings import as_text
 from rl_core.worlds.world import World
 from tui.state.lab import Lab
 from tui.state.player import SPEEDS
@@ -51,10 +51,45 @@ def change_speed(lab: Lab, by: int) -> None:
 
 
 def toggle_slips(lab: Lab) -> None:
-    scenario, noise = lab.scenario, lab.timeline.world.noise
-    usual = lab.last_noise or scenario.original.noise or World.noise
-    lab.last_noise = noise or lab.last_noise
-    if "noise" in scenario.learner.world_settings:
-        lab.set_learner(scenario.learner.with_setting("noise", exact(0 if noise else usual)))
-    else:
-        lab.change(world=scenario.world.with_settings(noise=0 if noise else usual))
+    """Gusts go and come with them, so that moves are certain or they are not."""
+    present = _chance_in(lab.timeline.world)
+    settings = dict.fromkeys(present, 0.0) or _chance_at_stake(lab)
+    lab.chance_turned_off = present or lab.chance_turned_off
+    for name, value in settings.items():
+        text = as_text(bool(value) if name == "gusts" else value)
+        if name in lab.scenario.learner.world_settings:
+            lab.set_learner(lab.scenario.learner.with_setting(name, text))
+        else:
+            lab.change(world=lab.scenario.world.with_settings(**{name: text}))
+
+
+def what_slips_toggle(lab: Lab) -> str:
+    """The word for it, "slips" or "gusts", or "" where no move could go differently."""
+    world = lab.timeline.world
+    if lab.scenario.given or not any(
+        world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
+        for mark in world.marks
+    ):
+        return ""
+    return "slips" if "noise" in _chance_at_stake(lab) else "gusts"
+
+
+def _chance_at_stake(lab: Lab) -> dict[str, float]:
+    return (
+        _chance_in(lab.timeline.world)
+        or lab.chance_turned_off
+        or _chance_in(lab.scenario.original)
+        or {"noise": World.noise}
+    )
+
+
+def _chance_in(world: World) -> dict[str, float]:
+    """The settings that make its moves uncertain."""
+    settings = {"noise": world.noise, "gusts": world.gusts and any(world.wind)}
+    return {name: value for name, value in settings.items() if value}
+
+
+def _leaves_a_move_to_the_world(world: World, mark: str) -> bool:
+    """A cell's own outcomes never slip."""
+    own = world.cells[mark].outcomes if mark in world.cells else ()
+    return not {outcome.action for outcome in own} >= set(world.actions)

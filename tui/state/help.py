@@ -1,59 +1,83 @@
 """The page of all keys, from the table of actions."""
 
-from tui.state.keymap import Action
+from collections.abc import Iterable
+from itertools import groupby, zip_longest
+from typing import NamedTuple
+
+from tui.state.keymap import Action, label
 from tui.state.lab import Lab
 from tui.state.layers import Layer
 
-HELP_COLUMN = 38
+COLUMN, GUTTER, MAX_COLUMNS = 36, 4, 4
+BESIDE_THE_PAGE = 4
+"""The columns of its frame."""
 AROUND_THE_PAGE = 4
 """The rows of the status, the footer and its own frame."""
-_SECTIONS = {
-    "lab": "Keys",
-    "settings": "In the settings",
-    "edit": "While editing",
-    "drive": "While driving",
-    "king": "Where there are diagonal moves, or staying",
-    "experiment": "In an experiment",
-    "typing": "While typing",
-}
-_FAMILIES = {
-    "learner_": ("Pick a learner", "1-9"),
-    "cursor_": ("Inspect a cell", "arrows hjkl"),
-    "drive_": ("Drive the agent", "arrows hjkl"),
-}
-"""Actions that share one row of the help, as long as they have these keys."""
+
+
+class Heading(NamedTuple):
+    title: str
+    columns: int = 1
+
+
+class Entry(NamedTuple):
+    key: str
+    other_key: str
+    text: str
+
+
+Row = list[Heading | Entry | None]
+"""What stands in each column."""
 
 
 class Help(Layer):
     mode, situation = "popup", "page"
 
     def __init__(self, lab: Lab) -> None:
-        self._lab, self._first_mode, self.top = lab, lab.modes[0], 0
+        self._lab, self.top = lab, 0
+        actions = [action for action in lab.keys.actions.values() if action.group]
+        self._groups = {
+            title: _entries(group, "help") for title, group in groupby(actions, lambda a: a.group)
+        }
+        of_the_mode = dict.fromkeys(a.group for a in actions if a.mode in {*lab.modes} - {"lab"})
+        self._opening = {title: self._groups.pop(title) for title in of_the_mode}
+        first = _entries((action for action in actions if action.hints_in("start")), "start")
+        self._opening["Start here"] = [entry._replace(other_key="") for entry in first]
 
     def columns(self, width: int) -> int:
-        return min(max((width - 4) // HELP_COLUMN, 1), 3)
+        return min(max((width - BESIDE_THE_PAGE + GUTTER) // (COLUMN + GUTTER), 1), MAX_COLUMNS)
 
-    def rows(self, width: int) -> list[str | list[tuple[str, str]]]:
-        """Headings, and rows of keys with what they do."""
-        rows: list[str | list[tuple[str, str]]] = []
-        for mode in sorted(_SECTIONS, key=lambda mode: mode != self._first_mode):
-            entries = self._entries(self._lab.keys.of_mode(mode))
-            depth = -(-len(entries) // self.columns(width))
-            rows += ["", _SECTIONS[mode], *(entries[row::depth] for row in range(depth))]
-        return rows[1:]
+    def rows(self, width: int) -> list[Row]:
+        """The opening runs across the page. Each other group goes under the shortest column."""
+        count, rows = self.columns(width), list[Row]()
+        for title, entries in self._opening.items():
+            depth = -(-len(entries) // count)
+            rows += [[], [Heading(title, count)]]
+            rows += [list(entries[row::depth]) for row in range(depth)]
+        columns: list[Row] = [[] for _ in range(count)]
+        for title, entries in self._groups.items():
+            min(columns, key=len).extend([None, Heading(title), *entries])
+        return [*rows, *map(list, zip_longest(*columns))]
+
+    @property
+    def last_top(self) -> int:
+        """How far it can scroll."""
+        width, height = self._lab.size
+        return max(len(self.rows(width)) - (height - AROUND_THE_PAGE), 0)
 
     def move(self, by: int) -> None:
-        width, height = self._lab.size
-        last = len(self.rows(width)) - (height - AROUND_THE_PAGE)
+        last = self.last_top
         self.top = max(min(min(self.top, last) + by, last), 0)
 
-    def _entries(self, actions: list[Action]) -> list[tuple[str, str]]:
-        entries = {}
-        for action in actions:
-            prefix = next((p for p in _FAMILIES if action.id.startswith(p)), None)
-            family = {other.id for other in actions if prefix and other.id.startswith(prefix)}
-            if prefix and family.isdisjoint(self._lab.keys.remapped):
-                entries[_FAMILIES[prefix][0]] = _FAMILIES[prefix][1]
-            else:
-                entries[action.help] = " ".join(action.keys[:2])
-        return [(keys, text) for text, keys in entries.items()]
+
+def _entries(actions: Iterable[Action], situation: str) -> list[Entry]:
+    """Actions with the same words share a row."""
+
+    def words(action: Action) -> str:
+        return next((hint.word for hint in action.hints_in(situation)), action.help)
+
+    entries = []
+    for text, sharing in groupby(actions, words):
+        first, *others = map(label, zip(*(action.keys for action in sharing), strict=False))
+        entries.append(Entry(first, others[0] if others else "", text))
+    return entries

@@ -17,32 +17,53 @@ NAMED_KEYS = (
     *(f"f{number}" for number in range(1, 13)),
     *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
 )
+_ARROWS = {"left": "←", "down": "↓", "up": "↑", "right": "→"}
+_SHORT_NAMES = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
 
 
 class Hint(NamedTuple):
-    """An action's word in the footer."""
+    """An action's word on the screen. Actions with the same word share it, as in `↑↓ choose`."""
 
     word: str
     situations: str
-    """Those of `Lab.situation` in which it is shown, with spaces between."""
+    """Where it is shown, with spaces between: those of `Lab.situation` for the footer, "tour" for
+    the caption, "start" for the help's opening, and "help" for a row that it shares there."""
+    when: Callable[[Lab], object] = lambda _: True
+    """Whether the key has anything to do."""
     keys: str = ""
-    """To show in place of its own key, where it stands for several actions."""
+    """To show in place of its own key."""
+    stays: bool = False
+    """Whether it is among the last to go when room is short."""
 
 
 @dataclass(frozen=True)
 class Action:
     mode: str
+    group: str
+    """Its heading in the help."""
     id: str
     keys: tuple[str, ...]
     help: str
     run: Callable[[Lab], object]
     hints: tuple[Hint, ...] = ()
 
+    def hints_in(self, situation: str) -> list[Hint]:
+        return [hint for hint in self.hints if situation in hint.situations.split()]
+
+
+def label(keys: Sequence[str]) -> str:
+    """Keys as the screen names them: `esc`, `+ -`, `←→` or `1-9`."""
+    if len(keys) > 2 and all(map(str.isdigit, keys)) and "".join(keys) in "123456789":
+        return f"{keys[0]}-{keys[-1]}"
+    if set(keys) <= set(_ARROWS):
+        return "".join(_ARROWS[key] for key in keys)
+    names = " ".join(_SHORT_NAMES.get(key, key) for key in keys)
+    return "hjkl" if names == "h j k l" else names
+
 
 class Keymap:
     def __init__(self, actions: Iterable[Action], remapped: Mapping[str, Sequence[str]]) -> None:
         self.actions = {action.id: action for action in actions}
-        self.remapped = set(remapped)
         for name, keys in remapped.items():
             if name not in self.actions:
                 raise unknown("action", name, self.actions)

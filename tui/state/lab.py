@@ -50,7 +50,8 @@ class Lab:
         self.parting_words = ""
         """Printed after the app closes."""
         self.key_is_held = False
-        self.last_noise = 0.0
+        self.chance_turned_off: dict[str, float] = {}
+        """The world's noise and gusts, for the key that turned them off to bring back."""
         self._other_position = (0, 0)
         self._last_key = ""
         self._last_key_at = self._idle_at = self.clock.now()
@@ -105,8 +106,10 @@ class Lab:
 
     def open(self, scenario: Scenario) -> None:
         """Start afresh on another scenario."""
-        self.layers, self.undo, self.last_noise, self._other_position = [], [], 0.0, (0, 0)
+        self.layers, self.undo, self.chance_turned_off, self._other_position = [], [], {}, (0, 0)
         self.player.playing = False
+        if self.tour:
+            self.tour.put_away = False  # the stop is left, so the tour must open it afresh
         self._show(_with_own_world(scenario))
 
     def change(self, **parts: Any) -> None:

@@ -18,7 +18,16 @@ class Tour:
     stops: list[Stop]
     at: int = 0
     showing: bool = False
+    """Whether the caption is drawn."""
+    put_away: bool = False
+    """Whether the screen is still this stop's, though its caption is not drawn."""
 
     @property
     def stop(self) -> Stop:
         return self.stops[self.at]
+
+    def show_caption(self) -> None:
+        self.showing, self.put_away = True, False
+
+    def put_caption_away(self) -> None:
+        self.showing, self.put_away = False, True
