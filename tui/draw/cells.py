@@ -10,7 +10,7 @@ from tui.draw.compass import AS_WRONG, arrow_depth, arrow_ink, draw_compass
 from tui.draw.fitting import fitted
 from tui.draw.geometry import FEW_CELLS, CellSize, Point
 from tui.draw.ground import GLYPH_OF, Ground
-from tui.draw.marks import arrow_in
+from tui.draw.marks import arrow_in, as_read
 from tui.draw.theme import Ink, Theme
 
 LABELLED_TRUTH = 13
@@ -75,7 +75,7 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
         # Large digits cannot be selected or read aloud, so the small ones stay.
         canvas.centre(box, row + 2, f"{number}  {note[0]}".strip(), note[1])
         return
-    canvas.centre(box, row, _padded(number, room), number_ink)
+    canvas.centre(box, row, _padded(theme, number, room, number_ink), number_ink)
     if not (detail.compass and board.chances is not None and box.height < 6):
         canvas.centre(box, row + 1, *note)
 
@@ -97,9 +97,11 @@ def _other_action_written(board: Board, s: int, room: int) -> str:
     return arrow and f"{arrow} {fitted(update.value, room - 2)}"
 
 
-def _padded(text: str, room: int) -> str:
+def _padded(theme: Theme, text: str, room: int, ink: Ink) -> str:
     """A line stops short of a number, or it would read as a minus."""
-    return f" {text} " if text and len(text) + 2 <= room else text
+    if not text or len(text) + 2 > room:
+        return text
+    return as_read(theme, text) if ink == theme.read and not theme.colours else f" {text} "
 
 
 def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) -> Span:
@@ -142,7 +144,7 @@ def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, in
     elif board.world.rewards == "entering" and box.width >= 16:
         note = "exit, then U = 0"
     word = " goal" if ground == Ground.GOAL and box.width >= 14 else ""
-    heads, numbers = [glyph + word], [_padded(payoff, room)]
+    heads, numbers = [glyph + word], [_padded(theme, payoff, room, marked)]
     if arrow_depth(theme, box) == 4 and 0 < len("".join(enlarged(payoff)[:1])) <= room - 2:
         heads = enlarged(glyph) if box.height >= 12 else heads
         numbers, note = [f" {text} " for text in enlarged(payoff)], f"{payoff}  {note}"

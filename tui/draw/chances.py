@@ -1,15 +1,58 @@
 """Where a cell leads: by each action in one move, and by the arrows in the end."""
 
+from itertools import islice
+
 import numpy as np
 
+from rl_core.arrays import TIE
+from rl_core.exact.destinations import Ending
 from rl_core.learning.backups import true_chances
+from rl_core.numbers import counted
+from rl_core.worlds.marks import mark_text
+from rl_core.worlds.model import Model
 from tui.draw.canvas import Line
+from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
 from tui.draw.theme import Theme
 
+FACT_WIDTH = 22
 
-def destinations(theme: Theme, panel: Panel, s: int) -> list[Line]:
-    return []
+
+def destinations(
+    theme: Theme, model: Model, is_random: bool, ending: Ending | None, rows: int
+) -> list[Line]:
+    """The likeliest exits, as many as there are rows for."""
+    lines: list[Line] = [
+        [("walking at random" if is_random else "following the arrows", theme.dim)]
+    ]
+    if ending is None:
+        return [*lines, [("…", theme.dim)]]
+    chances = [
+        (f"{mark_text(model.payoff[s])} at {model.name(s)}", p)
+        for s, p in islice(ending.exits.items(), rows)
+    ]
+    room = rows - 2  # less the heading, and the moves or the chance that they never end
+    if len(ending.exits) > room:
+        others = list(ending.exits.values())[room - 1 :]
+        chances[room - 1 :] = [(counted(len(others), "other"), sum(others))]
+    chances += [("never ends", ending.never)] * bool(ending.never)
+    lines += [fact(theme, name, _percent(chance)) for name, chance in chances]
+    return (
+        [*lines, fact(theme, "expected moves", fitted(ending.moves, 7))]
+        if not ending.never
+        else lines
+    )
+
+
+def _percent(chance: float) -> str:
+    """What is possible is never 0%, and what is not certain is never 100%."""
+    if chance > 1 - TIE:
+        return "100%"
+    return "<0.01%" if chance < 1e-4 else ">99.99%" if chance > 0.9999 else f"{chance:.2%}"
+
+
+def fact(theme: Theme, name: str, value: str) -> Line:
+    return [(name, theme.dim), (" " + value.rjust(FACT_WIDTH - 1 - len(name)), theme.text.strong())]
 
 
 def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:

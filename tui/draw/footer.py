@@ -8,8 +8,6 @@ from tui.state.lab import Lab
 
 MAX_KEYS = 8
 GAP = "   "
-BESIDE_A_TITLE = 20
-"""The columns that the longest title of a tour's stop leaves, out of 80."""
 
 
 class _Offer(NamedTuple):
@@ -25,7 +23,7 @@ def draw_footer(canvas: Canvas, box: Box, lab: Lab) -> None:
     canvas.line(box, 0, name + hints(canvas, lab, lab.situation, box.width - canvas.measure(name)))
 
 
-def hints(canvas: Canvas, lab: Lab, situation: str, room: int = BESIDE_A_TITLE) -> list[Span]:
+def hints(canvas: Canvas, lab: Lab, situation: str, room: int) -> list[Span]:
     """Each key and its word. Where they do not all fit, the later ones go whole."""
     offers = _offers(lab, situation)
     while offers and (len(offers) > MAX_KEYS or canvas.measure(_spans(canvas, offers)) > room):

@@ -45,7 +45,7 @@ class CellSize(NamedTuple):
         return is_roomy or (self.width >= 5 and self.height >= 2 and cells <= FEW_CELLS)
 
 
-DOT, GLYPH, NUMBER = CellSize(1, 1), CellSize(2, 1), CellSize(6, 2)
+DOT, GLYPH, NUMBER = CellSize(1, 1), CellSize(2, 1), CellSize(5, 2)
 
 
 def axis_width(world: World) -> int:

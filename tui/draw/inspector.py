@@ -5,7 +5,7 @@ from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.marks import WALL, mark_text
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.cell_sums import cell_sums
-from tui.draw.chances import chances, destinations
+from tui.draw.chances import chances, destinations, fact
 from tui.draw.curves import draw_curves
 from tui.draw.panel import Panel
 from tui.draw.side import MAX_CHART_ROWS, shows_chart
@@ -32,9 +32,21 @@ def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list
         and not panel.world.model.is_exit[s]
         and (scenario.chart != "cells" or side.height > 24)
     ):
-        blocks += [destinations(canvas.theme, panel, s), chances(canvas.theme, panel, s, width)]
+        if panel.truth and panel.world.model.is_exit.any():
+            rows = min(max(side.height - 11, 4), 8) if not is_wide else min(side.height, 8)
+            blocks.append(
+                destinations(
+                    canvas.theme,
+                    panel.world.model,
+                    panel.board.is_random,
+                    lab.ending(),
+                    max(rows, 4),
+                )
+            )
+        blocks.append(chances(canvas.theme, panel, s, width))
     rest = (_across if is_wide else _down)(canvas, side, [block for block in blocks if block])
-    if rest.height >= 7 and rest.width >= COLUMN and shows_chart(scenario):
+    wants_chart = scenario.chart == "cells" or (shows_chart(scenario) and not is_wide)
+    if wants_chart and rest.height >= 6 and rest.width >= COLUMN:
         draw_curves(canvas, rest._replace(height=min(rest.height, MAX_CHART_ROWS)), lab, panels)
     sums = cell_sums(canvas, panel, s, words)[: words.height]
     spare = words.height - len(sums) - bool(sums)
@@ -68,21 +80,21 @@ def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
         kind = f"pays {brief(world.reward_of(special))}"
         kind += ", to start" if special.back_to_start else ""
         kind += f", to {cell_name(special.jump_to)}" if special.jump_to else ""
-    lines: list[Line] = [
-        [(f" {cell_name(cell)} ", theme.cursor), (f" {kind or panel.label}", theme.text)]
-    ]
+    title = [(f" {cell_name(cell)} ", theme.cursor), (f" {kind or panel.label}", theme.text)]
+    lines: list[Line] = [title]
+    if canvas.measure(title) > width:
+        lines = [title[:1], *canvas.wrap(kind or panel.label, theme.text, width)]
     if s < 0 or reading is None:
         return lines
 
-    def fact(name: str, value: str) -> None:
-        lines.append([(name.ljust(10), theme.dim), (value.rjust(9), theme.text.strong())])
-
     if reading.has_utilities and not panel.is_answer:
-        fact("estimate" if reading.optimistic is None else "U+", fixed(reading.u[s]))
+        lines.append(
+            fact(theme, "estimate" if reading.optimistic is None else "U+", fixed(reading.u[s]))
+        )
     if panel.truth:
-        fact("true", fixed(panel.truth.u[s]))
+        lines.append(fact(theme, "true", fixed(panel.truth.u[s])))
     if not panel.spec.plans and (reading.n.any() or not panel.is_answer):
-        fact("visits", f"{reading.n[s]:,}")
+        lines.append(fact(theme, "visits", f"{reading.n[s]:,}"))
     if panel.truth:
         lines += canvas.wrap(
             diagnoses.of_cell(panel.truth, s, reading.passive), theme.warning, width

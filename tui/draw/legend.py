@@ -9,7 +9,9 @@ from tui.draw.canvas import Canvas, Line, Span
 from tui.draw.cells import LABELLED_TRUTH, Detail
 from tui.draw.geometry import DOT, Window
 from tui.draw.lines import path_glyphs
-from tui.draw.theme import Ink, Pen, Theme
+from tui.draw.marks import as_read
+from tui.draw.small_cells import dot_inks
+from tui.draw.theme import Theme
 
 
 def legend(
@@ -62,48 +64,42 @@ def _scale(theme: Theme, board: Board, width: int) -> list[Span]:
 def _marks(
     theme: Theme, board: Board, window: Window, detail: Detail, alone: bool
 ) -> list[list[Span]]:
-    world, marks, has_glyphs = board.world, board.marks, window.size != DOT
-
-    def mark(glyph: str, ink: Ink | Pen, meaning: str) -> list[Span]:
-        ink = ink.over(theme.text) if isinstance(ink, Pen) else ink
-        return [(glyph, ink), (f" {meaning}", theme.dim)]
-
+    world, marks, text = board.world, board.marks, theme.text
     route = f"route: {board.route.verdict}" if board.route and alone else "where the arrows lead"
-    wrong_ink = theme.text.inverted() if theme.ascii else theme.text
-    is_read = any(map(marks.is_read, marks.read))
+    has_agent, has_exit = board.agent is not None, world.model.is_exit.any()
     shows_truth = (
         detail.numbers and detail.notes and board.truth is not None and board.sides is None
     )
-    has_bare_truth = shows_truth and window.box((1, 1)).width < LABELLED_TRUTH
-    written = "changed" if board.learns else "this cell"
-    entries = [
-        (not window.is_whole, [(f"{window.columns}x{window.rows} in view", theme.text)]),
-        (board.turned.any() and has_glyphs, mark("→", theme.selected, "turned")),
-        (has_bare_truth, mark("( )", theme.text, "true")),
-        (board.route, mark("━", theme.route, route)),
-        (board.optimistic.any() and theme.colours, mark(" ", theme.optimistic, "optimistic")),
-        (
-            marks.written and has_glyphs,
-            [
-                (written, theme.written),
-                (" from " * is_read, theme.dim),
-                ("read" * is_read, theme.read),
-            ],
-        ),
-        (len(marks.written) > 1 and has_glyphs, [("also changed", theme.also_written)]),
-        (any(step.slipped for step in board.path) and has_glyphs, mark("┅", theme.slip, "slip")),
-        (board.wrong.any() and has_glyphs, mark("▷", wrong_ink, "not best")),
-        (any(world.wind), mark("↑", theme.accent, "wind")),
-        (
-            board.agent is not None,
-            mark("@", theme.agent, "agent") if has_glyphs else mark(" ", theme.read, "agent"),
-        ),
-        (board.path, mark(path_glyphs(board, theme)[2], theme.path, "path")),
-        (board.is_random and detail.compass, mark("▸", theme.text, "all as likely")),
-        (
-            not detail.numbers and world.model.is_exit.any(),
-            mark("★" if has_glyphs else " ", theme.goal, "goal"),
-        ),
-        (START in world.marks and has_glyphs, mark(START, theme.text, "start")),
+    if window.size == DOT:
+        route_ink, path_ink, agent_ink = dot_inks(theme)
+        keys = [
+            (board.route, " ", route_ink, route),
+            (has_exit, " ", theme.goal, "goal"),
+            (has_agent, " ", agent_ink, "agent"),
+            (board.path, " ", path_ink, "path"),
+            (board.optimistic.any(), " ", theme.optimistic, "optimistic"),
+        ]
+    else:
+        keys = [
+            (board.turned.any(), "→", theme.selected, "turned"),
+            (shows_truth and window.box((1, 1)).width < LABELLED_TRUTH, "( )", text, "true"),
+            (board.route, "━", theme.route.over(text), route),
+            (board.optimistic.any() and theme.colours, " ", theme.optimistic, "optimistic"),
+            (marks.written, "changed" if board.learns else "this cell", theme.written, ""),
+            (any(map(marks.is_read, marks.read)), as_read(theme, "read"), theme.read, ""),
+            (any(step.slipped for step in board.path), "┅", theme.slip.over(text), "slip"),
+            (board.wrong.any(), "▷", text.inverted() if theme.ascii else text, "not best"),
+            (any(world.wind), "↑", theme.accent, "wind"),
+            (has_agent, "@", theme.agent, "agent"),
+            (board.path, path_glyphs(board, theme)[2], theme.path.over(text), "path"),
+            (len(marks.written) > 1, "also changed", theme.also_written, ""),
+            (board.is_random and detail.compass, "▸", text, "all as likely"),
+            (has_exit and not detail.numbers, "★", theme.goal, "goal"),
+            (START in world.marks, START, text, "start"),
+        ]
+    in_view = not window.is_whole, f"{window.columns}x{window.rows} in view", text, ""
+    return [
+        [(glyph, ink), (f" {meaning}".rstrip(), theme.dim)]
+        for in_use, glyph, ink, meaning in (in_view, *keys)
+        if in_use
     ]
-    return [entry for in_use, entry in entries if in_use]

@@ -50,3 +50,8 @@ class Marks:
 
 def arrow_in(symbol: str) -> str:
     return next((arrow for arrow in ARROW_OF.values() if arrow in symbol), "")
+
+
+def as_read(theme: Theme, text: str) -> str:
+    """With no colours, brackets tell a cell that was read from one that was written."""
+    return text if theme.colours else f"[{text}]"

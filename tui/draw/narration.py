@@ -51,12 +51,8 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     """What goes under the grids: the last move, and then anything that is amiss."""
     scenario = lab.scenario
     panel, found = panels[scenario.focus], []
-    if (
-        panel.run
-        and panel.reading
-        and not (scenario.driving and panel.reading.passive and not panel.run.moves)
-    ):
-        found = diagnoses.of_run(panel.run, panel.reading, scenario.sight)
+    if panel.run and panel.reading:
+        found = diagnoses.warnings(panel.run, panel.reading, scenario.sight)
     warnings = [
         line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]
@@ -91,7 +87,8 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
         about = panel.world.description if panel.is_answer else panel.spec.summary
         return [*canvas.wrap(about, theme.text, width)[:2], [(hint, theme.dim)]]
     if panel.move:
-        lines: list[Line] = [move_spans(panel.move, panel.world, theme)]
+        spans = move_spans(panel.move, panel.world, theme)
+        lines: list[Line] = [spans if canvas.measure(spans) <= width else spans[1:]]
     else:
         size = panel.world.model.n_states
         where = f"Sweep {run.trials + bool(run.move)}, cell {run.move or size} of {size}."

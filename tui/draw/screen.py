@@ -69,7 +69,8 @@ def _draw_bars(canvas: Canvas, lab: Lab) -> Box:
     if lab.tour and lab.tour.showing:
         caption = bars.caption(canvas, lab.tour, body.width)
         canvas.lines(body, caption)
-        canvas.line(body, 0, footer.hints(canvas, lab, "tour"), "right")
+        room = body.width - canvas.measure(caption[0]) - 2
+        canvas.line(body, 0, footer.hints(canvas, lab, "tour", room), "right")
         body = body.inset(top=len(caption))
     else:
         bars.draw_learners(canvas, body, lab)

@@ -10,7 +10,7 @@ from tui.draw.cells import one_glyph
 from tui.draw.compass import AS_WRONG
 from tui.draw.geometry import Point, Window
 from tui.draw.ground import GLYPH_OF, Ground
-from tui.draw.theme import Ink
+from tui.draw.theme import Ink, Theme
 
 
 def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub: Point) -> None:
@@ -24,6 +24,8 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub
         glyphs[np.isin(states, [step.s for step in board.route.steps])] = ""
     glyphs[~is_floor] = ""
     stamp(canvas, window, hub, glyphs)
+    if theme.ascii:  # which has no hollow arrows
+        stamp(canvas, window, hub, np.where(board.wrong[states], glyphs, ""), theme.text.inverted())
     stamp(canvas, window, hub, np.where(board.turned[states], glyphs, ""), theme.selected)
     exits = {Ground.HAZARD: theme.hazard, Ground.PRIZE: theme.prize, Ground.GOAL: theme.goal}
     for ground, ink in exits.items():
@@ -46,23 +48,29 @@ def stamp(
         canvas.inks[y][x] = ink or canvas.inks[y][x]
 
 
+def dot_inks(theme: Theme) -> tuple[Ink, Ink, Ink]:
+    """Of the route, the path and the agent. Among dots, green is the goal's alone."""
+    return (
+        theme.agent,
+        theme.written,
+        Ink(bg=theme.read_term.fg if theme.colours == 16 else theme.read.bg),
+    )
+
+
 def draw_dots(canvas: Canvas, board: Board, window: Window, inks: list[Ink], fills: Ints) -> None:
     """Only a colour for each cell, two to a character."""
     theme, area, model = canvas.theme, window.area, board.model
     colours, fills = [ink.bg for ink in inks], fills.copy()
     route = [step.s for step in board.route.steps] if board.route else []
-    for colour, states in (
-        (theme.route.on_dark, route),
-        (theme.path.on_dark, [step.s for step in board.path]),
-        (theme.read.bg, [] if board.agent is None else [board.agent]),
-    ):
+    path, agent = [step.s for step in board.path], [] if board.agent is None else [board.agent]
+    for ink, states in zip(dot_inks(theme), (route, path, agent), strict=True):
         is_marked = np.zeros(model.n_states + 1, bool)  # the last stands for the walls' -1
         is_marked[states] = True
         fills[is_marked[window.states]] = len(colours)
-        colours.append(colour)
+        colours.append(ink.bg)
     if board.cursor:
         fills[window.place(board.cursor)] = len(colours)
-    colours += [theme.cursor.bg, theme.text.bg]
+    colours += [theme.slipped.bg, theme.text.bg]
     fills = np.vstack([fills, np.full((len(fills) % 2, fills.shape[1]), len(colours) - 1)])
     pairs = [Ink(upper, lower) for upper in colours for lower in colours]
     for y, indices in enumerate((fills[::2] * len(colours) + fills[1::2]).tolist(), area.y):

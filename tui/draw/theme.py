@@ -45,7 +45,8 @@ class Pen(NamedTuple):
         return Ink(self.on_bright if is_bright else self.on_dark, under.bg).strong()
 
 
-PLAIN, BOLD, MARKED, NO_PEN = Ink(), Ink(bold=True), Ink(bold=True, reverse=True), Pen()
+PLAIN, BOLD, NO_PEN = Ink(), Ink(bold=True), Pen()
+REVERSED, MARKED = Ink(reverse=True), Ink(bold=True, reverse=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +66,9 @@ class Theme:
     """The agent, just after a slip."""
     written: Ink = MARKED
     also_written: Ink = BOLD
-    read: Ink = MARKED
-    written_term: Ink = BOLD
-    read_term: Ink = PLAIN
+    read: Ink = REVERSED
+    written_term: Ink = MARKED
+    read_term: Ink = BOLD
     """Those five mark an update's cells on the grid, and their terms in its equation."""
     wall: Ink = PLAIN
     empty: tuple[Ink, Ink] = (PLAIN, PLAIN)
@@ -136,7 +137,7 @@ def _in_16_colours(abilities: Abilities, light: bool) -> Theme:
         warning=Ink(1 if light else 11, paper),
         selected=Ink(paper, pen),
         cursor=Ink(paper, pen),
-        agent=Ink(0, 7),
+        agent=Ink(paper, pen),
         slipped=Ink(15, 1),
         written=Ink(0, 3),
         also_written=Ink(11, 0),
@@ -170,7 +171,7 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         warning=Ink(124 if light else 221, paper),
         selected=selected,
         cursor=selected,
-        agent=Ink(16, 231, True),
+        agent=Ink(231, 16, True) if light else Ink(16, 231, True),
         slipped=Ink(16, 209, True),
         written=Ink(16, 226, True),
         also_written=Ink(16, 230),

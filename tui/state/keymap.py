@@ -17,6 +17,8 @@ NAMED_KEYS = (
     *(f"f{number}" for number in range(1, 13)),
     *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
 )
+NEWER_THAN_PREFERENCES = ("caption",)
+"""Actions whose keys were free when format 1 of the preferences was fixed."""
 _ARROWS = {"left": "←", "down": "↓", "up": "↑", "right": "→"}
 _SHORT_NAMES = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
 
@@ -61,6 +63,17 @@ def label(keys: Sequence[str]) -> str:
     return "hjkl" if names == "h j k l" else names
 
 
+def _given_away(action: Action, chosen: list[Action]) -> set[str]:
+    """Keys that preferences gave to other actions, and that this one leaves to them."""
+    if action.mode == "typing":  # it is asked first, and would hide them
+        return {
+            key for other in chosen if other.mode in ("popup", "settings") for key in other.keys
+        }
+    if action.id in NEWER_THAN_PREFERENCES and action not in chosen:
+        return {key for other in chosen if other.mode == action.mode for key in other.keys}
+    return set()
+
+
 class Keymap:
     def __init__(self, actions: Iterable[Action], remapped: Mapping[str, Sequence[str]]) -> None:
         self.actions = {action.id: action for action in actions}
@@ -72,11 +85,9 @@ class Keymap:
                     raise unknown("key", key, NAMED_KEYS)
             self.actions[name] = replace(self.actions[name], keys=tuple(keys))
         self._bound: dict[tuple[str, str], Action] = {}
-        # The line editor is asked first, so it leaves alone the keys that a user gave to a list.
         chosen = [self.actions[name] for name in remapped]
-        taken = {key for a in chosen if a.mode in ("popup", "settings") for key in a.keys}
         for action in self.actions.values():
-            for key in set(action.keys) - taken if action.mode == "typing" else action.keys:
+            for key in set(action.keys) - _given_away(action, chosen):
                 other = self._bound.setdefault((action.mode, key), action)
                 if other is not action:
                     raise InputError(f"'{key}' is the key of both {other.id} and {action.id}")

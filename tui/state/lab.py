@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from rl_core.errors import InputError
+from rl_core.exact.destinations import Ending
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import DIRECTIONS
 from tui.state.clock import Clock
@@ -192,6 +193,18 @@ class Lab:
             self.player.stopped_by = ""
         for timeline in self._unjudged():
             timeline.history.judge_some()
+        if self.player.arrived and not self.player.playing:
+            self.ending()
+
+    def ending(self) -> Ending | None:
+        """Where the arrows lead from the cursor, once that is known, unless the truth is hidden."""
+        scenario, timeline = self._scenario, self.timeline
+        s = timeline.world.model.state(scenario.cursor) if scenario.cursor else -1
+        reading = timeline.observe().reading if s >= 0 and scenario.sight.shows_truth else None
+        if reading is None or timeline.world.model.is_exit[s]:
+            timeline.endings.stop(for_good=scenario.cursor is None)
+            return None
+        return timeline.endings.of(reading, s, self.player.playing or not self.player.arrived)
 
     def wait(self) -> float | None:
         """Seconds until `work` has something to do, or None if it has nothing."""
@@ -199,6 +212,7 @@ class Lab:
             return POLL_SECONDS if self.experiment.running else None
         waits = [self.player.wait(), 0.0 if self._unjudged() else None]
         waits += [POLL_SECONDS for layer in self.layers if layer.waiting]
+        waits += [POLL_SECONDS] * self.timeline.endings.is_awaited
         return min((wait for wait in waits if wait is not None), default=None)
 
     def key_for(self, name: str) -> str:

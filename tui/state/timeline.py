@@ -19,6 +19,7 @@ from tui.state.arrows import Arrows
 from tui.state.background import in_background
 from tui.state.checkpoints import Checkpoints
 from tui.state.clock import Clock
+from tui.state.endings import Endings
 from tui.state.freeing import release_memory
 from tui.state.history import History
 from tui.state.scenario import Position, Scenario
@@ -51,6 +52,7 @@ class Timeline:
             self.error = str(error)
         self.run: Run | None = None
         self.history = History(self.world)
+        self.endings = Endings(self.world.model)
         self.before: Arrows | None = None
         """From before the last change, to show which arrows it turned."""
         self._scenario, self._driven = scenario, scenario.driven
@@ -73,6 +75,7 @@ class Timeline:
         return self.error or (self.run.ended if self.run else "")
 
     def close(self) -> None:
+        self.endings.stop(for_good=True)
         if self._solving:
             self._solving.cancel()
 
