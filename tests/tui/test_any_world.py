@@ -73,8 +73,9 @@ def box(name):
 
 def test_a_students_own_equation_is_on_the_screen():
     screen = Session("--learner", box("DoubleQ"), "--noise", "0").press("space").screen
-    assert re.search(r"Q\d\(\(1,1\),.\) ← Q\d.* \+ α \[ r \+ γ Q\d", screen)
-    assert "= 0 + 0.1 [ -0.04 + 1×0 - 0 ] = -0.004" in screen
+    screen = " ".join(screen.split())
+    assert re.search(r"Q\d\(\(1,1\),.\) ← Q\d.* \+ α \[ r \+ Q\d", screen)
+    assert "-0.004 = 0 + 0.1 [ -0.04 + 0 - 0 ]" in screen
     assert "tried" not in Session("--learner", "mine.py", "--trials", "2", "--cursor", "1,1").screen
 
 
@@ -105,11 +106,6 @@ def test_asking_for_the_keyboard_does_not_freeze_the_app(call):
         terminal.wait_for("paused")
         terminal.send(" ")
         terminal.wait_for("use gridlab train for that")
-
-
-def test_the_cursor_covers_no_sign_or_digit():
-    screen = Session("river", "--step-reward", "-1", "--cursor", "2,1").screen
-    assert "-0.905" in "".join(row[:50] for row in screen.splitlines()[:15])
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,9 @@ async def test_stepping_switching_and_rewinding():
     first, stepped, switched, back = await screens(
         "", "3 t enter space", "shift+tab", "u backspace"
     )
-    assert "This world is solved" in first and "0.705" in first
-    assert "trial 2 move 1" in stepped and "U(1,1) ← U(1,1) + α" in stepped
-    assert "trial 2 " in switched and "+ [ G - U(" in switched
+    assert "Exact utilities" in first and "0.705" in first
+    assert "trial 2 move 1" in stepped and "U(1,1) ← U(1,1) + " in stepped
+    assert "trial 2 " in switched and "+ [ G - U(" in " ".join(switched.split())
     assert "trial 0 move" in back
 
 

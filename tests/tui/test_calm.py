@@ -242,3 +242,7 @@ def test_after_another_world_the_tour_opens_its_stop_afresh():
     assert "/ caption" not in footer(session)
     assert "belong to the tour" in session.press("/").screen
     assert session.press(".").lab.tour.at == 1 and session.lab.scenario.source != "cliff"
+
+
+def test_preferences_that_gave_the_captions_key_away_still_open():
+    assert Keymap(ACTIONS, {"palette": ["/"]}).find("/", ["lab"]).id == "palette"

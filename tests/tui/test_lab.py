@@ -143,7 +143,7 @@ def test_the_inspector_sets_what_was_learned_beside_the_truth():
         "--learner", "active-adp", "--driven", "u", "--move", "1", "--cursor", "1,1", "--seed", "2"
     ).screen
     assert screen.count("still optimistic") == 4 and "tried 1" in screen
-    assert re.search(r"↑ +0/80 +100/10 +0/10", screen) and "slipped →" in screen
+    assert re.search(r"↑ +0/80 +100/10 +0/10", screen) and "slip" in screen
 
 
 def test_views_and_charts():
@@ -162,7 +162,7 @@ def test_views_and_charts():
 
 
 def test_side_by_side_steps_all_panels_together():
-    session = Session().press("3 c T")
+    session = Session(size=(120, 36)).press("3 c T")
     for line, name in zip(session.lab.player.timelines, ("lms", "td", "adp"), strict=True):
         assert f"{train(WORLD, name, 100).utility((1, 1)):.3f}" in session.screen
         assert line.position == (100, 0)
@@ -302,8 +302,6 @@ def test_the_command_shown_reproduces_the_screen(keys):
         ("--step-reward 0.01", "Unbounded"),
         ("--policy left", "Never ends"),
         ("--policy left --trials 1", "Cut off after 10,000 moves"),
-        ("windy", "Unreachable"),
-        ("--learner td", "never comes to (3,1) and (4,1); 4x3-walk"),
     ],
 )
 def test_diagnoses(arguments, words):

@@ -29,7 +29,7 @@ def test_a_lecture_in_brief():
         assert all(number in terminal.text for number in ("0.705", "0.812", "0.388"))
         terminal.send("3TT ")
         terminal.wait_for("trial 200 move 1")
-        terminal.wait_for("U(1,1) ← U(1,1) + α")
+        terminal.wait_for("U(1,1) ← U(1,1) + ")
         terminal.send("yqq")
         assert terminal.wait_for_exit() == 0
         assert terminal.is_restored
@@ -327,5 +327,5 @@ def test_headless_commands_print_the_coloured_grid_on_a_terminal():
 
 def test_a_tour_resumes_at_a_stop():
     with Terminal([GRIDLAB, "tour", "--stop", "7"]) as terminal:
-        terminal.wait_for("7/12")
+        terminal.wait_for("7/17")
         assert "TD learns from the next cell" in terminal.text

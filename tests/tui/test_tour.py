@@ -1,12 +1,13 @@
 """Each claim in the tour's captions, on the stop's own screen and over many seeds."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import InputError, compare, load_world, start
+from rl_core import InputError, compare, load_world, solve, start
 from tests.helpers import EXAMPLE, Session, arrows_of
 from tui.flags.tour_file import load_tour
 
@@ -20,6 +21,15 @@ def stop(number):
     return session.press("pagedown")
 
 
+def words(session):
+    return " ".join(session.screen.split())
+
+
+def is_typical(value, curve):
+    """In the middle half of many runs."""
+    return curve.quartiles[0, -1] - 1e-9 <= value <= curve.quartiles[1, -1] + 1e-9
+
+
 def readings(session):
     return [line.run.read() for line in session.lab.player.timelines]
 
@@ -29,11 +39,11 @@ def test_every_stop_fits_at_80x24_and_the_lecturer_can_wander_off():
     assert "guided tour" in session.screen
     for number, expected in enumerate(load_tour().stops, 1):
         screen = session.press("pagedown" if number % 2 else ".").screen
-        assert f"{number}/12" in screen and "…" not in screen and expected.to_try in screen
+        assert f"{number}/17" in screen and "…" not in screen and expected.to_try in screen
         assert expected.text in " ".join(screen.split())
         session.press("5 t d")
     assert "last stop" in session.press(".").screen
-    assert "11/12" in session.press("pageup").screen and "trial 5" in session.screen
+    assert "16/17" in session.press("pageup").screen and "trial 100" in session.screen
 
 
 def test_1_nothing_is_learned_until_the_exit():
@@ -42,81 +52,121 @@ def test_1_nothing_is_learned_until_the_exit():
     assert session.press("right").reading.utility((1, 1)) == approx(0.8)
 
 
-def test_2_and_3_slips_send_the_bottom_row_the_long_way():
-    certain, slippery = stop(2).reading, stop(3).reading
+def test_2_two_ways_tie():
+    certain = stop(2).reading
     assert certain.policy[2][0] == ["up", "right"] and certain.utility((1, 1)) == approx(0.8)
-    assert arrows_of(slippery).endswith("↑ ← ← ←") and slippery.utility((1, 1)) == approx(
-        0.705, abs=5e-4
-    )
-    assert "turned" in stop(3).press("d").screen
 
 
-def test_4_the_cost_of_a_step():
-    _, hurried, idle = readings(stop(4))
-    assert hurried.policy[2][2] == ["up"]
-    assert (idle.policy[1][2], idle.policy[2][3]) == (["left"], ["down"])
+def test_3_the_chances_are_on_the_screen():
+    assert re.search(r"3,3 4,2 3,1 3,2 .* ↑ 80 10 · 10", words(stop(3)))
 
 
-def test_5_and_6_lms_ignores_the_constraint():
-    assert sorted(trial.payoff for trial in stop(5).lab.scenario.given.trials) == [-1, -1, 1, 1]
-    lms = stop(6).reading
-    assert (lms.utility((3, 1)), lms.utility((4, 1)), lms.visits[2][3]) == (-0.5, -1, 1)
+def test_4_slips_send_the_bottom_row_the_long_way():
+    session = stop(4)
+    assert arrows_of(session.reading).endswith("↑ ← ← ←") and session.lab.scenario.cursor == (3, 1)
+    assert "Q ↑ 0.593" in words(session) and "Q ← 0.611" in words(session)
+    assert "turned" in session.press("d escape").screen
 
 
-def test_7_td_moves_one_cell_in_the_first_trial():
-    td = stop(7).press("space").reading
-    assert [td.model.cell(s) for s in np.flatnonzero(td.u)] == [(3, 3), (4, 3)]
+def test_5_the_cost_of_a_step():
+    _, hurried, idle = readings(stop(5))
+    assert hurried.policy[2][2] == ["up"] and idle.policy[1][2] == ["left"]
 
 
-def test_8_adp_is_exact_once_it_has_met_both_exits():
-    assert stop(8).reading.rms_error > 0.1 and stop(8).press("t").reading.rms_error < 1e-9
+def test_6_lists_the_four_trials():
+    listed = re.findall(r"\d\. \(1,1\) → .*\)  ([+-]1)", stop(6).screen)
+    assert listed == ["+1", "-1", "+1", "-1"]
 
 
-def test_9_the_ranking_holds_for_the_means_and_not_for_every_seed():
-    results = compare(load_world("4x3-walk"), ["lms", "td", "adp"], 1000, 100).results
-    lms, td, adp = curves = [result.curves["rms_error"] for result in results]
+def test_7_lms_averages_a_good_trial_and_a_bad_one():
+    assert "U(3,2) ← U(3,2) + [ G - U(3,2) ] / N(3,2) 0.000 = 1 + [ -1 - 1 ] / 2" in words(stop(7))
+
+
+def test_8_lms_ignores_the_neighbours():
+    session = stop(8)
+    assert "U(4,1) is -1.000" in session.screen and session.reading.visits[2][3] == 1
+    assert "-0.750 = 0 + 0.5× -1 + 0.5× -0.5" in words(session)
+
+
+def test_9_td_nudges():
+    assert "-0.400 = -0.5 + 0.1 [ 0 + 0.5 - (-0.5) ]" in words(stop(9))
+
+
+def test_10_adp_is_exact_once_it_has_met_both_exits():
+    assert stop(10).reading.rms_error < 1e-9 and stop(10).press("u").reading.rms_error > 0.1
+
+
+def test_11_the_pinned_estimates_are_near_the_truth():
+    session = stop(11)
+    states = [session.reading.model.state(pin) for pin in session.lab.scenario.pins]
+    assert len(states) == 3 and abs(session.reading.errors[states]).max() < 0.05
+
+
+def test_12_td_beats_lms_narrowly_and_only_with_the_right_alpha():
+    learners = ["lms", "td", "adp", "td:alpha=1/n"]
+    results = compare(load_world("4x3-walk"), learners, 1000, 100).results
+    lms, td, adp, slow = curves = [result.curves["rms_error"] for result in results]
     assert adp.ci_high[-1] < td.ci_low[-1] and td.ci_high[-1] < lms.ci_low[-1]
-    assert 0.2 < (lms.values[:, -1] < td.values[:, -1]).mean() < 0.5
-    shown = [reading.rms_error for reading in readings(stop(9))]
+    assert td.mean[-1] > 0.8 * lms.mean[-1] and lms.ci_high[-1] < slow.ci_low[-1]
+    shown = [reading.rms_error for reading in readings(stop(12))]
     assert shown == sorted(shown, reverse=True)
-    for error, curve in zip(shown[:2], curves, strict=False):
-        assert curve.quartiles[0, -1] <= error <= curve.quartiles[1, -1]
+    assert all(is_typical(error, curve) for error, curve in zip(shown[:2], curves, strict=False))
 
 
-def test_10_random_learns_but_earns_little_and_greedy_sticks():
-    session = stop(10)
+def test_13_random_learns_but_earns_little_and_greedy_sticks():
+    session = stop(13)
     wanderer, greedy = compare(WORLD, session.lab.scenario.learners, 300, 100).results
-    assert (
-        wanderer.curves["policy_loss"].median[-1] < 0.05 < greedy.curves["policy_loss"].median[-1]
-    )
+    assert wanderer.curves["policy_loss"].median[-1] == 0
     assert wanderer.curves["return"].mean[-1] < 0 < greedy.curves["return"].mean[-1]
+    assert "greedy is ahead" in session.screen
     for _ in range(2):
-        assert readings(session)[0].policy_loss < 0.05 < readings(session)[1].policy_loss
+        at_random, stuck = readings(session)
+        assert arrows_of(at_random) == arrows_of(solve(WORLD))
+        assert stuck.policy_loss > 0.2 and is_typical(
+            stuck.policy_loss, greedy.curves["policy_loss"]
+        )
         session.press("T")
 
 
-def test_11_optimism_fades_first_where_the_agent_goes_most():
-    assert "R+ 2, Ne 5" in stop(11).screen
-    for reading in [
-        stop(11).reading,
-        *(start(WORLD, "active-adp", s).advance(8).read() for s in range(20)),
-    ]:
+def test_14_optimism_fades_first_where_the_agent_goes_most():
+    assert "R+ 2, Ne 5" in stop(14).screen
+    others = (start(WORLD, "active-adp", seed).advance(8).read() for seed in range(20))
+    for reading in [stop(14).reading, *others]:
         floor, optimistic = ~WORLD.model.is_exit, reading.optimistic.any(axis=1)
         assert reading.n[floor & ~optimistic].mean() > reading.n[optimistic].mean()
-    assert (
-        compare(WORLD, ["active-adp"], 200, 20).results[0].curves["policy_loss"].median[-1] < 0.05
-    )
 
 
-def test_12_q_learning_needs_more_trials_and_no_model():
-    q, adp = (
-        r.curves["policy_loss"]
-        for r in compare(WORLD, ["q-learning", "active-adp"], 300, 100).results
-    )
-    assert (q.values[:, -1] < 0.05).mean() < (adp.values[:, -1] < 0.05).mean() - 0.2
-    session = stop(12)
+def test_15_optimism_has_a_good_policy_by_trial_20_and_so_has_the_run_shown():
+    session = stop(15)
+    for trials in (40, 20):
+        session.press("J").type(str(trials)).press("enter")
+        results = compare(WORLD, session.lab.scenario.learners, 200, trials).results
+        greedy, hopeful = curves = [result.curves["policy_loss"] for result in results]
+        assert hopeful.median[-1] < 0.05 and greedy.median[-1] > 0.2
+        assert all(map(is_typical, (reading.policy_loss for reading in readings(session)), curves))
+
+
+def test_16_q_learning_works_less_a_move_and_needs_more_moves():
+    session = stop(16)
+    adp, q = results = compare(WORLD, session.lab.scenario.learners, 300, 100).results
+    curves = [result.curves["policy_loss"] for result in results]
+    assert (curves[1].values[:, -1] < 0.05).mean() < (curves[0].values[:, -1] < 0.05).mean() - 0.2
+    assert q.updates_a_move < adp.updates_a_move / 10
     assert session.lab.timeline.run.learner.read_cell(0).chances is None
-    assert q.quartiles[0, -1] <= session.reading.policy_loss <= q.quartiles[1, -1]
+    assert all(map(is_typical, (reading.policy_loss for reading in readings(session)), curves))
+
+
+def test_17_a_move_nudges_one_q_value():
+    session = stop(17)
+    after = session.reading.q
+    assert "0.575 = 0.555" in words(session)
+    assert np.count_nonzero(after != session.press("backspace").reading.q) == 1
+
+
+@pytest.mark.parametrize("term", ["LMS", "TD", "ADP", "olicy loss", "RMS error"])
+def test_a_term_is_defined_where_it_first_appears(term):
+    first = next(stop for stop in load_tour().stops if term in stop.title + stop.text)
+    assert re.search(rf"{term} (\(|is )", first.text)
 
 
 def test_a_tours_files_are_found_beside_it():

@@ -16,7 +16,7 @@ class Ground(IntEnum):
 
 
 GLYPH_OF = {
-    Ground.WALL: "░",
+    Ground.WALL: "▒",
     Ground.CLIFF: "✕",
     Ground.HAZARD: "✕",
     Ground.PRIZE: "☆",

@@ -1,5 +1,7 @@
 """How to read the grid: what its colours mean, and each mark that is on it now."""
 
+from itertools import groupby
+
 import numpy as np
 
 from rl_core.numbers import brief
@@ -11,7 +13,9 @@ from tui.draw.geometry import DOT, Window
 from tui.draw.lines import path_glyphs
 from tui.draw.marks import as_read
 from tui.draw.small_cells import dot_inks
-from tui.draw.theme import Theme
+from tui.draw.theme import Ink, Theme
+
+MOST_SWATCHES = 16
 
 
 def legend(
@@ -55,8 +59,9 @@ def _scale(theme: Theme, board: Board, width: int) -> list[Span]:
     if board.view.scale == "utility":
         first, last = scale.bands(np.array([scale.low, scale.high]))
         inks = inks[first : last + 1]
+    inks = [ink for ink, _ in groupby(inks)]
     title = board.title if len(f"{board.title} {low}  {high}") + 4 <= width else board.view.symbol
-    count = max(min(width - len(f"{title} {low}  {high}"), len(inks)), 2)
+    count = max(min(width - len(f"{title} {low}  {high}"), len(inks), MOST_SWATCHES), 2)
     swatches = [(" ", inks[round(n * (len(inks) - 1) / (count - 1))]) for n in range(count)]
     return [(f"{title} {low} ", theme.dim), *swatches, (f" {high}", theme.dim)]
 
@@ -70,6 +75,7 @@ def _marks(
     shows_truth = (
         detail.numbers and detail.notes and board.truth is not None and board.sides is None
     )
+    keys: list[tuple[object, str, Ink, str]]
     if window.size == DOT:
         route_ink, path_ink, agent_ink = dot_inks(theme)
         keys = [

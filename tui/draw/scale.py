@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import TIE, Floats, Ints
-from tui.draw.theme import COOL, Ink, Theme
+from tui.draw.theme import STEPS, Ink, Theme
 
-STEPS = len(COOL)
 ZERO = -5e-4
 """A number below this is written with a minus."""
 MOST_VALUES = 1000

@@ -39,14 +39,14 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
         (f"{keys['learner_2']}-{keys['learner_9']}", "start a learner"),
         (keys["slips"], "slips on or off"),
         (keys["truth"], "hide the truth" if panel.truth else "show the truth"),
-        ("←→", "inspect a cell"),
-        (keys["settings"], "change the rewards"),
+        ("←↑↓→", "inspect a cell"),
+        (keys["settings"], "change rewards"),
         (keys["worlds"], "other worlds"),
     ]
     if not panel.run or (lab.tour and lab.tour.showing):
         return [[(title, theme.text.strong())]] if panel.run else []
     entries = [
-        [(key.ljust(4), theme.accent.strong()), (what.ljust(19), theme.text)]
+        [(key.ljust(5), theme.accent.strong()), (what.ljust(18), theme.text)]
         for key, what in offers
     ]
     columns = 1 if box.height > 8 else max(box.width // 23, 1)

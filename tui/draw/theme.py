@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from rich.color import Color
+from rich.color import Color, blend_rgb
 from rich.style import Style
 
 from tui.draw.abilities import Abilities
 
-Colour = int | None
-"""An index into the terminal's palette, or the terminal's own."""
+Colour = int | str | None
+"""An index into the terminal's palette, "#rrggbb", or the terminal's own."""
 COOL = (17, 18, 20, 25, 27, 32, 38, 44, 117)
 WARM = (52, 53, 89, 95, 131, 137, 173, 215, 222)
 """Each from dark to bright, and as bright as the other at each step."""
+STEPS = 2 * len(COOL) - 1
+"""Truecolor has a blend between each two."""
 BRIGHT = 0.62
 """On a colour of more luminance than this, a line has to be dark."""
 
@@ -78,7 +81,7 @@ class Theme:
     prize: Ink = BOLD
     """An exit that pays less than the goal."""
     hazard: Ink = BOLD
-    cool: tuple[Ink, ...] = (PLAIN,) * len(COOL)
+    cool: tuple[Ink, ...] = (PLAIN,) * STEPS
     warm: tuple[Ink, ...] = cool
     route: Pen = NO_PEN
     path: Pen = NO_PEN
@@ -105,16 +108,24 @@ def rich_style(ink: Ink) -> Style:
 
 
 @cache
-def luminance(colour: int) -> float:
+def luminance(colour: int | str) -> float:
     """By WCAG 2."""
     rgb = rich_colour(colour).get_truecolor().normalized
     r, g, b = (c / 12.92 if c < 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb)
     return 0.2126 * r + 0.7152 * g + 0.0722 * b
 
 
-def _legible_on(background: int) -> Ink:
+def _legible_on(background: int | str) -> Ink:
     """Black or white, whichever has the greater contrast."""
     return Ink(16 if luminance(background) > 0.179 else 231, background)
+
+
+def _ramp(colours: tuple[int, ...], abilities: Abilities) -> tuple[Ink, ...]:
+    steps: list[int | str] = [colours[0]]
+    for darker, brighter in pairwise(colours):
+        blend = blend_rgb(*(rich_colour(c).get_truecolor() for c in (darker, brighter))).hex  # type: ignore[arg-type]
+        steps += [blend if abilities.colours > 256 else brighter, brighter]
+    return tuple(map(_legible_on, steps))
 
 
 @cache
@@ -150,8 +161,8 @@ def _in_16_colours(abilities: Abilities, light: bool) -> Theme:
         goal=Ink(0, 2),
         prize=Ink(0, 2),
         hazard=Ink(15, 1),
-        cool=(blue,) * 5 + (cyan,) * 4,
-        warm=(Ink(15, 5),) * len(WARM),
+        cool=(blue,) * 9 + (cyan,) * (STEPS - 9),
+        warm=(Ink(15, 5),) * STEPS,
         route=Pen(10, 0),
         path=Pen(15, 0),
         slip=Pen(9, 1),
@@ -178,14 +189,14 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         read=Ink(16, 213, True),
         written_term=Ink(16, 226) if light else Ink(226, paper, True),
         read_term=Ink(16, 213) if light else Ink(213, paper, True),
-        wall=Ink(250, 255) if light else Ink(238, 234),
+        wall=Ink(252, 255) if light else Ink(236, 234),
         empty=(Ink(238, 251), Ink(238, 252)) if light else (Ink(250, 238), Ink(250, 237)),
         optimistic=Ink(16, 183),
         goal=Ink(16, 83),
         prize=Ink(16, 71),
         hazard=Ink(231, 160),
-        cool=tuple(map(_legible_on, COOL)),
-        warm=tuple(map(_legible_on, WARM)),
+        cool=_ramp(COOL, abilities),
+        warm=_ramp(WARM, abilities),
         route=Pen(118, 28),
         path=Pen(231, 16),
         slip=Pen(209, 160),
