@@ -1,6 +1,7 @@
 """The loop that steps many runs at once. Run k is bit for bit the single run with its seed."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from rl_core.learning.learner import Learner
 from rl_core.learning.ops import BatchOps
 from rl_core.runs import luck
 from rl_core.runs.moving import mover_of
+from rl_core.runs.run import Run
 from rl_core.runs.seeded import SeededRun
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.striding import Strider, trials_done
@@ -17,6 +19,19 @@ from rl_core.worlds.world import World
 FEW = 24
 """With this few runs left, the single loop is quicker. One run can be 200 times the median."""
 BLOCK = 128
+
+
+class Score(NamedTuple):
+    """How a run stands at the end of a trial."""
+
+    last_return: float
+    last_length: int
+    total_return: float
+    moves: int
+
+    @classmethod
+    def of(cls, run: Run) -> "Score":
+        return cls(run.last_return, run.last_length, run.total_return, run.moves)
 
 
 class Batch:
@@ -33,7 +48,8 @@ class Batch:
         self.world, self.spec, self.seeds, self.samples = world, spec, seeds, samples
         rows = len(seeds) * len(samples)
         self.snapshots = self._learner(rows)
-        self.returns, self.lengths = np.zeros(rows), np.zeros(rows)
+        self.scores = np.zeros((len(Score._fields), rows))
+        """[field of Score, row]"""
         self.moves = 0
         self._sample_at = np.full(samples[-1] + 2, -1)
         self._sample_at[samples] = np.arange(len(samples))
@@ -45,6 +61,7 @@ class Batch:
         self._s = luck.starts(np.array([g.random(2)[1] for g in self._sources]), world.model)
         self._trials, self._began = np.zeros_like(self._run), np.zeros_like(self._run)
         self._earned, self._weight = np.zeros(len(seeds)), np.ones(len(seeds))
+        self._total_return = np.zeros(len(seeds))
 
     def finish(self, report: Callable[[float], object] = lambda share: None) -> None:
         """`report` is told the share of the trials that is done."""
@@ -68,7 +85,7 @@ class Batch:
         self.learner = learner
         self._run, self._s, self._trials = self._run[going], self._s[going], self._trials[going]
         self._began, self._earned = self._began[going], self._earned[going]
-        self._weight = self._weight[going]
+        self._weight, self._total_return = self._weight[going], self._total_return[going]
 
     def _step_block(self) -> None:
         world, model, learner = self.world, self.world.model, self.learner
@@ -124,14 +141,16 @@ class Batch:
 
     def _end_trials(self, ended: Ints) -> None:
         self._trials[ended] = trials = self._trials[ended] + 1
+        self._total_return[ended] += self._earned[ended]
         sample = self._sample_at.take(trials, mode="clip")
         (due,) = (sample >= 0).nonzero()
         if len(due):
             runs = ended[due]
             rows = self._run[runs] * len(self.samples) + sample[due]
             self.snapshots.setup.ops.copy_runs(rows, self.learner.setup.ops, runs)
-            self.returns[rows] = self._earned[runs]
-            self.lengths[rows] = self.moves - self._began[runs]
+            returns, lengths, total_returns, moves = self.scores
+            returns[rows], lengths[rows] = self._earned[runs], self.moves - self._began[runs]
+            total_returns[rows], moves[rows] = self._total_return[runs], self.moves
         self._began[ended], self._earned[ended], self._weight[ended] = self.moves, 0.0, 1.0
 
     def _finish_alone(self, index: int) -> None:
@@ -146,9 +165,10 @@ class Batch:
             earned=float(self._earned[index]),
             weight=float(self._weight[index]),
         )
+        run.total_return = float(self._total_return[index])
         for row, trial in enumerate(self.samples, number * len(self.samples)):
             if trial > run.trials:
                 self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
                 self.snapshots.setup.ops.copy_runs(row, run.learner.setup.ops, 0)
-                self.returns[row], self.lengths[row] = run.last_return, run.last_length
+                self.scores[:, row] = Score.of(run)
         self._trials[index] = run.trials

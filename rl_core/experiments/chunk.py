@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights, in_groups
-from rl_core.experiments.batch import FEW, Batch
+from rl_core.experiments.batch import FEW, Batch, Score
 from rl_core.experiments.cost import updates_a_move
 from rl_core.runs import metrics
 from rl_core.runs.spec import LearnerSpec
@@ -41,7 +41,8 @@ class Chunk:
         world, passive = self.world, self.spec.kind.passive
         batches = self.spec.batches and len(self.seeds) > FEW
         with self.spec.guard():
-            u, policies, returns, lengths = (self._batched if batches else self._one_by_one)(report)
+            u, policies, scores = (self._batched if batches else self._one_by_one)(report)
+        returns, lengths, total_returns, moves = scores
 
         values = {"rms_error": np.full(len(returns), np.nan)}
         if len(u):  # a policy of chances may come with no utilities
@@ -51,6 +52,8 @@ class Chunk:
             values["policy_loss"] = np.concatenate(losses)
         if not self.spec.plans:
             values |= {"return": returns, "moves": lengths}
+            values["mean_return"] = self._mean_since_last_sample(total_returns)
+            values["mean_moves"] = self._mean_since_last_sample(moves)
         count, shape = len(self.samples), (len(self.seeds), len(self.samples))
         last = policies[-1:] if passive else policies[count - 1 :: count]
         endless = np.concatenate([metrics.never_ends(world, group) for group in in_groups(last)])
@@ -60,15 +63,20 @@ class Chunk:
             updates_a_move(world, self.spec, self.seeds[0]) if self.is_first else None,
         )
 
-    def _batched(self, report: Report) -> tuple[Floats, Weights, Floats, Floats]:
+    def _mean_since_last_sample(self, totals: Floats) -> Floats:
+        by_run = totals.reshape(-1, len(self.samples))
+        means: Floats = np.diff(by_run, prepend=0) / np.diff(self.samples, prepend=0)
+        return means
+
+    def _batched(self, report: Report) -> tuple[Floats, Weights, Floats]:
         batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial)
         batch.finish(report)
         estimates = batch.snapshots.read_estimates()
-        u = np.reshape(estimates.u, (len(batch.returns), -1))  # type: ignore[arg-type]
-        return u, estimates.policy.reshape(*u.shape, -1), batch.returns, batch.lengths
+        u = np.reshape(estimates.u, (batch.scores.shape[1], -1))  # type: ignore[arg-type]
+        return u, estimates.policy.reshape(*u.shape, -1), batch.scores
 
-    def _one_by_one(self, report: Report) -> tuple[Floats, Weights, Floats, Floats]:
-        u, returns, lengths = list[Floats](), [], []
+    def _one_by_one(self, report: Report) -> tuple[Floats, Weights, Floats]:
+        u, scores = list[Floats](), list[Score]()
         policies: list[Weights] = []
         # A planner has no luck, so one run stands for all.
         seeds, strider = self.seeds[:1] if self.spec.plans else self.seeds, Strider()
@@ -84,6 +92,5 @@ class Chunk:
                 u += [] if estimates.u is None else [estimates.u]
                 if not (policies and self.spec.kind.passive):
                     policies.append(estimates.policy)
-                returns.append(run.last_return)
-                lengths.append(run.last_length)
-        return np.array(u), np.array(policies), np.array(returns), np.array(lengths, dtype=float)
+                scores.append(Score.of(run))
+        return np.array(u), np.array(policies), np.array(scores, dtype=float).T

@@ -8,7 +8,7 @@ import numpy as np
 
 from rl_core.experiments.chunk import Measurements
 from rl_core.experiments.curves import Curve, final_mean, final_median, share_text
-from rl_core.runs.metrics import METRICS
+from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER, METRICS
 
 Record = dict[str, str | int | float | None]
 FIELDS = ("learner", "trial", "metric", "mean", "ci_low", "ci_high", "median", "finite")
@@ -34,6 +34,8 @@ class Result:
         """Its last figures."""
         figures = []
         for metric, curve in self.curves.items():
+            if metric in AVERAGED:
+                continue  # they are not of the last trial alone
             if curve.infinite[-1]:
                 share = f"infinite in {share_text(curve.infinite[-1])} of runs"
                 figures.append(f"median {METRICS[metric]} {final_median(curve)}, {share}")
@@ -44,7 +46,7 @@ class Result:
     def ranked_seeds(self, metric: str) -> list[int]:
         """From the best run to the worst, by the metric's last value."""
         last = self.curves[metric].values[:, -1]
-        order = np.argsort(-last if metric == "return" else last, kind="stable")
+        order = np.argsort(-last if metric in HIGHER_IS_BETTER else last, kind="stable")
         return [self.seeds[run] for run in order]
 
 

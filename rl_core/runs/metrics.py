@@ -13,7 +13,12 @@ METRICS = {
     "policy_loss": "policy loss",
     "return": "return",
     "moves": "moves a trial",
+    "mean_return": "return",
+    "mean_moves": "moves a trial",
 }
+AVERAGED = ("mean_return", "mean_moves")
+"""Means over the trials since the last sample, where `return` and `moves` are of one trial."""
+HIGHER_IS_BETTER = ("return", "mean_return")
 
 
 def truth_for(world: World, passive: bool) -> Solution:

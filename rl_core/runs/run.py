@@ -55,6 +55,8 @@ class Run:
         self.s = 0
         """The state that the next move starts from."""
         self.last_return, self.last_length = float("nan"), 0
+        self.total_return = 0.0
+        """Of all the finished trials. Two such totals give the mean of the trials between."""
         self.cut_off = 0
         """How many trials were cut off."""
         self.driven: Mapping[int, str] = {}

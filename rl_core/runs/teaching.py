@@ -127,6 +127,7 @@ class TrialRun(Run):
             self.visits[s] += 1
             earned += weight * utility
         self.last_return, self.last_length = earned, length
+        self.total_return += earned
         self.trials += 1
 
 

@@ -6,6 +6,7 @@ import sys
 import tracemalloc
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from pytest import approx
 
 from rl_core import LEARNERS, InputError, compare, load_world, solve, start, train
 from rl_core.experiments import experiment
-from rl_core.experiments.batch import Batch
+from rl_core.experiments.batch import Batch, Score
 from rl_core.experiments.curves import Curve, t_quantile
 from rl_core.experiments.workers import Workers
 from rl_core.runs import striding
@@ -49,7 +50,7 @@ def test_run_k_of_a_batch_is_bit_for_bit_the_single_run(world, learner):
         for index, trial in enumerate(samples):
             row = k * len(samples) + index
             assert same(u[k, index], run.advance(trial - run.trials).estimates().u)
-            assert (batch.returns[row], batch.lengths[row]) == (run.last_return, run.last_length)
+            assert tuple(batch.scores[:, row]) == Score.of(run)
 
 
 @pytest.mark.parametrize("learner", ["lms", "td", "q-learning", "dyna-q", "value-iteration"])
@@ -59,6 +60,28 @@ def test_a_run_of_compare_is_the_run_of_train(learner):
     alone = train(world, learner, 30, seed=133)
     assert curves["rms_error"].values[33, -1] == alone.rms_error
     assert alone.passive or curves["policy_loss"].values[33, -1] == alone.policy_loss
+
+
+@pytest.mark.parametrize("runs", [3, 60], ids=["one by one", "batched"])
+@pytest.mark.parametrize("world", [WORLDS[0], WORLDS[2], WORLDS[-1]], ids=range(3))
+def test_means_are_over_the_trials_since_the_last_sample(world, runs):
+    comparison = compare(world, ["q-learning"], runs, 43)
+    curves, ends = comparison.results[0].curves, comparison.trials
+    assert ends[-4:] == [25, 30, 40, 43]
+    for seed in range(0, runs, 2):
+        run, returns, moves = start(world, "q-learning", seed), [], []
+        for _ in range(43):
+            returns.append(run.advance(1).last_return)
+            moves.append(run.last_length)
+        for metric, each in (("mean_return", returns), ("mean_moves", moves)):
+            expected = [np.mean(each[first:end]) for first, end in pairwise([0, *ends])]
+            assert curves[metric].values[seed] == approx(expected)
+
+
+def test_the_best_run_earns_most_and_moves_least():
+    result = compare(WORLDS[0], ["q-learning"], 9, 30).results[0]
+    for metric, best in (("mean_return", np.argmax), ("mean_moves", np.argmin)):
+        assert result.ranked_seeds(metric)[0] == best(result.curves[metric].values[:, -1])
 
 
 def test_jobs_and_executors_give_the_same_result():
