@@ -1,6 +1,6 @@
 """Names and limits that the command line needs before anything heavy is imported."""
 
-METRIC_NAMES = ("rms_error", "policy_loss", "return", "moves")
+METRIC_NAMES = ("rms_error", "policy_loss", "return", "moves", "mean_return", "mean_moves")
 CHARTS = (*METRIC_NAMES[:3], "cells")
 MAX_PANELS = 4
 MAX_PINS = 4

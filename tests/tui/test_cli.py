@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from rl_core import BUILT_IN, LEARNERS, load_world, train
+from rl_core import BUILT_IN, LEARNERS, load_world, start, train
 from tests.helpers import EXAMPLE, GRIDLAB, Session
 from tui.cli import main
 from tui.cli.progress import progress_text
@@ -104,6 +104,8 @@ def test_compare_prints_a_table_or_curves(gridlab):
         "rms_error",
         "return",
         "moves",
+        "mean_return",
+        "mean_moves",
     }
 
 
@@ -123,6 +125,22 @@ def test_a_students_file_name_and_prints_cannot_spoil_the_results(gridlab):
 def test_compare_draws_a_figure(gridlab, suffix, magic):
     gridlab(f"compare 4x3 --learner td --learner sarsa --runs 3 --trials 5 --plot figure.{suffix}")
     assert Path(f"figure.{suffix}").read_bytes().startswith(magic)
+
+
+def test_compare_averages_return_and_moves_over_trials(gridlab):
+    flags = "compare 4x3 --learner sarsa --runs 1 --trials 15"
+    run = start(load_world("4x3"), "sarsa").advance(12)
+    returns, moves = zip(
+        *((run.advance(1).last_return, run.last_length) for _ in range(3)), strict=True
+    )
+    last = {r["metric"]: r["mean"] for r in strict(gridlab(f"{flags} --json")) if r["trial"] == 15}
+    assert (last["return"], last["moves"]) == (returns[-1], moves[-1])
+    assert (last["mean_return"], last["mean_moves"]) == pytest.approx(
+        (sum(returns) / 3, sum(moves) / 3)
+    )
+    table = gridlab(f"{flags} --metric mean_moves --plot figure.svg")
+    assert f" {sum(returns) / 3:.3f} " in table and "over trials 13 to 15" in table
+    assert "Mean moves a trial" in Path("figure.svg").read_text()
 
 
 def test_listings_and_version(gridlab):

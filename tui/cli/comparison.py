@@ -15,8 +15,7 @@ from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
 from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
-from tui.draw.statistics import cost_text
-from tui.export import figure
+from tui.draw.statistics import cost_text, last_stretch
 from tui.flags.shared import chosen_world
 
 DEFAULT_MAX_JOBS = 4
@@ -28,6 +27,8 @@ def compare(options: dict[str, Any]) -> None:
     world, printer = chosen_world(options), Printer(options)
     runs, trials, seed, plot = (options[key] for key in ("runs", "trials", "seed", "plot"))
     if plot:
+        from tui.export import figure  # it brings in the app's drawing, which takes a while
+
         figure.check(plot)
     cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if runs * trials >= WORTH_SHARING else 1
     with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
@@ -55,7 +56,8 @@ def compare(options: dict[str, Any]) -> None:
     if options["as_json"] or options["as_csv"]:
         click.echo(printer.text(f"{world.heading}; {extent}"), err=True)
     if plot:
-        figure.save(comparison, f"{world.heading}\n{extent}", plot, options["metrics"])
+        with redirect_stdout(sys.stderr):  # it loads a student's file, which may print
+            figure.save(comparison, world, extent, plot, options["metrics"])
 
 
 def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
@@ -63,7 +65,7 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
     columns = {"learner": [result.learner for result in results]}
     never_ends = {"never ends": [share_text(result.never_ends) for result in results]}
     notes = []
-    for metric in ("rms_error", "policy_loss", "return"):
+    for metric in ("rms_error", "policy_loss", "mean_return"):
         curves = [result.curves.get(metric) for result in results]
         if any(curve and curve.infinite[-1] for curve in curves):
             columns |= {f"median {METRICS[metric]}": list(map(final_median, curves))} | never_ends
@@ -75,6 +77,8 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
             notes.append(f"Runs whose {METRICS[metric]} is infinite: {', '.join(shares)}.")
         elif any(curves):
             columns[METRICS[metric]] = list(map(final_mean, curves))
+    if "return" in columns:
+        notes.append(f"Return is averaged over {last_stretch(comparison.trials)}.")
     columns |= never_ends | {"updates a move": list(map(cost_text, results))}
     printer.table([list(columns), *map(list, zip(*columns.values(), strict=True))])
     for note in notes:

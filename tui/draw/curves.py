@@ -1,92 +1,143 @@
 """The chart of the runs on screen: a metric for each learner, or the pinned cells."""
 
+from itertools import pairwise, takewhile
+
 import numpy as np
 
-from rl_core.numbers import fixed
-from rl_core.runs.metrics import METRICS
+from rl_core.numbers import counted
+from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
 from rl_core.worlds.directions import cell_name
-from tui.draw.canvas import Box, Canvas, Span
-from tui.draw.chart import Series, draw_chart, swatch
+from tui.draw.axes import clipped_side, trials_spanned
+from tui.draw.canvas import Box, Canvas, Line
+from tui.draw.chart import draw_chart
+from tui.draw.chart_heading import better_way, capitalised, heading
 from tui.draw.panel import Panel
+from tui.draw.series import Series, dash_of, value_text
+from tui.draw.statistics import can_be_ranked
 from tui.names import SOLVED_AT_ONCE
 from tui.state.lab import Lab
+from tui.state.round_numbers import round_down
 from tui.state.scenario import Scenario
+
+FEWEST_AVERAGED = 10
 
 
 def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    theme, scenario = canvas.theme, lab.scenario
-    if scenario.chart == "cells":
-        title, curves = "Estimates", _pinned(scenario, panels[scenario.focus])
-        excuse = f"{lab.keys['pin']} pins the cell under the cursor."
+    if lab.scenario.chart == "cells":
+        _draw_pins(canvas, box, lab, panels)
     else:
-        title = METRICS[scenario.chart][0].upper() + METRICS[scenario.chart][1:]
-        curves = [curve for panel in panels if (curve := _metric(panel, scenario.chart))]
-        excuse = (
-            "Only active learners have one." if scenario.chart == "policy_loss" else "None here."
-        )
-        if not scenario.sight.shows_metric(scenario.chart):
-            curves, excuse = [], f"Hidden with the truth; {lab.keys['truth']} shows it."
-    heads: list[list[Span]] = [[(title, theme.text.strong())]]
-    for name, series in curves:
-        value = "" if not len(series.y) or np.isnan(series.y[-1]) else fixed(series.y[-1])
-        entry = [("  " + value, theme.series[series.colour])]
-        if len(panels) > 1 or scenario.chart == "cells":
-            text = f" {name[: box.width - len(value) - 3]} {value}"
-            text = f" {name}" if scenario.chart == "cells" else text
-            entry = [
-                ("  ", theme.text),
-                swatch(theme, series.colour),
-                (text, theme.series[series.colour]),
-            ]
-        if canvas.measure(heads[-1] + entry) > box.width:
-            heads.append(entry[1:])
-        else:
-            heads[-1] += entry
-    canvas.lines(box, heads)
-    if curves:
-        clip = scenario.chart in ("policy_loss", "return")
-        draw_chart(
-            canvas,
-            box.inset(top=len(heads)),
-            [series for _, series in curves],
-            scenario.unit,
-            clip=clip,
-        )
-    elif any(panel.run for panel in panels):
-        canvas.lines(box.inset(top=1), canvas.wrap(excuse, theme.dim, box.width))
+        _draw_metric(canvas, box, lab, panels)
 
 
-def _metric(panel: Panel, metric: str) -> tuple[str, Series] | None:
+def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
+    theme, scenario, metric = canvas.theme, lab.scenario, lab.scenario.chart
+    title = [(capitalised(METRICS[metric]), theme.text.strong())]
+    if not scenario.sight.shows_metric(metric):
+        excuse = f"Hidden with the truth; {lab.keys['truth']} shows it."
+        return _draw_excuse(canvas, box, title, excuse, panels)
+    notes: list[list[str]] = [[better_way(metric)], []]
+    if metric == "return":
+        series, count = _mean_returns(panels)
+        over = f"mean of the last {counted(count, 'trial')}" if count else "no trial has ended"
+        briefly = [[f"mean of last {count:,}"], [f"mean of {count:,}"]] if count else []
+        notes = [[over, better_way(metric)], [over], *briefly]
+    else:
+        series = [s for panel in panels if (s := _distance_from_truth(panel, metric))]
+    if not series:
+        excuse = "Only active learners have one." if metric == "policy_loss" else "None here."
+        return _draw_excuse(canvas, box, title, excuse, panels)
+
+    alone = len(panels) == 1
+    if alone:
+        title.append((f"  {value_text(series[0].latest):<5}", theme.series[0].strong()))
+    worlds = [panels[s.colour].world for s in series]
+    rivals = series if can_be_ranked(metric, worlds) else []
+    lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric))
+    clip = clipped_side(metric, len(series))
+    draw_chart(canvas, _under(canvas, box, lines), series, scenario.unit, clip, labelled=not alone)
+    return None
+
+
+def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
+    theme, scenario = canvas.theme, lab.scenario
+    panel = panels[scenario.focus]
+    title = [("Estimates", theme.text.strong())]
+    if not (series := _pinned(scenario, panel)):
+        excuse = f"{lab.keys['pin']} pins the cell under the cursor."
+        return _draw_excuse(canvas, box, title, excuse, panels)
+    whose = [f"by {panel.label}"] if len(panels) > 1 else []
+    dashes = dash_of(theme) * 2
+    truth = [[f"{dashes} true utility"], [f"{dashes} true"]] if panel.truth else [[]]
+    notes = [*(whose + words for words in truth), truth[-1]]
+    if box.height < 12 and box.width < 50:  # a second row would be felt
+        notes = notes[-2:]
+    lines = heading(canvas, box, title, notes)
+    draw_chart(canvas, _under(canvas, box, lines), series, scenario.unit)
+    return None
+
+
+def _under(canvas: Canvas, box: Box, lines: list[Line]) -> Box:
+    """Draws the heading, and gives the room that is left."""
+    canvas.lines(box, lines)
+    return box.inset(top=len(lines) + (box.height >= 16))
+
+
+def _draw_excuse(canvas: Canvas, box: Box, title: Line, excuse: str, panels: list[Panel]) -> None:
+    is_ready = any(panel.run for panel in panels)
+    canvas.lines(box, [title, *canvas.wrap(excuse * is_ready, canvas.theme.dim, box.width)])
+
+
+def _leaders(rivals: list[Series], metric: str) -> list[Series]:
+    """Those that are ahead of all the rest, by the values in their labels, the best first."""
+    if any(np.isnan(s.latest) for s in rivals):
+        return []
+    ranked = sorted(rivals, key=lambda s: s.latest, reverse=metric in HIGHER_IS_BETTER)
+    clear = takewhile(
+        lambda pair: value_text(pair[0].latest) != value_text(pair[1].latest), pairwise(ranked)
+    )
+    return [better for better, _ in clear]
+
+
+def _mean_returns(panels: list[Panel]) -> tuple[list[Series], int]:
+    """And the number of trials in the latest means. A longer run averages over more."""
+    runs = [(panel, panel.run) for panel in panels if panel.run and not panel.spec.plans]
+    span = trials_spanned(max((run.trials for _, run in runs), default=0))
+    window = max(int(round_down(span / 4)), FEWEST_AVERAGED)
+    series, count = [], 0
+    for panel, run in runs:
+        trials, means, averaged = panel.timeline.history.mean_returns(run, window)
+        series.append(Series(panel.label, trials, means, panel.index))
+        count = max(count, averaged)
+    return series, count
+
+
+def _distance_from_truth(panel: Panel, metric: str) -> Series | None:
+    """RMS error or policy loss, if this learner has it."""
     run, reading = panel.run, panel.reading
-    if not (run and reading) or (metric == "policy_loss" and reading.passive):
+    if not (run and reading):
         return None
-    if (metric == "return" and panel.spec.plans) or (
-        metric == "rms_error" and reading.rms_error is None
-    ):
+    if reading.passive if metric == "policy_loss" else reading.rms_error is None:
         return None
     samples = [s for s in panel.timeline.history.until(run.trials) if metric in s.values]
     points = {sample.trial: sample.values[metric] for sample in samples}
-    if metric == "return":
-        points[run.trials] = run.last_return
-    elif metric == "rms_error":
+    if metric == "rms_error":
         points[run.trials] = reading.rms_error or 0.0
     elif run.world.model.n_states <= SOLVED_AT_ONCE:
         points[run.trials] = reading.policy_loss
-    return panel.label, Series(
-        np.array(list(points), float), np.array(list(points.values())), panel.index
-    )
+    x, y = np.array(list(points), float), np.array(list(points.values()))
+    return Series(panel.label, x, y, panel.index)
 
 
-def _pinned(scenario: Scenario, panel: Panel) -> list[tuple[str, Series]]:
+def _pinned(scenario: Scenario, panel: Panel) -> list[Series]:
     run, reading = panel.run, panel.reading
     if not (run and reading) or panel.is_secret:
         return []
     tables = {sample.trial: sample.u for sample in panel.timeline.history.until(run.trials)}
     tables[run.trials] = reading.u
-    curves = []
+    series = []
     for colour, cell in enumerate(scenario.pins):
         s = run.world.model.state(cell)
-        target = float(panel.truth.u[s]) if panel.truth else None
+        truth = float(panel.truth.u[s]) if panel.truth else None
         x, y = np.array(list(tables), float), np.array([u[s] for u in tables.values()])
-        curves.append((cell_name(cell), Series(x, y, colour, target=target)))
-    return curves
+        series.append(Series(cell_name(cell), x, y, colour, truth=truth))
+    return series

@@ -2,97 +2,125 @@
 
 import numpy as np
 
-from rl_core.experiments.curves import final_mean, final_median, share_text
+from rl_core.experiments.curves import Curve, final_mean, final_median, share_text
 from rl_core.numbers import counted
-from rl_core.runs.metrics import METRICS
+from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER, METRICS
+from tui.draw import statistics
+from tui.draw.axes import clipped_side
 from tui.draw.canvas import Box, Canvas, Line, Span
-from tui.draw.chart import Series, draw_chart, swatch
+from tui.draw.chart import draw_chart
+from tui.draw.chart_heading import better_way, capitalised, heading
+from tui.draw.chart_labels import shortened
 from tui.draw.panel import label_of
-from tui.draw.statistics import cost_text, fair_statistic, plotted, statistic_title
-from tui.state.experiment import LiveExperiment, charted_metric
+from tui.draw.series import Series, swatch
+from tui.state.experiment import LiveExperiment, chart_of, charted_metric
 from tui.state.scenario import Scenario
+
+COLUMNS = {"mean ± 95%": 18, "median": 9, "never ends": 12, "updates a move": 16}
 
 
 def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
     theme, metric = canvas.theme, charted_metric(scenario)
-    hidden = not scenario.sight.shows_metric(metric)
-    extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
-    curves = {r.index: r.curves[metric] for r in live.comparison.results if metric in r.curves}
-    statistic = "mean" if hidden else fair_statistic(curves.values())
-    what = statistic_title(statistic, metric)
-    title = f"{what[0].upper()}{what[1:]} over {extent}"
-    title = f"Stopped at {live.progress:.0%} of {extent}" if live.error else title
-    canvas.line(box, 0, [(title, theme.text.strong())])
-    if live.running or statistic != "infinite":
-        aside = _aside(canvas, live, box.width - len(title))
-        canvas.line(box.inset(left=len(title) + 2), 0, aside, "right")
+    hidden = not scenario.sight.shows_metric(chart_of(scenario))
+    results = [] if hidden else live.comparison.results
+    curves = {r.index: r.curves[metric] for r in results if metric in r.curves}
+    statistic = statistics.fair_statistic(curves.values())
+    log = scenario.log and metric not in HIGHER_IS_BETTER
+    series = {
+        index: Series(
+            label_of(scenario.learners[index], scenario),
+            np.array(live.comparison.trials, float),
+            statistics.plotted(curve, statistic),
+            index,
+            curve.quartiles if index == scenario.focus and statistic != "infinite" else None,
+            is_percent=statistic == "infinite",
+        )
+        for index, curve in curves.items()
+    }
 
-    table = _table(canvas, scenario, live, None if hidden else metric, statistic, box.width)
+    table = _table(canvas, scenario, live, curves, statistic, box.width)
     table += canvas.wrap(live.error, theme.warning, box.width)[:3]
     canvas.lines(box.inset(top=box.height - len(table)), table)
 
-    trials, series = np.array(live.comparison.trials, float), []
-    for index, curve in {} if hidden else curves.items():
-        band = curve.quartiles if index == scenario.focus and statistic != "infinite" else None
-        series.append(Series(trials, plotted(curve, statistic), index, band))
-    plot = box.inset(top=1, bottom=len(table))
-    if series:
-        log = scenario.log and metric != "return"
-        draw_chart(
-            canvas,
-            plot,
-            series,
-            scenario.unit,
-            log,
-            clip=metric != "rms_error" and statistic != "infinite",
-        )
-    elif live.comparison.results:
-        excuse = (
-            "Hidden with the truth." if hidden else f"These learners have no {METRICS[metric]}."
-        )
-        canvas.line(plot, 1, [(excuse, theme.dim)])
-
-
-def _aside(canvas: Canvas, live: LiveExperiment, room: int) -> list[Span]:
-    theme = canvas.theme
+    extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
+    title = f"{capitalised(statistics.statistic_title(statistic, metric))} over {extent}"
+    title = f"Stopped at {live.progress:.0%} of {extent}" if live.error else title
+    # Until all the runs are in, the learners have not had the same seeds.
+    worlds = [live.worlds[index] for index in curves]
+    is_fair = live.progress == 1 and statistics.can_be_ranked(metric, worlds)
+    ahead = [series[i] for i in statistics.leaders(curves, metric, statistic)] if is_fair else []
+    lines = heading(canvas, box, [(title, theme.text.strong())], [], leaders=ahead)
     if live.running:
-        done = round(live.progress * 10)
-        return [
-            ("━" * done, theme.accent),
-            ("·" * (10 - done), theme.dim),
-            (f"{live.progress:6.1%}", theme.text),
-        ]
-    return [("shaded: the middle half", theme.dim)] if theme.band and room >= 26 else []
+        canvas.line(box.inset(left=len(title) + 1), 0, _progress(canvas, live), "right")
+    if series:
+        notes = [better_way(metric), *["log scale"] * log]
+        notes += [statistics.averaged_over(live.comparison.trials)] * (metric in AVERAGED)
+        lines.append(_how_to_read(canvas, notes, series.get(scenario.focus), box.width))
+    canvas.lines(box, lines)
+
+    spare = box.height - len(lines) - len(table)
+    plot = box.inset(top=len(lines) + (spare >= 15), bottom=len(table) + (spare >= 10))
+    if series:
+        clip = "" if statistic == "infinite" else clipped_side(metric, len(series))
+        draw_chart(canvas, plot, list(series.values()), scenario.unit, clip, log)
+    elif live.comparison.results:
+        lacking = f"These learners have no {METRICS[metric]}."
+        canvas.line(plot, 0, [("Hidden with the truth." if hidden else lacking, theme.dim)])
+
+
+def _how_to_read(canvas: Canvas, notes: list[str], focused: Series | None, width: int) -> Line:
+    wordings = [notes]
+    if canvas.theme.band and focused and focused.band is not None:
+        shaded = f"shaded: the middle half of the runs of {focused.name}"
+        brief = "shaded: middle half of runs"
+        wordings = [[*notes, shaded], [*notes, brief], [*notes[1:], brief]]
+    texts = [" · ".join(wording) for wording in wordings]
+    return [(next((t for t in texts if canvas.measure(t) <= width), texts[-1]), canvas.theme.dim)]
+
+
+def _progress(canvas: Canvas, live: LiveExperiment) -> list[Span]:
+    theme, done = canvas.theme, round(live.progress * 10)
+    return [
+        ("━" * done, theme.accent),
+        ("·" * (10 - done), theme.dim),
+        (f"{live.progress:6.1%}", theme.text),
+    ]
 
 
 def _table(
     canvas: Canvas,
     scenario: Scenario,
     live: LiveExperiment,
-    metric: str | None,
+    curves: dict[int, Curve],
     statistic: str,
     width: int,
 ) -> list[Line]:
-    theme, name_width = canvas.theme, min(max(width - 58, 14), 30)
-    widths = {"mean ± 95%": 18, "median": 9, "never ends": 12, "updates a move": 16}
-    names = list(widths)
+    theme, columns = canvas.theme, list(COLUMNS)
     if statistic != "mean":
-        names[:3] = "median", "never ends", "mean ± 95%"
+        columns[:3] = "median", "never ends", "mean ± 95%"
+    columns = columns if width >= 71 else columns[:3]
+    room = width - 3 - sum(COLUMNS[column] for column in columns)
+    names = [shortened(canvas, label_of(spec, scenario), room) for spec in scenario.learners]
+    when = f"at {scenario.unit} {live.trials:,}"
+    if charted_metric(scenario) in AVERAGED:
+        when = statistics.last_stretch(live.comparison.trials)
+    when = when if len(when) <= room else "at the end"
+    name_width = max(map(canvas.measure, [when, *names]))
 
     def row(name: str, cells: dict[str, str]) -> str:
-        shown = names if width >= 71 else names[:3]
-        texts = (cells.get(column, "").rjust(widths[column]) for column in shown)
-        return f" {name:<{name_width}.{name_width}}{''.join(texts)}"
+        texts = (cells.get(column, "").rjust(COLUMNS[column]) for column in columns)
+        return f" {name}{' ' * (name_width - canvas.measure(name))}{''.join(texts)}"
 
-    table: list[Line] = [[("  " + row("", {name: name for name in names}), theme.dim)]]
-    for index, spec in enumerate(scenario.learners):
+    table: list[Line] = [[("  " + row(when, {name: name for name in columns}), theme.dim)]]
+    for index, name in enumerate(names):
         cells = {}
         if result := live.result(index):
-            curve = result.curves.get(metric or "")
+            curve = curves.get(index)
             texts = final_mean(curve), final_median(curve), share_text(result.never_ends)
-            cells = dict(zip(widths, (*texts, cost_text(result)), strict=True))
+            cells = dict(zip(COLUMNS, (*texts, statistics.cost_text(result)), strict=True))
         focused = index == scenario.focus
         ink = theme.series[index].strong() if focused else theme.series[index]
-        text = row(label_of(spec, scenario), cells)
-        table.append([(">" if focused else " ", ink), swatch(theme, index), (text, ink)])
+        table.append(
+            [(">" if focused else " ", ink), swatch(theme, index), (row(name, cells), ink)]
+        )
     return table

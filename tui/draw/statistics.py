@@ -1,6 +1,6 @@
-"""How an experiment's numbers are written and scaled, alike in the app and on the command line."""
+"""How an experiment's numbers are written and ranked, alike in the app and on the command line."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,7 +8,11 @@ from rl_core.arrays import Floats
 from rl_core.experiments.curves import Curve
 from rl_core.experiments.results import Result
 from rl_core.numbers import brief
-from rl_core.runs.metrics import METRICS
+from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
+from rl_core.worlds.world import WORLD_SETTINGS, World
+
+_RULES = [name for name in WORLD_SETTINGS if name != "policy"]
+"""A world's policy is how a passive learner plays, and no rule of the game."""
 
 
 def cost_text(result: Result) -> str:
@@ -34,15 +38,44 @@ def statistic_title(statistic: str, metric: str) -> str:
     return f"{statistic} {METRICS[metric]}"
 
 
-def settled_reach(curves: Sequence[tuple[Floats, Floats]]) -> float:
-    """How far from 0 an axis need go for these (x, y), whose first trials can dwarf the rest."""
-    reach = 0.0
-    for x, y in curves:
-        finite = np.isfinite(y)
-        if finite.any():
-            sizes, settled = abs(y[finite]), x[finite] >= 0.3 * x[finite][-1]
-            reach = max(reach, sizes[settled].max(), float(np.median(sizes)))
-    return 1.5 * reach or np.inf
+def last_stretch(trials: Sequence[int]) -> str:
+    """The trials that the last of these samples averages."""
+    first = [0, *trials][-2] + 1
+    return f"trial {first:,}" if first == trials[-1] else f"trials {first:,} to {trials[-1]:,}"
+
+
+def averaged_over(trials: Sequence[int]) -> str:
+    """Samples grow further apart, and each averages the trials since the one before."""
+    most = int(np.diff(trials, prepend=0).max())
+    return f"mean of up to {most:,} trials" if most > 1 else "trial by trial"
+
+
+def can_be_ranked(metric: str, worlds: Sequence[World]) -> bool:
+    """To earn more in a world that pays more is not to be ahead."""
+    if len(worlds) < 2:
+        return False
+    if metric in ("rms_error", "policy_loss"):
+        return True
+    settings = {tuple(repr(getattr(world, name)) for name in _RULES) for world in worlds}
+    return len(settings) == 1
+
+
+def leaders(curves: Mapping[int, Curve], metric: str, statistic: str) -> list[int]:
+    """Those that end clearly ahead of all the rest, the best first. All have the same seeds."""
+    sign = 1 if metric in HIGHER_IS_BETTER else -1
+    score = {index: sign * plotted(curve, statistic)[-1] for index, curve in curves.items()}
+    by_run = {index: sign * curve.values[:, -1] for index, curve in curves.items()}
+
+    def beats(one: int, other: int) -> bool:
+        """On the chart, and on more seeds than luck explains: a sign test, at 95%."""
+        wins, losses = (by_run[one] > by_run[other]).sum(), (by_run[one] < by_run[other]).sum()
+        return bool(score[one] > score[other] and wins - losses - 1 > 1.96 * (wins + losses) ** 0.5)
+
+    ranked = sorted(score, key=lambda index: -score[index])
+    for place, index in enumerate(ranked):
+        if not all(beats(index, other) for other in ranked[place + 1 :]):
+            return ranked[:place]
+    return ranked[:-1]
 
 
 def round_up(number: float) -> float:

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Sequence
 from importlib.util import find_spec
-from itertools import cycle
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rl_core import Comparison, InputError
+from rl_core import Comparison, InputError, World
 from rl_core.errors import printable
-from tui.draw.statistics import fair_statistic, plotted, settled_reach, statistic_title
+from rl_core.experiments.curves import Curve
+from rl_core.runs.metrics import AVERAGED, METRICS
+from rl_core.runs.spec import parse_learner
+from tui.draw import statistics
+from tui.draw.axes import clipped_side, value_range
+from tui.draw.chart_heading import better_way, capitalised
+from tui.draw.panel import label_of
+from tui.draw.series import value_text
+from tui.export import figure_labels as labels
+from tui.state.scenario import Scenario
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.lines import Line2D
+    from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which colour-blind people can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-DASHES = ("-", "--", "-.", ":")
+Subject = tuple[str, str]
+"""What a panel shows: a metric, and a statistic of it."""
 
 
 def check(path: Path) -> None:
@@ -34,61 +43,116 @@ def check(path: Path) -> None:
         raise InputError("--plot needs matplotlib: install gridlab with its plot extra, '.[plot]'")
 
 
-def save(comparison: Comparison, title: str, path: Path, wanted: Sequence[str] = ()) -> None:
+def save(
+    comparison: Comparison, world: World, extent: str, path: Path, wanted: Sequence[str] = ()
+) -> None:
     from matplotlib import rc_context
-    from matplotlib.figure import Figure
 
-    results = comparison.results
-    active = any("policy_loss" in result.curves for result in results)
-    wanted = wanted or (("rms_error", "policy_loss", "return") if active else ("rms_error",))
-    metrics = [metric for metric in wanted if any(metric in result.curves for result in results)]
-    if not metrics:
-        raise InputError(f"--metric: these learners have no {wanted[0]}")
-    panels = []
-    for metric in metrics:
-        curves = [result.curves[metric] for result in results if metric in result.curves]
-        if fair_statistic(curves) == "mean":
-            panels.append((metric, "mean"))
-            continue
-        if any(np.isfinite(curve.median[-1]) for curve in curves):
-            panels.append((metric, "median"))
-        panels.append((metric, "infinite"))
-    with rc_context({"font.size": 16, "text.parse_math": False}):
-        figure = Figure(figsize=(12.8, 7.2), dpi=150, layout="constrained")
-        lines: dict[str, Line2D] = {}
-        for axes, panel in zip(
-            figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
-        ):
-            lines |= _draw_panel(axes, comparison, *panel)
-        figure.legend(
-            lines.values(), lines.keys(), loc="outside lower center", ncols=3, frameon=False
-        )
-        figure.suptitle(f"{title}; shaded: 95% interval of the mean", fontsize=14)
+    with rc_context({"font.size": 14, "text.parse_math": False}):
+        figure = draw(comparison, world, extent, wanted)
         try:
             figure.savefig(path)
         except OSError as error:
             raise InputError(f"--plot {path}: {error.strerror}") from None
 
 
-def _draw_panel(
-    axes: Axes, comparison: Comparison, metric: str, statistic: str
-) -> dict[str, Line2D]:
-    """Gives each learner's line."""
-    x, lines, drawn = np.array(comparison.trials, float), {}, []
-    for result, colour, dash in zip(comparison.results, cycle(COLOURS), cycle(DASHES)):
-        if curve := result.curves.get(metric):
-            y = plotted(curve, statistic)
-            (lines[printable(result.learner)],) = axes.plot(x, y, dash, color=colour, lw=3)
-            drawn.append((x, y))
-            if statistic == "mean":
-                axes.fill_between(x, curve.ci_low, curve.ci_high, color=colour, alpha=0.2, lw=0)
-    axes.set(xlabel="trials", ylabel=statistic_title(statistic, metric), xlim=(0, x[-1]))
-    axes.set_ylim(bottom=None if metric == "return" else 0)
-    if statistic == "infinite":
-        axes.set_ylim(0, 102)
-    elif metric != "rms_error":
-        reach = settled_reach(drawn)
-        axes.set_ylim(max(axes.get_ylim()[0], -reach), min(axes.get_ylim()[1], reach))
+def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str] = ()) -> Figure:
+    from matplotlib.figure import Figure
+
+    subjects = _subjects(comparison, wanted)
+    rows = math.ceil(len(subjects) / 3)
+    columns = math.ceil(len(subjects) / rows)
+    specs = tuple(parse_learner(result.learner) for result in comparison.results)
+    names = [printable(label_of(spec, Scenario("", world, world, specs))) for spec in specs]
+    if len(specs) > 1 and len({spec.name for spec in specs}) == 1:  # their labels leave this out
+        extent = f"{printable(specs[0].title)}, {extent}"
+
+    height = max(7.2, rows * max(3.6, 1.8 + 0.25 * len(specs)))  # in inches, with every label
+    figure = Figure(figsize=(12.8, height), dpi=150, layout="constrained")
+    _draw_title(figure, world, extent, subjects, comparison.trials)
+    tags = labels.wrapped(names, rows, columns)
+    if not tags:
+        names = tags = labels.number_in_a_legend(figure, names)
+    ends = []
+    for place, (metric, statistic) in enumerate(subjects, 1):
+        axes = figure.add_subplot(rows, columns, place)
+        curves = {r.index: r.curves[metric] for r in comparison.results if metric in r.curves}
+        last = _draw_curves(axes, comparison.trials, curves, (metric, statistic))
+        notes = [better_way(metric)]
+        if statistics.can_be_ranked(metric, [specs[index].world_for(world) for index in curves]):
+            ahead = [names[index] for index in statistics.leaders(curves, metric, statistic)]
+            runner_up = f", then {ahead[1]}" if ahead[1:] and columns == 1 else ""
+            notes += [f"{ahead[0]} is ahead{runner_up}"] if ahead else []
+        _draw_heading(axes, statistics.statistic_title(statistic, metric), notes, columns)
+        values = {index: value_text(y, statistic == "infinite") for index, y in last.items()}
+        ends.append(labels.label_ends(axes, last, tags, values))
+    figure.draw_without_rendering()  # only now is it known how tall a label is
+    for axes, texts in zip(figure.axes, ends, strict=True):
+        labels.move_apart(axes, texts)
+    return figure
+
+
+def _subjects(comparison: Comparison, wanted: Sequence[str]) -> list[Subject]:
+    results = comparison.results
+    active = any("policy_loss" in result.curves for result in results)
+    wanted = wanted or (("rms_error", "policy_loss", "mean_return") if active else ("rms_error",))
+    subjects = []
+    for metric in dict.fromkeys(wanted):
+        curves = [result.curves[metric] for result in results if metric in result.curves]
+        if statistics.fair_statistic(curves) == "mean":
+            subjects += [(metric, "mean")] if curves else []
+            continue
+        if any(np.isfinite(curve.median[-1]) for curve in curves):
+            subjects.append((metric, "median"))
+        subjects.append((metric, "infinite"))
+    if not subjects:
+        raise InputError(f"--metric: these learners have no {wanted[0]}")
+    return subjects
+
+
+def _draw_title(
+    figure: Figure, world: World, extent: str, subjects: list[Subject], trials: Sequence[int]
+) -> None:
+    notes = [extent]
+    if any(statistic == "mean" for _, statistic in subjects):
+        notes.append("shaded: 95% interval of the mean")
+    if averaged := [METRICS[metric] for metric, _ in subjects if metric in AVERAGED]:
+        notes.append(f"{' and '.join(averaged)}: {statistics.averaged_over(trials)}")
+    lines = (fill(line, 135) for line in (world.heading, "; ".join(notes)))
+    figure.suptitle("\n".join(lines), fontsize=12)
+
+
+def _draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None:
+    """Three abreast, each note has a line, so that the titles stand level."""
+    text = "\n".join([*notes, ""][:2]) if columns > 2 else " · ".join(notes)
+    pad = 42 if columns > 2 else 26
+    axes.set_title(capitalised(title), loc="left", weight="bold", size=14, pad=pad)
+    axes.annotate(text, (0, 1), (0, 8), "axes fraction", "offset points", color="#444", size=12)
+
+
+def _draw_curves(
+    axes: Axes, trials: Sequence[int], curves: dict[int, Curve], subject: Subject
+) -> dict[int, float]:
+    """Gives each one's last value."""
+    (metric, statistic), x = subject, np.array(trials, float)
+    points = {index: (x, statistics.plotted(curve, statistic)) for index, curve in curves.items()}
+    for index, curve in curves.items():
+        look = labels.look_of(index)
+        axes.plot(*points[index], marker="o" if len(x) == 1 else "", **look)
+        if statistic == "mean":
+            shade = min(0.2, 0.6 / len(curves))
+            axes.fill_between(
+                x, curve.ci_low, curve.ci_high, color=look["color"], alpha=shade, lw=0
+            )
+
+    clip = "" if statistic == "infinite" else clipped_side(metric, len(curves))
+    least, most = value_range([*points.values()], x[-1])
+    low, high = value_range([*points.values()], x[-1], clip)
+    low = low if clip == "bottom" else 0
+    # A figure has the height to show more of the first trials than a terminal does.
+    size = high - low or abs(high) or 1
+    low, high = min(max(least, low - size / 2), low), min(most, high + size / 2)
+    axes.set(xlabel="trials", xlim=(0, x[-1]), ylim=(low - size / 25, high + size / 15))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.3)
-    return lines
+    return {index: float(y[-1]) for index, (_, y) in points.items()}

@@ -23,11 +23,17 @@ def _identity(scenario: Scenario) -> tuple[object, ...]:
     )
 
 
-def charted_metric(scenario: Scenario) -> str:
+def chart_of(scenario: Scenario) -> str:
     """Learners that know the answer have no error to speak of, but they do have a return."""
     if all(spec.kind.knows_the_answer for spec in scenario.learners):
         return "return"
     return "rms_error" if scenario.chart == "cells" else scenario.chart
+
+
+def charted_metric(scenario: Scenario) -> str:
+    """One trial's return is mostly luck, so the chart averages it over trials."""
+    chart = chart_of(scenario)
+    return "mean_return" if chart == "return" else chart
 
 
 class LiveExperiment:
@@ -40,7 +46,7 @@ class LiveExperiment:
         self._experiment = Experiment(
             scenario.world, scenario.learners, self.runs, self.trials, scenario.seed, initial
         )
-        self.seeds = self._experiment.seeds
+        self.seeds, self.worlds = self._experiment.seeds, self._experiment.worlds
         self.comparison, self.error = self._experiment.comparison(), ""
         chunks = self._experiment.chunks(jobs, eager=True)
         self._workers = Workers(jobs, beside_a_screen=True)

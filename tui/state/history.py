@@ -8,6 +8,7 @@ from rl_core.arrays import Floats, Weights
 from rl_core.runs import metrics
 from rl_core.runs.run import Run
 from rl_core.worlds.world import World
+from tui.state.round_numbers import round_down
 
 STATES_A_SLICE = 4000
 """Policies are judged in groups with this many states in all, between key presses."""
@@ -17,6 +18,7 @@ STATES_A_SLICE = 4000
 class Sample:
     trial: int
     moves: int
+    total_return: float
     u: Floats
     policy: Weights
     values: dict[str, float]
@@ -28,20 +30,24 @@ class History:
     def __init__(self, world: World) -> None:
         self.world = world
         self.samples: list[Sample] = []
-        self._growth = min(1.03 + world.model.n_states / 50_000, 1.6)
+        self._spacing = min(0.045 + world.model.n_states / 35_000, 0.9)
+        """The gap to the next sample, at most, as a share of the trials so far."""
 
     @property
     def next_trial(self) -> int:
         if not self.samples:
             return 0
-        return max(self.samples[-1].trial + 1, int(self.samples[-1].trial * self._growth))
+        # Round numbers, so that "the last 100 trials" of 500 begin at a sample.
+        last = self.samples[-1].trial
+        gap = int(round_down(max(last * self._spacing, 1)))
+        return (last // gap + 1) * gap
 
     def record(self, run: Run) -> None:
         if run.trials == self.next_trial and run.move == 0:
             reading = run.read()
             error = np.nan if reading.rms_error is None else reading.rms_error
-            values = {"rms_error": error, "return": run.last_return}
-            self.samples.append(Sample(run.trials, run.moves, reading.u, reading.weights, values))
+            so_far = run.trials, run.moves, run.total_return
+            self.samples.append(Sample(*so_far, reading.u, reading.weights, {"rms_error": error}))
 
     def forget_from(self, move: int) -> None:
         self.samples = [sample for sample in self.samples if sample.moves < move]
@@ -58,3 +64,13 @@ class History:
 
     def until(self, trial: int) -> list[Sample]:
         return [sample for sample in self.samples if sample.trial <= trial]
+
+    def mean_returns(self, run: Run, window: int) -> tuple[Floats, Floats, int]:
+        """Trials up to the run's, the mean return of the `window` trials up to each, and how many
+        the last mean is of. A mean reaches back to a sample, so that may be a few more."""
+        totals = {sample.trial: sample.total_return for sample in self.until(run.trials)}
+        totals[run.trials] = run.total_return
+        trial, total = np.array(list(totals), float), np.array(list(totals.values()))
+        first = np.maximum(np.searchsorted(trial, trial[1:] - window, side="right") - 1, 0)
+        counts = trial[1:] - trial[first]
+        return trial[1:], (total[1:] - total[first]) / counts, int(counts[-1]) if run.trials else 0

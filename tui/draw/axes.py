@@ -1,0 +1,143 @@
+"""What a chart's axes span, and where their ticks go. They fit the data, but change seldom."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.runs.metrics import HIGHER_IS_BETTER
+from tui.draw.statistics import round_up
+from tui.state.round_numbers import round_down
+
+Points = tuple[Floats, Floats]
+"""A curve's x and y."""
+FEWEST_TRIALS = 10
+SETTLED = 0.2
+"""The share of a run after which its values must be on the axis."""
+LARGEST = 1e100
+"""A learner that diverges passes this, and no axis follows it."""
+NEARLY_ZERO = 0.01
+"""As a share of the axis's top."""
+
+
+def trials_spanned(trials: float) -> float:
+    return max(round_up(trials), FEWEST_TRIALS)
+
+
+def clipped_side(metric: str, curves: int) -> str:
+    """Where the first trials may run off: the worse side. One error alone is shown whole."""
+    if metric in HIGHER_IS_BETTER:
+        return "bottom"
+    return "" if metric == "rms_error" and curves == 1 else "top"
+
+
+def drawable(values: Floats) -> Floats:
+    return values[abs(values) < LARGEST]
+
+
+def settled(points: Points, span: float) -> Floats:
+    """The values past the first trials, which can dwarf the rest."""
+    x, y = points
+    return drawable(y[x >= min(SETTLED * span, x.max(initial=0) / 2)])
+
+
+def value_range(curves: Sequence[Points], span: float, clip: str = "") -> tuple[float, float]:
+    """The lowest and highest to show. The first trials may run off the side named by `clip`."""
+    values = np.concatenate([drawable(y) for _, y in curves])
+    if not len(values):
+        return 0.0, 1.0
+    low, high = float(values.min()), float(values.max())
+    late = np.concatenate([settled(points, span) for points in curves])
+    if clip and len(late) and values.any():
+        # A curve that soon comes to rest would otherwise lose all of its way there.
+        moving = values[abs(values - (low if clip == "top" else high)) > NEARLY_ZERO * np.ptp(late)]
+        typical = float(np.median(moving if len(moving) else values))
+        if clip == "top":
+            high = max(float(late.max()), typical)
+        else:
+            low = min(float(late.min()), typical)
+    return low, high
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The upright axis of a chart in a terminal, whose rows are few."""
+
+    levels: Sequence[float]
+    """Round numbers, from the bottom to the top."""
+    log: bool = False
+    broken: bool = False
+    """Whether 0 has a row of its own, under the lowest level."""
+
+    def rows_of(self, values: Floats, rows: int) -> Floats:
+        """Counted from the top. What is off the axis is off the rows."""
+        low, high, lowest_row = self.levels[0], self.levels[-1], rows - 1 - self.broken
+        values = np.clip(values, -LARGEST, LARGEST)
+        if self.log:
+            share = np.log(high / np.maximum(values, low)) / math.log(high / low)
+        else:
+            share = (high - values) / (high - low)
+        if not self.broken:
+            return np.asarray(share * lowest_row)
+        return np.where(values < low, rows - 1 - values / low, share * lowest_row)
+
+    def ticks(self, rows: int) -> dict[int, str]:
+        """By row: both ends, and round levels between them where there is air."""
+        between = self.levels[1:-1]
+        if not self.log:
+            step, gaps = self.levels[1] - self.levels[0], len(self.levels) - 1
+            every = next(n for n in (1, 2, 5, 10) if (rows - 1) * n >= 2 * gaps or n == 10)
+            between = [level for level in between if round(level / step) % every == 0]
+        ends = [self.levels[0], self.levels[-1], *[0.0] * self.broken]
+        levels, ticks = [*ends, *between], dict[int, str]()
+        for level, place in zip(levels, self.rows_of(np.array(levels), rows), strict=True):
+            row = round(place)
+            if level in ends or not ticks.keys() & {row - 1, row, row + 1}:
+                ticks[row] = short(level)
+        return ticks
+
+
+def fitted_axis(curves: Sequence[Points], span: float, clip: str = "") -> Axis:
+    low, high = value_range(curves, span, clip)
+    if low >= 0 and clip == "top":
+        # Curves that have come down to 0 need one row, and the rest may need all the others.
+        above = [p for p in curves if settled(p, span).max(initial=0) > NEARLY_ZERO * high]
+        floor = value_range(above, span)[0] if len(above) > 1 and span > FEWEST_TRIALS else 0
+        levels = _levels(floor if floor > high / 4 else 0, high)
+        return Axis(levels, broken=low < levels[0])
+    return Axis(_levels(low if clip else min(low, 0), high))
+
+
+def log_axis(curves: Sequence[Points]) -> Axis:
+    """Down to the least value of the curves that do not end at 0, in four powers of ten at most."""
+    values = np.concatenate([drawable(y) for _, y in curves])
+    if values.max(initial=0) <= 0:
+        return Axis((0.1, 1.0), log=True, broken=True)
+    high = round_up(values.max())
+    above = np.concatenate([[], *(drawable(y) for _, y in curves if y[-1] > high / 1e4)])
+    least = (above if above.any() else values).clip(0)
+    low = round_down(min(max(least[least > 0].min(), high / 1e4), high / 2))
+    steps = (1, 2, 5) if high / low <= 100 else (1,)
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+    between = [n * 10.0**p for p in powers for n in steps if 1.4 * low < n * 10.0**p < high / 1.4]
+    return Axis([low, *between, high], log=True, broken=bool(values.min() < low))
+
+
+def _levels(low: float, high: float) -> list[float]:
+    """Evenly spaced round numbers that take in both."""
+    if max(abs(low), abs(high)) < 1e-9:
+        low, high = 0, 1
+    # Spread over the whole axis, a tiny difference would look like a great one.
+    margin = max(0.1 * max(abs(low), abs(high)) - (high - low), 0) / 2
+    low, high = low - margin, high + margin
+    step = round_down((high - low) / 3)
+    first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
+    return [n * step for n in range(first, last + 1)]
+
+
+def short(number: float) -> str:
+    if 1e4 <= abs(number) < 1e6:
+        return f"{number / 1e3:.4g}k"
+    return f"{number / 1e6:.4g}M" if 1e6 <= abs(number) < 1e9 else f"{number + 0.0:.4g}"

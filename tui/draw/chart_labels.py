@@ -1,0 +1,100 @@
+"""Each curve's name and latest value: at its end, or in a legend where there is no room."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tui.draw.canvas import Canvas, Line, Span
+from tui.draw.series import Series, dash_of, swatch, value_text
+
+Label = Sequence[Line]
+
+
+def end_labels(canvas: Canvas, series: Sequence[Series], room: int, rows: int) -> Sequence[Label]:
+    """One for each curve, on one line or else on several. If neither fits whole, none."""
+    on_one_line = [[[*_key(canvas, s), *_entry(canvas, s, s.name, "true")]] for s in series]
+    if width_of(canvas, on_one_line) <= room and len(series) <= rows:
+        return on_one_line
+    stacked = [_stacked(canvas, s, room) for s in series]
+    return stacked if width_of(canvas, stacked) <= room and sum(map(len, stacked)) <= rows else []
+
+
+def width_of(canvas: Canvas, labels: Sequence[Label]) -> int:
+    return max((canvas.measure(line) for label in labels for line in label), default=0)
+
+
+def _key(canvas: Canvas, series: Series) -> list[Span]:
+    """Where no colour ties a label to its curve, the curve's stroke does."""
+    mark, ink = swatch(canvas.theme, series.colour)
+    return [] if canvas.theme.colours and not canvas.theme.ascii else [(f"{mark} ", ink)]
+
+
+def _latest(series: Series) -> str:
+    return value_text(series.latest, series.is_percent).ljust(6 if series.latest < 0 else 5)
+
+
+def _entry(canvas: Canvas, series: Series, name: str, word_for_truth: str) -> list[Span]:
+    ink = canvas.theme.series[series.colour]
+    gap = ": " if name[-1:].isdigit() else " "  # or "alpha 0.5 -48" would run together
+    truth = "" if series.truth is None else f" {word_for_truth} {value_text(series.truth)}"
+    return [(name, ink.strong()), (gap + _latest(series) + truth, ink)]
+
+
+def _stacked(canvas: Canvas, series: Series, room: int) -> Label:
+    """Words stay whole, even if that makes the label too wide."""
+    ink, key = canvas.theme.series[series.colour], _key(canvas, series)
+    if series.truth is not None:
+        estimate = _entry(canvas, replace(series, truth=None), series.name, "")
+        return [[*key, *estimate], [(f" true {value_text(series.truth)}", ink)]]
+    words = [[(word, ink.strong())] for word in words_of(series.name)]
+    return [*flowed(canvas, words, room, " "), [*key, (_latest(series), ink)]]
+
+
+def words_of(name: str) -> list[str]:
+    """A setting and its number are one word."""
+    return re.split(r" (?![-.\d])", name)
+
+
+def spread(wanted: Sequence[float], heights: Sequence[int], rows: int) -> list[int]:
+    """The top row of each label, as near as it can be to the one it wants, and in their order."""
+    order = sorted(range(len(wanted)), key=lambda index: wanted[index])
+    tops, free = [0] * len(wanted), 0
+    for index in order:  # each pushes the next one down
+        tops[index] = max(round(min(wanted[index], rows)), free)
+        free = tops[index] + heights[index]
+    free = rows
+    for index in reversed(order):  # and the chart's bottom pushes them back up
+        free = tops[index] = min(tops[index], free - heights[index])
+    return tops
+
+
+def legend(canvas: Canvas, series: Sequence[Series], width: int) -> list[Line]:
+    entries, dash = [], dash_of(canvas.theme)
+    for s in series:
+        key, (_, values) = _key(canvas, s), _entry(canvas, s, s.name, dash)
+        name = shortened(canvas, s.name, width - canvas.measure([*key, values]))
+        entries.append([*key, *_entry(canvas, s, name, dash)])
+    return flowed(canvas, entries, width)
+
+
+def flowed(canvas: Canvas, parts: Sequence[Line], width: int, gap: str = "  ") -> list[Line]:
+    """As many whole parts on each line as fit."""
+    lines: list[Line] = []
+    for part in parts:
+        joined = [*lines[-1], (gap, canvas.theme.dim), *part] if lines else []
+        if joined and canvas.measure(joined) <= width:
+            lines[-1] = joined
+        else:
+            lines.append(part)
+    return lines
+
+
+def shortened(canvas: Canvas, name: str, room: int) -> str:
+    """Whole words give way to an ellipsis, from the front, since like names differ at the end."""
+    words = words_of(name)
+    forms = [name, *(" ".join(["…", *words[first:]]) for first in range(1, len(words)))]
+    forms.append(f"… {name.split(' ')[-1]}")
+    stem = re.split(r"[ \d]", name)[0]  # a number is never cut
+    cuts = (f"{stem[:length]}…" for length in range(min(len(stem), room), 0, -1))
+    fitting = (form for group in (forms, cuts) for form in group if canvas.measure(form) <= room)
+    return next(fitting, "…")

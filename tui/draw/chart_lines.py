@@ -1,0 +1,86 @@
+"""What lies between a chart's axes: curves, dashed lines for the truth, and a shaded band."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from tui.draw.canvas import Box, Canvas
+from tui.draw.series import DOWN, LEFT, RIGHT, UP, Series, dash_of, stroke_of
+from tui.draw.theme import Ink
+
+OFF_THE_AXIS = 0
+"""In place of a line's sides: the curve is above or below the chart, and its edge is dotted."""
+Truths = Sequence[tuple[Series, int]]
+"""Each with its row."""
+
+
+def draw_band(canvas: Canvas, plot: Box, bottoms: Floats, tops: Floats) -> None:
+    rows = np.arange(plot.height)[:, None]
+    ink = Ink(canvas.theme.dim.fg, canvas.theme.band)
+    for row, column in np.argwhere((rows >= tops) & (rows <= bottoms)).tolist():
+        canvas.inks[plot.y + row][plot.x + column] = ink
+
+
+def draw_lines(canvas: Canvas, plot: Box, curves: Mapping[int, Floats]) -> None:
+    """`curves` has, for each colour, the row at each column."""
+    theme, places = canvas.theme, dict[tuple[int, int], list[tuple[int, int]]]()
+    for colour, rows in curves.items():
+        for column, row, sides in _steps(rows, plot.height):
+            places.setdefault((plot.x + column, plot.y + row), []).append((colour, sides))
+    strokes = {colour: stroke_of(theme, colour) for colour in curves}
+    dot = "." if theme.ascii else "·"
+    for (x, y), here in places.items():
+        colour, sides = here[0] if len(here) == 1 else _shared(here, x)
+        canvas.characters[y][x] = dot if sides == OFF_THE_AXIS else strokes[colour][sides]
+        canvas.inks[y][x] = Ink(theme.series[colour].fg, canvas.inks[y][x].bg)
+
+
+def _steps(rows: Floats, height: int) -> Iterator[tuple[int, int, int]]:
+    """The column, row and sides of each place that a curve passes through."""
+    before = None
+    for column, value in enumerate(np.clip(rows, -1, height).tolist()):
+        row = None if math.isnan(value) else int(value)
+        if row is None:
+            pass
+        elif before is not None and before != row:
+            back, on = (UP, DOWN) if row > before else (DOWN, UP)
+            corners = {before: LEFT + on, row: back + RIGHT}
+            for at in range(max(min(before, row), 0), min(max(before, row) + 1, height)):
+                yield column, at, corners.get(at, UP + DOWN)
+        elif 0 <= row < height:
+            yield column, row, LEFT + RIGHT
+        else:
+            yield column, min(max(row, 0), height - 1), OFF_THE_AXIS
+        before = row
+
+
+def _shared(here: list[tuple[int, int]], x: int) -> tuple[int, int]:
+    """Curves that meet are joined, in the colour of one that turns. Level ones take turns."""
+    turning = [colour for colour, sides in here if sides & (UP + DOWN)]
+    colours = turning or [colour for colour, sides in here if sides] or [c for c, _ in here]
+    joined = 0
+    for _, sides in here:
+        joined |= sides
+    return colours[x % len(colours)], joined
+
+
+def draw_dashes(canvas: Canvas, plot: Box, truths: Truths) -> None:
+    """Those on one row take turns."""
+    for row in {row for _, row in truths}:
+        inks = [canvas.theme.series[series.colour] for series, at in truths if at == row]
+        for turn, x in enumerate(range(plot.x, plot.right, 2)):
+            dash = f"{dash_of(canvas.theme)} "[: plot.right - x]
+            canvas.put(x, plot.y + row, dash, inks[turn % len(inks)])
+
+
+def name_dashes(canvas: Canvas, plot: Box, truths: Truths) -> None:
+    """Says whose truth each is, on the first stretch of it that no curve crosses."""
+    free = (dash_of(canvas.theme), " ")
+    for series, row in truths:
+        places = canvas.characters[plot.y + row][plot.x : plot.right]
+        stretches = "".join("-" if character in free else "#" for character in places)
+        name = f" true {series.name} "
+        if (start := stretches.find("-" * (len(name) + 2))) >= 0:
+            canvas.put(plot.x + start + 1, plot.y + row, name, canvas.theme.series[series.colour])
