@@ -192,7 +192,20 @@ def test_an_axis_fits_the_settled_values_and_lets_the_first_trials_run_off():
         (x, np.array([-2000, -700, -58, -50, -47.0])),
         (x, np.array([-900, -40, -30, -25, -22.0])),
     ]
-    assert fitted_axis(curves, 100, "bottom").levels == [-60, -50, -40, -30, -20]
+    assert fitted_axis(curves, 100, 12, "bottom").levels == [-60, -50, -40, -30, -20]
+
+
+def test_only_a_low_chart_breaks_its_axis_for_a_curve_that_has_come_down_to_zero():
+    x = np.array([20.0, 100])
+    curves = [(x, np.array(y)) for y in ([0.29, 0.13], [0.25, 0.11], [0.001, 0])]
+    low, tall = (fitted_axis(curves, 100, rows, "top") for rows in (12, 40))
+    assert (low.levels[0], low.broken, tall.levels[0], tall.broken) == (0.1, True, 0, False)
+
+
+@pytest.mark.parametrize(("losses", "top"), [([4, 4e4, 5, 4, 4], 5), ([4, 4, 5, 4, 4e4], 4e4)])
+def test_a_spike_runs_off_the_axis_once_it_has_passed(losses, top):
+    curve = np.array([30.0, 40, 60, 80, 100]), np.array(losses, float)
+    assert fitted_axis([curve], 100, 12, "top").levels[-1] == top
 
 
 def test_a_log_axis_gives_zero_a_row_of_its_own():

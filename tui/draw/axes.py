@@ -16,6 +16,10 @@ Points = tuple[Floats, Floats]
 FEWEST_TRIALS = 10
 SETTLED = 0.2
 """The share of a run after which its values must be on the axis."""
+SPIKE = 1000
+"""A passing value so many times the usual one runs off the axis too."""
+ROWS_TO_SPARE = 20
+"""With so many, curves stand apart without a break in the axis."""
 LARGEST = 1e100
 """A learner that diverges passes this, and no axis follows it."""
 NEARLY_ZERO = 0.01
@@ -44,16 +48,25 @@ def settled(points: Points, span: float) -> Floats:
 
 
 def value_range(curves: Sequence[Points], span: float, clip: str = "") -> tuple[float, float]:
-    """The lowest and highest to show. The first trials may run off the side named by `clip`."""
+    """The lowest and highest to show. The first trials may run off the side that
+    `clip` names: "top", "bottom" or "both"."""
     values = np.concatenate([drawable(y) for _, y in curves])
     if not len(values):
         return 0.0, 1.0
     low, high = float(values.min()), float(values.max())
     late = np.concatenate([settled(points, span) for points in curves])
+    if clip == "both":  # but the way from the starting values stays in sight
+        late = np.concatenate([late, *(drawable(y[:1]) for _, y in curves)])
+        return (float(late.min()), float(late.max())) if len(late) else (low, high)
+    if late.any():
+        is_spike = abs(late) > SPIKE * np.median(abs(late[late != 0]))
+        late = np.concatenate([late[~is_spike], *(drawable(y[-1:]) for _, y in curves)])
     if clip and len(late) and values.any():
         # A curve that soon comes to rest would otherwise lose all of its way there.
         moving = values[abs(values - (low if clip == "top" else high)) > NEARLY_ZERO * np.ptp(late)]
-        typical = float(np.median(moving if len(moving) else values))
+        ranked = np.sort(moving if len(moving) else values)
+        middle = (len(ranked) - 1) // 2  # from the better side: of two values, one may be a spike
+        typical = float(ranked[middle if clip == "top" else -1 - middle])
         if clip == "top":
             high = max(float(late.max()), typical)
         else:
@@ -99,15 +112,16 @@ class Axis:
         return ticks
 
 
-def fitted_axis(curves: Sequence[Points], span: float, clip: str = "") -> Axis:
+def fitted_axis(curves: Sequence[Points], span: float, rows: int, clip: str = "") -> Axis:
     low, high = value_range(curves, span, clip)
     if low >= 0 and clip == "top":
         # Curves that have come down to 0 need one row, and the rest may need all the others.
         above = [p for p in curves if settled(p, span).max(initial=0) > NEARLY_ZERO * high]
         floor = value_range(above, span)[0] if len(above) > 1 and span > FEWEST_TRIALS else 0
-        levels = _levels(floor if floor > high / 4 else 0, high)
+        is_worth_it = floor > high / 4 and (floor == low or rows < ROWS_TO_SPARE)
+        levels = _levels(floor if is_worth_it else 0, high)
         return Axis(levels, broken=low < levels[0])
-    return Axis(_levels(low if clip else min(low, 0), high))
+    return Axis(_levels(low if clip == "bottom" else min(low, 0), high))
 
 
 def log_axis(curves: Sequence[Points]) -> Axis:
@@ -117,7 +131,7 @@ def log_axis(curves: Sequence[Points]) -> Axis:
         return Axis((0.1, 1.0), log=True, broken=True)
     high = round_up(values.max())
     above = np.concatenate([[], *(drawable(y) for _, y in curves if y[-1] > high / 1e4)])
-    least = (above if above.any() else values).clip(0)
+    least = above if (above > 0).any() else values
     low = round_down(min(max(least[least > 0].min(), high / 1e4), high / 2))
     steps = (1, 2, 5) if high / low <= 100 else (1,)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))

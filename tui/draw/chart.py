@@ -24,12 +24,12 @@ def draw_chart(
     log: bool = False,
     labelled: bool = True,
 ) -> None:
-    """The first trials may run off the side that `clip` names, "top" or "bottom"."""
+    """The first trials may run off the side that `clip` names, "top", "bottom" or "both"."""
     trials = max(s.x.max(initial=0) for s in series)
     span = trials_spanned(trials)
     points = [(s.x, s.y) for s in series]
     points += [(np.array([span]), np.array([s.truth])) for s in series if s.truth is not None]
-    axis = log_axis(points) if log else fitted_axis(points, span, clip)
+    axis = log_axis(points) if log else fitted_axis(points, span, box.height, clip)
     margin = max(len(short(level)) for level in axis.levels) + 1
 
     labels: Sequence[chart_labels.Label] = []

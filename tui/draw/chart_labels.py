@@ -69,11 +69,14 @@ def spread(wanted: Sequence[float], heights: Sequence[int], rows: int) -> list[i
 
 
 def legend(canvas: Canvas, series: Sequence[Series], width: int) -> list[Line]:
-    entries, dash = [], dash_of(canvas.theme)
+    widest = max(
+        canvas.measure([*_key(canvas, s), *_entry(canvas, s, s.name, "true")]) for s in series
+    )
+    entries, word = [], "true" if widest <= width else dash_of(canvas.theme)
     for s in series:
-        key, (_, values) = _key(canvas, s), _entry(canvas, s, s.name, dash)
+        key, (_, values) = _key(canvas, s), _entry(canvas, s, s.name, word)
         name = shortened(canvas, s.name, width - canvas.measure([*key, values]))
-        entries.append([*key, *_entry(canvas, s, name, dash)])
+        entries.append([*key, *_entry(canvas, s, name, word)])
     return flowed(canvas, entries, width)
 
 

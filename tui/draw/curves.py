@@ -68,11 +68,11 @@ def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     whose = [f"by {panel.label}"] if len(panels) > 1 else []
     dashes = dash_of(theme) * 2
     truth = [[f"{dashes} true utility"], [f"{dashes} true"]] if panel.truth else [[]]
+    if box.width < 30:
+        truth = truth[-1:]
     notes = [*(whose + words for words in truth), truth[-1]]
-    if box.height < 12 and box.width < 50:  # a second row would be felt
-        notes = notes[-2:]
     lines = heading(canvas, box, title, notes)
-    draw_chart(canvas, _under(canvas, box, lines), series, scenario.unit)
+    draw_chart(canvas, _under(canvas, box, lines), series, scenario.unit, clip="both")
     return None
 
 
