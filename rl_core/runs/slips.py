@@ -14,7 +14,10 @@ def is_slip(model: Model, s: int, a: int, outcome: int) -> bool:
 
 
 def slips_in(run: Run) -> list[bool]:
-    """For each move of the run's `path`. A given trial names no actions, so it has none."""
+    """For each move of the run's `path`. A given trial names no actions, so it has none.
+
+    Where staying is an action, a slip that stays cannot be told from it, and is left out.
+    """
     model = run.world.model
     if not (isinstance(run, SeededRun) and run.world.noise):
         return [False] * len(run.path)

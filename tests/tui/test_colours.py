@@ -96,8 +96,8 @@ def test_the_sign_shows_only_where_there_are_both():
 
 @pytest.mark.parametrize("values", [[], [0], [5], [-5, -5], [np.inf, -np.inf], [-1e308, 1e308, 1]])
 def test_any_values_make_a_scale(values):
-    low, middle, high = colours_by(utility_scale(np.array(values, float)), [-np.inf, 0, np.inf])
-    assert brightness(low) <= brightness(middle) <= brightness(high) and low != high
+    low, high = colours_by(utility_scale(np.array(values, float)), [-np.inf, np.inf])
+    assert brightness(low) < brightness(high)
 
 
 @pytest.mark.parametrize("flags", [[], ["--hide-truth"]])

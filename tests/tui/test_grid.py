@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from operator import le
 from pathlib import Path
 
 import pytest
@@ -56,7 +57,8 @@ def test_the_slips_found_from_the_luck_are_those_that_happened(seed):
     for _ in range(40):
         move = run.step().last_move()
         happened.append(is_slip(world.model, move.s, move.action, move.outcome))
-        assert slips_in(run) == happened[-len(run.path) :]
+        found, real = slips_in(run), happened[-len(run.path) :]
+        assert found == real or ("stay" in world.actions and all(map(le, found, real)))
 
 
 def test_a_slip_shows_as_a_slip():
@@ -86,7 +88,16 @@ def test_the_cells_written_and_read_have_the_colours_of_their_terms(size):
     ),
 )
 def test_numbers_stand_under_their_symbols_and_give_the_result(learner, name):
-    rows = Session(name, "--learner", learner, "--trials", "9", size=(120, 36)).screen.split("\n")
+    rows = Session(
+        name,
+        "--learner",
+        learner,
+        "--trials",
+        "9",
+        "--move",
+        str(int("it" in learner) * 2),
+        size=(120, 36),
+    ).screen.split("\n")
     y = next(y for y, row in enumerate(rows) if re.search(r"\) +← ", row))
     symbols, numbers = rows[y : y + 2]
     for sign in re.finditer(r"(?<= )[-+\[\]/](?= )", symbols):

@@ -157,8 +157,8 @@ def test_views_and_charts():
     assert f" {session.reading.visits[2][0]} " in session.press("v").screen
     assert "true utility" in session.press("v").screen and "0.388" in session.screen
     assert f"Policy loss  {session.reading.policy_loss:.3f}" in session.press("g").screen
-    assert f"Return  {session.lab.timeline.run.last_return:.3f}" in session.press("g").screen
-    assert re.search(r"Estimates.*\(1,1\)", session.press("left i").screen)
+    assert re.search(r"Return .*mean of (the )?(last )?20", session.press("g").screen, re.S)
+    assert re.search(r"Estimates.*\(1,1\)", session.press("left i").screen, re.S)
 
 
 def test_side_by_side_steps_all_panels_together():

@@ -304,7 +304,7 @@ def test_a_home_folder_that_cannot_be_written_does_no_harm():
 def test_an_experiment_in_the_app():
     with opened("4x3-walk") as terminal:
         terminal.send("cx")
-        terminal.wait_for("shaded")
+        terminal.wait_for("is ahead")
         assert re.search(r"TD +0\.11\d ± 0\.00\d", terminal.text)
 
 

@@ -7,7 +7,7 @@ from rl_core.worlds.directions import Cell
 from rl_core.worlds.world import World
 from tui.draw import labels
 from tui.draw.action_values import draw_action_values
-from tui.draw.axes import draw_axes
+from tui.draw.coordinates import draw_coordinates
 from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas
 from tui.draw.cells import Detail, detail_for, draw_exit, draw_floor
@@ -35,7 +35,7 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
     detail = detail_for(board, size, panels, theme)
     if not window.states.size:
         return window, detail
-    draw_axes(canvas, window, numbered=panels == 1)
+    draw_coordinates(canvas, window, numbered=panels == 1)
     grounds = grounds_in(window)
     inks, fills = fills_of(board, window, grounds, theme)
     if size == DOT:

@@ -100,4 +100,4 @@ class Panel:
         board.is_under_way = run.move > 0
         is_clutter = board.route and not board.is_under_way and len(scenario.learners) > 1
         if board.sides is None and not is_clutter:  # beside a Q value, a line reads as a minus
-            board.path = path_of(run)
+            board.path = path_of(run, self.move)

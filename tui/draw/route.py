@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from rl_core.arrays import Ints
 from rl_core.numbers import counted
-from rl_core.runs.run import Run
-from rl_core.runs.slips import slips_in
+from rl_core.runs.run import Move, Run
+from rl_core.runs.slips import is_slip, slips_in
 from rl_core.worlds.marks import mark_text
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
@@ -26,10 +26,12 @@ class Route(NamedTuple):
     arrives: bool = False
 
 
-def path_of(run: Run) -> list[Step]:
-    n_outcomes = run.world.model.n_outcomes
-    moves = zip(run.path, slips_in(run), strict=True)
-    return [Step(*divmod(way, n_outcomes), slipped) for way, slipped in moves]
+def path_of(run: Run, last: Move | None) -> list[Step]:
+    model, slips = run.world.model, slips_in(run)
+    if last and last.action is not None:
+        slips[-1] = is_slip(model, last.s, last.action, last.outcome)
+    moves = zip(run.path, slips, strict=True)
+    return [Step(*divmod(way, model.n_outcomes), slipped) for way, slipped in moves]
 
 
 def route_of(world: World, arrows: Ints) -> Route | None:

@@ -141,8 +141,9 @@ def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int)
         panels[: count * (count > 1)], layout.grids, drawn, strict=False
     ):
         ink, route = theme.series[panel.index].strong(), panel.board.route
-        title = [(panel.label, ink._replace(reverse=panel.index == focus))]
         row = Box(window.area.x, window.area.y - 1, box.right - window.area.x, 1)
+        label = canvas.shortened(panel.label, row.width)
+        title = [(label, ink._replace(reverse=panel.index == focus))]
         if route and canvas.measure(f"{panel.label}  {route.verdict}") <= row.width:
             title.append((f"  {route.verdict}", theme.text))
         canvas.line(row, 0, title)
