@@ -3,7 +3,7 @@
 from unittest.mock import patch
 
 from tui.draw import screen
-from tui.draw.grid import draw_grid
+from tui.draw.grid.layers import draw_grid
 
 
 def drawn(session):

@@ -8,13 +8,13 @@ from rl_core import compare, load_world, start
 from rl_core.experiments.curves import Curve
 from tests.helpers import Session
 from tui.draw.abilities import Abilities
-from tui.draw.axes import fitted_axis, log_axis
 from tui.draw.canvas import Box, Canvas
-from tui.draw.chart import draw_chart
-from tui.draw.chart_labels import shortened, spread
+from tui.draw.chart.axes import fitted_axis, log_axis
+from tui.draw.chart.end_labels import shortened, spread
+from tui.draw.chart.plot import draw_chart
+from tui.draw.chart.series import Series
 from tui.draw.curves import draw_curves
 from tui.draw.panel import Panel
-from tui.draw.series import Series
 from tui.draw.statistics import leaders
 from tui.draw.theme import theme_for
 from tui.export import figure

@@ -14,7 +14,7 @@ from tests.helpers import Session, calculated, varied_world, world_of
 from tests.tui.looking import drawn, inside, text_of
 from tests.tui.test_any_world import box
 from tui.draw.abilities import Abilities
-from tui.draw.route import route_of
+from tui.draw.grid.route import route_of
 from tui.draw.theme import theme_for
 
 THEME = theme_for(Abilities(), light=False)

@@ -11,11 +11,11 @@ import click
 from rl_core.errors import printable
 from rl_core.numbers import fixed
 from rl_core.worlds.world import WORLD_SETTINGS, World
-from tui.draw.board import Board
 from tui.draw.canvas import Canvas, Line
 from tui.draw.glyphs import to_ascii
-from tui.draw.grid import draw_grid
-from tui.draw.legend import legend
+from tui.draw.grid.board import Board
+from tui.draw.grid.layers import draw_grid
+from tui.draw.grid.legend import legend
 from tui.draw.theme import theme_for
 from tui.state.scenario import setting_text
 from tui.state.views import VIEWS

@@ -12,8 +12,8 @@ from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.values import Values
 from tui.cli.output import Printer, print_json, settings_of
 from tui.cli.progress import ProgressLine
-from tui.draw.board import Board
 from tui.draw.equation import gets_sign
+from tui.draw.grid.board import Board
 from tui.draw.narration import move_spans
 from tui.flags.shared import chosen_world
 from tui.state import diagnoses

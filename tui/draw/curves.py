@@ -7,12 +7,12 @@ import numpy as np
 from rl_core.numbers import counted
 from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
 from rl_core.worlds.directions import cell_name
-from tui.draw.axes import clipped_side, trials_spanned
 from tui.draw.canvas import Box, Canvas, Line
-from tui.draw.chart import draw_chart
-from tui.draw.chart_heading import better_way, capitalised, heading
+from tui.draw.chart.axes import clipped_side, trials_spanned
+from tui.draw.chart.heading import better_way, capitalised, heading
+from tui.draw.chart.plot import draw_chart
+from tui.draw.chart.series import Series, dash_of, value_text
 from tui.draw.panel import Panel
-from tui.draw.series import Series, dash_of, value_text
 from tui.draw.statistics import can_be_ranked
 from tui.names import SOLVED_AT_ONCE
 from tui.state.lab import Lab
@@ -45,6 +45,8 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         series = [s for panel in panels if (s := _distance_from_truth(panel, metric))]
     if not series:
         excuse = "Only active learners have one." if metric == "policy_loss" else "None here."
+        if any(panel.reading and panel.reading.off_its_policy for panel in panels):
+            excuse = "Driven moves have no error to measure."
         return _draw_excuse(canvas, box, title, excuse, panels)
 
     alone = len(panels) == 1

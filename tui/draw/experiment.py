@@ -6,13 +6,13 @@ from rl_core.experiments.curves import Curve, final_mean, final_median, share_te
 from rl_core.numbers import counted
 from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER, METRICS
 from tui.draw import statistics
-from tui.draw.axes import clipped_side
 from tui.draw.canvas import Box, Canvas, Line, Span
-from tui.draw.chart import draw_chart
-from tui.draw.chart_heading import better_way, capitalised, heading
-from tui.draw.chart_labels import shortened
+from tui.draw.chart.axes import clipped_side
+from tui.draw.chart.end_labels import shortened
+from tui.draw.chart.heading import better_way, capitalised, heading
+from tui.draw.chart.plot import draw_chart
+from tui.draw.chart.series import Series, swatch
 from tui.draw.panel import label_of
-from tui.draw.series import Series, swatch
 from tui.state.experiment import LiveExperiment, chart_of, charted_metric
 from tui.state.scenario import Scenario
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rl_core.worlds.world import World
 from tui.draw.canvas import Box
-from tui.draw.geometry import DOT, CellSize, fit
-from tui.draw.grid import inside_axes
+from tui.draw.grid.geometry import DOT, CellSize, fit
+from tui.draw.grid.layers import inside_axes
 
 MIN_CHART_ROWS, MIN_SIDE_WIDTH, MAX_SIDE_WIDTH = 7, 23, 56
 BETWEEN_GRIDS = 2

@@ -5,9 +5,9 @@ from rl_core.learning.explanation import Update
 from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import Cell
-from tui.draw.board import Board, walks_at_random
-from tui.draw.marks import Marks
-from tui.draw.route import path_of
+from tui.draw.grid.board import Board, walks_at_random
+from tui.draw.grid.marks import Marks
+from tui.draw.grid.route import path_of
 from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
 from tui.state.views import VIEWS

@@ -6,10 +6,10 @@ from rl_core.errors import InputError
 from rl_core.exact.solution import evaluate
 from rl_core.worlds.files.loading import load_world
 from rl_core.worlds.world import World
-from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.frame import draw_frame
-from tui.draw.grid import draw_grid
+from tui.draw.grid.board import Board
+from tui.draw.grid.layers import draw_grid
 from tui.draw.help_page import draw_help
 from tui.draw.typed_text import line_spans
 from tui.names import SOLVED_AT_ONCE

@@ -2,14 +2,14 @@
 
 from tui.draw import bars, footer, narration
 from tui.draw.abilities import Abilities
-from tui.draw.board import share_one_scale
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.experiment import draw_experiment
-from tui.draw.geometry import least_size
-from tui.draw.grid import draw_grid
+from tui.draw.grid.board import share_one_scale
+from tui.draw.grid.geometry import least_size
+from tui.draw.grid.layers import draw_grid
+from tui.draw.grid.legend import legend
 from tui.draw.inspector import draw_inspector
 from tui.draw.layout import MIN_CHART_ROWS, Layout, arrange
-from tui.draw.legend import legend
 from tui.draw.panel import Panel
 from tui.draw.popups import draw_popup
 from tui.draw.settings import draw_settings, setting_help

@@ -18,10 +18,10 @@ from rl_core.experiments.curves import Curve
 from rl_core.runs.metrics import AVERAGED, METRICS
 from rl_core.runs.spec import parse_learner
 from tui.draw import statistics
-from tui.draw.axes import clipped_side, value_range
-from tui.draw.chart_heading import better_way, capitalised
+from tui.draw.chart.axes import clipped_side, value_range
+from tui.draw.chart.heading import better_way, capitalised
+from tui.draw.chart.series import value_text
 from tui.draw.panel import label_of
-from tui.draw.series import value_text
 from tui.export import figure_labels as labels
 from tui.state.scenario import Scenario
 

@@ -6,7 +6,7 @@ import math
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
-from tui.draw.chart_labels import spread, words_of
+from tui.draw.chart.end_labels import spread, words_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

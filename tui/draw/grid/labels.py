@@ -8,13 +8,13 @@ from rl_core.arrays import Ints
 from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.marks import START, Special, mark_text
 from rl_core.worlds.world import World
-from tui.draw.big import enlarged
-from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas
-from tui.draw.compass import arrow_depth
-from tui.draw.geometry import Point, Window, has_sides_only
-from tui.draw.ground import GLYPH_OF, Ground
-from tui.draw.small_cells import stamp
+from tui.draw.grid.big import enlarged
+from tui.draw.grid.board import Board
+from tui.draw.grid.compass import arrow_depth
+from tui.draw.grid.geometry import Point, Window, has_sides_only
+from tui.draw.grid.ground import GLYPH_OF, Ground
+from tui.draw.grid.small_cells import stamp
 from tui.draw.theme import Ink, Theme
 
 PIN = "●"

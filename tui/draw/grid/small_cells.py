@@ -4,12 +4,12 @@ import numpy as np
 
 from rl_core.arrays import Ints
 from rl_core.worlds.marks import mark_text
-from tui.draw.board import Board
 from tui.draw.canvas import Canvas
-from tui.draw.cells import one_glyph
-from tui.draw.compass import AS_WRONG
-from tui.draw.geometry import Point, Window
-from tui.draw.ground import GLYPH_OF, Ground
+from tui.draw.grid.board import Board
+from tui.draw.grid.cells import one_glyph
+from tui.draw.grid.compass import AS_WRONG
+from tui.draw.grid.geometry import Point, Window
+from tui.draw.grid.ground import GLYPH_OF, Ground
 from tui.draw.theme import Ink, Theme
 
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from rl_core.numbers import brief
 from rl_core.worlds.marks import START
-from tui.draw.board import Board
 from tui.draw.canvas import Canvas, Line, Span
-from tui.draw.cells import LABELLED_TRUTH, Detail
-from tui.draw.geometry import DOT, Window
-from tui.draw.lines import path_glyphs
-from tui.draw.marks import as_read
-from tui.draw.small_cells import dot_inks
+from tui.draw.grid.board import Board
+from tui.draw.grid.cells import LABELLED_TRUTH, Detail
+from tui.draw.grid.geometry import DOT, Window
+from tui.draw.grid.lines import path_glyphs
+from tui.draw.grid.marks import as_read
+from tui.draw.grid.small_cells import dot_inks
 from tui.draw.theme import Ink, Theme
 
 MOST_SWATCHES = 16

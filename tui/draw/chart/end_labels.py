@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tui.draw.canvas import Canvas, Line, Span
-from tui.draw.series import Series, dash_of, swatch, value_text
+from tui.draw.chart.series import Series, dash_of, swatch, value_text
 
 Label = Sequence[Line]
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from rl_core.arrays import Ints
 from rl_core.worlds.marks import WALL
-from tui.draw.board import Board
-from tui.draw.geometry import Window
+from tui.draw.grid.board import Board
+from tui.draw.grid.geometry import Window
 from tui.draw.theme import Ink, Theme
 
 

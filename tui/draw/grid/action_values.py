@@ -1,13 +1,13 @@
 """A cell of the Q view: each action's value on its own side, in a colour of its own."""
 
 from rl_core.worlds.directions import ARROW_OF, STAY, STEP_OF
-from tui.draw.big import enlarged
-from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Span
-from tui.draw.cells import one_glyph
-from tui.draw.compass import HOLLOW, SOLID, arrow_ink
 from tui.draw.fitting import fitted
-from tui.draw.geometry import has_sides_only
+from tui.draw.grid.big import enlarged
+from tui.draw.grid.board import Board
+from tui.draw.grid.cells import one_glyph
+from tui.draw.grid.compass import HOLLOW, SOLID, arrow_ink
+from tui.draw.grid.geometry import has_sides_only
 from tui.draw.theme import Ink
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rl_core.runs.metrics import HIGHER_IS_BETTER
 from tui.draw.canvas import Box, Canvas, Line
-from tui.draw.chart_labels import flowed, shortened
-from tui.draw.series import Series
+from tui.draw.chart.end_labels import flowed, shortened
+from tui.draw.chart.series import Series
 
 
 def better_way(metric: str) -> str:

@@ -12,9 +12,9 @@ from rl_core.runs.reading import Reading
 from rl_core.worlds.directions import ARROW_OF, Cell
 from rl_core.worlds.values import Values
 from rl_core.worlds.world import World
-from tui.draw.marks import Marks
-from tui.draw.route import Route, Step, route_of
-from tui.draw.scale import Scale, count_scale, difference_scale, utility_scale
+from tui.draw.grid.marks import Marks
+from tui.draw.grid.route import Route, Step, route_of
+from tui.draw.grid.scale import Scale, count_scale, difference_scale, utility_scale
 from tui.draw.statistics import round_up
 from tui.state.arrows import Arrows
 from tui.state.sight import Sight

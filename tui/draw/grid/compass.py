@@ -1,9 +1,9 @@
 """The arrows of a large cell, each at the edge that it points to."""
 
 from rl_core.worlds.directions import ARROW_OF, STAY, STEP_OF
-from tui.draw.big import triangle
-from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas
+from tui.draw.grid.big import triangle
+from tui.draw.grid.board import Board
 from tui.draw.theme import Ink, Theme
 
 SOLID, HOLLOW, SMALL = (

@@ -2,7 +2,7 @@
 
 from rl_core.worlds.directions import ARROW_OF
 from tui.draw.canvas import Canvas
-from tui.draw.geometry import Window, axis_width
+from tui.draw.grid.geometry import Window, axis_width
 
 
 def draw_coordinates(canvas: Canvas, window: Window, numbered: bool) -> None:

@@ -5,16 +5,16 @@ import numpy as np
 from rl_core.arrays import Ints
 from rl_core.worlds.directions import Cell
 from rl_core.worlds.world import World
-from tui.draw import labels
-from tui.draw.action_values import draw_action_values
-from tui.draw.coordinates import draw_coordinates
-from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas
-from tui.draw.cells import Detail, detail_for, draw_exit, draw_floor
-from tui.draw.geometry import DOT, GLYPH, Window, axis_width, fit, least_size
-from tui.draw.ground import GLYPH_OF, Ground, fills_of, grounds_in
-from tui.draw.lines import draw_lines
-from tui.draw.small_cells import draw_dots, draw_glyphs
+from tui.draw.grid import labels
+from tui.draw.grid.action_values import draw_action_values
+from tui.draw.grid.board import Board
+from tui.draw.grid.cells import Detail, detail_for, draw_exit, draw_floor
+from tui.draw.grid.coordinates import draw_coordinates
+from tui.draw.grid.geometry import DOT, GLYPH, Window, axis_width, fit, least_size
+from tui.draw.grid.ground import GLYPH_OF, Ground, fills_of, grounds_in
+from tui.draw.grid.lines import draw_lines
+from tui.draw.grid.small_cells import draw_dots, draw_glyphs
 from tui.draw.theme import Ink
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from tui.draw.canvas import Box, Canvas
-from tui.draw.series import DOWN, LEFT, RIGHT, UP, Series, dash_of, stroke_of
+from tui.draw.chart.series import DOWN, LEFT, RIGHT, UP, Series, dash_of, stroke_of
 from tui.draw.theme import Ink
 
 OFF_THE_AXIS = 0

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from rl_core.worlds.directions import STEP_OF
-from tui.draw.board import Board
 from tui.draw.canvas import Canvas
-from tui.draw.cells import Detail
-from tui.draw.geometry import Point, Window
-from tui.draw.route import Step
+from tui.draw.grid.board import Board
+from tui.draw.grid.cells import Detail
+from tui.draw.grid.geometry import Point, Window
+from tui.draw.grid.route import Step
 from tui.draw.theme import Pen, Theme
 
 _ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}

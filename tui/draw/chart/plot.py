@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from rl_core.arrays import Floats
-from tui.draw import chart_labels
-from tui.draw import chart_lines as lines
-from tui.draw.axes import LARGEST, Axis, fitted_axis, log_axis, short, trials_spanned
 from tui.draw.canvas import Box, Canvas
-from tui.draw.series import Series
+from tui.draw.chart import end_labels
+from tui.draw.chart import strokes as lines
+from tui.draw.chart.axes import LARGEST, Axis, fitted_axis, log_axis, short, trials_spanned
+from tui.draw.chart.series import Series
 from tui.state.round_numbers import round_down
 
 MIN_ROWS, MIN_COLUMNS = 3, 14
@@ -32,18 +32,18 @@ def draw_chart(
     axis = log_axis(points) if log else fitted_axis(points, span, box.height, clip)
     margin = max(len(short(level)) for level in axis.levels) + 1
 
-    labels: Sequence[chart_labels.Label] = []
+    labels: Sequence[end_labels.Label] = []
     if labelled:
         room = min(box.width - margin - MIN_COLUMNS - 1, box.width * 2 // 5)
-        labels = chart_labels.end_labels(canvas, series, room, _plot_rows(box))
+        labels = end_labels.end_labels(canvas, series, room, _plot_rows(box))
         if not labels:
-            legend = chart_labels.legend(canvas, series, box.width)
+            legend = end_labels.legend(canvas, series, box.width)
             canvas.lines(box, legend)
             box = box.inset(top=len(legend))
-    gutter = chart_labels.width_of(canvas, labels) + bool(labels)
+    gutter = end_labels.width_of(canvas, labels) + bool(labels)
     plot = box.inset(left=margin, right=gutter)._replace(height=_plot_rows(box))
     if plot.height < MIN_ROWS or plot.width < MIN_COLUMNS - margin:
-        canvas.lines(box, chart_labels.legend(canvas, series, box.width) if labels else [])
+        canvas.lines(box, end_labels.legend(canvas, series, box.width) if labels else [])
         return
 
     def rows_by_column(x: Floats, y: Floats) -> Floats:
@@ -116,10 +116,10 @@ def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) ->
 
 
 def _draw_labels(
-    canvas: Canvas, plot: Box, x: int, labels: Sequence[chart_labels.Label], ends: Floats
+    canvas: Canvas, plot: Box, x: int, labels: Sequence[end_labels.Label], ends: Floats
 ) -> None:
     """`ends` has the row at which each one's curve stops."""
-    tops = chart_labels.spread(np.nan_to_num(ends).tolist(), list(map(len, labels)), plot.height)
+    tops = end_labels.spread(np.nan_to_num(ends).tolist(), list(map(len, labels)), plot.height)
     for label, top in zip(labels, tops, strict=True):
         for y, line in enumerate(label, plot.y + top):
             # The spaces keep a label clear of the level axis.

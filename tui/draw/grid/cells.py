@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from rl_core.worlds.marks import mark_text
-from tui.draw.big import enlarged
-from tui.draw.board import Board
 from tui.draw.canvas import Box, Canvas, Span
-from tui.draw.compass import AS_WRONG, arrow_depth, arrow_ink, draw_compass
 from tui.draw.fitting import fitted
-from tui.draw.geometry import FEW_CELLS, CellSize, Point
-from tui.draw.ground import GLYPH_OF, Ground
-from tui.draw.marks import arrow_in, as_read
+from tui.draw.grid.big import enlarged
+from tui.draw.grid.board import Board
+from tui.draw.grid.compass import AS_WRONG, arrow_depth, arrow_ink, draw_compass
+from tui.draw.grid.geometry import FEW_CELLS, CellSize, Point
+from tui.draw.grid.ground import GLYPH_OF, Ground
+from tui.draw.grid.marks import arrow_in, as_read
 from tui.draw.theme import Ink, Theme
 
 LABELLED_TRUTH = 13

@@ -1,0 +1,1 @@
+"""Curves against trials. `plot` draws them."""
