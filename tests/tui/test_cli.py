@@ -171,7 +171,7 @@ def test_listings_and_version(gridlab):
         ("4x3 --cursor 9,9", "from 1,1 to 4,3"),
         ("4x3 --driven north", "should be like"),
         ("4x3" + " --learner td" * 5, "4 fit on screen"),
-        ("tour --stop 99", "the last stop is 12"),
+        ("tour --stop 99", "the last stop is 18"),
         ("tour missing.toml", "No such file"),
         ("", "gridlab solve"),
     ],

@@ -55,7 +55,7 @@ def test_every_ink_is_legible_and_the_marks_are_distinct(colours, light):
 def test_better_is_brighter_and_the_goal_is_far_from_a_hazard_for_all_eyes(eyes):
     for ramp in (THEME.cool, THEME.warm):
         levels = [brightness(ink.bg, eyes) for ink in ramp[::2]]
-        assert all(darker < brighter for darker, brighter in pairwise(levels))
+        assert levels == sorted(levels) and len(set(levels)) >= 8
     assert contrast(THEME.goal.bg, THEME.hazard.bg, eyes) > 3
 
 

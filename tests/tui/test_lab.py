@@ -153,7 +153,7 @@ def test_views_and_charts():
         f"{value:.2f}" in session.press("v" * (index == 0)).screen for index, value in enumerate(q)
     )
     error = session.reading.utility((1, 1)) - 0.705308
-    assert f"{error:.3f}" in session.press("v").screen and "estimate - truth" in session.screen
+    assert f"{error:.3f}" in session.press("v").screen and "error -" in session.screen
     assert f" {session.reading.visits[2][0]} " in session.press("v").screen
     assert "true utility" in session.press("v").screen and "0.388" in session.screen
     assert f"Policy loss  {session.reading.policy_loss:.3f}" in session.press("g").screen

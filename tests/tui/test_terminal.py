@@ -327,5 +327,5 @@ def test_headless_commands_print_the_coloured_grid_on_a_terminal():
 
 def test_a_tour_resumes_at_a_stop():
     with Terminal([GRIDLAB, "tour", "--stop", "7"]) as terminal:
-        terminal.wait_for("7/17")
+        terminal.wait_for("7/18")
         assert "TD learns from the next cell" in terminal.text

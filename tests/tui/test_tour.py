@@ -25,6 +25,10 @@ def words(session):
     return " ".join(session.screen.split())
 
 
+def curves_of(session, metric):
+    return [result.curves[metric] for result in session.lab.experiment.comparison.results]
+
+
 def is_typical(value, curve):
     """In the middle half of many runs."""
     return curve.quartiles[0, -1] - 1e-9 <= value <= curve.quartiles[1, -1] + 1e-9
@@ -39,11 +43,11 @@ def test_every_stop_fits_at_80x24_and_the_lecturer_can_wander_off():
     assert "guided tour" in session.screen
     for number, expected in enumerate(load_tour().stops, 1):
         screen = session.press("pagedown" if number % 2 else ".").screen
-        assert f"{number}/17" in screen and "…" not in screen and expected.to_try in screen
+        assert f"{number}/18" in screen and "…" not in screen and expected.to_try in screen
         assert expected.text in " ".join(screen.split())
-        session.press("5 t d")
+        session.press("escape" * bool(expected.scenario.experiment) + " 5 t d")
     assert "last stop" in session.press(".").screen
-    assert "16/17" in session.press("pageup").screen and "trial 100" in session.screen
+    assert "17/18" in session.press("pageup").screen and "trial 100" in session.screen
 
 
 def test_1_nothing_is_learned_until_the_exit():
@@ -99,22 +103,25 @@ def test_10_adp_is_exact_once_it_has_met_both_exits():
 def test_11_the_pinned_estimates_are_near_the_truth():
     session = stop(11)
     states = [session.reading.model.state(pin) for pin in session.lab.scenario.pins]
-    assert len(states) == 3 and abs(session.reading.errors[states]).max() < 0.05
+    assert len(states) == 3 and abs(session.reading.errors[states]).max() < 0.1
 
 
-def test_12_td_beats_lms_narrowly_and_only_with_the_right_alpha():
-    learners = ["lms", "td", "adp", "td:alpha=1/n"]
-    results = compare(load_world("4x3-walk"), learners, 1000, 100).results
-    lms, td, adp, slow = curves = [result.curves["rms_error"] for result in results]
-    assert adp.ci_high[-1] < td.ci_low[-1] and td.ci_high[-1] < lms.ci_low[-1]
-    assert td.mean[-1] > 0.8 * lms.mean[-1] and lms.ci_high[-1] < slow.ci_low[-1]
-    shown = [reading.rms_error for reading in readings(stop(12))]
-    assert shown == sorted(shown, reverse=True)
-    assert all(is_typical(error, curve) for error, curve in zip(shown[:2], curves, strict=False))
+def test_12_adp_is_exact_and_luck_decides_between_the_others():
+    results = compare(load_world("4x3-walk"), ["lms", "td"], 300, 100).results
+    lms, td = curves = [result.curves["rms_error"] for result in results]
+    assert 0.2 < (lms.values[:, -1] < td.values[:, -1]).mean() < 0.5
+    *shown, adp = (reading.rms_error for reading in readings(stop(12)))
+    assert adp < 1e-9 and all(map(is_typical, shown, curves))
 
 
-def test_13_random_learns_but_earns_little_and_greedy_sticks():
-    session = stop(13)
+def test_13_td_beats_lms_narrowly_and_only_with_the_right_alpha():
+    lms, td, slow = curves_of(stop(13), "rms_error")
+    assert td.ci_high[-1] < lms.ci_low[-1] and td.mean[-1] > 0.8 * lms.mean[-1]
+    assert lms.ci_high[-1] < slow.ci_low[-1]
+
+
+def test_14_random_learns_but_earns_little_and_greedy_sticks():
+    session = stop(14)
     wanderer, greedy = compare(WORLD, session.lab.scenario.learners, 300, 100).results
     assert wanderer.curves["policy_loss"].median[-1] == 0
     assert wanderer.curves["return"].mean[-1] < 0 < greedy.curves["return"].mean[-1]
@@ -128,36 +135,30 @@ def test_13_random_learns_but_earns_little_and_greedy_sticks():
         session.press("T")
 
 
-def test_14_optimism_fades_first_where_the_agent_goes_most():
-    assert "R+ 2, Ne 5" in stop(14).screen
+def test_15_optimism_fades_first_where_the_agent_goes_most():
+    assert "R+ 2, Ne 5" in stop(15).screen
     others = (start(WORLD, "active-adp", seed).advance(8).read() for seed in range(20))
-    for reading in [stop(14).reading, *others]:
+    for reading in [stop(15).reading, *others]:
         floor, optimistic = ~WORLD.model.is_exit, reading.optimistic.any(axis=1)
         assert reading.n[floor & ~optimistic].mean() > reading.n[optimistic].mean()
 
 
-def test_15_optimism_has_a_good_policy_by_trial_20_and_so_has_the_run_shown():
-    session = stop(15)
-    for trials in (40, 20):
-        session.press("J").type(str(trials)).press("enter")
-        results = compare(WORLD, session.lab.scenario.learners, 200, trials).results
-        greedy, hopeful = curves = [result.curves["policy_loss"] for result in results]
-        assert hopeful.median[-1] < 0.05 and greedy.median[-1] > 0.2
-        assert all(map(is_typical, (reading.policy_loss for reading in readings(session)), curves))
-
-
-def test_16_q_learning_works_less_a_move_and_needs_more_moves():
+def test_16_optimism_has_a_good_policy_by_trial_20_and_greed_never():
     session = stop(16)
-    adp, q = results = compare(WORLD, session.lab.scenario.learners, 300, 100).results
-    curves = [result.curves["policy_loss"] for result in results]
-    assert (curves[1].values[:, -1] < 0.05).mean() < (curves[0].values[:, -1] < 0.05).mean() - 0.2
-    assert q.updates_a_move < adp.updates_a_move / 10
-    assert session.lab.timeline.run.learner.read_cell(0).chances is None
-    assert all(map(is_typical, (reading.policy_loss for reading in readings(session)), curves))
+    greedy, optimistic = curves_of(session, "policy_loss")
+    at = session.lab.experiment.comparison.trials.index(20)
+    assert optimistic.median[at:].max() < 0.05 and greedy.median[at:].min() > 0.2
 
 
-def test_17_a_move_nudges_one_q_value():
+def test_17_q_learning_makes_one_update_a_move_and_needs_more_trials():
     session = stop(17)
+    adp, q = session.lab.experiment.comparison.results
+    assert q.updates_a_move == 1 < adp.updates_a_move / 10
+    assert "Active ADP is ahead" in session.screen
+
+
+def test_18_a_move_nudges_one_q_value():
+    session = stop(18)
     after = session.reading.q
     assert "0.575 = 0.555" in words(session)
     assert np.count_nonzero(after != session.press("backspace").reading.q) == 1

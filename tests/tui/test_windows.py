@@ -51,9 +51,9 @@ def test_commands_print_into_a_cp1252_pipe(words, shown):
 
 def test_the_tour_opens():
     with Terminal([GRIDLAB, "tour"], env=LIKE_WINDOWS, framed=False) as terminal:
-        terminal.wait_for("1/17")
+        terminal.wait_for("1/18")
         terminal.send(".")
-        terminal.wait_for("2/17")
+        terminal.wait_for("2/18")
 
 
 def test_the_app_runs_on_textuals_own_driver():

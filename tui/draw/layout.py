@@ -9,7 +9,17 @@ from tui.draw.grid.geometry import DOT, CellSize, fit
 from tui.draw.grid.layers import inside_axes
 
 MIN_CHART_ROWS, MIN_SIDE_WIDTH, MAX_SIDE_WIDTH = 7, 23, 56
-BETWEEN_GRIDS = 2
+BETWEEN = 2
+
+
+class Needs(NamedTuple):
+    world: World
+    grids: int
+    least: CellSize
+    rows_below: int | None
+    """The least height of a side panel under the grids, or None to keep it beside them."""
+    is_chart_first: bool = False
+    """Whether the chart matters as much as the grid."""
 
 
 class Layout(NamedTuple):
@@ -20,66 +30,67 @@ class Layout(NamedTuple):
     side: Box
 
 
-def arrange(room: Box, world: World, count: int, least: CellSize, below: int | None) -> Layout:
-    """`below` is the least height of a side panel under the grids, or None to keep it beside."""
-    splits = (
-        [None] if below is None else [None, max(below, room.height * 3 // 10 * bool(below)), below]
+def arrange(room: Box, needs: Needs) -> Layout:
+    least = needs.rows_below
+    ample = max(least, room.height * 3 // 10) if least else least
+    ways = product(dict.fromkeys((None, ample, least)), range(1, needs.grids + 1))
+    layouts = (_layout(room, needs, below, columns) for below, columns in ways)
+    return max(layouts, key=lambda layout: _merit(room, needs, layout))
+
+
+def _merit(room: Box, needs: Needs, layout: Layout) -> tuple[float, ...]:
+    """What matters most comes first."""
+    world, size, alone = needs.world, layout.size, needs.grids == 1
+    is_beside, is_one_row = layout.side.x > room.x, len({box.y for box in layout.grids}) == 1
+    is_usual = is_one_row and is_beside == alone
+    if needs.least != DOT or size == DOT:  # it may have to scroll
+        inside = inside_axes(layout.grids[0], world, alone)
+        columns, rows = size.count_in(inside)
+        in_view = min(columns, world.width) * min(rows, world.height)
+        return size != DOT, in_view, is_usual
+    has_shape = size.height >= 2 and size.width >= 3
+    has_ample_side = layout.side.height >= room.height * 3 // 10
+    area = size.width * size.height
+    return (
+        True,
+        has_shape,
+        alone and size.has_gaps,
+        is_usual,
+        min(size.height, 4),
+        has_ample_side,
+        area,
     )
-    layouts = [
-        _layout(room, world, count, least, split, columns)
-        for split, columns in product(splits, range(1, count + 1))
-    ]
-
-    def merit(layout: Layout) -> tuple[object, ...]:
-        size, inside = layout.size, inside_axes(layout.grids[0], world, count == 1)
-        in_view = min(inside.width // size.width + 0.2, world.width) * min(
-            inside.height // size.height, world.height
-        )
-        is_beside = layout.side.x > room.x
-        is_usual = len({box.y for box in layout.grids}) == 1 and is_beside == (count == 1)
-        has_shape = size.height >= 2 and size.width >= 3
-        if least != DOT or size == DOT:
-            return size != DOT, fit(world, *inside[2:]) == size, in_view, is_usual
-        return (
-            True,
-            has_shape,
-            count == 1 and size.has_gaps,
-            is_usual,
-            min(size.height, 4),
-            layout.side.height >= room.height * 3 // 10,
-            size.width * size.height,
-        )
-
-    return max(layouts, key=merit)
 
 
-def _layout(
-    room: Box, world: World, count: int, least: CellSize, below: int | None, columns: int
-) -> Layout:
-    rows, title = -(-count // columns), int(count > 1)
-    side_width = min(max(room.width * 3 // 10 - 3, MIN_SIDE_WIDTH), MAX_SIDE_WIDTH)
-    area = room.inset(right=side_width + 2) if below is None else room.inset(bottom=below + 1)
-    width, height = (area.width + BETWEEN_GRIDS) // columns - BETWEEN_GRIDS, area.height // rows
-    box = Box(0, 0, width, max(height - title, 0))
-    inside = inside_axes(box, world, count == 1)
-    size = fit(world, inside.width, inside.height, least)
-    needed = -(-world.height // size.cells_a_row) * size.height - size.gaps[1]
-    if size != DOT:  # the rows that the cells leave go to what is under them
-        box = box._replace(height=box.height - max(inside.height - needed, 0))
-    step = box.height + title + (height > box.height + title)
-    used = step * (rows - 1) + box.height + title
-    top = area.y + title + (area.height - used) // 2 * (below is None)
-    grids = [
-        box._replace(x=area.x + n % columns * (width + BETWEEN_GRIDS), y=top + n // columns * step)
-        for n in range(count)
-    ]
-    if below is None:
-        side, legend_rows = (
-            room.inset(left=area.width + 2),
-            5 if room.height >= 22 else 4 if room.height >= 14 else 3,
-        )
-        legend = side.inset(top=side.height - legend_rows)
-        return Layout(grids, size, legend, side.inset(bottom=legend_rows + 1))
-    air = room.height - used - 1 - below
-    legend = Box(room.x, room.y + used + (air >= 2), room.width, 1)
-    return Layout(grids, size, legend, room.inset(top=legend.bottom - room.y + (air >= 1)))
+def _layout(room: Box, needs: Needs, below: int | None, columns: int) -> Layout:
+    """With the side panel `below` the grids in so many rows at least, or else beside them."""
+    if below is not None:
+        grids, size = _grids_in(room.inset(bottom=below + 1), needs, columns)
+        air = room.bottom - grids[-1].bottom - 1 - below
+        legend = Box(room.x, grids[-1].bottom + (air >= 2), room.width, 1)
+        return Layout(grids, size, legend, room.inset(top=legend.bottom - room.y + (air >= 1)))
+    usual_width = min(max(room.width * 3 // 10 - 3, MIN_SIDE_WIDTH), MAX_SIDE_WIDTH)
+    side = room.inset(left=room.width - (room.width // 2 if needs.is_chart_first else usual_width))
+    grids, size = _grids_in(room.inset(right=side.width + BETWEEN), needs, columns)
+    down = (room.bottom - grids[-1].bottom) // 2
+    rows = 2 if needs.is_chart_first else 4 if room.height >= 14 else 3
+    legend = side.inset(top=side.height - rows)
+    centred = [box._replace(y=box.y + down) for box in grids]
+    return Layout(centred, size, legend, side.inset(bottom=rows + 1))
+
+
+def _grids_in(area: Box, needs: Needs, columns: int) -> tuple[list[Box], CellSize]:
+    """From the top, and no taller than their cells."""
+    world, title = needs.world, int(needs.grids > 1)
+    width = (area.width + BETWEEN) // columns - BETWEEN
+    most = max(area.height // -(-needs.grids // columns) - title, 0)
+    inside = inside_axes(Box(0, 0, width, most), world, alone=needs.grids == 1)
+    size = fit(world, inside.width, inside.height, needs.least)
+    # Where dots cannot be drawn, each cell takes a whole row.
+    spare = max(inside.height - (world.height * size.height - size.gaps[1]), 0)
+    step = most - spare + title + bool(spare)
+    places = (divmod(index, columns) for index in range(needs.grids))
+    return [
+        Box(area.x + column * (width + BETWEEN), area.y + title + row * step, width, most - spare)
+        for row, column in places
+    ], size

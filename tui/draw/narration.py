@@ -135,10 +135,12 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap, width: int) -> 
     """A row for each learner, under the move if they all made the same one."""
     theme, lines = canvas.theme, list[Line]()
     moves = {panel.move for panel in panels}
-    if len(moves) == 1 and panels[0].move and len(panels) < 4:
+    if len(moves) == 1 and panels[0].move and panels[0].tells_moves and len(panels) < 4:
         lines.append(move_spans(panels[0].move, panels[0].world, theme))
     room = min(max(canvas.measure(panel.label) for panel in panels), width // 3)
     for panel in panels:
+        if panel.run and panel.run.moves and not panel.tells_moves:
+            continue
         label = canvas.shortened(panel.label, room)
         head = (label + " " * (room + 2 - canvas.measure(label)), theme.series[panel.index])
         told = (

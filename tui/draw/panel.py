@@ -33,7 +33,9 @@ def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
 
 
 class Panel:
-    def __init__(self, timeline: Timeline, scenario: Scenario, index: int) -> None:
+    def __init__(
+        self, timeline: Timeline, scenario: Scenario, index: int, tells_moves: bool
+    ) -> None:
         self.timeline, self.spec, self.world, self.index = (
             timeline,
             timeline.spec,
@@ -47,7 +49,8 @@ class Panel:
         self.is_answer = self.spec.kind.knows_the_answer
         self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
         """Whether its own numbers would give the hidden truth away."""
-        self.update = self._main_update()
+        self.tells_moves = tells_moves
+        self.update = self._main_update() if tells_moves else None
         self.check = self._check_at(scenario.cursor)
         self.board = self._board(scenario)
 
@@ -82,7 +85,7 @@ class Panel:
             board.show_route()
         if view.scale == "utility" and not view.is_truth:
             self._show_update(board, scenario)
-        if not self.spec.plans:
+        if not self.spec.plans and self.tells_moves:
             self._show_trial(board, run, scenario)
         return board
 

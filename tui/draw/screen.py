@@ -5,11 +5,11 @@ from tui.draw.abilities import Abilities
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.experiment import draw_experiment
 from tui.draw.grid.board import share_one_scale
-from tui.draw.grid.geometry import least_size
+from tui.draw.grid.geometry import DOT, least_size
 from tui.draw.grid.layers import draw_grid
 from tui.draw.grid.legend import legend
 from tui.draw.inspector import draw_inspector
-from tui.draw.layout import MIN_CHART_ROWS, Layout, arrange
+from tui.draw.layout import MIN_CHART_ROWS, Layout, Needs, arrange
 from tui.draw.panel import Panel
 from tui.draw.popups import draw_popup
 from tui.draw.settings import draw_settings, setting_help
@@ -90,10 +90,14 @@ def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
     view, has_air = VIEWS[scenario.view], body.height >= (18 if count == 1 else 22)
     least = least_size(scenario.world, view, view.by_action)
-    below = None if _settings(lab) else MIN_CHART_ROWS * (count == 1 or shows_chart(scenario))
-    airy = arrange(body.inset(bottom=rows + has_air), scenario.world, count, least, below)
+    # Views that scroll sooner than shrink may take the chart's room too.
+    keeps_side = least == DOT and (count == 1 or shows_chart(scenario))
+    below = None if _settings(lab) else MIN_CHART_ROWS * keeps_side
+    is_chart_first = scenario.chart == "cells" and least == DOT
+    needs = Needs(scenario.world, count, least, below, is_chart_first)
+    airy = arrange(body.inset(bottom=rows + has_air), needs)
     if airy.size.height < 3 and rows == 4 and not _settings(lab):
-        tight = arrange(body.inset(bottom=3), scenario.world, count, least, below)
+        tight = arrange(body.inset(bottom=3), needs)
         if tight.size.height > airy.size.height:  # flat cells are worse than no air
             return tight, body.inset(top=body.height - 3)
     return airy, body.inset(top=body.height - rows)
@@ -101,8 +105,10 @@ def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
 
 def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
     scenario, settings = lab.scenario, _settings(lab)
-    panels = [Panel(timeline, scenario, i) for i, timeline in enumerate(lab.player.timelines)]
     layout, words = _arranged(body, lab)
+    # Where the panels have to share one row of words, the end of a trial is left calm.
+    tells_moves = words.height >= len(scenario.learners) or scenario.position[1] > 0
+    panels = [Panel(line, scenario, i, tells_moves) for i, line in enumerate(lab.player.timelines)]
     panel, side = panels[scenario.focus], layout.side
     is_editing = any(isinstance(layer, Editor) for layer in lab.layers)
     key = _draw_grids(canvas, layout, panels, scenario.focus)

@@ -17,7 +17,7 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     lines: list[Line] = []
     if not wants_chart and len(panels) == 1:
         lines = _welcome(canvas, lab, panel, box)
-    elif len(panels) == 1 and box.height >= 7:
+    elif len(panels) == 1 and box.height >= (12 if scenario.chart == "cells" else 7):
         lines = _about(canvas, scenario, panel, box.width)
     canvas.lines(box, lines)
     rest = box.inset(top=len(lines) + (bool(lines) and box.height - len(lines) > 8))

@@ -13,7 +13,7 @@ from tui.draw.abilities import Abilities
 Colour = int | str | None
 """An index into the terminal's palette, "#rrggbb", or the terminal's own."""
 COOL = (17, 18, 20, 25, 27, 32, 38, 44, 117)
-WARM = (52, 53, 89, 95, 131, 137, 173, 215, 222)
+WARM = (53, 53, 89, 95, 131, 137, 173, 215, 222)
 """Each from dark to bright, and as bright as the other at each step."""
 STEPS = 2 * len(COOL) - 1
 """Truecolor has a blend between each two."""

@@ -122,8 +122,13 @@ class Board:
         else:
             self.title = VIEWS[USUAL_VIEW].title
         if truth:
-            occurs = truth.reachable & ~self.model.is_exit
-            self.expected = (truth.u if self.sides is None else truth.q)[occurs].ravel()
+            occurs = truth.reachable & ~self.model.is_exit & np.isfinite(truth.u)
+            self.expected = truth.u[occurs]
+            if self.sides is not None and occurs.any():
+                # A fall from the cliff is simply darkest, and takes no steps from the other values.
+                self.expected = np.maximum(
+                    truth.q[occurs], 2 * self.expected.min() - self.expected.max()
+                ).ravel()
         if reading.optimistic is not None:
             self.title = "U+" if self.sides is None else "Q+"
             self.optimistic = np.asarray(reading.optimistic.any(axis=1))

@@ -44,7 +44,7 @@ def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detai
     compass = size.has_gaps and (height >= 4 or not (notes and board.truth is not None))
     digits = board.digits
     if width < 11 and not are_the_point:
-        digits = 1 if board.scale.reach >= 5 else 2 if width < 7 else digits
+        digits = 1 if board.scale.reach >= 5 else 2 if width < 7 or height < 3 else digits
     hub = max((width - 1) // 2, 1), (height - 1) // 2 if compass or not numbers else 0
     return Detail(numbers, digits, notes, compass, size.gaps[0] == 2 and height <= 4, hub)
 

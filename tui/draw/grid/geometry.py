@@ -38,6 +38,14 @@ class CellSize(NamedTuple):
     def can_hold_numbers(self) -> bool:
         return self.width >= 4 and self.height >= 2
 
+    def count_in(self, room: Box) -> tuple[int, int]:
+        """How many columns and rows of such cells it holds."""
+        columns, rows = (
+            (room.width + self.gaps[0]) // self.width,
+            (room.height + self.gaps[1]) // self.height,
+        )
+        return columns, rows * self.cells_a_row
+
     def suits_numbers(self, world: World, panels: int) -> bool:
         """Small cells drop their numbers before they drop their shape."""
         cells = world.width * world.height * panels
@@ -82,8 +90,8 @@ class Window:
     def __init__(self, world: World, size: CellSize, room: Box, followed: Cell) -> None:
         self.world, self.size = world, size
         (gap_x, gap_y), per_row = size.gaps, size.cells_a_row
-        self.columns = max(min(world.width, (room.width + gap_x) // size.width), 0)
-        self.rows = max(min(world.height, (room.height + gap_y) // size.height * per_row), 0)
+        columns, rows = size.count_in(room)
+        self.columns, self.rows = min(world.width, columns), min(world.height, rows)
         self.left = _scrolled(followed[0] - 1, self.columns, world.width)
         self.top = _scrolled(world.height - followed[1], self.rows, world.height)
         width = max(self.columns * size.width - gap_x, 0)
