@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench pictures
+.PHONY: run test lint bench pictures snapshots
 
 run: .venv/installed
 	@$(BIN)/gridlab $(ARGS)
@@ -22,6 +22,9 @@ bench: .venv/installed-bench
 
 pictures: .venv/installed-dev
 	$(BIN)/python scripts/screenshots.py
+
+snapshots: .venv/installed-dev
+	NEW_SNAPSHOTS=1 $(BIN)/pytest -q tests/tui/test_snapshots.py
 
 OLDEST := 3.11
 IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < tuple(map(int, "$(OLDEST)".split("."))))'

@@ -1,6 +1,7 @@
 """A rectangle of characters and their inks. All text passes through here, and stays text."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -46,20 +47,19 @@ class Canvas:
         return Box(0, 0, self.width, self.height)
 
     def safe(self, text: str) -> str:
-        return to_ascii(printable(text)) if self.theme.ascii else printable(text)
+        return _safe(text, self.theme.ascii)
 
     def measure(self, text: str | Line) -> int:
         if not isinstance(text, str):
-            text = "".join(part for part, _ in text)
-        text = self.safe(text)
-        return len(text) if text.isascii() else cell_len(text)
+            return sum(self.measure(part) for part, _ in text)
+        return len(_cells(text[: 4 * self.width], self.theme.ascii))
 
     def put(self, x: int, y: int, text: str, ink: Ink, room: int | None = None) -> int:
         """Write on one row, ending in an ellipsis if there is no room. Gives the next column."""
         if not (0 <= y < self.height and 0 <= x < self.width):
             return x
         room = self.width - x if room is None else min(room, self.width - x)
-        cells = _cells(self.safe(text[: 4 * self.width]))
+        cells = _cells(text[: 4 * self.width], self.theme.ascii)
         if len(cells) > room:
             cells = cells[: max(room, 0)]
             if len(cells) > 1 and cells[-1] == "":
@@ -125,7 +125,14 @@ class Canvas:
         return "\n".join("".join(row) for row in self.characters)
 
 
-def _cells(text: str) -> list[str]:
+def _safe(text: str, is_ascii: bool) -> str:
+    return to_ascii(printable(text)) if is_ascii else printable(text)
+
+
+@lru_cache(maxsize=4096)
+def _cells(text: str, is_ascii: bool) -> list[str]:
+    """What stands in each column. Callers share the list, and must not change it."""
+    text = _safe(text, is_ascii)
     if text.isascii() or max(text) < "\u0300" or all(cell_len(c) == 1 for c in set(text)):
         return list(text)
     cells: list[str] = []

@@ -1,10 +1,12 @@
 """Numbers for small rooms."""
 
 import math
+from functools import lru_cache
 
 from rl_core.numbers import fixed
 
 
+@lru_cache(maxsize=4096)  # most cells are as they were in the last frame
 def fitted(number: float, room: int, digits: int = 3) -> str:
     """As many of the decimals as fit, then thousands as k, then only the sign."""
     texts = [fixed(number, n) for n in range(digits, 0, -1)]

@@ -13,6 +13,8 @@ from tui.draw.grid.ground import GLYPH_OF, Ground
 from tui.draw.grid.marks import arrow_in, as_read
 from tui.draw.theme import Ink, Theme
 
+MANY_CELLS = 250
+"""Past this, the cursor brings back the number of its own cell alone, in the inspector."""
 LABELLED_TRUTH = 13
 """In a narrower cell the true value is in brackets."""
 
@@ -36,10 +38,12 @@ def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detai
     world, view = board.world, board.view
     width, height = size.width - size.gaps[0], size.height - size.gaps[1]
     are_the_point = view.keeps_numbers or view.scale != "utility"
+    cells = world.width * world.height * panels
+    would_help = (bool(board.cursor) or not theme.colours) and cells <= MANY_CELLS
     numbers = size.suits_numbers(world, panels) or (
-        size.can_hold_numbers and (are_the_point or bool(board.cursor) or not theme.colours)
+        size.can_hold_numbers and (are_the_point or would_help)
     )
-    is_crowded = world.width * world.height * panels > FEW_CELLS or panels > 1
+    is_crowded = cells > FEW_CELLS or panels > 1
     notes = height >= (5 if is_crowded and not view.keeps_numbers else 3)
     compass = size.has_gaps and (height >= 4 or not (notes and board.truth is not None))
     digits = board.digits

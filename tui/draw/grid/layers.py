@@ -4,6 +4,7 @@ import numpy as np
 
 from rl_core.arrays import Ints
 from rl_core.worlds.directions import Cell
+from rl_core.worlds.marks import START
 from rl_core.worlds.world import World
 from tui.draw.canvas import Box, Canvas
 from tui.draw.grid import labels
@@ -97,7 +98,8 @@ def _draw_cell(
         ink = canvas.inks[box.y][box.x]
     else:
         draw_floor(canvas, box, board, s, ink, detail)
-    labels.draw_tag(canvas, box, board, cell, ink)
+    if board.world.cells or board.world[cell] == START or cell in board.pins:
+        labels.draw_tag(canvas, box, board, cell, ink)
     if s == board.agent:
         labels.draw_agent(canvas, box, board)
 

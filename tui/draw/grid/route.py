@@ -1,5 +1,6 @@
 """Ways over the grid: the path that a trial took, and the route along which the arrows lead."""
 
+from functools import cache
 from typing import NamedTuple
 
 from rl_core.arrays import Ints
@@ -38,15 +39,22 @@ def route_of(world: World, arrows: Ints) -> Route | None:
     """From the start, if every move goes as meant. `arrows` has each state's actions as bits."""
     model, s = world.model, int(world.model.starts[0])
     (dest, _, is_exit), n_outcomes = model.lists, model.n_outcomes
-    meant, any_action = _meant_outcomes(model), (1 << model.n_actions) - 1
-    steps, seen = list[Step](), {s}
+    meant, steps, seen = _meant_outcomes(model), list[Step](), {s}
+
+    @cache
+    def outcomes_of(kind: int, bits: int) -> list[int]:
+        """None where all of many actions tie, as that is no choice."""
+        chosen = [k for a, k in enumerate(meant[kind]) if bits >> a & 1]
+        return [] if len(chosen) == model.n_actions > 2 else chosen
+
     while not is_exit[s] and len(steps) < LONGEST_ROUTE:
-        bits, by_action = arrows.item(s), meant[model.kind.item(s)]
-        onward = {dest[s * n_outcomes + k]: k for a, k in enumerate(by_action) if bits >> a & 1}
-        if not onward or (bits == any_action and len(onward) > 2):
+        outcomes = outcomes_of(model.kind.item(s), arrows.item(s))
+        if not outcomes:
             return Route(steps, f"ends at {model.name(s)}") if steps else None
-        s2 = next((s2 for s2 in onward if s2 not in seen), next(iter(onward)))
-        steps.append(Step(s, onward[s2]))
+        for outcome in outcomes:  # of tied arrows, the first that leads somewhere new
+            if (s2 := dest[s * n_outcomes + outcome]) not in seen:
+                break
+        steps.append(Step(s, outcome))
         if s2 in seen:
             return Route(steps, _why_no_exit(world, s, s2))
         s = s2

@@ -72,7 +72,9 @@ def draw_dots(canvas: Canvas, board: Board, window: Window, inks: list[Ink], fil
         fills[window.place(board.cursor)] = len(colours)
     colours += [theme.slipped.bg, theme.text.bg]
     fills = np.vstack([fills, np.full((len(fills) % 2, fills.shape[1]), len(colours) - 1)])
-    pairs = [Ink(upper, lower) for upper in colours for lower in colours]
-    for y, indices in enumerate((fills[::2] * len(colours) + fills[1::2]).tolist(), area.y):
+    codes = (fills[::2] * len(colours) + fills[1::2]).tolist()
+    in_use = {code: divmod(code, len(colours)) for code in set().union(*codes)}
+    pairs = {code: Ink(colours[upper], colours[lower]) for code, (upper, lower) in in_use.items()}
+    for y, indices in enumerate(codes, area.y):
         canvas.characters[y][area.x : area.right] = "▀" * area.width
         canvas.inks[y][area.x : area.right] = map(pairs.__getitem__, indices)
