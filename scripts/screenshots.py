@@ -14,28 +14,22 @@ from tui.state.keymap import Keymap
 from tui.state.lab import Lab
 
 PICTURES = {
-    "screen": "4x3 --learner active-adp --trials 30 --move 3 --seed 1",
-    "side-by-side": "4x3-walk --learner lms --learner td --learner adp --trials 100 --seed 3",
+    "update": "4x3 --learner td --trials 30 --move 3",
+    "side-by-side": "cliff --learner q-learning --learner sarsa --trials 500 --chart return",
 }
-WIDTH, HEIGHT = 16, 32
+ANIMATION = [
+    # Flags, and the seconds for which that screen stays.
+    *((f"4x3 --learner q-learning --seed 8 --trials {n}", 0.45) for n in (0, 1, 2, 4, 7, 12, 20)),
+    *((f"4x3 --learner q-learning --seed 8 --trials 40 --move {n}", 1.3) for n in range(1, 5)),
+    *(
+        (PICTURES["side-by-side"].replace("500", str(n)), 3.5 if n == 500 else 0.5)
+        for n in (1, 5, 15, 40, 100, 250, 500)
+    ),
+]
+DOCS = Path(__file__).parent.parent / "docs"
+WIDTH, HEIGHT = 14, 27
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-PLAIN, BOLD = (ImageFont.truetype(FONTS / f"DejaVuSansMono{f}.ttf", 26) for f in ("", "-Bold"))
-BRAILLE_DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
-
-
-def paint(pen, x, y, character, ink):
-    """Blocks and braille are drawn as shapes, as most terminals do."""
-    fg, bg = (tuple(rich_colour(colour).get_truecolor()) for colour in ink[:2])
-    fg, bg = (bg, fg) if ink.reverse else (fg, bg)
-    pen.rectangle((x, y, x + WIDTH, y + HEIGHT), fill=bg)
-    if character == "▄":
-        pen.rectangle((x, y + HEIGHT // 2, x + WIDTH, y + HEIGHT), fill=fg)
-    elif "\u2800" <= character <= "\u28ff":
-        for bit, (across, down) in enumerate(BRAILLE_DOTS):
-            if ord(character) >> bit & 1:
-                pen.circle((x + 4 + 8 * across, y + 4 + 8 * down), 2.5, fill=fg)
-    else:
-        pen.text((x, y), character, font=BOLD if ink.bold else PLAIN, fill=fg)
+PLAIN, BOLD = (ImageFont.truetype(FONTS / f"DejaVuSansMono{f}.ttf", 23) for f in ("", "-Bold"))
 
 
 def picture(words):
@@ -43,15 +37,26 @@ def picture(words):
     while lab.wait() is not None:
         lab.work()
     canvas = draw(lab, 80, 24, theme_for(Abilities(), light=False))
-    margin = tuple(rich_colour(canvas.theme.text.bg).get_truecolor())
-    image = Image.new("RGB", (82 * WIDTH, 25 * HEIGHT), margin)
+    image = Image.new("RGB", (82 * WIDTH, 25 * HEIGHT), rgb(canvas.theme.text.bg))
     pen = ImageDraw.Draw(image)
-    for y, (characters, inks) in enumerate(zip(canvas.characters, canvas.inks, strict=True)):
-        for x, (character, ink) in enumerate(zip(characters, inks, strict=True)):
-            paint(pen, (x + 1) * WIDTH, y * HEIGHT + HEIGHT // 2, character, ink)
+    for row, (characters, inks) in enumerate(zip(canvas.characters, canvas.inks, strict=True)):
+        for column, (character, ink) in enumerate(zip(characters, inks, strict=True)):
+            x, y = (column + 1) * WIDTH, row * HEIGHT + HEIGHT // 2
+            fg, bg = (ink.bg, ink.fg) if ink.reverse else (ink.fg, ink.bg)
+            pen.rectangle((x, y, x + WIDTH, y + HEIGHT), fill=rgb(bg))
+            pen.text((x, y), character, font=BOLD if ink.bold else PLAIN, fill=rgb(fg))
     return image
+
+
+def rgb(colour):
+    return tuple(rich_colour(colour).get_truecolor())
 
 
 if __name__ == "__main__":
     for name, words in PICTURES.items():
-        picture(words).save(Path(__file__).parent.parent / "docs" / f"{name}.png", optimize=True)
+        picture(words).save(DOCS / f"{name}.png", optimize=True)
+    first, *rest = (picture(words) for words, _ in ANIMATION)
+    milliseconds = [round(1000 * seconds) for _, seconds in ANIMATION]
+    first.save(
+        DOCS / "learning.gif", save_all=True, append_images=rest, duration=milliseconds, loop=0
+    )
