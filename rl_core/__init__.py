@@ -11,6 +11,7 @@ from rl_core.experiments.results import Comparison
 from rl_core.experiments.running import compare
 from rl_core.learners import LEARNERS
 from rl_core.learning.explanation import Explanation, Update
+from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner
 from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
@@ -31,6 +32,7 @@ __all__ = [
     "Comparison",
     "Explanation",
     "InputError",
+    "Layer",
     "Learner",
     "PassiveLearner",
     "Planner",

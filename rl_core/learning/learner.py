@@ -171,6 +171,10 @@ class Learner:
         """A few words on the settings that matter most."""
         return ""
 
+    def read_weights(self) -> dict[str, float]:
+        """For one that learns weights, and not a table: each by its feature's name."""
+        return {}
+
     def read_reason(self, s: int, a: int, coin: float) -> str:
         """Why `act` has just chosen as it did."""
         return "Its own choice"

@@ -12,7 +12,8 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.learning.explanation import Explanation
-from rl_core.learning.learner import Estimates
+from rl_core.learning.layers import Layer, layer_of
+from rl_core.learning.learner import Estimates, as_array
 from rl_core.learning.ops import Ops
 from rl_core.runs.reading import Reading
 from rl_core.runs.shared_luck import SharedLuck
@@ -104,6 +105,12 @@ class Run:
                     self.learner, self.estimates(), visits, self.initial, was_driven
                 )
         return self._reading
+
+    def layer(self, name: str) -> Layer:
+        """One of the learner's own, which `spec.layers` names."""
+        with self.spec.guard():
+            layer = layer_of(self.learner, name)
+            return layer._replace(values=as_array(layer.values, name, self.world.model.n_states))
 
     @property
     def explains_at_once(self) -> bool:

@@ -152,3 +152,15 @@ def noting(calls, function):
         return function(*arguments, **named)
 
     return noted
+
+
+def test_a_learners_own_layer_is_the_next_view():
+    Path("mine.py").write_text(
+        "import rl_core\nclass Mine(rl_core.PassiveLearner):\n    def learn(*move): pass\n"
+        "    def read_layer_my_x(self):\n"
+        "        return rl_core.Layer('east', [self.cell(s)[0] / 8 for s in range(self.n_states)])"
+    )
+    session = Session("--learner", "mine.py").press("v")
+    assert "east 0" in session.screen and "0.375" in session.screen
+    assert Session("--learner", "mine.py", "--view", "my-x").screen == session.screen
+    assert session.press("3").lab.scenario.view == "utilities"

@@ -1,5 +1,6 @@
 """One learner as it stands now, read once for all the parts of a frame."""
 
+from rl_core.errors import InputError
 from rl_core.learning.backups import true_backup
 from rl_core.learning.explanation import Update
 from rl_core.runs.run import Run
@@ -10,7 +11,7 @@ from tui.draw.grid.marks import Marks
 from tui.draw.grid.route import path_of
 from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
-from tui.state.views import VIEWS
+from tui.state.views import USUAL_VIEW, VIEWS, View, view_of
 
 
 def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
@@ -43,6 +44,10 @@ class Panel:
             index,
         )
         self.reading, self.move, self.explanation, self.error = timeline.observe()
+        try:
+            self.view = self._view_named(scenario.view)
+        except InputError as error:
+            self.view, self.reading, self.error = VIEWS[USUAL_VIEW], None, str(error)
         self.truth = scenario.sight.truth_of(self.reading)
         self.run = timeline.run if self.reading else None
         self.label = label_of(self.spec, scenario)
@@ -53,6 +58,17 @@ class Panel:
         self.update = self._main_update() if tells_moves else None
         self.check = self._check_at(scenario.cursor)
         self.board = self._board(scenario)
+
+    def _view_named(self, name: str) -> View:
+        """A learner with no utilities shows its first layer in their place."""
+        run, layers = self.timeline.run, self.spec.layers
+        if name not in layers and name not in VIEWS:
+            name = USUAL_VIEW
+        if not (run and self.reading):
+            return VIEWS.get(name, VIEWS[USUAL_VIEW])
+        if name == USUAL_VIEW and layers and not self.reading.has_utilities:
+            name = layers[0]
+        return view_of(run.layer(name)) if name in layers else VIEWS[name]
 
     def _check_at(self, cursor: Cell | None) -> Update | None:
         """What its neighbours make the cursor's cell worth, under a policy that walks at random."""
@@ -72,7 +88,7 @@ class Panel:
         return next((update for update in updates if update.written == self.move.s), updates[0])
 
     def _board(self, scenario: Scenario) -> Board:
-        board, run, view = Board(self.world), self.run, VIEWS[scenario.view]
+        board, run, view = Board(self.world), self.run, self.view
         board.cursor, board.pins = scenario.cursor, scenario.pins
         if not (run and self.reading):
             return board
@@ -83,7 +99,7 @@ class Panel:
             board.mark_turns(self.timeline.before, self.reading)
         if board.sides is None and (self.is_answer or view.is_truth or not self.reading.passive):
             board.show_route()
-        if view.scale == "utility" and not view.is_truth:
+        if view.scale == "utility" and not (view.is_truth or view.is_layer):
             self._show_update(board, scenario)
         if not self.spec.plans and self.tells_moves:
             self._show_trial(board, run, scenario)

@@ -19,7 +19,7 @@ from tui.draw.theme import Theme, theme_for
 from tui.state.lab import Lab
 from tui.state.layers import Editor
 from tui.state.settings import Settings
-from tui.state.views import VIEWS
+from tui.state.views import USUAL_VIEW, VIEWS
 
 MIN_WIDTH, MIN_HEIGHT = 60, 18
 
@@ -88,7 +88,10 @@ def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
     if count > 1 and not _settings(lab) and shows_chart(scenario):
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
-    view, has_air = VIEWS[scenario.view], body.height >= (18 if count == 1 else 22)
+    view, has_air = (
+        VIEWS.get(scenario.view, VIEWS[USUAL_VIEW]),
+        body.height >= (18 if count == 1 else 22),
+    )
     least = least_size(scenario.world, view, view.by_action)
     # Views that scroll sooner than shrink may take the chart's room too.
     keeps_side = least == DOT and (count == 1 or shows_chart(scenario))

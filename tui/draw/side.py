@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+from rl_core.numbers import fixed
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.curves import draw_curves
 from tui.draw.panel import Panel
@@ -9,6 +10,7 @@ from tui.state.lab import Lab
 from tui.state.scenario import Scenario
 
 MAX_CHART_ROWS = 32
+MOST_WEIGHTS = 6
 
 
 def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
@@ -59,6 +61,12 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     notes = [panel.reading.variant if panel.reading else ""]
     if panel.reading and panel.reading.alpha:
         notes.append(f"α = {panel.reading.alpha}")
+    if (
+        panel.run
+        and panel.reading
+        and len(weights := panel.run.learner.read_weights()) <= MOST_WEIGHTS
+    ):
+        notes += [f"w[{name}] {fixed(weight)}" for name, weight in weights.items()]
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
     if scenario.initial and not spec.kind.takes_initial:

@@ -28,7 +28,11 @@ screen_options = shared.together(
     shared.from_option,
     shared.initial_option,
     click.option(
-        "--view", type=click.Choice(list(VIEWS), case_sensitive=False), default=USUAL_VIEW
+        "--view",
+        default=USUAL_VIEW,
+        metavar="NAME",
+        shell_complete=lambda _, __, typed: [name for name in VIEWS if name.startswith(typed)],
+        help=f"One of {', '.join(VIEWS)}, or a layer of the learner's own.",
     ),
     click.option("--chart", type=click.Choice(CHARTS, case_sensitive=False)),
     click.option("--cursor", metavar="X,Y", help="Inspect this cell."),
@@ -92,7 +96,7 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         initial=initial and InitialUtilities(found(initial), load_utilities(found(initial), world)),
         driven=parse_driven(options["driven"], world),
         focus=options["focus"] - 1,
-        view=options["view"],
+        view=options["view"].lower(),
         chart=options["chart"] or usual_chart(options["pins"]),
         cursor=options["cursor"] and _cell("--cursor", options["cursor"], world),
         pins=tuple(_cell("--pin", pin, world) for pin in options["pins"]),

@@ -17,7 +17,7 @@ def next_view(lab: Lab) -> None:
         skipped += [name for name, view in VIEWS.items() if view.needs_truth]
     if cells_suit_numbers(lab):
         skipped += [name for name, view in VIEWS.items() if view.keeps_numbers]
-    lab.change(view=_after(scenario.view, tuple(VIEWS), tuple(skipped)))
+    lab.change(view=_after(scenario.view, scenario.views, tuple(skipped)))
 
 
 def next_chart(lab: Lab) -> None:

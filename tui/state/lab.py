@@ -244,7 +244,7 @@ class Lab:
         ]
 
     def _show(self, scenario: Scenario) -> None:
-        scenario = scenario.fitted_to_its_map()
+        scenario = scenario.mended()
         self._match_experiment(scenario)
         old, self._scenario = self._scenario, scenario
         self.player.show(scenario)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from rl_core.arrays import Floats
-from rl_core.errors import InputError, quoted
+from rl_core.errors import InputError, quoted, unknown
 from rl_core.runs.spec import LearnerSpec, parse_learner
 from rl_core.runs.starting import start
 from rl_core.settings import as_text
@@ -16,7 +16,7 @@ from rl_core.worlds.policies import policy_text
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.names import CHARTS
 from tui.state.sight import Sight
-from tui.state.views import USUAL_VIEW
+from tui.state.views import USUAL_VIEW, VIEWS
 
 Position = tuple[int, int]
 """Trials finished, and moves made in the next one."""
@@ -71,6 +71,12 @@ class Scenario:
         return self.learners[self.focus]
 
     @property
+    def views(self) -> tuple[str, ...]:
+        """The learners' own layers come straight after their utilities."""
+        layers = [name for spec in self.learners for name in spec.layers]
+        return tuple(dict.fromkeys([USUAL_VIEW, *layers, *VIEWS]))
+
+    @property
     def sight(self) -> Sight:
         return Sight(shows_truth=not self.hide_truth)
 
@@ -96,15 +102,22 @@ class Scenario:
             return replace(self, learners=(parse_learner("lms"),))
         return self
 
-    def fitted_to_its_map(self) -> "Scenario":
-        """After an edit, the cursor stays on the map, and only floor stays pinned."""
+    def mended(self) -> "Scenario":
+        """After a change the cursor stays on the map, pins on floor, and the view on offer."""
         world, cursor = self.world, self.cursor
         cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
         pins = tuple(pin for pin in self.pins if pin in world and world.is_floor(world[pin]))
-        return replace(self, cursor=cursor, pins=pins)
+        return replace(
+            self,
+            cursor=cursor,
+            pins=pins,
+            view=self.view if self.view in self.views else USUAL_VIEW,
+        )
 
     def check(self) -> None:
         """Raise the error that a run of any of the learners would."""
+        if self.view not in self.views:
+            raise unknown("view", self.view, self.views)
         for spec in self.learners:
             world = spec.world_for(self.world)
             if self.given:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from rl_core.arrays import Bools, Floats
+    from rl_core.learning.layers import Layer
     from rl_core.runs.reading import Reading
 
 
@@ -17,7 +18,7 @@ class View:
     numbers: Callable[[Reading], Floats]
     known: Callable[[Reading], Bools | bool] = lambda reading: True
     """Where there is a number to show."""
-    scale: Literal["utility", "difference", "count"] = "utility"
+    scale: Literal["utility", "difference", "count", "share"] = "utility"
     """What kind of number it is, which decides its colours and how it is written."""
     by_action: bool = False
     """Whether each cell shows a value for each action."""
@@ -28,6 +29,7 @@ class View:
     needs_truth: bool = False
     is_truth: bool = False
     """Whether it shows the exact answer, and nothing of the learner."""
+    is_layer: bool = False
 
 
 def _estimated(reading: Reading) -> Bools:
@@ -51,3 +53,17 @@ VIEWS = {
     "truth": View("true utility", lambda r: r.truth.u, needs_truth=True, is_truth=True),
 }
 USUAL_VIEW = "utilities"
+
+
+def view_of(layer: Layer) -> View:
+    """Any learner may offer layers of its own."""
+    is_there = layer.values == layer.values  # NaN is not
+    return View(
+        layer.title,
+        lambda _: layer.values,
+        lambda _: is_there,
+        layer.kind,
+        symbol=layer.title.split()[0],
+        needs_truth=layer.is_truth,
+        is_layer=True,
+    )

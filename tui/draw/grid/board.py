@@ -14,7 +14,7 @@ from rl_core.worlds.values import Values
 from rl_core.worlds.world import World
 from tui.draw.grid.marks import Marks
 from tui.draw.grid.route import Route, Step, route_of
-from tui.draw.grid.scale import Scale, count_scale, difference_scale, utility_scale
+from tui.draw.grid.scale import Scale, amount_scale, difference_scale, utility_scale
 from tui.draw.statistics import round_up
 from tui.state.arrows import Arrows
 from tui.state.sight import Sight
@@ -72,8 +72,9 @@ class Board:
         if self.view.scale == "utility":
             return utility_scale(self.expected)
         largest = round_up(float(abs(self.expected).max(initial=0.001)))
-        is_count = self.view.scale == "count"
-        return count_scale(max(largest, 10)) if is_count else difference_scale(largest)
+        if self.view.scale == "difference":
+            return difference_scale(largest)
+        return amount_scale(max(largest, 10 if self.view.scale == "count" else 1))
 
     @property
     def has_slipped(self) -> bool:
@@ -119,7 +120,7 @@ class Board:
             self.sides = reading.q
         elif self.view.by_action and truth and reading.has_utilities:
             self.sides, self.title = self.model.look_ahead(reading.u), "Q from U"
-        else:
+        elif self.view.by_action:
             self.title = VIEWS[USUAL_VIEW].title
         if truth:
             occurs = truth.reachable & ~self.model.is_exit & np.isfinite(truth.u)
@@ -129,7 +130,7 @@ class Board:
                 self.expected = np.maximum(
                     truth.q[occurs], 2 * self.expected.min() - self.expected.max()
                 ).ravel()
-        if reading.optimistic is not None:
+        if reading.optimistic is not None and not self.view.is_layer:
             self.title = "U+" if self.sides is None else "Q+"
             self.optimistic = np.asarray(reading.optimistic.any(axis=1))
             self.wrong = self.wrong & ~self.optimistic

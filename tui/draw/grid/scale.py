@@ -59,8 +59,8 @@ def difference_scale(reach: float) -> Scale:
     return Scale(-reach, reach, edges, np.append(steps[::-1], steps), STEPS)
 
 
-def count_scale(most: float) -> Scale:
-    """Counts grow unevenly, so the steps follow their square roots."""
+def amount_scale(most: float) -> Scale:
+    """Counts and traces are uneven, so the steps follow their square roots."""
     return Scale(0, most, np.linspace(0, 1, STEPS + 1)[1:-1] ** 2 * most, np.arange(STEPS))
 
 

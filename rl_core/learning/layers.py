@@ -1,0 +1,36 @@
+"""What a learner has to show of its own, beside its estimates.
+
+A method `read_layer_NAME(self)` that gives a `Layer` becomes the app's view NAME.
+"""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from rl_core.arrays import Floats
+
+PREFIX = "read_layer_"
+
+
+class Layer(NamedTuple):
+    title: str
+    """A word or two for the legend."""
+    values: Floats
+    """By state, with NaN where there is nothing to show."""
+    kind: Literal["share", "count", "difference", "utility"] = "share"
+    """Decides the colours: from 0 to about 1; whole numbers; either side of 0; or as utilities."""
+    is_truth: bool = False
+    """Whether it is worked out from the exact answer, and is hidden with it."""
+
+
+@lru_cache(maxsize=64)
+def layer_names(kind: type) -> tuple[str, ...]:
+    """In the order in which they are written, a class's own before those that it inherits."""
+    methods = (name for base in kind.__mro__ for name in vars(base) if name.startswith(PREFIX))
+    return tuple(dict.fromkeys(name.removeprefix(PREFIX).replace("_", "-") for name in methods))
+
+
+def layer_of(learner: object, name: str) -> Layer:
+    layer = getattr(learner, PREFIX + name.replace("-", "_"))()
+    if not isinstance(layer, Layer):
+        raise TypeError(f"{PREFIX}{name} must return an rl_core.Layer")
+    return layer
