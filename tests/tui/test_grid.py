@@ -30,9 +30,9 @@ SIZES = [(80, 24), (120, 36), (200, 60)]
         (load_world("windy-king"), "7 moves"),
         (load_world("dyna-maze"), "14 moves"),
         (load_world("bridge"), "1 move to +1"),
-        (load_world("frozen-lake"), "needs a slip"),
+        (load_world("frozen-lake"), "stays at (1,4)"),
         (load_world("river"), "stays at (6,1)"),
-        (world_of("S . -1", step_reward=0.1, discount=0.9, noise=0), "stuck at (2,1)"),
+        (world_of("S . -1", step_reward=0.1, discount=0.9, noise=0), "stays at (2,1)"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -108,7 +108,7 @@ def test_numbers_stand_under_their_symbols_and_give_the_result(learner, name):
 
 def test_a_q_value_that_is_not_the_cells_best_has_the_mark_itself():
     flags = ["--learner", "q-learning", "--trials", "30", "--move", "4"]
-    assert text_of(Session(*flags), (2, 3), THEME.written) == "↑ 0.794"
+    assert text_of(Session(*flags), (2, 3), THEME.written) == "Q↑ 0.794"
     assert text_of(Session(*flags, "--view", "q"), (2, 3), THEME.written) == "0.79"
 
 
@@ -122,6 +122,15 @@ def test_arrows_and_q_values_grow_with_the_cell():
 
 def test_a_policy_with_chances_shows_them():
     assert text_of(Session("--learner", box("Reinforce"), "--move", "1"), (1, 1)).count("25%") == 4
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("name", ["bridge", "ledge", "4x3", "discount"])
+def test_no_arrow_covers_a_true_value(name, size):
+    session = Session(name, "--learner", "q-learning", "--trials", "150", size=size)
+    for cell in session.reading.world:
+        text = text_of(session, cell)
+        assert text.count("(") == text.count(")") and text.count("rue") == text.count("true ")
 
 
 def test_ties_show_every_arrow_and_a_wrong_one_is_hollow():

@@ -133,7 +133,7 @@ def test_given_trials_and_initial_utilities_can_be_chosen_in_the_app():
 def test_hiding_the_truth_hides_all_of_it(learner):
     session = Session("--learner", learner, "--cursor", "1,1").press("o space")
     for _ in range(5):
-        assert not re.search(r"true [-\d]|0\.705|0\.762|RMS error +\d|not best", session.screen)
+        assert not re.search(r"true [-\d]|0\.705|0\.762|RMS error +\d|wrong", session.screen)
         session.press("v g")
     assert "0.705" in session.press("o").screen
 

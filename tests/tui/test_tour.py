@@ -122,12 +122,12 @@ def test_13_td_beats_lms_narrowly_and_only_with_the_right_alpha():
 
 def test_14_random_learns_but_earns_little_and_greedy_sticks():
     session = stop(14)
-    wanderer, greedy = compare(WORLD, session.lab.scenario.learners, 300, 100).results
+    greedy, wanderer = compare(WORLD, session.lab.scenario.learners, 300, 100).results
     assert wanderer.curves["policy_loss"].median[-1] == 0
     assert wanderer.curves["return"].mean[-1] < 0 < greedy.curves["return"].mean[-1]
     assert "greedy is ahead" in session.screen
     for _ in range(2):
-        at_random, stuck = readings(session)
+        stuck, at_random = readings(session)
         assert arrows_of(at_random) == arrows_of(solve(WORLD))
         assert stuck.policy_loss > 0.2 and is_typical(
             stuck.policy_loss, greedy.curves["policy_loss"]
@@ -150,15 +150,15 @@ def test_16_optimism_has_a_good_policy_by_trial_20_and_greed_never():
     assert optimistic.median[at:].max() < 0.05 and greedy.median[at:].min() > 0.2
 
 
-def test_17_q_learning_makes_one_update_a_move_and_needs_more_trials():
-    session = stop(17)
+def test_18_q_learning_makes_one_update_a_move_and_needs_more_trials():
+    session = stop(18)
     adp, q = session.lab.experiment.comparison.results
     assert q.updates_a_move == 1 < adp.updates_a_move / 10
     assert "Active ADP is ahead" in session.screen
 
 
-def test_18_a_move_nudges_one_q_value():
-    session = stop(18)
+def test_17_a_move_nudges_one_q_value():
+    session = stop(17)
     after = session.reading.q
     assert "0.575 = 0.555" in words(session)
     assert np.count_nonzero(after != session.press("backspace").reading.q) == 1

@@ -77,8 +77,10 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
     def cell(s2: int) -> str:
         return "{},{}".format(*model.cell(s2))
 
-    title = "true" if learned is None else "learned/true" if truth else "learned"
-    lines: list[Line] = [[(f"% chance: {title}", theme.dim)]]
+    title = "learned/true" if truth else "learned"
+    lines: list[Line] = [
+        [("% chance of next cell" if learned is None else f"% chance: {title}", theme.dim)]
+    ]
     successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
     if len(successors) > max(width // 7, 4):  # too many for columns, so a best action alone
         row = 0 if len(names) == 1 else int(reading.best[s].argmax())

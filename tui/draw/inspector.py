@@ -50,8 +50,8 @@ def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list
         draw_curves(canvas, rest._replace(height=min(rest.height, MAX_CHART_ROWS)), lab, panels)
     sums = cell_sums(canvas, panel, s, words)[: words.height]
     spare = words.height - len(sums) - bool(sums)
-    canvas.lines(words.inset(top=spare + 1 if spare > 0 else 0), sums)
-    return words._replace(height=max(spare, 0))
+    canvas.lines(words.inset(top=spare + 1 if spare > 0 and not panel.check else 0), sums)
+    return words._replace(height=0 if panel.check else max(spare, 0))
 
 
 def _down(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:

@@ -44,7 +44,7 @@ def _merit(room: Box, needs: Needs, layout: Layout) -> tuple[float, ...]:
     is_beside, is_one_row = layout.side.x > room.x, len({box.y for box in layout.grids}) == 1
     is_usual = is_one_row and is_beside == alone
     if needs.least != DOT or size == DOT:  # it may have to scroll
-        inside = inside_axes(layout.grids[0], world, alone)
+        inside = inside_axes(layout.grids[0], world)
         columns, rows = size.count_in(inside)
         in_view = min(columns, world.width) * min(rows, world.height)
         return size != DOT, in_view, is_usual
@@ -82,15 +82,16 @@ def _layout(room: Box, needs: Needs, below: int | None, columns: int) -> Layout:
 def _grids_in(area: Box, needs: Needs, columns: int) -> tuple[list[Box], CellSize]:
     """From the top, and no taller than their cells."""
     world, title = needs.world, int(needs.grids > 1)
-    width = (area.width + BETWEEN) // columns - BETWEEN
+    gap = BETWEEN * (area.width > 100)  # the rows' numbers part narrow grids well enough
+    width = (area.width + gap) // columns - gap
     most = max(area.height // -(-needs.grids // columns) - title, 0)
-    inside = inside_axes(Box(0, 0, width, most), world, alone=needs.grids == 1)
+    inside = inside_axes(Box(0, 0, width, most), world)
     size = fit(world, inside.width, inside.height, needs.least)
     # Where dots cannot be drawn, each cell takes a whole row.
     spare = max(inside.height - (world.height * size.height - size.gaps[1]), 0)
     step = most - spare + title + bool(spare)
     places = (divmod(index, columns) for index in range(needs.grids))
     return [
-        Box(area.x + column * (width + BETWEEN), area.y + title + row * step, width, most - spare)
+        Box(area.x + column * (width + gap), area.y + title + row * step, width, most - spare)
         for row, column in places
     ], size

@@ -31,6 +31,8 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
     elif model.bumps[move.s, move.outcome]:
         end = " and bumped"
     end += f"{' in the wind' * windy}, reward {brief(move.reward, max(digits, 4))}"
+    if utility := model.exit_utility[move.s2]:
+        end += f", then {mark_text(utility)}"
     if move.action is None:
         return [(f"{move.why}: ", theme.dim), (f"from {here}{end}", text)]
     slipped = is_slip(model, move.s, move.action, move.outcome)
@@ -83,8 +85,12 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
         move, trial, play = keys["move"], keys["trial"], keys["play"]
         hint = f"Press {move} for {step}, {trial} for {whole}, or {play} to play."
         if lab.scenario.driving:
-            hint = "Press an arrow to choose the agent's action."
-        about = panel.world.description if panel.is_answer else panel.spec.summary
+            return [[("Press an arrow to choose the agent's action.", theme.dim)]]
+        about = (
+            panel.world.description
+            if panel.is_answer
+            else f"{panel.spec.title}: {panel.spec.summary[:1].lower()}{panel.spec.summary[1:]}"
+        )
         return [*canvas.wrap(about, theme.text, width)[:2], [(hint, theme.dim)]]
     if panel.move:
         spans = move_spans(panel.move, panel.world, theme)
@@ -147,7 +153,7 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap, width: int) -> 
             one_line(theme, panel.update) if panel.update else [(_state_of(panel, keys), theme.dim)]
         )
         if panel.update and canvas.measure([head, *told]) > width:  # half a sum would mislead
-            told = [told[0], *told[-2:]]
+            told = [told[0], (f" = {fixed(panel.update.value)}", theme.text.strong())]
         lines.append([head, *told])
     return lines
 

@@ -1,7 +1,9 @@
 """One learner as it stands now, read once for all the parts of a frame."""
 
+import numpy as np
+
 from rl_core.errors import InputError
-from rl_core.learning.backups import true_backup
+from rl_core.learning.backups import true_backup, true_chances
 from rl_core.learning.explanation import Update
 from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
@@ -12,6 +14,9 @@ from tui.draw.grid.route import path_of
 from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
 from tui.state.views import USUAL_VIEW, VIEWS, View, view_of
+
+RANDOM_STEPS = 16
+"""Any more of a random walk are a tangle."""
 
 
 def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
@@ -85,7 +90,9 @@ class Panel:
         updates = () if self.is_secret else self.explanation.updates
         if not updates or self.move is None:  # a planner's last update of a cell is what stands
             return updates[-1] if updates else None
-        return next((update for update in updates if update.written == self.move.s), updates[0])
+        own = [update for update in updates if update.written == self.move.s] or updates[:1]
+        # Of several visits, the last is what the cell shows. Of a move and its replays, the move.
+        return own[-1] if self.spec.kind.passive else own[0]
 
     def _board(self, scenario: Scenario) -> Board:
         board, run, view = Board(self.world), self.run, self.view
@@ -111,7 +118,21 @@ class Panel:
             return
         others = self.explanation.updates if self.update and len(scenario.learners) == 1 else ()
         board.marks, board.learns = Marks(self.update, others), not self.is_answer
-        board.badges = self.explanation.badges
+        board.badges = self.explanation.badges if len(scenario.learners) == 1 else {}
+        if scenario.cursor and self.is_answer and self.truth:
+            board.badges = self._chances_from(scenario.cursor)
+
+    def _chances_from(self, cursor: Cell) -> dict[int, str]:
+        """Where the cell's best action leads."""
+        model, s = self.world.model, self.world.model.state(cursor)
+        if s < 0 or model.is_exit[s] or not self.truth:
+            return {}
+        action = np.eye(model.n_actions)[self.truth.best[s].argmax()]
+        return {
+            s2: f"{chance:.0%}"
+            for s2, chance in true_chances(model, s, action).items()
+            if chance < 1
+        }
 
     def _show_trial(self, board: Board, run: Run, scenario: Scenario) -> None:
         # Between trials the agent rests where it ended, unless a driver needs to see the start.
@@ -119,4 +140,5 @@ class Panel:
         board.is_under_way = run.move > 0
         is_clutter = board.route and not board.is_under_way and len(scenario.learners) > 1
         if board.sides is None and not is_clutter:  # beside a Q value, a line reads as a minus
-            board.path = path_of(run, self.move)
+            path = path_of(run, self.move)
+            board.path = path[-RANDOM_STEPS:] if board.is_random else path

@@ -64,7 +64,7 @@ def _shared_parts(lab: Lab) -> list[Part]:
     policies = {line.world.policy for line in timelines if _uses_the_policy(line.spec)}
     first, *others = (list(_parts(line.world, original)) for line in timelines)
     parts = [part for part in first if all(part in other for other in others)]
-    if len(policies) == 1:
+    if len(policies) == 1 and not lab.scenario.driving:
         world = next(line.world for line in timelines if _uses_the_policy(line.spec))
         changed = world.policy != original.policy
         if world.policy == "optimal":
@@ -97,7 +97,8 @@ def _parts(world: World, original: World) -> Iterator[Part]:
     is_random = world.reward_noise or (world.model.averaged.chances.max(axis=2) < 1).any()
     switched = kinds_of_chance(world) != kinds_of_chance(original)
     yield Part("stochastic" if is_random else "deterministic", switched, CHANCE)
-    yield part("step_reward", f"step {world.step_reward:.6g}")
+    if world.step_reward or original.step_reward:
+        yield part("step_reward", f"step {world.step_reward:.6g}")
     yield part("discount", f"γ {exact(world.discount)}")
     if world.noise:
         yield part("noise", f"noise {world.noise:.3g}")

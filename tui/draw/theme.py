@@ -17,7 +17,7 @@ WARM = (53, 53, 89, 95, 131, 137, 173, 215, 222)
 """Each from dark to bright, and as bright as the other at each step."""
 STEPS = 2 * len(COOL) - 1
 """Truecolor has a blend between each two."""
-BRIGHT = 0.62
+BRIGHT = 0.55
 """On a colour of more luminance than this, a line has to be dark."""
 
 
@@ -197,7 +197,7 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         hazard=Ink(231, 160),
         cool=_ramp(COOL, abilities),
         warm=_ramp(WARM, abilities),
-        route=Pen(118, 28),
+        route=Pen(118, 22),
         path=Pen(231, 16),
         slip=Pen(209, 160),
         series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),

@@ -3,7 +3,7 @@
 from rl_core.worlds.directions import ARROW_OF, STAY, STEP_OF
 from tui.draw.canvas import Box, Canvas, Span
 from tui.draw.fitting import fitted
-from tui.draw.grid.big import enlarged
+from tui.draw.grid.big import enlarged, has_large_digits, triangle
 from tui.draw.grid.board import Board
 from tui.draw.grid.cells import one_glyph
 from tui.draw.grid.compass import HOLLOW, SOLID, arrow_ink
@@ -42,25 +42,38 @@ def draw_action_values(canvas: Canvas, box: Box, board: Board, s: int) -> Box:
         )
 
     best = [action for a, action in enumerate(actions) if bits >> a & 1]
-    _fill_wedges(canvas, box, inks, inks[(best or actions)[0]])
-    is_large = theme.blocks and box.width >= 29 and box.height >= 9
+    _fill_wedges(canvas, box, inks)
+    is_large = has_large_digits(theme, box)
     room = 4 if is_large else min((box.width - 3) // 2, 6)
     for a, action in enumerate(actions):
         text, ink = span(a, room, 3 if room == 6 else 2)
-        _draw_on_side(canvas, box, action, (is_large and enlarged(text)) or [text], ink)
+        large = enlarged(text.removeprefix("0") if len(text) > 1 else text) if is_large else []
+        _draw_on_side(canvas, box.inset(bottom=is_large), action, large or [text], ink)
     if has_chosen and bits:
-        glyph = one_glyph(board.arrow_texts[bits], len(actions))
-        glyph = glyph if best[1:] else (HOLLOW if board.wrong[s] else SOLID)[best[0]]
-        ink = theme.selected if board.turned[s] else arrow_ink(theme, board, s, inks[best[0]])
-        canvas.centre(box, (box.height - 1) // 2, f" {glyph} " if box.width >= 15 else glyph, ink)
+        _draw_choice(canvas, box, board, s, best)
     return box
+
+
+def _draw_choice(canvas: Canvas, box: Box, board: Board, s: int, best: list[str]) -> None:
+    """An arrow in the middle, over the colours that meet there."""
+    rows = [one_glyph(board.arrow_texts[board.arrows[s]], board.model.n_actions)]
+    if len(best) == 1 and has_large_digits(canvas.theme, box):
+        rows = triangle(best[0], 3, bool(board.wrong[s]))
+    elif len(best) == 1:
+        rows = [(HOLLOW if board.wrong[s] else SOLID)[best[0]]]
+    middle = canvas.inks[box.y + (box.height - 1) // 2][box.x + box.width // 2]
+    for y, text in enumerate(rows, box.y + (box.height - 1) // 2 - len(rows) // 2):
+        for x, glyph in enumerate(text, box.x + (box.width - len(text)) // 2):
+            if glyph != " ":
+                ink = canvas.inks[y][x]._replace(fg=middle.fg)
+                canvas.put(x, y, glyph, arrow_ink(canvas.theme, board, s, ink))
 
 
 def _draw_on_side(canvas: Canvas, box: Box, action: str, rows: list[str], ink: Ink) -> None:
     dx, dy = STEP_OF[action]
     width, margin = len(rows[0]), int(17 <= box.width < 29 or box.width > 31)
     x = ((box.width - width) // 2, box.width - width - margin, margin)[dx]
-    y = ((box.height - 1) // 2 - len(rows) // 2, 0, box.height - len(rows))[dy]
+    y = ((box.height - 1 + (len(rows) > 1)) // 2 - len(rows) // 2, 0, box.height - len(rows))[dy]
     for row, text in enumerate(rows, box.y + y):
         canvas.put(box.x + x, row, text, ink)
 
@@ -72,7 +85,7 @@ def _ninth(box: Box, action: str) -> Box:
     return Box(box.x + left, box.y + top, right - left, bottom - top)
 
 
-def _fill_wedges(canvas: Canvas, box: Box, inks: dict[str, Ink], centre: Ink) -> None:
+def _fill_wedges(canvas: Canvas, box: Box, inks: dict[str, Ink]) -> None:
     middle, half = (box.height - 1) // 2, box.width // 2
     for row in range(box.height):
         from_edge = min(row, box.height - 1 - row)
@@ -80,7 +93,5 @@ def _fill_wedges(canvas: Canvas, box: Box, inks: dict[str, Ink], centre: Ink) ->
         wing = half if from_edge >= middle else wing
         y = box.y + row
         canvas.fill(Box(box.x, y, box.width, 1), inks["up" if row < middle else "down"])
-        canvas.fill(Box(box.x, y, wing, 1), inks["left"])
+        canvas.fill(Box(box.x, y, wing + (wing == half) * (box.width % 2), 1), inks["left"])
         canvas.fill(Box(box.right - wing, y, wing, 1), inks["right"])
-        if from_edge >= middle and box.width % 2:
-            canvas.put(box.x + half, y, " ", centre)

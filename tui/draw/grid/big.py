@@ -1,10 +1,12 @@
-"""Large digits, arrows and figures for a projector, drawn in half blocks."""
+"""Large digits, arrows and signs for a projector, drawn in half blocks."""
 
 from functools import lru_cache
 
 import numpy as np
 
 from rl_core.worlds.directions import STEP_OF
+from tui.draw.canvas import Box
+from tui.draw.theme import Theme
 
 _GLYPHS = {
     "0": "### #.# #.# #.# ###",
@@ -20,11 +22,14 @@ _GLYPHS = {
     ".": ". . . . #",
     "-": ".. .. ## .. ..",
     "+": "... .#. ### .#. ...",
-    "@": "..... .#.#. ..... #...# .###. .....",
     "★": "....#.... ...###... ######### .#######. ..#####.. .###.###. .#.....#.",
     "☆": "....#.... ...#.#... ####.#### .#.....#. ..#.#.#.. .###.###. .#.....#.",
     "✕": "##...## ###.### .#####. ..###.. .#####. ###.### ##...##",
 }
+
+
+def has_large_digits(theme: Theme, box: Box) -> bool:
+    return theme.blocks and box.width >= 29 and box.height >= 9
 
 
 @lru_cache(maxsize=512)
@@ -38,17 +43,11 @@ def enlarged(text: str) -> list[str]:
 
 @lru_cache(maxsize=64)
 def triangle(direction: str, depth: int, is_hollow: bool) -> list[str]:
-    """One that points this way, `depth` half blocks from its tip to its base."""
+    """One that points up, down, left or right, `depth` half blocks from its tip to its base."""
     dx, dy = STEP_OF[direction]
-    if dx and dy:
-        pixels = np.tri(depth + 1, dtype=bool)
-        if is_hollow:
-            pixels[:-1, 1:] = False
-        pixels = pixels[::-dy, ::-dx]
-    else:
-        inward = np.arange(depth)[:, None] - abs(np.arange(1 - depth, depth))
-        up = inward == 0 if is_hollow else inward >= 0
-        pixels = up[::dy] if dy else up.T[:, ::-dx]
+    inward = np.arange(depth)[:, None] - abs(np.arange(1 - depth, depth))
+    up = inward == 0 if is_hollow else inward >= 0
+    pixels = up[::dy] if dy else up.T[:, ::-dx]
     clear = (dy > 0, dy < 0) if len(pixels) % 2 else (dy != 0,) * 2  # of the cell's edge
     return _in_half_blocks(np.pad(pixels, (tuple(map(int, clear)), (0, 0))))
 

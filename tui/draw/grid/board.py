@@ -53,6 +53,8 @@ class Board:
         self.chances: Floats | None = None
         """[state, action], for a policy that learns chances."""
         self.wrong, self.turned, self.optimistic = nowhere, nowhere, nowhere
+        self.untried: Ints | None = None
+        """How many of each state's actions are still optimistic."""
         self.badges: Mapping[int, str] = {}
         self.marks = Marks()
         self.agent: int | None = None
@@ -80,6 +82,10 @@ class Board:
     def has_slipped(self) -> bool:
         """In the last move."""
         return bool(self.path) and self.path[-1].slipped
+
+    @property
+    def has_stayed_put(self) -> bool:
+        return bool(self.path) and self.path[-1].s == self.agent
 
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
@@ -134,6 +140,7 @@ class Board:
             self.title = "U+" if self.sides is None else "Q+"
             self.optimistic = np.asarray(reading.optimistic.any(axis=1))
             self.wrong = self.wrong & ~self.optimistic
+            self.untried = reading.optimistic.sum(axis=1)
 
     def show_route(self) -> None:
         if not self.is_random:

@@ -2,21 +2,19 @@
 
 from typing import NamedTuple
 
-from rl_core.worlds.marks import mark_text
 from tui.draw.canvas import Box, Canvas, Span
 from tui.draw.fitting import fitted
-from tui.draw.grid.big import enlarged
+from tui.draw.grid.big import enlarged, has_large_digits
 from tui.draw.grid.board import Board
 from tui.draw.grid.compass import AS_WRONG, arrow_depth, arrow_ink, draw_compass
 from tui.draw.grid.geometry import FEW_CELLS, CellSize, Point
-from tui.draw.grid.ground import GLYPH_OF, Ground
 from tui.draw.grid.marks import arrow_in, as_read
 from tui.draw.theme import Ink, Theme
 
 MANY_CELLS = 250
 """Past this, the cursor brings back the number of its own cell alone, in the inspector."""
 LABELLED_TRUTH = 13
-"""In a narrower cell the true value is in brackets."""
+"""In a narrower cell, the true value is in brackets."""
 
 
 class Detail(NamedTuple):
@@ -63,25 +61,37 @@ def draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail:
 
 def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
     theme, depth = canvas.theme, arrow_depth(canvas.theme, box)
+    row, room = 1, box.width - 1
     if detail.compass:
         row, room = detail.hub[1], box.width - 2 * (depth + (depth > 1))
-    else:
-        row, room = 1, box.width - 1
+    note_room = room if depth > 1 else box.width  # a large arrow stands beside both rows
     number, plain = _number(board, s, room, detail.digits), ink.strong() if board.known[s] else ink
     number_ink = board.marks.ink(theme, s) or plain
-    note = _note(board, s, box, ink, detail.digits) if detail.notes else ("", ink)
-    if box.height > row + 1 and (other := _other_action_written(board, s, box.width)):
-        note, number_ink = (other, number_ink), plain
-    large = enlarged(_number(board, s, 6, detail.digits)) if depth == 4 else []
+    note, note_ink = (
+        _note(board, s, note_room, ink, detail.digits, box.width >= LABELLED_TRUTH)
+        if detail.notes
+        else ("", ink)
+    )
+    if other := _other_action_written(board, s, note_room):
+        if box.height > row + 1:
+            note, note_ink, number_ink = other, number_ink, plain
+        else:
+            number = other
+    large = enlarged(_number(board, s, 6, detail.digits)) if has_large_digits(theme, box) else []
     if large and len(large[0]) + 2 <= room:
         for offset, text in enumerate(large, -1):
             canvas.centre(box, row + offset, f" {text} ", number_ink)
         # Large digits cannot be selected or read aloud, so the small ones stay.
-        canvas.centre(box, row + 2, f"{number}  {note[0]}".strip(), note[1])
+        canvas.centre(box, row + 2, number, ink)
+        canvas.centre(box, row + 3, note, note_ink)
         return
-    canvas.centre(box, row, _padded(theme, number, room, number_ink), number_ink)
-    if not (detail.compass and board.chances is not None and box.height < 6):
-        canvas.centre(box, row + 1, *note)
+    canvas.centre(box, row, padded(theme, number, room, number_ink), number_ink)
+    if detail.compass and board.chances is not None and box.height < 6:
+        return  # the chances have that row
+    points_down = "↓" in board.arrow_texts[board.arrows[s]]
+    if detail.compass and points_down and row + 2 == box.height:
+        box = box._replace(width=(box.width - 1) // 2)
+    canvas.centre(box, row + 1, note, note_ink)
 
 
 def _number(board: Board, s: int, room: int, digits: int) -> str:
@@ -98,10 +108,11 @@ def _other_action_written(board: Board, s: int, room: int) -> str:
     if not update or board.marks.is_read(s) or update.value == board.numbers[s]:
         return ""
     arrow = arrow_in(update.target)
-    return arrow and f"{arrow} {fitted(update.value, room - 2)}"
+    name = f"Q{arrow} " if room >= 8 else arrow
+    return arrow and name + fitted(update.value, room - len(name))
 
 
-def _padded(theme: Theme, text: str, room: int, ink: Ink) -> str:
+def padded(theme: Theme, text: str, room: int, ink: Ink) -> str:
     """A line stops short of a number, or it would read as a minus."""
     if not text or len(text) + 2 > room:
         return text
@@ -126,37 +137,14 @@ def one_glyph(arrows: str, n_actions: int) -> str:
     )
 
 
-def _note(board: Board, s: int, box: Box, ink: Ink, digits: int) -> Span:
+def _note(board: Board, s: int, room: int, ink: Ink, digits: int, is_labelled: bool) -> Span:
     badge = board.badges.get(s, "")
-    if badge and len(badge) <= box.width:
+    if board.untried is not None and board.untried[s]:
+        badge = f"{board.untried[s]} to try"
+    if badge and len(badge) <= room:
         return badge, ink.strong()
-    if board.truth is None or box.width < 7:
+    if board.truth is None or room < 7:
         return "", ink
-    if box.width >= LABELLED_TRUTH:
-        return f"true {fitted(board.truth[s], box.width - 5, digits)}", ink
-    return f"({fitted(board.truth[s], box.width - 2, digits)})", ink
-
-
-def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, ink: Ink) -> None:
-    theme, glyph = canvas.theme, GLYPH_OF[ground]
-    room, payoff = box.width - 1, mark_text(board.model.payoff[s])
-    payoff = payoff if len(payoff) <= room else fitted(board.model.payoff[s], room)
-    marked = board.marks.ink(theme, s) or ink.strong()
-    note = "exit"
-    if board.view.scale == "count":
-        note = f"{board.numbers[s]:,.0f} {board.title}"
-    elif board.world.rewards == "entering" and box.width >= 16:
-        note = "exit, then U = 0"
-    word = " goal" if ground == Ground.GOAL and box.width >= 14 else ""
-    heads, numbers = [glyph + word], [_padded(theme, payoff, room, marked)]
-    if arrow_depth(theme, box) == 4 and 0 < len("".join(enlarged(payoff)[:1])) <= room - 2:
-        heads = enlarged(glyph) if box.height >= 12 else heads
-        numbers, note = [f" {text} " for text in enlarged(payoff)], f"{payoff}  {note}"
-    first = max((box.height - 1) // 2 - len(numbers) // 2 - len(heads), 0)
-    rows = [
-        *((text, ink.strong()) for text in heads),
-        *((text, marked) for text in numbers),
-        (note, ink),
-    ]
-    for row, (text, row_ink) in enumerate(rows, first):
-        canvas.centre(box, row, text, row_ink)
+    if is_labelled:
+        return f"true {fitted(board.truth[s], room - 5, digits)}", ink
+    return f"({fitted(board.truth[s], room - 2 - (room == 7), digits)})", ink

@@ -1,15 +1,15 @@
 """The arrows of a large cell, each at the edge that it points to."""
 
-from rl_core.worlds.directions import ARROW_OF, STAY, STEP_OF
+from rl_core.worlds.directions import DIRECTIONS, STAY, STEP_OF
 from tui.draw.canvas import Box, Canvas
 from tui.draw.grid.big import triangle
 from tui.draw.grid.board import Board
 from tui.draw.theme import Ink, Theme
 
 SOLID, HOLLOW, SMALL = (
-    dict(zip(STEP_OF, glyphs, strict=True)) for glyphs in ("▲◥▶◢▼◣◀◤●", "△◹▷◿▽◺◁◸○", "▴◥▸◢▾◣◂◤○")
+    dict(zip(STEP_OF, glyphs, strict=True)) for glyphs in ("▲↗▶↘▼↙◀↖○", "△⇗▷⇘▽⇙◁⇖○", "▴↗▸↘▾↙◂↖○")
 )
-AS_WRONG = str.maketrans({ARROW_OF[action]: glyph for action, glyph in HOLLOW.items()})
+AS_WRONG = str.maketrans("↑↗→↘↓↙←↖", "⇧⇗⇨⇘⇩⇙⇦⇖")
 """An arrow that is not the best is hollow."""
 LIKELY, UNLIKELY = 0.5, 0.02
 
@@ -53,7 +53,7 @@ def _draw_arrow(canvas: Canvas, box: Box, action: str, glyphs: dict[str, str], i
         glyphs, depth = SOLID, 1
     rows = (
         [glyphs[action]]
-        if depth == 1 or action == STAY
+        if depth == 1 or action not in DIRECTIONS
         else triangle(action, depth, glyphs is HOLLOW)
     )
     # At the very edge, a large dark arrow would look like a bite out of the cell.

@@ -9,7 +9,6 @@ from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.marks import START, Special, mark_text
 from rl_core.worlds.world import World
 from tui.draw.canvas import Box, Canvas
-from tui.draw.grid.big import enlarged
 from tui.draw.grid.board import Board
 from tui.draw.grid.compass import arrow_depth
 from tui.draw.grid.geometry import Point, Window, has_sides_only
@@ -106,13 +105,10 @@ def _margin(board: Board, box: Box) -> int:
 
 def draw_agent(canvas: Canvas, box: Box, board: Board) -> None:
     """In the top left corner."""
-    is_large = (
-        arrow_depth(canvas.theme, box) == 4 and board.sides is None and has_sides_only(board.world)
-    )
     is_padded = box.width >= 9 and has_sides_only(board.world)
     x = box.x + (not has_sides_only(board.world) and box.width >= 7)
-    for y, row in enumerate(enlarged("@") if is_large else ["@"], box.y):
-        canvas.put(x, y, f" {row} " if is_padded else row, agent_ink(canvas.theme, board))
+    word = " agent" if box.width >= 29 and board.sides is None else ""
+    canvas.put(x, box.y, f" @{word} " if is_padded else "@", agent_ink(canvas.theme, board))
     if board.has_slipped and is_padded and box.height >= 4:
         canvas.put(box.x, box.bottom - 1, "slip", canvas.theme.slipped)
 

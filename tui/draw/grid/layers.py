@@ -10,8 +10,9 @@ from tui.draw.canvas import Box, Canvas
 from tui.draw.grid import labels
 from tui.draw.grid.action_values import draw_action_values
 from tui.draw.grid.board import Board
-from tui.draw.grid.cells import Detail, detail_for, draw_exit, draw_floor
+from tui.draw.grid.cells import Detail, detail_for, draw_floor
 from tui.draw.grid.coordinates import draw_coordinates
+from tui.draw.grid.exits import draw_exit
 from tui.draw.grid.geometry import DOT, GLYPH, Window, axis_width, fit, least_size
 from tui.draw.grid.ground import GLYPH_OF, Ground, fills_of, grounds_in
 from tui.draw.grid.lines import draw_lines
@@ -19,14 +20,13 @@ from tui.draw.grid.small_cells import draw_dots, draw_glyphs
 from tui.draw.theme import Ink
 
 
-def inside_axes(box: Box, world: World, alone: bool) -> Box:
-    """Beside others, a grid has no numbers on its axes, but it still shows any wind."""
-    return box.inset(left=axis_width(world) * alone, bottom=alone or any(world.wind))
+def inside_axes(box: Box, world: World) -> Box:
+    return box.inset(left=axis_width(world), bottom=1)
 
 
 def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[Window, Detail]:
     world, theme = board.world, canvas.theme
-    room = inside_axes(box, world, alone=panels == 1)
+    room = inside_axes(box, world)
     size = fit(
         world, room.width, room.height, least_size(world, board.view, board.sides is not None)
     )
@@ -36,7 +36,7 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
     detail = detail_for(board, size, panels, theme)
     if not window.states.size:
         return window, detail
-    draw_coordinates(canvas, window, numbered=panels == 1)
+    draw_coordinates(canvas, window)
     grounds = grounds_in(window)
     inks, fills = fills_of(board, window, grounds, theme)
     if size == DOT:
@@ -105,16 +105,22 @@ def _draw_cell(
 
 
 def _mark_small_cells(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
-    """With no number to take a term's colour, a floor cell takes it. An exit keeps its own."""
+    """With no number to take a term's colour, the middle of the cell takes it."""
     model = board.model
     for s in board.marks.states:
         ink, cell = board.marks.ink(canvas.theme, s), model.cell(s)
-        if ink and cell in window and not model.is_exit[s]:
+        if ink and cell in window and model.state(cell) == s:
             box = window.box(cell)
             x, y = box.x + detail.hub[0], box.y + detail.hub[1]
-            reach = board.marks.is_in_the_equation(s) and box.width >= 3
+            reach = board.marks.is_in_the_equation(s) and box.width >= 3 and not model.is_exit[s]
             canvas.inks[y][x - reach : x + reach + 1] = [ink] * (1 + 2 * reach)
     if board.agent is not None and model.cell(board.agent) in window:
         box = window.box(model.cell(board.agent))
-        x, y = box.x + detail.hub[0] - bool(model.is_exit[board.agent]), box.y + detail.hub[1]
-        canvas.put(x, y, "@", labels.agent_ink(canvas.theme, board))
+        row = detail.hub[1] + bool(model.is_exit[board.agent])  # an exit keeps its sign
+        if row < box.height:
+            canvas.put(
+                box.x + detail.hub[0] * (row == detail.hub[1]),
+                box.y + row,
+                "@",
+                labels.agent_ink(canvas.theme, board),
+            )

@@ -12,6 +12,7 @@ from tui.draw.grid.cells import LABELLED_TRUTH, Detail
 from tui.draw.grid.geometry import DOT, Window
 from tui.draw.grid.lines import path_glyphs
 from tui.draw.grid.marks import as_read
+from tui.draw.grid.scale import ZERO
 from tui.draw.grid.small_cells import dot_inks
 from tui.draw.theme import Ink, Theme
 
@@ -86,21 +87,35 @@ def _marks(
             (board.optimistic.any(), " ", theme.optimistic, "optimistic"),
         ]
     else:
+        wrong_arrow = "▷" if detail.compass or board.sides is not None else "⇨"
+        has_jumps = any(special.jump_to for special in world.cells.values())
+        floor = window.states[window.states >= 0]
+        floor = floor[~world.model.is_exit[floor]]
+        has_unvisited = not (board.known[floor].all() or board.view.is_layer)
+        has_unscaled_minus = board.scale.low > 0 and (board.numbers[floor] < ZERO).any()
         keys = [
             (board.turned.any(), "→", theme.selected, "turned"),
             (shows_truth and window.box((1, 1)).width < LABELLED_TRUTH, "( )", text, "true"),
             (board.route, "━", theme.route.over(text), route),
             (board.optimistic.any() and theme.colours, " ", theme.optimistic, "optimistic"),
-            (marks.written, "changed" if board.learns else "this cell", theme.written, ""),
+            (
+                marks.written,
+                "updated" if board.learns else "this cell",
+                theme.written,
+                "from itself" * (marks.reads_only_its_own and board.has_stayed_put),
+            ),
             (any(map(marks.is_read, marks.read)), as_read(theme, "read"), theme.read, ""),
             (any(step.slipped for step in board.path), "┅", theme.slip.over(text), "slip"),
-            (board.wrong.any(), "▷", text.inverted() if theme.ascii else text, "not best"),
+            (board.wrong.any(), wrong_arrow, text.inverted() if theme.ascii else text, "wrong"),
             (any(world.wind), "↑", theme.accent, "wind"),
             (has_agent, "@", theme.agent, "agent"),
             (board.path, path_glyphs(board, theme)[2], theme.path.over(text), "path"),
-            (len(marks.written) > 1, "also changed", theme.also_written, ""),
+            (len(marks.written) > 1, "also updated", theme.also_written, ""),
             (board.is_random and detail.compass, "▸", text, "all as likely"),
             (has_exit and not detail.numbers, "★", theme.goal, "goal"),
+            (has_jumps, "A'", text, "where A lands"),
+            (theme.colours and has_unvisited, " ", theme.empty[0], "unvisited"),
+            (theme.colours and has_unscaled_minus, " ", theme.warm[0], "below 0"),
             (START in world.marks, START, text, "start"),
         ]
     in_view = not window.is_whole, f"{window.columns}x{window.rows} in view", text, ""

@@ -22,6 +22,10 @@ class Marks:
     def states(self) -> list[int]:
         return [*self.read, *self.written]
 
+    @property
+    def reads_only_its_own(self) -> bool:
+        return set(self.read) == {self._own}
+
     def is_in_the_equation(self, s: int) -> bool:
         return s == self._own or s in self.read
 

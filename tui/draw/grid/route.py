@@ -50,13 +50,13 @@ def route_of(world: World, arrows: Ints) -> Route | None:
     while not is_exit[s] and len(steps) < LONGEST_ROUTE:
         outcomes = outcomes_of(model.kind.item(s), arrows.item(s))
         if not outcomes:
-            return Route(steps, f"ends at {model.name(s)}") if steps else None
+            return Route(steps, f"tie at {model.name(s)}") if steps else None
         for outcome in outcomes:  # of tied arrows, the first that leads somewhere new
             if (s2 := dest[s * n_outcomes + outcome]) not in seen:
                 break
         steps.append(Step(s, outcome))
         if s2 in seen:
-            return Route(steps, _why_no_exit(world, s, s2))
+            return Route(steps, f"{'stays' if s == s2 else 'loops'} at {model.name(s2)}")
         s = s2
         seen.add(s)
     if not is_exit[s]:
@@ -64,14 +64,6 @@ def route_of(world: World, arrows: Ints) -> Route | None:
     is_worse = model.payoff[s] < model.payoff[model.is_exit].max()
     where = f" to {mark_text(model.payoff[s])}" if is_worse else ""
     return Route(steps, counted(len(steps), "move") + where, arrives=True)
-
-
-def _why_no_exit(world: World, s: int, s2: int) -> str:
-    if not world.model.is_exit.any():
-        return f"stays at {world.model.name(s)}" if s == s2 else "a loop"
-    if world.noise or world.gusts:
-        return f"needs a {'slip' if world.noise else 'gust'}"
-    return f"stuck at {world.model.name(s)}"
 
 
 def _meant_outcomes(model: Model) -> list[list[int]]:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from rl_core.arrays import Ints
-from rl_core.worlds.marks import mark_text
 from tui.draw.canvas import Canvas
 from tui.draw.grid.board import Board
 from tui.draw.grid.cells import one_glyph
 from tui.draw.grid.compass import AS_WRONG
+from tui.draw.grid.exits import payoff_text
 from tui.draw.grid.geometry import Point, Window
 from tui.draw.grid.ground import GLYPH_OF, Ground
 from tui.draw.theme import Ink, Theme
@@ -32,8 +32,8 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub
         signs = np.where(grounds == ground, canvas.safe(GLYPH_OF[ground]), "")
         stamp(canvas, window, hub, signs, ink.strong())
         for cell in window.cells_where(grounds == ground) if window.size.height > 1 else ():
-            if (payoff := board.world[cell]) not in (0, board.world.step_reward):
-                canvas.centre(window.box(cell), hub[1] + 1, mark_text(payoff), ink)
+            payoff = payoff_text(board, board.model.state(cell), ground, window.size.width)
+            canvas.centre(window.box(cell), hub[1] + 1, payoff, ink)
 
 
 def stamp(

@@ -1,0 +1,44 @@
+"""The inside of an exit: its sign, its payoff and a note."""
+
+from rl_core.worlds.marks import mark_text
+from tui.draw.canvas import Box, Canvas
+from tui.draw.fitting import fitted
+from tui.draw.grid.big import enlarged, has_large_digits
+from tui.draw.grid.board import Board
+from tui.draw.grid.cells import padded
+from tui.draw.grid.ground import GLYPH_OF, Ground
+from tui.draw.theme import Ink
+
+
+def payoff_text(board: Board, s: int, ground: Ground, room: int) -> str:
+    """A goal that pays what any move does has no payoff to speak of."""
+    world, payoff = board.world, board.model.payoff[s]
+    if ground == Ground.GOAL and world.rewards == "entering" and payoff == world.step_reward:
+        return "goal" * (room >= 4)
+    return mark_text(payoff) if len(mark_text(payoff)) <= room else fitted(payoff, room)
+
+
+def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, ink: Ink) -> None:
+    theme, room, strong = canvas.theme, box.width - 1, ink.strong()
+    head, payoff = GLYPH_OF[ground], payoff_text(board, s, ground, room)
+    head_ink, payoff_ink, note = strong, strong, (board.badges.get(s, "exit"), ink)
+    marked = board.marks.ink(theme, s)
+    if board.view.scale == "count":
+        note = f"{board.numbers[s]:,.0f} {board.title}", ink
+    if marked and board.world.rewards == "leaving":
+        payoff_ink = marked
+    elif marked and box.height >= 3:  # the payoff came as the move's reward
+        note = "U = 0", marked
+    elif marked:
+        head_ink = marked
+
+    heads = [head + " goal" * (ground == Ground.GOAL and box.width >= 14 and payoff != "goal")]
+    numbers = [padded(theme, payoff, room, payoff_ink)]
+    if has_large_digits(theme, box):
+        heads = enlarged(head) if box.height >= 12 else heads
+        if (large := enlarged(payoff)) and len(large[0]) + 2 <= room:
+            numbers = [f" {text} " for text in large]
+    rows = [*((text, head_ink) for text in heads), *((text, payoff_ink) for text in numbers), note]
+    first = max((box.height - 1) // 2 - len(numbers) // 2 - len(heads), 0)
+    for row, (text, row_ink) in enumerate(rows, first):
+        canvas.centre(box, row, text, row_ink)
