@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rl_core.arrays import Floats
+from rl_core.arrays import Floats, Ints
 from rl_core.learning.explanation import Piece, Update
 from rl_core.numbers import exact
 from rl_core.worlds.model import Model
@@ -38,12 +38,16 @@ def backup(
 
 def true_chances(model: Model, s: int, weights: Floats) -> dict[int, float]:
     """Of each next state, with the actions mixed by `weights`."""
-    chances: dict[int, float] = {}
-    by_outcome = weights @ model.chances[model.kind[s]]
-    for s2, chance in zip(model.dest[s].tolist(), by_outcome.tolist(), strict=True):
+    return by_next_state(model.dest[s], weights @ model.chances[model.kind[s]])
+
+
+def by_next_state(dest: Ints, chances: Floats) -> dict[int, float]:
+    """The chances of outcomes that lead to the same state, added up."""
+    merged: dict[int, float] = {}
+    for s2, chance in zip(dest.tolist(), chances.tolist(), strict=True):
         if chance:
-            chances[s2] = chances.get(s2, 0.0) + chance
-    return chances
+            merged[s2] = merged.get(s2, 0.0) + chance
+    return merged
 
 
 def true_backup(model: Model, s: int, weights: Floats, u: Floats, rule: str = "") -> Update:

@@ -7,9 +7,10 @@ import numpy as np
 from rl_core.arrays import Floats, Ints, in_groups, shares
 from rl_core.exact.chain import Chain, Rewards, follow
 from rl_core.exact.graph import Graph
+from rl_core.learning.backups import by_next_state
 from rl_core.learning.learner import Setup
 from rl_core.learning.ops import Each
-from rl_core.mdp import MDP, first_alike
+from rl_core.mdp import first_alike
 
 
 class Successors:
@@ -19,9 +20,11 @@ class Successors:
     """
 
     def __init__(self, setup: Setup) -> None:
-        mdp, ops = setup.world.model.averaged, setup.ops
+        world, ops = setup.world, setup.ops
+        mdp = world.model.averaged
         if "successors" not in mdp.cache:
-            mdp.cache["successors"] = Graph(_distinct_successors(mdp), mdp.xy)
+            dest = np.hstack([w.model.averaged.dest for w in (world, *world.later)])
+            mdp.cache["successors"] = Graph(_distinct_successors(dest), mdp.xy)
         self.graph: Graph = mdp.cache["successors"]
         self.width = self.graph.dest.shape[1]
         # As offsets, so that they hold for every run of a batch.
@@ -35,16 +38,15 @@ class Successors:
         return self._position(self._offsets, s, self.width, s2 - s)
 
     def by_next_state(self, s: int, by_slot: Floats) -> dict[int, float]:
-        pairs = zip(self.graph.dest[s].tolist(), by_slot.tolist(), strict=True)
-        return {s2: value for s2, value in pairs if value}
+        return by_next_state(self.graph.dest[s], by_slot)
 
 
-def _distinct_successors(mdp: MDP) -> Ints:
+def _distinct_successors(dest: Ints) -> Ints:
     """[state, slot], filled up with the state itself."""
-    is_new = first_alike(mdp.dest) == np.arange(mdp.n_outcomes)
+    is_new = first_alike(dest) == np.arange(dest.shape[1])
     slot = is_new.cumsum(axis=1) - 1
-    successors = np.repeat(np.arange(mdp.n_states)[:, None], slot.max() + 1, axis=1)
-    successors[np.nonzero(is_new)[0], slot[is_new]] = mdp.dest[is_new]
+    successors = np.repeat(np.arange(len(dest))[:, None], slot.max() + 1, axis=1)
+    successors[np.nonzero(is_new)[0], slot[is_new]] = dest[is_new]
     return successors
 
 
@@ -63,10 +65,7 @@ class KnownChances:
         return self._chain.utilities(Rewards.of(by_run)).ravel()
 
     def row(self, s: int) -> dict[int, float]:
-        chances: dict[int, float] = {}
-        for s2, chance in zip(self._chain.graph.dest[s], self._chain.chance[0, s], strict=True):
-            chances[int(s2)] = chances.get(int(s2), 0.0) + float(chance)
-        return {s2: chance for s2, chance in chances.items() if chance}
+        return by_next_state(self._chain.graph.dest[s], self._chain.chance[0, s])
 
 
 class CountedChances:
@@ -79,6 +78,9 @@ class CountedChances:
 
     def count(self, s: Each, s2: Each) -> None:
         self._counts[s * self._width + self._slot(s, s2)] += 1.0
+
+    def forget(self, s: int) -> None:
+        self._counts[s * self._width : (s + 1) * self._width] = [0.0] * self._width
 
     def solve(self, r: Floats) -> Floats:
         counts = np.reshape(self._counts, (-1, *self._successors.graph.dest.shape))
@@ -111,8 +113,12 @@ class LearnedModel:
         setup.ops.constants.append(self._dest)
         self.last_u: Floats = np.zeros(0)
         """[slot, state]: the utilities that `expected` last read."""
+        self.outdated: set[int] = set()
+        """Cells that have become exits, or ceased to be. It finds out when it comes there."""
 
     def count(self, s: Each, a: Each, r: Each, s2: Each) -> None:
+        if self.outdated:
+            self._start_afresh(s)
         self.tries[a, s] = n = self.tries[a, s] + 1
         self._earned[a, s] = earned = self._earned[a, s] + r
         self._counts[self.successors.slot(s, s2), a, s] += 1
@@ -121,7 +127,15 @@ class LearnedModel:
 
     def add_exit(self, s: Each, utility: Each) -> None:
         """Every action there is surely worth its utility, and leads nowhere."""
+        if self.outdated:
+            self._start_afresh(s)
         self.reward[:, s], self.tries[:, s] = utility, np.inf
+
+    def _start_afresh(self, s: int) -> None:
+        if s in self.outdated:
+            self.outdated.remove(s)
+            for table in (self.tries, self.reward, self._earned, self.chances, self._counts):
+                table[..., s] = 0
 
     def expected(self, u: Floats) -> Floats:
         """Σ M(s,a,s') U(s')"""

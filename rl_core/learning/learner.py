@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from rl_core.errors import InputError
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.ops import Each, Ops, Table
 from rl_core.settings import Setting
-from rl_core.worlds.directions import Cell
+from rl_core.worlds.directions import STEP_OF, Cell
 from rl_core.worlds.world import World
 
 TAKEN = ("setup", "act", "learn", "end_trial", "prepare", "meet_exit", "sweep")
@@ -152,7 +153,7 @@ class Learner:
         """Random numbers that rewind with the run."""
         return random.Random(self.setup.seed)
 
-    # The methods below are for the base classes. None but the first two changes the learner.
+    # The methods below are for the base classes. Those that start with read_ change nothing.
 
     def make_tables(self) -> None:
         if not is_property(self, "u"):
@@ -160,6 +161,18 @@ class Learner:
 
     def start_from(self, u: Floats) -> None:
         self.u[:] = np.tile(u, self.setup.ops.runs).tolist()
+
+    def move_to(self, world: World) -> None:
+        """The world has changed. It keeps what it has learned, but for cells that become exits."""
+        before, self.setup = self.setup.world, self.setup._replace(world=world)
+        for name, old, new in (("world", before, world), ("model", before.model, world.model)):
+            if getattr(self, name, None) is old:
+                setattr(self, name, new)
+        for s in np.flatnonzero(world.model.is_exit & ~before.model.is_exit).tolist():
+            self.forget_cell(s)
+
+    def forget_cell(self, s: int) -> None:
+        clear_exit(self, s)
 
     def read_estimates(self) -> Estimates:
         raise NotImplementedError
@@ -191,6 +204,21 @@ class Learner:
 def is_property(learner: Learner, name: str) -> bool:
     """As a table is when it is worked out from weights."""
     return isinstance(getattr(type(learner), name, None), property)
+
+
+def clear_exit(learner: Learner, s: int) -> None:
+    """An exit's entries are 0, even in a table that was filled with something else."""
+    for name in ("u", "q"):
+        table = vars(learner).get(name)
+        if isinstance(table, dict):
+            keys = [key for key in (s, *((s, a) for a in range(len(STEP_OF)))) if key in table]
+        else:
+            keys = [s] if isinstance(table, list | np.ndarray) and s < len(table) else []
+        for key in keys:
+            if isinstance(entry := table[key], list | np.ndarray):  # type: ignore[index]
+                entry[:] = [0.0] * len(entry)
+            elif isinstance(entry, Real):
+                table[key] = 0.0  # type: ignore[index]
 
 
 def has_own_act(kind: type[Learner]) -> bool:

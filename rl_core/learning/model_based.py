@@ -12,6 +12,7 @@ from rl_core.learning.learned_model import CountedChances, KnownChances, Learned
 from rl_core.learning.learner import CellKnowledge, Estimates
 from rl_core.learning.ops import Each
 from rl_core.learning.passive import PassiveLearner, policy_followed
+from rl_core.worlds.world import World
 
 RESTART_EVERY = 100
 MAX_FRESH_SWEEPS = 400
@@ -26,11 +27,23 @@ class PassiveModelLearner(PassiveLearner):
     def make_tables(self) -> None:
         super().make_tables()
         self.n, self.earned = self.by_state(), self.by_state()
-        self.m: Each = (
-            CountedChances(self.setup)
-            if self.model == "learned"
-            else KnownChances(self.setup, policy_followed(self).astype(float))
-        )
+        self.m: Each = CountedChances(self.setup) if self.model == "learned" else self._known()
+
+    def _known(self) -> KnownChances:
+        return KnownChances(self.setup, policy_followed(self).astype(float))
+
+    def move_to(self, world: World) -> None:
+        was_exit = self.setup.world.model.is_exit
+        super().move_to(world)
+        for s in np.flatnonzero(was_exit & ~world.model.is_exit).tolist():
+            self.forget_cell(s)
+        if self.model == "known":
+            self.m = self._known()
+
+    def forget_cell(self, s: int) -> None:
+        self.n[s] = self.earned[s] = 0.0
+        if self.model == "learned":
+            self.m.forget(s)
 
     def meet_exit(self, s: Each, utility: Each) -> None:
         """An exit is a cell that pays its utility, and leads nowhere."""
@@ -77,6 +90,14 @@ class ActiveModelLearner(ActiveLearner):
         super().start_from(u)
         if self.explore != "optimistic":
             self.q[:] = self.m.reward[:] = self.u
+
+    def move_to(self, world: World) -> None:
+        differs = self.setup.world.model.is_exit != world.model.is_exit
+        self.m.outdated ^= set(np.flatnonzero(differs).tolist())
+        super().move_to(world)
+
+    def forget_cell(self, s: int) -> None:
+        """Its model does that, when it finds the exit."""
 
     def meet_exit(self, s: Each, utility: Each) -> None:
         self.m.add_exit(s, utility)

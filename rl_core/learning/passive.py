@@ -7,6 +7,7 @@ from rl_core.exact.solution import evaluate, solve
 from rl_core.learning import die
 from rl_core.learning.learner import Estimates, Learner, as_array
 from rl_core.learning.ops import Each
+from rl_core.worlds.world import World
 
 
 class PassiveLearner(Learner):
@@ -16,6 +17,13 @@ class PassiveLearner(Learner):
 
     def make_tables(self) -> None:
         super().make_tables()
+        self.__take_up_the_policy()
+
+    def move_to(self, world: World) -> None:
+        super().move_to(world)
+        self.__take_up_the_policy()
+
+    def __take_up_the_policy(self) -> None:
         ops, picks = self.setup.ops, die.picks(self.n_actions)
         self.__policy = np.tile(policy := policy_followed(self), (ops.runs, 1))
         ops.constants.append(self.__policy)

@@ -14,6 +14,7 @@ from rl_core.learning.learner import Learner, as_array
 from rl_core.learning.ops import Table
 from rl_core.learning.passive import policy_followed
 from rl_core.learning.policy_learner import checked_chances
+from rl_core.worlds.world import World
 
 
 class Planner(Learner):
@@ -36,6 +37,11 @@ class Planner(Learner):
         """π(a|s) as `pi[s][a]`. At first it is the world's policy."""
         return shares(policy_followed(self))
 
+    def move_to(self, world: World) -> None:
+        super().move_to(world)
+        if self.passive:
+            vars(self).pop("pi", None)  # it is the world's
+
     def read_utilities(self) -> Floats:
         return as_array(self.u, "u", self.setup.world.model.n_states)
 
@@ -54,8 +60,16 @@ class WholeTablePlanner(Planner):
     _evaluated: Appraisal | None = None
 
     def make_tables(self) -> None:
+        self.u = np.zeros(self.n_states)
+        self._take_up_the_rewards()
+
+    def move_to(self, world: World) -> None:
+        self.u = self.u.copy()
+        super().move_to(world)
+        self._take_up_the_rewards()
+
+    def _take_up_the_rewards(self) -> None:
         mdp = self.setup.world.model.averaged
-        self.u = np.zeros(mdp.n_states)
         self.r = np.asfortranarray(
             np.where(mdp.is_exit[:, None], mdp.exit_utility[:, None], mdp.reward)
         )

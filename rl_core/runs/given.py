@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from rl_core.runs.student import clear_exit
+from rl_core.learning.learner import clear_exit
 from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.given_trial import Trial
 
@@ -12,16 +12,20 @@ class GivenRun(TrialRun):
     """A passive learner is fed trials that someone wrote down."""
 
     def fed(self, trials: Sequence[Trial]) -> Self:
-        return self._fed([trial.ways(self.world) for trial in trials])
+        return self._fed([trial.ways(self.whole_world.after(n)) for n, trial in enumerate(trials)])
 
     def _fed(self, given: list[list[int]]) -> Self:
         self._given = given
         self.learner.setup.ops.constants.append(given)
-        self.s = given[0][0] // self.world.model.n_outcomes if given else 0
+        self._begin_in_a_new_world()
         return self
 
+    def _begin_in_a_new_world(self) -> None:
+        if not self.ended:
+            self.s = self._given[self.trials][0] // self.world.model.n_outcomes
+
     def afresh(self) -> "GivenRun":
-        return GivenRun(self.world, self.spec, self.seed, self.initial)._fed(self._given)
+        return GivenRun(self.whole_world, self.spec, self.seed, self.initial)._fed(self._given)
 
     @property
     def ended(self) -> str:

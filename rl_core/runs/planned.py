@@ -36,6 +36,8 @@ class PlanRun(Run):
 
     @property
     def ended(self) -> str:
+        if self.will_change:
+            return ""
         if self.converged:
             return "Converged: another sweep would change nothing."
         return "Stopped: its sweep says that it is done." if self._is_done and not self.move else ""
@@ -43,6 +45,11 @@ class PlanRun(Run):
     @property
     def converged(self) -> bool:
         return self._is_done and not self.move and (self.learner.solves or self._stays_put())
+
+    def _begin_in_a_new_world(self) -> None:
+        self._is_done = False
+        self._old_u = self._new_u = self.learner.read_utilities()
+        self._old_policy = self._new_policy = self.learner.read_policy()
 
     def _stays_put(self) -> bool:
         return bool(abs(self._new_u - self._old_u).max() < CONVERGED)
@@ -99,8 +106,9 @@ class PlanRun(Run):
         if self._record is None:
             self.explaining, before = self.explaining or NO_LIMIT, self._before_sweep
             if before is None:
-                again = PlanRun(self.world, self.spec, self.seed, self.initial)
-                before = again.advance(self.trials - (self.move == 0)).learner
+                again = PlanRun(self.whole_world, self.spec, self.seed, self.initial)
+                again.advance(self.trials - (self.move == 0)).take_change()
+                before = again.learner
             self._record = Record(before, type(before).sweep, NO_LIMIT, trusted=False)
             self._record.check_against(self.learner)
         return self._record.explanation

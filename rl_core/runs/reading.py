@@ -60,7 +60,7 @@ class Reading(Values):
     def _show_exits(self, initial: Floats | None) -> None:
         """A learner keeps 0 there, as the last reward brings it the exit's utility."""
         model, exits = self.model, np.flatnonzero(self.model.is_exit)
-        unmet = 0.0 if initial is None else np.asarray(initial)[model.state_at >= 0][exits]
+        unmet = 0.0 if initial is None else model.by_state(np.asarray(initial))[exits]
         self.u[exits] = np.where(self.n[exits] > 0, model.exit_utility[exits], unmet)
         if self.q is not None:
             self.q[exits] = self.u[exits, None]

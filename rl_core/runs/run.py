@@ -41,7 +41,11 @@ class Run:
     unit = "trial"
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
-        self.world, self.spec, self.seed, self.initial = world, spec, seed, initial
+        self.whole_world, self.spec, self.seed, self.initial = world, spec, seed, initial
+        self.world = world
+        """As it is now, if it is one that changes."""
+        self._changes_at = [change.after_trials for change in world.changes]
+        self._changed_at_move = -1
         self._shared_luck = None if spec.is_built_in else SharedLuck(seed)
         with self._shared_luck.in_use() if self._shared_luck else nullcontext():
             self.learner = spec.build(world, Ops(world.model.n_actions), seed, initial)
@@ -79,12 +83,40 @@ class Run:
         It stops short after a `stride` of moves, and then records nothing.
         """
         if trials > 0 and moves > 0 and not self.ended:
-            self._reading = None
             luck = self._shared_luck.in_use() if self._shared_luck else nullcontext()
             with self.spec.guard(), luck:
-                self._advance(self.trials + index(trials), index(moves), min(moves, stride))
+                self._advance_through_changes(self.trials + index(trials), index(moves), stride)
             del self.path[:-PATH_KEPT]
         return self
+
+    def _advance_through_changes(self, until_trial: int, moves: int, stride: int) -> None:
+        last, pause = self.moves + moves, self.moves + min(moves, stride)
+        while self.trials < until_trial and self.moves < pause and not self.ended:
+            self.take_change()
+            self._reading = None
+            self._advance(
+                min([until_trial, *self._changes_at[:1]]), last - self.moves, pause - self.moves
+            )
+
+    @property
+    def will_change(self) -> bool:
+        return bool(self._changes_at)
+
+    @property
+    def has_just_changed(self) -> bool:
+        return self._changed_at_move == self.moves
+
+    def take_change(self) -> None:
+        """Make any change that is due. If nobody asks sooner, the next move does."""
+        if self._changes_at[:1] == [self.trials]:
+            self._changes_at, self._changed_at_move = self._changes_at[1:], self.moves
+            self.world, self.path, self._reading = self.whole_world.after(self.trials), [], None
+            with self.spec.guard():
+                self.learner.move_to(self.world)
+            self._begin_in_a_new_world()
+
+    def _begin_in_a_new_world(self) -> None:
+        raise NotImplementedError
 
     def step(self) -> Self:
         return self.advance(moves=1)
@@ -124,6 +156,8 @@ class Run:
         """What the learner did with its last move."""
         if not self.moves:
             return Explanation()
+        if self.has_just_changed:
+            return Explanation(note="The world has changed.")
         with self.spec.guard():
             if own := getattr(type(self.learner), "explain", None):
                 explanation = own(self.learner, self.read().u)

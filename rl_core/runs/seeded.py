@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from rl_core.arrays import Floats
+from rl_core.learning.learner import clear_exit
 from rl_core.runs import luck
 from rl_core.runs.moving import mover_of
 from rl_core.runs.spec import LearnerSpec
-from rl_core.runs.student import checked_act, clear_exit
+from rl_core.runs.student import checked_act
 from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.world import World
 
@@ -17,10 +18,13 @@ class SeededRun(TrialRun):
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
-        stream = luck.stream(world.model, seed, 0)
+        self.max_moves = world.max_moves
+        self._begin_in_a_new_world()
+
+    def _begin_in_a_new_world(self) -> None:
+        stream = luck.stream(self.world.model, self.seed, self.moves)
         self.s = next(stream)[3]
         self._luck: Iterator[luck.Luck] | None = stream
-        self.max_moves = world.max_moves
 
     def take_over(
         self, trials: int, move: int, moves: int, s: int, earned: float, weight: float

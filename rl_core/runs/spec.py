@@ -121,7 +121,7 @@ class LearnerSpec:
                     raise InputError(f"{self.name} takes no initial utilities")
                 if np.shape(initial) != (world.height, world.width):
                     raise InputError("the initial utilities and the map differ in size")
-                u = np.asarray(initial, dtype=float)[world.model.state_at >= 0]
+                u = world.model.by_state(np.asarray(initial, dtype=float))
                 keeps_exits = learner.solves or hasattr(learner, "meet_exit")
                 learner.start_from(u if keeps_exits else np.where(world.model.is_exit, 0.0, u))
         return learner

@@ -6,11 +6,8 @@ import traceback
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from numbers import Real
 from pathlib import Path
 from types import FunctionType, ModuleType
-
-import numpy as np
 
 from rl_core.errors import InputError, quoted
 from rl_core.learning.learner import Learner
@@ -18,7 +15,6 @@ from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
 from rl_core.learning.policy_learner import PolicyLearner
 from rl_core.learning.q_learner import QLearner
-from rl_core.worlds.directions import STEP_OF
 
 _ARGUMENTS = {
     **{"prepare": "self", "act": "self, s, coin, die", "learn": "self, s, a, r, s2"},
@@ -70,21 +66,6 @@ def _takes(method: FunctionType, arguments: str) -> bool:
     except TypeError:
         return False
     return True
-
-
-def clear_exit(learner: Learner, s: int) -> None:
-    """An exit's entries are 0, even in a table that was filled with something else."""
-    for name in ("u", "q"):
-        table = vars(learner).get(name)
-        if isinstance(table, dict):
-            keys = [key for key in (s, *((s, a) for a in range(len(STEP_OF)))) if key in table]
-        else:
-            keys = [s] if isinstance(table, list | np.ndarray) and s < len(table) else []
-        for key in keys:
-            if isinstance(entry := table[key], list | np.ndarray):  # type: ignore[index]
-                entry[:] = [0.0] * len(entry)
-            elif isinstance(entry, Real):
-                table[key] = 0.0  # type: ignore[index]
 
 
 def checked_act(learner: Learner) -> Callable[[int, float, int], int]:

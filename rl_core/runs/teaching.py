@@ -4,12 +4,11 @@ from typing import Any, NamedTuple
 
 from rl_core.arrays import Floats
 from rl_core.learning.explanation import Explanation
-from rl_core.learning.learner import Learner
+from rl_core.learning.learner import Learner, clear_exit
 from rl_core.learning.recording.record import Record, changed
 from rl_core.learning.recording.terms import Entry, Term
 from rl_core.runs.run import NO_LIMIT, Move, Run
 from rl_core.runs.spec import LearnerSpec
-from rl_core.runs.student import clear_exit
 from rl_core.worlds.world import World
 
 
@@ -46,11 +45,11 @@ class TrialRun(Run):
 
     def afresh(self) -> "TrialRun":
         """The same run, at its beginning."""
-        return type(self)(self.world, self.spec, self.seed, self.initial)
+        return type(self)(self.whole_world, self.spec, self.seed, self.initial)
 
     @property
     def explains_at_once(self) -> bool:
-        return self.moves == (self._lesson.number if self._lesson else 0)
+        return self.has_just_changed or self.moves == (self._lesson.number if self._lesson else 0)
 
     def last_move(self) -> Move | None:
         if not self.path:

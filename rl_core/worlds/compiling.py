@@ -54,7 +54,8 @@ def compile_world(world: World) -> Model:
                 pay[k, states] = outcome.reward
         draws.append([mine or theirs for mine, theirs in zip(own, usual, strict=True)])
         headings.append([*headings[0], *(outcome.move for outcome in special.outcomes)])
-    dest[:, terrain.is_exit], pay[:, terrain.is_exit] = np.flatnonzero(terrain.is_exit), 0.0
+    stays = terrain.is_exit | terrain.is_buried
+    dest[:, stays], pay[:, stays] = np.flatnonzero(stays), 0.0
 
     chances, draw_order = _tabulated(draws, count)
     model = Model(

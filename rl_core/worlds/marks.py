@@ -42,6 +42,11 @@ def mark_text(mark: Mark) -> str:
     return mark if isinstance(mark, str) else exact(mark, sign=True)
 
 
+def with_mark(grid: Grid, cell: Cell, mark: Mark) -> Grid:
+    x, row = cell[0] - 1, len(grid) - cell[1]
+    return (*grid[:row], (*grid[row][:x], mark, *grid[row][x + 1 :]), *grid[row + 1 :])
+
+
 def check_size(width: int, height: int) -> None:
     if min(width, height) < 1:
         raise InputError("the map is empty", "map")

@@ -1,6 +1,7 @@
 """A compiled world: its outcomes, and the names by which people know its states and actions.
 
-States number the cells where the agent can stand, in reading order.
+States number the cells where the agent can stand, in reading order. In a world that changes, a
+cell that is ever stood on keeps its number. While it is a wall, its state leads nowhere.
 """
 
 from dataclasses import dataclass, field
@@ -58,6 +59,15 @@ class Model(MDP):
         """The state of a cell, or -1 if the agent never stands there."""
         (x, y), (height, width) = cell, self.state_at.shape
         return int(self.state_at[height - y, x - 1]) if 0 < x <= width and 0 < y <= height else -1
+
+    def by_state(self, grid: np.ndarray) -> np.ndarray:
+        """From rows that start at the top."""
+        return np.asarray(grid[len(grid) - self.xy[1], self.xy[0] - 1])
+
+    @cached_property
+    def is_on_the_map(self) -> Bools:
+        """Not a state that is under a wall for now."""
+        return np.asarray(self.by_state(self.state_at) >= 0)
 
     def to_grid(self, values: Floats) -> Floats:
         """Values by state as rows from the top, with NaN where the agent never stands."""

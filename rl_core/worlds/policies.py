@@ -10,7 +10,7 @@ import numpy as np
 from rl_core.arrays import Bools
 from rl_core.errors import InputError, unknown
 from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STAY
-from rl_core.worlds.marks import mark_text
+from rl_core.worlds.marks import Grid, mark_text
 
 if TYPE_CHECKING:
     from rl_core.worlds.world import World
@@ -77,6 +77,20 @@ def _arrows(word: str) -> str:
     return "" if None in named else "".join(arrow for arrow in ARROW_OF.values() if arrow in named)
 
 
+def fitted_policy(policy: Policy, world: World, grid: Grid) -> Policy:
+    """For another map of the same size. New floor gets the first action."""
+    if isinstance(policy, str):
+        return policy
+    first = ARROW_OF[world.actions[0]]
+    return tuple(
+        tuple(
+            (arrows or first) if world.is_floor(mark) else ""
+            for arrows, mark in zip(*rows, strict=True)
+        )
+        for rows in zip(policy, grid, strict=True)
+    )
+
+
 def policy_text(world: World, between_rows: str = " / ") -> str:
     """Text that `parse_policy` reads back."""
     if isinstance(world.policy, str):
@@ -97,6 +111,6 @@ def given_actions(world: World) -> Bools:
         moves: Bools = ~model.bumps[:, meant] & np.not_equal(model.actions, STAY)
         moves[~moves.any(axis=1)] = True
         return moves
-    written = np.array(world.policy)[model.state_at >= 0]
+    written = model.by_state(np.array(world.policy))
     chosen = [np.char.find(written, ARROW_OF[action]) >= 0 for action in model.actions]
-    return np.stack(chosen, axis=1) | model.is_exit[:, None]
+    return np.asarray(np.stack(chosen, axis=1) | (written == "")[:, None])

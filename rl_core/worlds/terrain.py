@@ -41,12 +41,21 @@ class Terrain:
         self._entry_reward = np.where(jumps, world.step_reward, self._reward)
 
         stands = np.array([world.can_stand(mark) for mark in marks])[self._mark_at]
-        self._spot = np.flatnonzero(stands)
-        self.state_at = np.where(stands, np.cumsum(stands) - 1, -1).reshape(world.height, -1)
+        is_state = stands.copy()
+        for grid in world.grids_at_other_times:
+            can_stand = {mark: world.can_stand(mark) for mark in frozenset().union(*grid)}
+            is_state |= np.fromiter(map(can_stand.__getitem__, chain(*grid)), bool)
+        self._spot = np.flatnonzero(is_state)
+        self.state_at = np.where(stands, np.cumsum(is_state) - 1, -1).reshape(world.height, -1)
+        self.is_buried = ~stands[self._spot]
         self.mark = self._mark_at[self._spot]
         self.is_exit = np.array([not isinstance(mark, str) for mark in marks])[self.mark]
         self.payoff = np.where(self.is_exit, self._reward[self.mark], 0.0)
-        is_start = self.mark == self.number[START] if START in self.number else ~self.is_exit
+        is_start = (
+            self.mark == self.number[START]
+            if START in self.number
+            else ~(self.is_exit | self.is_buried)
+        )
         self.starts = np.flatnonzero(is_start)
         row, column = np.divmod(self._spot, world.width)
         self.xy = np.stack([column + 1, world.height - row])

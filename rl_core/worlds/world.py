@@ -3,17 +3,28 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from rl_core.arrays import Floats
-from rl_core.errors import InputError, quoted, unknown
-from rl_core.numbers import exact
+from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.numbers import counted, exact
 from rl_core.settings import Setting
+from rl_core.worlds.change import AFTER_TRIALS, MAX_CHANGED_CELLS, MAX_CHANGES, Change
 from rl_core.worlds.compiling import compile_world, count_outcomes
 from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STEP_OF, Cell, cell_name
-from rl_core.worlds.marks import FLOOR, START, WALL, Grid, Mark, Special, check_size, mark_text
+from rl_core.worlds.marks import (
+    FLOOR,
+    MAX_SIDE,
+    START,
+    WALL,
+    Grid,
+    Mark,
+    Special,
+    check_size,
+    mark_text,
+)
 from rl_core.worlds.model import Model
-from rl_core.worlds.policies import POLICY_NAMES, Policy, parse_policy
+from rl_core.worlds.policies import POLICY_NAMES, Policy, fitted_policy, parse_policy
 
 STEP_REWARD = Setting("step_reward", -0.04, "What a move on plain floor pays", step=0.01)
 NOISE = Setting("noise", 0.2, "The chance that a move slips", 0, 1)
@@ -36,6 +47,7 @@ WORLD_SETTINGS = {
     s.name: s for s in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, POLICY, SLIPS, GUSTS, REWARD_NOISE)
 }
 MAX_MOVES = Setting("max_moves", 10_000, "Where a trial is cut off", 1, 1_000_000, whole=True)
+WIND = Setting("wind", 0, "Cells pushed upward", -MAX_SIDE, MAX_SIDE, whole=True)
 MAX_OUTCOMES = 6_000_000
 """Of all cells together. Only long lists of a cell's own outcomes on a large map come near it."""
 
@@ -61,6 +73,10 @@ class World:
     gusts: bool = False
     reward_noise: float = 0.0
     cells: Mapping[str, Special] = field(default_factory=dict, hash=False)
+    changes: tuple[Change, ...] = ()
+    """In order. The other fields are the world as it begins, and `after` gives it later on."""
+    other_grids: tuple[Grid, ...] = field(default=(), compare=False)
+    """In a world that `after` gave, the maps of the whole."""
     legend: Mapping[str, Mark] = field(default_factory=dict, compare=False)
     """What the marks in its file meant. `grid` holds the meanings."""
     cell_names: Mapping[str, Cell] = field(default_factory=dict, compare=False)
@@ -82,6 +98,8 @@ class World:
             raise InputError(
                 f"{outcomes:,} outcomes is past the limit of {MAX_OUTCOMES:,}", "cells"
             )
+        if self.changes:
+            self._check_changes()
 
     @property
     def width(self) -> int:
@@ -99,6 +117,28 @@ class World:
     @cached_property
     def model(self) -> Model:
         return compile_world(self)
+
+    @property
+    def grids_at_other_times(self) -> tuple[Grid, ...]:
+        return self.other_grids or tuple(change.grid for change in self.changes if change.grid)
+
+    @cached_property
+    def later(self) -> list["World"]:
+        """The world after each of its changes. Its states keep their numbers."""
+        grids = (self.grid, *self.grids_at_other_times) if self.grids_at_other_times else ()
+        parts: dict[str, Any] = {"changes": (), "other_grids": grids}
+        worlds = []
+        for change in self.changes:
+            parts |= change.parts
+            with located(f"the change after {counted(change.after_trials, 'trial')}", "change"):
+                policy = fitted_policy(self.policy, self, parts.get("grid", self.grid))
+                worlds.append(replace(self, **parts, policy=policy))
+        return worlds
+
+    def after(self, trials: int) -> "World":
+        """As it is once so many trials are done, and so in the next."""
+        count = sum(change.after_trials <= trials for change in self.changes)
+        return self.later[count - 1] if count else self
 
     def __contains__(self, cell: Cell) -> bool:
         return 1 <= cell[0] <= self.width and 1 <= cell[1] <= self.height
@@ -129,6 +169,7 @@ class World:
             *([f"slips {self.slips}"] if self.slips != SLIPS.default else []),
             *(["gusts"] if self.gusts else []),
             *([f"reward noise {exact(self.reward_noise)}"] if self.reward_noise else []),
+            *(f"a change after {counted(c.after_trials, 'trial')}" for c in self.changes[:3]),
         ]
         return f"{self.name}{borrowed}: {', '.join(parts)}"
 
@@ -136,7 +177,7 @@ class World:
         return self
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: value for key, value in vars(self).items() if key != "model"}
+        return {key: value for key, value in vars(self).items() if key not in ("model", "later")}
 
     @property
     def policy_name(self) -> str:
@@ -183,6 +224,21 @@ class World:
     def to_arrays(self) -> tuple[Floats, Floats]:
         """Dense P[a, s, s'] and R[s, a] for other solvers. See `MDP.to_arrays`."""
         return self.model.to_arrays()
+
+    def _check_changes(self) -> None:
+        changes = tuple(sorted(self.changes, key=lambda change: change.after_trials))
+        object.__setattr__(self, "changes", changes)
+        most = min(MAX_CHANGES, MAX_CHANGED_CELLS // (self.width * self.height))
+        if len(changes) > most:
+            raise InputError(f"{len(changes)} changes is past this map's limit of {most}", "change")
+        for before, change in zip((None, *changes), changes, strict=False):
+            when = counted(int(AFTER_TRIALS.number(change.after_trials)), "trial")
+            if before and before.after_trials == change.after_trials:
+                raise InputError(f"there are two changes after {when}", "change")
+            if change.grid and [*map(len, change.grid)] != [self.width] * self.height:
+                size = f"{self.width}x{self.height}"
+                raise InputError(f"the map after {when} must be {size}, as the first is", "change")
+        _ = self.later  # each is checked as it is made
 
     def _check_marks(self) -> None:
         if any(len(row) != self.width for row in self.grid):

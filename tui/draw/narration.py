@@ -92,6 +92,9 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
             else f"{panel.spec.title}: {panel.spec.summary[:1].lower()}{panel.spec.summary[1:]}"
         )
         return [*canvas.wrap(about, theme.text, width)[:2], [(hint, theme.dim)]]
+    if run.has_just_changed:
+        when = f"after {counted(run.trials, run.unit)}"
+        return [[(f"The world has changed, {when}.", theme.text)]]
     if panel.move:
         spans = move_spans(panel.move, panel.world, theme)
         lines: list[Line] = [spans if canvas.measure(spans) <= width else spans[1:]]

@@ -1,6 +1,7 @@
 """Lists, prompts, the help and the command line, drawn over the grid."""
 
 from functools import lru_cache
+from itertools import groupby
 
 from rl_core.errors import InputError
 from rl_core.exact.solution import evaluate
@@ -15,7 +16,7 @@ from tui.draw.typed_text import line_spans
 from tui.names import SOLVED_AT_ONCE
 from tui.state.help import Help
 from tui.state.lab import Lab
-from tui.state.layers import CommandLine, Picker, Prompt, Question
+from tui.state.layers import Choice, CommandLine, Picker, Prompt, Question
 from tui.state.sight import Sight
 from tui.state.text_line import TextLine
 
@@ -48,8 +49,9 @@ def _typed(canvas: Canvas, line: TextLine, width: int) -> Line:
 
 def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: Sight) -> None:
     theme, chosen = canvas.theme, picker.chosen
+    groups = {choice.group for choice in picker.all} - {""}
     previews = any(choice.world for choice in picker.all)
-    width, height = room[2:] if previews else (76, min(len(picker.all), 30) + 4)
+    width, height = room[2:] if previews else (76, min(len(picker.all) + len(groups), 40) + 4)
     inside = draw_frame(canvas, room, picker.title, width, height)
     hint = [] if picker.text else [(" type to narrow the list", theme.dim)]
     canvas.line(inside, 0, [*_typed(canvas, picker.line, inside.width), *hint])
@@ -69,18 +71,24 @@ def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: S
 
 
 def _draw_choices(canvas: Canvas, box: Box, picker: Picker, with_details: bool) -> None:
-    theme, choices = canvas.theme, picker.choices
-    first = min(max(picker.at - box.height // 2, 0), max(len(choices) - box.height, 0))
-    for row, choice in enumerate(choices[first : first + box.height]):
-        selected = first + row == picker.at
-        ink = theme.selected if selected else theme.text
-        detail = f": {choice.detail}" if with_details and choice.detail else ""
-        canvas.fill(Box(box.x, box.y + row, box.width, 1), ink)
-        canvas.line(box, row, [(f" {choice.label}{detail}", ink)])
-        more = "↓" if row == box.height - 1 and first + box.height < len(choices) else ""
-        canvas.line(
-            box, row, [(f"{choice.key or more} ", ink if selected else theme.accent)], "right"
-        )
+    theme, rows = canvas.theme, list[Choice | str]()
+    for group, choices in groupby(picker.choices, lambda choice: choice.group):
+        headings = [group] if group and not picker.text else []
+        rows += [*headings, *choices]
+    places = [row for row, choice in enumerate(rows) if isinstance(choice, Choice)]
+    at = places[picker.at] if places else 0
+    first = min(max(at - box.height // 2, 0), max(len(rows) - box.height, 0))
+    for row, choice in enumerate(rows[first : first + box.height]):
+        ink = theme.selected if first + row == at else theme.text
+        key = "↓" if row == box.height - 1 and first + box.height < len(rows) else ""
+        if isinstance(choice, str):
+            canvas.line(box, row, [(choice, theme.accent)])
+        else:
+            detail = f": {choice.detail}" if with_details and choice.detail else ""
+            canvas.fill(Box(box.x, box.y + row, box.width, 1), ink)
+            canvas.line(box, row, [(f" {choice.label}{detail}", ink)])
+            key = choice.key or key
+        canvas.line(box, row, [(f"{key} ", ink if first + row == at else theme.accent)], "right")
 
 
 def _preview(source: str, sight: Sight) -> Board | str:

@@ -62,8 +62,12 @@ def _shared_parts(lab: Lab) -> list[Part]:
     """Only what holds in every panel. Where they differ, their own labels say so."""
     timelines, original = lab.player.timelines, lab.scenario.original
     policies = {line.world.policy for line in timelines if _uses_the_policy(line.spec)}
-    first, *others = (list(_parts(line.world, original)) for line in timelines)
+    first, *others = (
+        list(_parts(line.world, original.after(line.position[0]))) for line in timelines
+    )
     parts = [part for part in first if all(part in other for other in others)]
+    if lab.from_now_on:
+        parts.append(Part("from now on", True, POLICY))
     if len(policies) == 1 and not lab.scenario.driving:
         world = next(line.world for line in timelines if _uses_the_policy(line.spec))
         changed = world.policy != original.policy

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -73,6 +74,13 @@ def world_options(default: str | None = None) -> Callable[[F], F]:
             metavar="P",
             help="For passive learners: optimal, random, neighbours, a direction, or arrows.",
         ),
+        click.option(
+            "--change",
+            "changes",
+            multiple=True,
+            metavar="N:KEY=VALUE",
+            help="After N trials: step_reward, noise, wind, or a cell, as in 200:4,3=floor.",
+        ),
         click.option("--deterministic", is_flag=True, help="No slips, gusts or reward noise."),
     )
 
@@ -101,13 +109,17 @@ initial_option = click.option(
 
 
 def with_settings(world: World, options: dict[str, Any]) -> World:
+    from rl_core.worlds.revising import with_changes
+
     settings = {name: options[name] for name in _SETTINGS if options[name] is not None}
-    changed = world.with_settings(**settings)
+    changed = with_changes(world.with_settings(**settings), options["changes"])
     if not options["deterministic"]:
         return changed
     if changed.noise and "noise" in settings:
         raise click.UsageError("--deterministic and --noise contradict each other")
-    return changed.with_settings(noise=0, gusts=False, reward_noise=0)
+    calm = tuple(replace(change, noise=None) for change in changed.changes)
+    changed = changed.with_settings(noise=0, gusts=False, reward_noise=0)
+    return replace(changed, changes=calm) if calm != changed.changes else changed
 
 
 def chosen_world(options: dict[str, Any]) -> World:

@@ -58,7 +58,7 @@ def _plans(lab: Lab) -> bool:
 
 
 def _can_pin(lab: Lab) -> bool:
-    world, cursor = lab.scenario.world, lab.scenario.cursor
+    world, cursor = lab.scenario.world_now, lab.scenario.cursor
     return cursor is not None and world.is_floor(world[cursor])
 
 
@@ -149,6 +149,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("gusts", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "gusts")),
         ("settings", "s", "Settings", menus.open_settings),
         ("edit", "e", "Edit the world", editor.open_editor),
+        ("from_now_on", "", "Edit from this trial on", stepping.toggle_from_now_on),
     ],
     ("lab", "Tour"): [
         ("tour_back", ", pageup", "Tour: previous stop", lambda lab: menus.turn_page(lab, -1),

@@ -29,13 +29,13 @@ def open_editor(lab: Lab) -> None:
 
 
 def _cursor(lab: Lab) -> Cell:
-    model = lab.scenario.world.model
+    model = lab.scenario.world_now.model
     return lab.scenario.cursor or model.cell(model.starts[0])
 
 
 def edit(lab: Lab, change: Callable[[World, Cell], World]) -> None:
     before = lab.scenario
-    world = change(before.world, _cursor(lab))
+    world = lab.revised(change(before.world_now, _cursor(lab)))
     if world != before.world:
         # A copy, so that the solved model is not kept alive with it.
         lab.undo = [*lab.undo[-MAX_UNDO:], replace(before, world=replace(before.world))]
@@ -77,7 +77,7 @@ def turn_arrow(lab: Lab) -> None:
 
 
 def ask_payoff(lab: Lab) -> None:
-    mark = lab.scenario.world[_cursor(lab)]
+    mark = lab.scenario.world_now[_cursor(lab)]
     now = "+1" if isinstance(mark, str) else mark_text(mark)
     title = f"Exit at {cell_name(_cursor(lab))}"
     lab.layers.append(Prompt(title, "Its payoff", now, lambda text: paint(lab, parse_number(text))))
@@ -87,7 +87,7 @@ def ask_reward(lab: Lab) -> None:
     def answer(text: str) -> None:
         edit(lab, lambda world, cell: map_changes.with_reward(world, cell, parse_number(text)))
 
-    special = lab.scenario.world.special(_cursor(lab))
+    special = lab.scenario.world_now.special(_cursor(lab))
     now = exact(special.reward) if special and special.reward is not None else ""
     title = f"Reward of {cell_name(_cursor(lab))}"
     lab.layers.append(Prompt(title, "Paid in place of the step reward", now, answer))

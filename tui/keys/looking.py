@@ -42,7 +42,7 @@ def move_cursor(lab: Lab, direction: str) -> None:
 def toggle_pin(lab: Lab) -> None:
     scenario = lab.scenario
     cell = scenario.cursor
-    if cell is None or not scenario.world.is_floor(scenario.world[cell]):
+    if cell is None or not scenario.world.is_floor(scenario.world_now[cell]):
         raise InputError("Move the cursor to a floor cell with the arrows, and then pin it.")
     others = tuple(pin for pin in scenario.pins if pin != cell)
     pins = others if cell in scenario.pins else (*others, cell)[-MAX_PINS:]

@@ -12,6 +12,7 @@ from rl_core.worlds.files.doubts import UnclearMarksError
 from rl_core.worlds.files.loading import BUILT_IN, load_world
 from rl_core.worlds.files.tables import load_utilities
 from rl_core.worlds.files.trials import LECTURE, load_trials
+from rl_core.worlds.world import World
 from tui.flags.tour_file import load_tour
 from tui.keys import stepping
 from tui.keys.editor import leave_world
@@ -22,6 +23,7 @@ from tui.state.scenario import GivenTrials, InitialUtilities
 from tui.state.settings import Settings
 
 GENERATED = ("open:15x9", "random-maze:21x13")
+BOOKS, OTHERS = ("Russell & Norvig", "CS188", "Sutton & Barto"), "Others"
 MAX_FILES_LISTED = 50
 
 
@@ -32,22 +34,31 @@ def open_settings(lab: Lab) -> None:
 
 
 def list_worlds(lab: Lab) -> None:
-    def choice(source: str, detail: str, preview: bool = True) -> Choice:
+    def choice(source: str, detail: str, group: str) -> Choice:
         path = os.path.expanduser(source)  # noqa: PTH111  (Path raises on an unknown user)
         return Choice(
-            source, detail, lambda: _pick_world(lab, path), world=source if preview else ""
+            source, detail, lambda: _pick_world(lab, path), "", source if group else "", group
         )
 
     files = sorted(p.name for p in Path().glob("*.toml") if p.name != "pyproject.toml")
+    worlds = {name: load_world(name) for name in (*BUILT_IN, *GENERATED)}
+    by_book = [choice(name, world.description, _book_of(world)) for name, world in worlds.items()]
     choices = [
-        *(choice(name, load_world(name).description) for name in (*BUILT_IN, *GENERATED)),
-        *(choice(name, "A file in this folder") for name in files[:MAX_FILES_LISTED]),
+        *sorted(by_book, key=lambda choice: [*BOOKS, OTHERS].index(choice.group)),
+        *(
+            choice(name, "A file in this folder", "This folder")
+            for name in files[:MAX_FILES_LISTED]
+        ),
     ]
     at = next((i for i, c in enumerate(choices) if c.label == lab.scenario.source), 0)
     title = "Worlds (or type a file's path, or open:WxH)"
     lab.layers.append(
-        Picker(title, choices, at, lambda text: choice(text, "as typed", False), takes_paths=True)
+        Picker(title, choices, at, lambda text: choice(text, "as typed", ""), takes_paths=True)
     )
+
+
+def _book_of(world: World) -> str:
+    return next((book for book in BOOKS if book in world.source), OTHERS)
 
 
 def _pick_world(lab: Lab, source: str) -> None:
@@ -70,7 +81,7 @@ def _pick_world(lab: Lab, source: str) -> None:
 
 def palette(lab: Lab) -> None:
     def choice(action: Action) -> Choice:
-        return Choice(action.help, action.id, lambda: action.run(lab), action.keys[0])
+        return Choice(action.help, action.id, lambda: action.run(lab), "".join(action.keys[:1]))
 
     actions = [action for mode in lab.modes for action in lab.keys.of_mode(mode)]
     lab.layers.append(Picker("Commands", [choice(action) for action in actions]))
@@ -117,7 +128,7 @@ def ask_initial(lab: Lab) -> None:
 
 
 def show_command(lab: Lab) -> None:
-    if lab.scenario.edited:
+    if lab.scenario.has_edits_without_a_flag:
         keys = f"{lab.keys['edit']} and then {lab.keys['edit_save']}"
         raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")
     lab.scenario.check()

@@ -1,5 +1,6 @@
 """What the keys do that step, rewind, play and replay."""
 
+
 from rl_core.settings import as_text
 from rl_core.worlds.world import World
 from tui.state.lab import Lab
@@ -50,6 +51,16 @@ def change_speed(lab: Lab, by: int) -> None:
     lab.say(f"Speed: {rate:,} moves a second" if rate else "Speed: flat out")
 
 
+def toggle_from_now_on(lab: Lab) -> None:
+    lab.from_now_on = not lab.from_now_on
+    when = (
+        "apply from the trial at which they are made"
+        if lab.from_now_on
+        else "replay from the start"
+    )
+    lab.say(f"Edits and the world's settings now {when}.")
+
+
 def toggle_slips(lab: Lab) -> None:
     """Gusts go and come with them, so that moves are certain or they are not."""
     present = _chance_in(lab.timeline.world)
@@ -60,7 +71,7 @@ def toggle_slips(lab: Lab) -> None:
         if name in lab.scenario.learner.world_settings:
             lab.set_learner(lab.scenario.learner.with_setting(name, text))
         else:
-            lab.change(world=lab.scenario.world.with_settings(**{name: text}))
+            lab.change(world=lab.revised(lab.scenario.world_now.with_settings(**{name: text})))
 
 
 def what_slips_toggle(lab: Lab) -> str:

@@ -93,7 +93,7 @@ def _remarks_on_truth(world: World, truth: Solution, passive: bool) -> list[str]
     if not np.isinf(truth.u).any() and truth.endless[truth.model.starts].any():
         limit = counted(world.max_moves, "move")
         found.append(f"Never ends: {_policy(passive)} may find no exit, and is cut off at {limit}.")
-    if (unreachable := ~truth.model.is_exit & ~truth.reachable).any():
+    if (unreachable := ~truth.model.is_exit & truth.model.is_on_the_map & ~truth.reachable).any():
         found.append(f"Unreachable: no moves lead to {_cells(truth, unreachable)}.")
     return found
 

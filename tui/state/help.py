@@ -1,6 +1,7 @@
 """The page of all keys, from the table of actions."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
@@ -35,7 +36,8 @@ class Help(Layer):
 
     def __init__(self, lab: Lab) -> None:
         self._lab, self.top = lab, 0
-        actions = [action for action in lab.keys.actions.values() if action.group]
+        by_name = lab.keys.actions["palette"].keys  # for an action with no key of its own
+        actions = [replace(a, keys=a.keys or by_name) for a in lab.keys.actions.values() if a.group]
         self._groups = {
             title: _entries(group, "help") for title, group in groupby(actions, lambda a: a.group)
         }

@@ -9,6 +9,8 @@ from rl_core.errors import InputError
 from rl_core.exact.destinations import Ending
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import DIRECTIONS
+from rl_core.worlds.revising import revised
+from rl_core.worlds.world import World
 from tui.state.clock import Clock
 from tui.state.experiment import LiveExperiment
 from tui.state.keymap import Action, Keymap
@@ -44,6 +46,8 @@ class Lab:
         self.undo: list[Scenario] = []
         self.notice, self.notice_is_error = "", False
         self.light = False
+        self.from_now_on = False
+        """Whether an edit or a setting changes the world at this trial, and not from the start."""
         self.size = (80, 24)
         """The screen's columns and rows."""
         self.requests: list[str] = []
@@ -108,7 +112,7 @@ class Lab:
     def open(self, scenario: Scenario) -> None:
         """Start afresh on another scenario."""
         self.layers, self.undo, self.chance_turned_off, self._other_position = [], [], {}, (0, 0)
-        self.player.playing = False
+        self.player.playing = self.from_now_on = False
         if self.tour:
             self.tour.put_away = False  # the stop is left, so the tour must open it afresh
         self._show(_with_own_world(scenario))
@@ -127,6 +131,11 @@ class Lab:
             if was.world is not now.world and was.spec.name == now.spec.name:
                 now.before = was.arrows()
 
+    def revised(self, edited: World) -> World:
+        """The whole world, given an edit of `scenario.world_now`."""
+        scenario = self.scenario
+        return revised(scenario.world, scenario.position[0], edited, self.from_now_on)
+
     def _replay_position(self, old: Scenario, new: Scenario) -> Position:
         if new.plans != old.plans:  # planners keep their own count, from 0
             resumed, self._other_position = self._other_position, old.position
@@ -134,7 +143,8 @@ class Lab:
         elif new.plans:
             # A planner that has converged early may need the rest of its sweeps in the new world.
             same = [spec.name for spec in new.learners] == [spec.name for spec in old.learners]
-            trials, move = max(old.position[0], self.player.asked_for[0]) if same else 0, 0
+            asked_for = 0 if self.from_now_on else self.player.asked_for[0]
+            trials, move = max(old.position[0], asked_for) if same else 0, 0
         else:
             trials, move = old.position
         return trials, move if new.driven else 0

@@ -74,6 +74,8 @@ class Choice:
     key: str = ""
     world: str = ""
     """The name of a world to preview."""
+    group: str = ""
+    """Its heading in the whole list."""
 
 
 class Picker(Layer):

@@ -10,21 +10,21 @@ import numpy as np
 
 from rl_core.errors import InputError
 from rl_core.exact.solution import evaluate
-from rl_core.worlds.directions import ARROW_OF, Cell
-from rl_core.worlds.marks import FLOOR, START, Grid, Mark, Special, check_size
-from rl_core.worlds.policies import ArrowMap
+from rl_core.worlds.directions import Cell
+from rl_core.worlds.marks import FLOOR, START, Grid, Mark, Special, check_size, with_mark
+from rl_core.worlds.policies import fitted_policy
 from rl_core.worlds.world import World
 
 
 def painted(world: World, cell: Cell, mark: Mark) -> World:
-    return _redrawn(world, _with(world.grid, cell, mark), world.cells)
+    return _redrawn(world, with_mark(world.grid, cell, mark), world.cells)
 
 
 def with_start(world: World, cell: Cell) -> World:
     if START in world.cells:
         raise InputError("S has outcomes of its own, which would move with it: edit the file")
     cleared = tuple(tuple(FLOOR if mark == START else mark for mark in row) for row in world.grid)
-    return _redrawn(world, _with(cleared, cell, START), world.cells)
+    return _redrawn(world, with_mark(cleared, cell, START), world.cells)
 
 
 def with_reward(world: World, cell: Cell, reward: float) -> World:
@@ -32,14 +32,14 @@ def with_reward(world: World, cell: Cell, reward: float) -> World:
     if world[cell] == START:
         raise InputError("the start pays the step reward; move the start first")
     special = replace(world.special(cell) or Special(), reward=reward)
-    in_use = frozenset().union(*_with(world.grid, cell, FLOOR))
+    in_use = frozenset().union(*with_mark(world.grid, cell, FLOOR))
     in_use |= {*world.legend, *world.cell_names}
     same = [letter for letter, other in world.cells.items() if other == special]
     free = [c for c in "M" + string.ascii_uppercase if c != START and c not in in_use]
     if not same + free:
         raise InputError("a map has letters for only 25 kinds of cell")
     letter = (same + free)[0]
-    return _redrawn(world, _with(world.grid, cell, letter), {**world.cells, letter: special})
+    return _redrawn(world, with_mark(world.grid, cell, letter), {**world.cells, letter: special})
 
 
 def resized(world: World, width: int, height: int) -> World:
@@ -67,12 +67,7 @@ def with_next_arrow(world: World, cell: Cell) -> World:
         policy = tuple(tuple(arrows or "" for arrows in row) for row in rows)
     now = given.best[model.state(cell)]
     following = (int(now.argmax()) + 1) % model.n_actions if now.sum() == 1 else 0
-    return _redrawn(world, world.grid, world.cells, _with(policy, cell, model.arrow(following)))
-
-
-def _with(rows: Grid, cell: Cell, value: Mark) -> Grid:
-    x, row = cell[0] - 1, len(rows) - cell[1]
-    return (*rows[:row], (*rows[row][:x], value, *rows[row][x + 1 :]), *rows[row + 1 :])
+    return _redrawn(world, world.grid, world.cells, with_mark(policy, cell, model.arrow(following)))
 
 
 def _redrawn(
@@ -90,14 +85,7 @@ def _redrawn(
     new = replace(new, cell_names=names) if names != world.cell_names else new
     if arrows is None and isinstance(world.policy, str):
         return replace(new, policy=world.policy)
-    first = ARROW_OF[world.actions[0]]
-    policy: ArrowMap = tuple(
-        tuple(
-            str(arrow or first) if new.is_floor(mark) else ""
-            for arrow, mark in zip(*rows, strict=True)
-        )
-        for rows in zip(arrows or world.policy, grid, strict=True)
-    )
+    policy = fitted_policy(arrows or world.policy, new, grid)  # type: ignore[arg-type]
     return replace(new, policy=tuple(map(_shared, policy)))
 
 

@@ -13,6 +13,7 @@ from rl_core.settings import as_text
 from rl_core.worlds.directions import ARROW_OF, STEP_OF, Cell
 from rl_core.worlds.given_trial import Trial
 from rl_core.worlds.policies import policy_text
+from rl_core.worlds.revising import change_texts
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.names import CHARTS
 from tui.state.sight import Sight
@@ -71,6 +72,10 @@ class Scenario:
         return self.learners[self.focus]
 
     @property
+    def world_now(self) -> World:
+        return self.world.after(self.position[0])
+
+    @property
     def views(self) -> tuple[str, ...]:
         """The learners' own layers come straight after their utilities."""
         layers = [name for spec in self.learners for name in spec.layers]
@@ -104,7 +109,7 @@ class Scenario:
 
     def mended(self) -> "Scenario":
         """After a change the cursor stays on the map, pins on floor, and the view on offer."""
-        world, cursor = self.world, self.cursor
+        world, cursor = self.world_now, self.cursor
         cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
         pins = tuple(pin for pin in self.pins if pin in world and world.is_floor(world[pin]))
         return replace(
@@ -113,6 +118,13 @@ class Scenario:
             pins=pins,
             view=self.view if self.view in self.views else USUAL_VIEW,
         )
+
+    @property
+    def has_edits_without_a_flag(self) -> bool:
+        """Those from some trial on have one."""
+        world, original = self.world, self.original
+        is_redrawn = (world.grid, world.cells) != (original.grid, original.cells)
+        return self.edited and (is_redrawn or world.changes == original.changes)
 
     def check(self) -> None:
         """Raise the error that a run of any of the learners would."""
@@ -135,6 +147,7 @@ class Scenario:
         flags: list[tuple[str, object]] = [
             ("legend", self.legend),
             *(_as_flag(name, text) for name, text in self.changed_settings().items()),
+            *(("change", text) for text in change_texts(self.original, self.world)),
             *(("learner", str(spec)) for spec in self.learners),
             ("focus", self.focus and self.focus + 1),
             ("seed", self.seed),

@@ -17,6 +17,12 @@ from tui.state.scenario import setting_text
 SCOPE = Setting(
     "world_of", "all", "Which panels the world's settings change", choices=("all", "this")
 )
+APPLY = Setting(
+    "apply",
+    "replay",
+    "Whether edits and the world's settings replay from the start, or change it from this trial on",
+    choices=("replay", "from-now"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,12 +50,15 @@ class Settings(Layer):
             Row(
                 s,
                 setting_text(world, name),
-                getattr(world, name) != getattr(scenario.original, name),
+                getattr(world, name)
+                != getattr(scenario.original.after(scenario.position[0]), name),
                 "World",
             )
             for name, s in WORLD_SETTINGS.items()
             if {"slips": world.noise, "gusts": any(world.wind)}.get(name, True)
         ]
+        from_now_on = self._lab.from_now_on
+        rows.append(Row(APPLY, APPLY.choices[from_now_on], from_now_on, "World"))
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))
         own = [(s, spec.text_of(s, world)) for s in spec.kind.settings]
@@ -81,7 +90,7 @@ class Settings(Layer):
         if world.model.n_states > turning.MAX_STATES:
             self._points = None
             return
-        world = replace(world, step_reward=0, policy="optimal")
+        world = replace(world, step_reward=0, policy="optimal", changes=(), other_grids=())
         if self._points is None or self._points[0] != world:
             if self._points:
                 self._points[1].cancel()
@@ -143,12 +152,18 @@ class Settings(Layer):
         name, scenario = row.setting.name, lab.scenario
         if row.setting is SCOPE:
             self.scope = str(SCOPE.parse(text))
+        elif row.setting is APPLY:
+            lab.from_now_on = APPLY.parse(text) == "from-now"
         elif row.section != "World" or (self.scope == "this" and len(scenario.learners) > 1):
+            if lab.from_now_on:
+                raise InputError(
+                    "A panel's own settings hold for its whole run: set apply to replay."
+                )
             spec = scenario.learner.with_setting(name, text)
             spec.world_for(scenario.world)
             lab.set_learner(spec)
         else:
-            world = scenario.world.with_settings(**{name: text})
+            world = lab.revised(scenario.world_now.with_settings(**{name: text}))
             lab.change(world=world, learners=tuple(s.without(name) for s in scenario.learners))
         self.cancel()
 

@@ -14,6 +14,7 @@ from rl_core.runs.reading import Reading
 from rl_core.runs.run import NO_LIMIT, Move, Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
+from rl_core.worlds.world import World
 from tui.names import SOLVED_AT_ONCE
 from tui.state.arrows import Arrows
 from tui.state.background import in_background
@@ -45,14 +46,14 @@ class Observation(NamedTuple):
 class Timeline:
     def __init__(self, scenario: Scenario, spec: LearnerSpec, clock: Clock) -> None:
         self.identity, self.spec, self._clock = identity(scenario, spec), spec, clock
-        self.world, self.error = scenario.world, ""
+        self.whole_world, self.error = scenario.world, ""
         try:
-            self.world = spec.world_for(scenario.world)
+            self.whole_world = spec.world_for(scenario.world)
         except InputError as error:
             self.error = str(error)
         self.run: Run | None = None
-        self.history = History(self.world)
-        self.endings = Endings(self.world.model)
+        self.history = History(self.whole_world)
+        self.endings = Endings()
         self.before: Arrows | None = None
         """From before the last change, to show which arrows it turned."""
         self._scenario, self._driven = scenario, scenario.driven
@@ -60,6 +61,11 @@ class Timeline:
         self._stride, self._unsaved_seconds, self._copy_seconds = 1, 0.0, 0.0
         self._is_large = self.world.width * self.world.height > SOLVED_AT_ONCE
         self._solving: Future[None] | None = None
+
+    @property
+    def world(self) -> World:
+        """As it is where the run stands."""
+        return self.run.world if self.run else self.whole_world
 
     @property
     def solving(self) -> bool:
@@ -116,7 +122,10 @@ class Timeline:
             if not self._clock.wait_for(self._solving, deadline):
                 return False
         try:
-            return bool(self.error) or self._seek(goal, deadline)
+            is_there = bool(self.error) or self._seek(goal, deadline)
+            if self.run and is_there:
+                self.run.take_change()  # so that an edit from this trial on is seen at once
+            return is_there
         except InputError as error:
             self._fail(error)
             return True
@@ -127,16 +136,17 @@ class Timeline:
     def _solve(self) -> None:
         release_memory()  # the last world's
         passive = self.spec.kind.passive
-        metrics.judged_states(self.world, passive)
-        for solution in (solve(self.world), metrics.truth_for(self.world, passive)):
-            _ = solution.endless, solution.reachable, solution.visited, self.world.model.lists
-        _ = mover_of(self.world.model).outcome_lists
+        for world in (self.whole_world, *self.whole_world.later):
+            metrics.judged_states(world, passive)
+            for solution in (solve(world), metrics.truth_for(world, passive)):
+                _ = solution.endless, solution.reachable, solution.visited, world.model.lists
+            _ = mover_of(world.model).outcome_lists
         release_memory()  # the solver's
 
     def _begin(self) -> Run:
         scenario = self._scenario
         run = start(
-            self.world,
+            self.whole_world,
             self.spec,
             scenario.seed,
             scenario.given.trials if scenario.given else None,

@@ -7,9 +7,10 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import String, StringType, Trivia
+from tomlkit.items import AoT, String, StringType, Trivia
 
 from rl_core.errors import InputError
+from rl_core.numbers import parse_number
 from rl_core.worlds.files.legends import legend_text, parse_legend
 from rl_core.worlds.files.loading import file_of, is_world_file, parse_world, read_world
 from rl_core.worlds.files.sheets import is_sheet
@@ -58,7 +59,10 @@ def _rewritings(source: str, world: World) -> Iterator[str]:
 def _rewritten(toml: str, old: World, new_map: str, speller: Speller) -> str:
     document, world = _parsed(toml), speller.world
     had = world_document(old) if toml else {}
-    wanted = world_document(world) | {"map": new_map, "legend": legend_text(speller.legend)}
+    changes = {"change": speller.change_tables()} if world.changes else {}
+    wanted = (
+        world_document(world) | changes | {"map": new_map, "legend": legend_text(speller.legend)}
+    )
     # A key that is None on both sides is left as it is written.
     had |= {"map": _value(document, "map", ""), "legend": None, "policy": None}
     if parse_legend(_value(document, "legend", ""), old.cells) == speller.legend:
@@ -104,10 +108,30 @@ def _update(table: Table, had: Mapping[str, Any], wanted: Mapping[str, Any]) -> 
             continue
         if isinstance(value, dict) and key in table:
             _update(table[key], had.get(name, {}), value)
+        elif name == "change":
+            _update_changes(table, key, had.get(name, []), value)
         elif name == "cells":
             table[key] = {letter: _item(special, None) for letter, special in value.items()}
         else:
             table[key] = _item(value, table.get(key))
+
+
+def _update_changes(table: Table, key: str, had: list[Any], wanted: list[Any]) -> None:
+    """A change that is still there keeps its comments."""
+    if not isinstance(table.get(key), AoT):
+        table.pop(key, None)
+        table[key] = tomlkit.aot()
+    had_at, wanted_at = ({change["after_trials"]: change for change in cs} for cs in (had, wanted))
+    written = table[key]
+    for index in reversed(range(len(written))):
+        at = int(parse_number(_value(written[index], "after_trials", "0")))
+        if at in wanted_at:
+            _update(written[index], had_at.get(at, {}), wanted_at.pop(at))
+        else:
+            del written[index]
+    for change in wanted_at.values():
+        written.append(new := tomlkit.table())
+        _update(new, {}, change)
 
 
 def _item(value: Any, old: object) -> object:

@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 from rl_core.errors import InputError, located, unknown
 from rl_core.numbers import parse_number
-from rl_core.settings import Setting
+from rl_core.worlds.change import AFTER_TRIALS, Change
 from rl_core.worlds.directions import STEP_OF
 from rl_core.worlds.files.cells import ACTION, parse_cells
 from rl_core.worlds.files.legends import Meanings, parse_legend
@@ -15,21 +17,20 @@ from rl_core.worlds.files.maps import parse_map
 from rl_core.worlds.files.sheets import is_sheet
 from rl_core.worlds.files.text import DATA, Source, list_of, parse_toml, read_text, table_of
 from rl_core.worlds.generated import GENERATORS, generate
-from rl_core.worlds.marks import MAX_SIDE
-from rl_core.worlds.world import WORLD_SETTINGS, World
+from rl_core.worlds.world import WIND, WORLD_SETTINGS, World
 
 BUILT_IN = (
     *("4x3", "4x3-walk", "4x3-4e", "book", "bridge", "ledge", "discount", "maze", "jumps"),
     *("corners", "corridor", "windy", "windy-king", "windy-gusts", "cliff", "walk-19", "dyna-maze"),
-    *("noisy-grid", "river", "frozen-lake", "frozen-lake-8x8"),
+    *("blocking-maze", "shortcut-maze", "noisy-grid", "river", "frozen-lake", "frozen-lake-8x8"),
 )
-_NOT_KEYS = ("grid", "name", "cell_names", "settings_from")
-KEYS = ["map", *(field.name for field in fields(World) if field.name not in _NOT_KEYS)]
+_NOT_KEYS = ("grid", "name", "cell_names", "settings_from", "changes", "other_grids")
+KEYS = ["map", *(field.name for field in fields(World) if field.name not in _NOT_KEYS), "change"]
 AnyWorld = World | Source
 """A world, or its name or path."""
 _LAKE = "frozen-lake"
 _MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTILINE | re.IGNORECASE)
-_WIND = Setting("wind", 0, "Cells pushed upward", -MAX_SIDE, MAX_SIDE, whole=True)
+_CHANGE_KEYS = ["after_trials", "map", "step_reward", "noise", "wind"]
 
 
 def load_world(source: Source, legend: str | None = None, **settings: object) -> World:
@@ -89,15 +90,17 @@ def read_world(text: str, path: Path, legend: str) -> World:
 def parse_world(text: str, name: str = "world", legend: str = "") -> World:
     """A world from the text of a world file. `legend` adds to the file's own, and overrides it."""
     try:
-        return _build(table_of(parse_toml(text), KEYS), name, _map_line(text), legend)
+        return _build(table_of(parse_toml(text), KEYS), name, _map_lines(text), legend)
     except InputError as error:
-        if line := error.key and _line_of(error.key, text):
+        if line := error.key not in (None, "change") and _line_of(str(error.key), text):
             with located(f"line {line}"):
                 raise
         raise
 
 
-def _build(document: dict[str, object], name: str, map_line: int, more_legend: str) -> World:
+def _build(
+    document: dict[str, object], name: str, map_lines: Iterator[int], more_legend: str
+) -> World:
     if "map" not in document:
         raise InputError("there is no map")
     for key in ("map", "description", "source", "policy", "legend"):
@@ -106,18 +109,48 @@ def _build(document: dict[str, object], name: str, map_line: int, more_legend: s
     cells = document["cells"] = parse_cells(document.get("cells", {}))
     legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
     legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}
-    drawn = parse_map(str(document.pop("map")), Meanings(legend, cells), map_line, bare=False)
+    drawn = parse_map(
+        str(document.pop("map")), Meanings(legend, cells), next(map_lines, 1), bare=False
+    )
     document["cell_names"] = drawn.cell_names
     if "bump_reward" in document:
         with located("bump_reward", key="bump_reward"):
             document["bump_reward"] = parse_number(document["bump_reward"])
     if "wind" in document:
-        document["wind"] = tuple(_WIND.parse(n) for n in list_of(document, "wind"))
+        document["wind"] = tuple(WIND.parse(n) for n in list_of(document, "wind"))
     if "actions" in document:
         named = {ACTION.parse(word) for word in list_of(document, "actions")}
         document["actions"] = tuple(d for d in STEP_OF if d in named)
+    if "change" in document:
+        tables = document.pop("change")
+        meanings = Meanings(legend, cells)
+        document["changes"] = tuple(
+            _change(table, number, meanings, map_lines)
+            for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1)
+        )
     policy = document.pop("policy", "optimal")
     return World(drawn.grid, name, **document).with_settings(policy=policy)  # type: ignore[arg-type]
+
+
+def _change(value: object, number: int, meanings: Meanings, map_lines: Iterator[int]) -> Change:
+    try:
+        table = table_of(value, _CHANGE_KEYS)
+        if "after_trials" not in table or len(table) == 1:
+            raise InputError(f"it needs after_trials, and some of {', '.join(_CHANGE_KEYS[1:])}")
+        parts: dict[str, Any] = {
+            k: WORLD_SETTINGS[k].parse(table[k]) for k in table.keys() & WORLD_SETTINGS
+        }
+        if not isinstance(table.get("map", ""), str):
+            raise InputError("map must be text in quotes")
+        if "map" in table:
+            parts["grid"] = parse_map(
+                str(table["map"]), meanings, next(map_lines, 1), bare=False
+            ).grid
+        if "wind" in table:
+            parts["wind"] = tuple(map(WIND.parse, list_of(table, "wind")))
+        return Change(int(AFTER_TRIALS.number(table["after_trials"])), **parts)
+    except InputError as error:  # without its key, whose first line would be the world's own
+        raise InputError(f"change {number}: {error}") from None
 
 
 def _line_of(key: str, text: str) -> int | None:
@@ -129,6 +162,9 @@ def _line_of(key: str, text: str) -> int | None:
     return None
 
 
-def _map_line(text: str) -> int:
-    opening = re.search(r"^[ \t]*map[ \t]*=[ \t]*\S{3}\n?", text, re.MULTILINE | re.IGNORECASE)
-    return text.count("\n", 0, opening.end()) + 1 if opening else 1
+def _map_lines(text: str) -> Iterator[int]:
+    """Where each map begins: the world's, and then those of its changes."""
+    for opening in re.finditer(
+        r"^[ \t]*map[ \t]*=[ \t]*\S{3}\n?", text, re.MULTILINE | re.IGNORECASE
+    ):
+        yield text.count("\n", 0, opening.end()) + 1

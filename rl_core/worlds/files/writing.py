@@ -1,5 +1,6 @@
 """A world as the keys of a world file, in marks that its legend reads back."""
 
+from collections.abc import Iterable
 from string import ascii_uppercase
 
 from rl_core.errors import InputError
@@ -38,23 +39,43 @@ class Speller:
         names = {cell: letter for letter, cell in world.cell_names.items()}
         self.legend |= {letter: world[cell] for cell, letter in names.items()}
         unnamed = {world[cell] for cell in world if cell not in names} if names else world.marks
-        words = {mark: self.word(mark) for mark in sorted(unnamed, key=mark_text)}
+        words = self._words(unnamed)
         width = max(map(len, words.values()), default=1)
-        words = {mark: word.rjust(width) for mark, word in words.items()}
         rows = [[words.get(mark, "") for mark in row] for row in world.grid]
         for (x, y), letter in names.items():
             rows[-y][x - 1] = letter.rjust(width)
-        return "".join(" ".join(row) + "\n" for row in rows)
+        return _text_of(rows)
+
+    def change_tables(self) -> list[dict[str, object]]:
+        tables = []
+        for change in self.world.changes:
+            table = {"after_trials": change.after_trials, **change.parts}
+            if table.pop("grid", None) and change.grid:
+                words = self._words(frozenset().union(*change.grid))
+                table["map"] = _text_of([[words[mark] for mark in row] for row in change.grid])
+            tables.append(table)
+        return tables
+
+    def _words(self, marks: Iterable[Mark]) -> dict[Mark, str]:
+        """All as wide as each other."""
+        words = {mark: self.word(mark) for mark in sorted(marks, key=mark_text)}
+        width = max(map(len, words.values()), default=1)
+        return {mark: word.rjust(width) for mark, word in words.items()}
+
+
+def _text_of(rows: list[list[str]]) -> str:
+    return "".join(" ".join(row) + "\n" for row in rows)
 
 
 def world_document(world: World) -> dict[str, object]:
     """The world as the table of a world file, ready for a TOML writer."""
     speller = Speller(world)
     document: dict[str, object] = {"map": speller.map_text()}
+    changes = speller.change_tables()  # first, as their maps may add to the legend
     if speller.legend:
         document["legend"] = legend_text(speller.legend)
     for key in KEYS:
-        if key not in ("map", "legend", "cells"):
+        if key not in ("map", "legend", "cells", "change"):
             value = getattr(world, key)
             if key in _ALWAYS_WRITTEN or value != getattr(World, key):
                 document[key] = value
@@ -62,4 +83,6 @@ def world_document(world: World) -> dict[str, object]:
         document["policy"] = policy_text(world, "\n") + "\n"
     if world.cells:
         document["cells"] = {letter: special_table(cell) for letter, cell in world.cells.items()}
+    if changes:
+        document["change"] = changes
     return document

@@ -90,7 +90,7 @@ class Board:
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
         self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
-        self.expected = truth.u[~self.model.is_exit]
+        self.expected = truth.u[~self.model.is_exit & self.model.is_on_the_map]
         self._show_arrows(truth, self.known, given)
 
     def show(self, reading: Reading, view: View, sight: Sight) -> None:
@@ -152,8 +152,10 @@ class Board:
     def mark_turns(self, before: Arrows, now: Reading) -> None:
         """Mark the arrows that differ between two readings, whose maps may differ too."""
         if before.state_at.shape == self.model.state_at.shape and self.arrows.any():
-            was = before.state_at[self.model.state_at >= 0]
-            self.turned = (was >= 0) & (before.best[was] != now.best).any(axis=1)
+            was = self.model.by_state(before.state_at)
+            self.turned = (
+                (was >= 0) & self.model.is_on_the_map & (before.best[was] != now.best).any(axis=1)
+            )
 
     def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:
         self.title, self.numbers, self.known = title, numbers, known

@@ -1,0 +1,108 @@
+"""Editing a world that changes: from some trial on, or wherever the part in force was set."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, replace
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import Any
+
+from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.numbers import exact, parse_number
+from rl_core.worlds.change import AFTER_TRIALS, CHANGEABLE, Change
+from rl_core.worlds.directions import cell_name
+from rl_core.worlds.marks import FLOOR, START, WALL, Mark, mark_text, with_mark
+from rl_core.worlds.policies import fitted_policy
+from rl_core.worlds.world import NOISE, STEP_REWARD, WIND, WORLD_SETTINGS, World
+
+_CHANGE = re.compile(r"\s*([^:]+?)\s*:\s*([^=]+?)\s*=(.*)")
+_CELL = re.compile(r"\(?(\d{1,9})\s*,\s*(\d{1,9})\)?")
+_MARK_OF = {"floor": FLOOR, "wall": WALL, "start": START}
+_FOLLOWING = ("changes", "other_grids", "policy")
+
+
+def revised(world: World, trials: int, edited: World, from_then_on: bool) -> World:
+    """`edited` is `world.after(trials)` with some edit. Gives the whole world with that edit."""
+    now = world.after(trials)
+    if now is world and not (from_then_on and trials):
+        return edited
+    names = [field.name for field in fields(World) if field.name not in _FOLLOWING]
+    edits = {
+        name: getattr(edited, name) for name in names if getattr(edited, name) != getattr(now, name)
+    }
+    if edited.policy != now.policy and "grid" not in edits:
+        edits["policy"] = fitted_policy(edited.policy, world, world.grid)
+    changes = {change.after_trials: change for change in world.changes}
+    for name in edits.keys() & CHANGEABLE:
+        setters = (at for at, change in changes.items() if at <= trials and name in change.parts)
+        if at := trials if from_then_on else max(setters, default=0):
+            changes[at] = replace(changes.get(at, Change(at)), **{name: edits.pop(name)})
+    if from_then_on and (fixed := edits.keys() & {*WORLD_SETTINGS} - {*CHANGEABLE}):
+        raise InputError(
+            f"{min(fixed)} cannot change during a run; the map, step_reward and noise can"
+        )
+    return replace(world, **edits, changes=tuple(changes.values()))
+
+
+def with_changes(world: World, texts: Iterable[str]) -> World:
+    """Each is like `200:noise=0`, `200:wind=0,1,1` or, for a cell, `200:4,3=floor`."""
+    parsed = []
+    for text in texts:
+        with located(f"change {quoted(text)}"):
+            if not (match := _CHANGE.fullmatch(text)):
+                raise InputError("write it as TRIALS:KEY=VALUE, such as 200:noise=0 or 200:4,3=+1")
+            parsed.append((int(AFTER_TRIALS.number(match[1])), match[2].lower(), match[3].strip()))
+    # A trial's cells are set together, as a map may be no world until the last of them is.
+    for trials, group in groupby(sorted(parsed, key=itemgetter(0)), itemgetter(0)):
+        with located(f"the change after {trials} trials"):
+            parts = _parts(world.after(trials), [(key, value) for _, key, value in group])
+        changes = {change.after_trials: change for change in world.changes}
+        changes[trials] = replace(changes.get(trials, Change(trials)), **parts)
+        world = replace(world, changes=tuple(changes.values()))
+    return world
+
+
+def _parts(now: World, pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    parts: dict[str, Any] = {}
+    for key, value in pairs:
+        name = key.replace("-", "_")
+        if spot := _CELL.fullmatch(key):
+            if (cell := (int(spot[1]), int(spot[2]))) not in now:
+                raise InputError(f"{cell_name(cell)} is off the map")
+            parts["grid"] = with_mark(parts.get("grid", now.grid), cell, _mark(value, now))
+        elif name == "wind":
+            parts[name] = tuple(map(WIND.parse, value.replace(",", " ").split()))
+        elif name in (STEP_REWARD.name, NOISE.name):
+            parts[name] = WORLD_SETTINGS[name].parse(value)
+        else:
+            raise unknown("key", key, (*CHANGEABLE[1:], "X,Y"))
+    return parts
+
+
+def _mark(text: str, world: World) -> Mark:
+    if text in (FLOOR, WALL, START, *world.cells):
+        return text
+    return _MARK_OF.get(text.lower()) or parse_number(text)
+
+
+def change_texts(original: World, world: World) -> list[str]:
+    """What `with_changes` needs to give the original the changes that `world` has."""
+    texts: list[str] = []
+    for change in world.changes:
+        so_far = with_changes(replace(world, changes=original.changes), texts)
+        at = change.after_trials
+        texts += (f"{at}:{pair}" for pair in _pairs(so_far.after(at), change))
+    return texts
+
+
+def _pairs(now: World, change: Change) -> Iterator[str]:
+    words = {mark: word for word, mark in _MARK_OF.items()}
+    if change.grid is not None and change.grid != now.grid:
+        for (x, y), mark in zip(now, chain(*change.grid), strict=True):
+            if mark != now[x, y]:
+                yield f"{x},{y}={words.get(mark) or mark_text(mark)}"  # type: ignore[arg-type]
+    for name in ("step_reward", "noise"):
+        if (value := getattr(change, name)) not in (None, getattr(now, name)):
+            yield f"{name}={exact(value)}"
+    if change.wind not in (None, now.wind):
+        yield f"wind={','.join(map(str, change.wind or ()))}"
