@@ -37,8 +37,8 @@ def footer(session):
     [
         ("--learner td", "4x3 · stochastic · step -0.04 · γ 1 · noise 0.2 · optimal policy"),
         ("--learner q-learning", "4x3 · stochastic · step -0.04 · γ 1 · noise 0.2"),
-        ("4x3-walk --learner q-learning", "4x3-walk · deterministic · step 0 · γ 1"),
-        ("4x3-walk --learner td", "4x3-walk · deterministic · random walk · step 0 · γ 1"),
+        ("4x3-walk --learner q-learning", "4x3-walk · deterministic · γ 1"),
+        ("4x3-walk --learner td", "4x3-walk · deterministic · random walk · γ 1"),
         ("--deterministic --policy left", "4x3 · deterministic* · always left* · step -0.04 · γ 1"),
         (
             "--learner optimal:step_reward=-1 --learner optimal",

@@ -32,7 +32,7 @@ SIZES = [(80, 24), (120, 36), (200, 60)]
         (load_world("bridge"), "1 move to +1"),
         (load_world("frozen-lake"), "stays at (1,4)"),
         (load_world("river"), "stays at (6,1)"),
-        (world_of("S . -1", step_reward=0.1, discount=0.9, noise=0), "stays at (2,1)"),
+        (world_of("S M -1", "cells.M.reward = 1", discount=0.9, noise=0), "stays at (2,1)"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -183,7 +183,7 @@ def test_no_label_is_cut_into_another_meaning(width):
     learners = ["q-learning:alpha=0.55", "sarsa:alpha=0.55", "expected-sarsa:alpha=0.55"]
     flags = [word for learner in learners for word in ("--learner", learner)]
     screen = Session(*flags, "--trials", "3", size=(width, 24)).screen
-    assert set(re.findall(r"alpha (\d\S*)", screen)) <= {"0.55"}
+    assert set(re.findall(r"alpha (\d[^\s:]*)", screen)) <= {"0.55"}
 
 
 def test_the_inspector_says_where_the_arrows_lead():

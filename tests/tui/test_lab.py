@@ -155,7 +155,7 @@ def test_views_and_charts():
     error = session.reading.utility((1, 1)) - 0.705308
     assert f"{error:.3f}" in session.press("v").screen and "error -" in session.screen
     assert f" {session.reading.visits[2][0]} " in session.press("v").screen
-    assert "true utility" in session.press("v").screen and "0.388" in session.screen
+    assert "true U" in session.press("v").screen and "0.388" in session.screen
     assert f"Policy loss  {session.reading.policy_loss:.3f}" in session.press("g").screen
     assert re.search(r"Return .*mean of (the )?(last )?20", session.press("g").screen, re.S)
     assert re.search(r"Estimates.*\(1,1\)", session.press("left i").screen, re.S)
@@ -436,7 +436,7 @@ def test_an_edited_built_in_world_takes_its_own_name_and_not_the_books_credit():
 
 
 def test_undo_keeps_later_settings_and_restores_pins():
-    session = Session().press("up i e # escape s up up up right escape e u")
+    session = Session().press("up i e # escape s up up up up right escape e u")
     assert (session.lab.scenario.world.policy, session.lab.scenario.pins) == ("random", ((1, 2),))
 
 

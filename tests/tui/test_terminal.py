@@ -248,7 +248,7 @@ def test_stray_bytes_unknown_keys_a_paste_and_mouse_reports_do_nothing():
         terminal.resize((81, 24))
         terminal.send("t")
         terminal.wait_for("trial 1")
-        assert "stochastic" in terminal.text and "This world is solved" in terminal.text
+        assert "stochastic" in terminal.text and "Exact utilities" in terminal.text
 
 
 def test_any_resize_works_and_q_quits_when_too_small():
@@ -328,4 +328,4 @@ def test_headless_commands_print_the_coloured_grid_on_a_terminal():
 def test_a_tour_resumes_at_a_stop():
     with Terminal([GRIDLAB, "tour", "--stop", "7"]) as terminal:
         terminal.wait_for("7/18")
-        assert "TD learns from the next cell" in terminal.text
+        assert "LMS averages what followed" in terminal.text

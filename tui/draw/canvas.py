@@ -14,6 +14,8 @@ from tui.draw.theme import Ink, Theme, rich_style
 
 Span = tuple[str, Ink]
 Line = Sequence[Span]
+LONGEST = 2000
+"""No screen shows more of one text."""
 
 
 class Box(NamedTuple):
@@ -52,14 +54,14 @@ class Canvas:
     def measure(self, text: str | Line) -> int:
         if not isinstance(text, str):
             return sum(self.measure(part) for part, _ in text)
-        return len(_cells(text[: 4 * self.width], self.theme.ascii))
+        return len(_cells(text[:LONGEST], self.theme.ascii))
 
     def put(self, x: int, y: int, text: str, ink: Ink, room: int | None = None) -> int:
         """Write on one row, ending in an ellipsis if there is no room. Gives the next column."""
         if not (0 <= y < self.height and 0 <= x < self.width):
             return x
         room = self.width - x if room is None else min(room, self.width - x)
-        cells = _cells(text[: 4 * self.width], self.theme.ascii)
+        cells = _cells(text[:LONGEST], self.theme.ascii)
         if len(cells) > room:
             cells = cells[: max(room, 0)]
             if len(cells) > 1 and cells[-1] == "":
@@ -107,7 +109,7 @@ class Canvas:
 
     def wrap(self, text: str, ink: Ink, width: int) -> list[Line]:
         rows = [""]
-        for word in self.safe(text[:2000]).split(" "):
+        for word in self.safe(text[:LONGEST]).split(" "):
             for piece in chop_cells(word, max(width, 2)) if cell_len(word) > width else [word]:
                 if rows[-1] and cell_len(rows[-1]) + 1 + cell_len(piece) > width:
                     rows.append("")

@@ -40,7 +40,7 @@ def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
 
 class Panel:
     def __init__(
-        self, timeline: Timeline, scenario: Scenario, index: int, tells_moves: bool
+        self, timeline: Timeline, scenario: Scenario, index: int, tells_moves: bool = True
     ) -> None:
         self.timeline, self.spec, self.world, self.index = (
             timeline,

@@ -190,7 +190,7 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         written_term=Ink(16, 226) if light else Ink(226, paper, True),
         read_term=Ink(16, 213) if light else Ink(213, paper, True),
         wall=Ink(252, 255) if light else Ink(236, 234),
-        empty=(Ink(238, 251), Ink(238, 252)) if light else (Ink(250, 238), Ink(250, 237)),
+        empty=(Ink(238, 251), Ink(238, 252)) if light else (Ink(253, 240), Ink(253, 239)),
         optimistic=Ink(16, 183),
         goal=Ink(16, 83),
         prize=Ink(16, 71),

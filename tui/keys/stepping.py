@@ -1,6 +1,5 @@
 """What the keys do that step, rewind, play and replay."""
 
-
 from rl_core.settings import as_text
 from rl_core.worlds.world import World
 from tui.state.lab import Lab

@@ -50,7 +50,9 @@ VIEWS = {
         needs_truth=True,
     ),
     "visits": View("visits", lambda r: r.n.astype(float), lambda r: r.n > 0, scale="count"),
-    "truth": View("true utility", lambda r: r.truth.u, needs_truth=True, is_truth=True),
+    "truth": View(
+        "true utility", lambda r: r.truth.u, symbol="true U", needs_truth=True, is_truth=True
+    ),
 }
 USUAL_VIEW = "utilities"
 

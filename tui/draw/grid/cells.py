@@ -43,7 +43,9 @@ def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detai
     )
     is_crowded = cells > FEW_CELLS or panels > 1
     notes = height >= (5 if is_crowded and not view.keeps_numbers else 3)
-    compass = size.has_gaps and (height >= 4 or not (notes and board.truth is not None))
+    compass = size.has_gaps and (
+        height >= 4 or not (view.keeps_numbers or (notes and board.truth is not None))
+    )
     digits = board.digits
     if width < 11 and not are_the_point:
         digits = 1 if board.scale.reach >= 5 else 2 if width < 7 or height < 3 else digits
