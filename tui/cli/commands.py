@@ -10,7 +10,7 @@ from click.shell_completion import CompletionItem
 
 from tui.flags import shared
 from tui.flags.of_screen import scenario_from, screen_options
-from tui.names import METRIC_NAMES
+from tui.names import METRIC_NAMES, TOURS
 
 MAX_JOBS = 256
 _app_options = shared.together(
@@ -92,17 +92,22 @@ def app(**options: Any) -> None:
 
 
 @gridlab.command()
-@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.argument(
+    "name", metavar="[NAME | FILE]", required=False, shell_complete=shared.complete_tour
+)
 @click.option(
     "--stop", type=click.IntRange(min=1), default=1, metavar="N", help="Resume at stop N."
 )
 @_app_options
-def tour(file: Path | None, stop: int, **options: Any) -> None:
-    """Take the guided tour of the lecture, or the one in FILE."""
+def tour(name: str | None, stop: int, **options: Any) -> None:
+    """Take a guided tour: lecture (the default), q-learning, sutton-barto, or a file's."""
+    from rl_core.errors import unknown
     from tui.cli.launch import launch
-    from tui.flags.tour_file import LECTURE, load_tour
+    from tui.flags.tour_file import load_tour
 
-    loaded = load_tour(file or LECTURE)
+    if name and not (name in TOURS or os.path.lexists(name) or set(name) & set("./\\")):
+        raise unknown("tour", name, TOURS)
+    loaded = load_tour(Path(name) if name and Path(name).is_file() else name or "lecture")
     if stop > len(loaded.stops):
         raise click.UsageError(f"--stop {stop}: the last stop is {len(loaded.stops)}")
     loaded.at, loaded.showing = stop - 1, True

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
+from tui.names import TOURS
+
 if TYPE_CHECKING:
     from rl_core.worlds.world import World
 
@@ -45,6 +47,10 @@ def complete_learner(context: object, parameter: object, typed: str) -> list[Com
     from rl_core.learners import LEARNERS
 
     return _names_or_files(tuple(LEARNERS), typed)
+
+
+def complete_tour(context: object, parameter: object, typed: str) -> list[CompletionItem]:
+    return _names_or_files(tuple(TOURS), typed)
 
 
 def _names_or_files(names: tuple[str, ...], typed: str) -> list[CompletionItem]:

@@ -6,17 +6,19 @@ from pathlib import Path
 from rl_core.errors import InputError, located
 from rl_core.worlds.files.text import parse_toml, read_text, table_of
 from tui.flags.of_screen import parse_screen
+from tui.names import TOURS
 from tui.state.tour import Stop, Tour
 
-LECTURE = Path(__file__).parent.parent / "data" / "lecture-tour.toml"
+DATA = Path(__file__).parent.parent / "data"
 MAX_STOPS = 200
 MAX_TITLE, MAX_TEXT, MAX_TRY = 50, 220, 70
 """What fits at 80x24."""
 _LIMITS = {"title": MAX_TITLE, "text": MAX_TEXT, "try": MAX_TRY, "screen": 10_000}
 
 
-def load_tour(path: Path = LECTURE) -> Tour:
-    """Checks every stop. Files that a stop names are found beside the tour."""
+def load_tour(source: Path | str = "lecture") -> Tour:
+    """A built-in tour by its name, or a file. Files that a stop names are found beside it."""
+    path = DATA / f"{source}-tour.toml" if source in TOURS else Path(source)
     text = read_text(path)
     with located(str(path)):
         stops = table_of(parse_toml(text), ["stop"]).get("stop")

@@ -157,6 +157,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("tour_next", ". pagedown", "Tour: start or next stop",
          lambda lab: menus.turn_page(lab, 1),
          Hint("next", "tour", partial(_has_stop, 1), stays=True)),
+        ("tours", "", "Pick another tour", menus.list_tours),
         ("caption", "/", "Hide or show the caption", menus.toggle_caption,
          Hint("hide", "tour", stays=True),
          Hint("caption", f"{_WATCHING} {_IN_A_MODE}", lambda lab: lab.tour and lab.tour.put_away,

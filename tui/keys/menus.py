@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from rl_core.errors import InputError
@@ -16,11 +17,13 @@ from rl_core.worlds.world import World
 from tui.flags.tour_file import load_tour
 from tui.keys import stepping
 from tui.keys.editor import leave_world
+from tui.names import TOURS
 from tui.state.keymap import Action
 from tui.state.lab import Lab
 from tui.state.layers import Choice, CommandLine, Picker, Prompt
 from tui.state.scenario import GivenTrials, InitialUtilities
 from tui.state.settings import Settings
+from tui.state.tour import Tour
 
 GENERATED = ("open:15x9", "random-maze:21x13")
 BOOKS, OTHERS = ("Russell & Norvig", "CS188", "Sutton & Barto"), "Others"
@@ -140,6 +143,21 @@ def show_command(lab: Lab) -> None:
     lab.layers.append(CommandLine(groups))
 
 
+def list_tours(lab: Lab) -> None:
+    def begin(name: str) -> None:
+        tour = load_tour(name)
+        leave_world(lab, lambda: _go_to_stop(lab, tour, 0))
+
+    choices = [Choice(name, about, partial(begin, name)) for name, about in TOURS.items()]
+    lab.layers.append(Picker("Tours", choices))
+
+
+def _go_to_stop(lab: Lab, tour: Tour, at: int) -> None:
+    lab.tour, tour.at = tour, at
+    tour.show_caption()
+    lab.open(tour.stop.scenario)
+
+
 def toggle_caption(lab: Lab) -> None:
     if lab.tour and lab.tour.showing:
         lab.tour.put_caption_away()
@@ -159,10 +177,4 @@ def turn_page(lab: Lab, by: int) -> None:
     if not 0 <= at < len(tour.stops):
         lab.say("This is the first stop." if at < 0 else "That was the last stop.")
         return
-
-    def go() -> None:
-        tour.at = at
-        tour.show_caption()
-        lab.open(tour.stop.scenario)
-
-    leave_world(lab, go)
+    leave_world(lab, lambda: _go_to_stop(lab, tour, at))
