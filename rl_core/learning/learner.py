@@ -171,7 +171,7 @@ class Learner:
         """A few words on the settings that matter most."""
         return ""
 
-    def read_weights(self) -> dict[str, float]:
+    def read_weights(self) -> Mapping[str, float]:
         """For one that learns weights, and not a table: each by its feature's name."""
         return {}
 

@@ -5,7 +5,9 @@ import numpy as np
 from rl_core.arrays import TIE, Bools, Floats, Weights
 from rl_core.exact.chain import follow
 from rl_core.exact.evaluation import utilities_of
-from rl_core.exact.solution import Solution, evaluate, solve
+from rl_core.exact.solution import solve
+from rl_core.learning.truth import judged_states as judged_states
+from rl_core.learning.truth import truth_for as truth_for
 from rl_core.worlds.world import World
 
 METRICS = {
@@ -19,18 +21,6 @@ METRICS = {
 AVERAGED = ("mean_return", "mean_moves")
 """Means over the trials since the last sample, where `return` and `moves` are of one trial."""
 HIGHER_IS_BETTER = ("return", "mean_return")
-
-
-def truth_for(world: World, passive: bool) -> Solution:
-    """What a learner of this kind is trying to learn."""
-    return evaluate(world) if passive else solve(world)
-
-
-def judged_states(world: World, passive: bool) -> Bools:
-    """The floor cells that a learner of this kind can reach, where the truth is finite."""
-    truth = truth_for(world, passive)
-    reached = truth.visited if passive else truth.reachable
-    return reached & ~world.model.is_exit & np.isfinite(truth.u)
 
 
 def rms_error(world: World, passive: bool, u: Floats) -> Floats:
