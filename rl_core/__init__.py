@@ -10,6 +10,8 @@ from rl_core.exact.turning_points import turning_points
 from rl_core.experiments.results import Comparison
 from rl_core.experiments.running import compare
 from rl_core.learners import LEARNERS
+from rl_core.learners.linear_q import LinearQ
+from rl_core.learners.linear_td import LinearTD
 from rl_core.learning.explanation import Explanation, Update
 from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner
@@ -17,6 +19,7 @@ from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
 from rl_core.learning.policy_learner import PolicyLearner
 from rl_core.learning.q_learner import QLearner
+from rl_core.runs.best_fit import best_fit_error
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
 from rl_core.runs.starting import start, train
@@ -34,6 +37,8 @@ __all__ = [
     "InputError",
     "Layer",
     "Learner",
+    "LinearQ",
+    "LinearTD",
     "PassiveLearner",
     "Planner",
     "PolicyLearner",
@@ -44,6 +49,7 @@ __all__ = [
     "Solution",
     "Update",
     "World",
+    "best_fit_error",
     "compare",
     "evaluate",
     "load_trials",

@@ -11,6 +11,8 @@ from rl_core.learners.active_adp import ActiveADP
 from rl_core.learners.adp import ADP
 from rl_core.learners.dyna_q import DynaQ
 from rl_core.learners.expected_sarsa import ExpectedSarsa
+from rl_core.learners.linear_q import LinearQ
+from rl_core.learners.linear_td import LinearTD
 from rl_core.learners.lms import LMS
 from rl_core.learners.optimal import Optimal
 from rl_core.learners.policy_evaluation import PolicyEvaluation
@@ -31,6 +33,8 @@ LEARNERS: dict[str, type[Learner]] = {
     "sarsa": Sarsa,
     "expected-sarsa": ExpectedSarsa,
     "dyna-q": DynaQ,
+    "linear-td": LinearTD,
+    "linear-q": LinearQ,
     "value-iteration": ValueIteration,
     "policy-iteration": PolicyIteration,
     "policy-evaluation": PolicyEvaluation,

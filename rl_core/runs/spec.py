@@ -58,7 +58,8 @@ class LearnerSpec:
 
     @property
     def layers(self) -> tuple[str, ...]:
-        return layer_names(self.kind)
+        kind: type = self.kind
+        return layer_names(kind)
 
     @property
     def has_own_act(self) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 
 from rl_core.errors import InputError, quoted
 from rl_core.learning.learner import Learner
+from rl_core.learning.linear import LinearLearner
 from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
 from rl_core.learning.policy_learner import PolicyLearner
@@ -51,12 +52,15 @@ def load_class(path: str, source: str) -> type[Learner]:
     if len(leaves) != 1:
         raise InputError(
             f"{path}: it must define one class that extends rl_core.PassiveLearner, QLearner, "
-            f"PolicyLearner or Planner, and it has {len(leaves)}"
+            f"PolicyLearner, Planner, LinearTD or LinearQ, and it has {len(leaves)}"
         )
     for base, name, arguments in _NEEDED:
         if issubclass(leaves[0], base) and getattr(leaves[0], name) is getattr(base, name):
             raise InputError(f"{path}: {leaves[0].__name__} needs a method {name}({arguments})")
-    for name, arguments in _ARGUMENTS.items():
+    expected = dict(_ARGUMENTS)
+    if issubclass(leaves[0], LinearLearner):
+        expected["features"] = "self, s" if leaves[0].passive else "self, s, a"
+    for name, arguments in expected.items():
         method = getattr(leaves[0], name, None)
         if isinstance(method, FunctionType) and not _takes(method, arguments):
             line = method.__code__.co_firstlineno
