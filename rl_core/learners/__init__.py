@@ -8,6 +8,7 @@ An exit's entries stay 0, and the `r` that reaches it includes its discounted ut
 """
 
 from rl_core.learners.active_adp import ActiveADP
+from rl_core.learners.actor_critic import ActorCritic
 from rl_core.learners.adp import ADP
 from rl_core.learners.dyna_q import DynaQ
 from rl_core.learners.expected_sarsa import ExpectedSarsa
@@ -18,6 +19,7 @@ from rl_core.learners.optimal import Optimal
 from rl_core.learners.policy_evaluation import PolicyEvaluation
 from rl_core.learners.policy_iteration import PolicyIteration
 from rl_core.learners.q_learning import QLearning
+from rl_core.learners.reinforce import Reinforce
 from rl_core.learners.sarsa import Sarsa
 from rl_core.learners.td import TD
 from rl_core.learners.value_iteration import ValueIteration
@@ -35,6 +37,8 @@ LEARNERS: dict[str, type[Learner]] = {
     "dyna-q": DynaQ,
     "linear-td": LinearTD,
     "linear-q": LinearQ,
+    "reinforce": Reinforce,
+    "actor-critic": ActorCritic,
     "value-iteration": ValueIteration,
     "policy-iteration": PolicyIteration,
     "policy-evaluation": PolicyEvaluation,

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Estimates, Learner, as_array
+from rl_core.learning.softmax import drawn
 
 
 class PolicyLearner(Learner):
@@ -20,12 +22,7 @@ class PolicyLearner(Learner):
         """It has none but its own."""
 
     def act(self, s: int, coin: float, die: int) -> int:
-        chances = checked_chances(self, s)
-        for a, chance in enumerate(chances):
-            coin -= chance
-            if coin < 0:
-                return a
-        return int(np.argmax(chances))  # their sum's rounding has left a little of the coin
+        return drawn(checked_chances(self, s), coin)
 
     def read_estimates(self) -> Estimates:
         policy = np.array(
@@ -36,6 +33,10 @@ class PolicyLearner(Learner):
 
     def read_reason(self, s: int, a: int, coin: float) -> str:
         return f"By chance ({checked_chances(self, s)[a]:.0%})"
+
+    def read_layer_chances(self) -> Layer:
+        likeliest = self.read_estimates().policy.max(axis=1)
+        return Layer("top chance", np.where(self.setup.world.model.is_exit, np.nan, likeliest))
 
 
 def checked_chances(learner: Learner, s: int) -> list[float]:

@@ -1,0 +1,42 @@
+"""REINFORCE, or Monte Carlo policy gradient (Sutton & Barto, sections 13.3 and 13.4).
+
+θ ← θ + α γ^t [ G - U(s) ] ∇ ln π(a|s)
+U(s) ← U(s) + β [ G - U(s) ]
+for each move t of a trial, whose reward-to-go was G. Without a baseline, there is no U.
+"""
+
+from rl_core.learning.softmax_policy import SoftmaxLearner
+from rl_core.settings import Setting
+
+BASELINE = Setting(
+    "baseline", False, "Whether it learns U, and takes it from G", choices=("false", "true")
+)
+
+
+class Reinforce(SoftmaxLearner):
+    """At a trial's end, makes each action that it took likelier by the reward that followed."""
+
+    title = "REINFORCE"
+    settings = (BASELINE,)
+
+    def prepare(self) -> None:
+        self.trial: list[tuple[int, int, float]] = []
+
+    def learn(self, s: int, a: int, r: float, s2: int) -> None:
+        self.trial.append((s, a, r))
+
+    def end_trial(self, s: int) -> None:
+        theta, u, n, gamma = self.theta, self.u, self.n, self.gamma
+        g, moves = u[s] if self.baseline else 0.0, []  # after a cut-off, U stands for the rest
+        for s, a, r in reversed(self.trial):
+            g = r + gamma * g
+            moves.append((s, a, g))
+        self.trial = []
+
+        for t, (s, a, g) in enumerate(reversed(moves)):
+            n[s] += 1.0
+            error = g - u[s] if self.baseline else g
+            for b, slope in self.gradient_of_ln_pi(s, a):
+                theta[s][b] += self.alpha(n[s]) * gamma**t * error * slope
+            if self.baseline:
+                u[s] += self.beta(n[s]) * error

@@ -1,0 +1,51 @@
+"""What policy-gradient learners start with: a preference θ for each action in each state.
+
+π(a|s) = exp θ(s,a) / Σ over b of exp θ(s,b)
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from rl_core.learning.learner import Estimates
+from rl_core.learning.policy_learner import PolicyLearner
+from rl_core.learning.recording.terms import Entry, Term
+from rl_core.learning.softmax import drawn, softmax, softmax_of_rows
+from rl_core.learning.step_size import StepSize, StepSizeSetting
+from rl_core.settings import Setting
+
+POLICY_ALPHA = StepSizeSetting(
+    "alpha", "0.1", "The step size of the preferences θ; n counts visits"
+)
+BETA = StepSizeSetting("beta", "0.1", "The step size of the utilities U; n counts visits")
+
+
+class SoftmaxLearner(PolicyLearner):
+    """Keeps its preferences in `theta[s][a]`, and has `n[s]` for counting visits."""
+
+    settings: ClassVar[tuple[Setting, ...]] = (POLICY_ALPHA, BETA)
+    alpha: StepSize
+    beta: StepSize
+    baseline: bool
+    """Whether it learns `u[s]`, against which to judge its actions."""
+
+    def make_tables(self) -> None:
+        self.theta, self.u, self.n = self.by_action(), self.by_state(), self.by_state()
+
+    def chances(self, s: int) -> list[float]:
+        return softmax(self.theta[s])
+
+    def gradient_of_ln_pi(self, s: int, a: int) -> list[tuple[int, float]]:
+        """∇ ln π(a|s): for each action b, its slope in θ(s,b). Other states' θ have no effect."""
+        pi = self.chances(s)
+        if isinstance(self.gamma, Term):  # the recorder cannot follow exp, so it is told of π
+            row = Entry("pi", (s,), (self.n_states,))
+            pi = [Term.of(p, entry=row.inside(b, len(pi))) for b, p in enumerate(pi)]
+        return [(a, 1 - pi[a]), *((b, 0 - p) for b, p in enumerate(pi) if b != a)]
+
+    def act(self, s: int, coin: float, die: int) -> int:
+        return drawn(self.chances(s), coin)
+
+    def read_estimates(self) -> Estimates:
+        u = np.array(self.u) if self.baseline else None
+        return Estimates(u, softmax_of_rows(self.setup.ops.whole(self.theta)))
