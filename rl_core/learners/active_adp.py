@@ -1,7 +1,7 @@
 """Active adaptive dynamic programming, with an exploration function f (Russell & Norvig).
 
 U(s) ← max over a of f( R(s,a) + γ Σ M(s,a,s') U(s'), N(s,a) )
-where f(u, n) is R+ while n < Ne, and u after that
+where f(u, n) is R+ while n < Ne, and u after that; or with explore=bonus, u + k/(n+1)
 """
 
 from rl_core.arrays import Floats

@@ -1,5 +1,6 @@
 """What Q-learning and its relatives start with: a table of action values, and a way to explore."""
 
+from dataclasses import replace
 from itertools import repeat
 from typing import ClassVar
 
@@ -7,20 +8,24 @@ import numpy as np
 
 from rl_core.arrays import TIE, Floats, best_of
 from rl_core.learning.exploration import (
+    BY_TRIES,
     ActiveLearner,
+    K,
     chance_of_random,
+    exploration_function,
     exploration_settings,
-    optimism,
 )
 from rl_core.learning.learner import CellKnowledge, Estimates, as_array, is_property
 from rl_core.learning.ops import Each, Table
+from rl_core.learning.softmax import softmax
 from rl_core.learning.step_size import ALPHA, StepSize
 
 
 class QLearner(ActiveLearner):
     """Keeps Q(s,a) in `q[s][a]`, and has `n[s][a]` for counting tries."""
 
-    settings = (ALPHA, *exploration_settings("epsilon"))
+    # Here a bonus sways only the choice, and does not add up along a path. So it must be larger.
+    settings = (ALPHA, *exploration_settings("epsilon"), replace(K, default=10))
     on_policy: ClassVar[bool | None] = None
     """Whether its target is what it would do next, or what is best. The inspector shows that."""
     alpha: StepSize
@@ -45,20 +50,22 @@ class QLearner(ActiveLearner):
     def pi(self, s: Each) -> list[Each]:
         """π(a|s): the chance that `act` takes each action."""
         values, at_random = self.read_action_values(s), chance_of_random(self)
+        if self.explore == "softmax":
+            return softmax(values, self.temperature)
         good_enough = self.setup.ops.max(values) - TIE
         best = [value >= good_enough for value in values]
         by_chance, by_merit = at_random / self.n_actions, (1 - at_random) / sum(best)
         return [by_chance + by_merit * is_best for is_best in best]
 
     def read_action_values(self, s: Each) -> Each:
-        if self.explore != "optimistic":
+        if self.explore not in BY_TRIES:
             return self.q[s]
-        return [*map(optimism, repeat(self), self.q[s], self.__tries()[s])]
+        return [*map(exploration_function, repeat(self), self.q[s], self.__tries()[s])]
 
     def __tries(self) -> Table:
         if type(self.n) in (int, float):
             raise TypeError(
-                "explore=optimistic counts tries in self.n[s][a], so that name is taken"
+                f"explore={self.explore} counts tries in self.n[s][a], so that name is taken"
             )
         return self.n
 

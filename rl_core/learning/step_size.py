@@ -62,14 +62,21 @@ def step_size_in(value: object) -> StepSize | None:
     return held if isinstance(held, StepSize) else None
 
 
+def schedule_in(typed: object) -> Schedule | None:
+    """From `a/(b+n)` or `a/n`, if that is above 0 and at most 1 for every n from 1."""
+    if found := _SCHEDULE.fullmatch("".join(str(typed).lower().split())):
+        a, b = parse_number(found[1]), parse_number(found[2] or found[3] or 0)
+        if 0 < a <= b + 1:
+            return Schedule(a, b)
+    return None
+
+
 class StepSizeSetting(Setting):
     def parse(self, value: object) -> StepSize:
         text = "".join(str(value).lower().split())
-        if schedule := _SCHEDULE.fullmatch(text):
-            a, b = parse_number(schedule[1]), parse_number(schedule[2] or schedule[3] or 0)
-            if 0 < a <= b + 1:
-                return Schedule(a, b)
-        elif NUMBER.fullmatch(text) or re.fullmatch(r"\d+/\d+", text):
+        if schedule := schedule_in(text):
+            return schedule
+        if NUMBER.fullmatch(text) or re.fullmatch(r"\d+/\d+", text):
             constant = parse_number(text)
             if 0 < constant <= 1:
                 return Constant(constant)

@@ -9,6 +9,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.learners import LEARNERS
+from rl_core.learning.exploration import explores_in_batches
 from rl_core.learning.layers import layer_names
 from rl_core.learning.learner import Learner, Setup, has_own_act
 from rl_core.learning.ops import Ops
@@ -54,7 +55,8 @@ class LearnerSpec:
     @property
     def batches(self) -> bool:
         """Only for built-in rules, each of which is tested to give the same runs either way."""
-        return self.is_built_in and vars(self.kind).get("batches", False)
+        rule_batches = self.is_built_in and vars(self.kind).get("batches", False)
+        return rule_batches and explores_in_batches(dict(self.typed))
 
     @property
     def layers(self) -> tuple[str, ...]:
