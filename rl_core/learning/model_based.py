@@ -7,7 +7,7 @@ import numpy as np
 from rl_core.arrays import Floats, best_of
 from rl_core.learning.backups import backup
 from rl_core.learning.explanation import Explanation, Update
-from rl_core.learning.exploration import ActiveLearner, optimism
+from rl_core.learning.exploration import BY_TRIES, ActiveLearner, exploration_function, with_bonus
 from rl_core.learning.learned_model import CountedChances, KnownChances, LearnedModel
 from rl_core.learning.learner import CellKnowledge, Estimates
 from rl_core.learning.ops import Each
@@ -84,7 +84,8 @@ class ActiveModelLearner(ActiveLearner):
 
     def f(self, u: Floats, n: Floats) -> Floats:
         """The exploration function, for a whole table."""
-        return optimism(self, u, n) if self.explore == "optimistic" else u
+        values: Floats = exploration_function(self, u, n)
+        return values
 
     def sweep(self, m: LearnedModel, u: Floats) -> tuple[Floats, Floats]:
         """The next Q and U."""
@@ -124,12 +125,12 @@ class ActiveModelLearner(ActiveLearner):
         return self.sweeps * super().read_cost()
 
     def read_backup(self, s: int, u: Floats) -> Explanation:
-        model, m, is_optimist = self.setup.world.model, self.m, self.explore == "optimistic"
+        model, m, is_optimist = self.setup.world.model, self.m, self.explore in BY_TRIES
         a = int(self.q[:, s].argmax())
         arrow, n, here = model.arrow(a), m.tries[a, s], f"U{'+' * is_optimist}{model.name(s)}"
         value = "f( R + γ Σ M U+(s'), N )" if is_optimist else "R + γ Σ M U(s')"
         rule = f"max over a of  {value}, by {arrow}"
-        if is_optimist and n < self.n_e:
+        if self.explore == "optimistic" and n < self.n_e:
             working = f"R+, as {arrow} has had {{}} of its {{}} tries"
             return Explanation((Update(here, rule, working, (n, self.n_e), u[s], s),))
         if n == 0:
@@ -141,4 +142,6 @@ class ActiveModelLearner(ActiveLearner):
         update = backup(
             model, s, rule, m.reward[a, s], chances, next_u, ("M", "U+" if is_optimist else "U")
         )
+        if self.explore == "bonus":
+            update = with_bonus(update, self.k, n)
         return Explanation((replace(update, value=float(u[s])),))

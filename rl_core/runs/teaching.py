@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from rl_core.arrays import Floats
+from rl_core.learning.epsilon import follow_schedule
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.record import Record, changed
@@ -41,6 +42,7 @@ class TrialRun(Run):
         super().__init__(world, spec, seed, initial)
         self._earned, self._weight = 0.0, 1.0
         self._clears_exits = not (spec.is_built_in or hasattr(self.learner, "meet_exit"))
+        self._has_schedule = getattr(self.learner, "epsilon_schedule", None) is not None
         self._action: int | None = None
         self._lesson: Lesson | None = None
 
@@ -129,6 +131,8 @@ class TrialRun(Run):
         self.last_return, self.last_length = earned, length
         self.total_return += earned
         self.trials += 1
+        if self._has_schedule:
+            follow_schedule(self.learner, self.trials + 1)
 
 
 def _estimate(learner: Any, s: int, a: int | None) -> float | None:
