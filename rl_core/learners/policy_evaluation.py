@@ -1,18 +1,24 @@
 """Iterative policy evaluation (Sutton & Barto, section 4.1).
 
-U'(s) ← Σ π(a|s) [ R(s,a) + γ Σ P(s'|s,a) U(s') ]
+U(s) ← Σ π(a|s) [ R(s,a) + γ Σ P(s'|s,a) U(s') ]
 until a sweep changes nothing
+
+With order=together, every U(s') is the last sweep's. In place, it is the newest that there is.
 """
 
 from rl_core.learning.planner import WholeTablePlanner
+from rl_core.learning.sweep_order import ORDER
 
 
 class PolicyEvaluation(WholeTablePlanner):
     """Sweeps toward the utilities of the world's policy, from all zeros."""
 
     title = "Policy evaluation"
+    settings = (ORDER,)
     passive = True
 
     def sweep(self) -> None:
-        q = self.r + self.gamma * self.expected(self.u)  # for every state and action at once
-        self.u = (self.pi * q).sum(axis=1)
+        u, r = self.u, self.r
+        for s in self.groups():  # all the states at once, or a few at a time
+            q = r[s] + self.gamma * self.expected(u, s)
+            u[s] = (self.pi[s] * q).sum(axis=1)

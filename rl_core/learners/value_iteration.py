@@ -1,17 +1,23 @@
 """Value iteration (Russell & Norvig; Sutton & Barto, section 4.4).
 
-U'(s) ← max over a of R(s,a) + γ Σ P(s'|s,a) U(s')
+U(s) ← max over a of R(s,a) + γ Σ P(s'|s,a) U(s')
 until a sweep changes nothing
+
+With order=together, every U(s') is the last sweep's. In place, it is the newest that there is.
 """
 
 from rl_core.learning.planner import WholeTablePlanner
+from rl_core.learning.sweep_order import ORDER
 
 
 class ValueIteration(WholeTablePlanner):
     """Sweeps the Bellman update over every cell, from all zeros."""
 
     title = "Value iteration"
+    settings = (ORDER,)
 
     def sweep(self) -> None:
-        q = self.r + self.gamma * self.expected(self.u)  # for every state and action at once
-        self.u = q.max(axis=1)
+        u, r = self.u, self.r
+        for s in self.groups():  # all the states at once, or a few at a time
+            q = r[s] + self.gamma * self.expected(u, s)
+            u[s] = q.max(axis=1)

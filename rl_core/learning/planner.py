@@ -1,11 +1,12 @@
 """Planners know the world and never move. A "trial" is a sweep, and a "move" is one cell of it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, Weights, shares
+from rl_core.arrays import Bools, Floats, Ints, Weights, shares
 from rl_core.exact.improvement import Appraisal, appraise
 from rl_core.exact.proof import proven
 from rl_core.learning.backups import best_backup, true_backup
@@ -14,6 +15,9 @@ from rl_core.learning.learner import Learner, as_array
 from rl_core.learning.ops import Table
 from rl_core.learning.passive import policy_followed
 from rl_core.learning.policy_learner import checked_chances
+from rl_core.learning.sweep_order import in_reading_order
+
+States = Ints | slice
 
 
 class Planner(Learner):
@@ -51,6 +55,7 @@ class WholeTablePlanner(Planner):
     """A planner on arrays. Here an exit is a state that pays its utility, and leads nowhere."""
 
     solves = True
+    order = "together"
     _evaluated: Appraisal | None = None
 
     def make_tables(self) -> None:
@@ -61,11 +66,21 @@ class WholeTablePlanner(Planner):
         )
         """R(s,a)"""
 
-    def expected(self, u: Floats) -> Floats:
-        """Σ P(s'|s,a) U(s'), as [state, action]."""
-        mdp, self._last_u = self.setup.world.model.averaged, u
-        total = mdp.expected(u[mdp.dest])
-        total[mdp.is_exit] = 0.0
+    def groups(self) -> Sequence[States]:
+        """Begins a sweep. Each group of states is to be updated at once, and the groups in turn."""
+        self._last_u = self.u.copy()
+        if self.order == "together":
+            return [slice(None)]
+        return in_reading_order(self.setup.world.model.averaged)
+
+    def expected(self, u: Floats, s: States) -> Floats:
+        """Σ P(s'|s,a) U(s') for a group of states, as [state, action]."""
+        mdp = self.setup.world.model.averaged
+        if isinstance(s, slice):
+            total = mdp.expected(u[mdp.dest])
+        else:
+            total = np.einsum("sao,so->sa", mdp.chances.take(mdp.kind[s], axis=0), u[mdp.dest[s]])
+        total[mdp.is_exit[s]] = 0.0
         return total
 
     def solve(self, pi: Bools) -> Floats:
@@ -84,11 +99,16 @@ class WholeTablePlanner(Planner):
     def read_policy(self) -> Weights | None:
         return self.pi if "pi" in vars(self) else super().read_policy()
 
+    def read_variant(self) -> str:
+        return "in place" if self.order == "in-place" else ""
+
     def read_cost(self) -> int:
         return 1
 
     def read_backup(self, s: int, u: Floats) -> Explanation:
-        model = self.setup.world.model
+        model, seen = self.setup.world.model, self._last_u
+        if self.order == "in-place":  # the states before it had their new values already
+            seen = np.concatenate([self.u[:s], seen[s:]])
         if model.is_exit[s]:
             update = Update(f"U{model.name(s)}", "the exit's own utility", "{}", (u[s],), u[s], s)
         elif self._evaluated:
@@ -98,9 +118,9 @@ class WholeTablePlanner(Planner):
             )
             verdict = "which stays best" if old == new else f"and {new} is better"
             rule = f"R + γ Σ P U(s'), solved under {old}, {verdict}"
-            update = true_backup(model, s, shares(self._evaluated.policy[s]), self._last_u, rule)
+            update = true_backup(model, s, shares(self._evaluated.policy[s]), seen, rule)
         elif self.passive:
-            update = true_backup(model, s, self.pi[s], self._last_u, "R + γ Σ P(s'|s,π) U(s')")
+            update = true_backup(model, s, self.pi[s], seen, "R + γ Σ P(s'|s,π) U(s')")
         else:
-            update = best_backup(model, s, self._last_u)
+            update = best_backup(model, s, seen)
         return Explanation((replace(update, value=float(u[s])),))
