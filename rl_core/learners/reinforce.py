@@ -27,11 +27,11 @@ class Reinforce(SoftmaxLearner):
 
     def end_trial(self, s: int) -> None:
         theta, u, n, gamma = self.theta, self.u, self.n, self.gamma
+        trial, self.trial = self.trial, []
         g, moves = u[s] if self.baseline else 0.0, []  # after a cut-off, U stands for the rest
-        for s, a, r in reversed(self.trial):
+        for s, a, r in reversed(trial):
             g = r + gamma * g
             moves.append((s, a, g))
-        self.trial = []
 
         for t, (s, a, g) in enumerate(reversed(moves)):
             n[s] += 1.0

@@ -74,7 +74,7 @@ class LinearLearner(Learner):
     def note_move(self, s: int, a: int, r: float, s2: int) -> None:
         """Before an update, so that it can be shown afterwards."""
         old = {i: self.w[i] for i, _ in self.x[self._row(s, a)]}
-        self._last = WeightUpdate(s, a, r, s2, self.alpha, old)
+        self._last = WeightUpdate(s, a, r, s2, self.alpha, old, self._x, self.setup.world.model)
 
     def start_from(self, u: Floats) -> None:
         """As near to these utilities as its features allow."""
@@ -102,7 +102,8 @@ class LinearLearner(Learner):
 
     def read_layer_moved(self) -> Layer:
         """How far the last update moved each cell's estimate, whether it was visited or not."""
-        x, last, moved = self.x, self._last, np.zeros(self.x.count)
+        last, moved = self._last, np.zeros(len(self.w))
+        x = last.x if last else self.x
         for i, old in last.old.items() if last else ():
             moved[i] = self.w[i] - old
         rows = self._row(np.arange(self.n_states), last.a if last else 0)
@@ -116,14 +117,14 @@ class LinearLearner(Learner):
     def explain(self, u: Floats) -> Explanation:
         if (last := self._last) is None:
             return Explanation()
-        model, x, s, s2, old_w = self.setup.world.model, self.x, last.s, last.s2, self.w[:]
+        model, x, s, s2, old_w = last.model, last.x, last.s, last.s2, self.w[:]
         for i, old in last.old.items():
             old_w[i] = old
         row, symbol = self._row(s, last.a), self._symbol(model.name(s), last.a)
         before, after = x.dot(row, old_w), x.dot(row, self.w)
-        next_symbol, next_value = self._next(s2, old_w)
+        next_symbol, next_value = self._next(s2, x, old_w)
         here, there = Piece(symbol, read=(s,)), Piece(next_symbol, read=(s2,))
-        error = td_error(model, last, (here, before), (there, next_value))
+        error = td_error(last, (here, before), (there, next_value))
         alpha = last.alpha(self._count(s, last.a))
         updates = tuple(
             written_out(last, x.name(i), old_w[i], alpha, error, x_i, self.w[i])
@@ -152,7 +153,7 @@ class LinearLearner(Learner):
     def _symbol(self, cell: str, a: int) -> str:
         raise NotImplementedError
 
-    def _next(self, s2: int, w: list[float]) -> tuple[str, float]:
+    def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
         """What the rule takes the next state to be worth, and its symbol."""
         raise NotImplementedError
 
@@ -185,8 +186,8 @@ class LinearPassiveLearner(LinearLearner, PassiveLearner):
     def _symbol(self, cell: str, a: int) -> str:
         return f"U({cell.strip('()')})"
 
-    def _next(self, s2: int, w: list[float]) -> tuple[str, float]:
-        return f"U{self.setup.world.model.name(s2)}", self.x.dot(s2, w)
+    def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
+        return f"U{self.setup.world.model.name(s2)}", x.dot(s2, w)
 
 
 class LinearQLearner(LinearLearner, QLearner):
@@ -218,6 +219,6 @@ class LinearQLearner(LinearLearner, QLearner):
     def _symbol(self, cell: str, a: int) -> str:
         return f"Q({cell},{self.setup.world.model.arrow(a)})"
 
-    def _next(self, s2: int, w: list[float]) -> tuple[str, float]:
-        best = max(WeightedQ(self.x, w, self.n_actions)[s2])
+    def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
+        best = max(WeightedQ(x, w, self.n_actions)[s2])
         return f"max Q({self.setup.world.model.name(s2)},·)", best

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from rl_core.learning.explanation import Piece, Update
+from rl_core.learning.features import Features
 from rl_core.learning.step_size import StepSize
 from rl_core.worlds.model import Model
 
 
-@dataclass(frozen=True)
+@dataclass
 class WeightUpdate:
     s: int
     a: int
@@ -16,15 +17,18 @@ class WeightUpdate:
     alpha: StepSize
     old: dict[int, float]
     """The weights that it changed, as they were."""
+    x: Features
+    model: Model
+    """As they were too, since the world may change before anyone looks."""
 
 
 Part = tuple[Piece, float | None]
 """A piece of an equation, with its number if it has one."""
 
 
-def td_error(model: Model, move: WeightUpdate, here: Part, there: Part) -> list[Part]:
+def td_error(move: WeightUpdate, here: Part, there: Part) -> list[Part]:
     """[ r + γ there - here ], where an exit's utility is taken out of r again."""
-    r, gamma = move.r, model.discount
+    r, model, gamma = move.r, move.model, move.model.discount
     if model.is_exit[move.s2]:
         utility = float(model.exit_utility[move.s2])
         r, there = r - gamma * utility, (Piece(f"U{model.name(move.s2)}", read=(move.s2,)), utility)

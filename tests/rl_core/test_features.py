@@ -152,9 +152,10 @@ def test_weights_that_diverge_are_reported(base):
 
 def test_features_follow_an_exit_that_moves():
     learner = start(FOUR, "linear-td").advance(20).learner
-    kept = dict(learner.read_weights())
+    kept, explained = dict(learner.read_weights()), learner.explain(None)
     learner.setup = learner.setup._replace(world=world_of("S . +1 .", noise=0))
     assert learner.u[2] == 0 and learner.u[3] == approx(kept["1"] + kept["x"])
+    assert learner.explain(None) == explained
     assert learner.read_best_fit()[:3] == approx([0.92, 0.96, 1])
 
 

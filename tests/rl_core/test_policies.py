@@ -82,6 +82,12 @@ def test_a_cut_off_is_not_an_exit(learner):
     assert train(world, learner, 1000).u == approx([-10], abs=1e-3)
 
 
+def test_a_trial_too_long_to_record_is_not_said_to_be_waiting():
+    run = start(world_of("S", "max_moves = 100"), "reinforce")
+    run.explaining = 50
+    assert "waiting" not in run.advance(1).explain().note
+
+
 def test_only_a_critic_that_is_always_there_takes_initial_utilities():
     initial = np.array([[0.2, 0.6, 1]])
     assert start(LINE, "actor-critic", initial=initial).read().u == approx(initial[0])
