@@ -8,14 +8,18 @@ An exit's entries stay 0, and the `r` that reaches it includes its discounted ut
 """
 
 from rl_core.learners.active_adp import ActiveADP
+from rl_core.learners.actor_critic import ActorCritic
 from rl_core.learners.adp import ADP
 from rl_core.learners.dyna_q import DynaQ
 from rl_core.learners.expected_sarsa import ExpectedSarsa
+from rl_core.learners.linear_q import LinearQ
+from rl_core.learners.linear_td import LinearTD
 from rl_core.learners.lms import LMS
 from rl_core.learners.optimal import Optimal
 from rl_core.learners.policy_evaluation import PolicyEvaluation
 from rl_core.learners.policy_iteration import PolicyIteration
 from rl_core.learners.q_learning import QLearning
+from rl_core.learners.reinforce import Reinforce
 from rl_core.learners.sarsa import Sarsa
 from rl_core.learners.td import TD
 from rl_core.learners.value_iteration import ValueIteration
@@ -31,6 +35,10 @@ LEARNERS: dict[str, type[Learner]] = {
     "sarsa": Sarsa,
     "expected-sarsa": ExpectedSarsa,
     "dyna-q": DynaQ,
+    "linear-td": LinearTD,
+    "linear-q": LinearQ,
+    "reinforce": Reinforce,
+    "actor-critic": ActorCritic,
     "value-iteration": ValueIteration,
     "policy-iteration": PolicyIteration,
     "policy-evaluation": PolicyEvaluation,
