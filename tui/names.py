@@ -1,7 +1,15 @@
 """Names and limits that the command line needs before anything heavy is imported."""
 
-METRIC_NAMES = ("rms_error", "policy_loss", "return", "moves", "mean_return", "mean_moves")
-CHARTS = (*METRIC_NAMES[:3], "cells")
+METRIC_NAMES = (
+    "rms_error",
+    "policy_loss",
+    "return",
+    "moves",
+    "mean_return",
+    "mean_moves",
+    "regret",
+)
+CHARTS = (*METRIC_NAMES[:3], "regret", "cells")
 MAX_PANELS = 4
 MAX_PINS = 4
 SOLVED_AT_ONCE = 400

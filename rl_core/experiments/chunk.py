@@ -54,6 +54,10 @@ class Chunk:
             values |= {"return": returns, "moves": lengths}
             values["mean_return"] = self._mean_since_last_sample(total_returns)
             values["mean_moves"] = self._mean_since_last_sample(moves)
+        if not (passive or self.spec.plans):
+            trials = np.tile(np.array(self.samples, float), len(self.seeds))
+            regret = metrics.regret(world, trials, total_returns)
+            values |= {} if np.isnan(regret).all() else {"regret": regret}
         count, shape = len(self.samples), (len(self.seeds), len(self.samples))
         last = policies[-1:] if passive else policies[count - 1 :: count]
         endless = np.concatenate([metrics.never_ends(world, group) for group in in_groups(last)])

@@ -17,6 +17,7 @@ METRICS = {
     "moves": "moves a trial",
     "mean_return": "return",
     "mean_moves": "moves a trial",
+    "regret": "regret",
 }
 AVERAGED = ("mean_return", "mean_moves")
 """Means over the trials since the last sample, where `return` and `moves` are of one trial."""
@@ -48,6 +49,22 @@ def policy_loss(world: World, policies: Weights) -> Floats:
     loss = np.subtract(best, earned, out=np.zeros_like(earned), where=differs)
     by_policy: Floats = loss.mean(axis=1)
     return by_policy[which]
+
+
+def optimal_return(world: World, trials: Floats) -> Floats:
+    """What the optimal policy expects to earn in the first so many trials, all told.
+
+    It is NaN where that is infinite: a trial that is cut off cannot be held against it.
+    """
+    at_starts = solve(world).u[world.model.starts]
+    # Each trial is as likely to begin at one start as at another.
+    a_trial = at_starts.mean() if np.isfinite(at_starts).all() else np.nan
+    return trials * a_trial
+
+
+def regret(world: World, trials: Floats, total_returns: Floats) -> Floats:
+    """What learning has cost, from the sum of the returns of the first so many trials."""
+    return optimal_return(world, trials) - total_returns
 
 
 def never_ends(world: World, policies: Weights) -> Bools:

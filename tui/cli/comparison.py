@@ -15,7 +15,7 @@ from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
 from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
-from tui.draw.statistics import cost_text, last_stretch
+from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
 from tui.flags.shared import chosen_world
 
 DEFAULT_MAX_JOBS = 4
@@ -65,7 +65,7 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
     columns = {"learner": [result.learner for result in results]}
     never_ends = {"never ends": [share_text(result.never_ends) for result in results]}
     notes = []
-    for metric in ("rms_error", "policy_loss", "mean_return"):
+    for metric in ("rms_error", "policy_loss", "mean_return", "regret"):
         curves = [result.curves.get(metric) for result in results]
         if any(curve and curve.infinite[-1] for curve in curves):
             columns |= {f"median {METRICS[metric]}": list(map(final_median, curves))} | never_ends
@@ -79,6 +79,8 @@ def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
             columns[METRICS[metric]] = list(map(final_mean, curves))
     if "return" in columns:
         notes.append(f"Return is averaged over {last_stretch(comparison.trials)}.")
+    if "regret" in columns:
+        notes.append(f"Regret is {REGRET_IN_WORDS}.")
     columns |= never_ends | {"updates a move": list(map(cost_text, results))}
     printer.table([list(columns), *map(list, zip(*columns.values(), strict=True))])
     for note in notes:

@@ -13,7 +13,7 @@ from tui.draw.chart.heading import better_way, capitalised, heading
 from tui.draw.chart.plot import draw_chart
 from tui.draw.chart.series import Series, dash_of, value_text
 from tui.draw.panel import Panel
-from tui.draw.statistics import can_be_ranked
+from tui.draw.statistics import can_be_ranked, lacking
 from tui.names import SOLVED_AT_ONCE
 from tui.state.lab import Lab
 from tui.state.round_numbers import round_down
@@ -41,11 +41,16 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         over = f"mean of the last {counted(count, 'trial')}" if count else "no trial has ended"
         briefly = [[f"mean of last {count:,}"], [f"mean of {count:,}"]] if count else []
         notes = [[over, better_way(metric)], [over], *briefly]
+    elif metric == "regret":
+        series = [s for panel in panels if (s := _regret(panel))]
+        notes = [["return lost so far", better_way(metric)], ["return lost so far"], []]
     else:
         series = [s for panel in panels if (s := _distance_from_truth(panel, metric))]
     if not series:
         excuse = "Only active learners have one." if metric == "policy_loss" else "None here."
-        if any(panel.reading and panel.reading.off_its_policy for panel in panels):
+        if metric == "regret":
+            excuse = lacking(metric, scenario.learners)
+        elif any(panel.reading and panel.reading.off_its_policy for panel in panels):
             excuse = "Driven moves have no error to measure."
         return _draw_excuse(canvas, box, title, excuse, panels)
 
@@ -111,6 +116,14 @@ def _mean_returns(panels: list[Panel]) -> tuple[list[Series], int]:
         series.append(Series(panel.label, trials, means, panel.index))
         count = max(count, averaged)
     return series, count
+
+
+def _regret(panel: Panel) -> Series | None:
+    """For a learner that chooses its own moves, where the optimum is finite."""
+    if not panel.run or panel.spec.kind.passive or panel.spec.plans:
+        return None
+    trials, regrets = panel.timeline.history.regrets(panel.run)
+    return None if np.isnan(regrets).all() else Series(panel.label, trials, regrets, panel.index)
 
 
 def _distance_from_truth(panel: Panel, metric: str) -> Series | None:

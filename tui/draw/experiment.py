@@ -4,7 +4,7 @@ import numpy as np
 
 from rl_core.experiments.curves import Curve, final_mean, final_median, share_text
 from rl_core.numbers import counted
-from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER, METRICS
+from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER
 from tui.draw import statistics
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.chart.axes import clipped_side
@@ -55,6 +55,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     if series:
         notes = [better_way(metric), *["log scale"] * log]
         notes += [statistics.averaged_over(live.comparison.trials)] * (metric in AVERAGED)
+        notes += ["summed over all trials"] * (metric == "regret")
         lines.append(_how_to_read(canvas, notes, series.get(scenario.focus), box.width))
     canvas.lines(box, lines)
 
@@ -64,7 +65,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
         clip = "" if statistic == "infinite" else clipped_side(metric, len(series))
         draw_chart(canvas, plot, list(series.values()), scenario.unit, clip, log)
     elif live.comparison.results:
-        lacking = f"These learners have no {METRICS[metric]}."
+        lacking = statistics.lacking(metric, scenario.learners)
         canvas.line(plot, 0, [("Hidden with the truth." if hidden else lacking, theme.dim)])
 
 

@@ -9,10 +9,19 @@ from rl_core.experiments.curves import Curve
 from rl_core.experiments.results import Result
 from rl_core.numbers import brief
 from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
+from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import WORLD_SETTINGS, World
 
 _RULES = [name for name in WORLD_SETTINGS if name != "policy"]
 """A world's policy is how a passive learner plays, and no rule of the game."""
+REGRET_IN_WORDS = "the return lost against the optimum, over all trials"
+
+
+def lacking(metric: str, specs: Iterable[LearnerSpec]) -> str:
+    """Why none of these learners has this metric."""
+    if metric == "regret" and not all(spec.kind.passive or spec.plans for spec in specs):
+        return "No regret here: the optimal utility of the start is infinite."
+    return f"These learners have no {METRICS[metric]}."
 
 
 def cost_text(result: Result) -> str:

@@ -106,7 +106,8 @@ def _subjects(comparison: Comparison, wanted: Sequence[str]) -> list[Subject]:
             subjects.append((metric, "median"))
         subjects.append((metric, "infinite"))
     if not subjects:
-        raise InputError(f"--metric: these learners have no {wanted[0]}")
+        specs = (parse_learner(result.learner) for result in results)
+        raise InputError(f"--metric {wanted[0]}: {statistics.lacking(wanted[0], specs)}")
     return subjects
 
 
@@ -118,6 +119,8 @@ def _draw_title(
         notes.append("shaded: 95% interval of the mean")
     if averaged := [METRICS[metric] for metric, _ in subjects if metric in AVERAGED]:
         notes.append(f"{' and '.join(averaged)}: {statistics.averaged_over(trials)}")
+    if any(metric == "regret" for metric, _ in subjects):
+        notes.append(f"regret: {statistics.REGRET_IN_WORDS}")
     lines = (fill(line, 135) for line in (world.heading, "; ".join(notes)))
     figure.suptitle("\n".join(lines), fontsize=12)
 
@@ -148,7 +151,7 @@ def _draw_curves(
     clip = "" if statistic == "infinite" else clipped_side(metric, len(curves))
     least, most = value_range([*points.values()], x[-1])
     low, high = value_range([*points.values()], x[-1], clip)
-    low = low if clip == "bottom" else 0
+    low = low if clip == "bottom" else min(low, 0)
     # A figure has the height to show more of the first trials than a terminal does.
     size = high - low or abs(high) or 1
     low, high = min(max(least, low - size / 2), low), min(most, high + size / 2)

@@ -65,12 +65,20 @@ class History:
     def until(self, trial: int) -> list[Sample]:
         return [sample for sample in self.samples if sample.trial <= trial]
 
+    def regrets(self, run: Run) -> tuple[Floats, Floats]:
+        """Trials up to the run's, and the regret of all the trials up to each."""
+        trial, total = self._total_returns(run)
+        return trial, metrics.regret(self.world, trial, total)
+
     def mean_returns(self, run: Run, window: int) -> tuple[Floats, Floats, int]:
         """Trials up to the run's, the mean return of the `window` trials up to each, and how many
         the last mean is of. A mean reaches back to a sample, so that may be a few more."""
-        totals = {sample.trial: sample.total_return for sample in self.until(run.trials)}
-        totals[run.trials] = run.total_return
-        trial, total = np.array(list(totals), float), np.array(list(totals.values()))
+        trial, total = self._total_returns(run)
         first = np.maximum(np.searchsorted(trial, trial[1:] - window, side="right") - 1, 0)
         counts = trial[1:] - trial[first]
         return trial[1:], (total[1:] - total[first]) / counts, int(counts[-1]) if run.trials else 0
+
+    def _total_returns(self, run: Run) -> tuple[Floats, Floats]:
+        totals = {sample.trial: sample.total_return for sample in self.until(run.trials)}
+        totals[run.trials] = run.total_return
+        return np.array(list(totals), float), np.array(list(totals.values()))

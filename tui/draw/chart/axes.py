@@ -31,10 +31,12 @@ def trials_spanned(trials: float) -> float:
 
 
 def clipped_side(metric: str, curves: int) -> str:
-    """Where the first trials may run off: the worse side. One error alone is shown whole."""
+    """Where the first trials may run off: the worse side. One error alone is shown whole,
+    and so is regret, which starts from 0."""
     if metric in HIGHER_IS_BETTER:
         return "bottom"
-    return "" if metric == "rms_error" and curves == 1 else "top"
+    is_whole = metric == "regret" or (metric == "rms_error" and curves == 1)
+    return "" if is_whole else "top"
 
 
 def drawable(values: Floats) -> Floats:
