@@ -30,6 +30,12 @@ def parse_number(value: object, decimal_commas: bool = False) -> float:
     return number + 0.0  # -0.0 becomes 0.0
 
 
+def looks_like_a_number(text: str) -> bool:
+    """Whether it is meant as one, even if `parse_number` refuses it."""
+    text = text.strip().translate(MINUS_SIGNS)
+    return bool(NUMBER.fullmatch(text) or _FRACTION.fullmatch(text))
+
+
 def has_decimal_comma(text: str) -> bool:
     """Whether this is a number with a comma that cannot be marking thousands."""
     text = text.translate(MINUS_SIGNS)

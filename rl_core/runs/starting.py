@@ -12,6 +12,7 @@ from rl_core.runs.run import Run
 from rl_core.runs.seeded import SeededRun
 from rl_core.runs.spec import AnyLearner, parse_learner
 from rl_core.worlds.files.loading import AnyWorld, as_world
+from rl_core.worlds.files.tables import as_table
 from rl_core.worlds.files.text import Source
 from rl_core.worlds.files.trials import load_trials
 from rl_core.worlds.given_trial import Trial
@@ -22,11 +23,12 @@ def start(
     learner: AnyLearner,
     seed: int = 0,
     given: Sequence[Trial] | None = None,
-    initial: Floats | None = None,
+    initial: Floats | float | None = None,
 ) -> Run:
-    """A run at its beginning. `initial` is a grid of utilities, top row first."""
+    """A run at its beginning. `initial` is a grid of utilities, top row first, or one for all."""
     spec = parse_learner(learner)
     world = spec.world_for(as_world(world))
+    initial = None if initial is None else as_table(initial, world)
     if seed < 0:
         raise InputError(f"a seed is a whole number from 0, not {seed}")
     if given is None:
@@ -44,7 +46,7 @@ def train(
     learner: AnyLearner,
     trials: int | Source | Sequence[Trial],
     seed: int = 0,
-    initial: Floats | None = None,
+    initial: Floats | float | None = None,
 ) -> Reading:
     """What a learner knows after a number of trials, or after given ones, or a file of them."""
     if isinstance(trials, Sequence | PathLike):

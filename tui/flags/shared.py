@@ -110,7 +110,7 @@ from_option = click.option(
     "--from", "given", metavar="FILE", help="Given trials, or 'lecture' for the lecture's four."
 )
 initial_option = click.option(
-    "--initial", metavar="FILE", help="A table of utilities to start from."
+    "--initial", metavar="FILE|NUMBER", help="Utilities to start from: a table, or one for all."
 )
 
 

@@ -126,7 +126,7 @@ def ask_initial(lab: Lab) -> None:
         world = lab.scenario.world
         lab.change(initial=InitialUtilities(text, load_utilities(text, world)) if text else None)
 
-    hint = "A file with a table of utilities, or nothing to start from 0"
+    hint = "A number, a file with a table of utilities, or nothing to start from 0"
     lab.layers.append(Prompt("Initial utilities", hint, "", answer))
 
 

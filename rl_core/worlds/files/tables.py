@@ -6,7 +6,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located
-from rl_core.numbers import counted, has_decimal_comma, parse_number
+from rl_core.numbers import counted, has_decimal_comma, looks_like_a_number, parse_number
 from rl_core.worlds.files.labels import without_labels
 from rl_core.worlds.files.legends import Meanings
 from rl_core.worlds.files.lines import Line, Row, cells_in, check_extent, content_lines
@@ -26,7 +26,12 @@ _USUAL = Meanings({})
 
 
 def load_utilities(path: Source, world: World) -> Floats:
-    """Rows from the top. A blank, or a mark for floor or a wall, counts as 0."""
+    """Rows from the top. A blank, or a mark for floor or a wall, counts as 0.
+
+    A number in place of the path is every cell's utility. A file with such a name is `./1`.
+    """
+    if isinstance(path, str) and looks_like_a_number(path):
+        return as_table(path, world)
     text = read_text(path)
     with located(str(path)):
         rows = _rows(content_lines(text, _USUAL), is_sheet(path), world)
@@ -38,6 +43,14 @@ def load_utilities(path: Source, world: World) -> Floats:
             with located(f"line {row.line}"):
                 table[y] = [_utility(cell, decimal_commas) for cell in row.cells]
         return table
+
+
+def as_table(initial: Floats | float | str, world: World) -> Floats:
+    """A table as it is, or one number for every cell."""
+    if np.ndim(initial):
+        return np.asarray(initial, dtype=float)
+    with located("initial"):
+        return np.full((world.height, world.width), parse_number(initial))
 
 
 def _utility(cell: str, decimal_commas: bool) -> float:
