@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future
 from queue import Empty, SimpleQueue
 
+from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.experiment import Experiment
@@ -11,6 +12,7 @@ from rl_core.experiments.results import Comparison
 from rl_core.runs.spec import AnyLearner
 from rl_core.runs.striding import STRIDE_SECONDS
 from rl_core.worlds.files.loading import AnyWorld, as_world
+from rl_core.worlds.files.tables import as_table
 
 Task = tuple[int, Chunk]
 """A chunk, and its learner's index."""
@@ -25,16 +27,23 @@ def compare(
     jobs: int = 1,
     executor: Executor | None = None,
     progress: Report | None = None,
+    initial: Floats | float | None = None,
 ) -> Comparison:
     """Run each learner with the seeds from `seed` on. The result never depends on `jobs`.
 
     `jobs` is the number of processes to start, or of `executor`'s workers to keep busy.
     `progress` is told the share of the work that is done.
+    `initial` is a grid of utilities to start from, top row first, or one for every cell.
     """
     learners = [learners] if isinstance(learners, str) else learners
     if jobs < 1:
         raise InputError(f"jobs is a whole number from 1, not {jobs}")
-    experiment = Experiment(as_world(world), learners, runs, trials, seed)
+    world = as_world(world)
+    table = None if initial is None else as_table(initial, world)
+    experiment = Experiment(world, learners, runs, trials, seed, table)
+    for spec in experiment.specs:
+        if table is not None and not spec.kind.takes_initial:
+            raise InputError(f"{spec.name} takes no initial utilities")
     tasks = experiment.chunks(jobs)
 
     def report() -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import compare, load_world, solve, start
+from rl_core import InputError, compare, load_world, solve, start, train
 from tests.helpers import world_of
 
 SEVERAL_STARTS = world_of("S . . S +1", noise=0, step_reward=-0.1)
@@ -42,3 +42,25 @@ def test_only_active_learners_that_move_have_regret():
 )
 def test_there_is_no_regret_against_an_infinite_optimum(world):
     assert "regret" not in compare(world, ["q-learning"], 2, 3)["q-learning"].curves
+
+
+@pytest.mark.parametrize("runs", [3, 40], ids=["one by one", "batched"])
+@pytest.mark.parametrize("learner", ["td", "q-learning", "value-iteration"])
+def test_every_run_starts_from_the_initial_number(learner, runs):
+    errors = compare("4x3", [learner], runs, 5, initial=2)[learner].curves["rms_error"].values
+    from_a_table = train("4x3", learner, 5, 2, np.full((3, 4), 2.0)).rms_error
+    assert errors[2, -1] == from_a_table == train("4x3", learner, 5, 2, initial=2).rms_error
+    assert from_a_table != train("4x3", learner, 5, 2).rms_error
+
+
+@pytest.mark.parametrize(
+    ("learner", "initial", "words"),
+    [
+        ("adp", 0, "adp takes no initial utilities"),
+        ("lms", float("nan"), "not a finite number"),
+        ("lms", np.zeros((2, 2)), "differ in size"),
+    ],
+)
+def test_initial_utilities_that_cannot_be_used_are_refused(learner, initial, words):
+    with pytest.raises(InputError, match=words):
+        compare("4x3", ["td", learner], 2, 2, initial=initial)

@@ -1,10 +1,11 @@
 """Regret, initial utilities and varied settings, on the command line and in the app."""
 
 import json
+from pathlib import Path
 
 from pytest import approx
 
-from rl_core import compare
+from rl_core import compare, train
 from tests.helpers import Session
 from tests.tui import test_cli
 from tui.draw.chart.series import value_text
@@ -45,3 +46,21 @@ def test_the_experiment_charts_regret():
     assert "Mean regret over 6 runs" in session.screen
     assert value_text(curve.mean[-1]) in session.screen
     assert value_text(curve.mean[-1]) not in session.press("o").screen
+
+
+def test_initial_is_a_number_or_a_file_in_every_command(gridlab):
+    Path("2").write_text("-0.5 -0.5 -0.5 -0.5\n" * 3)
+    error = train("4x3", "td", 4, initial=-0.5).rms_error
+    for initial in ("-0.5", "-1/2", "./2"):
+        words = f"4x3 --learner td --trials 4 --initial {initial}"
+        assert json.loads(gridlab(f"train {words} --json"))["rms_error"] == error
+        assert json.loads(gridlab(f"compare {words} --runs 1 --json"))[-5]["mean"] == error
+        assert f"initial {initial}" in gridlab(f"compare {words} --runs 1")
+        assert opened(words).reading.rms_error == error
+    assert opened("--learner td").press("I 2 enter").reading.utility((1, 1)) == 2
+
+
+def test_a_learner_that_takes_no_initial_utilities_says_so(gridlab):
+    words = "4x3 --learner td --learner adp --trials 4 --initial 1"
+    assert "adp takes no initial utilities" in gridlab(f"compare {words}", status=2)
+    assert "ADP takes no initial utilities" in opened(f"{words} --experiment 2").screen

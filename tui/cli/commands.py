@@ -163,6 +163,7 @@ def train(**options: Any) -> None:
     metavar="N",
     help="In each run; default 100.",
 )
+@shared.initial_option
 @shared.seed_option
 @click.option(
     "--jobs",

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 import rl_core
+from rl_core.errors import printable
 from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
@@ -30,6 +31,8 @@ def compare(options: dict[str, Any]) -> None:
         from tui.export import figure  # it brings in the app's drawing, which takes a while
 
         figure.check(plot)
+    source = options["initial"]
+    initial = None if source is None else rl_core.load_utilities(source, world)
     cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if runs * trials >= WORTH_SHARING else 1
     with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
         comparison = rl_core.compare(
@@ -40,11 +43,13 @@ def compare(options: dict[str, Any]) -> None:
             seed,
             options["jobs"] or cores,
             progress=progress.report,
+            initial=initial,
         )
 
     extent = (
         f"{counted(runs, 'run')} of {counted(trials, 'trial')}, seeds {seed} to {seed + runs - 1}"
     )
+    extent += "" if source is None else f", initial {printable(source)}"
     if options["as_json"]:
         print_json(comparison.records())
     elif options["as_csv"]:

@@ -39,7 +39,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     }
 
     table = _table(canvas, scenario, live, curves, statistic, box.width)
-    table += canvas.wrap(live.error, theme.warning, box.width)[:3]
+    table += warnings(canvas, scenario, live, box.width)
     canvas.lines(box.inset(top=box.height - len(table)), table)
 
     extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
@@ -67,6 +67,13 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     elif live.comparison.results:
         lacking = statistics.lacking(metric, scenario.learners)
         canvas.line(plot, 0, [("Hidden with the truth." if hidden else lacking, theme.dim)])
+
+
+def warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: int) -> list[Line]:
+    """What stopped the experiment, and who had to do without the initial utilities."""
+    titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.kind.takes_initial)
+    notes = [f"{title} takes no initial utilities." for title in titles if scenario.initial]
+    return canvas.wrap(" ".join([live.error, *notes]).strip(), canvas.theme.warning, width)[:3]
 
 
 def _how_to_read(canvas: Canvas, notes: list[str], focused: Series | None, width: int) -> Line:
