@@ -109,6 +109,12 @@ ascii_option = click.option("--ascii", "plain", is_flag=True, help="Use only ASC
 from_option = click.option(
     "--from", "given", metavar="FILE", help="Given trials, or 'lecture' for the lecture's four."
 )
+vary_option = click.option(
+    "--vary",
+    metavar="KEY=V1,V2,...",
+    multiple=True,
+    help="Try each value of a setting; may be repeated. The last is the x axis.",
+)
 initial_option = click.option(
     "--initial", metavar="FILE|NUMBER", help="Utilities to start from: a table, or one for all."
 )
