@@ -9,6 +9,7 @@ from rl_core.exact.solution import Solution, evaluate, solve
 from rl_core.exact.turning_points import turning_points
 from rl_core.experiments.results import Comparison
 from rl_core.experiments.running import compare
+from rl_core.experiments.study import Study
 from rl_core.learners import LEARNERS
 from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
@@ -47,6 +48,7 @@ __all__ = [
     "Run",
     "Setting",
     "Solution",
+    "Study",
     "Update",
     "World",
     "best_fit_error",

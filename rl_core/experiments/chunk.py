@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights, in_groups
+from rl_core.experiments.averaging import over_all_trials
 from rl_core.experiments.batch import FEW, Batch, Score
 from rl_core.experiments.cost import updates_a_move
 from rl_core.runs import metrics
@@ -27,6 +30,11 @@ class Measurements:
     updates_a_move: float | None
 
 
+@lru_cache(maxsize=2)
+def _first_seen(world: World) -> World:
+    return world
+
+
 @dataclass(frozen=True)
 class Chunk:
     world: World
@@ -34,8 +42,13 @@ class Chunk:
     seeds: range
     samples: Sequence[int]
     initial: Floats | None = None
-    is_first: bool = True
-    """A learner's first chunk also measures its cost."""
+    counts_cost: bool = True
+    overall: bool = False
+    """Whether to give one figure for all the trials, in place of one for each sample."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A world travels without its solution, so a worker uses the one that it has solved."""
+        vars(self).update(state, world=_first_seen(state["world"]))
 
     def measure(self, report: Report = lambda share: None) -> Measurements:
         world, passive = self.world, self.spec.kind.passive
@@ -61,10 +74,11 @@ class Chunk:
         count, shape = len(self.samples), (len(self.seeds), len(self.samples))
         last = policies[-1:] if passive else policies[count - 1 :: count]
         endless = np.concatenate([metrics.never_ends(world, group) for group in in_groups(last)])
+        by_run = {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()}
         return Measurements(
-            {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()},
+            over_all_trials(by_run, self.samples) if self.overall else by_run,
             np.broadcast_to(endless, shape[:1]),
-            updates_a_move(world, self.spec, self.seeds[0]) if self.is_first else None,
+            updates_a_move(world, self.spec, self.seeds[0]) if self.counts_cost else None,
         )
 
     def _mean_since_last_sample(self, totals: Floats) -> Floats:

@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import zip_longest
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
+from rl_core.experiments.averaging import close_samples
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.results import Comparison, Result
+from rl_core.experiments.study import Study
+from rl_core.experiments.varying import Varied, combinations
 from rl_core.learning.ops import Ops
 from rl_core.runs.spec import AnyLearner, LearnerSpec, parse_learner
 from rl_core.worlds.world import World
@@ -33,7 +37,21 @@ def _most_runs_a_chunk(spec: LearnerSpec, trials: int) -> int:
     return min(max(20_000 // trials, 1), 50)
 
 
+def _shared_worlds(world: World, specs: Sequence[LearnerSpec]) -> list[World]:
+    """Each one's world. Those with the same settings get the same object, which is solved once."""
+    keys = [frozenset(spec.world_settings.items()) for spec in specs]
+    made = {key: spec.world_for(world) for key, spec in dict(zip(keys, specs, strict=True)).items()}
+    return [made[key] for key in keys]
+
+
+@cache
+def _tiny_world(actions: tuple[str, ...]) -> World:
+    return World(((".",) * 3,) * 3, actions=actions)
+
+
 class Experiment:
+    """An index is a combination's: of a learner and any varied settings."""
+
     def __init__(
         self,
         world: World,
@@ -42,26 +60,32 @@ class Experiment:
         trials: int,
         seed: int = 0,
         initial: Floats | None = None,
+        vary: Sequence[Varied] = (),
     ) -> None:
         if not (1 <= runs <= MAX_RUNS and 1 <= trials <= MAX_TRIALS and seed >= 0 and learners):
             raise InputError(
                 f"an experiment takes a learner or more, 1 to {MAX_RUNS:,} runs, "
                 f"1 to {MAX_TRIALS:,} trials, and a seed from 0"
             )
-        self.specs = [parse_learner(learner) for learner in learners]
+        self.learners = [parse_learner(learner) for learner in learners]
         self.names = [
             typed if isinstance(typed, str) else str(spec)
-            for typed, spec in zip(learners, self.specs, strict=True)
+            for typed, spec in zip(learners, self.learners, strict=True)
         ]
-        self.worlds = [spec.world_for(world) for spec in self.specs]
-        self.seeds, self.samples = range(seed, seed + runs), sample_trials(trials)
-        self.initial = initial
-        self._done: list[dict[range, Measurements]] = [{} for _ in learners]
+        self.combinations = combinations(world, self.learners, vary)
+        self.specs = [combination.spec for combination in self.combinations]
+        self.worlds = _shared_worlds(world, self.specs)
+        self.seeds, self.initial, self.vary = range(seed, seed + runs), initial, vary
+        self.samples = close_samples(trials) if vary else sample_trials(trials)
+        self._done: list[dict[range, Measurements]] = [{} for _ in self.specs]
+        self._results: dict[int, Result] = {}
         self._runs_done = 0
         self._under_way: dict[tuple[int, range], float] = {}
 
     def chunks(self, workers: int = 1, eager: bool = False) -> list[tuple[int, Chunk]]:
-        """Each with its learner's index, learners taking turns. `eager` puts small ones first."""
+        """Each with its index, combinations taking turns. `eager` puts small ones first."""
+        if self.vary:  # many combinations keep the workers busy as it is, and large batches pay
+            workers = math.ceil(workers / len(self.specs))
         shares = [
             [
                 (index, self._chunk(world, spec, seeds))
@@ -69,10 +93,14 @@ class Experiment:
             ]
             for index, (world, spec) in enumerate(zip(self.worlds, self.specs, strict=True))
         ]
+        # A worker keeps only its latest worlds, so the chunks of one world come together.
+        places = [id(world) for world in self.worlds]
+        shares.sort(key=lambda share: places.index(id(share[0][1].world)))
         return [task for turn in zip_longest(*shares) for task in turn if task]
 
     def add(self, index: int, chunk: Chunk, measurements: Measurements) -> None:
         self._done[index][chunk.seeds] = measurements
+        self._results.pop(index, None)
         self._runs_done += len(chunk.seeds)
         self._under_way.pop((index, chunk.seeds), None)
 
@@ -91,16 +119,26 @@ class Experiment:
 
     def comparison(self) -> Comparison:
         """Of the runs finished so far."""
-        results = []
-        for index, (name, parts) in enumerate(zip(self.names, self._done, strict=True)):
-            if order := sorted(parts, key=lambda seeds: seeds.start):
+        return Comparison(self.samples[-1:] if self.vary else self.samples, self._so_far())
+
+    def study(self) -> Study:
+        """The same, against the varied settings."""
+        learners = self.names, self.learners, self.combinations
+        return Study(self.samples[-1], self.vary, *learners, self.worlds, self._so_far())
+
+    def _so_far(self) -> list[Result]:
+        for index, parts in enumerate(self._done):
+            if parts and index not in self._results:
+                order = sorted(parts, key=lambda seeds: seeds.start)
                 seeds = [seed for part in order for seed in part]
-                results.append(Result(index, name, seeds, [parts[part] for part in order]))
-        return Comparison(self.samples, results)
+                name = str(self.specs[index]) if self.vary else self.names[index]
+                self._results[index] = Result(index, name, seeds, [parts[part] for part in order])
+        return [self._results[index] for index in sorted(self._results)]
 
     def _chunk(self, world: World, spec: LearnerSpec, seeds: range) -> Chunk:
         initial = self.initial if spec.kind.takes_initial else None
-        return Chunk(world, spec, seeds, self.samples, initial, seeds.start == self.seeds.start)
+        counts_cost = seeds.start == self.seeds.start and not self.vary
+        return Chunk(world, spec, seeds, self.samples, initial, counts_cost, bool(self.vary))
 
     def _chunk_size(self, world: World, spec: LearnerSpec, workers: int) -> int:
         if spec.plans:
@@ -108,7 +146,7 @@ class Experiment:
         numbers = 2 * world.model.n_states
         if spec.batches:
             # Measured on a tiny world, since building a learner may solve its world.
-            tiny, ops = World(((".",) * 3,) * 3, actions=world.actions), Ops(len(world.actions))
+            tiny, ops = _tiny_world(world.actions), Ops(len(world.actions))
             spec.build(tiny, ops, 0)
             numbers = world.model.n_states * (
                 16 + sum(map(np.size, ops.tables)) // tiny.model.n_states

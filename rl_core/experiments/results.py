@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,8 @@ from rl_core.experiments.curves import Curve, final_mean, final_median, share_te
 from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER, METRICS
 
 Record = dict[str, str | int | float | None]
-FIELDS = ("learner", "trial", "metric", "mean", "ci_low", "ci_high", "median", "finite")
+STATISTICS = ("mean", "ci_low", "ci_high", "median", "finite")
+FIELDS = ("learner", "trial", "metric", *STATISTICS)
 
 
 class Result:
@@ -34,7 +36,7 @@ class Result:
         """Its last figures."""
         figures = []
         for metric, curve in self.curves.items():
-            if metric in AVERAGED:
+            if metric in AVERAGED and "return" in self.curves:
                 continue  # they are not of the last trial alone
             if curve.infinite[-1]:
                 share = f"infinite in {share_text(curve.infinite[-1])} of runs"
@@ -69,7 +71,7 @@ class Comparison:
                 "learner": result.learner,
                 "trial": trial,
                 "metric": metric,
-                **{name: _number(getattr(curve, name)[sample]) for name in FIELDS[3:]},
+                **statistics_of(curve, sample),
             }
             for result in self.results
             for sample, trial in enumerate(self.trials)
@@ -77,16 +79,23 @@ class Comparison:
         ]
 
     def to_csv(self) -> str:
-        text = io.StringIO()
-        writer = csv.DictWriter(text, FIELDS, lineterminator="\n")
-        writer.writeheader()
-        for record in self.records():
-            # A spreadsheet would run a file name that starts like a formula.
-            if str(record["learner"]).startswith(("=", "+", "-", "@", "\t", "\r")):
-                record["learner"] = f"'{record['learner']}"
-            writer.writerow(record)
-        return text.getvalue()
+        return as_csv(FIELDS, self.records())
 
 
-def _number(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)
+def statistics_of(curve: Curve, sample: int) -> Record:
+    values = {name: float(getattr(curve, name)[sample]) for name in STATISTICS}
+    return {name: None if np.isnan(value) else value for name, value in values.items()}
+
+
+def as_csv(fields: Sequence[str], records: Iterable[Record]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in (fields, *([record[field] for field in fields] for record in records)):
+        writer.writerow(map(_as_cell, row))
+    return text.getvalue()
+
+
+def _as_cell(value: object) -> object:
+    """A spreadsheet would run a name that starts like a formula."""
+    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if is_formula else value

@@ -1,11 +1,19 @@
 """Regret, initial utilities, and experiments that vary a setting."""
 
+import csv
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import InputError, compare, load_world, solve, start, train
-from tests.helpers import world_of
+from rl_core import InputError, PassiveLearner, Setting, compare, load_world, solve, start, train
+from rl_core.exact import solution
+from rl_core.experiments.averaging import close_samples, over_all_trials
+from rl_core.experiments.experiment import Experiment
+from rl_core.experiments.varying import as_varied
+from tests.helpers import EXAMPLE, world_of
 
 SEVERAL_STARTS = world_of("S . . S +1", noise=0, step_reward=-0.1)
 
@@ -64,3 +72,104 @@ def test_every_run_starts_from_the_initial_number(learner, runs):
 def test_initial_utilities_that_cannot_be_used_are_refused(learner, initial, words):
     with pytest.raises(InputError, match=words):
         compare("4x3", ["td", learner], 2, 2, initial=initial)
+
+
+def by_a_plain_loop(world, learner, seed, trials):
+    run, best = start(world, learner, seed), solve(world).u[world.model.starts[0]]
+    each = []
+    for _ in range(trials):
+        reading = run.advance(1).read()
+        each.append((reading.rms_error, reading.policy_loss, run.last_return, run.last_length))
+    error, loss, earned, moves = np.mean(each, axis=0)
+    means = {"rms_error": error, "policy_loss": loss, "mean_return": earned, "mean_moves": moves}
+    return {**means, "regret": trials * (best - earned)}
+
+
+@pytest.mark.parametrize("runs", [3, 40], ids=["one by one", "batched"])
+def test_a_study_averages_each_run_over_every_trial(runs):
+    vary = {"noise": [0, 0.3], "alpha": ["1/n", 0.5]}
+    study = compare("book", ["q-learning"], runs, 33, vary=vary)
+    for metric in study.metrics:
+        for line, noise in zip(study.lines(metric), vary["noise"], strict=True):
+            for point, alpha in zip(line.points, vary["alpha"], strict=True):
+                world, learner = load_world("book", noise=noise), f"q-learning:alpha={alpha}"
+                assert point.values[2, 0] == approx(by_a_plain_loop(world, learner, 2, 33)[metric])
+    assert len(study.metrics) == 5
+
+
+def test_a_long_study_is_exact_for_returns_and_close_for_errors():
+    world = load_world("book")
+    study = compare(world, ["q-learning"], 1, 777, vary={"alpha": [0.1]})
+    for metric, expected in by_a_plain_loop(world, "q-learning:alpha=0.1", 0, 777).items():
+        nearly = approx(expected) if study.is_exact(metric) else approx(expected, abs=0.003)
+        assert study.lines(metric)[0].of("mean")[0] == nearly
+
+
+@pytest.mark.parametrize("trials", [1, 2, 100, 101, 12_345])
+def test_interpolation_is_exact_on_a_straight_line(trials):
+    samples = close_samples(trials)
+    overall = over_all_trials({"rms_error": np.array([samples], float)}, samples)
+    assert overall["rms_error"][0, 0] == approx((trials + 1) / 2)
+
+
+def test_td_in_the_long_walk_is_as_in_sutton_and_bartos_figure():
+    (line,) = compare("walk-19", ["td"], 1000, 10, vary={"alpha": [0.8]}).lines("rms_error")
+    assert line.of("mean")[0] == approx(0.346, abs=0.002)
+
+
+def test_a_learner_that_lacks_the_setting_is_run_once_and_is_level():
+    study = compare("4x3", ["dyna-q", "q-learning"], 4, 9, vary={"planning": (5, 0)})
+    dyna, q = study.lines("mean_moves")
+    assert (dyna.is_level, q.is_level, len(study.results)) == (False, True, 3)
+    assert list(q.of("mean")) == [dyna.of("mean")[0]] * 2 != list(dyna.of("mean"))
+    assert [r["planning"] for r in study.records() if r["metric"] == "regret"] == [0, 5, None]
+
+
+def test_a_study_does_not_depend_on_jobs():
+    arguments, vary = ("4x3", ["lms", "td", EXAMPLE], 60, 6), {"noise": "0,0.2", "alpha": [0.1, 1]}
+    expected = compare(*arguments, vary=vary).records()
+    assert compare(*arguments, jobs=2, vary=vary).records() == expected
+    with ThreadPoolExecutor(2) as executor:
+        assert compare(*arguments, jobs=50, executor=executor, vary=vary).records() == expected
+
+
+def test_each_world_is_solved_once_even_by_a_worker(monkeypatch):
+    solves, optimise = [], solution.optimise
+    vary = as_varied({"alpha": [0.1, 0.2, 0.3], "noise": [0.11, 0.12, 0.13]})
+    experiment = Experiment(load_world("4x3"), ["q-learning", "sarsa"], 2, 2, vary=vary)
+    monkeypatch.setattr(solution, "optimise", lambda *a: solves.append(a) or optimise(*a))
+    for _, chunk in experiment.chunks(2):
+        pickle.loads(pickle.dumps(chunk)).measure()
+    assert len(solves) == 3
+
+
+@pytest.mark.parametrize(
+    ("vary", "words"),
+    [
+        ({}, "no settings"),
+        ({"alpha": []}, "no values"),
+        ({"alpha": "0.1,,0.2"}, "a value is missing"),
+        ({"alpha": [0.5, "1/2"]}, "twice"),
+        ({"alpha": ["10/(9+n)", "10/(n+9)"]}, "twice"),
+        ({"step_reward": [1], "step-reward": [2]}, "step_reward is given twice"),
+        ({"alpah": [0.5]}, "did you mean 'alpha'"),
+        ({"planning": [1]}, "unknown setting 'planning'"),
+        ({"alpha": [0.5, 2]}, "alpha must be"),
+        ({"policy": ["random", "sideways"]}, "policy"),
+        ({"discount": [0.5]}, "td:discount=0.9 already sets discount"),
+        ({"noise": np.linspace(0, 1, 40), "step_reward": range(40)}, "1,600 combinations"),
+    ],
+)
+def test_what_cannot_be_varied_is_refused_before_anything_runs(vary, words):
+    with pytest.raises(InputError, match=words):
+        compare("4x3", ["td:discount=0.9"], 5, 5, vary=vary, progress=pytest.fail)
+
+
+def test_a_students_words_stay_text_in_csv_and_hide_no_field():
+    class Odd(PassiveLearner):
+        settings = (Setting("mean", "a", "A word", choices=("a", "=b")),)
+
+    study = compare("4x3", [Odd], 2, 2, vary={"mean": ["=b"], "step_reward": [-1]})
+    row = next(csv.DictReader(study.to_csv().splitlines()))
+    assert (row["setting_mean"], row["step_reward"]) == ("'=b", "-1")
+    assert float(row["mean"]) == study.lines("rms_error")[0].of("mean")[0]

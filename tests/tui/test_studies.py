@@ -1,14 +1,20 @@
 """Regret, initial utilities and varied settings, on the command line and in the app."""
 
+import csv
 import json
 from pathlib import Path
 
+import numpy as np
+import pytest
 from pytest import approx
 
-from rl_core import compare, train
+from rl_core import compare, load_world, train
+from rl_core.experiments.varying import parse_varied
 from tests.helpers import Session
 from tests.tui import test_cli
 from tui.draw.chart.series import value_text
+from tui.draw.chart.setting_axis import range_of, setting_axis
+from tui.export import study_figure
 
 gridlab = test_cli.gridlab
 
@@ -64,3 +70,95 @@ def test_a_learner_that_takes_no_initial_utilities_says_so(gridlab):
     words = "4x3 --learner td --learner adp --trials 4 --initial 1"
     assert "adp takes no initial utilities" in gridlab(f"compare {words}", status=2)
     assert "ADP takes no initial utilities" in opened(f"{words} --experiment 2").screen
+
+
+WALK = "walk-19 --learner td --vary noise=0,0.2 --vary alpha=0.1,0.2,0.4,0.8 --trials 10"
+
+
+def walk_study(runs):
+    return compare("walk-19", ["td"], runs, 10, vary={"noise": "0,0.2", "alpha": "0.1,0.2,0.4,0.8"})
+
+
+def test_the_table_has_a_row_for_each_curve_and_the_last_setting_across(gridlab):
+    heading, _, _, title, head, *rows = gridlab(f"compare {WALK} --runs 30").splitlines()
+    assert "noise" not in heading and "discount 1" in heading
+    assert title.startswith("Mean RMS error, averaged over trials 1 to 10")
+    assert head.split() == ["learner", "noise", "alpha", "0.1", "0.2", "0.4", "0.8"]
+    for row, line in zip(rows, walk_study(30).lines("rms_error"), strict=False):
+        assert row.split()[1] == line.settings["noise"]
+        assert row.split()[2::3] == [f"{mean:.3f}" for mean in line.of("mean")]
+    assert "alpha 0.8 is" in rows[-1]
+
+
+def test_json_and_csv_carry_the_varied_settings(gridlab):
+    records = json.loads(gridlab(f"compare {WALK} --runs 5 --json"))
+    rows = list(csv.DictReader(gridlab(f"compare {WALK} --runs 5 --csv").splitlines()))
+    assert records == walk_study(5).records()
+    assert rows == [{key: str(value) for key, value in record.items()} for record in records]
+    assert list(records[0].values())[:5] == ["td", 0, 0.1, 10, "rms_error"]
+
+
+def test_the_table_admits_to_luck_interpolation_and_infinite_runs(gridlab):
+    command = "compare 4x3 --learner q-learning --vary alpha=0.5,0.51 --runs 4"
+    assert "may be luck" in gridlab(f"{command} --trials 5 --metric return")
+    assert "interpolated" not in gridlab(f"{command} --trials 150 --metric regret")
+    table = gridlab(f"{command} --trials 150 --noise 0 --metric policy_loss")
+    assert "interpolated" in table and "Median policy loss" in table and "+inf (100%)" in table
+
+
+def test_returns_in_different_worlds_are_not_ranked(gridlab):
+    command = "compare 4x3 --learner sarsa --vary step_reward=-1,-0.1 --runs 20 --metric return"
+    assert "Of these" not in gridlab(command)
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--vary alpha", "should be like alpha=0.1,0.2,0.4"),
+        ("--vary alpha=", "no values"),
+        ("--vary alpha=0.1 --vary alpha=0.2", "alpha is given twice"),
+        (
+            "--vary noise=0,.1,.2,.3,1 --vary step_reward=1,2,3,4,5,6 --vary alpha=1 --plot f.png",
+            "30 curves",
+        ),
+    ],
+)
+def test_bad_flags_are_refused(gridlab, flags, words):
+    assert words in gridlab(f"compare 4x3 --learner td {flags}", status=2)
+
+
+@pytest.mark.parametrize(
+    ("values", "is_log", "places"),
+    [
+        ("8,1,2", True, [0, 1 / 3, 1]),
+        ("0,0.001,0.01,0.1", True, [0, 1 / 3, 2 / 3, 1]),
+        ("0,5,50", False, [0, 0.1, 1]),
+        ("1,2,3,4,5", False, [0, 0.25, 0.5, 0.75, 1]),
+        ("-1,-0.1,0", False, [0, 0.9, 1]),
+        ("1/n,0.5,0.1", False, [0, 0.5, 1]),
+        ("3", False, [0.5]),
+    ],
+)
+def test_values_that_grow_by_factors_get_a_log_axis(values, is_log, places):
+    axis = setting_axis(parse_varied(f"k={values}"))
+    assert ("log" in axis.title, axis.places) == (is_log, approx(places))
+
+
+def test_only_errors_that_diverge_run_off_the_axis():
+    values = [np.array([0.3, 0.4, 0.5, 1e30, np.inf])]
+    assert range_of(values, ("rms_error", "mean")) == (0.3, 1)
+    assert range_of(values, ("mean_moves", "mean")) == (0.3, 1e30)
+    assert range_of([np.array([1e-12, 1e-12, 0.4])], ("rms_error", "mean"))[1] == 0.4
+
+
+def test_the_figure_has_a_labelled_curve_for_each_value_of_the_first_setting(gridlab):
+    pytest.importorskip("matplotlib")
+    study = walk_study(5)
+    (axes,) = study_figure.draw(study, load_world("walk-19"), "5 runs").axes
+    assert axes.get_xlabel() == "alpha (log scale)"
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["0.1", "0.2", "0.4", "0.8"]
+    assert {"noise 0", "noise 0.2"} <= {" ".join(text.get_text().split()) for text in axes.texts}
+    for drawn, line in zip(axes.lines, study.lines("rms_error"), strict=True):
+        assert drawn.get_ydata() == approx(line.of("mean"))
+    gridlab("compare 4x3 --learner sarsa --vary explore=greedy,random --runs 1 --plot f.svg")
+    assert "greedy" in Path("f.svg").read_text()

@@ -163,6 +163,7 @@ def train(**options: Any) -> None:
     metavar="N",
     help="In each run; default 100.",
 )
+@shared.vary_option
 @shared.initial_option
 @shared.seed_option
 @click.option(
@@ -184,7 +185,7 @@ def train(**options: Any) -> None:
     "metrics",
     type=click.Choice(METRIC_NAMES),
     multiple=True,
-    help="Plot only this; may be repeated.",
+    help="Plot only this, and with --vary print only this; may be repeated.",
 )
 @shared.ascii_option
 def compare(**options: Any) -> None:

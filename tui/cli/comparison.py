@@ -1,23 +1,32 @@
 """What `compare` prints."""
 
+import math
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import rl_core
-from rl_core.errors import printable
+from rl_core import Comparison, Study, World
 from rl_core.experiments.curves import final_mean, final_median, share_text
+from rl_core.experiments.varying import Varied, check_lines, parse_varied
 from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
+from rl_core.runs.spec import parse_learner
 from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
+from tui.cli.study_table import print_tables
 from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
+from tui.draw.study_words import world_heading
 from tui.flags.shared import chosen_world
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 DEFAULT_MAX_JOBS = 4
 WORTH_SHARING = 5000
@@ -27,45 +36,77 @@ WORTH_SHARING = 5000
 def compare(options: dict[str, Any]) -> None:
     world, printer = chosen_world(options), Printer(options)
     runs, trials, seed, plot = (options[key] for key in ("runs", "trials", "seed", "plot"))
+    vary = [parse_varied(text) for text in options["vary"]]
     if plot:
-        from tui.export import figure  # it brings in the app's drawing, which takes a while
-
-        figure.check(plot)
-    source = options["initial"]
-    initial = None if source is None else rl_core.load_utilities(source, world)
-    cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if runs * trials >= WORTH_SHARING else 1
-    with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
-        comparison = rl_core.compare(
-            world,
-            options["learners"],
-            runs,
-            trials,
-            seed,
-            options["jobs"] or cores,
-            progress=progress.report,
-            initial=initial,
-        )
+        _check_plot(options, vary)
+    found = _run(world, vary, options)
 
     extent = (
         f"{counted(runs, 'run')} of {counted(trials, 'trial')}, seeds {seed} to {seed + runs - 1}"
     )
-    extent += "" if source is None else f", initial {printable(source)}"
+    extent += "" if options["initial"] is None else f", initial {options['initial']}"
+    heading = world_heading(world, found) if isinstance(found, Study) else world.heading
     if options["as_json"]:
-        print_json(comparison.records())
+        print_json(found.records())
     elif options["as_csv"]:
-        click.echo(comparison.to_csv(), nl=False)
+        click.echo(found.to_csv(), nl=False)
+    elif isinstance(found, Study):
+        printer.say(heading, bold=True)
+        printer.say(f"{extent}, at each setting. ± is a mean's 95% interval.")
+        print_tables(printer, found, options["metrics"])
     else:
-        printer.say(world.heading, bold=True)
+        printer.say(heading, bold=True)
         printer.say(f"{extent}. At the last trial; ± is a mean's 95% interval:")
-        _print_table(printer, comparison)
+        _print_table(printer, found)
     if options["as_json"] or options["as_csv"]:
-        click.echo(printer.text(f"{world.heading}; {extent}"), err=True)
+        click.echo(printer.text(f"{heading}; {extent}"), err=True)
     if plot:
-        with redirect_stdout(sys.stderr):  # it loads a student's file, which may print
-            figure.save(comparison, world, extent, plot, options["metrics"])
+        _plot(found, world, extent, options)
 
 
-def _print_table(printer: Printer, comparison: rl_core.Comparison) -> None:
+def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Comparison | Study:
+    runs, trials, source = options["runs"], options["trials"], options["initial"]
+    initial = None if source is None else rl_core.load_utilities(source, world)
+    work = runs * trials * math.prod(len(each.texts) for each in vary)
+    cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if work >= WORTH_SHARING else 1
+    with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
+        run = partial(
+            rl_core.compare,
+            world,
+            options["learners"],
+            runs,
+            trials,
+            options["seed"],
+            options["jobs"] or cores,
+            progress=progress.report,
+            initial=initial,
+        )
+        return run(vary=vary) if vary else run()
+
+
+def _check_plot(options: dict[str, Any], vary: list[Varied]) -> None:
+    from tui.export import figure  # it brings in the app's drawing, which takes a while
+    from tui.export.figure_labels import MOST_CURVES
+
+    figure.check(options["plot"])
+    if vary:
+        with redirect_stdout(sys.stderr):  # a student's file may print
+            check_lines([parse_learner(name) for name in options["learners"]], vary, MOST_CURVES)
+
+
+def _plot(found: Comparison | Study, world: World, extent: str, options: dict[str, Any]) -> None:
+    from tui.export import figure, study_figure
+
+    def drawing() -> "Figure":
+        if isinstance(found, Study):
+            return study_figure.draw(found, world, extent, options["metrics"])
+        return figure.draw(found, world, extent, options["metrics"])
+
+    with redirect_stdout(sys.stderr):  # it loads a student's file, which may print
+        figure.save(drawing, options["plot"])
+
+
+def _print_table(printer: Printer, comparison: Comparison) -> None:
     results = comparison.results
     columns = {"learner": [result.learner for result in results]}
     never_ends = {"never ends": [share_text(result.never_ends) for result in results]}

@@ -17,6 +17,11 @@ _RULES = [name for name in WORLD_SETTINGS if name != "policy"]
 REGRET_IN_WORDS = "the return lost against the optimum, over all trials"
 
 
+def usual_metrics(results: Iterable[Result]) -> tuple[str, ...]:
+    is_active = any("policy_loss" in result.curves for result in results)
+    return ("rms_error", "policy_loss", "mean_return") if is_active else ("rms_error",)
+
+
 def lacking(metric: str, specs: Iterable[LearnerSpec]) -> str:
     """Why none of these learners has this metric."""
     if metric == "regret" and not all(spec.kind.passive or spec.plans for spec in specs):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from textwrap import fill
@@ -16,7 +16,7 @@ from rl_core import Comparison, InputError, World
 from rl_core.errors import printable
 from rl_core.experiments.curves import Curve
 from rl_core.runs.metrics import AVERAGED, METRICS
-from rl_core.runs.spec import parse_learner
+from rl_core.runs.spec import LearnerSpec, parse_learner
 from tui.draw import statistics
 from tui.draw.chart.axes import clipped_side, value_range
 from tui.draw.chart.heading import better_way, capitalised
@@ -43,13 +43,11 @@ def check(path: Path) -> None:
         raise InputError("--plot needs matplotlib: install gridlab with its plot extra, '.[plot]'")
 
 
-def save(
-    comparison: Comparison, world: World, extent: str, path: Path, wanted: Sequence[str] = ()
-) -> None:
+def save(drawing: Callable[[], Figure], path: Path) -> None:
     from matplotlib import rc_context
 
     with rc_context({"font.size": 14, "text.parse_math": False}):
-        figure = draw(comparison, world, extent, wanted)
+        figure = drawing()
         try:
             figure.savefig(path)
         except OSError as error:
@@ -57,19 +55,14 @@ def save(
 
 
 def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str] = ()) -> Figure:
-    from matplotlib.figure import Figure
-
     subjects = _subjects(comparison, wanted)
-    rows = math.ceil(len(subjects) / 3)
-    columns = math.ceil(len(subjects) / rows)
     specs = tuple(parse_learner(result.learner) for result in comparison.results)
-    names = [printable(label_of(spec, Scenario("", world, world, specs))) for spec in specs]
+    names = learner_labels(specs, world)
     if len(specs) > 1 and len({spec.name for spec in specs}) == 1:  # their labels leave this out
         extent = f"{printable(specs[0].title)}, {extent}"
 
-    height = max(7.2, rows * max(3.6, 1.8 + 0.25 * len(specs)))  # in inches, with every label
-    figure = Figure(figsize=(12.8, height), dpi=150, layout="constrained")
-    _draw_title(figure, world, extent, subjects, comparison.trials)
+    figure, rows, columns = blank(len(subjects), len(specs))
+    draw_title(figure, world.heading, [extent, *_how_to_read(subjects, comparison.trials)])
     tags = labels.wrapped(names, rows, columns)
     if not tags:
         names = tags = labels.number_in_a_legend(figure, names)
@@ -83,19 +76,30 @@ def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str
             ahead = [names[index] for index in statistics.leaders(curves, metric, statistic)]
             runner_up = f", then {ahead[1]}" if ahead[1:] and columns == 1 else ""
             notes += [f"{ahead[0]} is ahead{runner_up}"] if ahead else []
-        _draw_heading(axes, statistics.statistic_title(statistic, metric), notes, columns)
+        draw_heading(axes, statistics.statistic_title(statistic, metric), notes, columns)
         values = {index: value_text(y, statistic == "infinite") for index, y in last.items()}
         ends.append(labels.label_ends(axes, last, tags, values))
-    figure.draw_without_rendering()  # only now is it known how tall a label is
-    for axes, texts in zip(figure.axes, ends, strict=True):
-        labels.move_apart(axes, texts)
+    labels.settle(figure, ends)
     return figure
+
+
+def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
+    return [printable(label_of(spec, Scenario("", world, world, tuple(specs)))) for spec in specs]
+
+
+def blank(panels: int, curves: int) -> tuple[Figure, int, int]:
+    """With its rows and columns of panels."""
+    from matplotlib.figure import Figure
+
+    rows = math.ceil(panels / 3)
+    height = max(7.2, rows * max(3.6, 1.8 + 0.25 * curves))  # in inches, with every label
+    figure = Figure(figsize=(12.8, height), dpi=150, layout="constrained")
+    return figure, rows, math.ceil(panels / rows)
 
 
 def _subjects(comparison: Comparison, wanted: Sequence[str]) -> list[Subject]:
     results = comparison.results
-    active = any("policy_loss" in result.curves for result in results)
-    wanted = wanted or (("rms_error", "policy_loss", "mean_return") if active else ("rms_error",))
+    wanted = wanted or statistics.usual_metrics(results)
     subjects = []
     for metric in dict.fromkeys(wanted):
         curves = [result.curves[metric] for result in results if metric in result.curves]
@@ -111,26 +115,33 @@ def _subjects(comparison: Comparison, wanted: Sequence[str]) -> list[Subject]:
     return subjects
 
 
-def _draw_title(
-    figure: Figure, world: World, extent: str, subjects: list[Subject], trials: Sequence[int]
-) -> None:
-    notes = [extent]
+def _how_to_read(subjects: list[Subject], trials: Sequence[int]) -> list[str]:
+    notes = []
     if any(statistic == "mean" for _, statistic in subjects):
         notes.append("shaded: 95% interval of the mean")
     if averaged := [METRICS[metric] for metric, _ in subjects if metric in AVERAGED]:
         notes.append(f"{' and '.join(averaged)}: {statistics.averaged_over(trials)}")
     if any(metric == "regret" for metric, _ in subjects):
         notes.append(f"regret: {statistics.REGRET_IN_WORDS}")
-    lines = (fill(line, 135) for line in (world.heading, "; ".join(notes)))
+    return notes
+
+
+def draw_title(figure: Figure, heading: str, notes: list[str]) -> None:
+    lines = (fill(printable(line), 135) for line in (heading, "; ".join(notes)))
     figure.suptitle("\n".join(lines), fontsize=12)
 
 
-def _draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None:
+def draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None:
     """Three abreast, each note has a line, so that the titles stand level."""
     text = "\n".join([*notes, ""][:2]) if columns > 2 else " · ".join(notes)
     pad = 42 if columns > 2 else 26
     axes.set_title(capitalised(title), loc="left", weight="bold", size=14, pad=pad)
     axes.annotate(text, (0, 1), (0, 8), "axes fraction", "offset points", color="#444", size=12)
+
+
+def draw_frame(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.3)
 
 
 def _draw_curves(
@@ -156,6 +167,5 @@ def _draw_curves(
     size = high - low or abs(high) or 1
     low, high = min(max(least, low - size / 2), low), min(most, high + size / 2)
     axes.set(xlabel="trials", xlim=(0, x[-1]), ylim=(low - size / 25, high + size / 15))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.3)
+    draw_frame(axes)
     return {index: float(y[-1]) for index, (_, y) in points.items()}

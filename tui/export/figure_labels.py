@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("-", "--", "-.", ":")
+MOST_CURVES = len(COLOURS) * len(DASHES)
 LETTERS, LINES = 36, 18
 """What the labels of all the panels may take, across and down."""
 STEPS = 1000
@@ -27,14 +28,14 @@ def look_of(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "ls": DASHES[index % len(DASHES)], "lw": 2.5}
 
 
-def wrapped(names: list[str], rows: int, columns: int) -> list[str]:
+def wrapped(names: list[str], rows: int, columns: int, with_values: bool = True) -> list[str]:
     """The names as they go at the curves' ends, or none if they would crowd out the curves."""
     room, tags = LETTERS // columns, []
     for name in names:
         glued = " ".join(word.replace(" ", "\N{NO-BREAK SPACE}") for word in words_of(name))
         tags.append(fill(glued, room, break_long_words=False, break_on_hyphens=False))
     lines = [line for tag in tags for line in tag.splitlines()]
-    fits = max(map(len, lines)) <= room and len(lines) + len(tags) <= LINES // rows
+    fits = max(map(len, lines)) <= room and len(lines) + len(tags) * with_values <= LINES // rows
     return tags if fits and max(map(len, names)) <= 2 * room else []
 
 
@@ -57,12 +58,12 @@ def number_in_a_legend(figure: Figure, names: list[str]) -> list[str]:
 def label_ends(
     axes: Axes, last: dict[int, float], tags: list[str], values: dict[int, str]
 ) -> list[Annotation]:
-    """Each curve's tag and value, from the lowest curve to the highest."""
+    """Each curve's tag and any value, from the lowest curve to the highest."""
     low, high = axes.get_ylim()
     gap = "   " if max(map(len, tags)) <= 5 else "\n"
     return [
         axes.annotate(
-            f"{tags[index]}{gap}{values[index]}",
+            f"{tags[index]}{gap}{values[index]}" if values else tags[index],
             (1.02, min(max((y - low) / (high - low), 0), 1)),
             xycoords="axes fraction",
             annotation_clip=False,
@@ -75,7 +76,14 @@ def label_ends(
     ]
 
 
-def move_apart(axes: Axes, labels: list[Annotation]) -> None:
+def settle(figure: Figure, ends: list[list[Annotation]]) -> None:
+    """Moves each panel's labels apart."""
+    figure.draw_without_rendering()  # only now is it known how tall a label is
+    for axes, labels in zip(figure.axes, ends, strict=True):
+        _move_apart(axes, labels)
+
+
+def _move_apart(axes: Axes, labels: list[Annotation]) -> None:
     pixels = [label.get_window_extent().height + 6 for label in labels]
     heights = [math.ceil(STEPS * height / axes.bbox.height) for height in pixels]
     wanted = [STEPS * label.xy[1] - h / 2 for label, h in zip(labels, heights, strict=True)]

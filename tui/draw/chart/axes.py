@@ -121,9 +121,9 @@ def fitted_axis(curves: Sequence[Points], span: float, rows: int, clip: str = ""
         above = [p for p in curves if settled(p, span).max(initial=0) > NEARLY_ZERO * high]
         floor = value_range(above, span)[0] if len(above) > 1 and span > FEWEST_TRIALS else 0
         is_worth_it = floor > high / 4 and (floor == low or rows < ROWS_TO_SPARE)
-        levels = _levels(floor if is_worth_it else 0, high)
+        levels = round_levels(floor if is_worth_it else 0, high)
         return Axis(levels, broken=low < levels[0])
-    return Axis(_levels(low if clip == "bottom" else min(low, 0), high))
+    return Axis(round_levels(low if clip == "bottom" else min(low, 0), high))
 
 
 def log_axis(curves: Sequence[Points]) -> Axis:
@@ -141,13 +141,17 @@ def log_axis(curves: Sequence[Points]) -> Axis:
     return Axis([low, *between, high], log=True, broken=bool(values.min() < low))
 
 
-def _levels(low: float, high: float) -> list[float]:
+def widened(low: float, high: float) -> tuple[float, float]:
+    """Spread over the whole axis, a tiny difference would look like a great one."""
+    margin = max(0.1 * max(abs(low), abs(high)) - (high - low), 0) / 2
+    return low - margin, high + margin
+
+
+def round_levels(low: float, high: float) -> list[float]:
     """Evenly spaced round numbers that take in both."""
     if max(abs(low), abs(high)) < 1e-9:
         low, high = 0, 1
-    # Spread over the whole axis, a tiny difference would look like a great one.
-    margin = max(0.1 * max(abs(low), abs(high)) - (high - low), 0) / 2
-    low, high = low - margin, high + margin
+    low, high = widened(low, high)
     step = round_down((high - low) / 3)
     first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
     return [n * step for n in range(first, last + 1)]
