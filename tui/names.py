@@ -12,6 +12,7 @@ METRIC_NAMES = (
 CHARTS = (*METRIC_NAMES[:3], "regret", "cells")
 MAX_PANELS = 4
 MAX_PINS = 4
+MAX_CURVES = 16
 SOLVED_AT_ONCE = 400
 """In a world with more cells than this, a solve on every key would be felt."""
 TOURS = {

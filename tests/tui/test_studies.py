@@ -2,19 +2,24 @@
 
 import csv
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import compare, load_world, train
-from rl_core.experiments.varying import parse_varied
+from rl_core import LEARNERS, InputError, compare, load_world, train
+from rl_core.experiments.varying import as_varied, combinations, parse_varied
+from rl_core.runs.spec import parse_learner
+from rl_core.worlds.world import WORLD_SETTINGS
 from tests.helpers import Session
 from tests.tui import test_cli
+from tui.draw.abilities import Abilities
 from tui.draw.chart.series import value_text
 from tui.draw.chart.setting_axis import range_of, setting_axis
 from tui.export import study_figure
+from tui.state.suggestions import suggested_values
 
 gridlab = test_cli.gridlab
 
@@ -162,3 +167,83 @@ def test_the_figure_has_a_labelled_curve_for_each_value_of_the_first_setting(gri
         assert drawn.get_ydata() == approx(line.of("mean"))
     gridlab("compare 4x3 --learner sarsa --vary explore=greedy,random --runs 1 --plot f.svg")
     assert "greedy" in Path("f.svg").read_text()
+
+
+def on_row(session, name):
+    session.press("s")
+    while session.lab.layers[-1].row.setting.name != name:
+        session.press("down")
+    return session
+
+
+def test_x_in_the_settings_varies_that_setting_and_y_reproduces_the_screen():
+    session = on_row(opened("walk-19 --learner td:alpha=0.3 --trials 10"), "alpha").press("x")
+    assert "vary alpha" in session.screen and "0.05,0.1,0.2,0.4,0.8" in session.screen
+    screen = session.press("enter").screen
+    study = compare("walk-19", ["td"], 100, 10, vary={"alpha": "0.05,0.1,0.2,0.4,0.8"})
+    numbers = " ".join(map(value_text, study.lines("rms_error")[0].of("mean")))
+    assert f"TD {numbers}" in " ".join(screen.split())
+    assert "averaged over trials 1 to 10" in screen and "alpha 0.8 is ahead" in screen
+    _, *words = shlex.split(session.press("y").lab.parting_words)
+    assert Session(*words).screen == screen
+    assert Path(session.press("escape s").lab.notice.split()[1]).read_text() == study.to_csv()
+
+
+def test_the_palette_varies_a_worlds_setting_which_then_leaves_the_status():
+    session = on_row(opened("--learner sarsa --trials 3", size=(120, 36)), "noise")
+    assert "noise 0.2" in session.screen.splitlines()[0]
+    session.press(":").type("vary").press("enter").type("0.2,0.4").press("enter")
+    assert "by noise" in session.screen and "noise" not in session.screen.splitlines()[0]
+    assert "SARSA: mean regret" in session.press("g g g").screen
+    assert "Hidden with the truth" in session.press("o").screen and "0.4" not in session.screen
+
+
+def test_refused_values_stay_open_to_be_mended():
+    session = on_row(opened("--learner td --trials 3"), "alpha").press("x").type("1,7")
+    assert "alpha must be" in session.press("enter").screen
+    assert not session.lab.scenario.experiment
+    assert "by alpha" in session.press("backspace").type(".5").press("enter").screen
+
+
+def test_b_opens_the_best_setting_and_x_comes_back_but_only_from_there():
+    session = opened("walk-19 --learner td --trials 10 --experiment 9 --vary alpha=0.1,0.8,0.4")
+    screen, live = session.screen, session.lab.experiment
+    assert str(session.press("b").lab.scenario.learner) == "td:alpha=0.8"
+    assert "--vary" not in session.press("y").lab.parting_words
+    assert session.press("escape x").screen == screen and session.lab.experiment is live
+    assert str(session.press("w").lab.scenario.learner) == "td:alpha=0.1"
+    assert "over 1,000 runs" in session.press("x x x").screen
+
+
+@pytest.mark.parametrize("abilities", [Abilities(), Abilities(0, ascii=True)], ids=str)
+def test_more_curves_than_colours_are_told_apart_at_any_size(abilities):
+    flags = "--vary noise=0,0.1,0.2,0.3,0.4,0.5 --vary alpha=1/n,0.5"
+    session = opened(f"--learner td --trials 3 --experiment 2 {flags}", abilities=abilities)
+    for session.size in (60, 18), (80, 24), (120, 36):
+        for letter, noise in zip("ABCDEF", (0, 0.1, 0.2, 0.3, 0.4, 0.5), strict=True):
+            assert f"{letter}: noise {noise}" in session.screen
+        assert "1/n" in session.screen
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--vary alpha=0.1,0.2", "needs --experiment"),
+        ("--experiment 2 --vary planning=1,2", "unknown setting"),
+        (
+            "--experiment 2 --vary noise=0,.1,.2 --vary step_reward=1,2,3,4,5,6 --vary alpha=1",
+            "18 curves",
+        ),
+    ],
+)
+def test_the_apps_flags_are_checked_before_it_opens(flags, words):
+    with pytest.raises(InputError, match=words):
+        opened(f"--learner td {flags}")
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_every_setting_has_suggestions_that_can_be_run(name):
+    spec, world = parse_learner(name), load_world("4x3")
+    for setting in (*WORLD_SETTINGS.values(), *spec.kind.settings):
+        vary = as_varied({setting.name: suggested_values(setting, setting.default_text())})
+        assert len(combinations(world, [spec], vary)) >= 2

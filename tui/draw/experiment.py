@@ -51,7 +51,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     ahead = [series[i] for i in statistics.leaders(curves, metric, statistic)] if is_fair else []
     lines = heading(canvas, box, [(title, theme.text.strong())], [], leaders=ahead)
     if live.running:
-        canvas.line(box.inset(left=len(title) + 1), 0, _progress(canvas, live), "right")
+        canvas.line(box.inset(left=len(title) + 1), 0, progress_bar(canvas, live), "right")
     if series:
         notes = [better_way(metric), *["log scale"] * log]
         notes += [statistics.averaged_over(live.comparison.trials)] * (metric in AVERAGED)
@@ -86,7 +86,7 @@ def _how_to_read(canvas: Canvas, notes: list[str], focused: Series | None, width
     return [(next((t for t in texts if canvas.measure(t) <= width), texts[-1]), canvas.theme.dim)]
 
 
-def _progress(canvas: Canvas, live: LiveExperiment) -> list[Span]:
+def progress_bar(canvas: Canvas, live: LiveExperiment) -> list[Span]:
     theme, done = canvas.theme, round(live.progress * 10)
     return [
         ("━" * done, theme.accent),

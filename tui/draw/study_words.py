@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rl_core.arrays import Floats
+from rl_core.errors import printable
 from rl_core.experiments.averaging import EVERY_TRIAL_UNTIL
 from rl_core.experiments.study import Line, Study
 from rl_core.experiments.varying import value_of
 from rl_core.runs.metrics import HIGHER_IS_BETTER
+from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.draw import statistics
+from tui.draw.panel import label_of
+from tui.state.scenario import Scenario
 
 INTERPOLATED = f"past trial {EVERY_TRIAL_UNTIL}, errors and losses are sampled and interpolated"
 
@@ -19,6 +23,17 @@ def value_label(text: str) -> str:
     """As it was typed, unless that is a number with a long tail."""
     value = value_of(text)
     return f"{value:.6g}" if isinstance(value, float) and len(text) > 8 else text
+
+
+def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
+    return [printable(label_of(spec, Scenario("", world, world, tuple(specs)))) for spec in specs]
+
+
+def shared_name(study: Study, labels: Sequence[str]) -> str:
+    """If all the curves are of one kind of learner, their own names may leave it out."""
+    if len({spec.name for spec in study.specs}) > 1:
+        return ""
+    return labels[0] if len(labels) == 1 else study.specs[0].title
 
 
 def _name(learner: int, settings: Mapping[str, str], labels: Sequence[str]) -> str:

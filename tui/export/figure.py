@@ -16,14 +16,13 @@ from rl_core import Comparison, InputError, World
 from rl_core.errors import printable
 from rl_core.experiments.curves import Curve
 from rl_core.runs.metrics import AVERAGED, METRICS
-from rl_core.runs.spec import LearnerSpec, parse_learner
+from rl_core.runs.spec import parse_learner
 from tui.draw import statistics
 from tui.draw.chart.axes import clipped_side, value_range
 from tui.draw.chart.heading import better_way, capitalised
 from tui.draw.chart.series import value_text
-from tui.draw.panel import label_of
+from tui.draw.study_words import learner_labels
 from tui.export import figure_labels as labels
-from tui.state.scenario import Scenario
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,10 +80,6 @@ def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str
         ends.append(labels.label_ends(axes, last, tags, values))
     labels.settle(figure, ends)
     return figure
-
-
-def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
-    return [printable(label_of(spec, Scenario("", world, world, tuple(specs)))) for spec in specs]
 
 
 def blank(panels: int, curves: int) -> tuple[Figure, int, int]:

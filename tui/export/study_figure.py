@@ -25,10 +25,10 @@ TICK_LETTERS = 90
 
 def draw(study: Study, world: World, extent: str, wanted: Sequence[str] = ()) -> Figure:
     subjects = _subjects(study, wanted)
-    learners = common.learner_labels(study.specs, world)
+    learners = study_words.learner_labels(study.specs, world)
     names = [study_words.line_name(line, learners) for line in study.lines(subjects[0][0])]
-    if len({spec.name for spec in study.specs}) == 1:  # its curves' labels may leave this out
-        extent = f"{learners[0] if len(learners) == 1 else study.specs[0].title}, {extent}"
+    if whose := study_words.shared_name(study, learners):
+        extent = f"{whose}, {extent}"
 
     figure, rows, columns = common.blank(len(subjects), len(names))
     notes = [extent]

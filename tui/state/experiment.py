@@ -3,9 +3,14 @@
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.results import Result
+from rl_core.experiments.study import Study
+from rl_core.experiments.varying import check_lines
+from tui.names import MAX_CURVES
 from tui.state.scenario import Scenario
 
 DEFAULT_RUNS, DEFAULT_TRIALS = 1000, 100
+STUDY_RUNS = 100
+"""Of each value of a varied setting."""
 
 
 def trials_of(scenario: Scenario) -> int:
@@ -20,7 +25,20 @@ def _identity(scenario: Scenario) -> tuple[object, ...]:
         trials_of(scenario),
         scenario.seed,
         scenario.initial,
+        scenario.vary,
     )
+
+
+def experiment_of(scenario: Scenario) -> Experiment:
+    """It has not begun. Varied settings take the place of the learners' own."""
+    learners, vary = scenario.learners, scenario.vary
+    if vary:
+        keys = [each.key for each in vary]
+        learners = tuple(dict.fromkeys(spec.without(*keys) for spec in learners))
+        check_lines(learners, vary, MAX_CURVES)
+    initial = scenario.initial.table if scenario.initial else None
+    runs, trials = scenario.experiment, trials_of(scenario)
+    return Experiment(scenario.world, learners, runs, trials, scenario.seed, initial, vary)
 
 
 def chart_of(scenario: Scenario) -> str:
@@ -40,12 +58,11 @@ class LiveExperiment:
     def __init__(self, scenario: Scenario, jobs: int) -> None:
         from rl_core.experiments.workers import Workers  # multiprocessing is slow to import
 
-        self._identity = _identity(scenario)
+        self.scenario = scenario
+        self.opened: Scenario | None = None
+        """The run of a varied setting that was opened from here, until the way back is taken."""
         self.runs, self.trials = scenario.experiment, trials_of(scenario)
-        initial = scenario.initial.table if scenario.initial else None
-        self._experiment = Experiment(
-            scenario.world, scenario.learners, self.runs, self.trials, scenario.seed, initial
-        )
+        self._experiment = experiment_of(scenario)
         self.seeds, self.worlds = self._experiment.seeds, self._experiment.worlds
         self.comparison, self.error = self._experiment.comparison(), ""
         chunks = self._experiment.chunks(jobs, eager=True)
@@ -66,12 +83,19 @@ class LiveExperiment:
     def progress(self) -> float:
         return self._experiment.progress
 
+    @property
+    def study(self) -> Study:
+        return self._experiment.study()
+
     def result(self, index: int) -> Result | None:
         """Of the learner in this panel, once any of its runs has finished."""
         return next((result for result in self.comparison.results if result.index == index), None)
 
     def is_of(self, scenario: Scenario) -> bool:
-        return self._identity == _identity(scenario)
+        return _identity(self.scenario) == _identity(scenario)
+
+    def has_opened(self, scenario: Scenario) -> bool:
+        return self.opened is not None and _identity(self.opened) == _identity(scenario)
 
     def collect(self) -> None:
         done = [future for future in self._pending if future.done()]

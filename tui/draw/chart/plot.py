@@ -47,9 +47,9 @@ def draw_chart(
         return
 
     def rows_by_column(x: Floats, y: Floats) -> Floats:
-        return _sampled(x / span, axis.rows_of(y, plot.height), plot.width)
+        return sampled(x / span, axis.rows_of(y, plot.height), plot.width)
 
-    _draw_axes(canvas, plot, margin, axis)
+    draw_axes(canvas, plot, margin, axis)
     for s in series:
         if s.band is not None and canvas.theme.band:
             lines.draw_band(canvas, plot, *(rows_by_column(s.x, edge) for edge in s.band))
@@ -66,7 +66,7 @@ def draw_chart(
         # Labels follow the curves' ends, unless that would put them across dashed lines.
         x = plot.right if truths else plot.x + round(trials / span * (plot.width - 1)) + 1
         ends = axis.rows_of(np.array([s.latest for s in series]), plot.height)
-        _draw_labels(canvas, plot, x, labels, ends)
+        draw_labels(canvas, plot, x, labels, ends)
 
 
 def _plot_rows(box: Box) -> int:
@@ -74,19 +74,19 @@ def _plot_rows(box: Box) -> int:
     return box.height - (box.height > 5)
 
 
-def _sampled(shares: Floats, rows: Floats, columns: int) -> Floats:
+def sampled(shares: Floats, rows: Floats, columns: int) -> Floats:
     """The curve's row at each column, and NaN beyond its ends."""
     if not len(shares):
         return np.full(columns, np.nan)
     places = shares * (columns - 1)
     first, last = round(places[0]), round(places[-1])
-    sampled = np.full(columns, np.nan)
-    sampled[first : last + 1] = np.interp(np.arange(first, last + 1), places, rows)
-    sampled[first], sampled[last] = rows[0], rows[-1]
-    return sampled.round()
+    at = np.full(columns, np.nan)
+    at[first : last + 1] = np.interp(np.arange(first, last + 1), places, rows)
+    at[first], at[last] = rows[0], rows[-1]
+    return at.round()
 
 
-def _draw_axes(canvas: Canvas, plot: Box, margin: int, axis: Axis) -> None:
+def draw_axes(canvas: Canvas, plot: Box, margin: int, axis: Axis) -> None:
     ticks = axis.ticks(plot.height)
     for row in range(plot.height):
         line = "┤" if row in ticks else "│"
@@ -115,7 +115,7 @@ def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) ->
             canvas.put(x, plot.bottom, text, dim)
 
 
-def _draw_labels(
+def draw_labels(
     canvas: Canvas, plot: Box, x: int, labels: Sequence[end_labels.Label], ends: Floats
 ) -> None:
     """`ends` has the row at which each one's curve stops."""

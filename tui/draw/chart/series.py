@@ -8,7 +8,7 @@ from rl_core.arrays import Floats
 from rl_core.experiments.curves import share_text
 from rl_core.numbers import fixed
 from tui.draw.canvas import Span
-from tui.draw.theme import Theme
+from tui.draw.theme import Ink, Theme
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Series:
     truth: float | None = None
     """A level to draw as a dashed line."""
     is_percent: bool = False
+    is_level: bool = False
+    """Whether it is one value drawn right across, which has no points to mark."""
 
     @property
     def latest(self) -> float:
@@ -35,7 +37,13 @@ _WITHOUT_COLOUR = (_ROUND, "━━━━━┛┗┻┃┓┏┳┃┫┣╋", "
 _IN_ASCII = tuple(mark * 16 for mark in "*o#x")
 
 
+def ink_of(theme: Theme, colour: int) -> Ink:
+    """A study may have more curves than there are colours."""
+    return theme.series[colour % len(theme.series)]
+
+
 def stroke_of(theme: Theme, colour: int) -> str:
+    colour %= len(theme.series)
     if theme.ascii:
         return _IN_ASCII[colour]
     if not theme.colours:

@@ -20,10 +20,15 @@ NO_ERROR = 0.05
 
 @dataclass(frozen=True)
 class SettingAxis:
-    title: str
+    key: str
+    is_log: bool
     labels: list[str]
     places: Floats
     """From 0 to 1."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.key} (log scale)" if self.is_log else self.key
 
     def ticks(self, columns: int) -> list[int]:
         """Which labels have room among so many characters. The ends come first."""
@@ -40,15 +45,15 @@ class SettingAxis:
 
 def setting_axis(varied: Varied) -> SettingAxis:
     """Words are evenly spaced. On a log axis, 0 stands one step before the rest."""
-    labels, title = list(map(value_label, varied.texts)), varied.key
+    labels = list(map(value_label, varied.texts))
     if len(labels) == 1:
-        return SettingAxis(title, labels, np.array([0.5]))
+        return SettingAxis(varied.key, False, labels, np.array([0.5]))
     x = np.array(varied.values if varied.is_numeric else range(len(labels)), float)
     after_zero = x[1:] if x[0] == 0 else x
-    if varied.is_numeric and _grow_by_factors(after_zero):
-        logs, title = np.log(after_zero), f"{title} (log scale)"
+    if is_log := varied.is_numeric and _grow_by_factors(after_zero):
+        logs = np.log(after_zero)
         x = np.append(logs[0] - np.diff(logs).mean(), logs)[-len(x) :]
-    return SettingAxis(title, labels, (x - x[0]) / (x[-1] - x[0]))
+    return SettingAxis(varied.key, is_log, labels, (x - x[0]) / (x[-1] - x[0]))
 
 
 def _grow_by_factors(x: Floats) -> bool:

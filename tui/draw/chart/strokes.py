@@ -7,7 +7,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from tui.draw.canvas import Box, Canvas
-from tui.draw.chart.series import DOWN, LEFT, RIGHT, UP, Series, dash_of, stroke_of
+from tui.draw.chart.series import DOWN, LEFT, RIGHT, UP, Series, dash_of, ink_of, stroke_of
 from tui.draw.theme import Ink
 
 OFF_THE_AXIS = 0
@@ -34,7 +34,7 @@ def draw_lines(canvas: Canvas, plot: Box, curves: Mapping[int, Floats]) -> None:
     for (x, y), here in places.items():
         colour, sides = here[0] if len(here) == 1 else _shared(here, x)
         canvas.characters[y][x] = dot if sides == OFF_THE_AXIS else strokes[colour][sides]
-        canvas.inks[y][x] = Ink(theme.series[colour].fg, canvas.inks[y][x].bg)
+        canvas.inks[y][x] = Ink(ink_of(theme, colour).fg, canvas.inks[y][x].bg)
 
 
 def _steps(rows: Floats, height: int) -> Iterator[tuple[int, int, int]]:
