@@ -15,6 +15,7 @@ from tui.draw.popups import draw_popup
 from tui.draw.settings import draw_settings, setting_help
 from tui.draw.side import draw_side, shows_chart
 from tui.draw.status import draw_status
+from tui.draw.study import draw_study
 from tui.draw.theme import Theme, theme_for
 from tui.state.lab import Lab
 from tui.state.layers import Editor
@@ -42,7 +43,8 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
     notices = [] if has_popup else canvas.wrap(lab.notice, ink, body.width)[:3]
     if lab.scenario.experiment and lab.experiment:
         room = body.inset(bottom=max(len(notices), 1))
-        draw_experiment(canvas, room, lab.scenario, lab.experiment)
+        draw_results = draw_study if lab.scenario.vary else draw_experiment
+        draw_results(canvas, room, lab.scenario, lab.experiment)
     else:
         _draw_lab(canvas, body, lab)
     under_all = body.inset(top=body.height - len(notices))

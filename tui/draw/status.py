@@ -61,15 +61,20 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
 def _shared_parts(lab: Lab) -> list[Part]:
     """Only what holds in every panel. Where they differ, their own labels say so."""
     timelines, original = lab.player.timelines, lab.scenario.original
-    policies = {line.world.policy for line in timelines if _uses_the_policy(line.spec)}
-    first, *others = (
-        list(_parts(line.world, original.after(line.position[0]))) for line in timelines
-    )
+    shown = [(line.spec, line.world, original.after(line.position[0])) for line in timelines]
+    if lab.scenario.vary and lab.experiment:
+        study = lab.experiment.study
+        shown = [
+            (c.spec, w, original) for c, w in zip(study.combinations, study.worlds, strict=True)
+        ]
+    followed = [world for spec, world, _ in shown if _uses_the_policy(spec)]
+    policies = {world.policy for world in followed}
+    first, *others = (list(_parts(world, usual)) for _, world, usual in shown)
     parts = [part for part in first if all(part in other for other in others)]
     if lab.from_now_on:
         parts.append(Part("from now on", True, POLICY))
     if len(policies) == 1 and not lab.scenario.driving:
-        world = next(line.world for line in timelines if _uses_the_policy(line.spec))
+        world = followed[0]
         changed = world.policy != original.policy
         if world.policy == "optimal":
             parts.append(Part("optimal policy", changed))

@@ -51,6 +51,7 @@ screen_options = shared.together(
     click.option(
         "--experiment", type=shared.WHOLE, default=0, metavar="RUNS", help="Open on an experiment."
     ),
+    shared.vary_option,
     click.option("--log", is_flag=True, help="Give the experiment a log axis."),
 )
 
@@ -58,8 +59,9 @@ screen_options = shared.together(
 def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> Scenario:
     """In a tour, files are found beside it, and none is ever run as code."""
     from rl_core import load_trials, load_utilities, load_world
-    from rl_core.experiments.experiment import Experiment
+    from rl_core.experiments.varying import parse_varied
     from rl_core.runs.spec import parse_learner
+    from tui.state.experiment import experiment_of
     from tui.state.scenario import (
         GivenTrials,
         InitialUtilities,
@@ -83,6 +85,8 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         raise click.UsageError(f"--focus {options['focus']} needs that many learners")
     if given and (options["drive"] or options["driven"] or options["experiment"]):
         raise click.UsageError("given trials cannot be driven, or run as an experiment")
+    if options["vary"] and not options["experiment"]:
+        raise click.UsageError("--vary needs --experiment RUNS")
     original = load_world(found(options["world"]), options["legend"])
     world = shared.with_settings(original, options)
     scenario = Scenario(
@@ -103,13 +107,14 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         hide_truth=options["hide_truth"],
         driving=options["drive"],
         experiment=options["experiment"],
+        vary=tuple(map(parse_varied, options["vary"])),
         log=options["log"],
         legend=options["legend"],
     )
     scenario = scenario if names else scenario.with_usual_learner()
     scenario.check()
     if scenario.experiment:
-        Experiment(world, scenario.learners, scenario.experiment, options["trials"] or 1)
+        experiment_of(scenario)
     return scenario
 
 

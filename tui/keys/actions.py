@@ -66,6 +66,10 @@ def _can_hop(lab: Lab) -> bool:
     return lab.timeline.world.model.n_states <= MAX_STATES
 
 
+def _can_select(lab: Lab) -> bool:
+    return len(lab.scenario.learners) > 1 and not lab.scenario.vary
+
+
 def _has_stop(by: int, lab: Lab) -> bool:
     return lab.tour is not None and 0 <= lab.tour.at + by < len(lab.tour.stops)
 
@@ -189,6 +193,8 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("setting_enter", "enter", "Type a value, and set it",
          lambda lab: _settings(lab).accept(lab.layers),
          Hint("type", "settings", lambda lab: not _settings(lab).row.setting.choices, "0-9")),
+        ("vary", "x", "Experiment: vary it",
+         lambda lab: many_runs.ask_values(lab, _settings(lab).row), Hint("vary", "settings")),
         ("setting_erase", "backspace", "Erase", _editing(TextLine.erase)),
         ("hop_down", "<", "Step reward: range below", lambda lab: _settings(lab).hop(-1),
          Hint("hop", "settings", _can_hop)),
@@ -225,7 +231,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("log", "experiment", lambda lab: lab.scenario.chart != "return")),
         ("save_csv", "s", "Save the curves as CSV", many_runs.save_csv),
         ("next_result", "f tab down", "Select the next learner", line_ups.next_panel,
-         Hint("learner", "experiment", lambda lab: lab.scenario.learners[1:])),
+         Hint("learner", "experiment", _can_select)),
         ("runs", "r", "Set the number of runs", many_runs.ask_runs, Hint("runs", "experiment")),
         ("trials", "t", "Set the number of trials", many_runs.ask_trials),
     ],

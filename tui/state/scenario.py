@@ -7,6 +7,7 @@ from itertools import groupby
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted, unknown
+from rl_core.experiments.varying import Varied
 from rl_core.runs.spec import LearnerSpec, parse_learner
 from rl_core.runs.starting import start
 from rl_core.settings import as_text
@@ -66,6 +67,8 @@ class Scenario:
     log: bool = False
     legend: str = ""
     """What `source` was read with, besides any legend of its own."""
+    vary: tuple[Varied, ...] = ()
+    """The settings that the experiment varies."""
 
     @property
     def learner(self) -> LearnerSpec:
@@ -116,6 +119,7 @@ class Scenario:
             self,
             cursor=cursor,
             pins=pins,
+            vary=self.vary if self.experiment else (),
             view=self.view if self.view in self.views else USUAL_VIEW,
         )
 
@@ -163,6 +167,7 @@ class Scenario:
             *(("pin", f"{x},{y}") for x, y in self.pins),
             ("hide-truth", self.hide_truth),
             ("experiment", self.experiment),
+            *(("vary", each) for each in self.vary),
             ("log", self.log),
         ]
         words = [
