@@ -5,17 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from rl_core.arrays import Floats
+from rl_core.worlds.change import Change
 
 EVERY_TRIAL_UNTIL = 100
 SPACING = 0.05
 """After that, the gap to the next sample as a share of the trials so far."""
 
 
-def close_samples(trials: int) -> list[int]:
+def close_samples(trials: int, changes: Sequence[Change] = ()) -> list[int]:
+    """With both sides of each change, where an error jumps."""
     samples = list(range(1, min(trials, EVERY_TRIAL_UNTIL) + 1))
     while (last := samples[-1]) < trials:
         samples.append(min(last + int(last * SPACING), trials))
-    return samples
+    sides = (change.after_trials + side for change in changes for side in (0, 1))
+    return sorted({*samples, *(trial for trial in sides if trial < trials)})
 
 
 def over_all_trials(values: dict[str, Floats], samples: Sequence[int]) -> dict[str, Floats]:

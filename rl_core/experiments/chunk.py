@@ -1,8 +1,10 @@
 """A share of an experiment small enough to hold in memory, and to send to another process."""
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -52,17 +54,18 @@ class Chunk:
 
     def measure(self, report: Report = lambda share: None) -> Measurements:
         world, passive = self.world, self.spec.kind.passive
-        batches = self.spec.batches and len(self.seeds) > FEW
+        batches = self.spec.batches and len(self.seeds) > FEW and not world.changes
         with self.spec.guard():
             u, policies, scores = (self._batched if batches else self._one_by_one)(report)
         returns, lengths, total_returns, moves = scores
 
         values = {"rms_error": np.full(len(returns), np.nan)}
         if len(u):  # a policy of chances may come with no utilities
-            values["rms_error"] = metrics.rms_error(world, passive, u)
+            values["rms_error"] = self._judged(
+                lambda then, u: metrics.rms_error(then, passive, u), u
+            )
         if not passive:
-            losses = [metrics.policy_loss(world, group) for group in in_groups(policies)]
-            values["policy_loss"] = np.concatenate(losses)
+            values["policy_loss"] = self._judged(metrics.policy_loss, policies)
         if not self.spec.plans:
             values |= {"return": returns, "moves": lengths}
             values["mean_return"] = self._mean_since_last_sample(total_returns)
@@ -70,16 +73,27 @@ class Chunk:
         if not (passive or self.spec.plans):
             trials = np.tile(np.array(self.samples, float), len(self.seeds))
             regret = metrics.regret(world, trials, total_returns)
-            values |= {} if np.isnan(regret).all() else {"regret": regret}
+            values |= {} if np.isnan(regret[-1]) else {"regret": regret}
         count, shape = len(self.samples), (len(self.seeds), len(self.samples))
         last = policies[-1:] if passive else policies[count - 1 :: count]
-        endless = np.concatenate([metrics.never_ends(world, group) for group in in_groups(last)])
+        at_last = world.after(self.samples[-1] - 1)
+        endless = np.concatenate([metrics.never_ends(at_last, group) for group in in_groups(last)])
         by_run = {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()}
         return Measurements(
             over_all_trials(by_run, self.samples) if self.overall else by_run,
             np.broadcast_to(endless, shape[:1]),
             updates_a_move(world, self.spec, self.seeds[0]) if self.counts_cost else None,
         )
+
+    def _judged(self, judge: Callable[[World, Weights], Floats], rows: Weights) -> Floats:
+        """Each run's samples, against the world as it was in the sampled trial."""
+        by_run, parts = rows.reshape(-1, len(self.samples), *rows.shape[1:]), []
+        changes = (bisect(self.samples, change.after_trials) for change in self.world.changes)
+        for first, end in pairwise(sorted({0, *changes, len(self.samples)})):
+            then = self.world.after(self.samples[first] - 1)
+            groups = in_groups(by_run[:, first:end].reshape(-1, *rows.shape[1:]))
+            parts.append(np.concatenate([judge(then, g) for g in groups]).reshape(len(by_run), -1))
+        return np.hstack(parts).ravel()
 
     def _mean_since_last_sample(self, totals: Floats) -> Floats:
         by_run = totals.reshape(-1, len(self.samples))
@@ -108,7 +122,8 @@ class Chunk:
                 strider.advance(run, trial, report_progress)
                 estimates = run.estimates()
                 u += [] if estimates.u is None else [estimates.u]
-                if not (policies and self.spec.kind.passive):
-                    policies.append(estimates.policy)
+                if self.spec.kind.passive:  # only its last is judged, and every run's is the same
+                    policies.clear()
+                policies.append(estimates.policy)
                 scores.append(Score.of(run))
         return np.array(u), np.array(policies), np.array(scores, dtype=float).T

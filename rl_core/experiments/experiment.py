@@ -30,9 +30,9 @@ def sample_trials(trials: int) -> list[int]:
     return sorted({trial for trial in rounded if trial < trials} | {trials})
 
 
-def _most_runs_a_chunk(spec: LearnerSpec, trials: int) -> int:
+def _most_runs_a_chunk(world: World, spec: LearnerSpec, trials: int) -> int:
     """Few enough for results to come in steadily, though a batch needs hundreds to be quick."""
-    if spec.batches:
+    if spec.batches and not world.changes:
         return min(max(1_000_000 // trials, 250), 2000)
     return min(max(20_000 // trials, 1), 50)
 
@@ -76,7 +76,7 @@ class Experiment:
         self.specs = [combination.spec for combination in self.combinations]
         self.worlds = _shared_worlds(world, self.specs)
         self.seeds, self.initial, self.vary = range(seed, seed + runs), initial, vary
-        self.samples = close_samples(trials) if vary else sample_trials(trials)
+        self.samples = close_samples(trials, world.changes) if vary else sample_trials(trials)
         self._done: list[dict[range, Measurements]] = [{} for _ in self.specs]
         self._results: dict[int, Result] = {}
         self._runs_done = 0
@@ -153,7 +153,7 @@ class Experiment:
             )
         most = min(
             CHUNK_NUMBERS // (numbers * len(self.samples)) + 1,
-            _most_runs_a_chunk(spec, self.samples[-1]),
+            _most_runs_a_chunk(world, spec, self.samples[-1]),
         )
         count = workers * math.ceil(len(self.seeds) / (most * workers))
         return math.ceil(len(self.seeds) / count)

@@ -1,5 +1,7 @@
 """How far estimates and policies are from the truth. Each takes many at once, a row apiece."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rl_core.arrays import TIE, Bools, Floats, Weights
@@ -56,10 +58,15 @@ def optimal_return(world: World, trials: Floats) -> Floats:
 
     It is NaN where that is infinite: a trial that is cut off cannot be held against it.
     """
-    at_starts = solve(world).u[world.model.starts]
-    # Each trial is as likely to begin at one start as at another.
-    a_trial = at_starts.mean() if np.isfinite(at_starts).all() else np.nan
-    return trials * a_trial
+    total = np.zeros(len(trials))
+    for first, end in pairwise([0, *(change.after_trials for change in world.changes), np.inf]):
+        if (counts := np.clip(trials - first, 0, end - first)).any():
+            then = world.after(int(first))
+            at_starts = solve(then).u[then.model.starts]
+            # Each trial is as likely to begin at one start as at another.
+            a_trial = at_starts.mean() if np.isfinite(at_starts).all() else np.nan
+            total += np.where(counts > 0, counts * a_trial, 0)
+    return total
 
 
 def regret(world: World, trials: Floats, total_returns: Floats) -> Floats:

@@ -75,14 +75,14 @@ def test_initial_utilities_that_cannot_be_used_are_refused(learner, initial, wor
 
 
 def by_a_plain_loop(world, learner, seed, trials):
-    run, best = start(world, learner, seed), solve(world).u[world.model.starts[0]]
-    each = []
+    run, best, each = start(world, learner, seed), 0.0, []
     for _ in range(trials):
         reading = run.advance(1).read()
+        best += solve(run.world).u[run.world.model.starts[0]]
         each.append((reading.rms_error, reading.policy_loss, run.last_return, run.last_length))
     error, loss, earned, moves = np.mean(each, axis=0)
     means = {"rms_error": error, "policy_loss": loss, "mean_return": earned, "mean_moves": moves}
-    return {**means, "regret": trials * (best - earned)}
+    return {**means, "regret": best - trials * earned}
 
 
 @pytest.mark.parametrize("runs", [3, 40], ids=["one by one", "batched"])
@@ -173,3 +173,28 @@ def test_a_students_words_stay_text_in_csv_and_hide_no_field():
     row = next(csv.DictReader(study.to_csv().splitlines()))
     assert (row["setting_mean"], row["step_reward"]) == ("'=b", "-1")
     assert float(row["mean"]) == study.lines("rms_error")[0].of("mean")[0]
+
+
+CHANGING = world_of(
+    ". . +1/S . -1",
+    "[[change]]\nafter_trials = 7\nstep_reward = -0.3\n[[change]]\nafter_trials = 133\nnoise = 0.6",
+    discount=0.9,
+)
+
+
+@pytest.mark.parametrize("learner", ["td", "q-learning", "value-iteration"])
+def test_each_sample_is_judged_in_the_world_of_its_time(learner):
+    comparison = compare(CHANGING, [learner], 30, 150)
+    curves = comparison[learner].curves
+    for sample, trial in enumerate(comparison.trials):
+        alone = train(CHANGING, learner, trial, 4)
+        assert curves["rms_error"].values[4, sample] == alone.rms_error
+        assert alone.passive or curves["policy_loss"].values[4, sample] == alone.policy_loss
+
+
+@pytest.mark.parametrize("trials", [7, 8, 150])
+def test_a_study_follows_a_world_that_changes(trials):
+    study = compare(CHANGING, ["q-learning"], 30, trials, vary={"alpha": [0.1]})
+    for metric, expected in by_a_plain_loop(CHANGING, "q-learning:alpha=0.1", 4, trials).items():
+        nearly = approx(expected) if study.is_exact(metric) else approx(expected, abs=0.003)
+        assert study.lines(metric)[0].points[0].values[4, 0] == nearly

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from rl_core.numbers import counted
-from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
+from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS, optimal_return
 from rl_core.worlds.directions import cell_name
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.chart.axes import clipped_side, trials_spanned
@@ -122,8 +122,10 @@ def _regret(panel: Panel) -> Series | None:
     """For a learner that chooses its own moves, where the optimum is finite."""
     if not panel.run or panel.spec.kind.passive or panel.spec.plans:
         return None
-    trials, regrets = panel.timeline.history.regrets(panel.run)
-    return None if np.isnan(regrets).all() else Series(panel.label, trials, regrets, panel.index)
+    so_far = np.array([max(panel.run.trials, 1)], float)
+    if np.isnan(optimal_return(panel.timeline.whole_world, so_far)[0]):
+        return None
+    return Series(panel.label, *panel.timeline.history.regrets(panel.run), panel.index)
 
 
 def _distance_from_truth(panel: Panel, metric: str) -> Series | None:

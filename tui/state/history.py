@@ -22,6 +22,8 @@ class Sample:
     u: Floats
     policy: Weights
     values: dict[str, float]
+    world: World
+    """As it was then."""
 
 
 class History:
@@ -47,7 +49,8 @@ class History:
             reading = run.read()
             error = np.nan if reading.rms_error is None else reading.rms_error
             so_far = run.trials, run.moves, run.total_return
-            self.samples.append(Sample(*so_far, reading.u, reading.weights, {"rms_error": error}))
+            estimates = reading.u, reading.weights
+            self.samples.append(Sample(*so_far, *estimates, {"rms_error": error}, run.world))
 
     def forget_from(self, move: int) -> None:
         self.samples = [sample for sample in self.samples if sample.moves < move]
@@ -58,7 +61,8 @@ class History:
     def judge_some(self) -> None:
         """Policy loss takes a solve, so it waits until someone charts it."""
         group = self.unjudged()[: STATES_A_SLICE // self.world.model.n_states + 1]
-        losses = metrics.policy_loss(self.world, np.array([sample.policy for sample in group]))
+        group = [sample for sample in group if sample.world is group[0].world]
+        losses = metrics.policy_loss(group[0].world, np.array([sample.policy for sample in group]))
         for sample, loss in zip(group, losses.tolist(), strict=True):
             sample.values["policy_loss"] = loss
 
