@@ -92,7 +92,7 @@ def test_the_table_has_a_row_for_each_curve_and_the_last_setting_across(gridlab)
     for row, line in zip(rows, walk_study(30).lines("rms_error"), strict=False):
         assert row.split()[1] == line.settings["noise"]
         assert row.split()[2::3] == [f"{mean:.3f}" for mean in line.of("mean")]
-    assert "alpha 0.8 is" in rows[-1]
+    assert len(rows) == 2
 
 
 def test_json_and_csv_carry_the_varied_settings(gridlab):
@@ -111,9 +111,12 @@ def test_the_table_admits_to_luck_interpolation_and_infinite_runs(gridlab):
     assert "interpolated" in table and "Median policy loss" in table and "+inf (100%)" in table
 
 
-def test_returns_in_different_worlds_are_not_ranked(gridlab):
-    command = "compare 4x3 --learner sarsa --vary step_reward=-1,-0.1 --runs 20 --metric return"
+def test_settings_are_ranked_within_one_world_and_planners_have_no_luck(gridlab):
+    command = "compare 4x3 --learner sarsa --vary step_reward=-1,-0.1 --runs 20"
     assert "Of these" not in gridlab(command)
+    planners = "--learner value-iteration --learner policy-evaluation --runs 2 --trials 5"
+    table = gridlab(f"compare 4x3 {planners} --vary discount=0.9")
+    assert "value-iteration discount 0.9 is ahead" in table
 
 
 @pytest.mark.parametrize(

@@ -20,9 +20,7 @@ from rl_core.runs.metrics import METRICS
 from rl_core.runs.spec import parse_learner
 from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
-from tui.cli.study_table import print_tables
 from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
-from tui.draw.study_words import world_heading
 from tui.flags.shared import chosen_world
 
 if TYPE_CHECKING:
@@ -45,7 +43,12 @@ def compare(options: dict[str, Any]) -> None:
         f"{counted(runs, 'run')} of {counted(trials, 'trial')}, seeds {seed} to {seed + runs - 1}"
     )
     extent += "" if options["initial"] is None else f", initial {options['initial']}"
-    heading = world_heading(world, found) if isinstance(found, Study) else world.heading
+    heading = world.heading
+    if isinstance(found, Study):
+        from tui.cli.study_table import print_tables  # it brings in the app's charts
+        from tui.draw.study_words import world_heading
+
+        heading = world_heading(world, found)
     if options["as_json"]:
         print_json(found.records())
     elif options["as_csv"]:

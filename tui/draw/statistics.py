@@ -68,8 +68,10 @@ def can_be_ranked(metric: str, worlds: Sequence[World]) -> bool:
     """To earn more in a world that pays more is not to be ahead."""
     if len(worlds) < 2:
         return False
-    if metric in ("rms_error", "policy_loss"):
-        return True
+    return metric in ("rms_error", "policy_loss") or have_same_rules(worlds)
+
+
+def have_same_rules(worlds: Iterable[World]) -> bool:
     settings = {tuple(repr(getattr(world, name)) for name in _RULES) for world in worlds}
     return len(settings) == 1
 

@@ -90,13 +90,17 @@ def ranked(study: Study, metric: str, statistic: str) -> dict[int, float]:
 def verdict(study: Study, metric: str, statistic: str, labels: Sequence[str]) -> str:
     """Which combination did best, and whether that may be luck. All must have had every seed."""
     values, curves = ranked(study, metric, statistic), study.curves(metric)
-    if not statistics.can_be_ranked(metric, [study.worlds[index] for index in values]):
+    # An easier world is not a better setting.
+    if len(values) < 2 or not statistics.have_same_rules(study.worlds[index] for index in values):
         return ""
     first, second, *_ = values
     if values[first] == values[second]:
         return "none is ahead"
     best = study.combinations[first]
     name = _name(best.learner, best.settings, labels)
-    if statistics.leaders({index: curves[index] for index in values}, metric, statistic):
+    has_no_luck = all(spec.plans and spec.is_built_in for spec in study.specs)
+    if has_no_luck or statistics.leaders(
+        {index: curves[index] for index in values}, metric, statistic
+    ):
         return f"{name} is ahead"
     return f"{name} is best, but that may be luck"

@@ -49,16 +49,19 @@ def draw_study_chart(
     places = (np.array(columns) - area.x) / (area.width - 1)  # so that lines meet their marks
     by_column = (plot.sampled(places, its_rows, area.width) for its_rows in rows)
     strokes.draw_lines(canvas, area, dict(enumerate(by_column)))
-    for s, its_rows in zip(series, rows, strict=True):
+    ends = np.array([its_rows[-1] for its_rows in rows])
+    label_rows = end_labels.spread(np.nan_to_num(ends).tolist(), [1] * len(ends), area.height)
+    for s, its_rows, label_row in zip(series, rows, label_rows, strict=True):
         mark, ink = mark_of(theme, s.colour, len(series))
         points = list(zip(columns, its_rows.round().tolist(), strict=True))
-        if len(points) > 1 and (s.is_level or (gutter and mark.isalpha())):
-            points = [] if s.is_level else points[:-1]  # the label begins with the last letter
+        if points[1:] and s.is_level:
+            points.clear()
+        elif points[1:] and gutter and mark.isalpha() and points[-1][1] == label_row:
+            points.pop()  # the label beside it begins with the same letter
         for column, row in points:
             if 0 <= row < area.height:
                 canvas.put(column, area.y + int(row), mark, ink)
     if gutter:
-        ends = np.array([its_rows[-1] for its_rows in rows])
         plot.draw_labels(canvas, area, area.right, [[label] for label in labels], ends)
 
 
