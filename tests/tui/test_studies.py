@@ -259,3 +259,9 @@ def test_the_live_chart_judges_each_trial_in_the_world_of_its_time():
     losses = [s.values["policy_loss"] for s in session.lab.timeline.history.samples[1:]]
     assert losses == approx(curves["policy_loss"].mean)
     assert f"Regret  {value_text(curves['regret'].mean[-1])}" in session.press("g g").screen
+
+
+def test_a_learner_without_the_metric_has_no_curve_and_its_label_says_so():
+    flags = "--learner td --learner sarsa --trials 2 --experiment 2 --vary alpha=0.1,0.5"
+    screen = opened(f"{flags} --chart regret").screen
+    assert "TD (none)" in screen and "SARSA (none)" not in screen

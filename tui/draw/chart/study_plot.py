@@ -21,7 +21,8 @@ def mark_of(theme: Theme, colour: int, count: int) -> Span:
 
 def label_of_curve(theme: Theme, series: Series, count: int) -> Span:
     mark, ink = mark_of(theme, series.colour, count)
-    return f"{mark}: {series.name}" if mark.isalpha() else series.name, ink
+    name = f"{series.name} (none)" if np.isnan(series.y).all() else series.name
+    return f"{mark}: {name}" if mark.isalpha() else name, ink
 
 
 def draw_study_chart(
