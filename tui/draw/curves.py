@@ -1,6 +1,7 @@
 """The chart of the runs on screen: a metric for each learner, or the pinned cells."""
 
 from itertools import pairwise, takewhile
+from math import isclose
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from tui.state.round_numbers import round_down
 from tui.state.scenario import Scenario
 
 FEWEST_AVERAGED = 10
+LEVEL = 0.03
+"""Nobody is ahead by less than this share."""
 
 
 def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
@@ -31,11 +34,13 @@ def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None
 
 def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     theme, scenario, metric = canvas.theme, lab.scenario, lab.scenario.chart
+    if metric == "rms_error" and not any(not p.reading or p.reading.has_utilities for p in panels):
+        metric = "return"  # a policy alone has no error
     title = [(capitalised(METRICS[metric]), theme.text.strong())]
     if not scenario.sight.shows_metric(metric):
         excuse = f"Hidden with the truth; {lab.keys['truth']} shows it."
         return _draw_excuse(canvas, box, title, excuse, panels)
-    notes: list[list[str]] = [[better_way(metric)], []]
+    notes: list[list[str]] = [[better_way(metric)] * (box.height >= 9 or box.width > 40), []]
     if metric == "return":
         series, count = _mean_returns(panels)
         over = f"mean of the last {counted(count, 'trial')}" if count else "no trial has ended"
@@ -59,9 +64,12 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         title.append((f"  {value_text(series[0].latest):<5}", theme.series[0].strong()))
     worlds = [panels[s.colour].world for s in series]
     rivals = series if can_be_ranked(metric, worlds) else []
-    lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric))
+    lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric), tells_ties=True)
     clip = clipped_side(metric, len(series))
-    draw_chart(canvas, _under(canvas, box, lines), series, scenario.unit, clip, labelled=not alone)
+    room = _under(canvas, box, lines)
+    draw_chart(
+        canvas, room, series, scenario.unit, clip, labelled=not alone, changes=scenario.changes_at
+    )
     return None
 
 
@@ -79,7 +87,14 @@ def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
         truth = truth[-1:]
     notes = [*(whose + words for words in truth), truth[-1]]
     lines = heading(canvas, box, title, notes)
-    draw_chart(canvas, _under(canvas, box, lines), series, scenario.unit, clip="both")
+    draw_chart(
+        canvas,
+        _under(canvas, box, lines),
+        series,
+        scenario.unit,
+        clip="both",
+        changes=scenario.changes_at,
+    )
     return None
 
 
@@ -99,10 +114,12 @@ def _leaders(rivals: list[Series], metric: str) -> list[Series]:
     if any(np.isnan(s.latest) for s in rivals):
         return []
     ranked = sorted(rivals, key=lambda s: s.latest, reverse=metric in HIGHER_IS_BETTER)
-    clear = takewhile(
-        lambda pair: value_text(pair[0].latest) != value_text(pair[1].latest), pairwise(ranked)
-    )
+    clear = takewhile(lambda pair: _differ(pair[0].latest, pair[1].latest), pairwise(ranked))
     return [better for better, _ in clear]
+
+
+def _differ(one: float, other: float) -> bool:
+    return value_text(one) != value_text(other) and not isclose(one, other, rel_tol=LEVEL)
 
 
 def _mean_returns(panels: list[Panel]) -> tuple[list[Series], int]:
@@ -153,7 +170,8 @@ def _pinned(scenario: Scenario, panel: Panel) -> list[Series]:
     tables[run.trials] = reading.u
     series = []
     for colour, cell in enumerate(scenario.pins):
-        s = run.world.model.state(cell)
+        if (s := run.world.model.state(cell)) < 0:
+            continue  # it is a wall at this trial
         truth = float(panel.truth.u[s]) if panel.truth else None
         x, y = np.array(list(tables), float), np.array([u[s] for u in tables.values()])
         series.append(Series(cell_name(cell), x, y, colour, truth=truth))

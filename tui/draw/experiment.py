@@ -63,7 +63,15 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     plot = box.inset(top=len(lines) + (spare >= 15), bottom=len(table) + (spare >= 10))
     if series:
         clip = "" if statistic == "infinite" else clipped_side(metric, len(series))
-        draw_chart(canvas, plot, list(series.values()), scenario.unit, clip, log)
+        draw_chart(
+            canvas,
+            plot,
+            list(series.values()),
+            scenario.unit,
+            clip,
+            log,
+            changes=scenario.changes_at,
+        )
     elif live.comparison.results:
         lacking = statistics.lacking(metric, scenario.learners)
         canvas.line(plot, 0, [("Hidden with the truth." if hidden else lacking, theme.dim)])

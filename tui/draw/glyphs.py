@@ -4,7 +4,7 @@ _PLAIN = str.maketrans(
     {
         **dict(zip("↑→↓←↗↘↙↖○", "^>v</\\LFo", strict=True)),
         **dict.fromkeys("┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛┣┫┳┻╋╔╗╚╝", "+"),
-        **dict.fromkeys("│┃║", "|"),
+        **dict.fromkeys("│┃║┊", "|"),
         **dict(zip("⇧⇨⇩⇦⇗⇘⇙⇖", "^>v</\\LF", strict=True)),
         **dict(zip("▲▶▼◀△▷▽◁▴▸▾◂●", "^>v<^>v<^>v<o", strict=True)),
         **dict(zip("★☆✕┅┇↔↕", "GgX~:-|", strict=True)),

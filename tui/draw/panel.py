@@ -106,7 +106,10 @@ class Panel:
             board.mark_turns(self.timeline.before, self.reading)
         if board.sides is None and (self.is_answer or view.is_truth or not self.reading.passive):
             board.show_route()
-        if view.scale == "utility" and not (view.is_truth or view.is_layer):
+        is_in_place_of_utilities = view.is_layer and not self.reading.has_utilities
+        if is_in_place_of_utilities or (
+            view.scale == "utility" and not (view.is_truth or view.is_layer)
+        ):
             self._show_update(board, scenario)
         if not self.spec.plans and self.tells_moves:
             self._show_trial(board, run, scenario)

@@ -3,14 +3,18 @@
 from itertools import chain
 
 from rl_core.numbers import fixed
+from rl_core.runs.best_fit import best_fit_error
+from rl_core.runs.run import Run
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.curves import draw_curves
+from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
+from tui.names import SOLVED_AT_ONCE
 from tui.state.lab import Lab
 from tui.state.scenario import Scenario
 
 MAX_CHART_ROWS = 32
-MOST_WEIGHTS = 6
+FEW_WEIGHTS, MANY_WEIGHTS = 6, 16
 
 
 def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
@@ -61,12 +65,8 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     notes = [panel.reading.variant if panel.reading else ""]
     if panel.reading and panel.reading.alpha:
         notes.append(f"α = {panel.reading.alpha}")
-    if (
-        panel.run
-        and panel.reading
-        and len(weights := panel.run.learner.read_weights()) <= MOST_WEIGHTS
-    ):
-        notes += [f"w[{name}] {fixed(weight)}" for name, weight in weights.items()]
+    if panel.run:
+        notes += _of_features(panel.run, panel)
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
     if scenario.initial and not spec.kind.takes_initial:
@@ -79,3 +79,20 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
         else:
             lines += map(list, canvas.wrap(note, theme.dim, width))
     return list(lines)
+
+
+def _of_features(run: Run, panel: Panel) -> list[str]:
+    """A linear learner's weights. In one of its own layers, they may take the chart's room."""
+    weights, notes = run.learner.read_weights(), []
+    if len(weights) <= (MANY_WEIGHTS if panel.view.is_layer else FEW_WEIGHTS):
+        notes += [
+            f"w[{name}] {fitted(weight, 5 if len(weights) <= FEW_WEIGHTS else 4)}"
+            for name, weight in weights.items()
+        ]
+    # Fitted to Q, the best fit is no bound on the error of max Q.
+    is_judged = (
+        panel.truth and panel.spec.kind.passive and run.world.model.n_states <= SOLVED_AT_ONCE
+    )
+    if is_judged and (error := best_fit_error(run)) is not None:
+        notes.append(f"best fit's error {fixed(error)}")
+    return notes

@@ -61,7 +61,10 @@ def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str
         extent = f"{printable(specs[0].title)}, {extent}"
 
     figure, rows, columns = blank(len(subjects), len(specs))
-    draw_title(figure, world.heading, [extent, *_how_to_read(subjects, comparison.trials)])
+    changed = ["dotted: the world changes"] * bool(world.changes)
+    draw_title(
+        figure, world.heading, [extent, *_how_to_read(subjects, comparison.trials), *changed]
+    )
     tags = labels.wrapped(names, rows, columns)
     if not tags:
         names = tags = labels.number_in_a_legend(figure, names)
@@ -70,6 +73,8 @@ def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str
         axes = figure.add_subplot(rows, columns, place)
         curves = {r.index: r.curves[metric] for r in comparison.results if metric in r.curves}
         last = _draw_curves(axes, comparison.trials, curves, (metric, statistic))
+        for change in world.changes:
+            axes.axvline(change.after_trials, color="grey", linestyle=":")
         notes = [better_way(metric)]
         if statistics.can_be_ranked(metric, [specs[index].world_for(world) for index in curves]):
             ahead = [names[index] for index in statistics.leaders(curves, metric, statistic)]

@@ -79,6 +79,10 @@ class Scenario:
         return self.world.after(self.position[0])
 
     @property
+    def changes_at(self) -> list[int]:
+        return [change.after_trials for change in self.world.changes]
+
+    @property
     def views(self) -> tuple[str, ...]:
         """The learners' own layers come straight after their utilities."""
         layers = [name for spec in self.learners for name in spec.layers]

@@ -23,6 +23,7 @@ def heading(
     notes: Sequence[Sequence[str]],
     rivals: Sequence[Series] = (),
     leaders: Sequence[Series] = (),
+    tells_ties: bool = False,
 ) -> list[Line]:
     """`notes` are ways to say the same, the fullest first. `leaders` are ahead, the best first."""
     theme = canvas.theme
@@ -37,6 +38,8 @@ def heading(
             break
     if leaders:
         parts.append(_verdict(canvas, leaders[0], box.width))
+    elif len(rivals) > 1 and all(series.x.any() for series in rivals) and tells_ties:
+        parts.append([("about level", theme.text)])
     lines = flowed(canvas, parts, box.width, " · ")
     for series in leaders[1:]:
         longer = [*lines[-1], (", then ", theme.text), (series.name, theme.series[series.colour])]

@@ -8,11 +8,21 @@ from rl_core.arrays import Floats
 from tui.draw.canvas import Box, Canvas
 from tui.draw.chart import end_labels
 from tui.draw.chart import strokes as lines
-from tui.draw.chart.axes import LARGEST, Axis, fitted_axis, log_axis, short, trials_spanned
+from tui.draw.chart.axes import (
+    LARGEST,
+    NEARLY_ZERO,
+    Axis,
+    fitted_axis,
+    log_axis,
+    short,
+    trials_spanned,
+)
 from tui.draw.chart.series import Series
 from tui.state.round_numbers import round_down
 
 MIN_ROWS, MIN_COLUMNS = 3, 14
+AREA_ROWS = 8
+"""In so few, a line is too coarse, and a lone curve is drawn as an area."""
 
 
 def draw_chart(
@@ -23,6 +33,7 @@ def draw_chart(
     clip: str = "",
     log: bool = False,
     labelled: bool = True,
+    changes: Sequence[int] = (),
 ) -> None:
     """The first trials may run off the side that `clip` names, "top", "bottom" or "both"."""
     trials = max(s.x.max(initial=0) for s in series)
@@ -47,7 +58,12 @@ def draw_chart(
         return
 
     def rows_by_column(x: Floats, y: Floats) -> Floats:
-        return sampled(x / span, axis.rows_of(y, plot.height), plot.width)
+        rows = axis.rows_of(y, plot.height)
+        if axis.levels[0] == 0:  # only what is all but 0 may lie on the axis
+            rows = np.where(
+                y > NEARLY_ZERO * axis.levels[-1], np.minimum(rows, plot.height - 2), rows
+            )
+        return sampled(x / span, rows, plot.width).round()
 
     draw_axes(canvas, plot, margin, axis)
     for s in series:
@@ -59,7 +75,15 @@ def draw_chart(
         if s.truth is not None and abs(s.truth) < LARGEST
     ]
     lines.draw_dashes(canvas, plot, truths)
-    lines.draw_lines(canvas, plot, {s.colour: rows_by_column(s.x, s.y) for s in series})
+    if not labelled and canvas.theme.blocks and plot.height <= AREA_ROWS:
+        rows = np.clip(axis.rows_of(series[0].y, plot.height), -1, plot.height)
+        lines.draw_area(
+            canvas, plot, sampled(series[0].x / span, rows, plot.width), canvas.theme.area
+        )
+    else:
+        lines.draw_lines(canvas, plot, {s.colour: rows_by_column(s.x, s.y) for s in series})
+    columns = [round(trial / span * (plot.width - 1)) for trial in changes if trial <= trials]
+    lines.draw_changes(canvas, plot, columns)
     lines.name_dashes(canvas, plot, truths)
     _draw_trials(canvas, box, plot, span, unit)
     if labels:
@@ -83,7 +107,7 @@ def sampled(shares: Floats, rows: Floats, columns: int) -> Floats:
     at = np.full(columns, np.nan)
     at[first : last + 1] = np.interp(np.arange(first, last + 1), places, rows)
     at[first], at[last] = rows[0], rows[-1]
-    return at.round()
+    return at
 
 
 def draw_axes(canvas: Canvas, plot: Box, margin: int, axis: Axis) -> None:

@@ -37,6 +37,27 @@ def draw_lines(canvas: Canvas, plot: Box, curves: Mapping[int, Floats]) -> None:
         canvas.inks[y][x] = Ink(ink_of(theme, colour).fg, canvas.inks[y][x].bg)
 
 
+def draw_area(canvas: Canvas, plot: Box, rows: Floats, ink: Ink) -> None:
+    """In eighths of a row, standing on the level axis. `rows` is the curve's at each column."""
+    eighths = np.ceil(np.nan_to_num(plot.height - 1 - rows) * 8 - 0.05).astype(int)
+    for row in range(plot.height - 1):
+        filled = np.clip(eighths - 8 * (plot.height - 2 - row), 0, 8).tolist()
+        canvas.put(plot.x, plot.y + row, "".join(" ▁▂▃▄▅▆▇█"[n] for n in filled), ink)
+
+
+def draw_changes(canvas: Canvas, plot: Box, columns: Sequence[int]) -> None:
+    """Where the world changed, behind the curves."""
+    theme = canvas.theme
+    for x in (plot.x + column for column in columns):
+        for y in range(plot.y, plot.bottom - 1):
+            if canvas.characters[y][x] in " █":
+                under = canvas.inks[y][x]
+                ground = under.fg if canvas.characters[y][x] == "█" else under.bg
+                canvas.put(x, y, "┊", theme.warning._replace(bg=ground))
+        if not "".join(canvas.characters[plot.y][x + 1 : x + 8]).strip() and x + 8 <= plot.right:
+            canvas.put(x + 1, plot.y, "change", theme.warning)
+
+
 def _steps(rows: Floats, height: int) -> Iterator[tuple[int, int, int]]:
     """The column, row and sides of each place that a curve passes through."""
     before = None

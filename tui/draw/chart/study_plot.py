@@ -48,7 +48,7 @@ def draw_study_chart(
     rows = [np.clip(axis.rows_of(s.y, area.height), -1000, 1000) for s in series]
     columns = _columns(across, area)
     places = (np.array(columns) - area.x) / (area.width - 1)  # so that lines meet their marks
-    by_column = (plot.sampled(places, its_rows, area.width) for its_rows in rows)
+    by_column = (plot.sampled(places, its_rows, area.width).round() for its_rows in rows)
     strokes.draw_lines(canvas, area, dict(enumerate(by_column)))
     ends = np.array([its_rows[-1] for its_rows in rows])
     label_rows = end_labels.spread(np.nan_to_num(ends).tolist(), [1] * len(ends), area.height)

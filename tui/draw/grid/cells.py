@@ -68,6 +68,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
         row, room = detail.hub[1], box.width - 2 * (depth + (depth > 1))
     note_room = room if depth > 1 else box.width  # a large arrow stands beside both rows
     number, plain = _number(board, s, room, detail.digits), ink.strong() if board.known[s] else ink
+    if detail.compass and board.chances is not None and board.view.is_layer and box.height >= 4:
+        number = board.blank  # the chances stand round it
     number_ink = board.marks.ink(theme, s) or plain
     note, note_ink = (
         _note(board, s, note_room, ink, detail.digits, box.width >= LABELLED_TRUTH)
@@ -79,7 +81,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
             note, note_ink, number_ink = other, number_ink, plain
         else:
             number = other
-    large = enlarged(_number(board, s, 6, detail.digits)) if has_large_digits(theme, box) else []
+    is_large = has_large_digits(theme, box) and number != board.blank
+    large = enlarged(_number(board, s, 6, detail.digits)) if is_large else []
     if large and len(large[0]) + 2 <= room:
         for offset, text in enumerate(large, -1):
             canvas.centre(box, row + offset, f" {text} ", number_ink)
@@ -107,7 +110,9 @@ def _number(board: Board, s: int, room: int, digits: int) -> str:
 def _other_action_written(board: Board, s: int, room: int) -> str:
     """A cell shows its best action's value. If another's was written, that one has the mark."""
     update = board.marks.written.get(s)
-    if not update or board.marks.is_read(s) or update.value == board.numbers[s]:
+    if not (update and update.target.startswith("Q")):
+        return ""
+    if board.marks.is_read(s) or update.value == board.numbers[s]:
         return ""
     arrow = arrow_in(update.target)
     name = f"Q{arrow} " if room >= 8 else arrow

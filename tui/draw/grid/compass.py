@@ -11,7 +11,7 @@ SOLID, HOLLOW, SMALL = (
 )
 AS_WRONG = str.maketrans("↑↗→↘↓↙←↖", "⇧⇗⇨⇘⇩⇙⇦⇖")
 """An arrow that is not the best is hollow."""
-LIKELY, UNLIKELY = 0.5, 0.02
+LIKELY, UNLIKELY = 0.5, 0.05
 
 
 def arrow_depth(theme: Theme, box: Box) -> int:
