@@ -84,11 +84,11 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
 def _of_features(run: Run, panel: Panel) -> list[str]:
     """A linear learner's weights. In one of its own layers, they may take the chart's room."""
     weights, notes = run.learner.read_weights(), []
-    if len(weights) <= (MANY_WEIGHTS if panel.view.is_layer else FEW_WEIGHTS):
-        notes += [
-            f"w[{name}] {fitted(weight, 5 if len(weights) <= FEW_WEIGHTS else 4)}"
-            for name, weight in weights.items()
-        ]
+    if len(weights) <= FEW_WEIGHTS:
+        notes += [f"w[{name}] {fitted(weight, 5)}" for name, weight in weights.items()]
+    elif len(weights) <= MANY_WEIGHTS and panel.view.is_layer:
+        notes.append("weights, by feature:")
+        notes += [f"{name} {fitted(weight, 5):>5}" for name, weight in weights.items()]
     # Fitted to Q, the best fit is no bound on the error of max Q.
     is_judged = (
         panel.truth and panel.spec.kind.passive and run.world.model.n_states <= SOLVED_AT_ONCE
