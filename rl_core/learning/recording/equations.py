@@ -1,6 +1,6 @@
 """Writes a recorded term out twice: in symbols, and as a sum to put its numbers in."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from rl_core.learning.explanation import Piece
@@ -47,17 +47,29 @@ class Formula(NamedTuple):
 
 
 class Writer:
-    def __init__(self, model: Model, folded: Collection[str]) -> None:
+    def __init__(self, model: Model, folded: Mapping[str, Term]) -> None:
         self._model, self._folded = model, folded
+        self._running = {name for name, term in folded.items() if _builds_on_itself(term)}
+
+    def definition(self, term: Term) -> str:
+        """Of a folded name that is built on its own past, if that fits a line."""
+        size = sum(_size(part, self._folded) for part in term.parts)
+        if term.name not in self._running or size > LONGEST:
+            return ""
+        name, text = symbol(term.name), self.formula(term, is_whole=True).symbols
+        words = [f"{word}'" if word == name else word for word in text.split()]
+        return f"{name} = {' '.join(words)}." if f"{name}'" in words else ""
 
     def formula(self, term: Term, is_whole: bool = False) -> Formula:
         """A term that `is_whole` is written out even if it has a name that is folded."""
         if term.entry and not term.parts:
             place = place_of(term.entry, self._model)
-            read = () if place.state is None else (place.state,)
+            read: tuple[int, ...] = () if place.state is None else (place.state,)
             return Formula.of(str(place), term, read)
         if not term.parts or (term.name in self._folded and not is_whole):
-            return Formula.of(symbol(term.name) or brief(term, 6), term)
+            # What a running sum has read belongs to the earlier updates that it served.
+            read = () if term.name in self._running else self._states_in(term)
+            return Formula.of(symbol(term.name) or brief(term, 6), term, read)
         if term.operation == "minus":
             return self.formula(term.parts[0]).within(PRODUCT).between(Piece.sign("-"))
         if term.operation not in ARITHMETIC:
@@ -135,13 +147,16 @@ def names_to_fold(terms: Collection[Term]) -> dict[str, Term]:
     named = [part for term in terms for part in named_parts(term)]
     folded: dict[str, Term] = {}
     for term in named:
-        inner = (part.name for child in term.parts for part in named_parts(child))
-        if term.name not in folded and term.name in inner:
+        if term.name not in folded and _builds_on_itself(term):
             folded[term.name] = term
     for term in sorted(named, key=lambda term: term.size):
         if term.size > LONGEST and _size(term, folded) > LONGEST:
             folded[term.name] = term
     return folded
+
+
+def _builds_on_itself(term: Term) -> bool:
+    return any(part.name == term.name for child in term.parts for part in named_parts(child))
 
 
 def _size(term: Term, folded: Collection[str], depth: int = LONGEST) -> int:

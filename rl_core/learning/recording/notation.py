@@ -9,7 +9,7 @@ from rl_core.worlds.model import Model
 _LETTERS = {
     **{"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "theta": "θ"},
     **dict.fromkeys(("lambda", "lambda_", "lam", "lmbda", "lambd"), "λ"),
-    **{"pi": "π", "g": "G", "reward": "r"},
+    **{"pi": "π", "g": "G", "reward": "r", "kappa": "κ", "tau": "τ", "root_tau": "√τ"},
 }
 
 

@@ -31,10 +31,13 @@ class Record:
     def __init__(
         self, learner: Learner, work: Callable[[Any], object], most_reads: float, trusted: bool
     ) -> None:
-        """Code that is not `trusted` may print, or draw random numbers that are not its own."""
+        """Code that is not `trusted` may print, or draw random numbers that are not its own.
+
+        A built-in learner with a method `read_note()` adds those words to the explanation.
+        """
         self._model = learner.setup.world.model
         self.writes: list[Write] = []
-        self._waiting = 0
+        self._waiting, self._note = 0, ""
         self._waiting_in: list[object] = []
         self.is_whole = self.failed = False
         try:
@@ -43,6 +46,8 @@ class Record:
                 work(scratch.learner)
                 scratch.find_other_changes()
                 self.is_whole = True
+                if trusted and hasattr(scratch.learner, "read_note"):
+                    self._note = scratch.learner.read_note()
         except (Exception, SystemExit):  # if the fault is the rule's own, the real move shows it
             self.failed = True
             return
@@ -76,7 +81,7 @@ class Record:
             if update.written is not None and isinstance(write.new, Term)
             for part in [*(p for p in named_parts(write.new) if p.name in folded)][:1]
         }
-        notes = [self._definition(term, writer) for term in folded.values()]
+        notes = [*map(writer.definition, folded.values()), self._note]
         if not self.is_whole:
             notes.append("Not all of its updates were recorded.")
         return Explanation(updates, " ".join(filter(None, notes)), badges)
@@ -108,11 +113,6 @@ class Record:
         return Update(
             str(place), *parts, float(write.new), place.state, formula.read, formula.pieces
         )
-
-    def _definition(self, term: Term, writer: Writer) -> str:
-        name, text = symbol(term.name), writer.formula(term, is_whole=True).symbols
-        words = [f"{word}'" if word == name else word for word in text.split()]
-        return f"{name} = {' '.join(words)}." if f"{name}'" in words else ""
 
 
 def changed(target: str, state: int | None, old: float, new: float) -> Update:
