@@ -15,6 +15,7 @@ from rl_core.learners.expected_sarsa import ExpectedSarsa
 from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
 from rl_core.learners.lms import LMS
+from rl_core.learners.monte_carlo import MonteCarlo
 from rl_core.learners.optimal import Optimal
 from rl_core.learners.policy_evaluation import PolicyEvaluation
 from rl_core.learners.policy_iteration import PolicyIteration
@@ -35,6 +36,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "sarsa": Sarsa,
     "expected-sarsa": ExpectedSarsa,
     "dyna-q": DynaQ,
+    "monte-carlo": MonteCarlo,
     "linear-td": LinearTD,
     "linear-q": LinearQ,
     "reinforce": Reinforce,
