@@ -16,6 +16,7 @@ from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
 from rl_core.learners.lms import LMS
 from rl_core.learners.monte_carlo import MonteCarlo
+from rl_core.learners.n_step_td import NStepTD
 from rl_core.learners.optimal import Optimal
 from rl_core.learners.policy_evaluation import PolicyEvaluation
 from rl_core.learners.policy_iteration import PolicyIteration
@@ -37,6 +38,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "expected-sarsa": ExpectedSarsa,
     "dyna-q": DynaQ,
     "monte-carlo": MonteCarlo,
+    "n-step-td": NStepTD,
     "linear-td": LinearTD,
     "linear-q": LinearQ,
     "reinforce": Reinforce,

@@ -1,0 +1,52 @@
+"""n-step TD (Sutton & Barto, section 7.1).
+
+U(s) ← U(s) + α(N(s)) [ G - U(s) ]
+where G = r + γ r' + ... + γ^n U(s''): the n rewards after s, and the estimate where they lead
+
+With n = 1 it is TD. With n longer than the trial, G is the whole return.
+"""
+
+from rl_core.learning.layers import Layer
+from rl_core.learning.passive import PassiveLearner
+from rl_core.learning.sparse_layers import moves_by_cell
+from rl_core.learning.step_size import ALPHA, StepSize
+from rl_core.settings import Setting
+
+N = Setting("n", 4, "Rewards that it waits for before it trusts an estimate", 1, 1000, 1, True)
+
+
+class NStepTD(PassiveLearner):
+    """Waits n moves, and then nudges a cell toward their rewards plus the estimate after them."""
+
+    title = "n-step TD"
+    settings = (ALPHA, N)
+    alpha: StepSize
+    n: int
+
+    def prepare(self) -> None:
+        self.visits = self.by_state()
+        self.waiting: list[tuple[int, float]] = []
+
+    def learn(self, s: int, a: int, r: float, s2: int) -> None:
+        self.waiting.append((s, r))
+        if len(self.waiting) >= self.n:
+            self.update_oldest(s2)
+
+    def end_trial(self, s: int) -> None:
+        while self.waiting:  # no more rewards will come, so these make do with fewer than n
+            self.update_oldest(s)
+
+    def update_oldest(self, reached: int) -> None:
+        u, visits, gamma = self.u, self.visits, self.gamma
+        g = u[reached]
+        for _, r in reversed(self.waiting):
+            g = r + gamma * g
+        s, _ = self.waiting.pop(0)
+        visits[s] += 1.0
+        u[s] += self.alpha(visits[s]) * (g - u[s])
+
+    def read_variant(self) -> str:
+        return f"n {self.n}"
+
+    def read_layer_waiting(self) -> Layer:
+        return moves_by_cell("waiting moves", self.waiting, self.n_states)
