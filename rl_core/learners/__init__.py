@@ -23,7 +23,9 @@ from rl_core.learners.policy_iteration import PolicyIteration
 from rl_core.learners.q_learning import QLearning
 from rl_core.learners.reinforce import Reinforce
 from rl_core.learners.sarsa import Sarsa
+from rl_core.learners.sarsa_lambda import SarsaLambda
 from rl_core.learners.td import TD
+from rl_core.learners.td_lambda import TDLambda
 from rl_core.learners.value_iteration import ValueIteration
 from rl_core.learning.learner import Learner
 
@@ -39,6 +41,8 @@ LEARNERS: dict[str, type[Learner]] = {
     "dyna-q": DynaQ,
     "monte-carlo": MonteCarlo,
     "n-step-td": NStepTD,
+    "td-lambda": TDLambda,
+    "sarsa-lambda": SarsaLambda,
     "linear-td": LinearTD,
     "linear-q": LinearQ,
     "reinforce": Reinforce,
