@@ -10,6 +10,7 @@ An exit's entries stay 0, and the `r` that reaches it includes its discounted ut
 from rl_core.learners.active_adp import ActiveADP
 from rl_core.learners.actor_critic import ActorCritic
 from rl_core.learners.adp import ADP
+from rl_core.learners.double_q import DoubleQ
 from rl_core.learners.dyna_q import DynaQ
 from rl_core.learners.expected_sarsa import ExpectedSarsa
 from rl_core.learners.linear_q import LinearQ
@@ -43,6 +44,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "n-step-td": NStepTD,
     "td-lambda": TDLambda,
     "sarsa-lambda": SarsaLambda,
+    "double-q": DoubleQ,
     "linear-td": LinearTD,
     "linear-q": LinearQ,
     "reinforce": Reinforce,

@@ -1,0 +1,59 @@
+"""Double Q-learning (van Hasselt, 2010; Sutton & Barto, section 6.7).
+
+Q1(s,a) ← Q1(s,a) + α(N1(s,a)) [ r + γ Q2(s', argmax over a' of Q1(s',a')) - Q1(s,a) ]
+or, on the toss of a coin, the same with 1 and 2 changing places
+
+It acts on Q, the mean of the two.
+"""
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.learning.layers import Layer
+from rl_core.learning.ops import Table
+from rl_core.learning.q_learner import QLearner
+
+
+class DoubleQ(QLearner):
+    """One table picks the best next action and the other values it, so luck is not counted on."""
+
+    title = "Double Q"
+
+    def prepare(self) -> None:
+        self.q1, self.n1 = self.by_action(), self.by_action()
+        self.q2, self.n2 = self.by_action(), self.by_action()
+
+    def learn(self, s: int, a: int, r: float, s2: int) -> None:
+        if self.random.random() < 0.5:
+            self.update(self.q1, self.n1, self.q2, s, a, r, s2)
+        else:
+            self.update(self.q2, self.n2, self.q1, s, a, r, s2)
+        self.n[s][a] += 1.0
+        self.q[s][a] = (self.q1[s][a] + self.q2[s][a]) / 2
+
+    def update(self, q: Table, n: Table, other: Table, s: int, a: int, r: float, s2: int) -> None:
+        best = self.argmax(q[s2])
+        n[s][a] += 1.0
+        q[s][a] += self.alpha(n[s][a]) * (r + self.gamma * other[s2][best] - q[s][a])
+
+    def argmax(self, values: list[float]) -> int:
+        """Ties are broken at random, as they are in acting."""
+        return int(self.choose_among(values, False, self.random.getrandbits(30)))
+
+    def start_from(self, u: Floats) -> None:
+        super().start_from(u)
+        for table in (self.q1, self.q2):
+            table[:] = map(list, self.q)
+
+    def forget_cell(self, s: int) -> None:
+        for table in (self.q, self.q1, self.q2):
+            table[s] = [0.0] * self.n_actions
+
+    def read_layer_gap(self) -> Layer:
+        """For the action that it thinks best, in the cells where it has acted."""
+        gaps = np.full(self.n_states, np.nan)
+        for s, (q, n) in enumerate(zip(self.q, self.n, strict=True)):
+            if any(n) and not self.is_exit(s):
+                best = q.index(max(q))
+                gaps[s] = self.q1[s][best] - self.q2[s][best]
+        return Layer("Q1 - Q2", gaps, "difference")
