@@ -21,6 +21,7 @@ from rl_core.learners.n_step_td import NStepTD
 from rl_core.learners.optimal import Optimal
 from rl_core.learners.policy_evaluation import PolicyEvaluation
 from rl_core.learners.policy_iteration import PolicyIteration
+from rl_core.learners.prioritized_sweeping import PrioritizedSweeping
 from rl_core.learners.q_learning import QLearning
 from rl_core.learners.reinforce import Reinforce
 from rl_core.learners.sarsa import Sarsa
@@ -45,6 +46,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "td-lambda": TDLambda,
     "sarsa-lambda": SarsaLambda,
     "double-q": DoubleQ,
+    "prioritized-sweeping": PrioritizedSweeping,
     "linear-td": LinearTD,
     "linear-q": LinearQ,
     "reinforce": Reinforce,

@@ -1,36 +1,56 @@
-"""Dyna-Q (Sutton & Barto, section 8.2).
+"""Dyna-Q, and with a `bonus` Dyna-Q+ (Sutton & Barto, sections 8.2 and 8.3).
 
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ]
 on each real move, and then on `planning` remembered ones, each as likely as it has been
+
+Dyna-Q+ plans as if a move paid r + κ √τ, where τ counts the moves since it was last tried.
 """
 
-from rl_core.learning.memory import Memory
-from rl_core.learning.q_learner import QLearner
+from math import sqrt
+
+from rl_core.learning.layers import Layer
+from rl_core.learning.memory import Memory, Move
+from rl_core.learning.replaying import ReplayingLearner
+from rl_core.learning.sparse_layers import largest_by_cell
 from rl_core.settings import Setting
 
-PLANNING = Setting(
-    "planning", 10, "Remembered moves replayed after each real one", 0, 1000, 5, whole=True
-)
+BONUS = Setting("bonus", 0, "κ of Dyna-Q+, which draws it to moves long untried", 0, 1, 0.0005)
 
 
-class DynaQ(QLearner):
+class DynaQ(ReplayingLearner):
     """Q-learning that also replays moves from memory."""
 
     title = "Dyna-Q"
-    settings = (PLANNING,)
-    on_policy = False
-    planning: int
+    settings = (BONUS,)
+    bonus: float
 
     def prepare(self) -> None:
-        self.memory = Memory(self.setup)
+        self.memory, self.kappa = Memory(self.setup), self.bonus
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         self.n[s][a] += 1.0
-        self.update(s, a, r, s2)
-        self.memory.add(s, a, r, s2)
-        for _ in range(self.planning):
-            self.update(*self.memory.recall(self.random))
+        self.update([(s, a, r, s2)])
+        self.remember(s, a, r, s2)
+        if self.kappa:  # so that actions never tried earn a bonus too
+            self.memory.suppose_untried_actions_stay(s)
+        self.planned = moves = self.memory.recall(self.planning, self.random)
+        if self.kappa:
+            moves = [(s, a, r + self.bonus_for(s, a), s2) for s, a, r, s2 in moves]
+        self.update(moves)
 
-    def update(self, s: int, a: int, r: float, s2: int) -> None:
-        q, n = self.q, self.n
-        q[s][a] += self.alpha(n[s][a]) * (r + self.gamma * self.max(q[s2]) - q[s][a])
+    def update(self, moves: list[Move]) -> None:
+        q, n, alpha, gamma = self.q, self.n, self.alpha, self.gamma
+        for s, a, r, s2 in moves:
+            step = alpha(n[s][a] or 1.0)  # Dyna-Q+ also plans on actions with no tries
+            q[s][a] += step * (r + gamma * max(q[s2]) - q[s][a])
+
+    def bonus_for(self, s: int, a: int) -> float:
+        root_tau = sqrt(self.memory.moves_since(s, a))
+        return self.kappa * root_tau
+
+    def read_variant(self) -> str:
+        return super().read_variant() + (f", Dyna-Q+ with κ {self.kappa:g}" if self.kappa else "")
+
+    def read_layer_bonus(self) -> Layer:
+        bonuses = ((s, self.bonus_for(s, a)) for s, a in self.memory.pairs())
+        return largest_by_cell("bonus", bonuses, self.n_states)

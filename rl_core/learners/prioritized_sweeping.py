@@ -1,0 +1,74 @@
+"""Prioritized sweeping (Sutton & Barto, section 8.4), with expected updates so that slips count.
+
+δ(s,a) = Σ p [ r + γ max over a' of Q(s',a') ] - Q(s,a), over the outcomes seen, by their shares p
+Q(s,a) ← Q(s,a) + α δ(s,a) for the pair with the largest |δ|, up to `planning` times a move
+
+Each update may put the pairs that lead to s in error, so the work spreads backward from a surprise.
+"""
+
+from dataclasses import replace
+
+from rl_core.learning.layers import Layer
+from rl_core.learning.memory import TwoWayMemory
+from rl_core.learning.priority_queue import PriorityQueue
+from rl_core.learning.replaying import ReplayingLearner
+from rl_core.learning.sparse_layers import largest_by_cell
+from rl_core.learning.step_size import ALPHA
+from rl_core.numbers import counted
+from rl_core.settings import Setting
+
+PLANNING = Setting("planning", 5, "The most updates after each move", 1, 1000, 1, whole=True)
+# With a larger default, stale values would stop fading before they tie, and would then hold the
+# agent for good at a wall that has newly appeared.
+THRESHOLD = Setting("threshold", 1e-12, "θ: only a larger error joins the queue", 0, step=1e-4)
+
+
+class PrioritizedSweeping(ReplayingLearner):
+    """Plans in a model of its own, and updates first whatever is most wrong."""
+
+    title = "Prioritized sweeping"
+    # A whole step, since the model has done the averaging already.
+    settings = (replace(ALPHA, default=1, slippery_default=None), PLANNING, THRESHOLD)
+    threshold: float
+    memory: TwoWayMemory
+
+    def prepare(self) -> None:
+        self.memory, self.queue = TwoWayMemory(self.setup), PriorityQueue()
+
+    def learn(self, s: int, a: int, r: float, s2: int) -> None:
+        q, n = self.q, self.n
+        n[s][a] += 1.0
+        self.remember(s, a, r, s2)
+        self.queue_if_wrong(s, a)
+        planned: list[tuple[int, int]] = []
+        while self.queue and len(planned) < self.planning:
+            s, a = self.queue.pop()
+            planned.append((s, a))
+            best_before = max(q[s])
+            q[s][a] += self.alpha(n[s][a]) * self.error(s, a)
+            if max(q[s]) != best_before:  # the pairs that lead here read nothing else of s
+                for pair in self.memory.leading_to(s):
+                    self.queue_if_wrong(*pair)
+        self.planned = planned
+
+    def error(self, s: int, a: int) -> float:
+        q, gamma, target = self.q, self.gamma, 0
+        for p, r, s2 in self.memory.outcomes(s, a):
+            target += p * (r + gamma * max(q[s2]))
+        delta: float = target - q[s][a]
+        return delta
+
+    def queue_if_wrong(self, s: int, a: int) -> None:
+        if (priority := abs(self.error(s, a))) > self.threshold:
+            self.queue.push((s, a), priority)
+
+    def read_variant(self) -> str:
+        return f"planning {self.planning}, {super().read_variant()}"
+
+    def read_note(self) -> str:
+        if not self.planned:
+            return "No error is over the threshold, so nothing is updated."
+        return f"{counted(len(self.queue), 'pair')} left in the queue."
+
+    def read_layer_priority(self) -> Layer:
+        return largest_by_cell("priority", self.queue.by_state(), self.n_states)
