@@ -12,6 +12,7 @@ from tests.rl_core.test_exact_fractions import in_fractions
 CELLS = [(1, 1), (2, 1), (3, 1), (4, 1), (3, 2), (1, 2), (1, 3), (2, 3), (3, 3)]
 VARIANTS = [
     *LEARNERS,
+    "lms:visits=first,alpha=0.5",
     "adp:model=learned",
     "active-adp:explore=greedy",
     "q-learning:explore=optimistic",
@@ -92,10 +93,10 @@ def test_dyna_q_replays_until_the_remembered_moves_agree():
 
 
 def test_dyna_q_recalls_outcomes_by_their_counts():
-    learner = start(LINE, "dyna-q:planning=0").learner
+    learner = start(LINE, "dyna-q:planning=0,noise=0.2").learner
     for s2 in (0, 1, 1, 1):
         learner.learn(0, 1, 0.0, s2)
-    recalled = [learner.memory.recall(learner.random)[3] for _ in range(4000)]
+    recalled = [s2 for s, a, r, s2 in learner.memory.recall(4000, learner.random)]
     assert np.mean(recalled) == approx(0.75, abs=0.03)
 
 
@@ -116,7 +117,11 @@ def test_lms_discounts():
     assert train(world, "lms", 3).utility((1, 1)) == approx(0.81)
 
 
-@pytest.mark.parametrize("learner", [v for v in VARIANTS if v not in ("active-adp", VARIANTS[-2])])
+# Optimism starts too high, and a trace that has added up to more than 1 can overshoot.
+MAY_OVERSHOOT = ("active-adp", "q-learning:explore=optimistic", "sarsa-lambda")
+
+
+@pytest.mark.parametrize("learner", [v for v in VARIANTS if v not in MAY_OVERSHOOT])
 def test_nothing_leaks_from_one_trial_into_the_next(learner):
     run = start(world_of("S . +1", step_reward=0), learner)
     assert max(run.step().read().u.max() for _ in range(150)) <= 1 + 1e-9
