@@ -49,7 +49,7 @@ class DynaQ(ReplayingLearner):
         return self.kappa * root_tau
 
     def read_variant(self) -> str:
-        return super().read_variant() + (f", Dyna-Q+ with κ {self.kappa:g}" if self.kappa else "")
+        return (f"Dyna-Q+: κ {self.kappa:g}, " if self.kappa else "") + super().read_variant()
 
     def read_layer_bonus(self) -> Layer:
         bonuses = ((s, self.bonus_for(s, a)) for s, a in self.memory.pairs())

@@ -64,7 +64,8 @@ class WithTraces(Learner):
         self.lambda_: float = getattr(self, "lambda")  # Python keeps that word for itself
 
     def read_variant(self) -> str:
-        return ", ".join(filter(None, (f"λ {self.lambda_:g}", self.traces, super().read_variant())))
+        kind = "replacing" if self.traces == "replacing" else ""
+        return ", ".join(filter(None, (f"λ {self.lambda_:g}", kind, super().read_variant())))
 
     def read_layer_trace(self) -> Layer:
         return largest_by_cell("trace", self.e.by_state(), self.n_states)
