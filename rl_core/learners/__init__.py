@@ -10,18 +10,24 @@ An exit's entries stay 0, and the `r` that reaches it includes its discounted ut
 from rl_core.learners.active_adp import ActiveADP
 from rl_core.learners.actor_critic import ActorCritic
 from rl_core.learners.adp import ADP
+from rl_core.learners.double_q import DoubleQ
 from rl_core.learners.dyna_q import DynaQ
 from rl_core.learners.expected_sarsa import ExpectedSarsa
 from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
 from rl_core.learners.lms import LMS
+from rl_core.learners.monte_carlo import MonteCarlo
+from rl_core.learners.n_step_td import NStepTD
 from rl_core.learners.optimal import Optimal
 from rl_core.learners.policy_evaluation import PolicyEvaluation
 from rl_core.learners.policy_iteration import PolicyIteration
+from rl_core.learners.prioritized_sweeping import PrioritizedSweeping
 from rl_core.learners.q_learning import QLearning
 from rl_core.learners.reinforce import Reinforce
 from rl_core.learners.sarsa import Sarsa
+from rl_core.learners.sarsa_lambda import SarsaLambda
 from rl_core.learners.td import TD
+from rl_core.learners.td_lambda import TDLambda
 from rl_core.learners.value_iteration import ValueIteration
 from rl_core.learning.learner import Learner
 
@@ -35,6 +41,12 @@ LEARNERS: dict[str, type[Learner]] = {
     "sarsa": Sarsa,
     "expected-sarsa": ExpectedSarsa,
     "dyna-q": DynaQ,
+    "monte-carlo": MonteCarlo,
+    "n-step-td": NStepTD,
+    "td-lambda": TDLambda,
+    "sarsa-lambda": SarsaLambda,
+    "double-q": DoubleQ,
+    "prioritized-sweeping": PrioritizedSweeping,
     "linear-td": LinearTD,
     "linear-q": LinearQ,
     "reinforce": Reinforce,
