@@ -16,8 +16,9 @@ class Layer(NamedTuple):
     """A word or two for the legend."""
     values: Floats
     """By state, with NaN where there is nothing to show."""
-    kind: Literal["share", "count", "difference", "utility"] = "share"
-    """Decides the colours: from 0 to about 1; whole numbers; either side of 0; or as utilities."""
+    kind: Literal["share", "amount", "count", "difference", "utility"] = "share"
+    """Decides the colours: from 0 to about 1; from 0 to the largest; the same in whole numbers;
+    either side of 0; or as utilities."""
     is_truth: bool = False
     """Whether it is worked out from the exact answer, and is hidden with it."""
 

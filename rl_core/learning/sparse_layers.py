@@ -18,4 +18,4 @@ def largest_by_cell(title: str, amounts: Iterable[tuple[int, float]], n_states: 
     """The largest in each cell of these (state, amount), of which each action may have one."""
     pairs, largest = np.array([*amounts]).reshape(-1, 2), np.full(n_states, np.nan)
     np.fmax.at(largest, pairs[:, 0].astype(int), pairs[:, 1])
-    return Layer(title, largest)
+    return Layer(title, largest, "amount")

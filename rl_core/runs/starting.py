@@ -35,7 +35,7 @@ def start(
         return (PlanRun if spec.plans else SeededRun)(world, spec, seed, initial)
     if spec.plans or not spec.kind.passive:
         raise InputError(
-            f"given trials name no actions, so they need a passive learner (lms, td or adp), "
+            f"given trials name no actions, so they need a passive learner such as lms, td or adp, "
             f"not {spec.name}"
         )
     return GivenRun(world, spec, seed, initial).fed(given)

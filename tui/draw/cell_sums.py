@@ -17,17 +17,17 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
     if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
         return []
-    if not reading.has_utilities or reading.weights.dtype != bool:
-        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(reading.chances[s]))
-        return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
-    if not panel.truth and reading.q is None:
-        return []  # these would come from the true chances
     if panel.check:  # nothing chooses by the actions' values
         said = f"{panel.check.target} is {fixed(reading.u[s])}. By its neighbours, it should be:"
         return [
             [(said, theme.text)],
             *equation(canvas, panel.check, box.width, box.height - 1, "="),
         ]
+    if not reading.has_utilities or reading.weights.dtype != bool:
+        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(reading.chances[s]))
+        return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
+    if not panel.truth and reading.q is None:
+        return []  # these would come from the true chances
     tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
     if tries is not None and reading.n[s] and not tries.any():
         tries = None  # this learner does not count them

@@ -41,8 +41,8 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         excuse = f"Hidden with the truth; {lab.keys['truth']} shows it."
         return _draw_excuse(canvas, box, title, excuse, panels)
     notes: list[list[str]] = [[better_way(metric)] * (box.height >= 9 or box.width > 40), []]
-    if metric == "return":
-        series, count = _mean_returns(panels)
+    if metric in ("return", "moves"):
+        series, count = _means(panels, metric)
         over = f"mean of the last {counted(count, 'trial')}" if count else "no trial has ended"
         briefly = [[f"mean of last {count:,}"], [f"mean of {count:,}"]] if count else []
         notes = [[over, better_way(metric)], [over], *briefly]
@@ -122,14 +122,14 @@ def _differ(one: float, other: float) -> bool:
     return value_text(one) != value_text(other) and not isclose(one, other, rel_tol=LEVEL)
 
 
-def _mean_returns(panels: list[Panel]) -> tuple[list[Series], int]:
+def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int]:
     """And the number of trials in the latest means. A longer run averages over more."""
     runs = [(panel, panel.run) for panel in panels if panel.run and not panel.spec.plans]
     span = trials_spanned(max((run.trials for _, run in runs), default=0))
     window = max(int(round_down(span / 4)), FEWEST_AVERAGED)
     series, count = [], 0
     for panel, run in runs:
-        trials, means, averaged = panel.timeline.history.mean_returns(run, window)
+        trials, means, averaged = panel.timeline.history.means(run, metric, window)
         series.append(Series(panel.label, trials, means, panel.index))
         count = max(count, averaged)
     return series, count

@@ -24,14 +24,20 @@ def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
     among = scenario.learners
     alike = [other for other in among if other.name == spec.name]
     keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
-    defaults = {
-        setting.name: spec.text_of(setting, scenario.world) for setting in spec.kind.settings
-    }
-    values = {key: dict(spec.typed).get(key, defaults.get(key)) for key in keys}
+
+    def value_of(one: LearnerSpec, key: str) -> str | None:
+        defaults = {
+            setting.name: one.text_of(setting, scenario.world) for setting in one.kind.settings
+        }
+        return dict(one.typed).get(key, defaults.get(key))
+
+    differing = [key for key in keys if len({value_of(other, key) for other in alike}) > 1]
     parts = [
-        value if value.isalpha() else f"{key.removesuffix('_reward')} {value}"
-        for key, value in values.items()
-        if value
+        value
+        if value.isalpha() and value not in ("true", "false")
+        else f"{key.removesuffix('_reward')} {value}"
+        for key in differing or keys
+        if (value := value_of(spec, key))
     ]
     if len(alike) == len(among) > 1 and parts:
         return ", ".join(parts)

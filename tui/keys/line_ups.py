@@ -5,6 +5,7 @@ from rl_core.runs.spec import LearnerSpec, parse_learner
 from tui.names import MAX_PANELS
 from tui.state.lab import Lab
 from tui.state.layers import Choice, Picker
+from tui.state.roster import family_of
 
 LINE_UPS = {
     "LMS, TD and ADP": ("lms", "td", "adp"),
@@ -24,6 +25,11 @@ LINE_UPS = {
     "Known and learned model": ("adp", "adp:model=learned"),
     "Three step sizes": ("td:alpha=1/n", "td", "td:alpha=60/(59+n)"),
     "With and without a model": ("active-adp", "q-learning"),
+    "One step, n steps and traces": ("td", "n-step-td", "td-lambda"),
+    "Q-learning and double Q": ("q-learning", "double-q"),
+    "Planning at random or by priority": ("dyna-q", "prioritized-sweeping"),
+    "A table or features": ("td", "linear-td"),
+    "With and without a critic": ("reinforce", "actor-critic"),
 }
 
 
@@ -47,7 +53,7 @@ def list_learners(lab: Lab) -> None:
         )
 
     def choice(index: int, spec: LearnerSpec) -> Choice:
-        return Choice(str(spec), spec.summary, lambda: pick(lab, index))
+        return Choice(str(spec), spec.summary, lambda: pick(lab, index), group=family_of(spec))
 
     choices = [choice(*pair) for pair in enumerate(lab.roster.specs)]
     at = max(lab.roster.index(lab.scenario.learner), 0)

@@ -127,6 +127,6 @@ def of_cell(truth: Solution, s: int, passive: bool) -> str:
         return "unreachable"
     if np.isposinf(truth.u[s]):
         return "unbounded"
-    if truth.endless[s]:
+    if truth.endless[s] and truth.model.is_exit.any():
         return "never ends"
     return "the policy never comes here" if passive and not truth.visited[s] else ""

@@ -44,14 +44,14 @@ def experiment_of(scenario: Scenario) -> Experiment:
 def chart_of(scenario: Scenario) -> str:
     """Learners that know the answer have no error to speak of, but they do have a return."""
     if all(spec.kind.knows_the_answer for spec in scenario.learners):
-        return "return"
+        return "moves" if scenario.chart == "moves" else "return"
     return "rms_error" if scenario.chart == "cells" else scenario.chart
 
 
 def charted_metric(scenario: Scenario) -> str:
-    """One trial's return is mostly luck, so the chart averages it over trials."""
+    """One trial's return or length is mostly luck, so the chart averages it over trials."""
     chart = chart_of(scenario)
-    return "mean_return" if chart == "return" else chart
+    return f"mean_{chart}" if chart in ("return", "moves") else chart
 
 
 class LiveExperiment:

@@ -74,13 +74,18 @@ class History:
         trial, total = self._total_returns(run)
         return trial, metrics.regret(self.world, trial, total)
 
-    def mean_returns(self, run: Run, window: int) -> tuple[Floats, Floats, int]:
-        """Trials up to the run's, the mean return of the `window` trials up to each, and how many
-        the last mean is of. A mean reaches back to a sample, so that may be a few more."""
-        trial, total = self._total_returns(run)
+    def means(self, run: Run, metric: str, window: int) -> tuple[Floats, Floats, int]:
+        """Trials up to the run's, the mean return or moves of the `window` trials up to each, and
+        how many the last is of. A mean reaches back to a sample, so that may be a few more."""
+        trial, total = self._total_returns(run) if metric == "return" else self._total_moves(run)
         first = np.maximum(np.searchsorted(trial, trial[1:] - window, side="right") - 1, 0)
         counts = trial[1:] - trial[first]
         return trial[1:], (total[1:] - total[first]) / counts, int(counts[-1]) if run.trials else 0
+
+    def _total_moves(self, run: Run) -> tuple[Floats, Floats]:
+        totals = {sample.trial: sample.moves for sample in self.until(run.trials)}
+        totals[run.trials] = run.moves - run.move
+        return np.array(list(totals), float), np.array(list(totals.values()), float)
 
     def _total_returns(self, run: Run) -> tuple[Floats, Floats]:
         totals = {sample.trial: sample.total_return for sample in self.until(run.trials)}

@@ -30,7 +30,7 @@ class Sight:
         return self.shows_truth or not (reading.is_answer or follows_the_best)
 
     def shows_metric(self, metric: str) -> bool:
-        return self.shows_truth or metric == "return"
+        return self.shows_truth or metric.removeprefix("mean_") in ("return", "moves")
 
 
 def _is_optimal(world: World) -> bool:

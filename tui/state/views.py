@@ -18,7 +18,7 @@ class View:
     numbers: Callable[[Reading], Floats]
     known: Callable[[Reading], Bools | bool] = lambda reading: True
     """Where there is a number to show."""
-    scale: Literal["utility", "difference", "count", "share"] = "utility"
+    scale: Literal["utility", "difference", "count", "share", "amount"] = "utility"
     """What kind of number it is, which decides its colours and how it is written."""
     by_action: bool = False
     """Whether each cell shows a value for each action."""

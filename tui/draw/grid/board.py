@@ -76,7 +76,7 @@ class Board:
         largest = round_up(float(abs(self.expected).max(initial=0.001)))
         if self.view.scale == "difference":
             return difference_scale(largest)
-        return amount_scale(max(largest, 10 if self.view.scale == "count" else 1))
+        return amount_scale(max(largest, {"count": 10, "share": 1}.get(self.view.scale, 0)))
 
     @property
     def has_slipped(self) -> bool:
@@ -143,7 +143,7 @@ class Board:
             self.untried = reading.optimistic.sum(axis=1)
 
     def show_route(self) -> None:
-        if not self.is_random:
+        if not self.is_random and len(self.model.starts) == 1:
             self.route = route_of(self.world, self.arrows | self._jumps())
 
     def hide_arrows(self) -> None:

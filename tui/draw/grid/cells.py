@@ -102,6 +102,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
 def _number(board: Board, s: int, room: int, digits: int) -> str:
     if not board.known[s]:
         return board.blank
+    if board.chances is not None and board.view.scale == "share":
+        return f"{board.numbers[s]:.0%}"
     if board.view.scale == "difference" and board.numbers[s] > 0:
         return "+" + fitted(board.numbers[s], room - 1)
     return fitted(board.numbers[s], room, digits)
@@ -130,7 +132,7 @@ def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) ->
     text = board.arrow_texts[board.arrows[s]]
     if board.chances is not None and len(text) == 1 and room >= 4:
         text += f"{board.chances[s].max():.0%}"
-    elif len(text) > room:
+    elif len(text) > room or len(text) == board.model.n_actions >= 4:
         text = one_glyph(text, board.model.n_actions)
     if board.wrong[s]:
         text = text.translate(AS_WRONG)
