@@ -79,3 +79,13 @@ def test_links_lead_somewhere(page):
         target = page.parent / path
         assert target.exists()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
+
+
+@pytest.mark.parametrize(
+    "command",
+    re.findall(r"\| `(gridlab .*)` \|", (ROOT / "docs" / "tours.md").read_text()),
+    ids=lambda c: c[-11:],
+)
+def test_the_command_for_each_figure_runs(command):
+    run(re.sub(r"--runs \d+", "--runs 2", command))
+    assert len(list(Path().glob("*.png"))) == ("--plot" in command)

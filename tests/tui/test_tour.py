@@ -9,33 +9,14 @@ from pytest import approx
 
 from rl_core import InputError, compare, load_world, solve, start
 from tests.helpers import EXAMPLE, Session, arrows_of
+from tests.tui.touring import curves_of, is_typical, readings, stop_of, words
 from tui.flags.tour_file import load_tour
 
 WORLD = load_world("4x3")
 
 
 def stop(number):
-    session = Session()
-    session.lab.tour = load_tour()
-    session.lab.tour.at = number - 1
-    return session.press("pagedown")
-
-
-def words(session):
-    return " ".join(session.screen.split())
-
-
-def curves_of(session, metric):
-    return [result.curves[metric] for result in session.lab.experiment.comparison.results]
-
-
-def is_typical(value, curve):
-    """In the middle half of many runs."""
-    return curve.quartiles[0, -1] - 1e-9 <= value <= curve.quartiles[1, -1] + 1e-9
-
-
-def readings(session):
-    return [line.run.read() for line in session.lab.player.timelines]
+    return stop_of("lecture", number)
 
 
 def test_every_stop_fits_at_80x24_and_the_lecturer_can_wander_off():

@@ -180,10 +180,12 @@ def walks_at_random(world: World) -> bool:
 def share_one_scale(boards: Sequence[Board]) -> None:
     """So that a colour means the same in every panel."""
     shown = [board for board in boards if board.known.any() or board.blank == "·"]
-    if len(shown) > 1:
-        pooled = np.concatenate([board.expected for board in shown])
-        for board in shown:
-            board.expected = pooled
+    pooled = [
+        np.concatenate([other.expected for other in shown if other.view.scale == board.view.scale])
+        for board in shown
+    ]
+    for board, expected in zip(shown, pooled, strict=True):
+        board.expected = expected
 
 
 def _bounds_from_the_map(world: World) -> Floats:

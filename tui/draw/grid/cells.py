@@ -130,7 +130,7 @@ def padded(theme: Theme, text: str, room: int, ink: Ink) -> str:
 
 def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) -> Span:
     text = board.arrow_texts[board.arrows[s]]
-    if board.chances is not None and len(text) == 1 and room >= 4:
+    if board.chances is not None and board.view.scale != "share" and len(text) == 1 and room >= 4:
         text += f"{board.chances[s].max():.0%}"
     elif len(text) > room or len(text) == board.model.n_actions >= 4:
         text = one_glyph(text, board.model.n_actions)

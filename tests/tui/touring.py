@@ -1,0 +1,28 @@
+"""Stops of the built-in tours, and ways to check what their captions claim."""
+
+from tests.helpers import Session
+from tui.flags.tour_file import load_tour
+
+
+def stop_of(tour, number, size=(80, 24)):
+    session = Session(size=size)
+    session.lab.tour = load_tour(tour)
+    session.lab.tour.at = number - 1
+    return session.press("pagedown")
+
+
+def words(session):
+    return " ".join(session.screen.split())
+
+
+def readings(session):
+    return [line.run.read() for line in session.lab.player.timelines]
+
+
+def curves_of(session, metric):
+    return [result.curves[metric] for result in session.lab.experiment.comparison.results]
+
+
+def is_typical(value, curve):
+    """In the middle half of many runs."""
+    return curve.quartiles[0, -1] - 1e-9 <= value <= curve.quartiles[1, -1] + 1e-9
