@@ -9,7 +9,7 @@ METRIC_NAMES = (
     "mean_moves",
     "regret",
 )
-CHARTS = (*METRIC_NAMES[:4], "regret", "cells")
+CHARTS = (*METRIC_NAMES[:3], "regret", "moves", "cells")
 MAX_PANELS = 4
 MAX_PINS = 4
 MAX_CURVES = 16

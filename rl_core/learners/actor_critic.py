@@ -3,6 +3,8 @@
 δ = r + γ U(s') - U(s)
 θ ← θ + α γ^t δ ∇ ln π(a|s)      the actor, at move t of a trial
 U(s) ← U(s) + β δ                the critic
+
+As in REINFORCE, π(a|s) goes as exp θ(s,a).
 """
 
 from rl_core.learning.softmax_policy import SoftmaxLearner
@@ -12,7 +14,8 @@ class ActorCritic(SoftmaxLearner):
     """Makes an action likelier when it turns out better than a TD critic expected."""
 
     title = "Actor-critic"
-    baseline = takes_initial = True
+    baseline = True  # it always keeps a U
+    takes_initial = True
 
     def prepare(self) -> None:
         self.t = 0

@@ -38,7 +38,8 @@ class DoubleQ(QLearner):
 
     def argmax(self, values: list[float]) -> int:
         """Ties are broken at random, as they are in acting."""
-        return int(self.choose_among(values, False, self.random.getrandbits(30)))
+        die = self.random.getrandbits(30)
+        return int(self.choose_among(values, any_will_do=False, die=die))
 
     def start_from(self, u: Floats) -> None:
         super().start_from(u)

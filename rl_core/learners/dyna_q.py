@@ -1,7 +1,8 @@
 """Dyna-Q, and with a `bonus` Dyna-Q+ (Sutton & Barto, sections 8.2 and 8.3).
 
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ]
-on each real move, and then on `planning` remembered ones, each as likely as it has been
+on each real move, and then on `planning` remembered ones: any pair tried so far, with one of the
+outcomes seen there, drawn by their counts. Only real moves count in N.
 
 Dyna-Q+ plans as if a move paid r + κ √τ, where τ counts the moves since it was last tried.
 """
@@ -25,13 +26,14 @@ class DynaQ(ReplayingLearner):
     bonus: float
 
     def prepare(self) -> None:
-        self.memory, self.kappa = Memory(self.setup), self.bonus
+        self.memory = Memory(self.setup)
+        self.kappa = self.bonus  # by the name that the equation shows
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         self.n[s][a] += 1.0
         self.update([(s, a, r, s2)])
         self.remember(s, a, r, s2)
-        if self.kappa:  # so that actions never tried earn a bonus too
+        if self.kappa:  # as if they led nowhere and paid 0, so that they earn a bonus too
             self.memory.suppose_untried_actions_stay(s)
         self.planned = moves = self.memory.recall(self.planning, self.random)
         if self.kappa:

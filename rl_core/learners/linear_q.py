@@ -3,6 +3,7 @@
 Q(s,a) = Σ w_i x_i(s,a)
 w_i ← w_i + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ] x_i(s,a)
 
+`q[s][a]` works that sum out each time that it is read.
 With the built-in features, each action has weights of its own.
 """
 

@@ -3,7 +3,8 @@
 U(s) = Σ w_i x_i(s)
 w_i ← w_i + α(N(s)) [ r + γ U(s') - U(s) ] x_i(s)
 
-An exit has no features, so U(s') is 0 there, and r includes what the exit is worth.
+`u[s]` works that sum out each time that it is read. An exit has no
+features, so U(s') is 0 there, and r includes what the exit is worth.
 """
 
 from rl_core.learning.linear import LinearPassiveLearner

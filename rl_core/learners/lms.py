@@ -31,13 +31,13 @@ class LMS(PassiveLearner):
 
     def end_trial(self, s: int) -> None:
         u, n, gamma, is_mean = self.u, self.n, self.gamma, self.is_mean
-        visits = Visits(s for s, r in self.trial) if self.visits == "first" else None
+        earlier = Visits(s for s, r in self.trial) if self.visits == "first" else None
         # At an exit this is 0, since the last r includes the payoff. After a cut-off, it stands
         # for what was still to come.
         g = u[s]
         for s, r in reversed(self.trial):
             g = r + gamma * g
-            if visits is None or visits.is_first(s):
+            if earlier is None or earlier.has_no_more(s):
                 n[s] += 1.0
                 u[s] += (g - u[s]) / n[s] if is_mean else self.alpha(n[s]) * (g - u[s])
         self.trial = []

@@ -2,6 +2,7 @@
 
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ G - Q(s,a) ]
 where G = r + γ G' is the return that followed. With α = 1/n, Q is the mean of those returns.
+By default only the first visit to a pair in each trial counts.
 
 It acts ε-greedily in Q, so that better values make a better policy.
 """
@@ -28,12 +29,12 @@ class MonteCarlo(QLearner):
 
     def end_trial(self, s: int) -> None:
         q, n = self.q, self.n
-        visits = Visits((s, a) for s, a, r in self.trial) if self.visits == "first" else None
-        # At an exit this is 0. After a cut-off, it stands for what was still to come.
+        earlier = Visits((s, a) for s, a, r in self.trial) if self.visits == "first" else None
+        # 0 at an exit. If the trial was cut off for its length, Σ π Q stands for what was to come.
         g = self.dot(self.pi(s), q[s])
         for s, a, r in reversed(self.trial):
             g = r + self.gamma * g
-            if visits is None or visits.is_first((s, a)):
+            if earlier is None or earlier.has_no_more((s, a)):
                 n[s][a] += 1.0
                 q[s][a] += self.alpha(n[s][a]) * (g - q[s][a])
         self.trial = []

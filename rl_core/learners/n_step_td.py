@@ -1,7 +1,7 @@
 """n-step TD (Sutton & Barto, section 7.1).
 
-U(s) ← U(s) + α(N(s)) [ G - U(s) ]
-where G = r + γ r' + ... + γ^n U(s''): the n rewards after s, and the estimate where they lead
+U(s) ← U(s) + α(visits to s) [ G - U(s) ]
+where G = r + γ r' + ... + γ^n U(reached): the n rewards after s, and the estimate where they lead
 
 With n = 1 it is TD. With n longer than the trial, G is the whole return.
 """
@@ -12,7 +12,15 @@ from rl_core.learning.sparse_layers import moves_by_cell
 from rl_core.learning.step_size import ALPHA, StepSize
 from rl_core.settings import Setting
 
-N = Setting("n", 4, "Rewards that it waits for before it trusts an estimate", 1, 1000, 1, True)
+N = Setting(
+    "n",
+    4,
+    "Rewards that it waits for before it trusts an estimate",
+    low=1,
+    high=1000,
+    step=1,
+    whole=True,
+)
 
 
 class NStepTD(PassiveLearner):

@@ -1,7 +1,8 @@
 """Prioritized sweeping (Sutton & Barto, section 8.4), with expected updates so that slips count.
 
 δ(s,a) = Σ p [ r + γ max over a' of Q(s',a') ] - Q(s,a), over the outcomes seen, by their shares p
-Q(s,a) ← Q(s,a) + α δ(s,a) for the pair with the largest |δ|, up to `planning` times a move
+Q(s,a) ← Q(s,a) + α δ(s,a) for the pair with the largest |δ|, up to `planning` times a move,
+while any is over the `threshold`
 
 Each update may put the pairs that lead to s in error, so the work spreads backward from a surprise.
 """
@@ -18,8 +19,7 @@ from rl_core.numbers import counted
 from rl_core.settings import Setting
 
 PLANNING = Setting("planning", 5, "The most updates after each move", 1, 1000, 1, whole=True)
-# With a larger default, stale values would stop fading before they tie, and would then hold the
-# agent for good at a wall that has newly appeared.
+# Tiny, so that values which a new wall has made wrong fade all the way, and let the agent go.
 THRESHOLD = Setting("threshold", 1e-12, "θ: only a larger error joins the queue", 0, step=1e-4)
 
 
@@ -46,7 +46,7 @@ class PrioritizedSweeping(ReplayingLearner):
             planned.append((s, a))
             best_before = max(q[s])
             q[s][a] += self.alpha(n[s][a]) * self.error(s, a)
-            if max(q[s]) != best_before:  # the pairs that lead here read nothing else of s
+            if max(q[s]) != best_before:  # if not, no pair that leads here is any more wrong
                 for pair in self.memory.leading_to(s):
                     self.queue_if_wrong(*pair)
         self.planned = planned

@@ -3,6 +3,8 @@
 θ ← θ + α γ^t [ G - U(s) ] ∇ ln π(a|s)
 U(s) ← U(s) + β [ G - U(s) ]
 for each move t of a trial, whose reward-to-go was G. Without a baseline, there is no U.
+
+π(a|s) goes as exp θ(s,a). So the gradient is 1 - π for the action taken, and -π for the others.
 """
 
 from rl_core.learning.softmax_policy import SoftmaxLearner
@@ -27,11 +29,12 @@ class Reinforce(SoftmaxLearner):
 
     def end_trial(self, s: int) -> None:
         theta, u, n, gamma = self.theta, self.u, self.n, self.gamma
-        trial, self.trial = self.trial, []
-        g, moves = u[s] if self.baseline else 0.0, []  # after a cut-off, U stands for the rest
-        for s, a, r in reversed(trial):
+        g = u[s] if self.baseline else 0.0  # if the trial was cut off, U stands for the rest
+        moves = []
+        for s, a, r in reversed(self.trial):
             g = r + gamma * g
             moves.append((s, a, g))
+        self.trial = []
 
         for t, (s, a, g) in enumerate(reversed(moves)):
             n[s] += 1.0

@@ -3,6 +3,8 @@
 δ = r + γ U(s') - U(s)
 E(x) ← γ λ E(x) for every cell x, and then E(s) ← E(s) + 1, or 1 if traces are replacing
 U(x) ← U(x) + α(N(x)) δ E(x) for every cell x
+
+The trace E says how lately a cell was visited, and λ how far back an error reaches.
 """
 
 from rl_core.learning.passive import PassiveLearner

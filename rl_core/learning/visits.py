@@ -19,7 +19,7 @@ class Visits:
     def __init__(self, visited: Iterable[Hashable]) -> None:
         self._left = Counter(visited)
 
-    def is_first(self, place: Hashable) -> bool:
-        """Ask once for each visit, from the trial's last to its first."""
+    def has_no_more(self, place: Hashable) -> bool:
+        """Whether this visit is the first. Ask once for each, going back through the trial."""
         self._left[place] -= 1
         return not self._left[place]

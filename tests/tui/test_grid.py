@@ -83,9 +83,11 @@ def test_the_cells_written_and_read_have_the_colours_of_their_terms(size):
 
 @pytest.mark.parametrize(
     ("learner", "name"),
-    product(
-        ["td", "lms", "adp", "q-learning", "sarsa", "value-iteration"], ["4x3", "book", "cliff"]
-    ),
+    [
+        *product(
+            ["td", "lms", "adp", "q-learning", "sarsa", "value-iteration"], ["4x3", "book", "cliff"]
+        )
+    ],
 )
 def test_numbers_stand_under_their_symbols_and_give_the_result(learner, name):
     rows = Session(

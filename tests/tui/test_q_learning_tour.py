@@ -33,10 +33,11 @@ def test_2_and_3_two_updates_by_hand():
     assert sorted(q[(q != 0) & (q != 1)]) == approx([0.5 * 0.9 * 0.45, 0.45])
 
 
-def test_4_random_moves_teach_nearly_the_best_arrows():
+def test_4_random_moves_teach_the_best_route():
     session = stop(4)
     curve = compare("4x3", session.lab.scenario.learners, 100, 500).results[0].curves["policy_loss"]
-    assert curve.median[-1] < 0.03 and session.reading.policy_loss < 0.03
+    assert curve.median[-1] < 0.03 and "route: 5 moves" in session.screen
+    assert [row[0] for row in session.reading.policy] == [["right"], ["up"], ["up"]]
 
 
 def test_5_greed_stays_stuck():
@@ -44,10 +45,9 @@ def test_5_greed_stays_stuck():
     assert greedy.median[-5:].min() > 0.2 and epsilon.median[-1] < 0.03
 
 
-def test_6_much_exploring_has_good_arrows_and_ever_more_regret():
+def test_6_much_exploring_has_ever_more_regret():
     session = stop(6)
     much, little = curves_of(session, "regret")
-    assert curves_of(session, "policy_loss")[0].median[-1] < 0.03
     assert much.mean[-1] - much.mean[-2] > 2 * (little.mean[-1] - little.mean[-2]) > 0
 
 

@@ -58,7 +58,7 @@ def test_7_and_8_the_windy_routes():
     assert "route: 15 moves" in stop(7).screen
     calm, gusty = readings(session := stop(8))
     assert (calm.utility((1, 4)), gusty.utility((1, 4))) == approx((-7, -10.964609))
-    assert "━" in text_of(session, (5, 1), panel=1)
+    assert "━" in text_of(session, (5, 1), panel=1) and "gusts true 8 moves" in words(session)
 
 
 def test_9_the_cliff():

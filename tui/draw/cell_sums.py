@@ -17,6 +17,8 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
     if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
         return []
+    if panel.view.is_layer and panel.board.chances is None:
+        return []  # they would be sums of other numbers than those on the grid
     if panel.check:  # nothing chooses by the actions' values
         said = f"{panel.check.target} is {fixed(reading.u[s])}. By its neighbours, it should be:"
         return [

@@ -87,6 +87,10 @@ def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
     if s < 0 or reading is None:
         return lines
 
+    if panel.view.is_layer and panel.board.known[s]:
+        lines.append(
+            fact(theme, panel.view.title, fixed(panel.board.numbers[s], panel.board.digits))
+        )
     if reading.has_utilities and not panel.is_answer:
         lines.append(
             fact(theme, "estimate" if reading.optimistic is None else "U+", fixed(reading.u[s]))

@@ -97,6 +97,9 @@ class Panel:
         if not updates or self.move is None:  # a planner's last update of a cell is what stands
             return updates[-1] if updates else None
         own = [update for update in updates if update.written == self.move.s] or updates[:1]
+        if self.move.action is not None:
+            arrow = self.world.model.arrow(self.move.action)
+            own = [update for update in own if arrow in update.target] or own
         # Of several visits, the last is what the cell shows. Of a move and its replays, the move.
         return own[-1] if self.spec.kind.passive else own[0]
 

@@ -39,7 +39,9 @@ def draw_lines(canvas: Canvas, plot: Box, curves: Mapping[int, Floats]) -> None:
 
 def draw_area(canvas: Canvas, plot: Box, rows: Floats, ink: Ink) -> None:
     """In eighths of a row, standing on the level axis. `rows` is the curve's at each column."""
-    eighths = np.ceil(np.nan_to_num(plot.height - 1 - rows) * 8 - 0.05).astype(int)
+    heights = np.nan_to_num(plot.height - 1 - rows) * 8
+    # A tick stands in the middle of its row. What is above the axis at all gets a sliver.
+    eighths = np.maximum(np.rint(heights - 4), heights > 0.05).astype(int)
     for row in range(plot.height - 1):
         filled = np.clip(eighths - 8 * (plot.height - 2 - row), 0, 8).tolist()
         canvas.put(plot.x, plot.y + row, "".join(" ▁▂▃▄▅▆▇█"[n] for n in filled), ink)

@@ -117,7 +117,7 @@ def _other_action_written(board: Board, s: int, room: int) -> str:
     if board.marks.is_read(s) or update.value == board.numbers[s]:
         return ""
     arrow = arrow_in(update.target)
-    name = f"Q{arrow} " if room >= 8 else arrow
+    name = f"{update.target.partition('(')[0]}{arrow} " if room >= 8 else arrow
     return arrow and name + fitted(update.value, room - len(name))
 
 

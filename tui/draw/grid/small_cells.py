@@ -32,8 +32,9 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub
         signs = np.where(grounds == ground, canvas.safe(GLYPH_OF[ground]), "")
         stamp(canvas, window, hub, signs, ink.strong())
         for cell in window.cells_where(grounds == ground) if window.size.height > 1 else ():
-            payoff = payoff_text(board, board.model.state(cell), ground, window.size.width)
-            canvas.centre(window.box(cell), hub[1] + 1, payoff, ink)
+            if (s := board.model.state(cell)) != board.agent:  # who stands in that row
+                payoff = payoff_text(board, s, ground, window.size.width)
+                canvas.centre(window.box(cell), hub[1] + 1, payoff, ink)
 
 
 def stamp(
