@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.learning.exploration import WAY_OF
 from rl_core.numbers import looks_like_a_number, parse_number
 from rl_core.runs.spec import LearnerSpec
 from rl_core.settings import Setting, as_text
@@ -95,10 +96,38 @@ def combinations(
         for texts in product(*(each.texts for each in own)):
             settings = {each.key: text for each, text in zip(own, texts, strict=True)}
             spec = specs[learner]
+            if "noise" in settings:
+                spec = _with_its_defaults_fixed(spec, world, settings)
             for key, text in settings.items():
                 spec = spec.with_setting(key, text)
             made.append(Combination(learner, settings, spec))
+    for each in vary:
+        _check_it_matters(each.key, [c.spec for c in made if each.key in c.settings], world)
     return made
+
+
+def _with_its_defaults_fixed(
+    spec: LearnerSpec, world: World, settings: Mapping[str, str]
+) -> LearnerSpec:
+    """Some defaults depend on the noise, and a study of noise must not change the learner too."""
+    noisy = world.with_settings(noise=settings["noise"])
+    for setting in spec.kind.settings:
+        if (usual := spec.text_of(setting, world)) != spec.text_of(setting, noisy):
+            spec = spec.with_setting(setting.name, usual)
+    return spec
+
+
+def _check_it_matters(key: str, specs: Sequence[LearnerSpec], world: World) -> None:
+    """A setting of one way to explore does nothing under another."""
+    way = WAY_OF.get(key)
+    ways = [
+        spec.text_of(setting, world)
+        for spec in specs
+        for setting in spec.kind.settings
+        if setting.name == "explore" and spec.is_built_in
+    ]
+    if way and len(ways) == len(specs) and way not in ways:
+        raise InputError(f"vary: {key} changes nothing without explore={way}")
 
 
 def check_lines(specs: Sequence[LearnerSpec], vary: Sequence[Varied], most: int) -> None:

@@ -18,6 +18,14 @@ from rl_core.settings import Setting
 from rl_core.worlds.world import World
 
 WAYS = ("greedy", "random", "epsilon", "optimistic", "softmax", "bonus")
+WAY_OF = {
+    "epsilon": "epsilon",
+    "r_plus": "optimistic",
+    "n_e": "optimistic",
+    "temperature": "softmax",
+    "k": "bonus",
+}
+"""The way to which each setting belongs."""
 BY_TRIES = ("optimistic", "bonus")
 """The ways that have an exploration function f(u, n)."""
 R_PLUS = Setting("r_plus", "auto", "R+, the value of an action that is still optimistic", step=0.5)

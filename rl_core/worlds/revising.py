@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
-from itertools import chain, groupby
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -11,7 +11,7 @@ from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import exact, parse_number
 from rl_core.worlds.change import AFTER_TRIALS, CHANGEABLE, Change
 from rl_core.worlds.directions import cell_name
-from rl_core.worlds.marks import FLOOR, START, WALL, Mark, mark_text, with_mark
+from rl_core.worlds.marks import FLOOR, START, WALL, Grid, Mark, mark_text, with_mark
 from rl_core.worlds.policies import fitted_policy
 from rl_core.worlds.world import NOISE, STEP_REWARD, WIND, WORLD_SETTINGS, World
 
@@ -23,25 +23,52 @@ _FOLLOWING = ("changes", "other_grids", "policy")
 
 def revised(world: World, trials: int, edited: World, from_then_on: bool) -> World:
     """`edited` is `world.after(trials)` with some edit. Gives the whole world with that edit."""
-    now = world.after(trials)
-    if now is world and not (from_then_on and trials):
+    now, from_then_on = world.after(trials), from_then_on and trials > 0
+    if not (world.changes or from_then_on):
         return edited
     names = [field.name for field in fields(World) if field.name not in _FOLLOWING]
-    edits = {
-        name: getattr(edited, name) for name in names if getattr(edited, name) != getattr(now, name)
-    }
+    edits = {name: new for name in names if (new := getattr(edited, name)) != getattr(now, name)}
     if edited.policy != now.policy and "grid" not in edits:
         edits["policy"] = fitted_policy(edited.policy, world, world.grid)
-    changes = {change.after_trials: change for change in world.changes}
-    for name in edits.keys() & CHANGEABLE:
-        setters = (at for at, change in changes.items() if at <= trials and name in change.parts)
-        if at := trials if from_then_on else max(setters, default=0):
-            changes[at] = replace(changes.get(at, Change(at)), **{name: edits.pop(name)})
     if from_then_on and (fixed := edits.keys() & {*WORLD_SETTINGS} - {*CHANGEABLE}):
         raise InputError(
             f"{min(fixed)} cannot change during a run; the map, step_reward and noise can"
         )
-    return replace(world, **edits, changes=tuple(changes.values()))
+    changes = {change.after_trials: change for change in world.changes}
+    if "grid" in edits:
+        _carry_forward(changes, trials, now.grid, edited.grid)
+    for name in edits.keys() & CHANGEABLE:
+        setters = (at for at, change in changes.items() if at <= trials and name in change.parts)
+        if at := trials if from_then_on else max(setters, default=0):
+            value = edits.pop(name)
+            is_as_before = value == getattr(world.after(at - 1), name)
+            part: dict[str, Any] = {name: None if is_as_before else value}
+            changes[at] = replace(changes.get(at, Change(at)), **part)
+    if "grid" in edits:
+        edits["policy"] = fitted_policy(world.policy, edited, edits["grid"])
+    return replace(world, **edits, changes=tuple(c for c in changes.values() if c.parts))
+
+
+def _carry_forward(changes: dict[int, Change], trials: int, old: Grid, new: Grid) -> None:
+    """Later maps take the cells that were edited, but for those that they change themselves."""
+    for at, change in changes.items():
+        if at > trials and change.grid:
+            rows = (
+                later
+                if was == now
+                else tuple(n if w == m else m for w, n, m in zip(was, now, later, strict=True))
+                for was, now, later in zip(old, new, change.grid, strict=True)
+            )
+            changes[at] = replace(change, grid=tuple(rows))
+
+
+def with_maps_of(world: World, other: World) -> tuple[Change, ...]:
+    """This world's changes, but with the maps and winds that the other's have."""
+    changes = {c.after_trials: replace(c, grid=None, wind=None) for c in world.changes}
+    for change in other.changes:
+        own = changes.get(change.after_trials, Change(change.after_trials))
+        changes[change.after_trials] = replace(own, grid=change.grid, wind=change.wind)
+    return tuple(change for change in changes.values() if change.parts)
 
 
 def with_changes(world: World, texts: Iterable[str]) -> World:
@@ -57,6 +84,8 @@ def with_changes(world: World, texts: Iterable[str]) -> World:
         with located(f"the change after {trials} trials"):
             parts = _parts(world.after(trials), [(key, value) for _, key, value in group])
         changes = {change.after_trials: change for change in world.changes}
+        if "grid" in parts:
+            _carry_forward(changes, trials, world.after(trials).grid, parts["grid"])
         changes[trials] = replace(changes.get(trials, Change(trials)), **parts)
         world = replace(world, changes=tuple(changes.values()))
     return world
@@ -88,21 +117,20 @@ def _mark(text: str, world: World) -> Mark:
 def change_texts(original: World, world: World) -> list[str]:
     """What `with_changes` needs to give the original the changes that `world` has."""
     texts: list[str] = []
-    for change in world.changes:
-        so_far = with_changes(replace(world, changes=original.changes), texts)
-        at = change.after_trials
-        texts += (f"{at}:{pair}" for pair in _pairs(so_far.after(at), change))
+    so_far = replace(world, changes=original.changes)
+    for at in sorted({change.after_trials for change in (*original.changes, *world.changes)}):
+        more = [f"{at}:{pair}" for pair in _pairs(so_far.after(at), world.after(at))]
+        so_far, texts = with_changes(so_far, more), texts + more
     return texts
 
 
-def _pairs(now: World, change: Change) -> Iterator[str]:
-    words = {mark: word for word, mark in _MARK_OF.items()}
-    if change.grid is not None and change.grid != now.grid:
-        for (x, y), mark in zip(now, chain(*change.grid), strict=True):
-            if mark != now[x, y]:
-                yield f"{x},{y}={words.get(mark) or mark_text(mark)}"  # type: ignore[arg-type]
+def _pairs(now: World, wanted: World) -> Iterator[str]:
+    words: dict[Mark, str] = {mark: word for word, mark in _MARK_OF.items()}
+    for x, y in now if wanted.grid != now.grid else ():
+        if (mark := wanted[x, y]) != now[x, y]:
+            yield f"{x},{y}={words.get(mark) or mark_text(mark)}"
     for name in ("step_reward", "noise"):
-        if (value := getattr(change, name)) not in (None, getattr(now, name)):
+        if (value := getattr(wanted, name)) != getattr(now, name):
             yield f"{name}={exact(value)}"
-    if change.wind not in (None, now.wind):
-        yield f"wind={','.join(map(str, change.wind or ()))}"
+    if wanted.wind != now.wind:
+        yield f"wind={','.join(map(str, wanted.wind))}"

@@ -207,6 +207,9 @@ class World:
         """Whether the agent chooses an action on this mark."""
         return isinstance(mark, str) and self.can_stand(mark)
 
+    def is_ever_floor(self, cell: Cell) -> bool:
+        return cell in self and any(self.is_floor(world[cell]) for world in (self, *self.later))
+
     def with_settings(self, **settings: object) -> "World":
         """A copy with other settings, given as values or as text: `noise=0, policy="random"`."""
         changes: dict[str, object] = {}

@@ -12,7 +12,8 @@ from rl_core import InputError, PassiveLearner, Setting, compare, load_world, so
 from rl_core.exact import solution
 from rl_core.experiments.averaging import close_samples, over_all_trials
 from rl_core.experiments.experiment import Experiment
-from rl_core.experiments.varying import as_varied
+from rl_core.experiments.varying import as_varied, combinations, varied
+from rl_core.runs.spec import parse_learner
 from tests.helpers import EXAMPLE, world_of
 
 SEVERAL_STARTS = world_of("S . . S +1", noise=0, step_reward=-0.1)
@@ -198,3 +199,15 @@ def test_a_study_follows_a_world_that_changes(trials):
     for metric, expected in by_a_plain_loop(CHANGING, "q-learning:alpha=0.1", 4, trials).items():
         nearly = approx(expected) if study.is_exact(metric) else approx(expected, abs=0.003)
         assert study.lines(metric)[0].points[0].values[4, 0] == nearly
+
+
+def test_varying_the_noise_leaves_the_learner_as_it_is():
+    made = combinations(
+        load_world("4x3"), [parse_learner("q-learning")], [varied("noise", "0.1,0.6")]
+    )
+    assert "epsilon=0.1" in str(made[1].spec) and "alpha=10/(9+n)" in str(made[1].spec)
+
+
+def test_a_setting_that_would_do_nothing_is_not_varied():
+    with pytest.raises(InputError, match="without explore=softmax"):
+        compare("4x3", ["q-learning"], 1, 1, vary={"temperature": [0.1, 1]})

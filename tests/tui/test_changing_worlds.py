@@ -4,6 +4,7 @@ from pathlib import Path
 from rl_core import load_world, train
 from tests.helpers import Session, same
 from tests.tui.looking import text_of
+from tui.keys.editor import offer_drafts
 
 MOVE_THE_EXIT = "e right right right up up . left left left + escape"
 
@@ -49,3 +50,69 @@ def test_changes_are_saved_with_their_comments():
 def test_a_planner_goes_on_to_the_change_and_converges_again():
     session = Session("shortcut-maze", "--learner", "value-iteration").press("T T")
     assert session.lab.player.position[0] > 100 and session.reading.rms_error < 1e-9
+
+
+def at_20(*flags):
+    return from_now_on(Session(*flags, "--learner", "q-learning", "--trials", "20"))
+
+
+def reopened(session):
+    return Session(*shlex.split(session.press("y").lab.parting_words)[1:])
+
+
+def test_undo_takes_back_the_map_and_keeps_a_later_setting():
+    session = at_20().press("e right # escape escape d e u")
+    (change,) = session.lab.scenario.world.changes
+    assert change.parts == {"noise": 0}
+
+
+def test_an_edit_that_is_reversed_leaves_no_change():
+    assert not at_20().press("e right # #").lab.scenario.world.changes
+
+
+def test_an_edit_lasts_through_a_later_map():
+    world = Session("blocking-maze", "--trials", "5").press("e up #").lab.scenario.world
+    assert [world.after(n)[4, 2] for n in (0, 30)] == ["#", "#"] and world.after(30)[9, 3] == "#"
+    assert (
+        Session("blocking-maze", "--change", "9:4,2=wall").lab.scenario.world.after(30)[4, 2] == "#"
+    )
+
+
+def test_every_map_is_resized():
+    world = Session("blocking-maze").press("e z").type("10x7").press("enter").lab.scenario.world
+    assert (world.after(30).width, world.after(30)[1, 3], world[1, 3]) == (10, ".", "#")
+
+
+def test_the_command_opens_the_same_run_or_is_refused():
+    session = at_20().press("e right # w").type("saved").press("enter u escape escape t")
+    assert "unsaved edits" in session.press("y").screen
+    session = Session("blocking-maze", "--learner", "td", "--trials", "31").press(
+        "e up up # escape"
+    )
+    assert same(reopened(session).reading.u, session.reading.u)
+    Session().press("e right #").lab.drafts._held[1].release()
+    session = Session()
+    offer_drafts(session.lab)
+    assert (
+        "unsaved edits" in from_now_on(session.press("y escape t")).press("e up # escape y").screen
+    )
+
+
+def test_a_pin_on_a_cell_that_opens_later_survives_rewinding():
+    session = Session("blocking-maze", "--learner", "td", "--trials", "31", "--cursor", "1,3")
+    assert reopened(session.press("i u u u")).lab.scenario.pins == ((1, 3),)
+
+
+def test_a_panels_own_setting_is_not_changed_behind_its_back():
+    session = at_20("--learner", "q-learning:noise=0")
+    assert "own noise" in session.press("d").screen and session.lab.timeline.world.noise == 0
+
+
+def test_the_settings_show_the_defaults_that_the_learner_began_with():
+    assert "10/(9+n)" in at_20("--change", "10:noise=0.7").press("s").screen
+
+
+def test_a_change_is_marked_on_the_chart():
+    assert (
+        "┊change" in Session("--learner", "td", "--trials", "40", "--change", "20:noise=0").screen
+    )

@@ -204,3 +204,13 @@ def test_in_a_large_world_that_is_worked_out_in_the_background():
 def test_many_given_trials_are_listed_as_far_as_they_fit():
     Path("t.txt").write_text("(1,1) (2,1) (3,1) (3,2) (4,2)\n" * 9)
     assert "And 6 more trials." in Session("4x3-walk", "--from", "t.txt").screen
+
+
+def test_no_line_cuts_the_cliffs_label_and_no_exit_counts_nan():
+    assert (
+        "cliff: -100, and back"
+        in Session("cliff", "--learner", "q-learning", "--trials", "1").screen
+    )
+    assert (
+        "nan" not in Session("--learner", "monte-carlo", "--view", "waiting", size=(120, 36)).screen
+    )

@@ -11,6 +11,7 @@ from pytest import approx
 
 from rl_core import LEARNERS, InputError, compare, load_world, train
 from rl_core.experiments.varying import as_varied, combinations, parse_varied
+from rl_core.learning.exploration import WAY_OF
 from rl_core.runs.spec import parse_learner
 from rl_core.worlds.world import WORLD_SETTINGS
 from tests.helpers import Session
@@ -249,7 +250,9 @@ def test_every_setting_has_suggestions_that_can_be_run(name):
     spec, world = parse_learner(name), load_world("4x3")
     for setting in (*WORLD_SETTINGS.values(), *spec.kind.settings):
         vary = as_varied({setting.name: suggested_values(setting, setting.default_text())})
-        assert len(combinations(world, [spec], vary)) >= 2
+        way = WAY_OF.get(setting.name)
+        learner = spec.with_setting("explore", way) if way else spec
+        assert len(combinations(world, [learner], vary)) >= 2
 
 
 def test_the_live_chart_judges_each_trial_in_the_world_of_its_time():

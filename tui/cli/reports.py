@@ -116,7 +116,9 @@ def train(options: dict[str, Any]) -> None:
         printer.say("The numbers are U+, with optimism.")
     if run.cut_off:
         printer.say(f"{counted(run.cut_off, 'trial')} cut off.")
-    if run.spec.plans:
+    if isinstance(run, PlanRun) and run.converged and run.will_change:
+        printer.say("Converged, until the world changes.")
+    elif run.spec.plans:
         printer.say(run.ended or "Not converged yet: give it more sweeps with --trials.")
     for line in diagnoses.of_run(run, reading, Sight()):
         printer.say(line)

@@ -131,7 +131,8 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
         )
     elif is_editing:
         draw_inspector(canvas, side, words._replace(height=0), lab, panels)
-        canvas.lines(words, narration.editing_hints(canvas, lab.keys, words.width))
+        error = canvas.wrap(panel.error, canvas.theme.warning, words.width)[:2]
+        canvas.lines(words, [*error, *narration.editing_hints(canvas, lab.keys, words.width)])
     else:
         if scenario.cursor:
             words = draw_inspector(canvas, side, words, lab, panels)

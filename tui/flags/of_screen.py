@@ -125,7 +125,7 @@ def _cell(flag: str, text: str, world: World) -> Cell:
         raise click.UsageError(
             f"{flag} {text}: give a cell from 1,1 to {world.width},{world.height}"
         )
-    if flag == "--pin" and not world.is_floor(world[cell]):
+    if flag == "--pin" and not world.is_ever_floor(cell):
         raise click.UsageError(f"{flag} {text}: only a floor cell has an estimate to chart")
     return cell
 

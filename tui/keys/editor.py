@@ -13,6 +13,7 @@ from rl_core.runs.spec import parse_learner
 from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.files.loading import load_world, parse_world
 from rl_core.worlds.marks import FLOOR, WALL, Mark, mark_text
+from rl_core.worlds.revising import with_maps_of
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.state import map_changes
 from tui.state.lab import Lab
@@ -34,8 +35,11 @@ def _cursor(lab: Lab) -> Cell:
 
 
 def edit(lab: Lab, change: Callable[[World, Cell], World]) -> None:
+    _take(lab, lab.revised(change(lab.scenario.world_now, _cursor(lab))))
+
+
+def _take(lab: Lab, world: World) -> None:
     before = lab.scenario
-    world = lab.revised(change(before.world_now, _cursor(lab)))
     if world != before.world:
         # A copy, so that the solved model is not kept alive with it.
         lab.undo = [*lab.undo[-MAX_UNDO:], replace(before, world=replace(before.world))]
@@ -54,7 +58,7 @@ def undo(lab: Lab) -> None:
     settings = {
         name: getattr(now.world, name) for name in WORLD_SETTINGS if named or name != "policy"
     }
-    world = replace(was, name=now.world.name, **settings)
+    world = replace(was, name=now.world.name, **settings, changes=with_maps_of(now.world, was))
     saved_since = before.original is not now.original
     lab.change(
         world=world, cursor=before.cursor, pins=before.pins, edited=before.edited or saved_since
@@ -98,7 +102,9 @@ def ask_size(lab: Lab) -> None:
         size = re.fullmatch(r"(\d{1,9})\s*[x×X,\s]\s*(\d{1,9})", text)
         if not size:
             raise InputError(f"{quoted(text)} is not a size such as 6x4")
-        edit(lab, lambda world, _: map_changes.resized(world, int(size[1]), int(size[2])))
+        if lab.from_now_on:
+            raise InputError("the size cannot change during a run")
+        _take(lab, map_changes.resized(lab.scenario.world, int(size[1]), int(size[2])))
 
     world = lab.scenario.world
     lab.layers.append(Prompt("Size", "Columns x rows", f"{world.width}x{world.height}", answer))
@@ -109,7 +115,9 @@ def ask_save(lab: Lab, then: Callable[[], object] = lambda: None) -> None:
         text = world_toml(lab.scenario.world, lab.scenario.source)
         world = parse_world(text, path.name)
         write_atomically(path, text)
-        lab.change(source=str(path), legend="", original=world, world=world, edited=False)
+        lab.change(
+            source=str(path), legend="", original=world, world=world, edited=False, is_draft=False
+        )
         lab.say(f"Saved {path}")
         then()
 
@@ -161,7 +169,7 @@ def offer_drafts(lab: Lab, left: list[Path] | None = None) -> None:
         world = replace(load_world(draft), name=name)
         lab.drafts.adopt(draft)
         scenario = lab.scenario.in_world(drafts.source_of(draft), world)
-        lab.open(replace(scenario, edited=True))
+        lab.open(replace(scenario, edited=True, is_draft=True))
         open_editor(lab)
 
     def delete() -> None:

@@ -20,7 +20,7 @@ from tui.state.experiment import (
 )
 from tui.state.lab import Lab
 from tui.state.layers import Prompt
-from tui.state.settings import SCOPE, Row
+from tui.state.settings import APPLY, SCOPE, Row
 from tui.state.suggestions import suggested_values
 from tui.storage.saving import write_new
 
@@ -52,7 +52,7 @@ def ask_values(lab: Lab, row: Row) -> None:
     """For an experiment that varies the setting in this row."""
     _check_for_luck(lab)
     setting = row.setting
-    if setting is SCOPE:
+    if setting in (SCOPE, APPLY):
         raise InputError("Choose a setting of the world or of the learner to vary.")
 
     def answer(text: str) -> None:

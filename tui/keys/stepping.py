@@ -64,6 +64,8 @@ def toggle_slips(lab: Lab) -> None:
     """Gusts go and come with them, so that moves are certain or they are not."""
     present = _chance_in(lab.timeline.world)
     settings = dict.fromkeys(present, 0.0) or _chance_at_stake(lab)
+    for name in settings:
+        lab.check_for_panels_own(name)
     lab.chance_turned_off = present or lab.chance_turned_off
     for name, value in settings.items():
         text = as_text(bool(value) if name == "gusts" else value)

@@ -136,6 +136,11 @@ class Lab:
         scenario = self.scenario
         return revised(scenario.world, scenario.position[0], edited, self.from_now_on)
 
+    def check_for_panels_own(self, setting: str) -> None:
+        """Such a setting holds for its panel's whole run, so changing it would alter the past."""
+        if self.from_now_on and any(setting in s.world_settings for s in self._scenario.learners):
+            raise InputError(f"A panel has its own {setting}, which cannot change during a run.")
+
     def _replay_position(self, old: Scenario, new: Scenario) -> Position:
         if new.plans != old.plans:  # planners keep their own count, from 0
             resumed, self._other_position = self._other_position, old.position

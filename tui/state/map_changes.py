@@ -50,9 +50,17 @@ def resized(world: World, width: int, height: int) -> World:
         kept = [(*row, *[filler] * width)[:width] for row in rows[-height:]]
         return (*[(filler,) * width] * (height - len(kept)), *kept)
 
-    wind = (*world.wind, *[0] * width)[:width] if world.wind else ()
+    def fitted_wind(wind: tuple[int, ...]) -> tuple[int, ...]:
+        return wind and (*wind, *[0] * width)[:width]
+
+    changes = tuple(
+        replace(c, grid=c.grid and fitted(c.grid, FLOOR), wind=c.wind and fitted_wind(c.wind))
+        for c in world.changes
+    )
     arrows = None if isinstance(world.policy, str) else fitted(world.policy, "")
-    return _redrawn(world, fitted(world.grid, FLOOR), world.cells, arrows, wind)
+    alone = replace(world, changes=())
+    new = _redrawn(alone, fitted(world.grid, FLOOR), world.cells, arrows, fitted_wind(world.wind))
+    return replace(new, changes=changes) if changes else new
 
 
 def with_next_arrow(world: World, cell: Cell) -> World:

@@ -55,6 +55,8 @@ class Scenario:
     driven: Mapping[int, str] = field(default_factory=dict)
     edited: bool = False
     """Whether the map has edits that no file holds."""
+    is_draft: bool = False
+    """Whether `original` is a restored draft, and so not what `source` has."""
     focus: int = 0
     view: str = USUAL_VIEW
     chart: str = CHARTS[0]
@@ -116,9 +118,9 @@ class Scenario:
 
     def mended(self) -> "Scenario":
         """After a change the cursor stays on the map, pins on floor, and the view on offer."""
-        world, cursor = self.world_now, self.cursor
+        world, cursor = self.world, self.cursor
         cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
-        pins = tuple(pin for pin in self.pins if pin in world and world.is_floor(world[pin]))
+        pins = tuple(pin for pin in self.pins if world.is_ever_floor(pin))
         return replace(
             self,
             cursor=cursor,
@@ -131,8 +133,12 @@ class Scenario:
     def has_edits_without_a_flag(self) -> bool:
         """Those from some trial on have one."""
         world, original = self.world, self.original
-        is_redrawn = (world.grid, world.cells) != (original.grid, original.cells)
-        return self.edited and (is_redrawn or world.changes == original.changes)
+        is_redrawn = (world.grid, world.cells, world.wind) != (
+            original.grid,
+            original.cells,
+            original.wind,
+        )
+        return self.edited and (is_redrawn or self.is_draft or not world.changes)
 
     def check(self) -> None:
         """Raise the error that a run of any of the learners would."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rl_core.errors import InputError
 from rl_core.exact import turning_points as turning
-from rl_core.learning.exploration import default_r_plus
+from rl_core.learning.exploration import WAY_OF, default_r_plus
 from rl_core.numbers import exact
 from rl_core.settings import Setting
 from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
@@ -61,9 +61,13 @@ class Settings(Layer):
         rows.append(Row(APPLY, APPLY.choices[from_now_on], from_now_on, "World"))
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))
-        own = [(s, spec.text_of(s, world)) for s in spec.kind.settings]
+        first = self._lab.timeline.whole_world  # which decided the learner's defaults
+        own = [(s, spec.text_of(s, first)) for s in spec.kind.settings]
+        way = next((text for s, text in own if s.name == "explore"), None)
+        if way and spec.is_built_in:  # the other ways' settings would do nothing
+            own = [(s, text) for s, text in own if WAY_OF.get(s.name, way) == way]
         return rows + [
-            Row(s, text, text != s.default_text(world.noise), spec.title) for s, text in own
+            Row(s, text, text != s.default_text(first.noise), spec.title) for s, text in own
         ]
 
     @property
@@ -163,6 +167,7 @@ class Settings(Layer):
             spec.world_for(scenario.world)
             lab.set_learner(spec)
         else:
+            lab.check_for_panels_own(name)
             world = lab.revised(scenario.world_now.with_settings(**{name: text}))
             lab.change(world=world, learners=tuple(s.without(name) for s in scenario.learners))
         self.cancel()

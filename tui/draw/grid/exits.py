@@ -23,7 +23,7 @@ def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, in
     head, payoff = GLYPH_OF[ground], payoff_text(board, s, ground, room)
     head_ink, payoff_ink, note = strong, strong, (board.badges.get(s, "exit"), ink)
     marked = board.marks.ink(theme, s)
-    if board.view.scale == "count":
+    if board.view.scale == "count" and not board.view.is_layer:
         note = f"{board.numbers[s]:,.0f} {board.title}", ink
     if marked and board.world.rewards == "leaving":
         payoff_ink = marked

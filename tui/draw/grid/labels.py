@@ -19,10 +19,10 @@ from tui.draw.theme import Ink, Theme
 PIN = "●"
 
 
-def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> None:
-    """Those in a row are one band, with one label."""
+def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> list[tuple[Box, str]]:
+    """Those in a row are one band. Gives each band with its label."""
     world, ink, sign = window.world, canvas.theme.hazard.strong(), GLYPH_OF[Ground.CLIFF]
-    cells = window.cells_where(grounds == Ground.CLIFF)
+    cells, bands = window.cells_where(grounds == Ground.CLIFF), []
     for _, run in groupby(enumerate(cells), lambda at: (at[1][0] - at[0], at[1][1], world[at[1]])):
         band = [cell for _, cell in run]
         box = window.box(band[0])
@@ -38,7 +38,8 @@ def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> None:
             cost,
             sign,
         )
-        canvas.centre(box, box.height // 2, next(f for f in forms if len(f) <= box.width), ink)
+        bands.append((box, next(form for form in forms if len(form) <= box.width)))
+    return bands
 
 
 def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:

@@ -44,8 +44,10 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
         return window, detail
 
     _draw_ground(canvas, window, grounds, inks, fills)
-    labels.draw_cliffs(canvas, window, grounds)
+    cliffs = labels.draw_cliffs(canvas, window, grounds)
     draw_lines(canvas, board, window, detail)
+    for band, label in cliffs:  # over the lines, which could turn -100 into -1
+        canvas.centre(band, band.height // 2, label, theme.hazard.strong())
     if detail.numbers:
         for cell in window.cells_where(window.states >= 0):
             place = window.place(cell)
