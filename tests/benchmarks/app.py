@@ -150,7 +150,7 @@ def main():
             unit=" ms",
         )
         if size == SMALL:
-            report("  its bytes", "median", median(sizes), at_most=1500, unit=" B")
+            report("  its bytes", "median", median(sizes), at_most=1000, unit=" B")
     report(
         "a step back after 10 and 100,000 trials",
         f"{steps_back(10):.1f} and {steps_back(100_000):.1f} ms",

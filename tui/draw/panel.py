@@ -15,8 +15,8 @@ from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
 from tui.state.views import USUAL_VIEW, VIEWS, View, view_of
 
-RANDOM_STEPS = 16
-"""Any more of a random walk are a tangle."""
+LONGEST_PATH, LONGEST_RANDOM_PATH = 200, 16
+"""Any more moves are a tangle."""
 
 
 def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
@@ -152,5 +152,5 @@ class Panel:
         board.is_under_way = run.move > 0
         is_clutter = board.route and not board.is_under_way and len(scenario.learners) > 1
         if board.sides is None and not is_clutter:  # beside a Q value, a line reads as a minus
-            path = path_of(run, self.move)
-            board.path = path[-RANDOM_STEPS:] if board.is_random else path
+            most = LONGEST_RANDOM_PATH if board.is_random else LONGEST_PATH
+            board.path = path_of(run, self.move)[-most:]
