@@ -9,7 +9,7 @@ from rl_core.experiments.curves import Curve
 from tests.helpers import Session
 from tui.draw.abilities import Abilities
 from tui.draw.canvas import Box, Canvas
-from tui.draw.chart.axes import fitted_axis, log_axis
+from tui.draw.chart.axes import fitted_axis, log_axis, value_range
 from tui.draw.chart.end_labels import shortened, spread
 from tui.draw.chart.plot import draw_chart
 from tui.draw.chart.series import Series
@@ -267,3 +267,8 @@ def test_a_figures_labels_and_legend_fit_and_do_not_overlap(learners):
     boxes = [part.get_window_extent() for part in (*texts, *picture.legends, *picture.texts)]
     assert all(picture.bbox.contains(*box.p0) and picture.bbox.contains(*box.p1) for box in boxes)
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_a_learner_that_diverges_does_not_flatten_the_others():
+    x = np.arange(1.0, 11)
+    assert value_range([(x, 10.0 ** (5 * x)), (x, 1 / x)], 10) == (0.1, 1)

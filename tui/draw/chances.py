@@ -9,7 +9,6 @@ from rl_core.exact.destinations import Ending
 from rl_core.learning.backups import true_chances
 from rl_core.numbers import counted
 from rl_core.worlds.marks import mark_text
-from rl_core.worlds.model import Model
 from tui.draw.canvas import Line
 from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
@@ -18,10 +17,11 @@ from tui.draw.theme import Theme
 FACT_WIDTH = 22
 
 
-def destinations(
-    theme: Theme, model: Model, is_random: bool, ending: Ending | None, rows: int
-) -> list[Line]:
+def destinations(theme: Theme, panel: Panel, ending: Ending | None, rows: int) -> list[Line]:
     """The likeliest exits, as many as there are rows for."""
+    model, is_random = panel.world.model, panel.board.is_random
+    if not (panel.truth and model.is_exit.any()):
+        return []
     lines: list[Line] = [
         [("walking at random" if is_random else "following the arrows", theme.dim)]
     ]

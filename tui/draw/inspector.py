@@ -13,6 +13,8 @@ from tui.state import diagnoses
 from tui.state.lab import Lab
 
 COLUMN, BETWEEN_COLUMNS = 23, 4
+OTHER_ROWS = 11
+"""Those of the facts and the table of chances, which a list of exits leaves to them."""
 
 
 def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list[Panel]) -> Box:
@@ -27,22 +29,10 @@ def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list
         side, words = words, words._replace(height=0)
     width = COLUMN if is_wide else min(side.width, 36)
     blocks = [_facts(canvas, panel, cell, width)]
-    if (
-        s >= 0
-        and not panel.world.model.is_exit[s]
-        and (scenario.chart != "cells" or side.height > 24)
-    ):
-        if panel.truth and panel.world.model.is_exit.any():
-            rows = min(max(side.height - 11, 4), 8) if not is_wide else min(side.height, 8)
-            blocks.append(
-                destinations(
-                    canvas.theme,
-                    panel.world.model,
-                    panel.board.is_random,
-                    lab.ending(),
-                    max(rows, 4),
-                )
-            )
+    is_floor = s >= 0 and not panel.world.model.is_exit[s]
+    if is_floor and (scenario.chart != "cells" or side.height > 24):
+        rows = side.height if is_wide else side.height - OTHER_ROWS
+        blocks.append(destinations(canvas.theme, panel, lab.ending(), min(max(rows, 4), 8)))
         blocks.append(chances(canvas.theme, panel, s, width))
     rest = (_across if is_wide else _down)(canvas, side, [block for block in blocks if block])
     wants_chart = scenario.chart == "cells" or (shows_chart(scenario) and not is_wide)

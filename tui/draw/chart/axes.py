@@ -18,6 +18,8 @@ SETTLED = 0.2
 """The share of a run after which its values must be on the axis."""
 SPIKE = 1000
 """A passing value so many times the usual one runs off the axis too."""
+DIVERGED = 1e6
+"""So many times the largest value of the smallest curve."""
 ROWS_TO_SPARE = 20
 """With so many, curves stand apart without a break in the axis."""
 LARGEST = 1e100
@@ -49,9 +51,20 @@ def settled(points: Points, span: float) -> Floats:
     return drawable(y[x >= min(SETTLED * span, x.max(initial=0) / 2)])
 
 
+def _without_the_diverged(curves: Sequence[Points]) -> Sequence[Points]:
+    """They run off the axis, and do not flatten the others."""
+    sizes = [abs(drawable(y)).max(initial=0) for _, y in curves]
+    ends = [abs(y[-1]) if len(y) else 0 for _, y in curves]
+    usual = max(min(sizes), 1)
+    return [
+        curve for curve, end in zip(curves, ends, strict=True) if not end > DIVERGED * usual
+    ] or curves
+
+
 def value_range(curves: Sequence[Points], span: float, clip: str = "") -> tuple[float, float]:
     """The lowest and highest to show. The first trials may run off the side that
     `clip` names: "top", "bottom" or "both"."""
+    curves = _without_the_diverged(curves)
     values = np.concatenate([drawable(y) for _, y in curves])
     if not len(values):
         return 0.0, 1.0
