@@ -101,6 +101,9 @@ def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
     is_chart_first = scenario.chart == "cells" and least == DOT
     needs = Needs(scenario.world, count, least, below, is_chart_first)
     airy = arrange(body.inset(bottom=rows + has_air), needs)
+    if count > 1 and rows == count and airy.side.y == airy.legend.bottom:
+        # With no air above the chart, the panels share one row of words.
+        return arrange(body.inset(bottom=1), needs), body.inset(top=body.height - 1)
     if airy.size.height < 3 and rows == 4 and not _settings(lab):
         tight = arrange(body.inset(bottom=3), needs)
         if tight.size.height > airy.size.height:  # flat cells are worse than no air
