@@ -29,12 +29,12 @@ class Reinforce(SoftmaxLearner):
 
     def end_trial(self, s: int) -> None:
         theta, u, n, gamma = self.theta, self.u, self.n, self.gamma
+        trial, self.trial = self.trial, []
         g = u[s] if self.baseline else 0.0  # if the trial was cut off, U stands for the rest
         moves = []
-        for s, a, r in reversed(self.trial):
+        for s, a, r in reversed(trial):
             g = r + gamma * g
             moves.append((s, a, g))
-        self.trial = []
 
         for t, (s, a, g) in enumerate(reversed(moves)):
             n[s] += 1.0
