@@ -1,20 +1,40 @@
 """A run that is fed trials."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Self
 
+from rl_core.errors import InputError
 from rl_core.learning.learner import clear_exit
 from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.world import World
+
+GivenMove = tuple[int, int | None]
+"""A way, and the action if the trial names it."""
 
 
 class GivenRun(TrialRun):
-    """A passive learner is fed trials that someone wrote down."""
+    """A learner is fed trials that someone wrote down, and chooses nothing."""
+
+    is_given = True
 
     def fed(self, trials: Sequence[Trial]) -> Self:
-        return self._fed([trial.ways(self.whole_world.after(n)) for n, trial in enumerate(trials)])
+        return self._fed(
+            [self._moves_of(t, self.whole_world.after(n)) for n, t in enumerate(trials)]
+        )
 
-    def _fed(self, given: list[list[int]]) -> Self:
+    def _moves_of(self, written: Trial, world: World) -> list[GivenMove]:
+        trial = written.read_in(world)
+        if not (trial.names_actions or self.learner.passive):
+            raise InputError(
+                f"{trial.place}: trials that name no actions need a passive learner such as lms, "
+                f"td or adp, not {self.spec.name}; or write moves as (1,1), north, (1,2), 0"
+            )
+        ways = trial.ways(world)
+        return list(zip_longest(ways, map(world.actions.index, trial.actions)))
+
+    def _fed(self, given: list[list[GivenMove]]) -> Self:
         self._given = given
         self.learner.setup.ops.constants.append(given)
         self._begin_in_a_new_world()
@@ -22,7 +42,11 @@ class GivenRun(TrialRun):
 
     def _begin_in_a_new_world(self) -> None:
         if not self.ended:
-            self.s = self._given[self.trials][0] // self.world.model.n_outcomes
+            self.s = self._given[self.trials][0][0] // self.world.model.n_outcomes
+
+    def actions_on_path(self) -> list[int | None]:
+        trial = self._given[self.trials][: self.move] if self.move else self._given[self.trials - 1]
+        return [a for _, a in trial[len(trial) - len(self.path) :]]
 
     def afresh(self) -> "GivenRun":
         return GivenRun(self.whole_world, self.spec, self.seed, self.initial)._fed(self._given)
@@ -36,8 +60,9 @@ class GivenRun(TrialRun):
         dest, pay, is_exit = model.lists
         left_over = moves - stride
         while moves > left_over and self.trials < until_trial:
-            ways = self._given[self.trials]
-            way = ways[self.move]
+            trial = self._given[self.trials]
+            way, a = trial[self.move]
+            self._action = a
             s, r, s2 = way // model.n_outcomes, pay[way], dest[way]
             if self.move == 0:
                 self.path, self._earned, self._weight = [], 0.0, 1.0
@@ -48,14 +73,14 @@ class GivenRun(TrialRun):
             self.s, self.move, self.moves, moves = s2, self.move + 1, self.moves + 1, moves - 1
             utility, ends = (
                 model.exit_utility.item(s2) if is_exit[s2] else None,
-                self.move == len(ways),
+                self.move == len(trial),
             )
             if self.explaining and (not moves or (ends and self.trials + 1 == until_trial)):
-                self._teach_and_record(self.moves, 0.0, s, None, r, s2, ends)
+                self._teach_and_record(self.moves, 0.0, s, a, r, s2, ends)
             else:
                 if self._clears_exits and utility is not None:
                     clear_exit(self.learner, s2)
-                teach(self.learner, s, None, r, s2, utility, ends)
+                teach(self.learner, s, a, r, s2, utility, ends)
             if ends:
                 self._count_trial(s2, self.move, self._earned, self._weight, utility)
                 self.move = 0

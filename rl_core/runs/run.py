@@ -28,7 +28,7 @@ PATH_KEPT = 500
 class Move:
     s: int
     action: int | None
-    """None in a given trial, which names no actions."""
+    """None in a given trial that names no actions."""
     outcome: int
     reward: float
     s2: int

@@ -1,6 +1,7 @@
 """Which moves were slips. The loop keeps no actions, for speed, so the seed's luck is asked."""
 
 from rl_core.runs import luck
+from rl_core.runs.given import GivenRun
 from rl_core.runs.moving import mover_of
 from rl_core.runs.run import Run
 from rl_core.runs.seeded import SeededRun
@@ -14,11 +15,15 @@ def is_slip(model: Model, s: int, a: int, outcome: int) -> bool:
 
 
 def slips_in(run: Run) -> list[bool]:
-    """For each move of the run's `path`. A given trial names no actions, so it has none.
+    """For each move of the run's `path`. A given trial that names no actions has none.
 
     Where staying is an action, a slip that stays cannot be told from it, and is left out.
     """
     model = run.world.model
+    if isinstance(run, GivenRun) and run.path:
+        places = (divmod(way, model.n_outcomes) for way in run.path)
+        moves = zip(places, run.actions_on_path(), strict=True)
+        return [a is not None and is_slip(model, s, a, outcome) for (s, outcome), a in moves]
     if not (isinstance(run, SeededRun) and run.world.noise):
         return [False] * len(run.path)
     outcomes, found = mover_of(model).outcome_lists, dict[tuple[int, int, int], bool]()

@@ -33,11 +33,8 @@ def start(
         raise InputError(f"a seed is a whole number from 0, not {seed}")
     if given is None:
         return (PlanRun if spec.plans else SeededRun)(world, spec, seed, initial)
-    if spec.plans or not spec.kind.passive:
-        raise InputError(
-            f"given trials name no actions, so they need a passive learner such as lms, td or adp, "
-            f"not {spec.name}"
-        )
+    if spec.plans:
+        raise InputError(f"{spec.name} plans and never moves, so it takes no given trials")
     return GivenRun(world, spec, seed, initial).fed(given)
 
 

@@ -37,6 +37,8 @@ def teach(
 
 
 class TrialRun(Run):
+    is_given = False
+
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
         self._earned, self._weight = 0.0, 1.0
@@ -95,8 +97,8 @@ class TrialRun(Run):
     ) -> None:
         learner, model = self.learner, self.world.model
         utility = model.exit_utility.item(s2) if model.is_exit[s2] else None
-        if a is None or number in self.driven:
-            why = "Given trial" if a is None else "Driven"
+        if a is None or self.is_given or number in self.driven:
+            why = "Given trial" if self.is_given else "Driven"
         elif self.spec.has_own_act:
             why = Learner.read_reason(learner, s, a, coin)
         else:

@@ -1,6 +1,7 @@
 """A trial that someone wrote down, and checking it against a world."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rl_core.errors import InputError, located
@@ -20,23 +21,77 @@ class Trial:
     """Where it was written, for error messages."""
     rewards: tuple[float | None, ...] = ()
     """The reward after each cell but the last, where it was written."""
+    actions: tuple[str, ...] = ()
+    """The action of each move, if it names them."""
+    leaves_exit: bool = False
+    """Whether it ends with the action `exit`. Then `payoff` is the reward of that."""
+    places: tuple[str, ...] = ()
+    """Where each move was written, if they have lines of their own."""
+    as_cells: "Trial | None" = None
+    """The same words with no actions in them, as `C, D, E` may be three cells."""
+
+    @property
+    def names_actions(self) -> bool:
+        return bool(self.actions) or self.leaves_exit
+
+    def read_in(self, world: World) -> "Trial":
+        """Letters are cells wherever that makes a trial. A `→` is an action wherever that does."""
+        if self.as_cells is None:
+            return self
+        has_letters = self.as_cells.cells != self.cells
+        for reading in (self.as_cells,) if has_letters else (self, self.as_cells):
+            with suppress(InputError):
+                reading.ways(world)
+                return reading
+        return self
 
     def ways(self, world: World) -> list[int]:
         """Each move as a way (see `Model.lists`), or an error if it cannot happen here."""
-        with located(self.place):
-            state_of = {cell: _state(world, cell) for cell in dict.fromkeys(self.cells)}
-            states = [state_of[cell] for cell in self.cells]
-            rewards = self.rewards or (None,) * (len(states) - 1)
-            # Where moves pay for entering, a reward may follow the cell that was entered.
-            on_arrival = (
-                world.rewards == "entering" and rewards[0] is None and self.payoff is not None
+        rewards = self.rewards or (None,) * (len(self.cells) - 1)
+        # Where moves pay for entering, a reward may follow the cell that was entered.
+        on_arrival = (
+            world.rewards == "entering"
+            and not self.leaves_exit
+            and rewards[0] is None
+            and self.payoff is not None
+        )
+        if on_arrival and (any(r is not None for r in rewards) or self.cut_off):
+            rewards = (*rewards[1:], self.payoff)
+        actions = self.actions or (None,) * len(rewards)
+        moves = list(zip(self.cells[:-1], actions, rewards, self.cells[1:], strict=True))
+        way_of = {}
+        for number, move in enumerate(moves):
+            if move not in way_of:
+                here, action, reward, there = move
+                with located(self.places[number] if self.places else self.place):
+                    s, s2 = _state(world, here), _state(world, there)
+                    way_of[move] = _way(world, s, action, reward, s2)
+        with located(self.places[-1] if self.places else self.place):
+            last = _state(world, self.cells[-1])
+            if self.leaves_exit:
+                self._check_leaving(world, last)
+            else:
+                self._check_ending(world, last, on_arrival)
+        return [way_of[move] for move in moves]
+
+    def _check_leaving(self, world: World, last: int) -> None:
+        model, name = world.model, world.model.name(last)
+        if not model.is_exit[last]:
+            raise InputError(f"{name} is not an exit in this world")
+        paid = model.exit_utility.item(last)
+        if self.payoff is not None and not math.isclose(self.payoff, paid):
+            if self.payoff == model.payoff[last]:
+                cause = "the trial pays for the cell left, as --rewards leaving does"
+            elif self.payoff == 0:
+                cause = "the trial pays for the cell entered, as --rewards entering does"
+            else:
+                cause = f"its mark on the map would have to be {exact(self.payoff)}"
+            raise InputError(
+                f"leaving {name} pays {exact(paid)} in this world, not {exact(self.payoff)}; "
+                f"{cause}"
             )
-            if on_arrival and (any(r is not None for r in rewards) or self.cut_off):
-                rewards = (*rewards[1:], self.payoff)
-            moves = list(zip(states[:-1], rewards, states[1:], strict=True))
-            way_of = {move: _way(world, *move) for move in dict.fromkeys(moves)}
-            self._check_ending(world, states[-1], on_arrival)
-            return [way_of[move] for move in moves]
+        if not self.actions:
+            raise InputError(f"no move leads to this exit from {name}")
 
     def _check_ending(self, world: World, last: int, on_arrival: bool) -> None:
         model = world.model
@@ -62,7 +117,7 @@ def _state(world: World, written: Cell | str) -> int:
     return state
 
 
-def _way(world: World, s: int, reward: float | None, s2: int) -> int:
+def _way(world: World, s: int, action: str | None, reward: float | None, s2: int) -> int:
     model = world.model
     dest, pay, is_exit = model.lists
     if is_exit[s]:
@@ -72,6 +127,8 @@ def _way(world: World, s: int, reward: float | None, s2: int) -> int:
         for way, can in enumerate(model.possible[s], s * model.n_outcomes)
         if can and dest[way] == s2
     ]
+    if action and possible:
+        possible = _by_action(world, s, action, possible)
     ways = [
         way for way in possible if reward is None or math.isclose(pay[way], reward, abs_tol=1e-12)
     ]
@@ -86,6 +143,22 @@ def _way(world: World, s: int, reward: float | None, s2: int) -> int:
         f"the move from {move} pays {_either(paid)} in this world, not {exact(reward)}"
         f"{_likely_cause(world, paid[0], reward, s2)}"
     )
+
+
+def _by_action(world: World, s: int, action: str, ways: list[int]) -> list[int]:
+    """Those that the action can take, the likeliest first: a bump is no slip unless it must be."""
+    model = world.model
+    if action not in model.actions:
+        raise InputError(f"{action} is not one of this world's actions: {', '.join(model.actions)}")
+    chances = model.chances[model.kind[s], model.actions.index(action)]
+    chance_of = {way: chances[way % model.n_outcomes] for way in ways}
+    if not any(chance_of.values()):
+        needs = "--slips any" if world.noise else "--noise above 0"
+        raise InputError(
+            f"{action} cannot lead from {model.name(s)} to {model.name(model.lists[0][ways[0]])} "
+            f"in this world; a slip that way needs {needs}"
+        )
+    return sorted(filter(chance_of.get, ways), key=lambda way: -chance_of[way])
 
 
 def _likely_cause(world: World, paid: float, written: float, s2: int) -> str:

@@ -291,8 +291,6 @@ def test_a_letter_that_stands_once_names_its_cell():
     assert lms_utility(world, "B, -1, c, -1, D, 10\nB -> C -> A", (1, 2)) == (8 - 12) / 2
     with pytest.raises(InputError, match="E names no cell"):
         lms_utility(world, "E -> C -> D")
-    with pytest.raises(InputError, match="'east' names an action"):
-        lms_utility(world, "B, east, C, -1")
 
 
 def test_one_trial_may_go_on_over_very_many_lines():

@@ -1,35 +1,39 @@
-"""Given trials, one a line: `(1,1) → (2,1) → (3,1) → (3,2) → (4,2) → -1`."""
+"""A file of given trials: its lines, its headings, and joining its transitions into trials."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
-from rl_core.errors import InputError, located, quoted
-from rl_core.numbers import MINUS_SIGNS, parse_number
-from rl_core.worlds.directions import DIRECTIONS, Cell
+from rl_core.errors import InputError, located
+from rl_core.numbers import MINUS_SIGNS
+from rl_core.worlds.files import trial_lines
 from rl_core.worlds.files.text import DATA, Source, read_text
+from rl_core.worlds.files.trial_lines import LINK, SEPARATORS
 from rl_core.worlds.given_trial import Trial
 
 LECTURE = "lecture"
 """The name of the four trials that ship with gridlab."""
 
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+-")
-_ARROW = re.compile(r"-{1,2}>|=>|[⟶➔➝⇒⇝↝]")
-_CELL = re.compile(
-    r"[(\[]\s*+(\d{1,9})(?:\s*+[,;]\s*+|\s++)(\d{1,9})\s*+[)\]]"
-    r"|(?<![\d+.-])(\d{1,3}),(\d{1,3})"
-    r"|(?<![^\W_])([^\W\d_])(?![^\W_]|\s?=)"
-)
+_ARROW = re.compile(r"-{1,2}>|=>|[➔➝⇒⇝↝]")
 _COMMENT = re.compile(r"(?<!trial )(?<!episode )#.*|//.*", re.IGNORECASE)
 _LABEL = re.compile(
-    r"^[^\w#]*+((trial|episode|run|sequence|trajectory)[\s#]*+\d*+\s*+[:.)=]?"
+    r"^[^\w#]*+(?:(?P<heading>(trial|episode|run|sequence|trajectory)[\s#]*+\d*+)\s*+[:.)=]?\**+"
     r"|[a-z]*+\d++\s*+:|\d++\s*+\)|\d++\.\s)",
     re.IGNORECASE,
 )
-_SEPARATORS = " \t,;\"'"
-_AROUND_A_REWARD = f"{_SEPARATORS}\N{NO-BREAK SPACE}→_:$(){{}}[]"
-_REWARD_LABEL = re.compile(r"^(r|reward)\s?=", re.IGNORECASE)
-_CUT_OFF = ("...", "…")
-_ACTIONS = (*DIRECTIONS, "north", "east", "south", "west")
+_COLUMN_NAMES = re.compile(r"\W*(s|state)\W+(a|action)(\W+(s|next.state|r|reward)){2}\W*", re.I)
+_ARROW_ALONE = re.compile(r"[)\]\w] +[↑↓←] +[(\[\w]")
+"""Where these stand between cells with nothing else, so does → for right."""
+
+
+class _Line(NamedTuple):
+    number: int
+    parts: list[str]
+    """It goes on over several lines of the file, where arrows join them."""
+    heading: str
 
 
 def load_trials(source: Source) -> list[Trial]:
@@ -39,49 +43,75 @@ def load_trials(source: Source) -> list[Trial]:
 
 
 def parse_trials(text: str, name: str = "trials") -> list[Trial]:
-    text = _ARROW.sub("→", text.translate(MINUS_SIGNS | _SUBSCRIPTS))
-    trials: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(text.splitlines(), 1):
-        if not (line := _COMMENT.sub("", line).strip().strip(_SEPARATORS)):
-            continue
-        if trials and (line.startswith("→") or trials[-1][1][-1].endswith("→")):
-            trials[-1][1].append(line)
-        elif line := _LABEL.sub("", line):
-            trials.append((number, [line]))
-    if not trials:
+    """Transitions make one trial for as long as each starts where the last one led."""
+    text = _ARROW.sub(LINK, text.translate(MINUS_SIGNS | _SUBSCRIPTS))
+    lines = [(line, " ".join(line.parts)) for line in _lines(text)]
+    arrows_are_actions = any(
+        _ARROW_ALONE.search(written) and LINK not in written for _, written in lines
+    )
+    groups: list[list[Trial]] = []
+    open_under: str | None = None  # the heading of a trial that a transition may carry on
+    for line, written in lines:
+        place = f"{name}: line {line.number}"
+        with located(place):
+            pieces, are_transitions = _read(written, place, arrows_are_actions)
+            for piece in pieces:
+                if are_transitions and open_under == line.heading and _joins(groups[-1][-1], piece):
+                    groups[-1].append(piece)
+                else:
+                    groups.append([piece])
+                open_under = line.heading if are_transitions and piece.cut_off else None
+    if not groups:
         raise InputError(f"{name}: there are no trials in it")
-    return [_parse_trial(" ".join(lines), f"{name}: line {number}") for number, lines in trials]
+    return [_joined(group) for group in groups]
 
 
-def _parse_trial(line: str, place: str) -> Trial:
-    cells: list[Cell | str] = []
-    gaps, end = [], 0
-    for match in _CELL.finditer(line):
-        x, y, bare_x, bare_y, letter = match.groups()
-        cells.append(letter.upper() if letter else (int(x or bare_x), int(y or bare_y)))
-        gaps.append(line[end : match.start()])
-        end = match.end()
-    with located(place):
-        if len(cells) < 2:
-            raise InputError("a trial needs two cells or more, as in (1,1) -> (1,2)")
-        # A sheet may number its trials in a column of their own.
-        if (opening := gaps[0].strip(_AROUND_A_REWARD)) and not opening.isdigit():
-            raise InputError(f"{quoted(opening)} is not a cell such as (1,1)")
-        ending = line[end:].rstrip(_AROUND_A_REWARD)
-        cut_off = ending.endswith(_CUT_OFF)
-        rewards = tuple(map(_reward, gaps[1:]))
-        last = _reward(ending.rstrip(".…"))
-        return Trial(tuple(cells), last, cut_off, place, rewards)
+def _lines(text: str) -> Iterator[_Line]:
+    last, heading = None, ""
+    for number, written in enumerate(text.splitlines(), 1):
+        if not (line := _COMMENT.sub("", written).strip().strip(SEPARATORS)):
+            continue
+        if last and (line.startswith(("→", LINK)) or last.parts[-1].endswith(("→", LINK))):
+            last.parts.append(line)
+            continue
+        if label := _LABEL.match(line):
+            line = line[label.end() :]
+            if label["heading"]:  # one that is repeated before each move is still the same
+                heading = label["heading"] if line else f"{label['heading']} at {number}"
+        if line and not _COLUMN_NAMES.fullmatch(line):
+            yield from [last] if last else []
+            last = _Line(number, [line], heading)
+    yield from [last] if last else []
 
 
-@lru_cache(maxsize=256)
-def _reward(gap: str) -> float | None:
-    """What is written after a cell, as in `-.04`, `_{-.04}`, `[r=-0.04]` or `→ -1`."""
-    text = _REWARD_LABEL.sub("", gap.strip().strip(_AROUND_A_REWARD))
-    if not text:
-        return None
-    if any(word in _ACTIONS for word in re.findall("[a-z]+", text.lower())):
-        raise InputError(f"{quoted(text)} names an action; given trials have cells and rewards")
-    if not re.fullmatch(r"\s*[+-]?[\d.,/e+-]*\d\.?", text, re.IGNORECASE):
-        raise InputError(f"{quoted(text)} is not a cell such as (1,1), nor a reward")
-    return parse_number(text)
+def _read(line: str, place: str, arrows_are_actions: bool) -> tuple[list[Trial], bool]:
+    """A line's trial, or its transitions, and whether they are transitions."""
+    pieces, are_transitions = trial_lines.with_actions(line, place, arrows_are_actions)
+    if not pieces:
+        if trial_lines.names_an_action(line):
+            raise trial_lines.fault_in(line)
+        return [trial_lines.chain_of_cells(line, place)], False
+    if len(pieces) == 1:
+        with suppress(InputError):
+            pieces = [replace(pieces[0], as_cells=trial_lines.chain_of_cells(line, place))]
+    return pieces, are_transitions
+
+
+def _joins(before: Trial, after: Trial) -> bool:
+    if isinstance(before.cells[-1], str) != isinstance(after.cells[0], str):
+        raise InputError("name cells by letters or by coordinates, so that transitions can join")
+    return before.cells[-1] == after.cells[0]
+
+
+def _joined(pieces: list[Trial]) -> Trial:
+    if len(pieces) == 1:
+        return pieces[0]
+    return replace(
+        pieces[-1],
+        cells=(pieces[0].cells[0], *(cell for piece in pieces for cell in piece.cells[1:])),
+        rewards=tuple(reward for piece in pieces for reward in piece.rewards),
+        actions=tuple(action for piece in pieces for action in piece.actions),
+        place=pieces[0].place,
+        places=tuple(piece.place for piece in pieces),
+        as_cells=None,
+    )
