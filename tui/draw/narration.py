@@ -115,12 +115,14 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
 def _given_trials(trials: list[Trial], world: World, theme: Theme, rows: int) -> list[Line]:
     model, lines = world.model, list[Line]()
     listed = trials if len(trials) <= rows else trials[: rows - 1]
-    for number, trial in enumerate(listed, 1):
+    for number, written in enumerate(listed, 1):
+        trial = written.read_in(world)
         cells = [c if isinstance(c, str) else cell_name(c) for c in trial.cells[:MOST_LISTED]]
         end = trial.cells[-1]
         last = model.state(world.cell_named(end) if isinstance(end, str) else end)
         paid = f"  {mark_text(model.payoff[last])}" if model.is_exit[last] else ""
-        chain = f" {ARROW_OF['right']} ".join(cells)
+        arrows = [ARROW_OF[action] for action in trial.actions or ["right"] * len(cells)]
+        chain = cells[0] + "".join(f" {a} {c}" for a, c in zip(arrows, cells[1:], strict=False))
         lines.append([(f"{number}. ", theme.dim), (chain, theme.text), (paid, theme.text.strong())])
     if unlisted := len(trials) - len(listed):
         lines.append([(f"And {counted(unlisted, 'more trial')}.", theme.dim)])

@@ -110,10 +110,12 @@ class Scenario:
         return replace(looking, legend=legend).with_usual_learner()
 
     def with_usual_learner(self) -> "Scenario":
-        """Given trials, or a world with a policy of its own, are for a passive learner."""
+        """Trials with no actions, or a world with its own policy, are for a passive learner."""
         alone = len(self.learners) == 1 and self.learner.kind.knows_the_answer
         if alone and (self.given or self.world.policy != "optimal"):
-            return replace(self, learners=(parse_learner("lms"),))
+            trials = self.given.trials if self.given else []
+            acts = trials and all(t.read_in(self.world).names_actions for t in trials)
+            return replace(self, learners=(parse_learner("q-learning" if acts else "lms"),))
         return self
 
     def mended(self) -> "Scenario":
