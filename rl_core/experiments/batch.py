@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
-from rl_core.learning.learner import Learner
+from rl_core.learning.exit_rows import tie_rows
+from rl_core.learning.learner import Estimates, Learner
 from rl_core.learning.ops import BatchOps
 from rl_core.runs import luck
 from rl_core.runs.moving import mover_of
@@ -14,6 +15,7 @@ from rl_core.runs.run import Run
 from rl_core.runs.seeded import SeededRun
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.striding import Strider, trials_done
+from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.world import World
 
 FEW = 24
@@ -76,6 +78,10 @@ class Batch:
         for index in going.tolist():
             self._finish_alone(index)
 
+    def estimates(self) -> Estimates:
+        """Of every run and sample, end to end."""
+        return self.snapshots.read_estimates().of_the_map(self.snapshots.setup)
+
     def _learner(self, runs: int, initial: Floats | None = None) -> Learner:
         return self.spec.build(self.world, BatchOps(self.world.model.n_actions, runs), 0, initial)
 
@@ -88,7 +94,7 @@ class Batch:
         self._weight, self._total_return = self._weight[going], self._total_return[going]
 
     def _step_block(self) -> None:
-        world, model, learner = self.world, self.world.model, self.learner
+        world, model, learner = self.world, self.world.agents_model, self.learner
         uniform = np.empty((len(self._run), BLOCK, 2))
         for run, block in zip(self._run.tolist(), uniform, strict=True):
             self._sources[run].random(out=block)
@@ -103,6 +109,8 @@ class Batch:
             self.moves += 1
             s = first + cell
             a = learner.act(s, coin, die)
+            if model.learned_exits:
+                a = np.where(world.model.is_exit[cell], EXIT_ACTION, a)
             way = mover.ways(cell, a, band)
             r, cell = pay[way], dest[way]
             s2 = first + cell
@@ -119,6 +127,8 @@ class Batch:
             else:
                 r[ended] += gamma * utility
             learner.learn(s, a, r, s2)
+            if model.learned_exits and len(ended):
+                tie_rows(learner, s[ended])
             earned[ended] += weight[ended] * utility
             if self.moves >= world.max_moves:
                 (ended,) = (at_exit | (self._began == self.moves - world.max_moves)).nonzero()

@@ -103,7 +103,7 @@ class Chunk:
     def _batched(self, report: Report) -> tuple[Floats, Weights, Floats]:
         batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial)
         batch.finish(report)
-        estimates = batch.snapshots.read_estimates()
+        estimates = batch.estimates()
         u = np.reshape(estimates.u, (batch.scores.shape[1], -1))  # type: ignore[arg-type]
         return u, estimates.policy.reshape(*u.shape, -1), batch.scores
 

@@ -1,7 +1,7 @@
 """What a learner did with its last move, as data that the app and `--trace` both show."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rl_core.learning.rounding import shown_numbers
@@ -57,3 +57,22 @@ class Explanation:
     note: str = ""
     badges: Mapping[int, str] = field(default_factory=dict)
     """A few characters to show in some states' cells."""
+
+    def without_state(self, x: int) -> "Explanation":
+        """The same words, but pointing to no cell for this state. -1 is no state."""
+        if x < 0:
+            return self
+
+        def others(states: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(s for s in states if s != x)
+
+        updates = tuple(
+            replace(
+                update,
+                written=None if update.written == x else update.written,
+                read=others(update.read),
+                pieces=tuple(piece._replace(read=others(piece.read)) for piece in update.pieces),
+            )
+            for update in self.updates
+        )
+        return Explanation(updates, self.note, {s: b for s, b in self.badges.items() if s != x})

@@ -143,7 +143,7 @@ class ActiveLearner(Learner):
         raise NotImplementedError
 
     def _still_optimistic(self, tries: Floats) -> Bools:
-        floor = ~np.tile(self.setup.world.model.is_exit, self.setup.ops.runs)
+        floor = ~np.tile(self.setup.model.is_exit, self.setup.ops.runs)
         return (tries < self.n_e) & floor[:, None]
 
     def read_variant(self) -> str:

@@ -80,6 +80,23 @@ class Features:
             lambda i: f"{self.name(i // n)},{model.arrow(i % n)}",
         )
 
+    def with_exits(self, exits: Sequence[int], model: Model) -> "Features":
+        """For a model with exit moves: x has no features, and an exit only one of its own."""
+        rows = len(self.index) // model.end
+        below = (0, rows), (0, 0)
+        index, value = np.pad(self.index, below), np.pad(self.value, below)
+        for i, s in enumerate(exits, self.count):
+            if s in model.learned_exits:
+                index[s * rows : (s + 1) * rows, 0], value[s * rows : (s + 1) * rows, 0] = i, 1
+        names = dict(enumerate((exit_feature(s, model) for s in exits), self.count))
+        return Features(
+            index, value, self.count + len(exits), lambda i: names.get(i) or self.name(i)
+        )
+
+
+def exit_feature(s: int, model: Model) -> str:
+    return f"exit {model.name(s)}"
+
 
 def built_in(kind: str, model: Model) -> Features:
     """An exit has no features, so it is worth 0 whatever the weights are."""

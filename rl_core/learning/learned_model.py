@@ -21,9 +21,9 @@ class Successors:
 
     def __init__(self, setup: Setup) -> None:
         world, ops = setup.world, setup.ops
-        mdp = world.model.averaged
+        mdp = setup.model.averaged
         if "successors" not in mdp.cache:
-            dest = np.hstack([w.model.averaged.dest for w in (world, *world.later)])
+            dest = np.hstack([w.agents_model.averaged.dest for w in (world, *world.later)])
             mdp.cache["successors"] = Graph(_distinct_successors(dest), mdp.xy)
         self.graph: Graph = mdp.cache["successors"]
         self.width = self.graph.dest.shape[1]
@@ -54,7 +54,7 @@ class KnownChances:
     """M(s,s') under a policy, as the world has it."""
 
     def __init__(self, setup: Setup, policy: Floats) -> None:
-        self._chain = follow(setup.world.model.averaged, policy[None])[0]
+        self._chain = follow(setup.model.averaged, policy[None])[0]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -104,13 +104,14 @@ class LearnedModel:
     """R(s,a), M(s,a,s') and N(s,a). Its arrays are [action, state], with runs end to end."""
 
     def __init__(self, setup: Setup) -> None:
-        model, array, self.successors = setup.world.model, setup.ops.array, Successors(setup)
+        model, array, self.successors = setup.model, setup.ops.array, Successors(setup)
         shape, width = (model.n_actions, model.n_states), self.successors.width
         self.tries, self.reward, self._earned = array(*shape), array(*shape), array(*shape)
         self.chances, self._counts = array(width, *shape), array(width, *shape)
         first = np.arange(setup.ops.runs)[:, None] * model.n_states
         self._dest = (self.successors.graph.dest.T[:, None] + first).reshape(width, -1)
         setup.ops.constants.append(self._dest)
+        self._end, self._any = model.end, setup.ops.any
         self.last_u: Floats = np.zeros(0)
         """[slot, state]: the utilities that `expected` last read."""
         self.outdated: set[int] = set()
@@ -124,6 +125,9 @@ class LearnedModel:
         self._counts[self.successors.slot(s, s2), a, s] += 1
         self.reward[a, s] = earned / n
         self.chances[:, a, s] = self._counts[:, a, s] / n
+        if self._end >= 0 and self._any(leaves := s2 % (self._end + 1) == self._end):
+            exits = np.extract(leaves, s)  # each has one action, which is sure after one try
+            self.reward[:, exits], self.tries[:, exits] = np.extract(leaves, r), np.inf
 
     def add_exit(self, s: Each, utility: Each) -> None:
         """Every action there is surely worth its utility, and leads nowhere."""

@@ -15,6 +15,7 @@ from rl_core.learning.explanation import Explanation
 from rl_core.learning.ops import Each, Ops, Table
 from rl_core.settings import Setting
 from rl_core.worlds.directions import STEP_OF, Cell
+from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 
 TAKEN = ("setup", "act", "learn", "end_trial", "prepare", "meet_exit", "sweep")
@@ -25,6 +26,12 @@ class Setup(NamedTuple):
     world: World
     ops: Ops
     seed: int
+    plans: bool = False
+
+    @property
+    def model(self) -> Model:
+        """The states that the learner has entries for."""
+        return self.world.model if self.plans else self.world.agents_model
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,17 @@ class Estimates:
     q: Floats | None = None
     optimistic: Bools | None = None
     """[state, action]: which values are still R+, if it explores that way."""
+
+    def of_the_map(self, setup: Setup) -> "Estimates":
+        """Without the state x, which follows a learned exit and is no cell."""
+        if setup.model.end < 0:
+            return self
+
+        def cut(table: Any) -> Any:
+            rest = table.shape[1:]
+            return table.reshape(setup.ops.runs, -1, *rest)[:, : setup.model.end].reshape(-1, *rest)
+
+        return Estimates(*(None if part is None else cut(part) for part in vars(self).values()))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -55,7 +73,8 @@ class Learner:
     """A run calls `act`, then `learn`, and after a trial's last move `end_trial`.
 
     The last reward of a trial includes the exit's discounted utility, and the exit's own entry
-    stays 0. A learner with a method `meet_exit(s, utility)` is told the two apart.
+    stays 0. A learner with a method `meet_exit(s, utility)` is told the two apart. Where
+    exits are learned, all that holds of the state x: see `worlds/exit_moves.py`.
     """
 
     title: ClassVar[str] = ""
@@ -102,8 +121,8 @@ class Learner:
     def made(cls, setup: Setup, settings: Mapping[str, object]) -> Self:
         learner, world = cls.__new__(cls), setup.world
         given = {
-            **{"world": world, "model": world.model, "gamma": world.discount},
-            **{"n_states": world.model.n_states, "n_actions": world.model.n_actions},
+            **{"world": world, "model": setup.model, "gamma": world.discount},
+            **{"n_states": setup.model.n_states, "n_actions": world.model.n_actions},
             **{"max": setup.ops.max, "dot": setup.ops.dot},
         }
         # What the class itself defines, such as gamma = 0.9, stands.
@@ -135,18 +154,18 @@ class Learner:
 
     def by_state(self) -> Table:
         """A new table of zeros, to be read as `table[s]`."""
-        return self.setup.ops.table(self.setup.world.model.n_states)
+        return self.setup.ops.table(self.setup.model.n_states)
 
     def by_action(self) -> Table:
         """A new table of zeros, to be read as `table[s][a]`."""
-        return self.setup.ops.rows(self.setup.world.model.n_states)
+        return self.setup.ops.rows(self.setup.model.n_states)
 
     def cell(self, s: int) -> Cell:
         """A state's (x, y)."""
-        return self.setup.world.model.cell(s)
+        return self.setup.model.cell(s)
 
     def is_exit(self, s: int) -> bool:
-        return bool(self.setup.world.model.is_exit[s])
+        return bool(self.setup.model.is_exit[s])
 
     @cached_property
     def random(self) -> random.Random:
@@ -164,11 +183,11 @@ class Learner:
 
     def move_to(self, world: World) -> None:
         """The world has changed. It keeps what it has learned, but for cells that become exits."""
-        before, self.setup = self.setup.world, self.setup._replace(world=world)
-        for name, old, new in (("world", before, world), ("model", before.model, world.model)):
-            if getattr(self, name, None) is old:
-                setattr(self, name, new)
-        for s in np.flatnonzero(world.model.is_exit & ~before.model.is_exit).tolist():
+        before, self.setup = self.setup, self.setup._replace(world=world)
+        for name in ("world", "model"):
+            if getattr(self, name, None) is getattr(before, name):
+                setattr(self, name, getattr(self.setup, name))
+        for s in np.flatnonzero(world.model.is_exit & ~before.world.model.is_exit).tolist():
             self.forget_cell(s)
 
     def forget_cell(self, s: int) -> None:

@@ -36,6 +36,7 @@ class LinearLearner(Learner):
     w: list[float]
     _last: WeightUpdate | None = None
     _x: Features
+    _exits: tuple[int, ...] = ()
     _model_of_x: Model | None = None
     _fit: tuple[object, Floats] | None = None
 
@@ -57,28 +58,37 @@ class LinearLearner(Learner):
 
     @property
     def x(self) -> Features:
-        if self._model_of_x is not self.setup.world.model:  # exits may have moved
+        if self._model_of_x is not self.setup.model:  # exits may have moved
             self._work_out_features()
         return self._x
 
     def _work_out_features(self) -> None:
-        model = self.setup.world.model
+        model = self.setup.model
         if callable(self.features):
             known = map(self._x.name, range(self._x.count)) if self._model_of_x else ()
             self._x = features.from_dicts(self._own_features(), known)
         else:
-            self._x = self._for_rows(features.built_in(self.features, model))
+            self._x = self._for_rows(features.built_in(self.features, self.setup.world.model))
+            if model.end >= 0:  # in a world that changes, each keeps the number of its weight
+                self._exits = tuple(dict.fromkeys((*self._exits, *sorted(model.learned_exits))))
+                self._x = self._x.with_exits(self._exits, model)
         self._model_of_x = model
         self.w.extend([0.0] * (self._x.count - len(self.w)))
+
+    def _own_row(self, s: int, *a: int) -> object:
+        """A student's `features` is never asked about an exit."""
+        if s in self.setup.model.learned_exits:
+            return {features.exit_feature(s, self.setup.model): 1}
+        return {} if self.is_exit(s) else self.features(s, *a)
 
     def note_move(self, s: int, a: int, r: float, s2: int) -> None:
         """Before an update, so that it can be shown afterwards."""
         old = {i: self.w[i] for i, _ in self.x[self._row(s, a)]}
-        self._last = WeightUpdate(s, a, r, s2, self.alpha, old, self._x, self.setup.world.model)
+        self._last = WeightUpdate(s, a, r, s2, self.alpha, old, self._x, self.setup.model)
 
     def start_from(self, u: Floats) -> None:
         """As near to these utilities as its features allow."""
-        floor = self._by_row(~self.setup.world.model.is_exit)
+        floor = self._by_row(~self.setup.model.is_exit)
         self.w[:] = least_squares(self.x, self._by_row(u), floor).tolist()
 
     def read_weights(self) -> Mapping[str, float]:
@@ -95,8 +105,9 @@ class LinearLearner(Learner):
             truth = truth_for(world, self.passive)
             wanted = np.ravel(truth.u if self.passive else truth.q)
             judged = self._by_row(judged_states(world, self.passive)) & np.isfinite(wanted)
+            wanted, judged = (np.pad(p, (0, len(self.x.index) - len(p))) for p in (wanted, judged))
             fitted = self.x.times(least_squares(self.x, wanted, judged))
-            u = fitted.reshape(world.model.n_states, -1).max(axis=1)
+            u = fitted.reshape(self.n_states, -1).max(axis=1)[: world.model.n_states]
             self._fit = world, np.where(world.model.is_exit, world.model.exit_utility, u)
         return self._fit[1].copy()
 
@@ -107,8 +118,8 @@ class LinearLearner(Learner):
         for i, old in last.old.items() if last else ():
             moved[i] = self.w[i] - old
         rows = self._row(np.arange(self.n_states), last.a if last else 0)
-        by_state = np.where(self.setup.world.model.is_exit, np.nan, x.times(moved)[rows])
-        title = f"change in {self._symbol('s', last.a)}" if last else "change"
+        by_state = np.where(self.setup.model.is_exit, np.nan, x.times(moved)[rows])
+        title = f"change in {self._symbol('s', last.arrow)}" if last else "change"
         return Layer(title, by_state, "difference")
 
     def read_layer_best_fit(self) -> Layer:
@@ -120,7 +131,7 @@ class LinearLearner(Learner):
         model, x, s, s2, old_w = last.model, last.x, last.s, last.s2, self.w[:]
         for i, old in last.old.items():
             old_w[i] = old
-        row, symbol = self._row(s, last.a), self._symbol(model.name(s), last.a)
+        row, symbol = self._row(s, last.a), self._symbol(model.name(s), last.arrow)
         before, after = x.dot(row, old_w), x.dot(row, self.w)
         next_symbol, next_value = self._next(s2, x, old_w)
         here, there = Piece(symbol, read=(s,)), Piece(next_symbol, read=(s2,))
@@ -150,7 +161,7 @@ class LinearLearner(Learner):
     def _count(self, s: int, a: int) -> float:
         raise NotImplementedError
 
-    def _symbol(self, cell: str, a: int) -> str:
+    def _symbol(self, cell: str, arrow: str) -> str:
         raise NotImplementedError
 
     def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
@@ -178,16 +189,16 @@ class LinearPassiveLearner(LinearLearner, PassiveLearner):
         return of_states
 
     def _own_features(self) -> Iterator[object]:
-        return ({} if self.is_exit(s) else self.features(s) for s in range(self.n_states))
+        return map(self._own_row, range(self.n_states))
 
     def _count(self, s: int, a: int) -> float:
         return float(self.n[s])
 
-    def _symbol(self, cell: str, a: int) -> str:
+    def _symbol(self, cell: str, arrow: str) -> str:
         return f"U({cell.strip('()')})"
 
     def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
-        return f"U{self.setup.world.model.name(s2)}", x.dot(s2, w)
+        return f"U{self.setup.model.name(s2)}", x.dot(s2, w)
 
 
 class LinearQLearner(LinearLearner, QLearner):
@@ -206,19 +217,19 @@ class LinearQLearner(LinearLearner, QLearner):
         return s * self.n_actions + a
 
     def _for_rows(self, of_states: Features) -> Features:
-        return of_states.for_each_action(self.setup.world.model)
+        return of_states.for_each_action(self.setup.model)
 
     def _own_features(self) -> Iterator[object]:
         for s in range(self.n_states):
             for a in range(self.n_actions):
-                yield {} if self.is_exit(s) else self.features(s, a)
+                yield self._own_row(s, a)
 
     def _count(self, s: int, a: int) -> float:
         return float(self.n[s][a])
 
-    def _symbol(self, cell: str, a: int) -> str:
-        return f"Q({cell},{self.setup.world.model.arrow(a)})"
+    def _symbol(self, cell: str, arrow: str) -> str:
+        return f"Q({cell},{arrow})"
 
     def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
         best = max(WeightedQ(x, w, self.n_actions)[s2])
-        return f"max Q({self.setup.world.model.name(s2)},·)", best
+        return f"max Q({self.setup.model.name(s2)},·)", best

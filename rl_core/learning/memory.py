@@ -5,6 +5,7 @@ from random import Random
 from typing import Any
 
 from rl_core.learning.learner import Setup
+from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.world import World
 
 Move = tuple[int, int, float, int]
@@ -25,11 +26,11 @@ class Memory:
 
     def __init__(self, setup: Setup) -> None:
         self._pairs: list[tuple[int, int]] = []
-        self._now = 0
+        self._now, self._end = 0, setup.model.end
         # For each pair: its tries; its outcomes (r, s') with their counts; the time and outcome of
         # its last try; and the chance of as many of that outcome in a row as there have been.
         # Tuples never change, so copies of a run share them.
-        self._seen = setup.ops.rows(setup.world.model.n_states)
+        self._seen = setup.ops.rows(setup.model.n_states)
 
     def add(self, s: int, a: int, r: float, s2: int, world: World) -> None:
         """`world` is only asked whether it has any chance in it."""
@@ -47,6 +48,8 @@ class Memory:
 
     def suppose_untried_actions_stay(self, s: int) -> None:
         """Until they are tried, they are recalled as leading back to `s`, for no reward."""
+        if (first := self._seen[s][EXIT_ACTION]) and first[3] and first[3][1] == self._end:
+            return  # an exit has no other actions
         for a, seen in enumerate(self._seen[s]):
             if not seen:
                 self._pairs.append((s, a))
@@ -85,8 +88,8 @@ class TwoWayMemory(Memory):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._sources = setup.ops.table(setup.world.model.n_states)
-        self._chances = setup.ops.rows(setup.world.model.n_states)
+        self._sources = setup.ops.table(setup.model.n_states)
+        self._chances = setup.ops.rows(setup.model.n_states)
 
     def add(self, s: int, a: int, r: float, s2: int, world: World) -> None:
         super().add(s, a, r, s2, world)

@@ -116,7 +116,7 @@ class ActiveModelLearner(ActiveLearner):
         """At discount 1 a loop that costs nothing keeps any value alive, so plan afresh from 0."""
         if self.gamma < 1 or not self.setup.ops.any(is_free := r == 0):
             return
-        n = self.m.tries[a, s]
+        n = np.minimum(self.m.tries[a, s], 2**53 - 1)  # an exit's are infinite, and have no %
         runs = (
             np.extract(is_free & ((n == self.n_e) | (n % RESTART_EVERY == 0)), s) // self.n_states
         )

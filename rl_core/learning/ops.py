@@ -107,7 +107,7 @@ class Ops:
         memo = {id(constant): constant for constant in self.constants}
         for table in self.tables:
             nested = isinstance(table[0], list)
-            memo[id(table)] = list(map(list.copy, table)) if nested else table.copy()
+            memo[id(table)] = [row.copy() for row in table] if nested else table.copy()
         return memo
 
     def copy_runs(self, into: Each, source: "Ops", runs: Each) -> None:

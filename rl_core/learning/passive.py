@@ -40,4 +40,6 @@ class PassiveLearner(Learner):
 
 
 def policy_followed(learner: Learner) -> Bools:
-    return (solve if learner.knows_the_answer else evaluate)(learner.setup.world).best
+    best = (solve if learner.knows_the_answer else evaluate)(learner.setup.world).best
+    # Any action will do in x, where there is such a state.
+    return best if learner.setup.model.end < 0 else np.vstack([best, np.ones_like(best[:1])])

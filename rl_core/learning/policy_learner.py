@@ -25,9 +25,7 @@ class PolicyLearner(Learner):
         return drawn(checked_chances(self, s), coin)
 
     def read_estimates(self) -> Estimates:
-        policy = np.array(
-            [checked_chances(self, s) for s in range(self.setup.world.model.n_states)]
-        )
+        policy = np.array([checked_chances(self, s) for s in range(self.setup.model.n_states)])
         u = as_array(self.u, "u", len(policy)) if hasattr(self, "u") else None
         return Estimates(u, policy)
 
@@ -36,13 +34,13 @@ class PolicyLearner(Learner):
 
     def read_layer_chances(self) -> Layer:
         likeliest = self.read_estimates().policy.max(axis=1)
-        return Layer("top chance", np.where(self.setup.world.model.is_exit, np.nan, likeliest))
+        return Layer("top chance", np.where(self.setup.model.is_exit, np.nan, likeliest))
 
 
 def checked_chances(learner: Learner, s: int) -> list[float]:
     # Through the class, in case a table of the learner's has the same name.
     chances = list(map(float, type(learner).chances(learner, s)))  # type: ignore[attr-defined]
-    count = learner.setup.world.model.n_actions
+    count = learner.setup.model.n_actions
     if not (len(chances) == count and min(chances) >= 0 and abs(sum(chances) - 1) < 1e-6):
         line = type(learner).chances.__code__.co_firstlineno  # type: ignore[attr-defined]
         raise ValueError(

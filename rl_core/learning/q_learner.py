@@ -85,7 +85,7 @@ class QLearner(ActiveLearner):
         return CellKnowledge(np.array(self.n[s]) if is_counted else None, worth=worth)
 
     def __whole(self, table: Table, name: str) -> Floats:
-        ops, model = self.setup.ops, self.setup.world.model
+        ops, model = self.setup.ops, self.setup.model
         if ops.made(table):
             return ops.whole(table)
         return as_array(table, name, model.n_states, model.n_actions)

@@ -37,6 +37,8 @@ class SoftmaxLearner(PolicyLearner):
 
     def gradient_of_ln_pi(self, s: int, a: int) -> list[tuple[int, float]]:
         """∇ ln π(a|s): for each action b, its slope in θ(s,b). Other states' θ have no effect."""
+        if s in self.setup.model.learned_exits:  # its one action is certain, whatever θ is
+            return []
         pi = self.chances(s)
         if isinstance(self.gamma, Term):  # the recorder cannot follow exp, so it is told of π
             row = Entry("pi", (s,), (self.n_states,))

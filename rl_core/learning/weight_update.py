@@ -21,6 +21,10 @@ class WeightUpdate:
     model: Model
     """As they were too, since the world may change before anyone looks."""
 
+    @property
+    def arrow(self) -> str:
+        return self.model.arrow(self.a or 0, self.s)
+
 
 Part = tuple[Piece, float | None]
 """A piece of an equation, with its number if it has one."""

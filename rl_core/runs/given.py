@@ -7,6 +7,7 @@ from typing import Self
 from rl_core.errors import InputError
 from rl_core.learning.learner import clear_exit
 from rl_core.runs.teaching import TrialRun, teach
+from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.given_trial import Trial
 from rl_core.worlds.world import World
 
@@ -31,8 +32,8 @@ class GivenRun(TrialRun):
                 f"{trial.place}: trials that name no actions need a passive learner such as lms, "
                 f"td or adp, not {self.spec.name}; or write moves as (1,1), north, (1,2), 0"
             )
-        ways = trial.ways(world)
-        return list(zip_longest(ways, map(world.actions.index, trial.actions)))
+        ways, unnamed = trial.ways(world), EXIT_ACTION if trial.names_actions else None
+        return list(zip_longest(ways, map(world.actions.index, trial.actions), fillvalue=unnamed))  # type: ignore[arg-type]
 
     def _fed(self, given: list[list[GivenMove]]) -> Self:
         self._given = given
@@ -56,7 +57,7 @@ class GivenRun(TrialRun):
         return "The given trials have run out." if self.trials == len(self._given) else ""
 
     def _advance(self, until_trial: int, moves: int, stride: int) -> None:
-        model, until_trial = self.world.model, min(until_trial, len(self._given))
+        model, until_trial = self.world.agents_model, min(until_trial, len(self._given))
         dest, pay, is_exit = model.lists
         left_over = moves - stride
         while moves > left_over and self.trials < until_trial:
@@ -83,4 +84,4 @@ class GivenRun(TrialRun):
                 teach(self.learner, s, a, r, s2, utility, ends)
             if ends:
                 self._count_trial(s2, self.move, self._earned, self._weight, utility)
-                self.move = 0
+                self.s, self.move = s if s2 == model.end else s2, 0

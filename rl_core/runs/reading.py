@@ -54,7 +54,9 @@ class Reading(Values):
         alpha = getattr(learner, "alpha", "") if _mentions_alpha(kind) else ""
         self.alpha = f"{alpha:.6g}" if isinstance(alpha, float) else str(step_size_in(alpha) or "")
         """Its step size now, if it has one."""
-        if not learner.solves and self.has_utilities:
+        self.learns_exits = learner.setup.model.end >= 0 and not self.is_answer
+        """Whether its entries for the exits are estimates like any others."""
+        if not (learner.solves or self.learns_exits) and self.has_utilities:
             self._show_exits(initial)
 
     def _show_exits(self, initial: Floats | None) -> None:

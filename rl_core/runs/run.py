@@ -33,6 +33,8 @@ class Move:
     reward: float
     s2: int
     why: str
+    leaves_exit: bool = False
+    """Whether it is the move out of a learned exit. Then it has no action, and `s2` is `s`."""
 
 
 class Run:
@@ -125,7 +127,7 @@ class Run:
         raise NotImplementedError
 
     def estimates(self) -> Estimates:
-        return self.learner.read_estimates()
+        return self.learner.read_estimates().of_the_map(self.learner.setup)
 
     def read(self) -> Reading:
         """The learner's estimates now, with their error."""
@@ -142,7 +144,10 @@ class Run:
         """One of the learner's own, which `spec.layers` names."""
         with self.spec.guard():
             layer = layer_of(self.learner, name)
-            return layer._replace(values=as_array(layer.values, name, self.world.model.n_states))
+            cells, size = self.world.model.n_states, self.learner.setup.model.n_states
+            if isinstance(layer.values, list | np.ndarray) and len(layer.values) == cells:
+                size = cells  # it has left out x, which follows a learned exit
+            return layer._replace(values=as_array(layer.values, name, size)[:cells])
 
     @property
     def explains_at_once(self) -> bool:
@@ -160,11 +165,16 @@ class Run:
             return Explanation(note="The world has changed.")
         with self.spec.guard():
             if own := getattr(type(self.learner), "explain", None):
-                explanation = own(self.learner, self.read().u)
+                explanation = own(self.learner, self._learners_utilities())
                 if not isinstance(explanation, Explanation):
                     raise TypeError("explain must return an rl_core.Explanation")
-                return explanation
-            return self._explain()
+            else:
+                explanation = self._explain()
+        return explanation.without_state(self.learner.setup.model.end)
+
+    def _learners_utilities(self) -> Floats:
+        u = self.read().u
+        return u if self.learner.setup.model.end < 0 else np.append(u, 0.0)
 
     def _explain(self) -> Explanation:
         raise NotImplementedError

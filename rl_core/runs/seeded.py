@@ -10,6 +10,7 @@ from rl_core.runs.moving import mover_of
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.student import checked_act
 from rl_core.runs.teaching import TrialRun, teach
+from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.world import World
 
 
@@ -32,9 +33,10 @@ class SeededRun(TrialRun):
         """Carry on from where a batch left this run."""
         self.trials, self.move, self.moves, self.s = trials, move, moves, s
         self._earned, self._weight, self._luck = earned, weight, None
+        self._tie_exits()
 
     def _advance(self, until_trial: int, moves: int, stride: int) -> None:
-        model, learner = self.world.model, self.learner
+        model, learner = self.world.agents_model, self.learner
         if self._luck is None:
             self._luck = luck.stream(model, self.seed, self.moves + 1)
         act, learn = checked_act(learner) if self.spec.has_own_act else learner.act, learner.learn
@@ -43,7 +45,7 @@ class SeededRun(TrialRun):
         gamma, max_moves, visits, driven = model.discount, self.max_moves, self.visits, self.driven
         s, move, path, earned, weight = self.s, self.move, self.path, self._earned, self._weight
         before, explaining, clears_exits = self.moves - move, self.explaining, self._clears_exits
-        count_trial = self._count_trial
+        count_trial, learned_exits = self._count_trial, model.learned_exits
         last = move + moves  # counted, like `move`, from the trial's start
         pause = min(max_moves, last)
         if move == 0:
@@ -51,9 +53,12 @@ class SeededRun(TrialRun):
 
         for coin, die, band, next_start in islice(self._luck, stride):
             move += 1
-            a = act(s, coin, die)
-            if driven and before + move in driven:
-                a = model.actions.index(driven[before + move])
+            if learned_exits and s in learned_exits:
+                a = EXIT_ACTION
+            else:
+                a = act(s, coin, die)
+                if driven and before + move in driven:
+                    a = model.actions.index(driven[before + move])
             way = s * n_outcomes + outcome[s][a][band]
             r, s2 = pay[way], dest[way]
             path.append(way)

@@ -117,15 +117,17 @@ class LearnerSpec:
         if self.is_built_in:
             values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
         with self.guard():
-            learner = self.kind.made(Setup(world, ops, seed), values)
+            learner = self.kind.made(Setup(world, ops, seed, self.plans), values)
             if initial is not None:
                 if not self.kind.takes_initial:
                     raise InputError(f"{self.name} takes no initial utilities")
                 if np.shape(initial) != (world.height, world.width):
                     raise InputError("the initial utilities and the map differ in size")
                 u = world.model.by_state(np.asarray(initial, dtype=float))
+                model = learner.setup.model
+                u = np.pad(u, (0, model.n_states - len(u)))  # x, after a learned exit, is worth 0
                 keeps_exits = learner.solves or hasattr(learner, "meet_exit")
-                learner.start_from(u if keeps_exits else np.where(world.model.is_exit, 0.0, u))
+                learner.start_from(u if keeps_exits else np.where(model.is_exit, 0.0, u))
         return learner
 
 

@@ -74,7 +74,7 @@ def _takes(method: FunctionType, arguments: str) -> bool:
 
 def checked_act(learner: Learner) -> Callable[[int, float, int], int]:
     """Its own `act`, with an error that says where, if that gives anything but an action."""
-    model, act = learner.setup.world.model, learner.act
+    model, act = learner.setup.model, learner.act
     allowed = {a: a for a in range(model.n_actions)}
 
     def checked(s: int, coin: float, die: int) -> int:

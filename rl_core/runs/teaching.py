@@ -3,7 +3,9 @@
 from typing import Any, NamedTuple
 
 from rl_core.arrays import Floats
+from rl_core.learning.backups import backup
 from rl_core.learning.epsilon import follow_schedule
+from rl_core.learning.exit_rows import tie_rows, untie_rows
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.learner import Learner, clear_exit
 from rl_core.learning.recording.record import Record, changed
@@ -46,6 +48,18 @@ class TrialRun(Run):
         self._has_schedule = getattr(self.learner, "epsilon_schedule", None) is not None
         self._action: int | None = None
         self._lesson: Lesson | None = None
+        self._tie_exits()
+
+    def _tie_exits(self) -> None:
+        if exits := self.world.agents_model.learned_exits:
+            tie_rows(self.learner, [*exits])
+
+    def take_change(self) -> None:
+        before = self.world
+        super().take_change()
+        if self.world is not before and before.exits == "learned":
+            untie_rows(self.learner, before.agents_model.learned_exits)
+            self._tie_exits()
 
     def afresh(self) -> "TrialRun":
         """The same run, at its beginning."""
@@ -60,6 +74,9 @@ class TrialRun(Run):
             return None
         (dest, pay, _), way = self.world.model.lists, self.path[-1]
         s, outcome = divmod(way, self.world.model.n_outcomes)
+        if s in self.world.agents_model.learned_exits:
+            reward = self.world.model.exit_utility.item(s)
+            return Move(s, None, outcome, reward, s, self._last_lesson().why, leaves_exit=True)
         return Move(s, self._action, outcome, pay[way], dest[way], self._last_lesson().why)
 
     def updates_made(self) -> int | None:
@@ -78,8 +95,11 @@ class TrialRun(Run):
         return self._lesson
 
     def _explain(self) -> Explanation:
-        model, lesson, reading = self.world.model, self._last_lesson(), self.read()
+        model, lesson, reading = self.world.agents_model, self._last_lesson(), self.read()
         s, a = self.path[-1] // model.n_outcomes, self._action
+        if lesson.record is None and s in model.learned_exits:
+            rule, x = "R + γ U(x), by its one action, exit", model.end
+            return Explanation((backup(model, s, rule, reading.u.item(s), {x: 1.0}, {x: 0.0}),))
         if lesson.record is None:
             return self.learner.read_backup(s, reading.u)
         if not lesson.record.failed:
@@ -87,18 +107,19 @@ class TrialRun(Run):
         before, now = lesson.estimate_before, _estimate(self.learner, s, a)
         if before is None or now is None:
             return Explanation(note="Its arithmetic could not be followed.")
-        keys = (
-            f"({model.name(s)},{model.arrow(a or 0)})" if reading.q is not None else model.name(s)
-        )
-        return Explanation((changed(f"{'U' if reading.q is None else 'Q'}{keys}", s, before, now),))
+        here = model.name(s)
+        target = f"U{here}" if reading.q is None else f"Q({here},{model.arrow(a or 0, s)})"
+        return Explanation((changed(target, s, before, now),))
 
     def _teach_and_record(
         self, number: int, coin: float, s: int, a: int | None, r: float, s2: int, ends: bool
     ) -> None:
-        learner, model = self.learner, self.world.model
+        learner, model = self.learner, self.world.agents_model
         utility = model.exit_utility.item(s2) if model.is_exit[s2] else None
         if a is None or self.is_given or number in self.driven:
             why = "Given trial" if self.is_given else "Driven"
+        elif s in model.learned_exits:
+            why = "Only action"
         elif self.spec.has_own_act:
             why = Learner.read_reason(learner, s, a, coin)
         else:
@@ -126,9 +147,11 @@ class TrialRun(Run):
         """`utility` is the exit's, or None at a cut-off."""
         if utility is None:
             self.cut_off += 1
-        else:
+        elif s != self.world.agents_model.end:
             self.visits[s] += 1
             earned += weight * utility
+        elif not self.spec.is_built_in:  # its tables may be arrays or dicts
+            self._tie_exits()
         self.last_return, self.last_length = earned, length
         self.total_return += earned
         self.trials += 1

@@ -72,7 +72,11 @@ class Trial:
                 self._check_leaving(world, last)
             else:
                 self._check_ending(world, last, on_arrival)
-        return [way_of[move] for move in moves]
+        ways, model = [way_of[move] for move in moves], world.agents_model
+        # A chain that comes to an exit leaves it. Transitions do only what they say.
+        if last in model.learned_exits and not (self.cut_off and self.actions):
+            ways.append(last * model.n_outcomes)
+        return ways
 
     def _check_leaving(self, world: World, last: int) -> None:
         model, name = world.model, world.model.name(last)
@@ -90,8 +94,8 @@ class Trial:
                 f"leaving {name} pays {exact(paid)} in this world, not {exact(self.payoff)}; "
                 f"{cause}"
             )
-        if not self.actions:
-            raise InputError(f"no move leads to this exit from {name}")
+        if not self.actions and world.exits == "known":
+            raise InputError(f"leaving {name} is a move of its own only with --exits learned")
 
     def _check_ending(self, world: World, last: int, on_arrival: bool) -> None:
         model = world.model

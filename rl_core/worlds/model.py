@@ -29,6 +29,10 @@ class Model(MDP):
     """[state, outcome]: whether a wall or an edge keeps the agent in place."""
     payoff: Floats
     without_reward_noise: "Model | None" = None
+    end: int = -1
+    """The state x that leaving an exit leads to, in a model from `with_exit_moves`."""
+    learned_exits: frozenset[int] = frozenset()
+    """In such a model, the states that lead to x."""
     solutions: dict[str, Any] = field(default_factory=dict, init=False)
     """What `solve` and `evaluate` have worked out already."""
 
@@ -50,10 +54,10 @@ class Model(MDP):
         return x, y
 
     def name(self, state: int) -> str:
-        return cell_name(self.cell(state))
+        return "(x)" if state == self.end else cell_name(self.cell(state))
 
-    def arrow(self, action: int) -> str:
-        return ARROW_OF[self.actions[action]]
+    def arrow(self, action: int, state: int = -1) -> str:
+        return "exit" if state in self.learned_exits else ARROW_OF[self.actions[action]]
 
     def state(self, cell: Cell) -> int:
         """The state of a cell, or -1 if the agent never stands there."""

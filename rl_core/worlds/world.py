@@ -12,6 +12,7 @@ from rl_core.settings import Setting
 from rl_core.worlds.change import AFTER_TRIALS, MAX_CHANGED_CELLS, MAX_CHANGES, Change
 from rl_core.worlds.compiling import compile_world, count_outcomes
 from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STEP_OF, Cell, cell_name
+from rl_core.worlds.exit_moves import with_exit_moves
 from rl_core.worlds.marks import (
     FLOOR,
     MAX_SIDE,
@@ -43,8 +44,15 @@ GUSTS = Setting(
     "gusts", False, "Whether the wind varies by one cell either way", choices=("false", "true")
 )
 REWARD_NOISE = Setting("reward_noise", 0.0, "Each move pays this much more or less", 0, step=0.1)
+EXITS = Setting(
+    "exits",
+    "known",
+    "Whether an exit's utility is known on arrival, or learned by one more move",
+    choices=("known", "learned"),
+)
 WORLD_SETTINGS = {
-    s.name: s for s in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, POLICY, SLIPS, GUSTS, REWARD_NOISE)
+    s.name: s
+    for s in (STEP_REWARD, NOISE, DISCOUNT, REWARDS, POLICY, SLIPS, GUSTS, REWARD_NOISE, EXITS)
 }
 MAX_MOVES = Setting("max_moves", 10_000, "Where a trial is cut off", 1, 1_000_000, whole=True)
 WIND = Setting("wind", 0, "Cells pushed upward", -MAX_SIDE, MAX_SIDE, whole=True)
@@ -72,6 +80,7 @@ class World:
     wind: tuple[int, ...] = ()
     gusts: bool = False
     reward_noise: float = 0.0
+    exits: str = str(EXITS.default)
     cells: Mapping[str, Special] = field(default_factory=dict, hash=False)
     changes: tuple[Change, ...] = ()
     """In order. The other fields are the world as it begins, and `after` gives it later on."""
@@ -117,6 +126,11 @@ class World:
     @cached_property
     def model(self) -> Model:
         return compile_world(self)
+
+    @cached_property
+    def agents_model(self) -> Model:
+        """The one in which agents move. Where exits are learned, it has one more state."""
+        return with_exit_moves(self.model) if self.exits == "learned" else self.model
 
     @property
     def grids_at_other_times(self) -> tuple[Grid, ...]:
@@ -169,6 +183,7 @@ class World:
             *([f"slips {self.slips}"] if self.slips != SLIPS.default else []),
             *(["gusts"] if self.gusts else []),
             *([f"reward noise {exact(self.reward_noise)}"] if self.reward_noise else []),
+            *(["exits learned"] if self.exits == "learned" else []),
             *(f"a change after {counted(c.after_trials, 'trial')}" for c in self.changes[:3]),
         ]
         return f"{self.name}{borrowed}: {', '.join(parts)}"
@@ -177,7 +192,8 @@ class World:
         return self
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: value for key, value in vars(self).items() if key not in ("model", "later")}
+        worked_out = ("model", "agents_model", "later")
+        return {key: value for key, value in vars(self).items() if key not in worked_out}
 
     @property
     def policy_name(self) -> str:

@@ -7,7 +7,7 @@ from rl_core import LEARNERS, InputError, Planner, load_world, parse_trials, sta
 from rl_core.runs.slips import slips_in
 from tests.helpers import world_of
 
-BOOK = load_world("book")
+BOOK = load_world("book", exits="known")
 UP, RIGHT = 0, 1
 EPISODE = "(3,2), north, (3,3), 0\n(3,3), east, (4,3), 0\n(4,3), exit, x, +1\n"
 LETTERS = world_of(

@@ -20,7 +20,7 @@ def digest(table):
 
 
 def summary(world, learner, seed):
-    run = start(load_world(world), learner, seed).advance(TRIALS, MOST_MOVES)
+    run = start(load_world(world, exits="known"), learner, seed).advance(TRIALS, MOST_MOVES)
     reading = run.read()
     q = [] if reading.q is None else reading.q
     floor = ~reading.model.is_exit
