@@ -95,7 +95,9 @@ class Writer:
         read = tuple(place.state for place in places if place.state is not None)
         rows = {(entry.table, entry.keys[:-1]) for entry in entries}
         one_row = len(rows) == 1 or len({(p.table, p.keys[:-1]) for p in places}) == 1
-        if one_row and len(places[0].keys) > 1 and len(set(places)) == self._model.n_actions:
+        if places[0].state in self._model.learned_exits and len(set(places)) == 1:
+            symbols = str(places[0])  # an exit has one action
+        elif one_row and len(places[0].keys) > 1 and len(set(places)) == self._model.n_actions:
             symbols = f"{term.operation} {places[0]._replace(keys=(*places[0].keys[:-1], '·'))}"
         else:
             symbols = f"{term.operation}({', '.join(sorted(map(str, places)))})"

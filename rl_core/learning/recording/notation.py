@@ -44,6 +44,6 @@ def place_of(entry: Entry, model: Model) -> Place:
             state = int(key)
             texts.append(model.name(state))
         else:
-            texts.append(model.arrow(int(key)))
+            texts.append(model.arrow(int(key), state))
     is_letter = name.isascii() and len(name.rstrip("0123456789")) == 1 and state is not None
     return Place(name.upper() if is_letter else name, state, tuple(texts))

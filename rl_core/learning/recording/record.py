@@ -35,7 +35,7 @@ class Record:
 
         A built-in learner with a method `read_note()` adds those words to the explanation.
         """
-        self._model = learner.setup.world.model
+        self._model = learner.setup.model
         self.writes: list[Write] = []
         self._waiting, self._note = 0, ""
         self._waiting_in: list[object] = []

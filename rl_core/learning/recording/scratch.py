@@ -10,9 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rl_core.learning.exit_rows import ExitRow
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.terms import Entry, Term, as_term
-from rl_core.learning.recording.watched import Watched, WatchedArray, WatchedDict, WatchedList
+from rl_core.learning.recording.watched import (
+    Watched,
+    WatchedArray,
+    WatchedDict,
+    WatchedExitRow,
+    WatchedList,
+)
 from rl_core.learning.step_size import StepSize, step_size_in
 
 _UNCHANGING = (int, float, str, bytes, type(None), np.generic, range, frozenset, type, Watched)
@@ -110,6 +117,8 @@ class Scratch:
     def _new_copy(self, value: Any, entry: Entry) -> Any:
         if type(value) is list:
             return WatchedList(value).watched_by(self, entry)
+        if type(value) is ExitRow:
+            return WatchedExitRow(value).watched_by(self, entry)
         if type(value) in (dict, defaultdict):
             factory = getattr(value, "default_factory", None)
             return WatchedDict(factory, value).watched_by(self, entry)

@@ -15,6 +15,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from rl_core.learning.recording.terms import Entry, Term
+from rl_core.worlds.exit_moves import EXIT_ACTION
 
 
 class Watcher(Protocol):
@@ -85,6 +86,18 @@ class WatchedList(Watched, list[Any]):
 
     def _entry_at(self, key: Any) -> Entry:
         return self.entry.inside(index(key) % len(self), len(self))
+
+
+class WatchedExitRow(WatchedList):
+    """Its entries stay equal, as those of an `ExitRow` do."""
+
+    def __setitem__(self, key: Any, new: Any) -> None:
+        if isinstance(key, slice):
+            super().__setitem__(key, new)
+        elif key == EXIT_ACTION:
+            old = list.__getitem__(self, key)
+            kept = self.watcher.write(self._entry_at(key), old, new, sys._getframe(1))
+            list.__setitem__(self, slice(None), [kept] * len(self))
 
 
 class WatchedDict(Watched, defaultdict[Any, Any]):
