@@ -42,7 +42,7 @@ def test_where_there_are_no_diagonals_their_keys_keep_their_usual_jobs():
 
 
 def test_the_new_settings_are_live_and_have_flags():
-    session = Session("windy").press("s up up up right").press("escape y")
+    session = Session("windy").press("s up up up up right").press("escape y")
     assert session.lab.scenario.world.gusts and "--gusts" in session.lab.parting_words
     assert "--no-gusts" in Session("windy-gusts", "--no-gusts").press("y").lab.parting_words
     assert (

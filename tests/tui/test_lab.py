@@ -436,7 +436,7 @@ def test_an_edited_built_in_world_takes_its_own_name_and_not_the_books_credit():
 
 
 def test_undo_keeps_later_settings_and_restores_pins():
-    session = Session().press("up i e # escape s up up up up right escape e u")
+    session = Session().press("up i e # escape s up up up up up right escape e u")
     assert (session.lab.scenario.world.policy, session.lab.scenario.pins) == ("random", ((1, 2),))
 
 

@@ -23,6 +23,9 @@ MOST_LISTED = 100
 def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[Span]:
     model, text = world.model, theme.text
     here, there = model.name(move.s), model.name(move.s2)
+    if move.leaves_exit:
+        told = f"left by the exit {here}, reward {brief(move.reward, max(digits, 4))}"
+        return [(f"{move.why}: ", theme.dim), (told, text)]
     heading, stayed = model.headings[model.kind[move.s]][move.outcome], move.s2 == move.s
     windy = bool(heading and world.wind and world.wind[model.cell(move.s)[0] - 1])
     end = f" to {'exit ' * bool(model.is_exit[move.s2])}{there}"
@@ -31,7 +34,7 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
     elif model.bumps[move.s, move.outcome]:
         end = " and bumped"
     end += f"{' in the wind' * windy}, reward {brief(move.reward, max(digits, 4))}"
-    if utility := model.exit_utility[move.s2]:
+    if world.exits == "known" and (utility := model.exit_utility[move.s2]):
         end += f", then {mark_text(utility)}"
     if move.action is None:
         return [(f"{move.why}: ", theme.dim), (f"from {here}{end}", text)]

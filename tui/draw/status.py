@@ -119,6 +119,8 @@ def _parts(world: World, original: World) -> Iterator[Part]:
         yield part("reward_noise", f"rewards ±{world.reward_noise:.6g}")
     if world.rewards != original.rewards:
         yield part("rewards", f"paid on {world.rewards}")
+    if world.exits != original.exits:
+        yield part("exits", f"exits {world.exits}")
 
 
 def _fitted(canvas: Canvas, parts: list[Part], room: int, to_spare: int) -> list[Span]:

@@ -25,6 +25,7 @@ _SETTINGS = (
     "slips",
     "gusts",
     "reward_noise",
+    "exits",
 )
 
 
@@ -75,6 +76,7 @@ def world_options(default: str | None = None) -> Callable[[F], F]:
         click.option("--reward-noise", metavar="X", help="Each move pays X more or X less."),
         click.option("--discount", metavar="G", help="Gamma, 0 to 1."),
         click.option("--rewards", metavar="WHEN", help="Paid on 'leaving' or 'entering' a cell."),
+        click.option("--exits", metavar="HOW", help="'known' on arrival, or 'learned' by a move."),
         click.option(
             "--policy",
             metavar="P",

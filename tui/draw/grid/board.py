@@ -62,6 +62,8 @@ class Board:
         self.is_under_way = False
         """Whether the path is of a trial that has not ended."""
         self.learns = True
+        self.exit_symbol = ""
+        """Q or U, where the exits' numbers are estimates that are being learned."""
         self.route: Route | None = None
         self.cursor: Cell | None = None
         self.pins: tuple[Cell, ...] = ()
@@ -116,6 +118,8 @@ class Board:
         if view.scale == "utility":
             self.truth = judge.u if judge and reading.has_error else None
             self._show_utilities(reading, truth)
+            if reading.learns_exits and reading.has_utilities and not view.is_layer:
+                self.exit_symbol = "U" if self.sides is None else "Q"
         else:
             self.digits = 0 if view.scale == "count" else self.digits
             floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)

@@ -25,7 +25,11 @@ def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, in
     marked = board.marks.ink(theme, s)
     if board.view.scale == "count" and not board.view.is_layer:
         note = f"{board.numbers[s]:,.0f} {board.title}", ink
-    if marked and board.world.rewards == "leaving":
+    if board.exit_symbol:  # it is the estimate that an update reads and writes, not the payoff
+        symbol = f"{board.exit_symbol} " * (room >= 7)
+        note = symbol + fitted(board.numbers[s], min(room, 6)), marked or ink
+        head_ink = marked if marked and box.height < 3 else head_ink
+    elif marked and board.world.rewards == "leaving":
         payoff_ink = marked
     elif marked and box.height >= 3:  # the payoff came as the move's reward
         note = "U = 0", marked

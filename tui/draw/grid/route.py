@@ -32,7 +32,8 @@ def path_of(run: Run, last: Move | None) -> list[Step]:
     if last and last.action is not None:
         slips[-1] = is_slip(model, last.s, last.action, last.outcome)
     moves = zip(run.path, slips, strict=True)
-    return [Step(*divmod(way, model.n_outcomes), slipped) for way, slipped in moves]
+    steps = (Step(*divmod(way, model.n_outcomes), slipped) for way, slipped in moves)
+    return [step for step in steps if not model.is_exit[step.s]]  # leaving one leads to no cell
 
 
 def route_of(world: World, arrows: Ints) -> Route | None:
