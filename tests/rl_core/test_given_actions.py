@@ -72,6 +72,7 @@ def test_berkeleys_four_episodes_with_letters():
 def test_letters_are_cells_wherever_that_makes_a_trial():
     world = world_of("A D B", 'legend = "A=start, D=floor, B=+10"', step_reward=-1)
     assert train(world, "lms", parse_trials("A, D, B, 10")).utility((1, 1)) == 8
+    assert len(parse_trials("A, D, A ...\nA, D, B")) == len(parse_trials("A D A A D B\n" * 2)) == 2
     assert train(world, "lms", parse_trials("D, R, B, -1")).utility((2, 1)) == 9
     assert train("4x3", "lms", parse_trials("(3,3), →, (4,3), +1")).utility((3, 3)) == 0.96
 

@@ -70,14 +70,15 @@ def chain_of_cells(line: str, place: str) -> Trial:
         end = match.end()
     if len(cells) < 2:
         raise InputError(
-            "a trial needs two cells or more, as in (1,1) -> (1,2) or (1,1), north, (1,2), 0"
+            f"{quoted(line)} is no trial, which has two cells or more, as in (1,1) -> (1,2) "
+            "or (1,1), north, (1,2), 0; a comment starts with #"
         )
     # A sheet may number its trials in a column of their own.
     if (opening := gaps[0].strip(_AROUND_A_REWARD)) and not opening.isdigit():
         raise InputError(f"{quoted(opening)} is not a cell such as (1,1)")
     rewards = tuple(map(_reward, gaps[1:]))
     last = _reward(line[end:].rstrip(_AROUND_A_REWARD).rstrip(".…"))
-    return Trial(tuple(cells), last, _is_cut_off(line), place, rewards)
+    return Trial(tuple(cells), last, is_cut_off(line), place, rewards)
 
 
 def with_actions(line: str, place: str, arrows_are_actions: bool) -> tuple[list[Trial], bool]:
@@ -91,7 +92,7 @@ def with_actions(line: str, place: str, arrows_are_actions: bool) -> tuple[list[
     if not has_links and found and "".join(match[0] for match in found) == shape:
         return [_transition(tokens[match.start() : match.end()], place) for match in found], True
     if _CHAIN.fullmatch(shape) and len(shape.replace("r", "")) > 1:
-        return [_chain(tokens, place, _is_cut_off(line))], False
+        return [_chain(tokens, place, is_cut_off(line))], False
     return [], False
 
 
@@ -167,7 +168,7 @@ def _cell(match: re.Match[str]) -> Cell | str:
     return letter.upper() if letter else (int(x or bare_x), int(y or bare_y))
 
 
-def _is_cut_off(line: str) -> bool:
+def is_cut_off(line: str) -> bool:
     return line.rstrip(_AROUND_A_REWARD).endswith(_CUT_OFF)
 
 

@@ -60,7 +60,8 @@ def parse_trials(text: str, name: str = "trials") -> list[Trial]:
                     groups[-1].append(piece)
                 else:
                     groups.append([piece])
-                open_under = line.heading if are_transitions and piece.cut_off else None
+                goes_on = piece.cut_off and not trial_lines.is_cut_off(written)
+                open_under = line.heading if are_transitions and goes_on else None
     if not groups:
         raise InputError(f"{name}: there are no trials in it")
     return [_joined(group) for group in groups]
@@ -87,7 +88,7 @@ def _lines(text: str) -> Iterator[_Line]:
 def _read(line: str, place: str, arrows_are_actions: bool) -> tuple[list[Trial], bool]:
     """A line's trial, or its transitions, and whether they are transitions."""
     pieces, are_transitions = trial_lines.with_actions(line, place, arrows_are_actions)
-    if not pieces:
+    if not pieces or (len(pieces) > 1 and not trial_lines.names_an_action(line)):
         if trial_lines.names_an_action(line):
             raise trial_lines.fault_in(line)
         return [trial_lines.chain_of_cells(line, place)], False
