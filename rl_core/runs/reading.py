@@ -38,6 +38,7 @@ class Reading(Values):
     ) -> None:
         self.world, self.passive = learner.setup.world, learner.passive
         self.model = model = self.world.model
+        self._plans = learner.setup.plans
         self.is_answer = learner.knows_the_answer
         """Whether its estimates are the truth itself."""
         self.n = visits
@@ -102,6 +103,24 @@ class Reading(Values):
     def visits(self) -> list[list[int | None]]:
         """Rows from the top."""
         return self.by_cell(self.n.tolist().__getitem__)
+
+    @property
+    def action_values(self) -> list[list[dict[str, float] | None]] | None:
+        """Rows from the top of each cell's Q by action. A planner's look one move ahead of its U.
+
+        An exit has the one action "exit" where exits are learned, and otherwise none.
+        """
+        model, q = self.model, self.q
+        if q is None and self._plans:
+            q = model.averaged.look_ahead(self.u)
+        if q is None:
+            return None
+        rows, exit_actions = q.tolist(), ("exit",) if self.world.exits == "learned" else ()
+        return self.by_cell(
+            lambda s: dict(
+                zip(exit_actions if model.is_exit[s] else model.actions, rows[s], strict=False)
+            )
+        )
 
     @property
     def diverged(self) -> bool:

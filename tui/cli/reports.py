@@ -10,6 +10,7 @@ from rl_core.runs.planned import PlanRun
 from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.values import Values
+from tui.cli.learned_tables import print_action_values, print_weights
 from tui.cli.output import Printer, print_json, settings_of
 from tui.cli.progress import ProgressLine
 from tui.draw.equation import gets_sign
@@ -51,6 +52,7 @@ def train(options: dict[str, Any]) -> None:
     initial = None if options["initial"] is None else load_utilities(options["initial"], world)
     trials = len(given) if given else options["trials"]
     trace: list[dict[str, object]] = []
+    trace_moves: list[dict[str, object]] = []
     # What a student's learner prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         run = start(world, learner, options["seed"], given, initial)
@@ -68,6 +70,7 @@ def train(options: dict[str, Any]) -> None:
                 run.step()
             if options["as_json"]:
                 trace += _trace_records(run, number, move)
+                trace_moves += _move_records(run, number, move)
             else:
                 _print_move(printer, run, number, move)
             if not prints_trace:
@@ -75,7 +78,7 @@ def train(options: dict[str, Any]) -> None:
         with redirect_stdout(sys.stderr):
             Strider().advance(run, trials, report)
 
-    reading, world = run.read(), run.world
+    reading, world, weights = run.read(), run.world, run.learner.read_weights()
     source = {"from": options["given"]} if given else {"seed": run.seed}
     source |= {"initial": options["initial"]} if options["initial"] else {}
     if options["as_json"]:
@@ -86,11 +89,13 @@ def train(options: dict[str, Any]) -> None:
                 "moves": run.moves,
                 **_grids(reading),
                 **({} if reading.has_utilities else {"utilities": None}),
+                "q": reading.action_values,
+                **({"weights": dict(weights)} if weights else {}),
                 "visits": reading.visits,
                 "rms_error": reading.rms_error,
                 "policy_loss": reading.policy_loss,
                 **({"converged": run.converged} if isinstance(run, PlanRun) else {}),
-                **({"trace": trace} if options["trace"] else {}),
+                **({"trace": trace, "trace_moves": trace_moves} if options["trace"] else {}),
             }
         )
         return
@@ -122,6 +127,8 @@ def train(options: dict[str, Any]) -> None:
         printer.say(run.ended or "Not converged yet: give it more sweeps with --trials.")
     for line in diagnoses.of_run(run, reading, Sight()):
         printer.say(line)
+    print_action_values(printer, reading)
+    print_weights(printer, weights)
 
 
 def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> None:
@@ -142,6 +149,24 @@ def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> Non
         printer.say(f"     {' ' * len(update.target + gets)}= {' = '.join(steps)}")
     if explanation.updates and explanation.note:
         printer.say(f"     {explanation.note}")
+
+
+def _move_records(run: Run, trial: int, number: int) -> list[dict[str, object]]:
+    """A list of their own, as a move may have no update or many. A planner makes no moves."""
+    if (move := run.last_move()) is None:
+        return []
+    model = run.world.model
+    action = None if move.action is None else model.actions[move.action]
+    return [
+        {
+            "trial": trial,
+            "move": number,
+            "from": list(model.cell(move.s)),
+            "action": "exit" if move.leaves_exit else action,
+            "to": None if move.leaves_exit else list(model.cell(move.s2)),
+            "reward": move.reward,
+        }
+    ]
 
 
 def _trace_records(run: Run, trial: int, move: int) -> list[dict[str, object]]:
