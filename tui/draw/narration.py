@@ -23,6 +23,9 @@ MOST_LISTED = 100
 def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[Span]:
     model, text = world.model, theme.text
     here, there = model.name(move.s), model.name(move.s2)
+    if move.leaves_exit:
+        told = f"left by the exit {here}, reward {brief(move.reward, max(digits, 4))}"
+        return [(f"{move.why}: ", theme.dim), (told, text)]
     heading, stayed = model.headings[model.kind[move.s]][move.outcome], move.s2 == move.s
     windy = bool(heading and world.wind and world.wind[model.cell(move.s)[0] - 1])
     end = f" to {'exit ' * bool(model.is_exit[move.s2])}{there}"
@@ -31,7 +34,7 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
     elif model.bumps[move.s, move.outcome]:
         end = " and bumped"
     end += f"{' in the wind' * windy}, reward {brief(move.reward, max(digits, 4))}"
-    if utility := model.exit_utility[move.s2]:
+    if world.exits == "known" and (utility := model.exit_utility[move.s2]):
         end += f", then {mark_text(utility)}"
     if move.action is None:
         return [(f"{move.why}: ", theme.dim), (f"from {here}{end}", text)]
@@ -115,12 +118,14 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
 def _given_trials(trials: list[Trial], world: World, theme: Theme, rows: int) -> list[Line]:
     model, lines = world.model, list[Line]()
     listed = trials if len(trials) <= rows else trials[: rows - 1]
-    for number, trial in enumerate(listed, 1):
+    for number, written in enumerate(listed, 1):
+        trial = written.read_in(world)
         cells = [c if isinstance(c, str) else cell_name(c) for c in trial.cells[:MOST_LISTED]]
         end = trial.cells[-1]
         last = model.state(world.cell_named(end) if isinstance(end, str) else end)
         paid = f"  {mark_text(model.payoff[last])}" if model.is_exit[last] else ""
-        chain = f" {ARROW_OF['right']} ".join(cells)
+        arrows = [ARROW_OF[action] for action in trial.actions or ["right"] * len(cells)]
+        chain = cells[0] + "".join(f" {a} {c}" for a, c in zip(arrows, cells[1:], strict=False))
         lines.append([(f"{number}. ", theme.dim), (chain, theme.text), (paid, theme.text.strong())])
     if unlisted := len(trials) - len(listed):
         lines.append([(f"And {counted(unlisted, 'more trial')}.", theme.dim)])
