@@ -1,0 +1,62 @@
+"""What `worksheet` writes."""
+
+from pathlib import Path
+from typing import Any
+
+from rl_core.errors import InputError
+from rl_core.numbers import counted
+from rl_core.runs.spec import parse_learner
+from tui.cli.output import Printer
+from tui.cli.progress import ProgressLine
+from tui.flags.shared import chosen_world
+from tui.homework import pages
+from tui.homework.exercise import pick_exercise
+from tui.homework.latex import to_latex
+from tui.homework.markdown import to_markdown
+from tui.storage.saving import write_atomically
+
+FORMATS = {"md": to_markdown, "tex": to_latex}
+
+
+def worksheet(options: dict[str, Any]) -> None:
+    world, spec = chosen_world(options), parse_learner(options["learners"][0])
+    folder, suffix, copies = options["out"], options["format"], options["copies"]
+    files: dict[Path, str] = {}
+    questions, idle = set(), 0
+    with ProgressLine() as progress:
+        for done, seed in enumerate(range(options["seed"], options["seed"] + copies)):
+            progress.report(done / copies, counted(done, "sheet"))
+            exercise = pick_exercise(world, spec, seed, options["moves"])
+            sheet = pages.sheet(exercise)
+            files[folder / f"sheet-{seed}.{suffix}"] = FORMATS[suffix](sheet)
+            files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](pages.key(exercise))
+            questions.add(repr(sheet[1:]))  # all but the title, which has the seed
+            idle += exercise.share_learned < 1
+    _write_all(folder, files)
+    printer, (first, second, *_) = Printer({"plain": None}), files
+    if copies == 1:
+        printer.say(f"Wrote {first} and {second}.")
+    else:
+        printer.say(f"Wrote {copies} sheets and their keys in {folder}, from {first.name} on.")
+    if len(questions) < copies:
+        printer.say(
+            f"Some are alike: they hold {counted(len(questions), 'different question')}. "
+            "More moves, or more --noise, would give more."
+        )
+    if idle:
+        printer.say(f"On {counted(idle, 'sheet')}, some updates leave their value as it was.")
+
+
+def _write_all(folder: Path, files: dict[Path, str]) -> None:
+    """Or none, if one would replace something else. The same command may be run again."""
+    try:
+        for path, text in files.items():
+            if path.exists() and path.read_text("utf-8", "replace") != text:
+                raise InputError(
+                    f"{path} is there already, and differs; remove it, or give another --out"
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
+    for path, text in files.items():
+        write_atomically(path, text)

@@ -1,0 +1,165 @@
+"""Picks a stretch of a run in which much is learned, and has the real learner work it.
+
+The learner's values are rounded first, and again after each move. So it works from the very
+numbers that a student has, and the key needs no second copy of any rule.
+"""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rl_core.errors import InputError
+from rl_core.learning.explanation import Update
+from rl_core.learning.traces import WithTraces
+from rl_core.numbers import counted
+from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.runs.spec import LearnerSpec
+from rl_core.runs.starting import start
+from rl_core.worlds.world import World
+from tui.homework.arithmetic import can_be_worked, is_a_close_call, learns, rounded
+from tui.homework.rules import Rule, rule_of
+
+STARTING_DECIMALS = 2
+MOST_UPDATES = 120
+MOST_MOVES_BEFORE = 100_000
+LARGEST_SIDE = 25
+LATER_TRIALS = (0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
+"""Where rewards are rare, it takes many trials before most moves teach anything."""
+
+
+@dataclass(frozen=True)
+class Step:
+    move: Move
+    worth_at_the_end: float | None
+    """Of the exit, if this move ends a trial."""
+    updates: tuple[Update, ...]
+    before: Any
+    after: Any
+    """The learner, on either side of the move."""
+
+    @property
+    def ends_trial(self) -> bool:
+        return self.worth_at_the_end is not None
+
+
+@dataclass(frozen=True)
+class Exercise:
+    world: World
+    spec: LearnerSpec
+    seed: int
+    rule: Rule
+    steps: list[Step]
+
+    @property
+    def learner(self) -> Any:
+        """As the sheet begins."""
+        return self.steps[0].before
+
+    @property
+    def updates(self) -> list[Update]:
+        return [update for step in self.steps for update in step.updates]
+
+    @property
+    def share_learned(self) -> float:
+        changes = sum(learns(update, self.rule.decimals) for update in self.updates)
+        return changes / max(len(self.updates), 1)
+
+    @property
+    def merit(self) -> float:
+        """1 if every update learns, no last moves go to waste, and it does not dwell on a cell."""
+        used = max((i for i, step in enumerate(self.steps, 1) if step.updates), default=0)
+        cells = len({step.move.s for step in self.steps})
+        variety = min(cells / min(len(self.steps), 3), 1)
+        return self.share_learned * used / len(self.steps) * (3 + variety) / 4
+
+
+def pick_exercise(world: World, spec: LearnerSpec, seed: int, moves: int) -> Exercise:
+    if max(world.width, world.height) > LARGEST_SIDE:
+        raise InputError(
+            f"a map of {world.width}x{world.height} does not fit on a sheet; "
+            f"the limit is {LARGEST_SIDE}x{LARGEST_SIDE}"
+        )
+    run = start(world, spec, seed)
+    rule, found, too_long = rule_of(spec, run.learner), [], False
+    for beginning in _beginnings(run, moves):
+        exercise = _worked(beginning, rule, moves)
+        if exercise and len(exercise.updates) > MOST_UPDATES:
+            too_long = True
+        elif exercise and exercise.share_learned:
+            found.append(exercise)
+            if exercise.merit == 1:
+                break
+    if found:
+        return max(found, key=lambda exercise: exercise.merit)
+    if too_long:
+        raise InputError(
+            f"{spec.name} makes over {MOST_UPDATES} updates in {counted(moves, 'move')}; "
+            "ask for fewer moves"
+        )
+    raise InputError(
+        f"with seed {seed}, found no {counted(moves, 'move')} in a row on which {spec.name} learns "
+        f"anything to {rule.decimals} decimals; try more moves, another seed, or another world"
+    )
+
+
+def _beginnings(fresh: Run, moves: int) -> Iterator[Run]:
+    """Copies of the run at places worth trying. Its first trials, all zeros, are a last resort."""
+    luck = random.Random(fresh.seed)
+    first = luck.randint(3, 8)
+    for trials in ([first + later for later in LATER_TRIALS], [0, 1, 2]):
+        run = fresh.copy()
+        for trial in trials:
+            run.advance(trial - run.trials, MOST_MOVES_BEFORE - run.moves)
+            scout = run.copy().advance(moves=moves - 1).advance(1, MOST_MOVES_BEFORE // 10)
+            up_to_an_end = scout.moves - run.moves - moves
+            for skipped in dict.fromkeys((luck.randint(0, up_to_an_end), up_to_an_end, 0)):
+                yield run.copy().advance(moves=skipped)
+            if run.moves >= MOST_MOVES_BEFORE:
+                break
+
+
+def _worked(run: Run, rule: Rule, moves: int) -> Exercise | None:
+    """None if anything happens that the sheet could not tell of."""
+    run.take_change()
+    run.explaining = NO_LIMIT
+    _keep_only_tables(run.learner, rule)
+    _round_values(run.learner, rule, STARTING_DECIMALS)
+    world, cut_off, before, steps = run.world, run.cut_off, run.copy().learner, []
+    for _ in range(moves):
+        trials = run.trials
+        move = run.step().last_move()
+        if move is None or run.world is not world or run.cut_off != cut_off:
+            return None
+        # Double Q also keeps the mean of its tables, which only chooses its actions.
+        symbols = tuple(rule.values.values())
+        updates = tuple(u for u in run.explain().updates if u.target.startswith(symbols))
+        if not all(can_be_worked(u) and not is_a_close_call(u, rule.decimals) for u in updates):
+            return None
+        _round_values(run.learner, rule, rule.decimals)
+        worth = _worth_after(move, world) if run.trials > trials else None
+        steps.append(Step(move, worth, updates, before, run.copy().learner))
+        before = steps[-1].after
+    return Exercise(world, run.spec, run.seed, rule, steps)
+
+
+def _worth_after(move: Move, world: World) -> float:
+    """A move out of an exit has its payoff as the reward, and nothing follows it."""
+    return 0.0 if world.model.is_exit[move.s] else float(world.model.exit_utility[move.s2])
+
+
+def _keep_only_tables(learner: Any, rule: Rule) -> None:
+    """With no waiting moves, traces or memories, it can begin a trial wherever it stands."""
+    tables = {name: getattr(learner, name) for name in (*rule.values, *rule.counts)}
+    learner.prepare()
+    if isinstance(learner, WithTraces):
+        learner.e.clear()
+    for name, table in tables.items():
+        setattr(learner, name, table)
+
+
+def _round_values(learner: Any, rule: Rule, decimals: int) -> None:
+    for name in rule.values:
+        table = getattr(learner, name)
+        for row in table if isinstance(table[0], list) else [table]:
+            row[:] = [value and rounded(value, decimals) for value in row]
