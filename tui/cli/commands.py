@@ -198,6 +198,37 @@ def compare(**options: Any) -> None:
 
 
 @gridlab.command()
+@shared.world_options()
+@shared.learner_option(required=True)
+@click.option(
+    "--moves", type=click.IntRange(1, 40), required=True, metavar="N", help="On each sheet."
+)
+@shared.seed_option
+@click.option(
+    "--copies",
+    type=click.IntRange(1, 1000),
+    default=1,
+    metavar="N",
+    help="Sheets, each with the next seed; default 1.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    metavar="FOLDER",
+    help="Where to write the sheets and keys.",
+)
+@click.option("--format", type=click.Choice(["md", "tex"]), default="md", help="Default md.")
+def worksheet(**options: Any) -> None:
+    """Write updates to work by hand, and their key."""
+    from tui.cli.worksheet import worksheet
+
+    if len(options["learners"]) > 1:
+        raise click.UsageError("worksheet takes one --learner")
+    worksheet(options)
+
+
+@gridlab.command()
 @shared.json_option
 @shared.ascii_option
 def worlds(**options: Any) -> None:
