@@ -11,6 +11,8 @@ class UsersText(str):
 class Heading:
     text: str
     is_title: bool = False
+    room: int = 10
+    """With fewer lines than this left on a page, it starts the next."""
 
 
 @dataclass(frozen=True)

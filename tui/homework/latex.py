@@ -20,8 +20,8 @@ _PREAMBLE = r"""\documentclass{article}
 \renewcommand{\arraystretch}{1.25}
 \setcounter{LTchunksize}{200}
 \newlength{\rest}
-\newcommand{\heading}[1]{\par\penalty0
-  \ifdim\dimexpr\pagegoal-\pagetotal<10\baselineskip\newpage\fi\subsection*{#1}}
+\newcommand{\heading}[2]{\par\penalty0
+  \ifdim\dimexpr\pagegoal-\pagetotal<#1\baselineskip\newpage\fi\subsection*{#2}}
 \raggedright
 \begin{document}"""
 _MATH = {
@@ -88,8 +88,10 @@ def _text(text: str) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(text, is_title):
-            return f"\\{'section*' if is_title else 'heading'}{{{_text(text)}}}"
+        case Heading(text, is_title=True):
+            return rf"\section*{{{_text(text)}}}"
+        case Heading(text, room=room):
+            return rf"\heading{{{room}}}{{{_text(text)}}}"
         case Equations(lines):
             return "\\begin{quote}\n" + "\\\\\n".join(map(_text, lines)) + "\n\\end{quote}"
         case Map(rows):

@@ -18,6 +18,8 @@ from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
 from tui.homework.exercise import Exercise, Step
 from tui.homework.starting_values import needs_counts, starting_tables, step_sizes
 
+ROOM_FOR_ANSWERS = 20
+
 
 def sheet(exercise: Exercise) -> list[Block]:
     rows = [[str(number), update.target, "", ""] for number, update in _numbered(exercise)]
@@ -25,7 +27,7 @@ def sheet(exercise: Exercise) -> list[Block]:
     return [
         Heading(f"{exercise.spec.title}: sheet {exercise.seed}", is_title=True),
         *_question(exercise),
-        Heading("Your answers"),
+        Heading("Your answers", room=ROOM_FOR_ANSWERS),
         _rounding(exercise),
         answers,
     ]
@@ -46,7 +48,7 @@ def key(exercise: Exercise) -> list[Block]:
     return [
         Heading(f"{exercise.spec.title}: key to sheet {exercise.seed}", is_title=True),
         *_question(exercise),
-        Heading("Answers"),
+        Heading("Answers", room=ROOM_FOR_ANSWERS),
         _rounding(exercise),
         Table(["Move", "Entry", "Working", "New value"], rows, wide=2),
     ]
