@@ -125,7 +125,7 @@ class Picker(Layer):
 
     def takes(self, character: str) -> bool:
         """A first q closes the list, unless a name in it starts so."""
-        return bool(self.text) or character != "q" or any(c.label[0] == "q" for c in self.all)
+        return bool(self.text) or character != "q" or any(c.label[0] in "qQ" for c in self.all)
 
     def edit(self, change: Callable[[TextLine], None]) -> None:
         before = self.text
