@@ -49,6 +49,12 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
     ]
 
 
+def move_line(canvas: Canvas, move: Move, world: World, width: int) -> Line:
+    """Without its reason, if that does not fit."""
+    spans = move_spans(move, world, canvas.theme)
+    return spans if canvas.measure(spans) <= width else spans[1:]
+
+
 def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[Line]:
     """What goes under the grids: the last move, and then anything that is amiss."""
     scenario = lab.scenario
@@ -91,13 +97,13 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
             if panel.is_answer
             else f"{panel.spec.title}: {panel.spec.summary[:1].lower()}{panel.spec.summary[1:]}"
         )
-        return [*canvas.wrap(about, theme.text, width)[:2], [(hint, theme.dim)]]
+        hints = [] if lab.scenario.quiz else [[(hint, theme.dim)]]
+        return [*canvas.wrap(about, theme.text, width)[:2], *hints]
     if run.has_just_changed:
         when = f"after {counted(run.trials, run.unit)}"
         return [[(f"The world has changed, {when}.", theme.text)]]
     if panel.move:
-        spans = move_spans(panel.move, panel.world, theme)
-        lines: list[Line] = [spans if canvas.measure(spans) <= width else spans[1:]]
+        lines = [move_line(canvas, panel.move, panel.world, width)]
     else:
         size = panel.world.model.n_states
         where = f"Sweep {run.trials + bool(run.move)}, cell {run.move or size} of {size}."

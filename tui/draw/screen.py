@@ -1,6 +1,6 @@
 """The whole screen, as a function of the lab."""
 
-from tui.draw import bars, footer, narration
+from tui.draw import bars, footer, narration, quiz
 from tui.draw.abilities import Abilities
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.experiment import draw_experiment
@@ -116,6 +116,8 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
     panels = [Panel(line, scenario, i, tells_moves) for i, line in enumerate(lab.player.timelines)]
     panel, side = panels[scenario.focus], layout.side
     is_editing = any(isinstance(layer, Editor) for layer in lab.layers)
+    if question := quiz.question_on_show(lab):
+        quiz.mark_question(panel, lab, question)
     key = _draw_grids(canvas, layout, panels, scenario.focus)
     if (settings or scenario.cursor) and layout.legend.y > side.y:
         side = side._replace(height=layout.legend.bottom - side.y)
@@ -133,12 +135,19 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
         draw_inspector(canvas, side, words._replace(height=0), lab, panels)
         error = canvas.wrap(panel.error, canvas.theme.warning, words.width)[:2]
         canvas.lines(words, [*error, *narration.editing_hints(canvas, lab.keys, words.width)])
+    elif question and not lab.quiz.verdict:
+        quiz.draw_question(canvas, side, words, lab, panel, question)
     else:
         if scenario.cursor:
-            words = draw_inspector(canvas, side, words, lab, panels)
+            # A verdict keeps the rows that the inspector's sums would take.
+            left = draw_inspector(
+                canvas, side, words._replace(height=0) if question else words, lab, panels
+            )
+            words = words if question else left
         else:
             draw_side(canvas, side, lab, panels)
-        canvas.lines(words, narration.words_for(canvas, lab, panels, words))
+        tell = quiz.words_for if scenario.quiz else narration.words_for
+        canvas.lines(words, tell(canvas, lab, panels, words))
 
 
 def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int) -> list[Line]:

@@ -44,6 +44,7 @@ screen_options = shared.together(
         help="Side by side, the panel in focus.",
     ),
     click.option("--hide-truth", is_flag=True, help="Let the class guess first."),
+    click.option("--quiz", is_flag=True, help="Ask for each new value before it is shown."),
     click.option("--drive", is_flag=True, help="Open in drive mode."),
     click.option(
         "--driven", default="", metavar="MOVES", help="Moves driven by hand, as in uurr,9=dl."
@@ -87,6 +88,8 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         raise click.UsageError("given trials cannot be driven, or run as an experiment")
     if options["vary"] and not options["experiment"]:
         raise click.UsageError("--vary needs --experiment RUNS")
+    if options["quiz"] and not (names or given):
+        raise click.UsageError("--quiz needs a --learner, such as td or q-learning")
     original = load_world(found(options["world"]), options["legend"])
     world = shared.with_settings(original, options)
     scenario = Scenario(
@@ -105,6 +108,7 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
         cursor=options["cursor"] and _cell("--cursor", options["cursor"], world),
         pins=tuple(_cell("--pin", pin, world) for pin in options["pins"]),
         hide_truth=options["hide_truth"],
+        quiz=options["quiz"],
         driving=options["drive"],
         experiment=options["experiment"],
         vary=tuple(map(parse_varied, options["vary"])),

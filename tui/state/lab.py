@@ -16,6 +16,7 @@ from tui.state.experiment import LiveExperiment
 from tui.state.keymap import Action, Keymap
 from tui.state.layers import Layer
 from tui.state.player import Player
+from tui.state.quiz import Quiz
 from tui.state.roster import Roster
 from tui.state.scenario import Position, Scenario
 from tui.state.timeline import Timeline
@@ -43,6 +44,7 @@ class Lab:
         self.layers: list[Layer] = []
         self.tour: Tour | None = None
         self.experiment: LiveExperiment | None = None
+        self.quiz = Quiz()
         self.undo: list[Scenario] = []
         self.notice, self.notice_is_error = "", False
         self.light = False
@@ -203,6 +205,7 @@ class Lab:
         if self._scenario.experiment:
             return  # the grid is out of sight, so its replay can wait
         self.player.work(deadline)
+        self._follow_quiz()
         if self.player.stopped_by:
             self.say(self.player.stopped_by)
             self.player.stopped_by = ""
@@ -251,6 +254,10 @@ class Lab:
         except InputError as error:
             self.say(str(error), error=True)
 
+    def _follow_quiz(self) -> None:
+        if self.quiz.question:
+            self.layers = self.quiz.follow(self.scenario, self.timeline, self.layers)
+
     def _unjudged(self) -> list[Timeline]:
         if self._scenario.chart != "policy_loss":
             return []
@@ -263,6 +270,7 @@ class Lab:
         self._match_experiment(scenario)
         old, self._scenario = self._scenario, scenario
         self.player.show(scenario)
+        self._follow_quiz()
         if not scenario.edited:
             self.drafts.discard()
         elif scenario.world is not old.world or not old.edited:

@@ -16,6 +16,7 @@ from rl_core.worlds.given_trial import Trial
 from rl_core.worlds.policies import policy_text
 from rl_core.worlds.revising import change_texts
 from rl_core.worlds.world import WORLD_SETTINGS, World
+from tui.homework.rules import why_no_updates
 from tui.names import CHARTS
 from tui.state.sight import Sight
 from tui.state.views import USUAL_VIEW, VIEWS
@@ -71,6 +72,7 @@ class Scenario:
     """What `source` was read with, besides any legend of its own."""
     vary: tuple[Varied, ...] = ()
     """The settings that the experiment varies."""
+    quiz: bool = False
 
     @property
     def learner(self) -> LearnerSpec:
@@ -102,12 +104,19 @@ class Scenario:
     def unit(self) -> str:
         return "sweep" if self.plans else "trial"
 
+    @property
+    def why_no_quiz(self) -> str:
+        if len(self.learners) > 1:
+            return "it takes one learner, not several side by side"
+        reason = why_no_updates(self.learner)
+        return reason and f"{self.learner.name} cannot be worked by hand: {reason}"
+
     def in_world(self, source: str, world: World, legend: str = "") -> "Scenario":
         """The same learners and way of looking, at the start of another world."""
         scenario = Scenario(source, world, world, self.learners, self.seed, focus=self.focus)
         chart = CHARTS[0] if self.chart == "cells" else self.chart
         looking = replace(scenario, view=self.view, chart=chart, hide_truth=self.hide_truth)
-        return replace(looking, legend=legend).with_usual_learner()
+        return replace(looking, legend=legend, quiz=self.quiz).with_usual_learner()
 
     def with_usual_learner(self) -> "Scenario":
         """Given trials, or a world with a policy of its own, are for a passive learner."""
@@ -126,6 +135,7 @@ class Scenario:
             cursor=cursor,
             pins=pins,
             vary=self.vary if self.experiment else (),
+            quiz=self.quiz and not self.why_no_quiz,
             view=self.view if self.view in self.views else USUAL_VIEW,
         )
 
@@ -144,6 +154,8 @@ class Scenario:
         """Raise the error that a run of any of the learners would."""
         if self.view not in self.views:
             raise unknown("view", self.view, self.views)
+        if self.quiz and self.why_no_quiz:
+            raise InputError(f"--quiz: {self.why_no_quiz}")
         for spec in self.learners:
             world = spec.world_for(self.world)
             if self.given:
@@ -176,6 +188,7 @@ class Scenario:
             ("cursor", self.cursor and "{},{}".format(*self.cursor)),
             *(("pin", f"{x},{y}") for x, y in self.pins),
             ("hide-truth", self.hide_truth),
+            ("quiz", self.quiz),
             ("experiment", self.experiment),
             *(("vary", each) for each in self.vary),
             ("log", self.log),

@@ -1,0 +1,118 @@
+"""The quiz: a move's update as a question, the verdict on an answer, and the score.
+
+While a question is open the run stands before its move, so no part of the screen has the answer.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rl_core.errors import InputError
+from rl_core.learning.explanation import Update
+from rl_core.numbers import parse_number
+from rl_core.runs.run import Move
+from tui.homework.arithmetic import can_be_worked, learns, rounded
+from tui.state.layers import Layer, Prompt
+from tui.state.scenario import Position, Scenario
+from tui.state.timeline import Timeline
+
+DECIMALS = 3
+"""The numbers of a question are shown with enough digits to give its answer to so many."""
+MOST_SKIPPED = 500
+
+
+@dataclass(frozen=True)
+class QuizQuestion:
+    move: Move
+    update: Update
+    before: Position
+    after: Position
+    skipped: int
+    """The moves on the way to it that taught nothing."""
+    run: tuple[object, ...]
+    """All that decides the run that it is from."""
+
+    @property
+    def least_decimals(self) -> int:
+        """Enough that the old value will not pass for the new."""
+        return 2 if learns(self.update, 2) else DECIMALS
+
+    def judge(self, text: str) -> "Verdict":
+        typed, value = parse_number(text, decimal_commas=True), self.update.value
+        digits = text.replace(",", ".").partition(".")[2]
+        decimals = min(max(len(digits), self.least_decimals), DECIMALS)
+        if "/" in text:
+            decimals = DECIMALS
+        # A calculator's result from the numbers shown may fall on either side of a half.
+        fair = (
+            value - 1e-9,
+            value + 1e-9,
+            *(rounded(value, DECIMALS) + by for by in (-1e-9, 1e-9)),
+        )
+        is_right = rounded(typed, decimals) in {rounded(each, decimals) for each in fair}
+        return Verdict(text, decimals, is_right)
+
+
+class Verdict(NamedTuple):
+    typed: str
+    decimals: int
+    is_right: bool
+
+
+@dataclass
+class Quiz:
+    question: QuizQuestion | None = None
+    """The one on screen, open or answered."""
+    verdict: Verdict | None = None
+    results: dict[object, bool] = field(default_factory=dict)
+    """Of the first answer to each question, since one that is rewound to has been seen worked."""
+
+    def answer(self, question: QuizQuestion, text: str) -> None:
+        self.verdict = question.judge(text)
+        key = question.run, question.before, question.update.target
+        self.results.setdefault(key, self.verdict.is_right)
+
+    def follow(self, scenario: Scenario, timeline: Timeline, layers: list[Layer]) -> list[Layer]:
+        """Drop a question that is closed, or that the run has left. Gives the layers that stay."""
+        if (question := self.question) and scenario.quiz and not scenario.experiment:
+            is_open = any(isinstance(layer, AnswerLine) for layer in layers)
+            place = question.after if self.verdict else question.before if is_open else None
+            if (scenario.position, _run_of(timeline)) == (place, question.run):
+                return layers
+        self.question = self.verdict = None
+        return [layer for layer in layers if not isinstance(layer, AnswerLine)]
+
+
+class AnswerLine(Prompt):
+    """It takes only a number, so that the other keys still work."""
+
+    lets_keys_through = True
+
+    def __init__(self, answer: Callable[[str], object]) -> None:
+        super().__init__("", "", "", answer)
+
+    def takes(self, character: str) -> bool:
+        return character in "0123456789.,+-−/"
+
+    def complete(self) -> None:
+        """A number is no path."""
+
+
+def _run_of(timeline: Timeline) -> tuple[object, ...]:
+    return *timeline.identity, *(timeline.run.driven.items() if timeline.run else ())
+
+
+def next_question(timeline: Timeline) -> QuizQuestion | None:
+    """Of the first move from here on that changes a value, if one comes soon."""
+    assert timeline.run
+    scout = timeline.run.copy()
+    for skipped in range(MOST_SKIPPED):
+        if scout.ended:
+            raise InputError(f"Nothing is left to ask. {scout.ended}")
+        before = scout.trials, scout.move
+        move = scout.step().last_move()
+        for update in scout.explain().updates:
+            if move and can_be_worked(update) and learns(update, DECIMALS):
+                after = scout.trials, scout.move
+                return QuizQuestion(move, update, before, after, skipped, _run_of(timeline))
+    return None
