@@ -5,7 +5,17 @@ from functools import partial
 
 from rl_core.exact.turning_points import MAX_STATES
 from rl_core.worlds.marks import FLOOR, WALL
-from tui.keys import closing, driving, editor, line_ups, looking, many_runs, menus, stepping
+from tui.keys import (
+    closing,
+    driving,
+    editor,
+    line_ups,
+    looking,
+    many_runs,
+    menus,
+    quizzing,
+    stepping,
+)
 from tui.state import map_changes
 from tui.state.help import Help
 from tui.state.keymap import Action, Hint
@@ -94,7 +104,7 @@ def _editing(change: Callable[[TextLine], None]) -> Callable[[Lab], None]:
 # fmt: off
 _TABLE: dict[tuple[str, str], list[Entry]] = {
     ("lab", "Run"): [
-        ("move", "space", "One move", lambda lab: stepping.step_moves(lab, 1),
+        ("move", "space", "One move", quizzing.move_or_ask,
          Hint("move", "lab cursor", _learns), Hint("cell", "lab cursor", _plans),
          Hint("let it move", "drive"), Hint("Make one move", "start")),
         ("trial", "t enter", "Finish a trial", lambda lab: stepping.step_trials(lab, 1),
@@ -114,6 +124,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("restart", "r", "Restart", stepping.restart,
          Hint("restart", "lab cursor panels", lambda lab: not _goes_on(lab))),
         ("drive", "m", "Drive by hand", driving.toggle_driving),
+        ("quiz", "", "Quiz: start or stop", quizzing.toggle),
     ],
     ("lab", "Choose"): [
         *((f"learner_{n + 1}", f"{n + 1}", f"Learner: {title}", partial(line_ups.pick, index=n),
