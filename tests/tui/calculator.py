@@ -67,7 +67,8 @@ class Student:
         self.add(table + place, self.step(count) * (target - self.v[table + place]))
 
     def row(self, table, s):
-        return {a: self.v[f"{table}({s},{a})"] for a in self.actions}
+        actions = ["exit"] if f"{table}({s},exit)" in self.v else self.actions
+        return {a: self.v[f"{table}({s},{a})"] for a in actions}
 
     def work(self):
         """Each (move, entry, new value)."""
@@ -160,20 +161,24 @@ class Student:
         self.toward(own, f"({s},{a})", self.target(r, valued))
 
     def linear(self, s, a, r, s2):
+        def weight(i, ending):
+            return f"w[{i}]" if i.startswith("exit") else f"w[{i}{ending}]"
+
         def value(s, ending):
-            return sum(self.v[f"w[{i}{ending}]"] * x for i, x in self.features[s].items())
+            return sum(self.v[weight(i, ending)] * x for i, x in self.features[s].items())
 
         ending, count = (f",{a}", f"N({s},{a})") if self.actions else ("", f"N{s}")
         endings = [f",{b}" for b in self.actions] or [""]
         error = self.target(r, lambda: max(value(s2, each) for each in endings)) - value(s, ending)
         self.count(count)
         for i, x in self.features[s].items():
-            self.add(f"w[{i}{ending}]", self.step(count) * error * x)
+            self.add(weight(i, ending), self.step(count) * error * x)
 
     def gradient(self, t, s, a, target):
         has_u = f"U{s}" in self.v
         error = target - self.v[f"U{s}"] if has_u else target
-        weights = {b: Fraction(exp(theta)) for b, theta in self.row("θ", s).items()}
+        thetas = {} if a == "exit" else self.row("θ", s)
+        weights = {b: Fraction(exp(theta)) for b, theta in thetas.items()}
         self.count(f"N{s}")
         for b, weight in weights.items():
             slope = (b == a) - weight / sum(weights.values())

@@ -16,7 +16,7 @@ from tui.homework.arithmetic import rounded, working, written
 from tui.homework.asides import asides
 from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
 from tui.homework.exercise import Exercise, Step
-from tui.homework.starting_values import needs_counts, starting_tables, step_sizes
+from tui.homework.starting_values import needs_counts, starting_tables, states_touched, step_sizes
 
 ROOM_FOR_ANSWERS = 20
 
@@ -135,6 +135,8 @@ def _moves(exercise: Exercise) -> Iterator[Block]:
     model, steps = exercise.world.model, exercise.steps
     yield Heading("The moves")
     said = "A trial begins with move 1. In s, the agent chooses a, is paid r, and lands in s'."
+    if model.is_exit[states_touched(exercise)].any():
+        said += " An exit is learned like any other cell, and its one action is called exit."
     if any(step.ends_trial for step in steps):
         said += (
             " Where a trial ends, the worth of s' stands in the rule for its U or Q, or for G'."
@@ -173,13 +175,17 @@ def _notes(step: Step, model: Model) -> Iterator[str]:
         if chosen and row.count(max(row)) > 1:
             yield f"The tie goes to {chosen[0]}."
     if replays := getattr(step.after, "planned", None):
-        yield "It replays (s a r s'): " + "; ".join(_replay(model, *each) for each in replays) + "."
+        yield (
+            "It replays (s a r s'): "
+            + "; ".join(_replay(step, model, *each) for each in replays)
+            + "."
+        )
 
 
-def _replay(model: Model, s: int, a: int, r: float, s2: int) -> str:
+def _replay(step: Step, model: Model, s: int, a: int, r: float, s2: int) -> str:
     """A remembered reward includes what its exit is worth."""
     action = "exit" if model.is_exit[s] else model.arrow(a)
-    there = "end" if model.is_exit[s2] else model.name(s2)
+    there = "end" if step.after.is_exit(s2) else model.name(s2)
     return f"{model.name(s)} {action} {written(r)} {there}"
 
 
