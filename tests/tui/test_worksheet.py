@@ -50,7 +50,12 @@ def check(sheet, key):
 
 @pytest.mark.parametrize("learner", [*RULES, *VARIANTS])
 @pytest.mark.parametrize(
-    "world", ["4x3 --discount 0.9", "4x3-walk --rewards entering --reward-noise 1/3"]
+    "world",
+    [
+        "4x3 --discount 0.9",
+        "4x3-walk --rewards entering --reward-noise 1/3",
+        "corridor --exits learned",
+    ],
 )
 def test_the_sheet_alone_leads_to_the_key(world, learner):
     key, sheet = write(f"{world} --learner {learner} --moves 6").values()
