@@ -13,7 +13,7 @@ from tui.draw.grid.marks import Marks
 from tui.draw.grid.route import path_of
 from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
-from tui.state.views import USUAL_VIEW, VIEWS, View, view_of
+from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
 
 LONGEST_PATH, LONGEST_RANDOM_PATH = 200, 16
 """Any more moves are a tangle."""
@@ -71,15 +71,9 @@ class Panel:
         self.board = self._board(scenario)
 
     def _view_named(self, name: str) -> View:
-        """A learner with no utilities shows its first layer in their place."""
-        run, layers = self.timeline.run, self.spec.layers
-        if name not in layers and name not in VIEWS:
-            name = USUAL_VIEW
-        if not (run and self.reading):
-            return VIEWS.get(name, VIEWS[USUAL_VIEW])
-        if name == USUAL_VIEW and layers and not self.reading.has_utilities:
-            name = layers[0]
-        return view_of(run.layer(name)) if name in layers else VIEWS[name]
+        if self.timeline.run and self.reading:
+            return view_in(self.timeline.run, name)
+        return VIEWS.get(name, VIEWS[USUAL_VIEW])
 
     def _check_at(self, cursor: Cell | None) -> Update | None:
         """What its neighbours make the cursor's cell worth, under a policy that walks at random."""
@@ -113,8 +107,7 @@ class Panel:
             board.hide_arrows()
         if self.timeline.before and not view.is_truth:
             board.mark_turns(self.timeline.before, self.reading)
-        if board.sides is None and (self.is_answer or view.is_truth or not self.reading.passive):
-            board.show_route()
+        board.show_route(self.reading)
         is_in_place_of_utilities = view.is_layer and not self.reading.has_utilities
         if is_in_place_of_utilities or (
             view.scale == "utility" and not (view.is_truth or view.is_layer)

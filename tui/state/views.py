@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rl_core.arrays import Bools, Floats
     from rl_core.learning.layers import Layer
     from rl_core.runs.reading import Reading
+    from rl_core.runs.run import Run
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,16 @@ VIEWS = {
     ),
 }
 USUAL_VIEW = "utilities"
+
+
+def view_in(run: Run, name: str) -> View:
+    """A learner with no utilities shows its first layer in their place."""
+    layers = run.spec.layers
+    if name not in layers and name not in VIEWS:
+        name = USUAL_VIEW
+    if name == USUAL_VIEW and layers and not run.read().has_utilities:
+        name = layers[0]
+    return view_of(run.layer(name)) if name in layers else VIEWS[name]
 
 
 def view_of(layer: Layer) -> View:

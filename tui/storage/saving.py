@@ -16,14 +16,17 @@ def world_toml(world: World, source: str | None = None) -> str:
     return new_text(world) if source is None else text_like(source, world)
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     try:
         target = path.resolve()
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"cannot write {path}: it is read-only")
         partial = target.parent / f".gridlab-{os.urandom(6).hex()}"
         try:
-            partial.write_text(text, encoding="utf-8")
+            if isinstance(content, str):
+                partial.write_text(content, encoding="utf-8")
+            else:
+                partial.write_bytes(content)
             if target.exists():
                 shutil.copymode(target, partial)
             partial.replace(target)
@@ -33,8 +36,12 @@ def write_atomically(path: Path, text: str) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
+def free_path(suffix: str) -> Path:
+    """The first of gridlab-1, gridlab-2 and so on that is free in this folder."""
+    return next(p for n in count(1) if not (p := Path(f"gridlab-{n}{suffix}")).exists())
+
+
 def write_new(suffix: str, text: str) -> Path:
-    """Write to the first of gridlab-1, gridlab-2 and so on that is free in this folder."""
-    path = next(p for n in count(1) if not (p := Path(f"gridlab-{n}{suffix}")).exists())
+    path = free_path(suffix)
     write_atomically(path, text)
     return path

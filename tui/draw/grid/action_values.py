@@ -1,6 +1,6 @@
 """A cell of the Q view: each action's value on its own side, in a colour of its own."""
 
-from rl_core.worlds.directions import ARROW_OF, STAY, STEP_OF
+from rl_core.worlds.directions import STAY, STEP_OF
 from tui.draw.canvas import Box, Canvas, Span
 from tui.draw.fitting import fitted
 from tui.draw.grid.big import enlarged, has_large_digits, triangle
@@ -8,24 +8,31 @@ from tui.draw.grid.board import Board
 from tui.draw.grid.cells import one_glyph
 from tui.draw.grid.compass import HOLLOW, SOLID, arrow_ink
 from tui.draw.grid.geometry import has_sides_only
-from tui.draw.theme import Ink
+from tui.draw.theme import Ink, Theme
+
+
+def side_inks(theme: Theme, board: Board, s: int) -> dict[str, Ink]:
+    """Of every direction, be it an action or not."""
+    assert board.sides is not None
+    bands, inks = board.scale.inks(theme), dict.fromkeys(STEP_OF, theme.empty[0])
+    own = (bands[band] for band in board.scale.bands(board.sides[s]))
+    return inks | dict(zip(board.world.actions, own, strict=True))
+
+
+def value_ink(theme: Theme, board: Board, s: int, a: int, side: Ink) -> Ink:
+    is_best = bool(board.arrows.item(s) >> a & 1)
+    marked = board.marks.ink_of_action(theme, s, board.model.arrow(a), is_best)
+    return marked or (side.strong() if is_best and board.has_chosen(s) else side)
 
 
 def draw_action_values(canvas: Canvas, box: Box, board: Board, s: int) -> Box:
     """Gives the part of the cell where marks such as the agent cover no number."""
     assert board.sides is not None
     theme, values, actions = canvas.theme, board.sides[s], board.world.actions
-    bands, bits = board.scale.inks(theme), board.arrows.item(s)
-    inks = dict.fromkeys(STEP_OF, theme.empty[0])
-    inks.update(zip(actions, (bands[band] for band in board.scale.bands(values)), strict=True))
-    has_chosen = not board.is_random and (bits < len(board.arrow_texts) - 1 or len(actions) < 4)
+    inks, bits, has_chosen = side_inks(theme, board, s), board.arrows.item(s), board.has_chosen(s)
 
     def span(a: int, room: int, digits: int) -> Span:
-        is_best, ink = bool(bits >> a & 1), inks[actions[a]]
-        marked = board.marks.ink_of_action(theme, s, ARROW_OF[actions[a]], is_best)
-        return fitted(values[a], room, digits), marked or (
-            ink.strong() if is_best and has_chosen else ink
-        )
+        return fitted(values[a], room, digits), value_ink(theme, board, s, a, inks[actions[a]])
 
     if not has_sides_only(board.world):
         for action, ink in inks.items():

@@ -87,11 +87,20 @@ class Board:
     def has_stayed_put(self) -> bool:
         return bool(self.path) and self.path[-1].s == self.agent
 
+    def has_chosen(self, s: int) -> bool:
+        """Not where all of four or more actions tie."""
+        all_tie = self.arrows.item(s) == len(self.arrow_texts) - 1 and self.model.n_actions >= 4
+        return not (self.is_random or all_tie)
+
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
         self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
         self.expected = truth.u[~self.model.is_exit & self.model.is_on_the_map]
         self._show_arrows(truth, self.known, given)
+
+    def show_true_q(self, truth: Solution) -> None:
+        self.sides, self.title = truth.q, "true Q"
+        self._expect(truth)
 
     def show(self, reading: Reading, view: View, sight: Sight) -> None:
         truth = sight.truth_of(reading)
@@ -129,21 +138,26 @@ class Board:
         elif self.view.by_action:
             self.title = VIEWS[USUAL_VIEW].title
         if truth:
-            occurs = truth.reachable & ~self.model.is_exit & np.isfinite(truth.u)
-            self.expected = truth.u[occurs]
-            if self.sides is not None and occurs.any():
-                # A fall from the cliff is simply darkest, and takes no steps from the other values.
-                self.expected = np.maximum(
-                    truth.q[occurs], 2 * self.expected.min() - self.expected.max()
-                ).ravel()
+            self._expect(truth)
         if reading.optimistic is not None and not self.view.is_layer:
             self.title = "U+" if self.sides is None else "Q+"
             self.optimistic = np.asarray(reading.optimistic.any(axis=1))
             self.wrong = self.wrong & ~self.optimistic
             self.untried = reading.optimistic.sum(axis=1)
 
-    def show_route(self) -> None:
-        if not self.is_random and len(self.model.starts) == 1:
+    def _expect(self, truth: Solution) -> None:
+        occurs = truth.reachable & ~self.model.is_exit & np.isfinite(truth.u)
+        self.expected = truth.u[occurs]
+        if self.sides is not None and occurs.any():
+            # A fall from the cliff is simply darkest, and takes no steps from the other values.
+            self.expected = np.maximum(
+                truth.q[occurs], 2 * self.expected.min() - self.expected.max()
+            ).ravel()
+
+    def show_route(self, reading: Reading | None = None) -> None:
+        """Not over Q values, nor for the policy that a passive learner is merely given."""
+        is_given = reading and reading.passive and not (reading.is_answer or self.view.is_truth)
+        if self.sides is None and not (is_given or self.is_random) and len(self.model.starts) == 1:
             self.route = route_of(self.world, self.arrows | self._jumps())
 
     def hide_arrows(self) -> None:
@@ -180,12 +194,11 @@ def walks_at_random(world: World) -> bool:
 def share_one_scale(boards: Sequence[Board]) -> None:
     """So that a colour means the same in every panel."""
     shown = [board for board in boards if board.known.any() or board.blank == "·"]
-    pooled = [
-        np.concatenate([other.expected for other in shown if other.view.scale == board.view.scale])
-        for board in shown
-    ]
-    for board, expected in zip(shown, pooled, strict=True):
-        board.expected = expected
+    for scale in {board.view.scale for board in shown}:
+        alike = [board for board in shown if board.view.scale == scale]
+        pooled = np.concatenate([board.expected for board in alike])
+        for board in alike:
+            board.expected = pooled
 
 
 def _bounds_from_the_map(world: World) -> Floats:

@@ -67,22 +67,25 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     if detail.compass:
         row, room = detail.hub[1], box.width - 2 * (depth + (depth > 1))
     note_room = room if depth > 1 else box.width  # a large arrow stands beside both rows
-    number, plain = _number(board, s, room, detail.digits), ink.strong() if board.known[s] else ink
+    number, plain = (
+        number_text(board, s, room, detail.digits),
+        ink.strong() if board.known[s] else ink,
+    )
     if detail.compass and board.chances is not None and board.view.is_layer and box.height >= 4:
         number = board.blank  # the chances stand round it
     number_ink = board.marks.ink(theme, s) or plain
     note, note_ink = (
-        _note(board, s, note_room, ink, detail.digits, box.width >= LABELLED_TRUTH)
+        note_of(board, s, note_room, ink, detail.digits, box.width >= LABELLED_TRUTH)
         if detail.notes
         else ("", ink)
     )
-    if other := _other_action_written(board, s, note_room):
+    if other := other_action_written(board, s, note_room):
         if box.height > row + 1:
             note, note_ink, number_ink = other, number_ink, plain
         else:
             number = other
     is_large = has_large_digits(theme, box) and number != board.blank
-    large = enlarged(_number(board, s, 6, detail.digits)) if is_large else []
+    large = enlarged(number_text(board, s, 6, detail.digits)) if is_large else []
     if large and len(large[0]) + 2 <= room:
         for offset, text in enumerate(large, -1):
             canvas.centre(box, row + offset, f" {text} ", number_ink)
@@ -99,7 +102,7 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     canvas.centre(box, row + 1, note, note_ink)
 
 
-def _number(board: Board, s: int, room: int, digits: int) -> str:
+def number_text(board: Board, s: int, room: int, digits: int) -> str:
     if not board.known[s]:
         return board.blank
     if board.chances is not None and board.view.scale == "share":
@@ -109,7 +112,7 @@ def _number(board: Board, s: int, room: int, digits: int) -> str:
     return fitted(board.numbers[s], room, digits)
 
 
-def _other_action_written(board: Board, s: int, room: int) -> str:
+def other_action_written(board: Board, s: int, room: int) -> str:
     """A cell shows its best action's value. If another's was written, that one has the mark."""
     update = board.marks.written.get(s)
     if not (update and update.target.startswith("Q")):
@@ -146,7 +149,7 @@ def one_glyph(arrows: str, n_actions: int) -> str:
     )
 
 
-def _note(board: Board, s: int, room: int, ink: Ink, digits: int, is_labelled: bool) -> Span:
+def note_of(board: Board, s: int, room: int, ink: Ink, digits: int, is_labelled: bool) -> Span:
     badge = board.badges.get(s, "")
     if board.untried is not None and board.untried[s]:
         badge = f"{board.untried[s]} to try"

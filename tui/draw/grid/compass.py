@@ -1,5 +1,8 @@
 """The arrows of a large cell, each at the edge that it points to."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from rl_core.worlds.directions import DIRECTIONS, STAY, STEP_OF
 from tui.draw.canvas import Box, Canvas
 from tui.draw.grid.big import triangle
@@ -29,22 +32,31 @@ def arrow_ink(theme: Theme, board: Board, s: int, ink: Ink) -> Ink:
     return ink if board.is_random or not board.known[s] else ink.strong()
 
 
-def draw_compass(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
+class Arrow(NamedTuple):
+    action: str
+    glyphs: dict[str, str]
+    """SOLID, HOLLOW or SMALL."""
+    is_best: bool
+    chance: float | None = None
+
+
+def arrows_in(board: Board, s: int) -> Iterator[Arrow]:
     actions, bits = board.world.actions, board.arrows.item(s)
-    is_undecided = bits == len(board.arrow_texts) - 1 and len(actions) >= 4
-    pen = arrow_ink(canvas.theme, board, s, ink)
     for a, action in enumerate(actions):
         is_best = bool(bits >> a & 1)
         if board.chances is not None and bits and (chance := board.chances[s, a]) >= UNLIKELY:
-            _draw_arrow(
-                canvas, box, action, SOLID if chance > LIKELY else SMALL, pen if is_best else ink
-            )
-            _draw_chance(canvas, box, action, chance, ink)
+            yield Arrow(action, SOLID if chance > LIKELY else SMALL, is_best, chance)
         elif is_best:
-            glyphs = (
-                SMALL if board.is_random or is_undecided else HOLLOW if board.wrong[s] else SOLID
-            )
-            _draw_arrow(canvas, box, action, glyphs, pen)
+            glyphs = SMALL if not board.has_chosen(s) else HOLLOW if board.wrong[s] else SOLID
+            yield Arrow(action, glyphs, is_best)
+
+
+def draw_compass(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
+    pen = arrow_ink(canvas.theme, board, s, ink)
+    for action, glyphs, is_best, chance in arrows_in(board, s):
+        _draw_arrow(canvas, box, action, glyphs, pen if is_best else ink)
+        if chance is not None:
+            _draw_chance(canvas, box, action, chance, ink)
 
 
 def _draw_arrow(canvas: Canvas, box: Box, action: str, glyphs: dict[str, str], ink: Ink) -> None:

@@ -1,13 +1,13 @@
 """The inside of an exit: its sign, its payoff and a note."""
 
 from rl_core.worlds.marks import mark_text
-from tui.draw.canvas import Box, Canvas
+from tui.draw.canvas import Box, Canvas, Span
 from tui.draw.fitting import fitted
 from tui.draw.grid.big import enlarged, has_large_digits
 from tui.draw.grid.board import Board
 from tui.draw.grid.cells import padded
 from tui.draw.grid.ground import GLYPH_OF, Ground
-from tui.draw.theme import Ink
+from tui.draw.theme import Ink, Theme
 
 
 def payoff_text(board: Board, s: int, ground: Ground, room: int) -> str:
@@ -18,20 +18,28 @@ def payoff_text(board: Board, s: int, ground: Ground, room: int) -> str:
     return mark_text(payoff) if len(mark_text(payoff)) <= room else fitted(payoff, room)
 
 
-def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, ink: Ink) -> None:
-    theme, room, strong = canvas.theme, box.width - 1, ink.strong()
-    head, payoff = GLYPH_OF[ground], payoff_text(board, s, ground, room)
-    head_ink, payoff_ink, note = strong, strong, (board.badges.get(s, "exit"), ink)
-    marked = board.marks.ink(theme, s)
+def exit_spans(
+    theme: Theme, board: Board, s: int, ground: Ground, ink: Ink, room: int, has_note: bool
+) -> tuple[Span, Span, Span]:
+    """Its sign, its payoff and its note."""
+    head_ink = payoff_ink = ink.strong()
+    note, marked = (board.badges.get(s, "exit"), ink), board.marks.ink(theme, s)
     if board.view.scale == "count" and not board.view.is_layer:
         note = f"{board.numbers[s]:,.0f} {board.title}", ink
     if marked and board.world.rewards == "leaving":
         payoff_ink = marked
-    elif marked and box.height >= 3:  # the payoff came as the move's reward
+    elif marked and has_note:  # the payoff came as the move's reward
         note = "U = 0", marked
     elif marked:
         head_ink = marked
+    return (GLYPH_OF[ground], head_ink), (payoff_text(board, s, ground, room), payoff_ink), note
 
+
+def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, ink: Ink) -> None:
+    theme, room = canvas.theme, box.width - 1
+    (head, head_ink), (payoff, payoff_ink), note = exit_spans(
+        theme, board, s, ground, ink, room, has_note=box.height >= 3
+    )
     heads = [head + " goal" * (ground == Ground.GOAL and box.width >= 14 and payoff != "goal")]
     numbers = [padded(theme, payoff, room, payoff_ink)]
     if has_large_digits(theme, box):

@@ -1,5 +1,6 @@
 """What is written on the ground: the start, cliffs and lettered cells, the agent and the cursor."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
@@ -20,26 +21,28 @@ PIN = "●"
 
 
 def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> list[tuple[Box, str]]:
-    """Those in a row are one band. Gives each band with its label."""
-    world, ink, sign = window.world, canvas.theme.hazard.strong(), GLYPH_OF[Ground.CLIFF]
-    cells, bands = window.cells_where(grounds == Ground.CLIFF), []
-    for _, run in groupby(enumerate(cells), lambda at: (at[1][0] - at[0], at[1][1], world[at[1]])):
-        band = [cell for _, cell in run]
+    """Gives each band with its label."""
+    ink, sign, bands = canvas.theme.hazard.strong(), GLYPH_OF[Ground.CLIFF], []
+    for band, forms in cliff_bands(window, grounds):
         box = window.box(band[0])
         box = box._replace(width=window.box(band[-1]).right - box.x)
-        cost = mark_text(world.reward_of(world.cells[str(world[band[0]])]))
         if not canvas.theme.colours:
             canvas.fill(box, ink, sign)
         elif window.size.has_gaps:
             canvas.fill(box, ink)
-        forms = (
-            f" {sign} cliff: {cost}, and back to the start ",
-            f" {sign} cliff {cost} ",
-            cost,
-            sign,
-        )
         bands.append((box, next(form for form in forms if len(form) <= box.width)))
     return bands
+
+
+def cliff_bands(window: Window, grounds: Ints) -> Iterator[tuple[list[Cell], list[str]]]:
+    """Those in a row are one band. Each comes with the forms of its label, the longest first."""
+    world, sign = window.world, GLYPH_OF[Ground.CLIFF]
+    cells = window.cells_where(grounds == Ground.CLIFF)
+    for _, run in groupby(enumerate(cells), lambda at: (at[1][0] - at[0], at[1][1], world[at[1]])):
+        band = [cell for _, cell in run]
+        cost = mark_text(world.reward_of(world.cells[str(world[band[0]])]))
+        in_full = f" {sign} cliff: {cost}, and back to the start "
+        yield band, [in_full, f" {sign} cliff {cost} ", cost, sign]
 
 
 def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
@@ -55,7 +58,7 @@ def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
         marks = np.array([row[columns] for row in world.grid[rows]], dtype=object)
     for letter, special in lettered.items():
         letters = np.where(marks == letter, canvas.safe(letter)[0], "")
-        stamp(canvas, window, corner, letters, _ink_of(canvas.theme, world, special))
+        stamp(canvas, window, corner, letters, tag_ink(canvas.theme, world, special))
 
 
 def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
@@ -63,15 +66,15 @@ def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> No
     world, special, margin = board.world, board.world.special(cell), _margin(board, box)
     room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
     has_arrows = board.arrows[board.model.state(cell)]
-    tag = _tag(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
-    own_ink = special and _ink_of(canvas.theme, world, special)
+    tag = tag_text(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
+    own_ink = special and tag_ink(canvas.theme, world, special)
     x = box.right - margin - canvas.measure(tag)
     canvas.put(x, box.y, tag, own_ink or ink.strong())
     if cell in board.pins:
         canvas.put(x - 1, box.y, PIN, canvas.theme.series[board.pins.index(cell)])
 
 
-def _tag(world: World, cell: Cell, room: int) -> str:
+def tag_text(world: World, cell: Cell, room: int) -> str:
     """As much of the cell's meaning as fits. A' is where the jump from A lands."""
     special, letter = world.special(cell), str(world[cell])
     if letter == START:
@@ -92,7 +95,7 @@ def _own_reward(special: Special) -> float | None:
     return max((reward for reward in rewards if reward is not None), key=abs, default=None)
 
 
-def _ink_of(theme: Theme, world: World, special: Special) -> Ink | None:
+def tag_ink(theme: Theme, world: World, special: Special) -> Ink | None:
     reward = _own_reward(special)
     if reward is None or reward == world.step_reward or special is world.cells.get(START):
         return None

@@ -33,7 +33,10 @@ def legend(
     if not board.known.any() and board.blank != "·":
         return [[(board.title, theme.dim)]]
     lines: list[list[Span]] = [[] for _ in range(rows)]
-    for entry in (_scale(theme, board, width), *_marks(theme, board, window, detail, alone)):
+    for entry in (
+        scale_entry(theme, board, width),
+        *mark_entries(theme, board, window, detail, alone),
+    ):
         for line in lines:
             spaced = [("   " if width > 30 else "  ", theme.dim), *entry] if line else entry
             if canvas.measure([*line, *spaced]) <= width:
@@ -42,7 +45,7 @@ def legend(
     return [line for line in lines if line]
 
 
-def _scale(theme: Theme, board: Board, width: int) -> list[Span]:
+def scale_entry(theme: Theme, board: Board, width: int) -> list[Span]:
     scale = board.scale
     if not theme.colours:
         return [(board.title, theme.dim)]
@@ -67,7 +70,7 @@ def _scale(theme: Theme, board: Board, width: int) -> list[Span]:
     return [(f"{title} {low} ", theme.dim), *swatches, (f" {high}", theme.dim)]
 
 
-def _marks(
+def mark_entries(
     theme: Theme, board: Board, window: Window, detail: Detail, alone: bool
 ) -> list[list[Span]]:
     world, marks, text = board.world, board.marks, theme.text

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
-from rl_core.worlds.directions import STEP_OF
+from rl_core.worlds.directions import STEP_OF, Cell
 from tui.draw.canvas import Canvas
 from tui.draw.grid.board import Board
 from tui.draw.grid.cells import Detail
@@ -16,13 +17,41 @@ _ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
 THIN, HEAVY, DASHED = " │─╰││╭├─╯─┴╮┤┬┼", " ┃━┗┃┃┏┣━┛━┻┓┫┳╋", " ┇┅┗┇┇┏┣┅┛┅┻┓┫┳╋"
 
 
-def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
-    """The route lies on top, unless a trial is under way."""
-    theme = canvas.theme
+class Leg(NamedTuple):
+    """The line that one move leaves."""
+
+    here: Cell
+    there: Cell
+    """The same cell, after a slip into a wall."""
+    heading: tuple[int, int]
+
+
+def ways_of(board: Board, theme: Theme) -> list[tuple[list[Step], str, Pen]]:
+    """Each with its glyphs. The route lies on top, unless a trial is under way."""
     path = [step for step in board.path if not step.slipped], path_glyphs(board, theme), theme.path
     slips = [step for step in board.path if step.slipped], DASHED, theme.slip
     route = board.route.steps if board.route else [], HEAVY, theme.route
-    for steps, glyphs, pen in (route, path, slips) if board.is_under_way else (path, slips, route):
+    return [route, path, slips] if board.is_under_way else [path, slips, route]
+
+
+def leg_of(board: Board, step: Step) -> Leg | None:
+    model, s = board.model, step.s
+    here, there = model.cell(s), model.cell(model.dest.item(s, step.outcome))
+    dx, dy = STEP_OF.get(model.headings[model.kind.item(s)][step.outcome], (0, 0))
+    special = board.world.special(here)
+    if (special and special.jump_to) or not (dx or dy or board.world.wind):
+        return None  # carried off, and not over the cells between
+    if here == there and not (step.slipped and model.bumps[s, step.outcome]):
+        return None
+    ahead = (here[0] + dx, here[1] + dy)
+    cliff = ahead in board.world and board.world.special(ahead)
+    if cliff and cliff.back_to_start:
+        return Leg(here, ahead, (dx, dy))
+    return Leg(here, there, (dx, dy)) if abs(there[0] - here[0]) <= 1 else None
+
+
+def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
+    for steps, glyphs, pen in ways_of(board, canvas.theme):
         arms = _arms(board, window, detail.hub, steps)
         if detail.is_full:
             arms = {point: which for point, which in arms.items() if window.is_in_a_gap(*point)}
@@ -51,27 +80,15 @@ def _arms(board: Board, window: Window, hub: Point, steps: Iterable[Step]) -> di
 
 
 def _corners(board: Board, window: Window, hub: Point, step: Step) -> list[Point]:
-    model, s = board.model, step.s
-    here, there = model.cell(s), model.cell(model.dest.item(s, step.outcome))
-    if here not in window and there not in window:
+    ends = step.s, board.model.dest.item(step.s, step.outcome)
+    leg = leg_of(board, step) if any(board.model.cell(s) in window for s in ends) else None
+    if leg is None:
         return []
-    box, goal = window.box(here), window.box(there)
+    box, goal = window.box(leg.here), window.box(leg.there)
     x, y, x2, y2 = box.x + hub[0], box.y + hub[1], goal.x + hub[0], goal.y + hub[1]
-    dx, dy = STEP_OF.get(model.headings[model.kind.item(s)][step.outcome], (0, 0))
-    special = board.world.special(here)
-    if (special and special.jump_to) or not (dx or dy or board.world.wind):
-        return []  # carried off, and not over the cells between
-    if here == there and not (step.slipped and model.bumps[s, step.outcome]):
-        return []
-    ahead = (here[0] + dx, here[1] + dy)
-    cliff = ahead in board.world and board.world.special(ahead)
-    if cliff and cliff.back_to_start:
-        x2, y2 = x + dx * window.size.width, y - dy * window.size.height
-    elif here == there:  # a slip into a wall
-        x2 = (x, box.right - 1, box.x)[dx]
-        y2 = (y, box.y, box.bottom - 1)[dy]
-    elif abs(there[0] - here[0]) > 1:
-        return []
+    if leg.here == leg.there:
+        x2 = (x, box.right - 1, box.x)[leg.heading[0]]
+        y2 = (y, box.y, box.bottom - 1)[leg.heading[1]]
     # A slanting move turns between the columns, so that it passes through no other cell's hub.
     middle = (x + x2 + 1) // 2
     return [(x, y), (middle, y), (middle, y2), (x2, y2)]
