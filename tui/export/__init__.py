@@ -1,1 +1,1 @@
-"""Pictures for slides: a screen as SVG, and an experiment as a figure."""
+"""Pictures for slides: a screen as SVG, and figures of grids and of experiments."""

@@ -108,7 +108,7 @@ def number_text(board: Board, s: int, room: int, digits: int) -> str:
     if board.chances is not None and board.view.scale == "share":
         return f"{board.numbers[s]:.0%}"
     if board.view.scale == "difference" and board.numbers[s] > 0:
-        return "+" + fitted(board.numbers[s], room - 1)
+        return "+" + fitted(board.numbers[s], room - 1, digits)
     return fitted(board.numbers[s], room, digits)
 
 

@@ -1,0 +1,118 @@
+"""The figure of a world, a solution or a run, and the frames that show a run learning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rl_core import InputError, Reading, Run, Solution, World
+from rl_core.errors import unknown
+from rl_core.numbers import counted
+from rl_core.runs.striding import Strider
+from tui.draw.grid.board import Board, share_one_scale
+from tui.draw.grid.route import path_of
+from tui.export.grid.page import page
+from tui.export.shapes import Drawing
+from tui.state.sight import Sight
+from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
+
+MOST_FRAMES = 40
+VIEWS_OF_A_SOLUTION = (USUAL_VIEW, "numbers", "q", "truth")
+
+
+@dataclass(frozen=True)
+class Look:
+    view: str = USUAL_VIEW
+    title: str | None = None
+    """In place of the line of settings."""
+    hide_truth: bool = False
+    theme: str = "light"
+
+    def check(self, layers: Sequence[str] | None = None) -> None:
+        """`layers` are a learner's own, if the figure is of one."""
+        if layers is None and self.view in VIEWS and self.view not in VIEWS_OF_A_SOLUTION:
+            raise InputError(f"the view '{self.view}' is of a learner, and here there is none")
+        views = VIEWS_OF_A_SOLUTION if layers is None else (*VIEWS, *layers)
+        if self.view not in views:
+            raise unknown("view", self.view, views)
+        if self.theme not in ("light", "dark"):
+            raise unknown("theme", self.theme, ("light", "dark"))
+
+    def of(self, board: Board, caption: str = "") -> Drawing:
+        title = board.world.heading if self.title is None else self.title
+        return page([board], [caption], title, self.theme == "light")
+
+
+def of_world(world: World, look: Look) -> Drawing:
+    board = Board(world)
+    board.view = VIEWS[look.view]
+    return look.of(board)
+
+
+def of_solution(world: World, truth: Solution, look: Look) -> Drawing:
+    if look.hide_truth:
+        return of_world(world, look)
+    board = Board(world)
+    board.view = VIEWS[look.view]
+    board.show_solution(truth)
+    if board.view.by_action:
+        board.show_true_q(truth)
+    board.show_route()
+    return look.of(board)
+
+
+def of_reading(reading: Reading, look: Look) -> Drawing:
+    return look.of(_board(reading, VIEWS[look.view], look))
+
+
+def of_run(run: Run, look: Look) -> Drawing:
+    return look.of(_board_of(run, look), _caption(run))
+
+
+def of_learning(
+    run: Run, until: Run, look: Look, report: Callable[[float], object] = lambda share: None
+) -> list[Drawing]:
+    """It takes `run` from its beginning to where `until` stands: move by move if they are few."""
+    is_by_move = until.moves < MOST_FRAMES and not run.spec.plans
+    stops = range(until.moves + 1) if is_by_move else _trials_shown(until.trials)
+    boards, captions, strider = [], [], Strider()
+    for stop in stops:
+        if is_by_move:
+            run.advance(moves=stop - run.moves)
+        else:
+            strider.advance(run, stop, lambda: report(run.moves / max(until.moves, 1)))
+        board = _board_of(run, look)
+        if is_by_move:
+            move = run.last_move()
+            board.agent, board.is_under_way = move.s2 if move else run.s, run.move > 0
+            board.path = path_of(run, move) if board.sides is None else []
+        boards.append(board)
+        captions.append(_caption(run))
+    share_one_scale(boards)
+    return list(map(look.of, boards, captions))
+
+
+def _trials_shown(trials: int) -> list[int]:
+    """Closer together at first, when most is learned."""
+    if trials < MOST_FRAMES:
+        return list(range(trials + 1))
+    frames = np.arange(MOST_FRAMES)
+    skipped = (trials - frames[-1]) * (frames / frames[-1]) ** 3
+    return [int(trial) for trial in frames + skipped.round()]
+
+
+def _board_of(run: Run, look: Look) -> Board:
+    return _board(run.read(), view_in(run, look.view), look)
+
+
+def _board(reading: Reading, view: View, look: Look) -> Board:
+    board = Board(reading.world)
+    board.show(reading, view, Sight(shows_truth=not look.hide_truth))
+    board.show_route(reading)
+    board.numbers = board.numbers.copy()  # a layer may be the learner's own array
+    return board
+
+
+def _caption(run: Run) -> str:
+    more = f" and {counted(run.move, 'move')}" * bool(run.move)
+    return f"{run.spec} after {counted(run.trials, run.unit)}{more}"
