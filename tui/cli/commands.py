@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from tui.flags import shared
+from tui.flags import of_figure, shared
 from tui.flags.of_screen import scenario_from, screen_options
 from tui.names import METRIC_NAMES, TOURS
 
@@ -117,6 +117,7 @@ def tour(name: str | None, stop: int, **options: Any) -> None:
 @gridlab.command()
 @shared.world_options()
 @shared.json_option
+@of_figure.grid_options(".png, .svg, .pdf or .tex")
 @shared.ascii_option
 def solve(**options: Any) -> None:
     """Print a world's exact utilities and arrows."""
@@ -134,6 +135,7 @@ def solve(**options: Any) -> None:
 @shared.seed_option
 @click.option("--trace", is_flag=True, help="Print each update with its numbers.")
 @shared.json_option
+@of_figure.grid_options(".png, .svg, .pdf or .tex, or its learning to a .gif")
 @shared.ascii_option
 def train(**options: Any) -> None:
     """Run one learner, and print what it learned."""
@@ -174,12 +176,7 @@ def train(**options: Any) -> None:
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print the curves as CSV.")
 @shared.json_option
-@click.option(
-    "--plot",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Draw the curves to a .png, .svg or .pdf.",
-)
+@of_figure.plot_options("Draw the curves to a .png, .svg or .pdf.")
 @click.option(
     "--metric",
     "metrics",

@@ -11,6 +11,7 @@ from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.values import Values
 from tui.cli.output import Printer, print_json, settings_of
+from tui.cli.plots import plot_later, plot_solution
 from tui.cli.progress import ProgressLine
 from tui.draw.equation import gets_sign
 from tui.draw.grid.board import Board
@@ -29,6 +30,7 @@ def _grids(values: Values) -> dict[str, object]:
 
 def solve(options: dict[str, Any]) -> None:
     world = chosen_world(options)
+    plot_solution(world, options)
     truth = evaluate(world)
     if options["as_json"]:
         q, is_exit = truth.q.tolist(), world.model.is_exit
@@ -54,6 +56,7 @@ def train(options: dict[str, Any]) -> None:
     # What a student's learner prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         run = start(world, learner, options["seed"], given, initial)
+    plot = plot_later(run, options)
     run.explaining = NO_LIMIT * options["trace"]
     with ProgressLine() as progress:
 
@@ -75,6 +78,7 @@ def train(options: dict[str, Any]) -> None:
         with redirect_stdout(sys.stderr):
             Strider().advance(run, trials, report)
 
+    plot()
     reading, world = run.read(), run.world
     source = {"from": options["given"]} if given else {"seed": run.seed}
     source |= {"initial": options["initial"]} if options["initial"] else {}
