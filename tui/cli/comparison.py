@@ -7,12 +7,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import rl_core
 from rl_core import Comparison, Study, World
+from rl_core.errors import located
 from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.experiments.varying import Varied, check_lines, parse_varied
 from rl_core.numbers import counted
@@ -22,9 +23,6 @@ from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
 from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
 from tui.flags.shared import chosen_world
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 DEFAULT_MAX_JOBS = 4
 WORTH_SHARING = 5000
@@ -88,25 +86,23 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
 
 
 def _check_plot(options: dict[str, Any], vary: list[Varied]) -> None:
-    from tui.export import figure  # it brings in the app's drawing, which takes a while
+    from tui.export import files  # it brings in the app's drawing, which takes a while
     from tui.export.figure_labels import MOST_CURVES
 
-    figure.check(options["plot"])
+    with located(f"--plot {options['plot']}"):
+        files.check(options["plot"], files.FOR_CURVES)
     if vary:
         with redirect_stdout(sys.stderr):  # a student's file may print
             check_lines([parse_learner(name) for name in options["learners"]], vary, MOST_CURVES)
 
 
 def _plot(found: Comparison | Study, world: World, extent: str, options: dict[str, Any]) -> None:
-    from tui.export import figure, study_figure
-
-    def drawing() -> "Figure":
-        if isinstance(found, Study):
-            return study_figure.draw(found, world, extent, options["metrics"])
-        return figure.draw(found, world, extent, options["metrics"])
+    from tui.export.curves import figure_of
+    from tui.export.files import save_figure
 
     with redirect_stdout(sys.stderr):  # it loads a student's file, which may print
-        figure.save(drawing, options["plot"])
+        figure = figure_of(found, world, extent, options["metrics"], options["title"])
+    save_figure(figure, options["plot"])
 
 
 def _print_table(printer: Printer, comparison: Comparison) -> None:

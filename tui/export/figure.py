@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import math
-import os
-from collections.abc import Callable, Sequence
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Sequence
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -32,28 +29,13 @@ Subject = tuple[str, str]
 """What a panel shows: a metric, and a statistic of it."""
 
 
-def check(path: Path) -> None:
-    """Refuse before the experiment runs, and not after."""
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"--plot {path}: the name must end in .png, .svg or .pdf")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"--plot {path}: cannot write in {path.parent}")
-    if find_spec("matplotlib") is None:
-        raise InputError("--plot needs matplotlib: install gridlab with its plot extra, '.[plot]'")
-
-
-def save(drawing: Callable[[], Figure], path: Path) -> None:
-    from matplotlib import rc_context
-
-    with rc_context({"font.size": 14, "text.parse_math": False}):
-        figure = drawing()
-        try:
-            figure.savefig(path)
-        except OSError as error:
-            raise InputError(f"--plot {path}: {error.strerror}") from None
-
-
-def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str] = ()) -> Figure:
+def draw(
+    comparison: Comparison,
+    world: World,
+    extent: str,
+    wanted: Sequence[str] = (),
+    title: str | None = None,
+) -> Figure:
     subjects = _subjects(comparison, wanted)
     specs = tuple(parse_learner(result.learner) for result in comparison.results)
     names = learner_labels(specs, world)
@@ -63,7 +45,9 @@ def draw(comparison: Comparison, world: World, extent: str, wanted: Sequence[str
     figure, rows, columns = blank(len(subjects), len(specs))
     changed = ["dotted: the world changes"] * bool(world.changes)
     draw_title(
-        figure, world.heading, [extent, *_how_to_read(subjects, comparison.trials), *changed]
+        figure,
+        world.heading if title is None else title,
+        [extent, *_how_to_read(subjects, comparison.trials), *changed],
     )
     tags = labels.wrapped(names, rows, columns)
     if not tags:
@@ -127,7 +111,7 @@ def _how_to_read(subjects: list[Subject], trials: Sequence[int]) -> list[str]:
 
 
 def draw_title(figure: Figure, heading: str, notes: list[str]) -> None:
-    lines = (fill(printable(line), 135) for line in (heading, "; ".join(notes)))
+    lines = (fill(printable(line), 135) for line in (heading, "; ".join(notes)) if line)
     figure.suptitle("\n".join(lines), fontsize=12)
 
 

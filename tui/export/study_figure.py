@@ -23,7 +23,9 @@ TICK_LETTERS = 90
 """What the ticks of all the panels in a row may take."""
 
 
-def draw(study: Study, world: World, extent: str, wanted: Sequence[str] = ()) -> Figure:
+def draw(
+    study: Study, world: World, extent: str, wanted: Sequence[str] = (), title: str | None = None
+) -> Figure:
     subjects = _subjects(study, wanted)
     learners = study_words.learner_labels(study.specs, world)
     names = [study_words.line_name(line, learners) for line in study.lines(subjects[0][0])]
@@ -38,7 +40,8 @@ def draw(study: Study, world: World, extent: str, wanted: Sequence[str] = ()) ->
         notes.append("medians where some runs are infinite")
     if not all(study.is_exact(metric) for metric, _ in subjects):
         notes.append(study_words.INTERPOLATED)
-    common.draw_title(figure, study_words.world_heading(world, study), notes)
+    heading = study_words.world_heading(world, study) if title is None else title
+    common.draw_title(figure, heading, notes)
     tags = labels.wrapped(names, rows, columns, with_values=False)
     tags = tags or labels.number_in_a_legend(figure, names)
     ends = []
