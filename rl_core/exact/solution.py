@@ -14,16 +14,17 @@ from rl_core.exact.improvement import Appraisal
 from rl_core.exact.optimum import optimise
 from rl_core.exact.proof import proven
 from rl_core.worlds.files.loading import AnyWorld, as_world
-from rl_core.worlds.model import Model
 from rl_core.worlds.policies import given_actions
 from rl_core.worlds.values import Values
+from rl_core.worlds.world import World
 
 
 class Solution(Values):
     """Exact utilities, Q values and arrows under one policy."""
 
-    def __init__(self, model: Model, u: Floats, q: Floats, choices: Bools) -> None:
-        self.model, self.u, self.q, self._choices = model, u, q, choices
+    def __init__(self, world: World, u: Floats, q: Floats, choices: Bools) -> None:
+        self.world, self.model = world, world.model
+        self.u, self.q, self._choices = u, q, choices
 
     @property
     def best(self) -> Bools:
@@ -51,8 +52,8 @@ class Solution(Values):
 
 
 class _Optimum(Solution):
-    def __init__(self, model: Model, found: Appraisal) -> None:
-        super().__init__(model, found.u, found.q, found.tied)
+    def __init__(self, world: World, found: Appraisal) -> None:
+        super().__init__(world, found.u, found.q, found.tied)
         self._found = replace(found, followed=None)  # its equations would hold much memory
 
     @cached_property
@@ -62,10 +63,11 @@ class _Optimum(Solution):
 
 def solve(world: AnyWorld, **settings: object) -> Solution:
     """The optimal utilities and policy."""
-    model = as_world(world, **settings).model
+    world = as_world(world, **settings)
+    model = world.model
     if "optimal" not in model.solutions:
         mdp, anything = model.averaged, np.ones((model.n_actions, model.n_states), dtype=bool).T
-        model.solutions["optimal"] = _Optimum(model, proven(mdp, optimise(mdp, anything)))
+        model.solutions["optimal"] = _Optimum(world, proven(mdp, optimise(mdp, anything)))
     optimum: Solution = model.solutions["optimal"]
     return optimum
 
@@ -79,6 +81,6 @@ def evaluate(world: AnyWorld, **settings: object) -> Solution:
     if "given" not in model.solutions:
         actions = given_actions(world)
         u = utilities_of(model.averaged, actions[None])[0]
-        model.solutions["given"] = Solution(model, u, model.look_ahead(u), actions)
+        model.solutions["given"] = Solution(world, u, model.look_ahead(u), actions)
     given: Solution = model.solutions["given"]
     return given

@@ -74,7 +74,7 @@ class Experiment:
         ]
         self.combinations = combinations(world, self.learners, vary)
         self.specs = [combination.spec for combination in self.combinations]
-        self.worlds = _shared_worlds(world, self.specs)
+        self.world, self.worlds = world, _shared_worlds(world, self.specs)
         self.seeds, self.initial, self.vary = range(seed, seed + runs), initial, vary
         self.samples = close_samples(trials, world.changes) if vary else sample_trials(trials)
         self._done: list[dict[range, Measurements]] = [{} for _ in self.specs]
@@ -119,12 +119,15 @@ class Experiment:
 
     def comparison(self) -> Comparison:
         """Of the runs finished so far."""
-        return Comparison(self.samples[-1:] if self.vary else self.samples, self._so_far())
+        trials = self.samples[-1:] if self.vary else self.samples
+        return Comparison(trials, self._so_far(), self.world)
 
     def study(self) -> Study:
         """The same, against the varied settings."""
         learners = self.names, self.learners, self.combinations
-        return Study(self.samples[-1], self.vary, *learners, self.worlds, self._so_far())
+        return Study(
+            self.samples[-1], self.vary, *learners, self.worlds, self._so_far(), self.world
+        )
 
     def _so_far(self) -> list[Result]:
         for index, parts in enumerate(self._done):

@@ -9,7 +9,10 @@ import numpy as np
 
 from rl_core.experiments.chunk import Measurements
 from rl_core.experiments.curves import Curve, final_mean, final_median, share_text
+from rl_core.numbers import counted
+from rl_core.plotting import PlotsCurves
 from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER, METRICS
+from rl_core.worlds.world import World
 
 Record = dict[str, str | int | float | None]
 STATISTICS = ("mean", "ci_low", "ci_high", "median", "finite")
@@ -53,16 +56,21 @@ class Result:
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(PlotsCurves):
     trials: list[int]
     """The sampled trials."""
     results: list[Result]
+    world: World
 
     def __repr__(self) -> str:
         return "\n".join([f"After {self.trials[-1]} trials:", *map(repr, self.results)])
 
     def __getitem__(self, learner: str) -> Result:
         return {result.learner: result for result in self.results}[learner]
+
+    @property
+    def extent(self) -> str:
+        return extent_of(self.results[0].seeds, self.trials[-1])
 
     def records(self) -> list[Record]:
         """One for each learner, sampled trial and metric, with the keys in FIELDS."""
@@ -80,6 +88,12 @@ class Comparison:
 
     def to_csv(self) -> str:
         return as_csv(FIELDS, self.records())
+
+
+def extent_of(seeds: Sequence[int], trials: int) -> str:
+    """How much was run, in words."""
+    runs = counted(len(seeds), "run")
+    return f"{runs} of {counted(trials, 'trial')}, seeds {seeds[0]} to {seeds[-1]}"
 
 
 def statistics_of(curve: Curve, sample: int) -> Record:

@@ -9,9 +9,10 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.experiments.averaging import EVERY_TRIAL_UNTIL
 from rl_core.experiments.curves import Curve
-from rl_core.experiments.results import STATISTICS, Record, Result, as_csv, statistics_of
+from rl_core.experiments.results import STATISTICS, Record, Result, as_csv, extent_of, statistics_of
 from rl_core.experiments.varying import Combination, Varied, value_of
 from rl_core.numbers import counted
+from rl_core.plotting import PlotsCurves
 from rl_core.runs.metrics import METRICS
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import World
@@ -38,7 +39,7 @@ class Line:
 
 
 @dataclass(frozen=True, repr=False)
-class Study:
+class Study(PlotsCurves):
     trials: int
     varied: Sequence[Varied]
     learners: Sequence[str]
@@ -49,9 +50,15 @@ class Study:
     """Of each combination."""
     results: Sequence[Result]
     """Each has its combination's index, and curves of one sample, which is of all the trials."""
+    world: World
+    """With no setting varied."""
 
     def __repr__(self) -> str:
         return "\n".join([f"Over {counted(self.trials, 'trial')}:", *map(repr, self.results)])
+
+    @property
+    def extent(self) -> str:
+        return extent_of(self.results[0].seeds, self.trials)
 
     @property
     def across(self) -> Varied:

@@ -42,7 +42,7 @@ def texts(drawing):
 
 def solved(name, **look):
     world = load_world(name)
-    return subjects.of_solution(world, rl_core.evaluate(world), Look(**look))
+    return subjects.of_solution(rl_core.evaluate(world), Look(**look))
 
 
 def svg_texts(path):
@@ -83,7 +83,7 @@ def test_an_exams_grid_gives_nothing_away(view):
     world = load_world("4x3")
     look = Look(view, title="Question 1", hide_truth=True)
     one, other = (
-        subjects.of_solution(each, rl_core.solve(each), look)
+        subjects.of_solution(rl_core.solve(each), look)
         for each in (world, world.with_settings(step_reward=-2))
     )
     assert one == other

@@ -16,7 +16,6 @@ from rl_core import Comparison, Study, World
 from rl_core.errors import located
 from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.experiments.varying import Varied, check_lines, parse_varied
-from rl_core.numbers import counted
 from rl_core.runs.metrics import METRICS
 from rl_core.runs.spec import parse_learner
 from tui.cli.output import Printer, print_json
@@ -31,15 +30,13 @@ WORTH_SHARING = 5000
 
 def compare(options: dict[str, Any]) -> None:
     world, printer = chosen_world(options), Printer(options)
-    runs, trials, seed, plot = (options[key] for key in ("runs", "trials", "seed", "plot"))
+    plot = options["plot"]
     vary = [parse_varied(text) for text in options["vary"]]
     if plot:
         _check_plot(options, vary)
     found = _run(world, vary, options)
 
-    extent = (
-        f"{counted(runs, 'run')} of {counted(trials, 'trial')}, seeds {seed} to {seed + runs - 1}"
-    )
+    extent = found.extent
     extent += "" if options["initial"] is None else f", initial {options['initial']}"
     heading = world.heading
     if isinstance(found, Study):
@@ -62,7 +59,7 @@ def compare(options: dict[str, Any]) -> None:
     if options["as_json"] or options["as_csv"]:
         click.echo(printer.text(f"{heading}; {extent}"), err=True)
     if plot:
-        _plot(found, world, extent, options)
+        _plot(found, extent, options)
 
 
 def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Comparison | Study:
@@ -96,12 +93,12 @@ def _check_plot(options: dict[str, Any], vary: list[Varied]) -> None:
             check_lines([parse_learner(name) for name in options["learners"]], vary, MOST_CURVES)
 
 
-def _plot(found: Comparison | Study, world: World, extent: str, options: dict[str, Any]) -> None:
+def _plot(found: Comparison | Study, extent: str, options: dict[str, Any]) -> None:
     from tui.export.curves import figure_of
     from tui.export.files import save_figure
 
     with redirect_stdout(sys.stderr):  # it loads a student's file, which may print
-        figure = figure_of(found, world, extent, options["metrics"], options["title"])
+        figure = figure_of(found, extent, options["metrics"], options["title"])
     save_figure(figure, options["plot"])
 
 

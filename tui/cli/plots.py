@@ -21,7 +21,7 @@ def plot_solution(world: World, options: dict[str, Any]) -> None:
     from tui.export.grid import subjects
 
     look = _checked(path, files.FOR_A_GRID, options)
-    files.save([subjects.of_solution(world, evaluate(world), look)], path)
+    files.save([subjects.of_solution(evaluate(world), look)], path)
 
 
 def plot_later(run: Run, options: dict[str, Any]) -> Callable[[], None]:

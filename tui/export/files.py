@@ -19,12 +19,16 @@ FOR_A_GRID = (*FOR_CURVES, ".tex")
 FOR_A_RUN = (*FOR_A_GRID, ".gif")
 
 
+def listed(suffixes: Sequence[str]) -> str:
+    return f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+
+
 def check(path: Path, suffixes: Sequence[str]) -> None:
     """Refuse before the work is done, and not after."""
     suffix = path.suffix.lower()
     if suffix not in suffixes:
         hint = "; only 'gridlab train' makes a .gif" * (suffix == ".gif")
-        raise InputError(f"the name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}{hint}")
+        raise InputError(f"the name must end in {listed(suffixes)}{hint}")
     # Unlike Path's methods, these do not raise for a name that is too long.
     if not (os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)):  # noqa: PTH112
         raise InputError(f"cannot write in {path.parent}")

@@ -23,7 +23,8 @@ def page(
 ) -> Drawing:
     """The legend is of the board in focus."""
     theme, world = theme_for(Abilities(TRUECOLOR), light), boards[0].world
-    share_one_scale(boards)
+    if boards[1:]:
+        share_one_scale(boards)
     beside = width_of(str(world.height), AXIS_SIZE) + 14
     above, below = CAPTION_SIZE * LEADING * any(captions), 28 + 18 * any(world.wind)
     side, abreast = arrange(boards, (beside + MARGIN, above + below))

@@ -84,6 +84,8 @@ def arrange(boards: list[Board], between: Point) -> tuple[float, int]:
         side, abreast = max(fitted_to(room, n) for n in range(1, count + 1) if count % n == 0)
         if side >= FOR_ARROWS:
             break
+    if count > 1 and side < FOR_WEDGES and any(board.route for board in boards):
+        side = min(side, FOR_NUMBERS - 1)  # numbers would hide the routes that are compared
     has_sides = any(board.sides is not None for board in boards)
     if (
         world.width * world.height * count * (world.model.n_actions if has_sides else 1)

@@ -1,4 +1,4 @@
-"""The figure of a world, a solution or a run, and the frames that show a run learning."""
+"""The figure of a world, a solution, a run or the app's grids, and the frames of an animation."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,8 +11,10 @@ from rl_core.numbers import counted
 from rl_core.runs.striding import Strider
 from tui.draw.grid.board import Board, share_one_scale
 from tui.draw.grid.route import path_of
+from tui.draw.panel import Panel
 from tui.export.grid.page import page
 from tui.export.shapes import Drawing
+from tui.state.lab import Lab
 from tui.state.sight import Sight
 from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
 
@@ -49,16 +51,19 @@ def of_world(world: World, look: Look) -> Drawing:
     return look.of(board)
 
 
-def of_solution(world: World, truth: Solution, look: Look) -> Drawing:
+def of_solution(truth: Solution, look: Look) -> Drawing:
+    world = truth.world
     if look.hide_truth:
         return of_world(world, look)
     board = Board(world)
     board.view = VIEWS[look.view]
-    board.show_solution(truth)
+    # In Python, the best policy can be asked for in a world that has another of its own.
+    is_given = world.policy == "optimal" or truth is not world.model.solutions.get("optimal")
+    board.show_solution(truth, is_given)
     if board.view.by_action:
         board.show_true_q(truth)
     board.show_route()
-    return look.of(board)
+    return look.of(board, "" if is_given else "under the optimal policy")
 
 
 def of_reading(reading: Reading, look: Look) -> Drawing:
@@ -67,6 +72,22 @@ def of_reading(reading: Reading, look: Look) -> Drawing:
 
 def of_run(run: Run, look: Look) -> Drawing:
     return look.of(_board_of(run, look), _caption(run))
+
+
+def of_screen(lab: Lab) -> Drawing:
+    """The app's grids, with their agents and the marks of the last update."""
+    scenario, is_alone = lab.scenario, len(lab.scenario.learners) == 1
+    tells_moves = is_alone or scenario.position[1] > 0
+    panels = [Panel(line, scenario, i, tells_moves) for i, line in enumerate(lab.player.timelines)]
+    captions = []
+    for panel in panels:
+        if not panel.run:
+            raise InputError(panel.error or "There is nothing to draw until the world is solved.")
+        caption = panel.label if panel.is_answer else _caption(panel.run, panel.label)
+        route = None if is_alone else panel.board.route
+        captions.append(f"{caption}; route: {route.verdict}" if route else caption)
+    title = (panels[0].world if is_alone else scenario.world_now).heading
+    return page([panel.board for panel in panels], captions, title, lab.light, scenario.focus)
 
 
 def of_learning(
@@ -89,6 +110,8 @@ def of_learning(
         boards.append(board)
         captions.append(_caption(run))
     share_one_scale(boards)
+    for board in boards:  # fitting it again to all their numbers is slow in a large world
+        board.scale = boards[-1].scale
     return list(map(look.of, boards, captions))
 
 
@@ -113,6 +136,6 @@ def _board(reading: Reading, view: View, look: Look) -> Board:
     return board
 
 
-def _caption(run: Run) -> str:
+def _caption(run: Run, name: str = "") -> str:
     more = f" and {counted(run.move, 'move')}" * bool(run.move)
-    return f"{run.spec} after {counted(run.trials, run.unit)}{more}"
+    return f"{name or run.spec} after {counted(run.trials, run.unit)}{more}"

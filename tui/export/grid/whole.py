@@ -32,9 +32,15 @@ def grid_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
     window, detail = plan.as_on_screen(board)
     grounds = grounds_in(window)
     inks, fills = fills_of(board, window, grounds, theme)
+    if is_bare(board):  # paper to write on, and walls that a photocopy keeps
+        inks[Ground.FLOOR], inks[Ground.WALL] = theme.text, Ink(bg=theme.dim.fg)
     yield from _coordinates(board, plan, theme)
     if not plan.has_arrows:
         yield Pixels(plan.top_left, plan.side, [ink.bg for ink in inks], fills)
+        if is_bare(board):
+            (x, y), (height, width) = plan.top_left, np.multiply(fills.shape, plan.side).tolist()
+            frame = rectangle((x + width / 2, y - height / 2), width, height)
+            yield Polygon(frame, None, theme.dim.fg, 1)
         yield from _ways(board, plan, theme)
         yield from _landmarks(board, window, grounds, inks, plan, theme)
         return
@@ -54,15 +60,12 @@ def _ground(
     board: Board, cell: Cell, ground: Ground, ink: Ink, plan: Plan, theme: Theme
 ) -> Iterator[Shape]:
     square, thin = rectangle(plan.at(cell), plan.inside, plan.inside), min(plan.side / 30, 1.2)
-    if not is_bare(board):
-        yield Polygon(square, ink.bg)
-    elif ground == Ground.FLOOR:  # paper to write on
+    yield Polygon(square, ink.bg)
+    if ground == Ground.FLOOR and is_bare(board):
         is_split = board.view.by_action and plan.has_numbers
         parts = parts_of(plan, cell, has_sides_only(board.world)).values() if is_split else ()
-        yield from (Polygon(part, None, ink.bg, thin) for part in parts)
+        yield from (Polygon(part, None, theme.empty[0].bg, thin) for part in parts)
         yield Polygon(square, None, theme.dim.fg, thin)
-    else:
-        yield Polygon(square, theme.dim.fg if ground == Ground.WALL else ink.bg)
     if ground == Ground.WALL and plan.has_numbers and not is_bare(board):
         for slide in np.linspace(-0.8, 0.8, 9).tolist():
             low, high = max(slide, 0) - 0.5, min(slide, 0) + 0.5

@@ -1,0 +1,98 @@
+"""What `.plot()` gives in Python: a figure that a notebook shows, and that can be saved."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rl_core import Comparison, Reading, Run, Solution, Study, World
+from rl_core.errors import located, unknown
+from rl_core.experiments.varying import check_lines
+from rl_core.runs.metrics import METRICS
+from tui.export import files
+from tui.export.figure_labels import MOST_CURVES
+from tui.export.grid import subjects
+from tui.export.shapes import Drawing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+AnyPath = str | PathLike[str]
+NOTEBOOK_DPI = 72
+
+
+class Picture:
+    def __init__(self, source: "Drawing | Figure") -> None:
+        self._source = source
+
+    def __repr__(self) -> str:
+        return "<a picture: show it in a notebook with the plot extra, or .save(path)>"
+
+    @cached_property
+    def figure(self) -> "Figure":
+        """matplotlib's. What is changed in it is shown and saved too, other than as TikZ."""
+        files.check_matplotlib()
+        from tui.export.painting import painted
+
+        return painted(self._source) if isinstance(self._source, Drawing) else self._source
+
+    def save(self, path: AnyPath) -> None:
+        source, path = self._source, Path(path)
+        with located(str(path)):
+            files.check(path, files.FOR_A_GRID if isinstance(source, Drawing) else files.FOR_CURVES)
+        if isinstance(source, Drawing) and path.suffix.lower() == ".tex":
+            files.save([source], path)
+        else:
+            files.save_figure(self.figure, path)
+
+    def _repr_png_(self) -> bytes | None:
+        if not files.has_matplotlib():
+            return None
+        from tui.export.painting import as_bytes
+
+        return as_bytes(self.figure, "png", NOTEBOOK_DPI)
+
+
+def of_grid(
+    subject: object,
+    path: AnyPath | None,
+    view: str,
+    title: str | None,
+    hide_truth: bool,
+    theme: str,
+) -> Picture:
+    look = subjects.Look(view, title, hide_truth, theme)
+    if isinstance(subject, Run):
+        look.check(subject.spec.layers)
+        return _saved(subjects.of_run(subject, look), path)
+    if isinstance(subject, Reading):
+        look.check(layers=())  # they are the learner's, which only a run keeps
+        return _saved(subjects.of_reading(subject, look), path)
+    look.check()
+    if isinstance(subject, Solution):
+        return _saved(subjects.of_solution(subject, look), path)
+    assert isinstance(subject, World)
+    return _saved(subjects.of_world(subject, look), path)
+
+
+def of_curves(
+    found: object, path: AnyPath | None, metrics: Sequence[str] = (), title: str | None = None
+) -> Picture:
+    assert isinstance(found, Comparison | Study)
+    for metric in metrics:
+        if metric not in METRICS:
+            raise unknown("metric", metric, METRICS)
+    if isinstance(found, Study):
+        check_lines(found.specs, found.varied, MOST_CURVES)
+    files.check_matplotlib()
+    from tui.export.curves import figure_of
+
+    return _saved(figure_of(found, found.extent, metrics, title), path)
+
+
+def _saved(source: "Drawing | Figure", path: AnyPath | None) -> Picture:
+    picture = Picture(source)
+    if path is not None:
+        picture.save(path)
+    return picture
