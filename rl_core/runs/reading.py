@@ -40,7 +40,7 @@ class Reading(Values):
         self.model = model = self.world.model
         self.is_answer = learner.knows_the_answer
         """Whether its estimates are the truth itself."""
-        self.n = visits
+        self.n: Ints = visits
         """Visits, by state."""
         self.has_utilities = estimates.u is not None
         self.u = np.zeros(model.n_states) if estimates.u is None else estimates.u

@@ -15,6 +15,7 @@ from rl_core.learning.explanation import Explanation
 from rl_core.learning.layers import Layer, layer_of
 from rl_core.learning.learner import Estimates, as_array
 from rl_core.learning.ops import Ops
+from rl_core.plotting import PlotsAGrid
 from rl_core.runs.reading import Reading
 from rl_core.runs.shared_luck import SharedLuck
 from rl_core.runs.spec import LearnerSpec
@@ -35,7 +36,7 @@ class Move:
     why: str
 
 
-class Run:
+class Run(PlotsAGrid):
     """What all runs share. `start` picks the kind."""
 
     unit = "trial"

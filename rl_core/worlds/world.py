@@ -8,6 +8,7 @@ from typing import Any, Self
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import counted, exact
+from rl_core.plotting import PlotsAGrid, png_of
 from rl_core.settings import Setting
 from rl_core.worlds.change import AFTER_TRIALS, MAX_CHANGED_CELLS, MAX_CHANGES, Change
 from rl_core.worlds.compiling import compile_world, count_outcomes
@@ -53,7 +54,7 @@ MAX_OUTCOMES = 6_000_000
 
 
 @dataclass(frozen=True, repr=False)
-class World:
+class World(PlotsAGrid):
     """A checked, unchanging world. Most fields are keys of a world file."""
 
     grid: Grid
@@ -156,6 +157,9 @@ class World:
         width = max(map(len, texts.values()))
         rows = (" ".join(texts[mark].rjust(width) for mark in row) for row in self.grid)
         return "\n".join([self.heading, *rows])
+
+    def _repr_png_(self) -> bytes | None:
+        return png_of(self)
 
     @property
     def heading(self) -> str:
