@@ -5,7 +5,17 @@ from functools import partial
 
 from rl_core.exact.turning_points import MAX_STATES
 from rl_core.worlds.marks import FLOOR, WALL
-from tui.keys import closing, driving, editor, line_ups, looking, many_runs, menus, stepping
+from tui.keys import (
+    closing,
+    driving,
+    editor,
+    figures,
+    line_ups,
+    looking,
+    many_runs,
+    menus,
+    stepping,
+)
 from tui.state import map_changes
 from tui.state.help import Help
 from tui.state.keymap import Action, Hint
@@ -170,6 +180,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ("lab", "The app"): [
         ("command", "y", "This screen's command", menus.show_command),
         ("screenshot", "S", "Save the screen as SVG", lambda lab: lab.requests.append("svg")),
+        ("figure", "", "Save a figure", figures.ask_figure),
         ("theme", "W", "Light or dark theme", _toggle_theme),
         ("redraw", "ctrl+l", "Redraw the screen", lambda lab: lab.requests.append("redraw")),
         ("help", "?", "Help", lambda lab: lab.layers.append(Help(lab)),
