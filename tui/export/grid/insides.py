@@ -16,7 +16,7 @@ from tui.draw.grid.geometry import has_sides_only
 from tui.draw.grid.ground import GLYPH_OF, Ground
 from tui.draw.theme import PLAIN, Ink, Theme
 from tui.export.grid import signs
-from tui.export.grid.plan import Plan
+from tui.export.grid.plan import FOR_WEDGES, Plan
 from tui.export.shapes import LETTER_WIDTH, Point, Polygon, Shape, rectangle
 
 WIDEST_ROW = 0.58
@@ -91,7 +91,7 @@ class Inside:
             yield signs.arrow(at, action, glyphs, size, ink.fg)
 
     def _exit(self, ground: Ground) -> Iterator[Shape]:
-        has_note = self.detail.notes
+        has_note = self.plan.side >= FOR_WEDGES  # so always in the Q view
         sign, payoff, note = exit_spans(
             self.theme, self.board, self.s, ground, self.ink, 8, has_note
         )
