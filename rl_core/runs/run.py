@@ -15,6 +15,7 @@ from rl_core.learning.explanation import Explanation
 from rl_core.learning.layers import Layer, layer_of
 from rl_core.learning.learner import Estimates, as_array
 from rl_core.learning.ops import Ops
+from rl_core.plotting import PlotsAGrid
 from rl_core.runs.reading import Reading
 from rl_core.runs.shared_luck import SharedLuck
 from rl_core.runs.spec import LearnerSpec
@@ -37,7 +38,7 @@ class Move:
     """Whether it is the move out of a learned exit. Then it has no action, and `s2` is `s`."""
 
 
-class Run:
+class Run(PlotsAGrid):
     """What all runs share. `start` picks the kind."""
 
     unit = "trial"

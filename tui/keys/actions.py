@@ -9,6 +9,7 @@ from tui.keys import (
     closing,
     driving,
     editor,
+    figures,
     line_ups,
     looking,
     many_runs,
@@ -181,6 +182,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ("lab", "The app"): [
         ("command", "y", "This screen's command", menus.show_command),
         ("screenshot", "S", "Save the screen as SVG", lambda lab: lab.requests.append("svg")),
+        ("figure", "", "Save a figure", figures.ask_figure),
         ("theme", "W", "Light or dark theme", _toggle_theme),
         ("redraw", "ctrl+l", "Redraw the screen", lambda lab: lab.requests.append("redraw")),
         ("help", "?", "Help", lambda lab: lab.layers.append(Help(lab)),
