@@ -16,7 +16,7 @@ def shown_numbers(working: str, numbers: Sequence[float], value: float, digits: 
     """`working` has {} for each number. Those whose rounding matters most get more digits."""
     places = [digits] * len(numbers)
     texts = [_never_zero(number, digits) for number in numbers]
-    formula = _formula(working)
+    formula = as_function(working)
     if formula is None or not all(abs(number) < 1e150 for number in (*numbers, value)):
         return texts
 
@@ -50,7 +50,7 @@ def _never_zero(number: float, digits: int) -> str:
 
 
 @lru_cache(maxsize=256)
-def _formula(working: str) -> Formula | None:
+def as_function(working: str) -> Formula | None:
     """The working as a function of its numbers, if it is nothing but arithmetic."""
     if not re.fullmatch(r"(?:\{\}|\de-|[-+×/^()\[\] .\d])+", working):
         return None

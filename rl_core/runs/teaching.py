@@ -53,6 +53,11 @@ class TrialRun(Run):
     def explains_at_once(self) -> bool:
         return self.has_just_changed or self.moves == (self._lesson.number if self._lesson else 0)
 
+    @property
+    def last_action(self) -> int | None:
+        """Unlike `last_move`, it never needs a replay."""
+        return self._action
+
     def last_move(self) -> Move | None:
         if not self.path:
             return None
