@@ -14,7 +14,7 @@ from tui.storage.preferences import load_preferences
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WITHOUT_EXAMPLES = ("architecture.md", "performance.md", "terminals.md")
 FILE = re.compile(r"# ([\w/-]+\.\w+)\n")
-HEADLESS = ("solve", "train", "compare", "worlds", "learners")
+HEADLESS = ("solve", "train", "compare", "worlds", "learners", "check")
 
 
 def blocks(page):

@@ -8,6 +8,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from tui.cli.checking import check
 from tui.flags import shared
 from tui.flags.of_screen import scenario_from, screen_options
 from tui.names import METRIC_NAMES, TOURS
@@ -78,6 +79,9 @@ def gridlab() -> None:
     With no command it opens the app, on WORLD: a built-in name or a file, by default 4x3.
     Give --learner two to four times to set learners side by side.
     """
+
+
+gridlab.add_command(check)
 
 
 @gridlab.command(hidden=True)

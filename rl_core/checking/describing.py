@@ -1,0 +1,119 @@
+"""Turns a mismatch into the account that a student reads."""
+
+from dataclasses import replace
+
+from rl_core.checking.estimates import estimates_of
+from rl_core.checking.locating import Change, Located, keys_of, locate
+from rl_core.checking.matching import Mismatch
+from rl_core.checking.trails import Step
+from rl_core.checking.verdict import Difference
+from rl_core.checking.words import contrasted, differences, in_roles
+from rl_core.learning.explanation import Update
+from rl_core.numbers import brief
+from rl_core.runs.run import Move, Run
+from rl_core.worlds.model import Model
+
+
+def describe(mismatch: Mismatch) -> Difference:
+    """The mismatch's trail must have been recorded."""
+    found, trail, before = locate(mismatch), mismatch.trail, mismatch.before
+    steps, model = mismatch.trial.steps, before.world.model
+    yours, rule = _updates(found, steps)
+    last, (subject, roles) = len(steps) - 1, _move_learned_from(found, model)
+    move = _move_text(steps[subject].move, model, subject == last)
+    sides = (("Yours", found.yours, steps), ("The rule", found.rule, found.rule_steps))
+    notes = []
+    for whose, change, recorded in sides:
+        if change and move and change.at != subject:
+            notes.append(f"{whose} makes this update at move {change.at + 1}.")
+        if change and " = " in (note := recorded[change.at].explanation.note):  # what G stands for
+            notes.append(f"{whose}: {note}")
+    # In these cases the rule was set up by hand, so in the app it would have other numbers.
+    alone = before.spec.plans or trail.first_table.any() or bool(mismatch.version.decaying)
+    return Difference(
+        case=trail.case,
+        learners=(str(trail.spec),) if alone else (str(trail.spec), str(before.spec)),
+        actions=tuple(trail.actions[: before.moves + found.at + 1]),
+        position=(before.trials + 1, 0) if found.at == last else (before.trials, found.at + 1),
+        agreed_moves=min(change.at for _, change, _ in sides if change),
+        when=f"{before.unit} {before.trials + 1}" + (f", move {subject + 1}" if move else ""),
+        move=move or f"at {model.name(found.estimate.state)}",
+        yours=yours,
+        rule=rule,
+        words=tuple(_words(before, found, yours, rule, roles)),
+        notes=tuple(notes),
+    )
+
+
+def _updates(found: Located, steps: list[Step]) -> tuple[Update | None, Update | None]:
+    if found.rule and found.rule.update is None:  # the estimate is worked out from what it updates
+        own = steps[found.at].explanation.updates
+        for index, rule in enumerate(found.rule_steps[found.at].explanation.updates):
+            same_place = [u for u in own if keys_of(u.target) == keys_of(rule.target) != ""]
+            for yours in same_place[:1] or own[index : index + 1]:
+                if abs(yours.value - rule.value) > 1e-9:
+                    return yours, rule
+
+    def shown(change: Change | None) -> Update | None:
+        if change is None or change.update:
+            return change and change.update
+        target = str(found.estimate)
+        return Update(target, "arithmetic that cannot be followed", "", (), change.value)
+
+    return shown(found.yours), shown(found.rule)
+
+
+def _words(
+    before: Run, found: Located, yours: Update | None, rule: Update | None, roles: dict[str, str]
+) -> list[str]:
+    estimate = in_roles(str(found.estimate), roles)
+    if not (found.yours and yours):
+        return [f"yours leaves {estimate} as it is, where the rule updates it"]
+    if not (found.rule and rule):
+        return [f"yours changes {estimate}, where the rule leaves it as it is"]
+    if found.yours.place != found.rule.place:
+        own, wanted = (estimates_of(before)[c.place] for c in (found.yours, found.rule))
+        own_text, wanted_text = in_roles(str(own), roles), in_roles(str(wanted), roles)
+        return [f"yours writes {own_text} where the rule writes {wanted_text}"]
+    # A backup that stands for a whole system, or an update of weights, can be written in too many
+    # ways for its terms to be a guide.
+    has_plain_terms = found.rule.update is not None and not before.learner.solves
+    words = differences(_as_named(yours, rule), rule, roles) if has_plain_terms else []
+    return words or [
+        f"{in_roles(yours.target, roles)} becomes {contrasted(yours.value, rule.value)}"
+    ]
+
+
+def _as_named(yours: Update, rule: Update) -> Update:
+    """With the rule's name for the table, and for the entry, that both write."""
+    own, wanted = (update.target.partition("(")[0] for update in (yours, rule))
+
+    def renamed(symbol: str) -> str:
+        *operation, entry = symbol.split(" ")
+        is_in_table = entry.partition("(")[0] == own
+        return " ".join([*operation, wanted + keys_of(entry)]) if is_in_table else symbol
+
+    return replace(yours, pieces=tuple(p._replace(symbol=renamed(p.symbol)) for p in yours.pieces))
+
+
+def _move_learned_from(found: Located, model: Model) -> tuple[int, dict[str, str]]:
+    """With the books' names for its places. For SARSA it is the move before the update."""
+    latest = found.rule.at if found.rule else found.at
+    for at in (latest, max(latest - 1, 0)):
+        if (move := found.rule_steps[at].move) is None or move.action is None:
+            continue
+        s, s2 = model.name(move.s), model.name(move.s2)
+        pair = f"{s},{model.arrow(move.action)}"
+        if found.estimate.keys == f"({pair})" or (found.estimate.keys == s and at == latest):
+            return at, {pair: "s,a", s2: "s'", s: "s"}
+    return latest, {}
+
+
+def _move_text(move: Move | None, model: Model, is_last: bool) -> str:
+    if move is None or move.action is None:
+        return ""
+    ending = "" if not is_last else ", an exit" if model.is_exit[move.s2] else ", and is cut off"
+    return (
+        f"{model.arrow(move.action)} from {model.name(move.s)} pays {brief(move.reward)} "
+        f"and leads to {model.name(move.s2)}{ending}"
+    )

@@ -1,0 +1,177 @@
+"""Checks one file: it passes if it agrees with some version of the rule in every case."""
+
+import traceback
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.checking.cases import CASES
+from rl_core.checking.describing import describe
+from rl_core.checking.estimates import table_of, tables_of, usual_table
+from rl_core.checking.matching import Mismatch, Version, mismatch_in
+from rl_core.checking.rules import RULES, Rule
+from rl_core.checking.trails import Trail, follow, started
+from rl_core.checking.verdict import Difference, Verdict
+from rl_core.checking.versions import CONSTANT_ALPHA, versions_of, with_settings_for
+from rl_core.errors import InputError
+from rl_core.learning.linear import LinearLearner
+from rl_core.learning.passive import PassiveLearner
+from rl_core.learning.planner import Planner
+from rl_core.learning.policy_learner import PolicyLearner
+from rl_core.learning.q_learner import QLearner
+from rl_core.learning.step_size import Schedule
+from rl_core.runs.spec import LearnerSpec, parse_learner
+
+MOVES_TO_LOOK = 150
+"""To see which of a learner's tables it changes."""
+ENOUGH = 10
+"""Of finished trials, of moves that were not greedy, and of tries of each action."""
+MOST_DESCRIBED = 50
+LONGEST_REASON = 400
+
+
+class Attempt(NamedTuple):
+    """The versions of the rule, held against a learner's trails."""
+
+    trails: list[Trail]
+    agreed: Version | None
+    mismatches: list[Mismatch]
+    """If none agreed: the first of each version."""
+
+
+def check(file: str, against: LearnerSpec) -> Verdict:
+    """It runs the file's code in this process. `grading.py` gives each file one of its own."""
+    try:
+        student = with_settings_for(against, parse_learner(file))
+        _check_kind(student, against)
+        try:
+            return _judged(file, student, against)
+        except InputError as error:
+            if not _wants_a_constant(error) or "alpha" in dict(student.typed):
+                raise
+            return _judged(file, student.with_setting("alpha", CONSTANT_ALPHA), against)
+    except InputError as error:
+        return Verdict(file, False, str(error)[:LONGEST_REASON])
+
+
+def _check_kind(student: LearnerSpec, against: LearnerSpec) -> None:
+    for base in (PassiveLearner, QLearner, PolicyLearner, Planner):
+        if issubclass(against.kind, base) and not issubclass(student.kind, base):
+            raise InputError(
+                f"{student.kind.__name__} must extend {base.__name__}, as {against.name} does"
+            )
+    if issubclass(against.kind, LinearLearner):
+        # A table would pass for a weight for each cell.
+        if not issubclass(student.kind, LinearLearner):
+            raise InputError(f"{student.kind.__name__} must extend {against.kind.__name__}")
+        if callable(getattr(student.kind, "features", None)):
+            raise InputError(f"it has features of its own, so {against.name} is no guide to it")
+
+
+def _wants_a_constant(error: InputError) -> bool:
+    """Whether it took `self.alpha` for a plain number, when that was the default schedule."""
+    frames = traceback.walk_tb(error.__cause__.__traceback__ if error.__cause__ else None)
+    return any(frame.f_code is Schedule.__mul__.__code__ for frame, _ in frames)
+
+
+def _judged(file: str, student: LearnerSpec, against: LearnerSpec) -> Verdict:
+    attempt = partial(_attempt, student, against, _tables_that_learn(student))
+    if not student.has_own_act:
+        return _verdict(file, attempt(leads=False), against)
+    with suppress(InputError):
+        if (driven := attempt(leads=False)).agreed:
+            return _verdict(file, driven, against)
+    # It may count on taking the action that it chose, as a SARSA that picks a' early does. So the
+    # rule is given its moves instead.
+    led = attempt(leads=True)
+    if not led.agreed or _proves_enough(led.trails):
+        return _verdict(file, led, against)
+    return Verdict(
+        file,
+        False,
+        f"it differs from {against.name} on moves that it is given, and its own act explores "
+        f"too little, or ends too few trials, for its own moves to prove it right",
+    )
+
+
+def _proves_enough(trails: list[Trail]) -> bool:
+    """Of a learner's own moves. On greedy ones, for one, SARSA and Q-learning are the same."""
+    taken = Counter(action for trail in trails for action in trail.actions)
+    rarest = min(taken[action] for action in trails[0].case.world.actions)
+    trials, explored = sum(len(t.trials) for t in trails), sum(t.explored for t in trails)
+    return min(rarest, trials, explored) >= ENOUGH
+
+
+def _verdict(file: str, attempt: Attempt, against: LearnerSpec) -> Verdict:
+    if attempt.agreed is None:
+        return _failure(file, attempt.mismatches, RULES[against.name])
+    reason, trail = f"agrees with {attempt.agreed.spec}", attempt.trails[0]
+    if decaying := attempt.agreed.decaying:
+        reason += f", with its own decay of {' and '.join(sorted(decaying))}"
+    if typed := trail.spec.typed:
+        reason += f", when it is given {','.join(map('='.join, typed))}"
+    if trail.table not in ("u", "q"):
+        usual = "q" if issubclass(trail.spec.kind, QLearner) else "u"
+        reason += f", in self.{trail.table}; gridlab itself reads self.{usual}"
+    return Verdict(file, True, reason)
+
+
+def _tables_that_learn(student: LearnerSpec) -> list[str]:
+    """`u` or `q`, unless the learner leaves that alone and changes tables of its own."""
+    run = started(CASES[0], student)
+    usual, before = usual_table(run.learner), tables_of(run)
+    after = tables_of(run.advance(moves=MOVES_TO_LOOK))
+    changed = [name for name in before if not np.array_equal(before[name], after.get(name, ()))]
+    own = [name for name in changed if name in after and (after[name] % 1).any()]  # not counts
+    if usual in changed or not own:
+        table_of(run, usual)  # if it cannot be read, this says why
+        return [usual]
+    return own
+
+
+def _attempt(student: LearnerSpec, against: LearnerSpec, tables: list[str], leads: bool) -> Attempt:
+    rule, mismatches = RULES[against.name], []
+    specs = list(versions_of(against, student, started(CASES[0], student).learner))
+    may_decay = {setting.name for setting in against.kind.settings} - dict(against.typed).keys()
+    for table in tables:
+        trails = [follow(case, student, table, leads) for case in rule.cases]
+        changed = {name for trail in trails for trial in trail.trials for name in trial.decayed}
+        # What looks like a decay may be no such thing: `self.alpha = 1 / n` before each update.
+        decays = dict.fromkeys([frozenset[str](), frozenset(changed & may_decay)])
+        for version in (Version(spec, decaying) for decaying in decays for spec in specs):
+            found = (mismatch_in(trail, rule, version) for trail in trails)
+            if (mismatch := next(filter(None, found), None)) is None:
+                return Attempt(trails, version, [])
+            mismatches.append(mismatch)
+    return Attempt(trails, None, mismatches)
+
+
+def _failure(file: str, mismatches: list[Mismatch], rule: Rule) -> Verdict:
+    """Told against the version that the student most likely meant: the one that agrees longest."""
+    furthest = max(map(_how_far, mismatches))
+    nearest = [mismatch for mismatch in mismatches if _how_far(mismatch) == furthest]
+    nearest.sort(key=lambda mismatch: mismatch.differs.sum())
+    trail = nearest[0].trail
+    recorded = follow(trail.case, trail.spec, trail.table, trail.leads, recorded=True)
+    again = (mismatch_in(recorded, rule, each.version) for each in nearest[:MOST_DESCRIBED])
+    found = max(map(describe, filter(None, again)), key=_likeness, default=None)
+    if found is None:
+        name = nearest[0].version.spec.name
+        return Verdict(file, False, f"it differs from {name}, but not on every run of one seed")
+    reason = f"{'; '.join(found.words)[:LONGEST_REASON]} ({trail.case.source}, {found.when})"
+    return Verdict(file, False, reason, found)
+
+
+def _how_far(mismatch: Mismatch) -> tuple[int, int]:
+    return CASES.index(mismatch.trail.case), mismatch.before.trials
+
+
+def _likeness(found: Difference) -> tuple[int, int]:
+    """How late it comes, and then how many numbers the two updates share."""
+    own, wanted = (
+        {round(x, 9) for x in u.numbers} if u else set() for u in (found.yours, found.rule)
+    )
+    return found.agreed_moves, len(own & wanted)

@@ -1,0 +1,129 @@
+"""Finds the first update that differs, in a trial whose result did.
+
+The two learners need not update at the same moves, so an update is taken to differ if it gives an
+estimate a value that the other learner never gave it in that trial.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from math import isclose
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.checking.estimates import Estimate, estimates_of, usual_table, values_of
+from rl_core.checking.matching import Mismatch, margin_for
+from rl_core.checking.trails import Step, recorded_step
+from rl_core.learning.explanation import Update
+
+
+class Change(NamedTuple):
+    """A new value for one estimate."""
+
+    at: int
+    """The move, counted from 0 in its trial."""
+    place: int
+    """Which estimate, as an index of the row that `values_of` gives."""
+    value: float
+    update: Update | None
+    """None if no recorded update gave this value, as when it is worked out from weights."""
+    is_settled: bool = True
+    """Not if the same move goes on to write the estimate again."""
+
+
+@dataclass(frozen=True)
+class Located:
+    estimate: Estimate
+    at: int
+    """The move at which the student's learner made the update, or else should have."""
+    yours: Change | None
+    rule: Change | None
+    rule_steps: list[Step]
+
+
+def locate(mismatch: Mismatch) -> Located:
+    run, steps = mismatch.before.copy(), mismatch.trial.steps
+    table, estimates = usual_table(run.learner), estimates_of(run)
+    first = values_of(run, table)
+    rule_steps = [recorded_step(run, table) for _ in steps]
+    last = len(steps) - 1
+    yours, rules = _changes(steps, first, estimates), _changes(rule_steps, first, estimates)
+    if run.learner.solves and not run.spec.plans:  # a student may solve only at a trial's end
+        index = int(np.argmax(abs(steps[-1].values - rule_steps[-1].values)))
+        backup = run.learner.read_backup(estimates[index].state, run.read().u).updates[0]
+        own = next((change for change in reversed(yours) if change.place == index), None)
+        rule = Change(last, index, rule_steps[-1].values[index], backup)
+        return Located(estimates[index], last, own, rule, rule_steps)
+
+    margins = [
+        margin_for(np.append(own.values, rule.values), mismatch.tolerance)
+        for own, rule in zip(steps, rule_steps, strict=True)
+    ]
+
+    def unmatched(changes: list[Change], others: list[Change]) -> list[Change]:
+        held = {place: [first[place]] for place in np.flatnonzero(mismatch.differs).tolist()}
+        for other in others:
+            held.get(other.place, []).append(other.value)
+        return [
+            change
+            for change in changes
+            if change.place in held and (change.is_settled or change.at == last)
+            if not any(abs(change.value - x) <= margins[change.at] for x in held[change.place])
+        ]
+
+    wrong, missed = unmatched(yours, rules), unmatched(rules, yours)
+    if not (wrong or missed):  # the same values, in another order
+        index = int(np.argmax(mismatch.differs))
+        wrong, missed = ([c for c in side if c.place == index][-1:] for side in (yours, rules))
+    own_change: Change | None
+    rule_change: Change | None
+    if missed and (not wrong or missed[0].at <= wrong[0].at):
+        found = rule_change = missed[0]
+        own_change = _counterpart(found, wrong, yours, last)
+    else:
+        found = own_change = wrong[0]
+        rule_change = _counterpart(found, missed, rules, last)
+    at = (own_change or found).at
+    return Located(estimates[found.place], at, own_change, rule_change, rule_steps)
+
+
+def _counterpart(
+    change: Change, unmatched: list[Change], everything: list[Change], last: int
+) -> Change | None:
+    """The other learner's try at the same update: a move apart for SARSA, or at the trial's end."""
+    near = (change.at, change.at - 1, change.at + 1, last)
+    same = [other for other in unmatched if other.place == change.place][:1]
+    at_once = [other for other in everything if other.at == change.at and other.is_settled]
+    options = [
+        *(other for other in same if other.at in near),
+        *(other for other in at_once if other.place == change.place),
+        *(other for other in unmatched if other.at == change.at),  # in the wrong place
+    ]
+    return options[0] if options else None
+
+
+def _changes(steps: list[Step], values: Floats, estimates: list[Estimate]) -> list[Change]:
+    by_keys: dict[str, list[int]] = defaultdict(list)
+    for index, estimate in enumerate(estimates):
+        by_keys[estimate.keys].append(index)
+    changes = []
+    for at, step in enumerate(steps):
+        updates = step.explanation.updates
+        final = {update.target: update for update in updates}
+        # A table is known by what ends up in it, since a student may call it anything.
+        recorded = [
+            Change(at, index, update.value, update, update is final[update.target])
+            for update in updates
+            for index in by_keys[keys_of(update.target)]
+            if isclose(final[update.target].value, step.values[index], rel_tol=1e-6)
+        ]
+        others = {*np.flatnonzero(step.values != values).tolist()} - {c.place for c in recorded}
+        changes += recorded + [Change(at, i, step.values[i], None) for i in sorted(others)]
+        values = step.values
+    return changes
+
+
+def keys_of(symbol: str) -> str:
+    """`(1,2)` from `U(1,2)`."""
+    return "".join(symbol.partition("(")[1:])

@@ -1,0 +1,91 @@
+"""Gives one version of the rule the moves that a student's learner made, and compares results."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import Bools, Floats
+from rl_core.checking.estimates import usual_table, values_of
+from rl_core.checking.rules import Rule
+from rl_core.checking.trails import Trail, Trial, started
+from rl_core.learning.learner import is_property
+from rl_core.learning.step_size import Constant
+from rl_core.runs.run import Run
+from rl_core.runs.spec import LearnerSpec
+
+
+class Version(NamedTuple):
+    """Of a rule."""
+
+    spec: LearnerSpec
+    decaying: frozenset[str]
+    """The settings that it takes from the student's learner before each trial."""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """The first trial after which the two learners' estimates differ."""
+
+    trail: Trail
+    version: Version
+    before: Run
+    """The rule's run, as that trial began."""
+    differs: Bools
+    """For each estimate."""
+    tolerance: float
+
+    @property
+    def trial(self) -> Trial:
+        return self.trail.trials[self.before.trials]
+
+
+def mismatch_in(trail: Trail, rule: Rule, version: Version) -> Mismatch | None:
+    run = _started_like(trail, version.spec)
+    table = usual_table(run.learner)
+    for trial in trail.trials:
+        for name in version.decaying & trial.decayed.keys():
+            value = trial.decayed[name]
+            setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
+        before = run.copy()
+        wanted = values_of(run.advance(trials=1), table)
+        margin = margin_for(wanted, rule.tolerance)
+        if (differs := _differs(trial.values, wanted, margin)).any():
+            for run in _ended_otherwise(before, rule, trail):
+                if not _differs(trial.values, values_of(run, table), margin).any():
+                    break
+            else:
+                return Mismatch(trail, version, before, differs, rule.tolerance)
+    return None
+
+
+def margin_for(values: Floats, tolerance: float) -> float:
+    """Among these values, two that are so close count as the same."""
+    return tolerance * float(abs(values[np.isfinite(values)]).max(initial=0)) + 1e-12
+
+
+def _differs(values: Floats, wanted: Floats, margin: float) -> Bools:
+    return ~(abs(values - wanted) <= margin)  # so that NaN differs
+
+
+def _started_like(trail: Trail, spec: LearnerSpec) -> Run:
+    """The books let estimates start anywhere, so the rule starts where the student's did."""
+    run, table = started(trail.case, spec, trail.actions), trail.first_table
+    learner, name = run.learner, usual_table(run.learner)
+    if spec.plans and not trail.spec.kind.solves:  # `outcomes` has the exits' utilities at once
+        model = run.world.model
+        learner.u[:] = np.where(model.is_exit, model.exit_utility, table)
+    elif not (learner.solves or is_property(learner, name)):
+        getattr(learner, name)[:] = table.tolist()
+    return run
+
+
+def _ended_otherwise(before: Run, rule: Rule, trail: Trail) -> Iterator[Run]:
+    for ending in rule.endings(before.learner, trail.case):
+        run = before.copy()
+        vars(run.learner)["end_trial"] = partial(ending, run.learner)
+        run.advance(trials=1)
+        del vars(run.learner)["end_trial"]
+        yield run

@@ -1,0 +1,108 @@
+"""Runs a student's learner in one case, and keeps what it did for the rule to be held against."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rl_core.arrays import TIE, Floats
+from rl_core.checking.cases import MOST_MOVES, Case
+from rl_core.checking.estimates import table_of, values_of
+from rl_core.errors import InputError
+from rl_core.learning.explanation import Explanation
+from rl_core.learning.step_size import StepSize
+from rl_core.numbers import brief
+from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.runs.spec import LearnerSpec
+from rl_core.runs.starting import start
+from rl_core.runs.teaching import TrialRun
+
+LARGEST_THRESHOLD = 0.1
+MAY_DECAY = ("alpha", "epsilon")
+"""The settings that a learner may lower from one trial to the next."""
+
+
+class Step(NamedTuple):
+    """One move, recorded."""
+
+    move: Move | None
+    explanation: Explanation
+    values: Floats
+    """Afterwards."""
+
+
+class Trial(NamedTuple):
+    decayed: dict[str, float | StepSize]
+    """Settings that the learner had changed by the time that the trial began."""
+    values: Floats
+    """At its end."""
+    steps: list[Step]
+    """If it was recorded."""
+
+
+@dataclass
+class Trail:
+    case: Case
+    spec: LearnerSpec
+    table: str
+    leads: bool
+    """Whether the learner chose the moves. If not, it was given the case's."""
+    first_table: Floats
+    actions: list[str] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
+    """Those that it finished."""
+    explored: int = 0
+    """How often it led with an action that it did not think the best."""
+
+
+def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
+    run = start(case.world, spec, case.seed)
+    run.driven = dict(enumerate(actions, 1))
+    return run
+
+
+def follow(case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: bool = False) -> Trail:
+    given = () if leads or spec.plans else case.actions
+    run = started(case, spec, given)
+    trail = Trail(case, spec, table, leads, table_of(run, table), list(given))
+    at_first = _settings_of(run)
+    while run.trials < case.trials and not run.ended:
+        decayed = {k: value for k, value in _settings_of(run).items() if value != at_first.get(k)}
+        number, steps = run.trials, []
+        while run.trials == number and run.moves < MOST_MOVES:
+            thought = table_of(run, table)[run.s] if leads else None
+            if recorded:
+                steps.append(recorded_step(run, table))
+            else:
+                run.advance(trials=1, moves=1 if leads else MOST_MOVES - run.moves)
+            if thought is not None and isinstance(run, TrialRun):
+                a = run.last_action or 0
+                trail.actions.append(run.world.model.actions[a])
+                # Without Q, no action is the greedy one.
+                trail.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
+        if run.trials == number:
+            break
+        trail.trials.append(Trial(decayed, values_of(run, table), steps))
+    if run.ended:
+        _check_that_it_settled(trail)
+    return trail
+
+
+def _check_that_it_settled(trail: Trail) -> None:
+    """A planner picks its own threshold, but its few sweeps may not be all that is compared."""
+    *_, earlier, latest = trail.first_table, *(trial.values for trial in trail.trials)
+    if (change := abs(latest - earlier).max()) > LARGEST_THRESHOLD:
+        raise InputError(
+            f"in {trail.case.source}, sweep {len(trail.trials)} says that it is done, "
+            f"though it changed a value by {brief(change)}"
+        )
+
+
+def _settings_of(run: Run) -> dict[str, float | StepSize]:
+    values = {name: getattr(run.learner, name, None) for name in MAY_DECAY}
+    return {name: value for name, value in values.items() if isinstance(value, float | StepSize)}
+
+
+def recorded_step(run: Run, table: str) -> Step:
+    run.explaining = NO_LIMIT
+    run.step()
+    return Step(run.last_move(), run.explain(), values_of(run, table))

@@ -1,0 +1,102 @@
+"""The versions of a rule that a student may have meant: which α, which λ, which visits count.
+
+A student need not declare these as settings, so any number in the file may be one. That lets no
+mistake through: the learner must still agree with one version on every move of every case.
+"""
+
+import ast
+from collections.abc import Iterator
+from itertools import product
+
+from rl_core.checking.rules import RULES
+from rl_core.errors import InputError
+from rl_core.learning.learner import Learner
+from rl_core.learning.recording.notation import symbol
+from rl_core.learning.step_size import StepSizeSetting
+from rl_core.numbers import exact
+from rl_core.runs.spec import LearnerSpec
+from rl_core.settings import Setting
+
+MOST_NUMBERS = 12
+"""Of each kind. The versions multiply."""
+CONSTANT_ALPHA = "0.2"
+"""For a learner whose own default will not do."""
+
+
+def with_settings_for(against: LearnerSpec, student: LearnerSpec) -> LearnerSpec:
+    """The student's learner with the settings that are required, and none that would hide a term.
+
+    With α = 1 or λ = 0, say, half of a rule could be missing and make no difference.
+    """
+    for setting in against.kind.settings:
+        if (own := _own_setting(student, setting.name)) is None:
+            continue
+        is_open = setting.name in RULES[against.name].open_settings
+        if required := dict(against.typed).get(setting.name):
+            student = student.with_setting(own.name, required)
+        elif is_open and own.name not in dict(student.typed) and own.default_text() in ("0", "1"):
+            is_step = isinstance(setting, StepSizeSetting)
+            if _allows(own, text := CONSTANT_ALPHA if is_step else setting.default_text()):
+                student = student.with_setting(own.name, text)
+    return student
+
+
+def versions_of(
+    against: LearnerSpec, student: LearnerSpec, learner: Learner
+) -> Iterator[LearnerSpec]:
+    """The likeliest first."""
+    numbers = _numbers_of(student.source, learner)
+    options: dict[str, list[str]] = {}
+    for setting in against.kind.settings:
+        if setting.name in dict(against.typed):
+            continue
+        own = _own_setting(student, setting.name)
+        declared = [student.text_of(own, learner.setup.world)] if own else []
+        texts = [text for text in declared if _allows(setting, text)]
+        if setting.name in RULES[against.name].open_settings:
+            if not (texts and setting.choices):
+                texts += [text for text in _guesses(setting, numbers) if _allows(setting, text)]
+            options[setting.name] = list(dict.fromkeys(texts))
+        elif texts and texts != [setting.default_text()]:
+            options[setting.name] = texts
+    for texts_chosen in product(*options.values()):
+        version = against
+        for name, text in zip(options, texts_chosen, strict=True):
+            version = version.with_setting(name, text)
+        yield version
+
+
+def _own_setting(student: LearnerSpec, name: str) -> Setting | None:
+    """By its letter, so that `lam` is `lambda`."""
+    return next((own for own in student.kind.settings if symbol(own.name) == symbol(name)), None)
+
+
+def _guesses(setting: Setting, numbers: list[float]) -> list[str]:
+    """Never the end of a range, where one rule becomes another: TD(λ) with λ = 0 is only TD."""
+    default = setting.default_text()
+    if setting.choices:
+        return [default, *setting.choices]
+    shares = [exact(x) for x in numbers if 0 < x < 1][:MOST_NUMBERS]
+    counts = [int(x) for x in numbers if x > 1 and x.is_integer()][:MOST_NUMBERS]
+    if isinstance(setting, StepSizeSetting):
+        schedules = [f"{a}/({b}+n)" for a in counts for b in (a - 1, a)]
+        return [*shares, "1/n", "1/(1+n)", *schedules, default]
+    return [*(map(str, counts) if setting.whole else shares), default]
+
+
+def _allows(setting: Setting, text: str) -> bool:
+    try:
+        setting.parse(text)
+    except InputError:
+        return False
+    return True
+
+
+def _numbers_of(source: str, learner: Learner) -> list[float]:
+    """Those written in the file, and then any others that the learner holds, such as 1/3."""
+    written = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    given = ("gamma", "n_states", "n_actions", *(setting.name for setting in learner.settings))
+    attributes = {**vars(type(learner)), **vars(learner)}
+    held = [value for name, value in attributes.items() if name not in given]
+    numbers = [x for x in (*written, *held) if isinstance(x, int | float) and abs(x) < 1e9]
+    return list(dict.fromkeys(map(float, numbers)))

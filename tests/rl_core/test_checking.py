@@ -1,0 +1,104 @@
+"""A right learner passes however it is written, and a wrong one is told what differs."""
+
+import pytest
+
+from rl_core import LEARNERS, InputError
+from rl_core.checking.judging import check
+from rl_core.checking.rules import RULES, WHY_NOT, parse_against
+from tests.helpers import EXAMPLE, ROOT
+from tests.rl_core.homework import RIGHT, WRONG, learner, q_rule, saved, traces
+
+
+def verdict_on(text, against):
+    return check(saved(text), parse_against(against))
+
+
+def each_of(files):
+    return [(against, name) for against, styles in files.items() for name in styles]
+
+
+def copy_of(name):
+    """A built-in learner's own source, handed in as a student's."""
+    return (ROOT / f"{LEARNERS[name].__module__.replace('.', '/')}.py").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("against", "style"), each_of(RIGHT))
+def test_a_right_learner_passes(against, style):
+    verdict = verdict_on(RIGHT[against][style], against)
+    assert verdict.passed, verdict.reason
+
+
+@pytest.mark.parametrize(("against", "mistake"), each_of(WRONG))
+def test_a_wrong_learner_is_told_what_differs(against, mistake):
+    text, words = WRONG[against][mistake]
+    verdict = verdict_on(text, against)
+    assert not verdict.passed and words in verdict.reason
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_each_built_in_rule_passes_as_itself(name):
+    assert verdict_on(copy_of(name), name).passed
+
+
+@pytest.mark.parametrize(
+    ("name", "against"),
+    [
+        ("sarsa", "expected-sarsa"),
+        ("expected-sarsa", "sarsa"),
+        ("sarsa", "sarsa-lambda"),
+        ("sarsa-lambda", "sarsa"),
+        ("double-q", "q-learning"),
+        ("dyna-q", "q-learning"),
+        ("linear-q", "q-learning"),
+        ("lms", "td"),
+        ("lms", "adp"),
+        ("adp", "lms"),
+        ("n-step-td", "td-lambda"),
+        ("policy-evaluation", "value-iteration"),
+        ("reinforce", "actor-critic"),
+    ],
+)
+def test_no_rule_passes_as_its_neighbour(name, against):
+    verdict = verdict_on(copy_of(name), against)
+    assert not verdict.passed and verdict.difference
+
+
+def test_the_verdict_names_the_version_that_agreed():
+    verdict = check(EXAMPLE, parse_against("td-lambda"))
+    assert verdict.reason == "agrees with td-lambda:alpha=0.05,lambda=0.5,traces=replacing"
+
+
+def test_a_setting_given_with_the_rule_is_required():
+    assert verdict_on(q_rule(step="self.alpha"), "q-learning:alpha=0.3").passed
+    assert check(EXAMPLE, parse_against("td-lambda:lambda=0.8")).passed  # it calls that `lam`
+    assert not verdict_on(traces(), "td-lambda:traces=replacing").passed
+    assert "yours has 0.5 where the rule has α" in (
+        verdict_on(q_rule(), "q-learning:alpha=0.3").reason
+    )
+
+
+def test_an_error_names_its_line():
+    verdict = verdict_on(q_rule("r + self.gama"), "q-learning")
+    assert "mine.py, line 9, in learn: AttributeError" in verdict.reason
+
+
+def test_a_linear_rule_needs_the_built_in_features():
+    assert "must extend LinearQ" in verdict_on(q_rule(), "linear-q").reason
+    text = learner("LinearTD", more="def features(self, s):\n    return {'1': 1}")
+    assert "features of its own" in verdict_on(text, "linear-td").reason
+
+
+def test_every_learner_can_be_checked_against_or_says_why_not():
+    assert sorted([*RULES, *WHY_NOT]) == sorted(LEARNERS)
+    for name, why in WHY_NOT.items():
+        with pytest.raises(InputError, match=why):
+            parse_against(name)
+
+
+@pytest.mark.parametrize(
+    ("against", "words"),
+    [("mine.py", "a built-in learner"), ("td:noise=0", "picks the worlds"), ("sarsaa", "'sarsa'")],
+)
+def test_a_bad_rule_is_refused(against, words):
+    with pytest.raises(InputError, match=words):
+        parse_against(against)

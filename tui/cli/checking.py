@@ -1,0 +1,136 @@
+"""`gridlab check`: the command, and how its verdicts are printed."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tui.flags import shared
+
+if TYPE_CHECKING:
+    from rl_core.checking.verdict import Difference, Verdict
+    from rl_core.learning.explanation import Update
+    from tui.cli.output import Printer
+
+FIELDS = ("file", "passed", "reason")
+MOST_JOBS = 4
+DIGITS = 4
+
+
+@click.command()
+@click.argument("files", metavar="FILE.py...", nargs=-1, required=True, type=click.Path())
+@click.option(
+    "--against",
+    required=True,
+    metavar="LEARNER",
+    shell_complete=shared.complete_learner,
+    help="A built-in learner. Settings given with it, as in td:alpha=0.1, are required of a file.",
+)
+@click.option(
+    "--time-limit",
+    type=click.IntRange(1, 3600),
+    default=20,
+    metavar="SECONDS",
+    help="For each file; default 20.",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@shared.json_option
+@shared.ascii_option
+def check(files: tuple[str, ...], **options: Any) -> None:
+    """Check learners against a built-in one, or grade a class.
+
+    The exit status is 1 if any file fails. Each runs in a process of its own, but this is no
+    sandbox: a file can do whatever you can.
+    """
+    from rl_core.checking.grading import grade
+    from rl_core.checking.rules import parse_against
+    from rl_core.experiments.results import Record, as_csv
+    from tui.cli.output import Printer, print_json
+
+    if options["as_csv"] and options["as_json"]:
+        raise click.UsageError("give --csv or --json, not both")
+    against = parse_against(options["against"])
+    for file in files:
+        if not (file.endswith(".py") or ".py:" in file):
+            raise click.UsageError(f"'{file}' is not a .py file; for a folder, give FOLDER/*.py")
+    jobs = min(os.cpu_count() or 1, MOST_JOBS)
+    verdicts = list(grade(files, against, options["time_limit"], jobs))
+    if options["as_json"]:
+        print_json([{name: getattr(verdict, name) for name in FIELDS} for verdict in verdicts])
+    elif options["as_csv"]:
+        plain = Printer(options).text  # a pipe on Windows has no γ
+        rows: list[Record] = [
+            {"file": v.file, "passed": str(v.passed).lower(), "reason": plain(v.reason)}
+            for v in verdicts
+        ]
+        click.echo(as_csv(FIELDS, rows), nl=False)
+    elif len(verdicts) == 1:
+        _print_one(Printer(options), verdicts[0])
+    else:
+        _print_table(Printer(options), verdicts)
+    if not all(verdict.passed for verdict in verdicts):
+        raise click.exceptions.Exit(1)
+
+
+def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
+    rows = [[v.file, "pass" if v.passed else "FAIL", v.reason] for v in verdicts]
+    printer.table([["file", "result", "reason"], *rows], text_columns=3)
+    passed = sum(verdict.passed for verdict in verdicts)
+    advice = " Check one file alone to see its equations." * any(v.difference for v in verdicts)
+    printer.say()
+    printer.say(f"{passed} of {len(verdicts)} pass.{advice}")
+
+
+def _print_one(printer: Printer, verdict: Verdict) -> None:
+    from rl_core.errors import printable
+
+    if (found := verdict.difference) is None:
+        printer.say(f"{verdict.file} {'passes' if verdict.passed else 'fails'}: {verdict.reason}")
+        return
+    printer.say(f"{verdict.file} fails: {'; '.join(found.words)}", bold=True)
+    printer.say()
+    printer.say(f"The first update that differs is in {found.case.source}, {found.when}:")
+    printer.say(found.move)
+    printer.say()
+    sides = (("yours", found.yours), ("rule ", found.rule))
+    gets = "<-" if printer.theme.ascii else "←"
+    for name, update in sides:
+        equation = f"{update.target} {gets} {update.rule}" if update else "no update"
+        printer.say(f"  {name}  {equation}")
+    printer.say()
+    for name, update in sides:
+        if update:
+            printer.say(f"  {name}  {_in_numbers(update)}")
+    printer.say()
+    for note in found.notes:
+        printer.say(note)
+    printer.say("To see it in the app:")
+    click.echo(f"  {printable(command_for(found))}")  # never made ASCII, as it names a file
+
+
+def _in_numbers(update: Update) -> str:
+    from rl_core.numbers import fixed
+
+    return " = ".join(filter(None, (update.filled_in(DIGITS), fixed(update.value, DIGITS))))
+
+
+def command_for(found: Difference) -> str:
+    """The command that opens the app just after that move."""
+    from rl_core.worlds.files.loading import load_world
+    from tui.state.scenario import Scenario
+
+    case = found.case
+    scenario = Scenario(
+        case.source,
+        load_world(case.source),
+        case.world,
+        # Only their names are needed, and loading a student's would run it in this process.
+        found.learners,  # type: ignore[arg-type]
+        case.seed,
+        found.position,
+        driven=dict(enumerate(found.actions, 1)),
+    )
+    return shlex.join(word for words in scenario.arguments() for word in words)
