@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from rl_core.checking.estimates import estimates_of
 from rl_core.checking.locating import Change, Located, keys_of, locate
 from rl_core.checking.matching import Mismatch
@@ -28,6 +30,9 @@ def describe(mismatch: Mismatch) -> Difference:
             notes.append(f"{whose} makes this update at move {change.at + 1}.")
         if change and " = " in (note := recorded[change.at].explanation.note):  # what G stands for
             notes.append(f"{whose}: {note}")
+    words = _words(before, found, yours, rule, roles)
+    if all(np.array_equal(trial.values, trail.first_table.ravel()) for trial in trail.trials):
+        words.append(f"self.{trail.table} never changes")  # it may learn where nothing can see
     # In these cases the rule was set up by hand, so in the app it would have other numbers.
     alone = before.spec.plans or trail.first_table.any() or bool(mismatch.version.decaying)
     return Difference(
@@ -40,7 +45,7 @@ def describe(mismatch: Mismatch) -> Difference:
         move=move or f"at {model.name(found.estimate.state)}",
         yours=yours,
         rule=rule,
-        words=tuple(_words(before, found, yours, rule, roles)),
+        words=tuple(words),
         notes=tuple(notes),
     )
 

@@ -153,8 +153,8 @@ def _failure(file: str, mismatches: list[Mismatch], rule: Rule) -> Verdict:
     """Told against the version that the student most likely meant: the one that agrees longest."""
     furthest = max(map(_how_far, mismatches))
     nearest = [mismatch for mismatch in mismatches if _how_far(mismatch) == furthest]
-    nearest.sort(key=lambda mismatch: mismatch.differs.sum())
-    trail = nearest[0].trail
+    trail = min(nearest, key=lambda each: each.differs.sum()).trail  # that of the likeliest table
+    nearest = [mismatch for mismatch in nearest if mismatch.trail is trail]
     recorded = follow(trail.case, trail.spec, trail.table, trail.leads, recorded=True)
     again = (mismatch_in(recorded, rule, each.version) for each in nearest[:MOST_DESCRIBED])
     found = max(map(describe, filter(None, again)), key=_likeness, default=None)

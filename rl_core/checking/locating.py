@@ -62,17 +62,20 @@ def locate(mismatch: Mismatch) -> Located:
     ]
 
     def unmatched(changes: list[Change], others: list[Change]) -> list[Change]:
-        held = {place: [first[place]] for place in np.flatnonzero(mismatch.differs).tolist()}
+        held = [[value] for value in first.tolist()]
         for other in others:
-            held.get(other.place, []).append(other.value)
+            held[other.place].append(other.value)
         return [
             change
             for change in changes
-            if change.place in held and (change.is_settled or change.at == last)
+            if change.is_settled or change.at == last
             if not any(abs(change.value - x) <= margins[change.at] for x in held[change.place])
         ]
 
-    wrong, missed = unmatched(yours, rules), unmatched(rules, yours)
+    # What is learned at a trial's end may get to the right value by steps that cannot be seen, or
+    # by others than the rule's.
+    wrong = [c for c in unmatched(yours, rules) if c.at < last or mismatch.differs[c.place]]
+    missed = [c for c in unmatched(rules, yours) if mismatch.differs[c.place]]
     if not (wrong or missed):  # the same values, in another order
         index = int(np.argmax(mismatch.differs))
         wrong, missed = ([c for c in side if c.place == index][-1:] for side in (yours, rules))

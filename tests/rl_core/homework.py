@@ -332,7 +332,7 @@ WRONG = {
             learner("QLearner", "self.q[s2][a] += 0.5 * (r - self.q[s2][a])"),
             "yours writes Q(s',",
         ),
-        "nothing": (learner("QLearner", "pass"), "yours leaves Q(s,a) as it is"),
+        "nothing": (learner("QLearner", "pass"), "updates it; self.q never changes"),
         "no counting": (q_rule(step="self.alpha(self.n[s][a])"), "α is 1.111 in yours and 1 in"),
         "one row for all": (q_rule(prepare="self.q = [[0.0] * 4] * self.n_states"), "yours"),
         "whole numbers": (q_rule(prepare="self.q = np.zeros((self.n_states, 4), int)"), "Q(s,a)"),

@@ -68,6 +68,12 @@ def test_the_verdict_names_the_version_that_agreed():
     assert verdict.reason == "agrees with td-lambda:alpha=0.05,lambda=0.5,traces=replacing"
 
 
+def test_a_failure_is_told_against_the_version_that_was_meant():
+    found = verdict_on(traces(fade="self.decay"), "td-lambda").difference
+    assert found.learners[1] == "td-lambda:alpha=0.1,lambda=0.7,traces=accumulating"
+    assert found.when == "trial 1, move 2"
+
+
 def test_a_setting_given_with_the_rule_is_required():
     assert verdict_on(q_rule(step="self.alpha"), "q-learning:alpha=0.3").passed
     assert check(EXAMPLE, parse_against("td-lambda:lambda=0.8")).passed  # it calls that `lam`
