@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rl_core.arrays import TIE
+from rl_core.errors import InputError
 from rl_core.learning.batch_rows import Rows
 from rl_core.worlds.exit_moves import EXIT_ACTION
 
@@ -34,9 +36,14 @@ def tie_rows(learner: "Learner", exits: Any) -> None:
     if learner.solves:  # its model knows an exit when it has left one
         return
     shape = learner.setup.model.n_states, learner.setup.model.n_actions
+    is_worked_out = isinstance(getattr(type(learner), "q", None), property)
+    shown = learner.q if is_worked_out else None  # type: ignore[attr-defined]
     for name, table in vars(learner).items():
         # Its shape alone is not enough: a state may have as many features as actions.
-        if not (name.lower().lstrip("_").startswith("q") or learner.setup.ops.made(table)):
+        is_behind_q = is_worked_out and (table is shown or _is_keyed_by_pairs(table))
+        if not (
+            is_behind_q or name.lower().lstrip("_").startswith("q") or learner.setup.ops.made(table)
+        ):
             continue
         if isinstance(table, Rows):
             table.by_state[exits] = table.by_state[exits, EXIT_ACTION, None]
@@ -45,6 +52,22 @@ def tie_rows(learner: "Learner", exits: Any) -> None:
         elif isinstance(table, dict) or (isinstance(table, list) and len(table) == shape[0]):
             for s in exits:
                 _tie(table, s, shape[1])
+    if is_worked_out:
+        _check_that_tied(learner.q, exits, shape[1])  # type: ignore[attr-defined]
+
+
+def _is_keyed_by_pairs(table: object) -> bool:
+    return isinstance(table, dict) and isinstance(next(iter(table), None), tuple)
+
+
+def _check_that_tied(q: Any, exits: Any, n_actions: int) -> None:
+    """Or a max would find the entries of actions that an exit does not have."""
+    for row in map(q.__getitem__, exits):
+        if any(abs(row[a] - row[EXIT_ACTION]) > TIE for a in range(n_actions)):
+            raise InputError(
+                "a learned exit has one action, but self.q gives its others other values. Keep "
+                "Q in a table whose name starts with q, or use --exits known"
+            )
 
 
 def untie_rows(learner: "Learner", states: Iterable[int]) -> None:

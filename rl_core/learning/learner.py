@@ -179,6 +179,7 @@ class Learner:
             self.u = self.by_state()
 
     def start_from(self, u: Floats) -> None:
+        check_that_kept(self, "u")
         self.u[:] = np.tile(u, self.setup.ops.runs).tolist()
 
     def move_to(self, world: World) -> None:
@@ -238,6 +239,13 @@ def clear_exit(learner: Learner, s: int) -> None:
                 entry[:] = [0.0] * len(entry)
             elif isinstance(entry, Real):
                 table[key] = 0.0  # type: ignore[index]
+
+
+def check_that_kept(learner: Learner, name: str) -> None:
+    if getattr(learner, name) is not getattr(learner, name):
+        raise InputError(
+            f"self.{name} is worked out when it is read, so it takes no initial values"
+        )
 
 
 def has_own_act(kind: type[Learner]) -> bool:

@@ -15,7 +15,13 @@ from rl_core.learning.exploration import (
     exploration_function,
     exploration_settings,
 )
-from rl_core.learning.learner import CellKnowledge, Estimates, as_array, is_property
+from rl_core.learning.learner import (
+    CellKnowledge,
+    Estimates,
+    as_array,
+    check_that_kept,
+    is_property,
+)
 from rl_core.learning.ops import Each, Table
 from rl_core.learning.softmax import softmax
 from rl_core.learning.step_size import ALPHA, StepSize
@@ -39,6 +45,7 @@ class QLearner(ActiveLearner):
             self.n = self.by_action()
 
     def start_from(self, u: Floats) -> None:
+        check_that_kept(self, "q")
         for s, utility in enumerate(u.tolist() * self.setup.ops.runs):
             self.q[s] = [utility] * self.n_actions
 

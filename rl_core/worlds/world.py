@@ -216,6 +216,11 @@ class World(PlotsAGrid):
             raise InputError(f"{letter} names no cell: a name is a letter that is on the map once")
         return cells[0]
 
+    @cached_property
+    def letter_at(self) -> dict[Cell, str]:
+        """The other way round from `cell_names`."""
+        return {cell: letter for letter, cell in self.cell_names.items()}
+
     def reward_of(self, special: Special) -> float:
         return self.step_reward if special.reward is None else special.reward
 

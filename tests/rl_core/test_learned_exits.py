@@ -188,3 +188,40 @@ def test_an_exit_that_moves(learner):
     explores = "" if learner == "active-adp" else ",explore=random"
     learned = train(world, learner + explores, 200)
     assert learned.u == approx([1, 0.9, 0.8, 0.7, 0.6])
+
+
+class BehindAProperty(QLearner):
+    def prepare(self):
+        self.table = defaultdict(float)
+
+    @property
+    def q(self):
+        return [[self.table[s, a] for a in range(4)] for s in range(self.n_states)]
+
+    def learn(self, s, a, r, s2):
+        self.table[s, a] += 0.5 * (r + self.gamma * max(self.q[s2]) - self.table[s, a])
+
+
+class OutOfReach(QLearner):
+    def prepare(self):
+        self.flat = [0.0] * (4 * self.n_states)
+
+    @property
+    def q(self):
+        return [self.flat[4 * s : 4 * s + 4] for s in range(self.n_states)]
+
+    def learn(self, s, a, r, s2):
+        self.flat[4 * s + a] += 0.5 * (r + self.gamma * max(self.q[s2]) - self.q[s][a])
+
+
+def test_a_table_behind_a_property_is_right_at_an_exit_or_says_why_not():
+    trials = parse_trials("(3,2), east, (4,2), 0\n(4,2), exit, x, -1\n" * 2)
+    reading = train("book", BehindAProperty, trials)
+    assert reading.q[reading.model.state((3, 2)), 1] == 0.5 * 0.9 * -0.5
+    with pytest.raises(InputError, match="--exits known"):
+        train("book", OutOfReach, trials)
+
+
+def test_initial_values_that_a_table_would_lose_are_refused():
+    with pytest.raises(InputError, match="takes no initial values"):
+        train("4x3", BehindAProperty, 0, initial=2)

@@ -12,7 +12,6 @@ from tui.flags import shared
 
 if TYPE_CHECKING:
     from rl_core.checking.verdict import Difference, Verdict
-    from rl_core.learning.explanation import Update
     from tui.cli.output import Printer
 
 FIELDS = ("file", "passed", "reason")
@@ -86,6 +85,7 @@ def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
 
 def _print_one(printer: Printer, verdict: Verdict) -> None:
     from rl_core.errors import printable
+    from rl_core.numbers import fixed
 
     if (found := verdict.difference) is None:
         printer.say(f"{verdict.file} {'passes' if verdict.passed else 'fails'}: {verdict.reason}")
@@ -101,20 +101,17 @@ def _print_one(printer: Printer, verdict: Verdict) -> None:
         equation = f"{update.target} {gets} {update.rule}" if update else "no update"
         printer.say(f"  {name}  {equation}")
     printer.say()
+    values = [update.value for _, update in sides if update]
+    digits = next((d for d in range(DIGITS, 12) if len({fixed(v, d) for v in values}) > 1), DIGITS)
     for name, update in sides:
         if update:
-            printer.say(f"  {name}  {_in_numbers(update)}")
+            numbers = filter(None, (update.filled_in(digits), fixed(update.value, digits)))
+            printer.say(f"  {name}  {' = '.join(numbers)}")
     printer.say()
     for note in found.notes:
         printer.say(note)
     printer.say("To see it in the app:")
     click.echo(f"  {printable(command_for(found))}")  # never made ASCII, as it names a file
-
-
-def _in_numbers(update: Update) -> str:
-    from rl_core.numbers import fixed
-
-    return " = ".join(filter(None, (update.filled_in(DIGITS), fixed(update.value, DIGITS))))
 
 
 def command_for(found: Difference) -> str:

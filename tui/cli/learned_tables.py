@@ -16,8 +16,9 @@ def print_action_values(printer: Printer, reading: Reading) -> None:
     if (grid := reading.action_values) is None:
         return
     model, title = reading.model, "Q from U" if reading.q is None else "Q"
+    letters = reading.world.letter_at
     cells = {
-        model.name(s): values
+        f"{model.name(s)} {letters.get(model.cell(s), '')}".rstrip(): values
         for states, row in zip(model.state_at.tolist(), grid, strict=True)
         for s, values in zip(states, row, strict=True)
         if values

@@ -72,6 +72,11 @@ def _world(world: World, follows_policy: bool) -> Iterator[Block]:
     yield UsersText(printable(f"The world is {world.name}. {world.description}".rstrip(". ") + "."))
     yield Map([[UsersText(mark_text(m)) if m != FLOOR else "" for m in row] for row in world.grid])
     said = ["Cells are (x,y), from (1,1) at the bottom left."]
+    said += [
+        f"{letter} is {cell_name(cell)}."
+        for letter, cell in world.cell_names.items()
+        if letter != START and letter.isascii()
+    ]
     said += ["S is a start."] * (START in world.marks) + ["# is a wall."] * (WALL in world.marks)
     said += ["A number is an exit's payoff."] * bool(world.model.is_exit.any())
     for letter, special in world.cells.items():

@@ -88,13 +88,20 @@ def _redrawn(
     wind = world.wind if wind is None else wind
     new = replace(world, grid=tuple(map(_shared, grid)), cells=cells, wind=wind, policy="optimal")
     names = {
-        name: at for name, at in world.cell_names.items() if at in new and new[at] == world[at]
+        name: at
+        for name, at in world.cell_names.items()
+        if at in new and _is_alike(new[at], world[at])
     }
     new = replace(new, cell_names=names) if names != world.cell_names else new
     if arrows is None and isinstance(world.policy, str):
         return replace(new, policy=world.policy)
     policy = fitted_policy(arrows or world.policy, new, grid)  # type: ignore[arg-type]
     return replace(new, policy=tuple(map(_shared, policy)))
+
+
+def _is_alike(mark: Mark, other: Mark) -> bool:
+    """An exit keeps its name when its payoff changes."""
+    return mark == other or not (isinstance(mark, str) or isinstance(other, str))
 
 
 @lru_cache(maxsize=2048)

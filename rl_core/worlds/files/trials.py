@@ -17,6 +17,8 @@ LECTURE = "lecture"
 """The name of the four trials that ship with gridlab."""
 
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+-")
+_IN_ANGLES = re.compile(r"[<⟨]([\w(][^<>⟨⟩\n]*,[^<>⟨⟩\n]*[\w)])[>⟩]")
+"""A transition in angle brackets, which may otherwise be arrows."""
 _ARROW = re.compile(r"-{1,2}>|=>|[➔➝⇒⇝↝]")
 _COMMENT = re.compile(r"(?<!trial )(?<!episode )#.*|//.*", re.IGNORECASE)
 _LABEL = re.compile(
@@ -44,6 +46,7 @@ def load_trials(source: Source) -> list[Trial]:
 
 def parse_trials(text: str, name: str = "trials") -> list[Trial]:
     """Transitions make one trial for as long as each starts where the last one led."""
+    text = _IN_ANGLES.sub(r"\1", text)
     text = _ARROW.sub(LINK, text.translate(MINUS_SIGNS | _SUBSCRIPTS))
     lines = [(line, " ".join(line.parts)) for line in _lines(text)]
     arrows_are_actions = any(

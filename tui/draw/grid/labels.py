@@ -53,6 +53,12 @@ def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
         stamp(
             canvas, window, corner, np.where(np.isin(window.states, world.model.starts), START, "")
         )
+    for cell, name in world.letter_at.items():
+        if cell in window:
+            box = window.box(cell)
+            canvas.characters[box.y + corner[1]][
+                box.x + corner[0] * world.is_floor(world[cell])
+            ] = canvas.safe(name)[0]
     lettered = {k: v for k, v in world.cells.items() if k in world.marks and not v.back_to_start}
     if lettered:
         marks = np.array([row[columns] for row in world.grid[rows]], dtype=object)
@@ -77,6 +83,8 @@ def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> No
 def tag_text(world: World, cell: Cell, room: int) -> str:
     """As much of the cell's meaning as fits. A' is where the jump from A lands."""
     special, letter = world.special(cell), str(world[cell])
+    if cell in world.letter_at and not special:
+        return world.letter_at[cell]
     if letter == START:
         return "start" if room >= 6 else START
     if special is None:

@@ -100,7 +100,11 @@ def _draw_cell(
         ink = canvas.inks[box.y][box.x]
     else:
         draw_floor(canvas, box, board, s, ink, detail)
-    if board.world.cells or board.world[cell] == START or cell in board.pins:
+    if (
+        board.world.cells
+        or board.world[cell] == START
+        or cell in (*board.pins, *board.world.letter_at)
+    ):
         labels.draw_tag(canvas, box, board, cell, ink)
     if s == board.agent:
         labels.draw_agent(canvas, box, board)

@@ -58,12 +58,18 @@ def page(
     return Drawing(width, MARGIN / 2 - y, theme.text.bg, [*others, *texts])
 
 
+def _title_width(text: str) -> float:
+    """A capital is about a third wider than other letters."""
+    capitals = "".join(filter(str.isupper, text))
+    return width_of(text, TITLE_SIZE) + width_of(capitals, TITLE_SIZE) / 3
+
+
 def _wrapped(title: str, room: float) -> list[str]:
     """After a comma where it can be, so that a setting stays with its value."""
     title, lines = printable(title)[:LONGEST_TITLE], [""]
     for part in re.split(r"(?<=,) ", title):
-        if width_of(longer := f"{lines[-1]} {part}".strip(), TITLE_SIZE) <= room:
+        if _title_width(longer := f"{lines[-1]} {part}".strip()) <= room:
             lines[-1] = longer
         else:
-            lines += wrap(part, int(room * len(part) / max(width_of(part, TITLE_SIZE), 1)) or 1)
+            lines += wrap(part, int(room * len(part) / max(_title_width(part), 1)) or 1)
     return [line for line in lines if line]

@@ -1,0 +1,35 @@
+"""The world of CS188's exercises, whose cells are named by letters."""
+
+from pathlib import Path
+
+import pytest
+
+from rl_core import load_world, parse_trials, train
+from tests.helpers import Session
+from tests.tui.looking import text_of
+
+LEGEND = "A=-10, D=+10, B=start, E=start, C=floor"
+
+
+@pytest.fixture(autouse=True)
+def lettered_world(own_folders):
+    settings = f'legend = "{LEGEND}"\nstep_reward = -1\nexits = "learned"'
+    Path("w.toml").write_text(f'map = """\n# A #\nB C D\n# E #\n"""\n{settings}')
+
+
+@pytest.mark.parametrize("keys", ["", "8 c a a"])
+def test_each_cell_shows_its_letter(keys):
+    session = Session("w.toml").press(keys)
+    for letter, cell in load_world("w.toml").cell_names.items():
+        assert letter in text_of(session, cell)
+
+
+def test_an_exit_keeps_its_letter_when_its_payoff_is_edited():
+    world = Session("w.toml", "--cursor", "3,2").press("e +").lab.scenario.world
+    assert world[world.cell_named("D")] == 1
+
+
+@pytest.mark.parametrize("line", ["<B, east, C, -1>", "⟨B, east, C, -1⟩"])
+def test_a_transition_may_stand_in_angle_brackets(line):
+    reading = train("w.toml", "td:alpha=0.5", parse_trials(line))
+    assert reading.utility((1, 2)) == -0.5
