@@ -203,7 +203,7 @@ def test_a_bad_preferences_file_gets_a_clear_message(gridlab, text, cause):
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        ("c", "compare corners corridor cliff"),
+        ("c", "check compare corners corridor cliff"),
         ("solve fro", "frozen-lake frozen-lake-8x8"),
         ("4x3 --learner q", "q-learning"),
     ],
