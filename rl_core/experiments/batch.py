@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
+from rl_core.learning.batch_ops import BatchOps
 from rl_core.learning.exit_rows import tie_rows
 from rl_core.learning.learner import Estimates, Learner
-from rl_core.learning.ops import BatchOps
 from rl_core.runs import luck
 from rl_core.runs.moving import mover_of
 from rl_core.runs.run import Run

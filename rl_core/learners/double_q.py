@@ -10,7 +10,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.learning.layers import Layer
-from rl_core.learning.ops import Table
+from rl_core.learning.ops import Table, overwrite
 from rl_core.learning.q_learner import QLearner
 
 
@@ -44,7 +44,7 @@ class DoubleQ(QLearner):
     def start_from(self, u: Floats) -> None:
         super().start_from(u)
         for table in (self.q1, self.q2):
-            table[:] = map(list, self.q)
+            overwrite(table, self.setup.ops.whole(self.q))
 
     def forget_cell(self, s: int) -> None:
         for table in (self.q, self.q1, self.q2):
@@ -52,9 +52,7 @@ class DoubleQ(QLearner):
 
     def read_layer_gap(self) -> Layer:
         """For the action that it thinks best, in the cells where it has acted."""
-        gaps = np.full(self.n_states, np.nan)
-        for s, (q, n) in enumerate(zip(self.q, self.n, strict=True)):
-            if any(n) and not self.is_exit(s):
-                best = q.index(max(q))
-                gaps[s] = self.q1[s][best] - self.q2[s][best]
-        return Layer("Q1 - Q2", gaps, "difference")
+        q, q1, q2, n = map(self.setup.ops.whole, (self.q, self.q1, self.q2, self.n))
+        gaps = (q1 - q2)[np.arange(self.n_states), q.argmax(axis=1)]
+        has_acted = n.any(axis=1) & ~self.setup.model.is_exit
+        return Layer("Q1 - Q2", np.where(has_acted, gaps, np.nan), "difference")

@@ -12,6 +12,7 @@ import numpy as np
 from rl_core.arrays import TIE
 from rl_core.errors import InputError
 from rl_core.learning.batch_rows import Rows
+from rl_core.learning.large_table import LargeTable
 from rl_core.worlds.exit_moves import EXIT_ACTION
 
 if TYPE_CHECKING:
@@ -92,6 +93,6 @@ def _tie(table: Any, s: int, n_actions: int) -> None:
 
 def _row(table: Any, s: int) -> object:
     """With no new entry made in a defaultdict."""
-    if isinstance(table, dict):
+    if isinstance(table, dict) and not isinstance(table, LargeTable):
         return table.get(s)
     return table[s] if s < len(table) else None

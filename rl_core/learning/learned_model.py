@@ -80,10 +80,11 @@ class CountedChances:
         self._counts[s * self._width + self._slot(s, s2)] += 1.0
 
     def forget(self, s: int) -> None:
-        self._counts[s * self._width : (s + 1) * self._width] = [0.0] * self._width
+        for slot in range(self._width):
+            self._counts[s * self._width + slot] = 0.0
 
     def solve(self, r: Floats) -> Floats:
-        counts = np.reshape(self._counts, (-1, *self._successors.graph.dest.shape))
+        counts = np.asarray(self._counts).reshape((-1, *self._successors.graph.dest.shape))
         groups = zip(in_groups(counts), in_groups(r.reshape(len(counts), -1)), strict=True)
         return np.concatenate([self._solve(shares(n), r) for n, r in groups]).ravel()
 
@@ -95,8 +96,7 @@ class CountedChances:
         return chain.utilities(Rewards.of(r))
 
     def row(self, s: int) -> dict[int, float]:
-        width = self._width
-        counts = np.array(self._counts[s * width : (s + 1) * width])
+        counts = np.array([self._counts[s * self._width + slot] for slot in range(self._width)])
         return self._successors.by_next_state(s, shares(counts))
 
 

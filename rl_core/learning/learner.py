@@ -12,7 +12,8 @@ import numpy as np
 from rl_core.arrays import Bools, Floats, Weights
 from rl_core.errors import InputError
 from rl_core.learning.explanation import Explanation
-from rl_core.learning.ops import Each, Ops, Table
+from rl_core.learning.large_table import LargeTable
+from rl_core.learning.ops import Each, Ops, Table, overwrite
 from rl_core.settings import Setting
 from rl_core.worlds.directions import STEP_OF, Cell
 from rl_core.worlds.model import Model
@@ -180,7 +181,7 @@ class Learner:
 
     def start_from(self, u: Floats) -> None:
         check_that_kept(self, "u")
-        self.u[:] = np.tile(u, self.setup.ops.runs).tolist()
+        overwrite(self.u, np.tile(u, self.setup.ops.runs))
 
     def move_to(self, world: World) -> None:
         """The world has changed. It keeps what it has learned, but for cells that become exits."""
@@ -230,10 +231,11 @@ def clear_exit(learner: Learner, s: int) -> None:
     """An exit's entries are 0, even in a table that was filled with something else."""
     for name in ("u", "q"):
         table = vars(learner).get(name)
-        if isinstance(table, dict):
+        keys: list[Any] = []
+        if isinstance(table, list | np.ndarray | LargeTable):
+            keys = [s] if s < len(table) else []
+        elif isinstance(table, dict):
             keys = [key for key in (s, *((s, a) for a in range(len(STEP_OF)))) if key in table]
-        else:
-            keys = [s] if isinstance(table, list | np.ndarray) and s < len(table) else []
         for key in keys:
             if isinstance(entry := table[key], list | np.ndarray):  # type: ignore[index]
                 entry[:] = [0.0] * len(entry)
@@ -254,7 +256,7 @@ def has_own_act(kind: type[Learner]) -> bool:
 
 def as_array(table: Any, name: str, *shape: int) -> Floats:
     """A table as a learner has kept it: in lists, an array, or a dict with some of the states."""
-    if isinstance(table, dict):
+    if isinstance(table, dict) and not isinstance(table, LargeTable):
         array = np.zeros(shape)
         for key, value in table.items():
             array[key] = as_array(value, name, *shape[1:]) if isinstance(value, dict) else value

@@ -54,7 +54,8 @@ class LinearLearner(Learner):
 
     def make_tables(self) -> None:
         super().make_tables()
-        self.w = self.setup.ops.table(1)  # it grows when the features are known
+        self.w = [0.0]  # it grows when the features are known
+        self.setup.ops.tables.append(self.w)
 
     @property
     def x(self) -> Features:

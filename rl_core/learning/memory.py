@@ -1,18 +1,22 @@
 """The moves that a learner remembers, to learn from again: the model of Dyna and its relatives."""
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterable
+from copy import copy
+from math import floor
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from rl_core.learning.learner import Setup
 from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.world import World
 
+Pair = tuple[int, int]
 Move = tuple[int, int, float, int]
 """(s, a, r, s')"""
 IMPOSSIBLE = 1e-12
 """Luck that is less likely than this is taken to mean that the world has changed."""
-_UNTRIED: Any = (0, (), 0, None, 1.0)
+_UNTRIED: Any = (0, None, 1.0)
 
 
 class Memory:
@@ -25,62 +29,76 @@ class Memory:
     """
 
     def __init__(self, setup: Setup) -> None:
-        self._pairs: list[tuple[int, int]] = []
-        self._now, self._end = 0, setup.model.end
-        # For each pair: its tries; its outcomes (r, s') with their counts; the time and outcome of
-        # its last try; and the chance of as many of that outcome in a row as there have been.
-        # Tuples never change, so copies of a run share them.
-        self._seen = setup.ops.rows(setup.model.n_states)
+        self._now, self._end, self._n_actions = 0, setup.model.end, setup.model.n_actions
+        self._place: dict[Pair, int] = {}
+        """In the two lists below, which are in the order of the first tries."""
+        self._seen: list[tuple[tuple[Move, ...], tuple[float, ...]]] = []
+        """The different moves that a pair has made, and the running totals of their counts."""
+        self._latest: list[tuple[int, Move | None, float]] = []
+        """The time and move of its last try, and the chance of as many of that move in a row."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """The entries never change, so a copy can share them."""
+        twin = object.__new__(type(self))
+        vars(twin).update({name: copy(part) for name, part in vars(self).items()})
+        return twin
 
     def add(self, s: int, a: int, r: float, s2: int, world: World) -> None:
         """`world` is only asked whether it has any chance in it."""
-        if not (seen := self._seen[s][a]):
-            self._pairs.append((s, a))
-        tries, outcomes, _, last, chance = seen or _UNTRIED
-        counts, outcome = dict(outcomes) if tries else {}, (r, s2)
-        counts[outcome] = count = counts.get(outcome, 0) + 1
-        tries += 1
-        chance = (chance if outcome == last else 1.0) * count / tries
-        if chance < IMPOSSIBLE or (count == 1 < tries and _is_free_of_chance(world)):
-            tries, counts, chance = 1, {outcome: 1}, 1.0
+        move, place = (s, a, r, s2), self._place.get((s, a))
+        if place is None:
+            place = self._make_room(move)
+        (moves, totals), (time, last, chance) = self._seen[place], self._latest[place]
         self._now += 1
-        self._seen[s][a] = tries, tuple(counts.items()), self._now, outcome, chance
+        if not time or (move not in moves and _is_free_of_chance(world)):
+            moves, totals, chance = (move,), (1.0,), 1.0
+        else:
+            if move not in moves:
+                moves, totals = (*moves, move), (*totals, totals[-1])
+            at = moves.index(move)
+            totals = (*totals[:at], *[total + 1 for total in totals[at:]])
+            count = totals[at] - (totals[at - 1] if at else 0)
+            chance = (chance if move == last else 1.0) * count / totals[-1]
+            if chance < IMPOSSIBLE:
+                moves, totals, chance = (move,), (1.0,), 1.0
+        self._seen[place], self._latest[place] = (moves, totals), (self._now, move, chance)
+
+    def _make_room(self, move: Move) -> int:
+        self._place[move[:2]] = len(self._seen)
+        self._seen.append(((move,), (1.0,)))
+        self._latest.append(_UNTRIED)
+        return len(self._seen) - 1
 
     def suppose_untried_actions_stay(self, s: int) -> None:
         """Until they are tried, they are recalled as leading back to `s`, for no reward."""
-        if (first := self._seen[s][EXIT_ACTION]) and first[3] and first[3][1] == self._end:
+        first = self._place.get((s, EXIT_ACTION))
+        if first is not None and (last := self._latest[first][1]) and last[3] == self._end:
             return  # an exit has no other actions
-        for a, seen in enumerate(self._seen[s]):
-            if not seen:
-                self._pairs.append((s, a))
-                self._seen[s][a] = 0, (((0.0, s), 1),), 0, None, 1.0
+        for a in range(self._n_actions):
+            if (s, a) not in self._place:
+                self._make_room((s, a, 0.0, s))
 
     def forget(self, s: int) -> None:
         """All the moves from `s`."""
-        self._pairs = [pair for pair in self._pairs if pair[0] != s]
-        self._seen[s] = [0.0] * len(self._seen[s])
+        kept = {pair: place for pair, place in self._place.items() if pair[0] != s}
+        self._seen = [self._seen[place] for place in kept.values()]
+        self._latest = [self._latest[place] for place in kept.values()]
+        self._place = {pair: place for place, pair in enumerate(kept)}
 
     def recall(self, how_many: int, random: Random) -> list[Move]:
         """Any actions tried so far, each with an outcome that is as likely as it has been."""
-        pairs, seen, uniform, moves = self._pairs, self._seen, random.random, []
-        size = len(pairs)
+        seen, size, uniform, recalled = self._seen, float(len(self._seen)), random.random, []
         for _ in range(how_many):
-            s, a = pairs[int(uniform() * size)]
-            tries, outcomes, _, _, _ = seen[s][a]
-            draw = uniform() * tries
-            for (r, s2), count in outcomes:  # noqa: B007
-                if draw < count:
-                    break
-                draw -= count
-            moves.append((s, a, r, s2))
-        return moves
+            moves, totals = seen[floor(uniform() * size)]
+            recalled.append(moves[bisect(totals, uniform() * totals[-1])])
+        return recalled
 
-    def pairs(self) -> Iterator[tuple[int, int]]:
-        return iter(self._pairs)
+    def pairs(self) -> Iterable[Pair]:
+        return self._place
 
     def moves_since(self, s: int, a: int) -> int:
         """Since the pair was last tried, or since the run began."""
-        return int(self._now - self._seen[s][a][2])
+        return self._now - self._latest[self._place[s, a]][0]
 
 
 class TwoWayMemory(Memory):
@@ -88,27 +106,31 @@ class TwoWayMemory(Memory):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._sources = setup.ops.table(setup.model.n_states)
-        self._chances = setup.ops.rows(setup.model.n_states)
+        self._sources: dict[int, tuple[Pair, ...]] = {}
+        self._chances: dict[Pair, tuple[tuple[float, float, int], ...]] = {}
 
     def add(self, s: int, a: int, r: float, s2: int, world: World) -> None:
         super().add(s, a, r, s2, world)
-        tries, outcomes, _, _, _ = self._seen[s][a]
-        self._chances[s][a] = tuple([(count / tries, *outcome) for outcome, count in outcomes])
+        moves, totals = self._seen[self._place[s, a]]
+        counted = zip(moves, (0, *totals), totals, strict=False)
+        self._chances[s, a] = tuple(
+            [((total - before) / totals[-1], *move[2:]) for move, before, total in counted]
+        )
         if (s, a) not in (sources := self.leading_to(s2)):
             self._sources[s2] = (*sources, (s, a))
 
     def forget(self, s: int) -> None:
         super().forget(s)
-        self._chances[s][:] = self._seen[s]
+        for a in range(self._n_actions):
+            self._chances.pop((s, a), None)
 
     def outcomes(self, s: int, a: int) -> tuple[tuple[float, float, int], ...]:
         """Each (chance, r, s'), by the counts."""
-        return self._chances[s][a] or ()
+        return self._chances.get((s, a), ())
 
-    def leading_to(self, s2: int) -> tuple[tuple[int, int], ...]:
+    def leading_to(self, s2: int) -> tuple[Pair, ...]:
         """Each (s, a) that ever has, even if it no longer does."""
-        return self._sources[s2] or ()
+        return self._sources.get(s2, ())
 
 
 def _is_free_of_chance(world: World) -> bool:

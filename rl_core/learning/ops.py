@@ -12,13 +12,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rl_core.arrays import TIE, Floats, Ints
-from rl_core.learning import die as dice
-from rl_core.learning.batch_rows import Rows, SharedRows
+from rl_core.learning.batch_rows import Rows
+from rl_core.learning.large_table import LargeTable
 
 Each: TypeAlias = Any
 """One number, or an array with one for each run."""
 Table: TypeAlias = Any
 """A list for one run, or an array for many."""
+LARGE = 2000
+"""In a world of more states, a built-in learner's lists would be slow to read and to copy."""
 
 
 def _break_tie(values: list[float], good_enough: float, die: int) -> int:
@@ -29,8 +31,8 @@ def _break_tie(values: list[float], good_enough: float, die: int) -> int:
 class Ops:
     """The operations for one run."""
 
-    def __init__(self, n_actions: int, runs: int = 1) -> None:
-        self.n_actions, self.runs = n_actions, runs
+    def __init__(self, n_actions: int, runs: int = 1, is_large: bool = False) -> None:
+        self.n_actions, self.runs, self.is_large = n_actions, runs, is_large
         self.tables: list[Table] = []
         """All that a learner has learned, in the order in which it asked for the space."""
         self.constants: list[Table] = []
@@ -39,7 +41,7 @@ class Ops:
 
     def table(self, size: int) -> Table:
         """Zeros, `size` of them for each run."""
-        self.tables.append([0.0] * size)
+        self.tables.append(LargeTable(np.zeros(size)) if self.is_large else [0.0] * size)
         return self.tables[-1]
 
     def array(self, *shape: int) -> Table:
@@ -60,7 +62,10 @@ class Ops:
 
     def rows(self, size: int) -> Table:
         """A table of zeros to be read as `q[s][a]`."""
-        self.tables.append([[0.0] * self.n_actions for _ in range(size)])
+        if self.is_large:
+            self.tables.append(LargeTable(np.zeros((size, self.n_actions), order="F")))
+        else:
+            self.tables.append([[0.0] * self.n_actions for _ in range(size)])
         return self.tables[-1]
 
     def made(self, rows: Table) -> bool:
@@ -69,6 +74,8 @@ class Ops:
 
     def whole(self, rows: Table) -> Floats:
         """A copy of such a table as an array of [state, action]."""
+        if self.is_large:
+            return np.array(rows)
         return np.fromiter(chain.from_iterable(rows), float).reshape(-1, self.n_actions)
 
     def column(self, array: Table, s: Each) -> Each:
@@ -102,11 +109,17 @@ class Ops:
             a += 1  # noqa: SIM113
         return best if second < top - TIE else _break_tie(values, top - TIE, die)
 
+    def put_back(self) -> None:
+        """After this, reading a large table costs only what has been touched since."""
+        for table in self.tables:
+            if isinstance(table, LargeTable):
+                table.put_back()
+
     def copies(self) -> dict[int, Table]:
         """A memo for `copy.deepcopy`, which is slow on tables and need not copy constants."""
         memo = {id(constant): constant for constant in self.constants}
         for table in self.tables:
-            nested = isinstance(table[0], list)
+            nested = isinstance(table, list) and isinstance(table[0], list)
             memo[id(table)] = [row.copy() for row in table] if nested else table.copy()
         return memo
 
@@ -114,52 +127,16 @@ class Ops:
         """Overwrite some of these runs with some of the runs of `source`."""
         for mine, theirs in zip(self.tables, source.tables, strict=True):
             lead = theirs.shape[:-1] if isinstance(theirs, np.ndarray) else ()
-            taken = np.reshape(theirs, (*lead, source.runs, -1))[..., runs, :]
-            if isinstance(mine, list):
-                mine[:] = taken.reshape(np.shape(mine)).tolist()
-            else:
+            taken = np.asarray(theirs).reshape((*lead, source.runs, -1))[..., runs, :]
+            if isinstance(mine, np.ndarray):
                 mine.reshape(*lead, self.runs, -1)[..., into, :] = taken
+            else:
+                overwrite(mine, taken.reshape(np.shape(mine)))
 
 
-class BatchOps(Ops):
-    """The same operations for many runs in step."""
-
-    def __init__(self, n_actions: int, runs: int) -> None:
-        super().__init__(n_actions, runs)
-        self.max, self.any = np.maximum.reduce, np.any
-        self._picks = dice.picks(n_actions)
-        # The smallest type that can index the picks is the quickest.
-        self._bits = (1 << np.arange(n_actions)[:, None]).astype(
-            np.min_scalar_type(self._picks.size)
-        )
-
-    def table(self, size: int) -> Table:
-        return self.array(size)
-
-    def shared_rows(self, rows: Ints, row_of: Ints) -> Table:
-        return SharedRows(rows, self.constant(row_of))
-
-    def constant(self, values: Table) -> Table:
-        return np.tile(values.ravel(), self.runs)
-
-    def rows(self, size: int) -> Table:
-        return Rows(self.array(size * self.n_actions), self.n_actions)
-
-    def whole(self, rows: Table) -> Floats:
-        return np.array(rows.by_state)
-
-    def column(self, array: Table, s: Each) -> Each:
-        return array.take(s, axis=1)
-
-    def position(self, table: Table, row: Each, width: int, value: Each) -> Each:
-        first, found = row * width, 0
-        for later in reversed(range(width - 1)):
-            found = (table.take(first + later) != value) * (1 + found)
-        return found
-
-    def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
-        values = np.asarray(values)
-        best = values >= np.maximum.reduce(values) - TIE
-        best |= any_will_do
-        bits = np.add.reduce(best.view(np.uint8) * self._bits, dtype=self._bits.dtype)
-        return self._picks.take(bits * self._picks.shape[1] + die)
+def overwrite(table: Table, values: Floats) -> None:
+    """In place, whatever kind of table it is."""
+    if isinstance(table, LargeTable):
+        table.overwrite(values)
+    else:
+        table[:] = values.tolist()

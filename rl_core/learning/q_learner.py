@@ -46,6 +46,9 @@ class QLearner(ActiveLearner):
 
     def start_from(self, u: Floats) -> None:
         check_that_kept(self, "q")
+        if self.setup.ops.is_large:
+            self.q.overwrite(u[:, None])
+            return
         for s, utility in enumerate(u.tolist() * self.setup.ops.runs):
             self.q[s] = [utility] * self.n_actions
 

@@ -2,6 +2,7 @@
 
 import copy
 import sys
+from array import array
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from rl_core.arrays import Floats
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.layers import Layer, layer_of
 from rl_core.learning.learner import Estimates, as_array
-from rl_core.learning.ops import Ops
+from rl_core.learning.ops import LARGE, Ops
 from rl_core.plotting import PlotsAGrid
 from rl_core.runs.reading import Reading
 from rl_core.runs.shared_luck import SharedLuck
@@ -50,14 +51,18 @@ class Run(PlotsAGrid):
         self._changes_at = [change.after_trials for change in world.changes]
         self._changed_at_move = -1
         self._shared_luck = None if spec.is_built_in else SharedLuck(seed)
+        # A student's tables are plain lists in every world.
+        is_large = world.model.n_states > LARGE
+        ops = Ops(world.model.n_actions, is_large=is_large and spec.is_built_in)
         with self._shared_luck.in_use() if self._shared_luck else nullcontext():
-            self.learner = spec.build(world, Ops(world.model.n_actions), seed, initial)
+            self.learner = spec.build(world, ops, seed, initial)
         self.trials = 0
         """Trials finished."""
         self.move = 0
         """Moves made in the present trial."""
         self.moves = 0
-        self.visits = [0] * world.model.n_states
+        zeros = [0] * world.model.n_states
+        self.visits = array("q", zeros) if is_large else zeros  # numpy reads an array at once
         self.path: list[int] = []
         """This trial's latest ways (see `Model.lists`), or the last trial's until it has any."""
         self.s = 0
@@ -86,6 +91,8 @@ class Run(PlotsAGrid):
         It stops short after a `stride` of moves, and then records nothing.
         """
         if trials > 0 and moves > 0 and not self.ended:
+            if self._reading:  # a run that has been read is likely to be read again
+                self.learner.setup.ops.put_back()
             luck = self._shared_luck.in_use() if self._shared_luck else nullcontext()
             with self.spec.guard(), luck:
                 self._advance_through_changes(self.trials + index(trials), index(moves), stride)
@@ -185,6 +192,8 @@ class Run(PlotsAGrid):
         memo = self.learner.setup.ops.copies()
         memo |= {id(self.visits): self.visits[:], id(self.path): self.path[:]}
         memo |= {id(self.driven): self.driven, id(self.initial): self.initial}
+        if self.spec.is_built_in and (trial := getattr(self.learner, "trial", None)):
+            memo[id(trial)] = trial[:]  # its moves never change, and there may be a million
         with self.spec.guard():
             return copy.deepcopy(self, memo)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rl_core.learning.exit_rows import ExitRow
+from rl_core.learning.large_table import LargeTable
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.terms import Entry, Term, as_term
 from rl_core.learning.recording.watched import (
@@ -18,6 +19,7 @@ from rl_core.learning.recording.watched import (
     WatchedArray,
     WatchedDict,
     WatchedExitRow,
+    WatchedLargeTable,
     WatchedList,
 )
 from rl_core.learning.step_size import StepSize, step_size_in
@@ -117,6 +119,8 @@ class Scratch:
     def _new_copy(self, value: Any, entry: Entry) -> Any:
         if type(value) is list:
             return WatchedList(value).watched_by(self, entry)
+        if type(value) is LargeTable:
+            return WatchedLargeTable(value).watched_by(self, entry)
         if type(value) is ExitRow:
             return WatchedExitRow(value).watched_by(self, entry)
         if type(value) in (dict, defaultdict):

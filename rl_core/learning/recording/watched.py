@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from rl_core.learning.large_table import LargeTable
 from rl_core.learning.recording.terms import Entry, Term
 from rl_core.worlds.exit_moves import EXIT_ACTION
 
@@ -98,6 +99,28 @@ class WatchedExitRow(WatchedList):
             old = list.__getitem__(self, key)
             kept = self.watcher.write(self._entry_at(key), old, new, sys._getframe(1))
             list.__setitem__(self, slice(None), [kept] * len(self))
+
+
+class WatchedLargeTable(Watched):
+    """Keeps what is written to one side, so that it costs nothing to make."""
+
+    entry: Entry
+
+    def __init__(self, table: LargeTable) -> None:
+        self._table, self._written = table, dict[int, Any]()
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __getitem__(self, s: int) -> Any:
+        return self.watcher.read(self._plain(s), self.entry.inside(s, len(self)))
+
+    def __setitem__(self, s: int, new: Any) -> None:
+        entry = self.entry.inside(s, len(self))
+        self._written[s] = self.watcher.write(entry, self._plain(s), new, sys._getframe(1))
+
+    def _plain(self, s: int) -> Any:
+        return self._written[s] if s in self._written else self._table[s]
 
 
 class WatchedDict(Watched, defaultdict[Any, Any]):
