@@ -1,39 +1,26 @@
 """The loop that steps many runs at once. Run k is bit for bit the single run with its seed."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
+from rl_core.experiments import late_moves
+from rl_core.experiments.scores import Score, Tally
 from rl_core.learning.batch_ops import BatchOps
 from rl_core.learning.exit_rows import tie_rows
 from rl_core.learning.learner import Estimates, Learner
 from rl_core.runs import luck
 from rl_core.runs.moving import mover_of
-from rl_core.runs.run import Run
 from rl_core.runs.seeded import SeededRun
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.world import World
 
-FEW = 24
+FEW = 8
 """With this few runs left, the single loop is quicker. One run can be 200 times the median."""
 BLOCK = 128
-
-
-class Score(NamedTuple):
-    """How a run stands at the end of a trial."""
-
-    last_return: float
-    last_length: int
-    total_return: float
-    moves: int
-
-    @classmethod
-    def of(cls, run: Run) -> "Score":
-        return cls(run.last_return, run.last_length, run.total_return, run.moves)
 
 
 class Batch:
@@ -52,25 +39,27 @@ class Batch:
         self.snapshots = self._learner(rows)
         self.scores = np.zeros((len(Score._fields), rows))
         """[field of Score, row]"""
-        self.moves = 0
         self._sample_at = np.full(samples[-1] + 2, -1)
         self._sample_at[samples] = np.arange(len(samples))
+        model = world.agents_model
+        self._with_exits = (model.pay + model.discount * model.exit_utility[model.dest]).ravel()
+        """By way: the reward, with what the exit is worth if it leads to one."""
 
         self.learner = self._learner(len(seeds), initial)
+        self._is_late = hasattr(self.learner, "waiting")
         self._sources = [luck.generator(seed, 0) for seed in seeds]
         # Each of these has an entry for each run that is still being stepped.
-        self._run = np.arange(len(seeds))
-        self._s = luck.starts(np.array([g.random(2)[1] for g in self._sources]), world.model)
-        self._trials, self._began = np.zeros_like(self._run), np.zeros_like(self._run)
-        self._earned, self._weight = np.zeros(len(seeds)), np.ones(len(seeds))
-        self._total_return = np.zeros(len(seeds))
+        self._run, self._tally = np.arange(len(seeds)), Tally(len(seeds), world.discount)
+        self._cell = luck.starts(np.array([g.random(2)[1] for g in self._sources]), world.model)
 
     def finish(self, report: Callable[[float], object] = lambda share: None) -> None:
         """`report` is told the share of the trials that is done."""
         self._report, self._strider = report, Strider()
+        # A rule that works on arrays even alone gains most, and one that ends trials apart least.
+        few = FEW if self.learner.solves else 6 * FEW if self._is_late else 3 * FEW
         while True:
-            going = np.flatnonzero(self._trials < self.samples[-1])
-            if len(going) <= FEW:
+            going = np.flatnonzero(self._tally.trials < self.samples[-1])
+            if len(going) <= few:
                 break
             if len(going) < 0.85 * len(self._run):
                 self._keep(going)
@@ -85,100 +74,97 @@ class Batch:
     def _learner(self, runs: int, initial: Floats | None = None) -> Learner:
         return self.spec.build(self.world, BatchOps(self.world.model.n_actions, runs), 0, initial)
 
+    def _hand_over(self, heir: Learner, runs: Ints) -> None:
+        heir.setup.ops.copy_runs(slice(None), self.learner.setup.ops, runs)
+        if self._is_late:
+            late_moves.hand_over(self.learner, heir, runs)
+
     def _keep(self, going: Ints) -> None:
         learner = self._learner(len(going))
-        learner.setup.ops.copy_runs(slice(None), self.learner.setup.ops, going)
-        self.learner = learner
-        self._run, self._s, self._trials = self._run[going], self._s[going], self._trials[going]
-        self._began, self._earned = self._began[going], self._earned[going]
-        self._weight, self._total_return = self._weight[going], self._total_return[going]
+        self._hand_over(learner, going)
+        self.learner, self._run, self._cell = learner, self._run[going], self._cell[going]
+        self._tally.keep(going)
 
     def _step_block(self) -> None:
         world, model, learner = self.world, self.world.agents_model, self.learner
         uniform = np.empty((len(self._run), BLOCK, 2))
         for run, block in zip(self._run.tolist(), uniform, strict=True):
             self._sources[run].random(out=block)
-        coins, dice = luck.learner_luck(uniform[:, :, 0].T.copy(), model)
+        for_learner, for_world = uniform.T.copy()
+        coins, dice = luck.learner_luck(for_learner, model)
         mover, dest, pay = mover_of(model), model.dest.ravel(), model.pay.ravel()
-        bands = mover.bands(uniform[:, :, 1]).T.astype(np.intp, order="C")
-        meet_exit = getattr(learner, "meet_exit", None)
+        bands = mover.bands(for_world).astype(np.intp)
+        meet_exit, tally, cell = getattr(learner, "meet_exit", None), self._tally, self._cell
         first = np.arange(len(self._run)) * model.n_states
-        cell, earned, weight, gamma = self._s, self._earned, self._weight, world.discount
+        may_be_cut_off = tally.moves + BLOCK - tally.began.min() >= world.max_moves
 
-        for index, (coin, die, band) in enumerate(zip(coins, dice, bands, strict=True)):
-            self.moves += 1
+        for index, (coin, die, band) in enumerate(
+            zip(coins, dice.astype(np.intp), bands, strict=True)
+        ):
             s = first + cell
             a = learner.act(s, coin, die)
             if model.learned_exits:
                 a = np.where(world.model.is_exit[cell], EXIT_ACTION, a)
             way = mover.ways(cell, a, band)
             r, cell = pay[way], dest[way]
-            s2 = first + cell
-            if gamma == 1:
-                earned += r
-            else:
-                earned += weight * r
-                weight *= gamma
-            at_exit = model.is_exit[cell]
-            (ended,) = at_exit.nonzero()
-            utility = model.exit_utility[cell[ended]]
+            s2, ends = first + cell, model.is_exit[cell]
             if meet_exit:
-                meet_exit(s2[ended], utility)
-            else:
-                r[ended] += gamma * utility
-            learner.learn(s, a, r, s2)
-            if model.learned_exits and len(ended):
-                tie_rows(learner, s[ended])
-            earned[ended] += weight[ended] * utility
-            if self.moves >= world.max_moves:
-                (ended,) = (at_exit | (self._began == self.moves - world.max_moves)).nonzero()
-            if self._strider.is_due():
-                self._report_progress()
+                meet_exit(s2[ends], model.exit_utility[cell[ends]])
+            learner.learn(s, a, r if meet_exit else self._with_exits[way], s2)
+            tally.count_move(r)
+            if may_be_cut_off:
+                ends |= tally.began == tally.moves - world.max_moves
+            (ended,) = ends.nonzero()
             if len(ended):
-                self._end_trials(ended)
+                self._end_trials(ended, s, s2, model.exit_utility[cell[ended]])
                 several = len(model.starts) > 1
                 cell[ended] = (
-                    luck.starts(uniform[ended, index, 1], model) if several else model.starts[0]
+                    luck.starts(for_world[index, ended], model) if several else model.starts[0]
                 )
-        self._s = cell
+            if self._strider.is_due():
+                self._report_progress()
+        self._cell = cell
 
     def _report_progress(self, alone: tuple[int, SeededRun] | None = None) -> None:
-        done = self._trials + (self.moves - self._began) / self.world.max_moves
+        tally = self._tally
+        done = tally.trials + (tally.moves - tally.began) / self.world.max_moves
         if alone:
             done[alone[0]] = trials_done(alone[1])
         left = np.maximum(self.samples[-1] - done, 0).sum()
         self._report(1 - left / (len(self.seeds) * self.samples[-1]))
 
-    def _end_trials(self, ended: Ints) -> None:
-        self._trials[ended] = trials = self._trials[ended] + 1
-        self._total_return[ended] += self._earned[ended]
-        sample = self._sample_at.take(trials, mode="clip")
+    def _end_trials(self, ended: Ints, s: Ints, s2: Ints, exit_utility: Floats) -> None:
+        learner, model = self.learner, self.world.agents_model
+        if self._is_late:
+            late_moves.end_trials(learner, ended, s2)
+        if model.learned_exits:
+            tie_rows(learner, s[s2 % model.n_states == model.end])
+        sample = self._sample_at.take(self._tally.count_trials(ended, exit_utility), mode="clip")
         (due,) = (sample >= 0).nonzero()
         if len(due):
             runs = ended[due]
             rows = self._run[runs] * len(self.samples) + sample[due]
-            self.snapshots.setup.ops.copy_runs(rows, self.learner.setup.ops, runs)
-            returns, lengths, total_returns, moves = self.scores
-            returns[rows], lengths[rows] = self._earned[runs], self.moves - self._began[runs]
-            total_returns[rows], moves[rows] = self._total_return[runs], self.moves
-        self._began[ended], self._earned[ended], self._weight[ended] = self.moves, 0.0, 1.0
+            self.snapshots.setup.ops.copy_runs(rows, learner.setup.ops, runs)
+            for field, values in zip(self.scores, self._tally.scores(runs), strict=True):
+                field[rows] = values
+        self._tally.begin_trials(ended)
 
     def _finish_alone(self, index: int) -> None:
-        number = int(self._run[index])
+        number, tally = int(self._run[index]), self._tally
         run = SeededRun(self.world, self.spec, self.seeds[number], None)
-        run.learner.setup.ops.copy_runs(0, self.learner.setup.ops, index)
+        self._hand_over(run.learner, np.array([index]))
         run.take_over(
-            trials=int(self._trials[index]),
-            move=self.moves - int(self._began[index]),
-            moves=self.moves,
-            s=int(self._s[index]),
-            earned=float(self._earned[index]),
-            weight=float(self._weight[index]),
+            trials=int(tally.trials[index]),
+            move=tally.moves - int(tally.began[index]),
+            moves=tally.moves,
+            s=int(self._cell[index]),
+            earned=float(tally.earned[index]),
+            weight=float(tally.weight[index]),
         )
-        run.total_return = float(self._total_return[index])
+        run.total_return = float(tally.total_return[index])
         for row, trial in enumerate(self.samples, number * len(self.samples)):
             if trial > run.trials:
                 self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
                 self.snapshots.setup.ops.copy_runs(row, run.learner.setup.ops, 0)
                 self.scores[:, row] = Score.of(run)
-        self._trials[index] = run.trials
+        tally.trials[index] = run.trials

@@ -11,8 +11,9 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights, in_groups
 from rl_core.experiments.averaging import over_all_trials
-from rl_core.experiments.batch import FEW, Batch, Score
+from rl_core.experiments.batch import FEW, Batch
 from rl_core.experiments.cost import updates_a_move
+from rl_core.experiments.scores import Score
 from rl_core.runs import metrics
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start

@@ -127,7 +127,7 @@ class ActiveLearner(Learner):
     epsilon_schedule: StepSize | None = None
 
     def make_tables(self) -> None:
-        self.choose_among = self.setup.ops.choose
+        self.choose_among, self.chances_among = self.setup.ops.choose, self.setup.ops.chances
         if self.explore == "optimistic" and self.r_plus == "auto":
             self.r_plus = default_r_plus(self.setup.world)
         if schedule := step_size_in(getattr(self, "epsilon", None)):

@@ -109,6 +109,14 @@ class Ops:
             a += 1  # noqa: SIM113
         return best if second < top - TIE else _break_tie(values, top - TIE, die)
 
+    def chances(self, values: Each, at_random: float) -> Each:
+        """Of each action, when `choose` is told that any will do with this chance."""
+        chances, good_enough = [at_random / self.n_actions] * self.n_actions, max(values) - TIE
+        best = [a for a, value in enumerate(values) if value >= good_enough]
+        for a in best:
+            chances[a] += (1 - at_random) / len(best)
+        return chances
+
     def put_back(self) -> None:
         """After this, reading a large table costs only what has been touched since."""
         for table in self.tables:
@@ -127,7 +135,7 @@ class Ops:
         """Overwrite some of these runs with some of the runs of `source`."""
         for mine, theirs in zip(self.tables, source.tables, strict=True):
             lead = theirs.shape[:-1] if isinstance(theirs, np.ndarray) else ()
-            taken = np.asarray(theirs).reshape((*lead, source.runs, -1))[..., runs, :]
+            taken = np.asarray(theirs).reshape((*lead, source.runs, -1)).take(runs, axis=-2)
             if isinstance(mine, np.ndarray):
                 mine.reshape(*lead, self.runs, -1)[..., into, :] = taken
             else:

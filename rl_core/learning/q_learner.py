@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rl_core.arrays import TIE, Floats, best_of
+from rl_core.arrays import Floats, best_of
 from rl_core.learning.exploration import (
     BY_TRIES,
     ActiveLearner,
@@ -57,15 +57,14 @@ class QLearner(ActiveLearner):
             return self.choose_among(self.q[s], coin < self.epsilon, die)
         return ActiveLearner.act(self, s, coin, die)
 
-    def pi(self, s: Each) -> list[Each]:
+    def pi(self, s: Each) -> Each:
         """π(a|s): the chance that `act` takes each action."""
-        values, at_random = self.read_action_values(s), chance_of_random(self)
+        if self.explore == "epsilon":
+            return self.chances_among(self.q[s], self.epsilon)
+        values = self.read_action_values(s)
         if self.explore == "softmax":
             return softmax(values, self.temperature)
-        good_enough = self.setup.ops.max(values) - TIE
-        best = [value >= good_enough for value in values]
-        by_chance, by_merit = at_random / self.n_actions, (1 - at_random) / sum(best)
-        return [by_chance + by_merit * is_best for is_best in best]
+        return self.chances_among(values, chance_of_random(self))
 
     def read_action_values(self, s: Each) -> Each:
         if self.explore not in BY_TRIES:

@@ -15,8 +15,9 @@ from pytest import approx
 
 from rl_core import LEARNERS, InputError, compare, load_world, solve, start, train
 from rl_core.experiments import experiment
-from rl_core.experiments.batch import Batch, Score
+from rl_core.experiments.batch import Batch
 from rl_core.experiments.curves import Curve, t_quantile
+from rl_core.experiments.scores import Score
 from rl_core.experiments.workers import Workers
 from rl_core.runs import striding
 from rl_core.runs.spec import parse_learner
@@ -41,11 +42,11 @@ WORLDS = [
 @pytest.mark.parametrize("learner", BATCHED)
 @pytest.mark.parametrize("world", WORLDS, ids=range(len(WORLDS)))
 def test_run_k_of_a_batch_is_bit_for_bit_the_single_run(world, learner):
-    seeds, samples = range(7, 47), [1, 5, 24]
+    seeds, samples = range(7, 77), [1, 5, 24]
     batch = Batch(world, parse_learner(learner), seeds, samples)
     batch.finish()
     u = batch.snapshots.read_estimates().u.reshape(len(seeds), len(samples), -1)
-    for k in range(0, len(seeds), 3):
+    for k in range(0, len(seeds), 5):
         run = start(world, learner, seeds[k])
         for index, trial in enumerate(samples):
             row = k * len(samples) + index

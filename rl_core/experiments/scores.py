@@ -1,0 +1,60 @@
+"""What the runs of a batch have earned, and how far each has got."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import Floats, Ints
+from rl_core.learning.ops import Each
+from rl_core.runs.run import Run
+
+
+class Score(NamedTuple):
+    """How a run stands at the end of a trial."""
+
+    last_return: float
+    last_length: int
+    total_return: float
+    moves: int
+
+    @classmethod
+    def of(cls, run: Run) -> "Score":
+        return cls(run.last_return, run.last_length, run.total_return, run.moves)
+
+
+class Tally:
+    """Each array has an entry for each run that is still being stepped."""
+
+    def __init__(self, runs: int, gamma: float) -> None:
+        self.gamma, self.moves = gamma, 0
+        self.trials, self.began = np.zeros(runs, np.intp), np.zeros(runs, np.intp)
+        self.earned, self.weight, self.total_return = np.zeros(runs), np.ones(runs), np.zeros(runs)
+
+    def keep(self, runs: Ints) -> None:
+        for name in ("trials", "began", "earned", "weight", "total_return"):
+            setattr(self, name, getattr(self, name)[runs])
+
+    def count_move(self, r: Floats) -> None:
+        self.moves += 1
+        if self.gamma == 1:
+            self.earned += r
+        else:
+            self.earned += self.weight * r
+            self.weight *= self.gamma
+
+    def count_trials(self, ended: Ints, exit_utility: Floats) -> Ints:
+        """Gives the trials that these runs have now finished."""
+        worth = exit_utility if self.gamma == 1 else self.weight[ended] * exit_utility
+        self.earned[ended] = earned = self.earned[ended] + worth
+        self.total_return[ended] += earned
+        self.trials[ended] = trials = self.trials[ended] + 1
+        return trials
+
+    def scores(self, runs: Ints) -> tuple[Each, ...]:
+        """The fields of `Score`, for runs whose trial has just ended."""
+        return self.earned[runs], self.moves - self.began[runs], self.total_return[runs], self.moves
+
+    def begin_trials(self, ended: Ints) -> None:
+        self.began[ended], self.earned[ended] = self.moves, 0.0
+        if self.gamma != 1:
+            self.weight[ended] = 1.0
