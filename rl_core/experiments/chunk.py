@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights, in_groups
+from rl_core.experiments import variants
 from rl_core.experiments.averaging import over_all_trials
 from rl_core.experiments.batch import FEW, Batch
 from rl_core.experiments.cost import updates_a_move
@@ -32,6 +33,10 @@ class Measurements:
     """For each run, of its last policy."""
     updates_a_move: float | None
 
+    def part(self, runs: slice) -> "Measurements":
+        values = {metric: by_run[runs] for metric, by_run in self.values.items()}
+        return Measurements(values, self.never_ends[runs], self.updates_a_move)
+
 
 @lru_cache(maxsize=2)
 def _first_seen(world: World) -> World:
@@ -48,16 +53,23 @@ class Chunk:
     counts_cost: bool = True
     overall: bool = False
     """Whether to give one figure for all the trials, in place of one for each sample."""
+    variants: Sequence[LearnerSpec] = ()
+    """If it runs several as one, all of them. Then it measures each one's runs in turn."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A world travels without its solution, so a worker uses the one that it has solved."""
         vars(self).update(state, world=_first_seen(state["world"]))
 
+    @property
+    def runs(self) -> int:
+        return len(self.seeds) * max(len(self.variants), 1)
+
     def measure(self, report: Report = lambda share: None) -> Measurements:
         world, passive = self.world, self.spec.kind.passive
         batches = self.spec.batches and len(self.seeds) > FEW and not world.changes
+        work = self._as_one if self.variants else self._batched if batches else self._one_by_one
         with self.spec.guard():
-            u, policies, scores = (self._batched if batches else self._one_by_one)(report)
+            u, policies, scores = work(report)
         returns, lengths, total_returns, moves = scores
 
         values = {"rms_error": np.full(len(returns), np.nan)}
@@ -75,7 +87,7 @@ class Chunk:
             trials = np.tile(np.array(self.samples, float), len(self.seeds))
             regret = metrics.regret(world, trials, total_returns)
             values |= {} if np.isnan(regret[-1]) else {"regret": regret}
-        count, shape = len(self.samples), (len(self.seeds), len(self.samples))
+        count, shape = len(self.samples), (self.runs, len(self.samples))
         last = policies[-1:] if passive else policies[count - 1 :: count]
         at_last = world.after(self.samples[-1] - 1)
         endless = np.concatenate([metrics.never_ends(at_last, group) for group in in_groups(last)])
@@ -108,6 +120,11 @@ class Chunk:
         u = np.reshape(estimates.u, (batch.scores.shape[1], -1))  # type: ignore[arg-type]
         return u, estimates.policy.reshape(*u.shape, -1), batch.scores
 
+    def _as_one(self, report: Report) -> tuple[Floats, Weights, Floats]:
+        with np.errstate(over="ignore", invalid="ignore"):  # some of them may diverge
+            u, policies, scores = self._one_by_one(report)
+        return np.concatenate(u.swapaxes(0, 1)), policies, np.tile(scores, len(self.variants))
+
     def _one_by_one(self, report: Report) -> tuple[Floats, Weights, Floats]:
         u, scores = list[Floats](), list[Score]()
         policies: list[Weights] = []
@@ -119,9 +136,11 @@ class Chunk:
 
         for seed in seeds:
             run = start(self.world, self.spec, seed, initial=self.initial)
+            if self.variants:
+                variants.spread(run, self.variants)
             for trial in self.samples:
                 strider.advance(run, trial, report_progress)
-                estimates = run.estimates()
+                estimates = variants.estimates_of(run) if self.variants else run.estimates()
                 u += [] if estimates.u is None else [estimates.u]
                 if self.spec.kind.passive:  # only its last is judged, and every run's is the same
                     policies.clear()

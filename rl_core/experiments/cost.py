@@ -6,7 +6,7 @@ from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from rl_core.worlds.world import World
 
-MOVES_WATCHED, ENOUGH_UPDATES = 50, 2000
+MOVES_WATCHED, ENOUGH_UPDATES = 50, 600
 
 
 def updates_a_move(world: World, spec: LearnerSpec, seed: int) -> float | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
+from rl_core.experiments import variants
 from rl_core.experiments.averaging import close_samples
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.results import Comparison, Result
@@ -77,6 +78,10 @@ class Experiment:
         self.world, self.worlds = world, _shared_worlds(world, self.specs)
         self.seeds, self.initial, self.vary = range(seed, seed + runs), initial, vary
         self.samples = close_samples(trials, world.changes) if vary else sample_trials(trials)
+        alone = [[index] for index in range(len(self.specs))]
+        groups = variants.grouped(self.specs, self.worlds) if vary else alone
+        self._groups = {group[0]: group for group in groups}
+        """Those that run as one, under the index of the first."""
         self._done: list[dict[range, Measurements]] = [{} for _ in self.specs]
         self._results: dict[int, Result] = {}
         self._runs_done = 0
@@ -85,13 +90,13 @@ class Experiment:
     def chunks(self, workers: int = 1, eager: bool = False) -> list[tuple[int, Chunk]]:
         """Each with its index, combinations taking turns. `eager` puts small ones first."""
         if self.vary:  # many combinations keep the workers busy as it is, and large batches pay
-            workers = math.ceil(workers / len(self.specs))
+            workers = math.ceil(workers / len(self._groups))
         shares = [
             [
-                (index, self._chunk(world, spec, seeds))
-                for seeds in self._split(self._chunk_size(world, spec, workers), eager)
+                (index, self._chunk(index, seeds))
+                for seeds in self._split(self._chunk_size(index, workers), eager)
             ]
-            for index, (world, spec) in enumerate(zip(self.worlds, self.specs, strict=True))
+            for index in self._groups
         ]
         # A worker keeps only its latest worlds, so the chunks of one world come together.
         places = [id(world) for world in self.worlds]
@@ -99,16 +104,19 @@ class Experiment:
         return [task for turn in zip_longest(*shares) for task in turn if task]
 
     def add(self, index: int, chunk: Chunk, measurements: Measurements) -> None:
-        self._done[index][chunk.seeds] = measurements
-        self._results.pop(index, None)
-        self._runs_done += len(chunk.seeds)
+        size = len(chunk.seeds)
+        for place, member in enumerate(self._groups[index]):
+            runs = slice(place * size, (place + 1) * size)
+            self._done[member][chunk.seeds] = measurements.part(runs)
+            self._results.pop(member, None)
+        self._runs_done += chunk.runs
         self._under_way.pop((index, chunk.seeds), None)
 
     def reporter(self, index: int, chunk: Chunk) -> Report:
         """For the chunk to tell its progress to, from any thread."""
 
         def report(share: float) -> None:
-            self._under_way[index, chunk.seeds] = share * len(chunk.seeds)
+            self._under_way[index, chunk.seeds] = share * chunk.runs
 
         return report
 
@@ -138,15 +146,18 @@ class Experiment:
                 self._results[index] = Result(index, name, seeds, [parts[part] for part in order])
         return [self._results[index] for index in sorted(self._results)]
 
-    def _chunk(self, world: World, spec: LearnerSpec, seeds: range) -> Chunk:
+    def _chunk(self, index: int, seeds: range) -> Chunk:
+        world, spec, group = self.worlds[index], self.specs[index], self._groups[index]
         initial = self.initial if spec.kind.takes_initial else None
         counts_cost = seeds.start == self.seeds.start and not self.vary
-        return Chunk(world, spec, seeds, self.samples, initial, counts_cost, bool(self.vary))
+        specs = [self.specs[member] for member in group] if group[1:] else ()
+        return Chunk(world, spec, seeds, self.samples, initial, counts_cost, bool(self.vary), specs)
 
-    def _chunk_size(self, world: World, spec: LearnerSpec, workers: int) -> int:
+    def _chunk_size(self, index: int, workers: int) -> int:
+        world, spec = self.worlds[index], self.specs[index]
         if spec.plans:
             return len(self.seeds)
-        numbers = 2 * world.model.n_states
+        numbers = 2 * world.model.n_states * len(self._groups[index])
         if spec.batches:
             # Measured on a tiny world, since building a learner may solve its world.
             tiny, ops = _tiny_world(world.actions), Ops(len(world.actions))

@@ -46,9 +46,10 @@ class NStepTD(PassiveLearner):
 
     def update_oldest(self, reached: int) -> None:
         u, visits, gamma = self.u, self.visits, self.gamma
-        g = u[reached]
+        rewards: float = 0
         for _, r in reversed(self.waiting):
-            g = r + gamma * g
+            rewards = r + gamma * rewards
+        g = rewards + gamma ** len(self.waiting) * u[reached]
         s, _ = self.waiting.pop(0)
         visits[s] += 1.0
         u[s] += self.alpha(visits[s]) * (g - u[s])

@@ -31,10 +31,10 @@ class Traces:
 
     def fade(self, factor: float) -> None:
         e = self.e
-        for place, trace in e.items():
-            e[place] = factor * trace
-        while e and e[oldest := next(iter(e))] < FADED:
-            del e[oldest]
+        for place, trace in [*e.items()]:
+            e[place] = trace = factor * trace
+            if trace < FADED:
+                del e[place]
 
     def visit(self, place: Place, kind: str) -> None:
         before = self.e.pop(place, 0.0)

@@ -83,6 +83,10 @@ class LearnerSpec:
     def text_of(self, setting: Setting, world: World) -> str:
         return dict(self.typed).get(setting.name, setting.default_text(world.noise))
 
+    def values(self, world: World) -> dict[str, object]:
+        """Of its own settings."""
+        return {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
+
     def with_setting(self, key: str, value: str) -> "LearnerSpec":
         known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.kind.settings}}
         with located(self.name):
@@ -113,7 +117,7 @@ class LearnerSpec:
         return student.errors_located_in(self.name) if self.source else nullcontext()
 
     def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
-        values = {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
+        values = self.values(world)
         if self.is_built_in:
             values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
         with self.guard():

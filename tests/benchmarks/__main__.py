@@ -11,7 +11,8 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PARTS = ("app", "solver", "commands", "survey", "learners")  # JAX comes last: it dislikes a fork
+# JAX comes last, in `learners`: it dislikes a fork.
+PARTS = ("app", "keys", "solver", "commands", "textbook", "rules", "survey", "learners")
 
 # As after an install, start-up finds bytecode ready.
 for package in ("rl_core", "tui"):

@@ -3,6 +3,7 @@
 import collections
 import collections.abc
 import sys
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -132,7 +133,14 @@ def main():
         [start(WORLD, "q-learning", seed).advance(TRIALS).moves for seed in range(50)]
     )
     with Workers(2) as workers:  # forked now, before JAX starts its threads
-        ours = lambda: compare(WORLD, ["q-learning"], RUNS, TRIALS, jobs=2, executor=workers)  # noqa: E731
+        ours, sarsa = (
+            partial(compare, WORLD, [name], RUNS, TRIALS, jobs=2, executor=workers)
+            for name in ("q-learning", "sarsa")
+        )
+        mine, later = side_by_side(ours, sarsa)
+        rate = moves / mine / 1e6
+        report("1,000 runs of q-learning, two cores", "", rate, at_least=25, unit="M moves/s")
+        report("  sarsa's time beside it", "", later / mine, at_most=1.5)
         rates(
             "1,000 runs of q-learning, beside gymnax",
             "moves",

@@ -3,6 +3,8 @@
 import csv
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,11 +12,12 @@ from pytest import approx
 
 from rl_core import InputError, PassiveLearner, Setting, compare, load_world, solve, start, train
 from rl_core.exact import solution
+from rl_core.experiments import variants
 from rl_core.experiments.averaging import close_samples, over_all_trials
 from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.varying import as_varied, combinations, varied
 from rl_core.runs.spec import parse_learner
-from tests.helpers import EXAMPLE, world_of
+from tests.helpers import EXAMPLE, same, world_of
 
 SEVERAL_STARTS = world_of("S . . S +1", noise=0, step_reward=-0.1)
 
@@ -211,3 +214,46 @@ def test_varying_the_noise_leaves_the_learner_as_it_is():
 def test_a_setting_that_would_do_nothing_is_not_varied():
     with pytest.raises(InputError, match="without explore=softmax"):
         compare("4x3", ["q-learning"], 1, 1, vary={"temperature": [0.1, 1]})
+
+
+@pytest.mark.parametrize(
+    ("learner", "more"),
+    [
+        ("lms", {}),
+        ("lms:visits=first", {"noise": [0, 0.2]}),
+        ("n-step-td", {"n": [1, 3, 50]}),
+        ("td-lambda", {"lambda": [0, 0.3, 0.9, 1]}),
+        ("td-lambda:traces=replacing,lambda=0.8", {}),
+    ],
+)
+@pytest.mark.parametrize(
+    "world",
+    [load_world("walk-19"), load_world("book"), replace(load_world("4x3-walk"), max_moves=12)],
+    ids=["a long walk", "learned exits", "cut-offs"],
+)
+def test_variants_that_run_as_one_give_bit_for_bit_what_they_give_alone(
+    world, learner, more, monkeypatch
+):
+    def study():
+        vary = {**more, "alpha": [0.05, 0.3, 0.6, 1, "1/n"]}
+        found = compare(world, [learner], 3, 6, initial=0.25, vary=vary)
+        return [curve.values for result in found.results for curve in result.curves.values()]
+
+    started = []
+    monkeypatch.setattr(variants, "spread", partial(_noting, started, variants.spread))
+    as_one = study()
+    assert started
+    monkeypatch.setattr(variants, "RULES", ())
+    assert all(map(same, as_one, study()))
+
+
+def _noting(calls, function, *arguments):
+    calls.append(arguments)
+    return function(*arguments)
+
+
+def test_a_variant_that_diverges_spoils_no_other():
+    vary = {"lambda": [0, 1], "alpha": [0.01, 1]}
+    found = compare("walk-19", ["td-lambda"], 2, 150, vary=vary).records()
+    errors = [row for row in found if row["metric"] == "rms_error"]
+    assert [row["finite"] for row in errors] == [1, 1, 1, 0]

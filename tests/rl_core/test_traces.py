@@ -57,7 +57,7 @@ def test_n_step_td_by_hand():
     assert layer(run, "waiting") == [1, NAN, NAN, NAN]
     first = (0.2 - 0.1 - 0.09 + 0.81 * 0.6) / 2
     assert run.step().read().u[:3] == approx([first, 0.4, 0.6])
-    assert equation(run) == "U(1,1) ← U(1,1) + α [ r + γ [ r + γ U(3,1) ] - U(1,1) ]"
+    assert equation(run) == "U(1,1) ← U(1,1) + α [ r + γ r + γ^2 U(3,1) - U(1,1) ]"
     assert run.step().read().u[:3] == approx([first, (0.4 + 0.62) / 2, (0.6 + 0.8) / 2])
 
 
@@ -65,7 +65,9 @@ def test_n_step_td_by_hand():
 def test_a_long_return_is_folded_and_still_names_the_cell_that_it_read(n):
     run = start(world_of("S . .", step_reward=-1, policy="random"), f"n-step-td:n={n}")
     run.driven = {**dict.fromkeys(range(1, n), "left"), n: "right"}
-    assert equation(run.advance(moves=n)) == "U(1,1) ← U(1,1) + α [ G - U(1,1) ]"
+    assert (
+        equation(run.advance(moves=n)) == f"U(1,1) ← U(1,1) + α [ rewards + γ^{n} U(2,1) - U(1,1) ]"
+    )
     assert set(run.explain().updates[0].read) == {0, 1}
 
 

@@ -24,8 +24,8 @@ from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
 from tui.flags.shared import chosen_world
 
 DEFAULT_MAX_JOBS = 4
-WORTH_SHARING = 5000
-"""With fewer trials than this in all, starting processes costs more than it saves."""
+WORTH_SHARING = 40_000
+"""Of trials times cells. With less work than this, starting processes costs more than it saves."""
 
 
 def compare(options: dict[str, Any]) -> None:
@@ -65,7 +65,8 @@ def compare(options: dict[str, Any]) -> None:
 def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Comparison | Study:
     runs, trials, source = options["runs"], options["trials"], options["initial"]
     initial = None if source is None else rl_core.load_utilities(source, world)
-    work = runs * trials * math.prod(len(each.texts) for each in vary)
+    combinations = len(options["learners"]) * math.prod(len(each.texts) for each in vary)
+    work = combinations * runs * trials * world.width * world.height
     cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if work >= WORTH_SHARING else 1
     with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
         run = partial(

@@ -162,4 +162,5 @@ def _round_values(learner: Any, rule: Rule, decimals: int) -> None:
     for name in rule.values:
         table = getattr(learner, name)
         for row in table if isinstance(table[0], list) else [table]:
-            row[:] = [value and rounded(value, decimals) for value in row]
+            for at, value in enumerate(row):
+                row[at] = value and rounded(value, decimals)

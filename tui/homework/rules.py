@@ -47,10 +47,10 @@ RULES = {
     "td": Rule(("U(s) ← U(s) + α [ r + γ U(s') - U(s) ]",), "", _U, _N, _EACH_UPDATE),
     "lms": Rule(("U(s) ← U(s) + α [ G - U(s) ]", RETURN), _BACKWARD, _U, _N, _EACH_UPDATE),
     "n-step-td": Rule(
-        ("U(s) ← U(s) + α [ G - U(s) ]", "G = r + γ [ r + γ [ ... + γ U(reached) ] ]"),
-        "G takes the rewards of {steps} from s, and then the U of the cell reached, so each update "
-        "waits for those moves. When a trial ends, the waiting cells are updated in order, each "
-        "with the rewards that there are.",
+        ("U(s) ← U(s) + α [ G - U(s) ]", "G = r + γ [ r + γ [ ... ] ] + γ^k U(reached)"),
+        "G takes the k rewards of {steps} from s, and then the U of the cell reached, so each "
+        "update waits for those moves. When a trial ends, the waiting cells are updated in order, "
+        "each with the rewards that there are.",
         _U,
         {"visits": "N"},
         _EACH_UPDATE,
