@@ -110,7 +110,9 @@ def _move_learned_from(found: Located, model: Model) -> tuple[int, dict[str, str
         s, s2 = model.name(move.s), model.name(move.s2)
         pair = f"{s},{model.arrow(move.action)}"
         if found.estimate.keys == f"({pair})" or (found.estimate.keys == s and at == latest):
-            return at, {pair: "s,a", s2: "s'", s: "s"}
+            # After a bump one cell is both. A rule for Q reads its other entries as those of s'.
+            cells = {s2: "s'", s: "s"} if found.estimate.keys == s else {s: "s", s2: "s'"}
+            return at, {pair: "s,a", **cells}
     return latest, {}
 
 

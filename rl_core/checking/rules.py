@@ -15,12 +15,15 @@ class Rule:
     endings: Endings = no_others
     has_cut_offs: bool = True
     """Whether the books say enough about a trial that is cut off to hold a student to it."""
+    has_steep_rewards: bool = True
+    """Not where they would overflow a softmax that is written as the books write it."""
     tolerance: float = 1e-5
     """As a share of the largest estimate. It leaves room for 32-bit floats."""
 
     @property
     def cases(self) -> list[Case]:
-        return [case for case in CASES if self.has_cut_offs or not case.cuts_off]
+        cases = [case for case in CASES if self.has_cut_offs or not case.cuts_off]
+        return [case for case in cases if self.has_steep_rewards or not case.is_steep]
 
 
 ROUGHLY = 2e-3
@@ -40,7 +43,7 @@ RULES = {
     "sarsa-lambda": Rule(_TRACES, after_a_cut_off, tolerance=ROUGHLY),
     "linear-td": Rule(("alpha", "features")),
     "linear-q": Rule(("alpha", "features")),
-    "actor-critic": Rule(("alpha", "beta")),
+    "actor-critic": Rule(("alpha", "beta"), has_steep_rewards=False),
     "value-iteration": Rule(("order",)),
     "policy-evaluation": Rule(("order",)),
 }

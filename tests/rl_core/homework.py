@@ -323,6 +323,18 @@ WRONG = {
         "a discount of its own": (q_rule(more="gamma = 0.9"), "γ is 0.9 in yours and 0.75 in"),
         "a literal discount": (q_rule("r + 0.9 * max(self.q[s2])"), "yours has 0.9 where"),
         "never below 0": (q_rule("r + self.gamma * max(0, *self.q[s2])"), "max Q(s',·)"),
+        "never below -1": (
+            q_rule("r + self.gamma * max(-1, *self.q[s2])", "0.01"),
+            "yours has -1 where the rule has max Q(s',·)",
+        ),
+        "a clipped target": (
+            q_rule("max(-10, r + self.gamma * max(self.q[s2]))"),
+            "yours has -10 where",
+        ),
+        "no update without a reward": (
+            q_rule(step="0.5 * (r != 0)"),
+            "(frozen-lake",
+        ),
         "no step": (learner("QLearner", "self.q[s][a] = r + self.gamma * max(self.q[s2])"), "α"),
         "no subtraction": (
             learner("QLearner", "self.q[s][a] += 0.5 * (r + self.gamma * max(self.q[s2]))"),
@@ -419,6 +431,10 @@ WRONG = {
     "value-iteration": {
         "no discount": (sweeps(gamma="1"), "becomes"),
         "min": (sweeps("min"), "U(2,3) becomes"),
+        "done when nothing rises": (
+            sweeps(old="list(self.u)") + "        return max(np.subtract(self.u, old)) < 1e-4",
+            "sweep 1 says that it is done, though it changed a value by 19",
+        ),
         "done at once": (sweeps() + "        return True", "says that it is done"),
     },
     "adp": {"another discount": (adp("0.5"), "becomes")},

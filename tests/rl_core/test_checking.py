@@ -3,8 +3,10 @@
 import pytest
 
 from rl_core import LEARNERS, InputError
+from rl_core.checking.cases import CASES
 from rl_core.checking.judging import check
 from rl_core.checking.rules import RULES, WHY_NOT, parse_against
+from rl_core.checking.trails import follow
 from tests.helpers import EXAMPLE, ROOT
 from tests.rl_core.homework import RIGHT, WRONG, learner, q_rule, saved, traces
 
@@ -61,6 +63,12 @@ def test_each_built_in_rule_passes_as_itself(name):
 def test_no_rule_passes_as_its_neighbour(name, against):
     verdict = verdict_on(copy_of(name), against)
     assert not verdict.passed and verdict.difference
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_case_has_something_to_learn(case):
+    trail = follow(case, parse_against("td"), "u", leads=False)
+    assert (trail.trials[-1].values != 0).sum() >= 5
 
 
 def test_the_verdict_names_the_version_that_agreed():
