@@ -31,10 +31,14 @@ def describe(mismatch: Mismatch) -> Difference:
         if change and " = " in (note := recorded[change.at].explanation.note):  # what G stands for
             notes.append(f"{whose}: {note}")
     words = _words(before, found, yours, rule, roles)
-    if all(np.array_equal(trial.values, trail.first_table.ravel()) for trial in trail.trials):
-        words.append(f"self.{trail.table} never changes")  # it may learn where nothing can see
+    first = trail.first_table.ravel()
+    if all(np.array_equal(trial.values, first) for trial in trail.trials):
+        # It may learn where nothing can see, or forget it all.
+        is_still = all(np.array_equal(step.values, first) for step in steps)
+        fate = "never changes" if is_still else "ends every trial as it began"
+        words.append(f"self.{trail.table} {fate}")
     # In these cases the rule was set up by hand, so in the app it would have other numbers.
-    alone = before.spec.plans or trail.first_table.any() or bool(mismatch.version.decaying)
+    alone = before.spec.plans or trail.first_table.any() or bool(mismatch.version.borrowed)
     return Difference(
         case=trail.case,
         learners=(str(trail.spec),) if alone else (str(trail.spec), str(before.spec)),
@@ -83,10 +87,17 @@ def _words(
     # A backup that stands for a whole system, or an update of weights, can be written in too many
     # ways for its terms to be a guide.
     has_plain_terms = found.rule.update is not None and not before.learner.solves
-    words = differences(_as_named(yours, rule), rule, roles) if has_plain_terms else []
+    is_comparable = has_plain_terms and not _is_worked_out(yours)
+    words = differences(_as_named(yours, rule), rule, roles) if is_comparable else []
     return words or [
         f"{in_roles(yours.target, roles)} becomes {contrasted(yours.value, rule.value)}"
     ]
+
+
+def _is_worked_out(update: Update) -> bool:
+    """Afresh from other tables, as a total over a count is. Its terms are not the rule's."""
+    here = {p.symbol for p in update.pieces if keys_of(p.symbol) == keys_of(update.target)}
+    return bool(here) and update.target not in here
 
 
 def _as_named(yours: Update, rule: Update) -> Update:

@@ -1,14 +1,16 @@
 """Checks one file: it passes if it agrees with some version of the rule in every case."""
 
-import traceback
+import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from rl_core.checking.cases import CASES
+from rl_core.checking.decays import with_decays
 from rl_core.checking.describing import describe
 from rl_core.checking.estimates import table_of, tables_of, usual_table
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
@@ -22,7 +24,7 @@ from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
 from rl_core.learning.policy_learner import PolicyLearner
 from rl_core.learning.q_learner import QLearner
-from rl_core.learning.step_size import Schedule
+from rl_core.learning.step_size import schedule_in
 from rl_core.runs.spec import LearnerSpec, parse_learner
 
 MOVES_TO_LOOK = 150
@@ -31,6 +33,7 @@ ENOUGH = 10
 """Of finished trials, of moves that were not greedy, and of tries of each action."""
 MOST_DESCRIBED = 50
 LONGEST_REASON = 400
+UNSTEADY = "two runs with one seed differ, so it keeps state outside self or draws unseeded numbers"
 
 
 class Attempt(NamedTuple):
@@ -45,16 +48,27 @@ class Attempt(NamedTuple):
 def check(file: str, against: LearnerSpec) -> Verdict:
     """It runs the file's code in this process. `grading.py` gives each file one of its own."""
     try:
-        student = with_settings_for(against, parse_learner(file))
+        student = with_settings_for(against, _loaded(file))
         _check_kind(student, against)
         try:
             return _judged(file, student, against)
         except InputError as error:
-            if not _wants_a_constant(error) or "alpha" in dict(student.typed):
+            if not _may_want_a_constant(student, error):
                 raise
             return _judged(file, student.with_setting("alpha", CONSTANT_ALPHA), against)
     except InputError as error:
         return Verdict(file, False, str(error)[:LONGEST_REASON])
+
+
+def names_code(file: str) -> bool:
+    return re.fullmatch(r".*\.py(:.*)?", file) is not None
+
+
+def _loaded(file: str) -> LearnerSpec:
+    if not names_code(file):  # or a file called td would pass as the built-in learner
+        raise InputError("its name must end in .py, and be on one line")
+    # Without its leading space, it could be another student's.
+    return parse_learner(f"./{file}" if file[0].isspace() else file)
 
 
 def _check_kind(student: LearnerSpec, against: LearnerSpec) -> None:
@@ -71,10 +85,11 @@ def _check_kind(student: LearnerSpec, against: LearnerSpec) -> None:
             raise InputError(f"it has features of its own, so {against.name} is no guide to it")
 
 
-def _wants_a_constant(error: InputError) -> bool:
-    """Whether it took `self.alpha` for a plain number, when that was the default schedule."""
-    frames = traceback.walk_tb(error.__cause__.__traceback__ if error.__cause__ else None)
-    return any(frame.f_code is Schedule.__mul__.__code__ for frame, _ in frames)
+def _may_want_a_constant(student: LearnerSpec, error: InputError) -> bool:
+    """It may have taken `self.alpha` for a plain number, when that was the default schedule."""
+    untyped = (s for s in student.kind.settings if s.name not in dict(student.typed))
+    has_schedule = any(s.name == "alpha" and schedule_in(s.default_text()) for s in untyped)
+    return has_schedule and isinstance(error.__cause__, TypeError)
 
 
 def _judged(file: str, student: LearnerSpec, against: LearnerSpec) -> Verdict:
@@ -108,9 +123,13 @@ def _proves_enough(trails: list[Trail]) -> bool:
 def _verdict(file: str, attempt: Attempt, against: LearnerSpec) -> Verdict:
     if attempt.agreed is None:
         return _failure(file, attempt.mismatches, RULES[against.name])
-    reason, trail = f"agrees with {attempt.agreed.spec}", attempt.trails[0]
-    if decaying := attempt.agreed.decaying:
-        reason += f", with its own decay of {' and '.join(sorted(decaying))}"
+    version, trail = attempt.agreed, attempt.trails[0]
+    reason = f"agrees with {version.spec.without(*version.borrowed)}"
+    if version.decaying:
+        reason += f", with its own decay of {' and '.join(own for _, own in version.decaying)}"
+    if version.steps:
+        unit = "trials" if version.steps_by_trial else "visits"
+        reason += f", with a step that falls from {version.steps} {unit}"
     if typed := trail.spec.typed:
         reason += f", when it is given {','.join(map('='.join, typed))}"
     if trail.table not in ("u", "q"):
@@ -135,13 +154,9 @@ def _tables_that_learn(student: LearnerSpec) -> list[str]:
 def _attempt(student: LearnerSpec, against: LearnerSpec, tables: list[str], leads: bool) -> Attempt:
     rule, mismatches = RULES[against.name], []
     specs = list(versions_of(against, student, started(CASES[0], student).learner))
-    may_decay = {setting.name for setting in against.kind.settings} - dict(against.typed).keys()
     for table in tables:
         trails = [follow(case, student, table, leads) for case in rule.cases]
-        changed = {name for trail in trails for trial in trail.trials for name in trial.decayed}
-        # What looks like a decay may be no such thing: `self.alpha = 1 / n` before each update.
-        decays = dict.fromkeys([frozenset[str](), frozenset(changed & may_decay)])
-        for version in (Version(spec, decaying) for decaying in decays for spec in specs):
+        for version in with_decays(against, specs, trails):
             found = (mismatch_in(trail, rule, version) for trail in trails)
             if (mismatch := next(filter(None, found), None)) is None:
                 return Attempt(trails, version, [])
@@ -154,19 +169,34 @@ def _failure(file: str, mismatches: list[Mismatch], rule: Rule) -> Verdict:
     furthest = max(map(_how_far, mismatches))
     nearest = [mismatch for mismatch in mismatches if _how_far(mismatch) == furthest]
     trail = min(nearest, key=lambda each: each.differs.sum()).trail  # that of the likeliest table
-    nearest = [mismatch for mismatch in nearest if mismatch.trail is trail]
+    nearest = sorted((each for each in nearest if each.trail is trail), key=_numbers_reused)
+    widest = sorted(each.gap for each in nearest)[:MOST_DESCRIBED][-1]
+    nearest = [each for each in nearest if each.gap <= widest]
     recorded = follow(trail.case, trail.spec, trail.table, trail.leads, recorded=True)
     again = (mismatch_in(recorded, rule, each.version) for each in nearest[:MOST_DESCRIBED])
     found = max(map(describe, filter(None, again)), key=_likeness, default=None)
     if found is None:
         name = nearest[0].version.spec.name
-        return Verdict(file, False, f"it differs from {name}, but not on every run of one seed")
+        return Verdict(file, False, f"it differs from {name}; {UNSTEADY}")
+    if not _are_alike(trail, recorded):
+        found = replace(found, words=(*found.words, UNSTEADY))
     reason = f"{'; '.join(found.words)[:LONGEST_REASON]} ({trail.case.source}, {found.when})"
     return Verdict(file, False, reason, found)
 
 
+def _are_alike(one: Trail, other: Trail) -> bool:
+    first, second = ([trial.values for trial in trail.trials] for trail in (one, other))
+    return np.array_equal(first, second, equal_nan=True)
+
+
 def _how_far(mismatch: Mismatch) -> tuple[int, int]:
     return CASES.index(mismatch.trail.case), mismatch.before.trials
+
+
+def _numbers_reused(mismatch: Mismatch) -> int:
+    """The number that serves as α is unlikely to be meant for λ as well."""
+    values = [value for _, value in mismatch.version.spec.typed]
+    return len(values) - len(set(values))
 
 
 def _likeness(found: Difference) -> tuple[int, int]:

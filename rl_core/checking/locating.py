@@ -48,7 +48,8 @@ def locate(mismatch: Mismatch) -> Located:
     first = values_of(run, table)
     rule_steps = [recorded_step(run, table) for _ in steps]
     last = len(steps) - 1
-    yours, rules = _changes(steps, first, estimates), _changes(rule_steps, first, estimates)
+    yours = _changes(steps, first, estimates, mismatch.trail.table)
+    rules = _changes(rule_steps, first, estimates, table)
     if run.learner.solves and not run.spec.plans:  # a student may solve only at a trial's end
         index = int(np.argmax(abs(steps[-1].values - rule_steps[-1].values)))
         backup = run.learner.read_backup(estimates[index].state, run.read().u).updates[0]
@@ -60,6 +61,15 @@ def locate(mismatch: Mismatch) -> Located:
         margin_for(np.append(own.values, rule.values), mismatch.tolerance)
         for own, rule in zip(steps, rule_steps, strict=True)
     ]
+
+    # Where both write the same entries at the same moves, a right value that comes late is wrong.
+    own_early, early = (
+        [c for c in side if c.is_settled and c.at < last] for side in (yours, rules)
+    )
+    if [(c.at, c.place) for c in own_early] == [(c.at, c.place) for c in early]:
+        for mine, wanted in zip(own_early, early, strict=True):
+            if not abs(mine.value - wanted.value) <= margins[mine.at]:
+                return Located(estimates[mine.place], mine.at, mine, wanted, rule_steps)
 
     def unmatched(changes: list[Change], others: list[Change]) -> list[Change]:
         held = [[value] for value in first.tolist()]
@@ -106,7 +116,9 @@ def _counterpart(
     return options[0] if options else None
 
 
-def _changes(steps: list[Step], values: Floats, estimates: list[Estimate]) -> list[Change]:
+def _changes(
+    steps: list[Step], values: Floats, estimates: list[Estimate], table: str
+) -> list[Change]:
     by_keys: dict[str, list[int]] = defaultdict(list)
     for index, estimate in enumerate(estimates):
         by_keys[estimate.keys].append(index)
@@ -121,10 +133,18 @@ def _changes(steps: list[Step], values: Floats, estimates: list[Estimate]) -> li
             for index in by_keys[keys_of(update.target)]
             if isclose(final[update.target].value, step.values[index], rel_tol=1e-6)
         ]
+        # But a total, after one visit, holds the same number as the mean.
+        named = {c.place for c in recorded if _is_in(table, c)}
+        recorded = [c for c in recorded if c.place not in named or _is_in(table, c)]
         others = {*np.flatnonzero(step.values != values).tolist()} - {c.place for c in recorded}
         changes += recorded + [Change(at, i, step.values[i], None) for i in sorted(others)]
         values = step.values
     return changes
+
+
+def _is_in(table: str, change: Change) -> bool:
+    written = change.update.target.partition("(")[0] if change.update else ""
+    return written.lower() == table.lstrip("_").lower()
 
 
 def keys_of(symbol: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from rl_core.arrays import Bools, Floats
 from rl_core.checking.estimates import usual_table, values_of
 from rl_core.checking.rules import Rule
+from rl_core.checking.step_sizes import Measured
 from rl_core.checking.trails import Trail, Trial, started
 from rl_core.learning.learner import is_property
 from rl_core.learning.step_size import Constant
@@ -21,8 +22,18 @@ class Version(NamedTuple):
     """Of a rule."""
 
     spec: LearnerSpec
-    decaying: frozenset[str]
-    """The settings that it takes from the student's learner before each trial."""
+    decaying: tuple[tuple[str, str], ...] = ()
+    """The settings that it takes from the student's learner before each trial, each with the
+    student's name for it."""
+    steps: Measured | None = None
+    """In place of its α."""
+    steps_by_trial: bool = False
+    """Whether those go by the trial's number, and not by the count of visits."""
+
+    @property
+    def borrowed(self) -> list[str]:
+        """The settings for which `spec` does not speak."""
+        return [setting for setting, _ in self.decaying] + ["alpha"] * bool(self.steps)
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,8 @@ class Mismatch:
     """The rule's run, as that trial began."""
     differs: Bools
     """For each estimate."""
+    gap: float
+    """The largest difference."""
     tolerance: float
 
     @property
@@ -46,9 +59,7 @@ def mismatch_in(trail: Trail, rule: Rule, version: Version) -> Mismatch | None:
     run = _started_like(trail, version.spec)
     table = usual_table(run.learner)
     for trial in trail.trials:
-        for name in version.decaying & trial.decayed.keys():
-            value = trial.decayed[name]
-            setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
+        _borrow(run, version, trial)
         before = run.copy()
         wanted = values_of(run.advance(trials=1), table)
         margin = margin_for(wanted, rule.tolerance)
@@ -57,8 +68,17 @@ def mismatch_in(trail: Trail, rule: Rule, version: Version) -> Mismatch | None:
                 if not _differs(trial.values, values_of(run, table), margin).any():
                     break
             else:
-                return Mismatch(trail, version, before, differs, rule.tolerance)
+                gap = float(np.nan_to_num(abs(trial.values - wanted)).max())
+                return Mismatch(trail, version, before, differs, gap, rule.tolerance)
     return None
+
+
+def _borrow(run: Run, version: Version, trial: Trial) -> None:
+    values = {name: trial.settings[own] for name, own in version.decaying if own in trial.settings}
+    if steps := version.steps:
+        values["alpha"] = steps(run.trials + 1) if version.steps_by_trial else steps
+    for name, value in values.items():
+        setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
 
 
 def margin_for(values: Floats, tolerance: float) -> float:

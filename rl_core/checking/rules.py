@@ -17,6 +17,8 @@ class Rule:
     """Whether the books say enough about a trial that is cut off to hold a student to it."""
     has_steep_rewards: bool = True
     """Not where they would overflow a softmax that is written as the books write it."""
+    averages: bool = False
+    """Whether its estimates are means of returns, which leaves less room in the step size."""
     tolerance: float = 1e-5
     """As a share of the largest estimate. It leaves room for 32-bit floats."""
 
@@ -29,15 +31,16 @@ class Rule:
 ROUGHLY = 2e-3
 """For rules that drop faint traces, and for equations that a student may solve by sweeps."""
 _TRACES = ("alpha", "lambda", "traces")
+_MEANS = Rule(("alpha", "visits"), in_the_other_order, has_cut_offs=False, averages=True)
 
 RULES = {
-    "lms": Rule(("alpha", "visits"), in_the_other_order, has_cut_offs=False),
+    "lms": _MEANS,
     "td": Rule(("alpha",)),
     "adp": Rule(("model",), has_cut_offs=False, tolerance=ROUGHLY),
     "q-learning": Rule(("alpha",)),
     "sarsa": Rule(("alpha",), after_a_cut_off),
     "expected-sarsa": Rule(("alpha", "epsilon")),
-    "monte-carlo": Rule(("alpha", "visits"), in_the_other_order, has_cut_offs=False),
+    "monte-carlo": _MEANS,
     "n-step-td": Rule(("alpha", "n")),
     "td-lambda": Rule(_TRACES, tolerance=ROUGHLY),
     "sarsa-lambda": Rule(_TRACES, after_a_cut_off, tolerance=ROUGHLY),

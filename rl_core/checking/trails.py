@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rl_core.arrays import TIE, Floats
 from rl_core.checking.cases import MOST_MOVES, Case
 from rl_core.checking.estimates import table_of, values_of
+from rl_core.checking.numbers import letter
 from rl_core.errors import InputError
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.step_size import StepSize
@@ -17,8 +18,8 @@ from rl_core.runs.starting import start
 from rl_core.runs.teaching import TrialRun
 
 LARGEST_THRESHOLD = 0.1
-MAY_DECAY = ("alpha", "epsilon")
-"""The settings that a learner may lower from one trial to the next."""
+MAY_DECAY = {"α": "alpha", "ε": "epsilon"}
+"""By their letters, the settings that a learner may lower from one trial to the next."""
 
 
 class Step(NamedTuple):
@@ -31,8 +32,8 @@ class Step(NamedTuple):
 
 
 class Trial(NamedTuple):
-    decayed: dict[str, float | StepSize]
-    """Settings that the learner had changed by the time that the trial began."""
+    settings: dict[str, float | StepSize]
+    """Those that may decay, by the learner's names for them, as the trial began."""
     values: Floats
     """At its end."""
     steps: list[Step]
@@ -64,10 +65,8 @@ def follow(case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: boo
     given = () if leads or spec.plans else case.actions
     run = started(case, spec, given)
     trail = Trail(case, spec, table, leads, table_of(run, table), list(given))
-    at_first = _settings_of(run)
     while run.trials < case.trials and not run.ended:
-        decayed = {k: value for k, value in _settings_of(run).items() if value != at_first.get(k)}
-        number, steps = run.trials, []
+        settings, number, steps = _settings_of(run), run.trials, []
         while run.trials == number and run.moves < MOST_MOVES:
             thought = table_of(run, table)[run.s] if leads else None
             if recorded:
@@ -81,7 +80,7 @@ def follow(case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: boo
                 trail.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
         if run.trials == number:
             break
-        trail.trials.append(Trial(decayed, values_of(run, table), steps))
+        trail.trials.append(Trial(settings, values_of(run, table), steps))
     if run.ended:
         _check_that_it_settled(trail)
     return trail
@@ -98,8 +97,11 @@ def _check_that_it_settled(trail: Trail) -> None:
 
 
 def _settings_of(run: Run) -> dict[str, float | StepSize]:
-    values = {name: getattr(run.learner, name, None) for name in MAY_DECAY}
-    return {name: value for name, value in values.items() if isinstance(value, float | StepSize)}
+    return {
+        name: value if isinstance(value, StepSize) else float(value)
+        for name, value in {**vars(type(run.learner)), **vars(run.learner)}.items()
+        if letter(name) in MAY_DECAY and isinstance(value, int | float | StepSize)
+    }
 
 
 def recorded_step(run: Run, table: str) -> Step:

@@ -1,14 +1,14 @@
 """The versions of a rule that a student may have meant: which α, which λ, which visits count.
 
-A student need not declare these as settings, so any number in the file may be one. That lets no
-mistake through: the learner must still agree with one version on every move of every case.
+A student need not declare these as settings, so any number in the file may be one. But where the
+file calls a number α, no other is tried: with α = 0.1, a step of 0.9 is a mistake.
 """
 
-import ast
 from collections.abc import Iterator
 from itertools import product
 
-from rl_core.checking.rules import RULES
+from rl_core.checking.numbers import Numbers
+from rl_core.checking.rules import RULES, Rule
 from rl_core.errors import InputError
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.notation import symbol
@@ -45,7 +45,7 @@ def versions_of(
     against: LearnerSpec, student: LearnerSpec, learner: Learner
 ) -> Iterator[LearnerSpec]:
     """The likeliest first."""
-    numbers = _numbers_of(student.source, learner)
+    numbers, rule = Numbers(student.source, learner), RULES[against.name]
     options: dict[str, list[str]] = {}
     for setting in against.kind.settings:
         if setting.name in dict(against.typed):
@@ -53,10 +53,10 @@ def versions_of(
         own = _own_setting(student, setting.name)
         declared = [student.text_of(own, learner.setup.world)] if own else []
         texts = [text for text in declared if _allows(setting, text)]
-        if setting.name in RULES[against.name].open_settings:
+        if setting.name in rule.open_settings:
             if not (texts and setting.choices):
-                texts += [text for text in _guesses(setting, numbers) if _allows(setting, text)]
-            options[setting.name] = list(dict.fromkeys(texts))
+                texts += [t for t in _guesses(setting, numbers, rule) if _allows(setting, t)]
+            options[setting.name] = list(dict.fromkeys(texts)) or [setting.default_text()]
         elif texts and texts != [setting.default_text()]:
             options[setting.name] = texts
     for texts_chosen in product(*options.values()):
@@ -71,17 +71,25 @@ def _own_setting(student: LearnerSpec, name: str) -> Setting | None:
     return next((own for own in student.kind.settings if symbol(own.name) == symbol(name)), None)
 
 
-def _guesses(setting: Setting, numbers: list[float]) -> list[str]:
+def _guesses(setting: Setting, numbers: Numbers, rule: Rule) -> list[str]:
     """Never the end of a range, where one rule becomes another: TD(λ) with λ = 0 is only TD."""
-    default = setting.default_text()
     if setting.choices:
-        return [default, *setting.choices]
-    shares = [exact(x) for x in numbers if 0 < x < 1][:MOST_NUMBERS]
-    counts = [int(x) for x in numbers if x > 1 and x.is_integer()][:MOST_NUMBERS]
-    if isinstance(setting, StepSizeSetting):
-        schedules = [f"{a}/({b}+n)" for a in counts for b in (a - 1, a)]
-        return [*shares, "1/n", "1/(1+n)", *schedules, default]
-    return [*(map(str, counts) if setting.whole else shares), default]
+        return [setting.default_text(), *setting.choices]
+    named = numbers.called(setting.name)
+    if setting.whole:
+        return [str(count) for count in _counts(named) or _counts(numbers.all)]
+    shares = [exact(x) for x in named or numbers.all if 0 < x < 1][:MOST_NUMBERS]
+    if not isinstance(setting, StepSizeSetting):
+        return shares
+    counts = _counts(numbers.all)
+    schedules = [f"{a}/({b}+n)" for a in counts for b in (a - 1, a)]
+    if rule.averages:  # to divide by n + 1, or always by 2, is then a mean gone wrong
+        return [*shares, "1/n", *schedules]
+    return [*shares, "1/n", "1/(1+n)", *schedules, *(f"1/{a}" for a in counts if not named)]
+
+
+def _counts(numbers: list[float]) -> list[int]:
+    return [int(x) for x in numbers if x > 1 and x.is_integer()][:MOST_NUMBERS]
 
 
 def _allows(setting: Setting, text: str) -> bool:
@@ -90,13 +98,3 @@ def _allows(setting: Setting, text: str) -> bool:
     except InputError:
         return False
     return True
-
-
-def _numbers_of(source: str, learner: Learner) -> list[float]:
-    """Those written in the file, and then any others that the learner holds, such as 1/3."""
-    written = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
-    given = ("gamma", "n_states", "n_actions", *(setting.name for setting in learner.settings))
-    attributes = {**vars(type(learner)), **vars(learner)}
-    held = [value for name, value in attributes.items() if name not in given]
-    numbers = [x for x in (*written, *held) if isinstance(x, int | float) and abs(x) < 1e9]
-    return list(dict.fromkeys(map(float, numbers)))

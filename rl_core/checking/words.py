@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from math import isclose
 from typing import NamedTuple
 
@@ -35,14 +36,16 @@ def differences(yours: Update, rule: Update, roles: Mapping[str, str]) -> list[s
     missing, extra = _unshared(yours, rule)
     unread = [term for term in missing if term.read]
     unused = [f"yours never uses {say(term)}" for term in missing if not term.read]
-    if missing and any(not term.read for term in extra):  # which may have anything inside it
+    # A bare number or a long sum may have anything inside it.
+    is_opaque = any(not term.read or term.symbol == "Σ" for term in extra)
+    if missing and extra and (is_opaque or not unread):
         words.append(f"yours has {say(*extra)} where the rule has {say(*missing)}")
     elif unread and extra:
         words += [f"yours reads {say(*extra)} where the rule reads {say(*unread)}", *unused]
     elif unread:  # or takes it to be 0, which an equation does not show
         words.append(f"yours leaves out {say(*missing)}")
     elif extra:
-        words += [f"yours uses {say(*extra)}, which the rule does not", *unused]
+        words.append(f"yours uses {say(*extra)}, which the rule does not")
     else:
         words += unused
     if words:
@@ -61,18 +64,21 @@ def _unshared(yours: Update, rule: Update) -> tuple[list[Term], list[Term]]:
     own, wanted = _terms(yours), _terms(rule)
     missing = [t for t in wanted if t.symbol not in {term.symbol for term in own}]
     extra = [t for t in own if t.symbol not in {term.symbol for term in wanted}]
+    # Not for a term that yours has as well: beside its γ, a 0.9 is something else.
+    spelled_out = [*missing, *(t for t in wanted if t.symbol == "α")]
     missing, extra = (
         [t for t in missing if not _is_among(t, extra, _may_stand_for)],
-        [t for t in extra if not _is_among(t, missing if t.read else wanted, _may_stand_for)],
+        [t for t in extra if not _is_among(t, missing if t.read else spelled_out, _may_stand_for)],
     )
     # The step may be written in many ways: with 1 - α, or worked out from a count.
     alpha = next((term.value for term in wanted if term.symbol == "α"), 0.0)
-    extra = [t for t in extra if t.read or not (t.symbol == "1" or _close(t.value, 1 - alpha))]
-    counts = [t for t in extra if t.value >= 1 and t.value.is_integer()]
+    lacks_alpha = "α" in {t.symbol for t in missing}
     is_right = _close(_weight(yours, "r"), _weight(rule, "r"))
-    if "α" in {t.symbol for t in missing} and (
-        is_right or any(_close(1 / count.value, alpha) for count in counts)
-    ):
+    extra = [t for t in extra if t.read or t.symbol != "1"]
+    if is_right or not lacks_alpha:  # or else 1 - α stands where α should
+        extra = [t for t in extra if t.read or not _close(t.value, 1 - alpha)]
+    counts = [t for t in extra if t.value >= 1 and t.value.is_integer()]
+    if lacks_alpha and (is_right or any(_close(1 / count.value, alpha) for count in counts)):
         return [t for t in missing if t.symbol != "α"], [t for t in extra if t not in counts]
     return missing, extra
 
@@ -100,7 +106,10 @@ def _all_terms(update: Update) -> list[Term]:
 
 
 def _terms(update: Update) -> list[Term]:
-    return list(dict.fromkeys(_all_terms(update)))
+    """Without exponents: γ^2 is another weight, and the 2 is no term of its own."""
+    powers = {after.symbol for one, after in pairwise(update.pieces) if one.symbol.endswith("^")}
+    terms = dict.fromkeys(_all_terms(update))
+    return [term for term in terms if not (term.symbol in powers and term.symbol.isdigit())]
 
 
 def _weight(update: Update, symbol: str) -> float | None:

@@ -100,6 +100,22 @@ def returns(end):
     return learner("QLearner", keep, prepare="self.trial, self.all = [], {}", end=end)
 
 
+def totals(g="r + self.gamma * g", count="self.count[s]"):
+    return learner(
+        "PassiveLearner",
+        "self.trial.append((s, r))",
+        prepare="self.trial, self.total, self.count = [], self.by_state(), self.by_state()",
+        end=f"""
+        g = 0
+        while self.trial:
+            s, r = self.trial.pop()
+            g = {g}
+            self.total[s] += g
+            self.count[s] += 1
+            self.u[s] = self.total[s] / ({count})""",
+    )
+
+
 def traces(fade="self.gamma * self.decay", end="self.z[:] = 0"):
     return learner(
         "PassiveLearner",
@@ -210,6 +226,27 @@ RIGHT = {
         "the schedule": counting("self.alpha(n)"),
         "a mean": counting("1 / n"),
         "a schedule of its own": counting("60 / (59 + n)"),
+        "a step that is worked out": q_rule(step="(1 - 0.9)"),
+        "a step in a global": q_rule(step="ALPHA") + "ALPHA = 3 / 8",
+        "a step as a divisor": q_rule(step="1").replace("[a])", "[a]) / 10"),
+        "a step among many numbers": q_rule(step="0.37")
+        + f"TRIED = {[n / 100 for n in range(1, 30)]}",
+        "a step that is passed in": learner(
+            "QLearner",
+            "self.move(s, a, r + self.gamma * max(self.q[s2]), 0.2)",
+            """
+            def move(self, s, a, target, alpha=0.1):
+                self.q[s][a] += alpha * (target - self.q[s][a])
+            """,
+        ),
+        "a root of the count": counting("n**-0.5"),
+        "a mean with a floor": counting("max(0.1, 1 / n)"),
+        "a step by the trial": q_rule(step="0.5 / self.k", prepare="self.k = 1", end="self.k += 1"),
+        "a decay by another name": q_rule(step="self.lr", more="lr = 0.5", end="self.lr *= 0.9"),
+        "a decay from 1": q_rule(
+            step="self.alpha", prepare="self.alpha = 1", end="self.alpha *= 0.9"
+        ),
+        "a test of alpha": q_rule(step="self.alpha", prepare="assert 0 < self.alpha <= 1"),
         "a greedy act": q_rule(more=OWN_ACT),
         "an act that gets nowhere": q_rule(more="def act(self, s, coin, die):\n    return 3"),
         "an optimistic start": q_rule(prepare="self.q = np.ones((self.n_states, 4))"),
@@ -277,6 +314,11 @@ RIGHT = {
     "expected-sarsa": {
         "by pi": q_rule("r + self.gamma * np.dot(self.pi(s2), self.q[s2])"),
         "with an epsilon of its own": q_rule(f"r + self.gamma * ({MEAN})"),
+        "with an eps that decays from 1": q_rule(
+            "r + self.gamma * ((1 - self.eps) * max(self.q[s2]) + self.eps * np.mean(self.q[s2]))",
+            prepare="self.eps = 1",
+            end="self.eps *= 0.9",
+        ),
         "with an epsilon that decays": q_rule(
             "r + self.gamma * np.dot(self.pi(s2), self.q[s2])", end="self.epsilon *= 0.9"
         ),
@@ -298,6 +340,7 @@ RIGHT = {
                 g = sum(self.gamma**i * move[2] for i, move in enumerate(self.trial[t:]))
                 self.q[s][a] += 0.1 * (g - self.q[s][a])"""),
     },
+    "lms": {"totals and counts": totals()},
     "td-lambda": {"in numpy": traces()},
     "n-step-td": {"three steps": n_steps()},
     "value-iteration": {"in place": sweeps(), "together": sweeps(old="list(self.u)")},
@@ -317,6 +360,18 @@ WRONG = {
         ),
         "min": (q_rule("r + self.gamma * min(self.q[s2])"), "yours reads min Q(s',·) where"),
         "the same action": (q_rule("r + self.gamma * self.q[s2][a]"), "max Q(s"),
+        "the discount squared": (
+            q_rule("r + self.gamma**2 * max(self.q[s2])"),
+            "the weight of max Q(s',·) is 0.405 in yours and 0.45 in the rule",
+        ),
+        "a new table each trial": (
+            q_rule(end="self.q = self.by_action()"),
+            "self.q ends every trial as it began",
+        ),
+        "counts that all runs share": (
+            counting("1 / n").replace("self.n[s][a]", "N[s, a]") + "N = defaultdict(int)",
+            "it keeps state outside self",
+        ),
         "no reward": (q_rule("self.gamma * max(self.q[s2])"), "yours never uses r"),
         "no future": (q_rule("r"), "yours leaves out γ and max Q(s',·)"),
         "a discounted reward": (q_rule("self.gamma * (r + max(self.q[s2]))"), "the weight of r"),
@@ -336,6 +391,23 @@ WRONG = {
             "(frozen-lake",
         ),
         "no step": (learner("QLearner", "self.q[s][a] = r + self.gamma * max(self.q[s2])"), "α"),
+        "alpha and 1 - alpha swapped": (
+            q_rule(step="(1 - ALPHA)") + "ALPHA, DECAY = 0.1, 0.9",
+            "yours has 0.9 where the rule has α",
+        ),
+        "alpha that grows": (
+            q_rule(step="self.alpha", more="alpha = 0.4", end="self.alpha *= 2"),
+            "α is 0.8 in yours and 0.4 in the rule",
+        ),
+        "alpha that decays below 0": (
+            q_rule(step="self.alpha", more="alpha = 0.4", end="self.alpha -= 0.9"),
+            "α is -0.5 in yours and 0.4 in the rule",
+        ),
+        "a step that grows with the count": (counting("n / (n + 1)"), ""),
+        "a root of the count, no discount": (
+            counting("n**-0.5").replace("self.gamma * ", ""),
+            "γ",
+        ),
         "no subtraction": (
             learner("QLearner", "self.q[s][a] += 0.5 * (r + self.gamma * max(self.q[s2]))"),
             "the weight of Q(s,a) is 1 in yours and 0.5 in the rule",
@@ -406,10 +478,20 @@ WRONG = {
     },
     "expected-sarsa": {
         "q-learning": (q_rule(), "Σ π Q(s',·)"),
+        "a long sum, with γ inside it": (
+            q_rule("r + self.gamma * sum(0.3 * value for value in self.q[s2])"),
+            "yours has ",
+        ),
         "a plain mean": (q_rule("r + self.gamma * sum(self.q[s2]) / 4"), "Σ π Q(s',·)"),
     },
     "td": {
         "no discount": (td_rule("r + self.u[s2] - self.u[s]"), "yours never uses γ"),
+        "the reward of the move before": (
+            td_rule("self.r + self.gamma * self.u[s2] - self.u[s]", prepare="self.r = 0").replace(
+                "- self.u[s])", "- self.u[s]); self.r = r"
+            ),
+            "(4x3, trial 1, move 1)",
+        ),
         "a sign": (td_rule("r + self.gamma * self.u[s2] + self.u[s]"), "the weight of U(s)"),
     },
     "monte-carlo": {
@@ -422,12 +504,24 @@ WRONG = {
             "",
         )
     },
+    # The first trial ends with two moves from (4,1), whose returns are -0.886 and -0.94.
+    "lms": {
+        "a count that is one too high": (
+            totals(count="self.count[s] + 1"),
+            "U(s) becomes -0.47 in yours and -0.94 in the rule",
+        ),
+        "no discount": (totals("r + g"), "U(s) becomes -0.96 in yours and -0.913 in the rule"),
+    },
     "td-lambda": {
         "only td": (td_rule(), "as it is"),
         "no discount in the trace": (traces(fade="self.decay"), ""),
         "traces kept between trials": (traces(end="pass"), "trial 2"),
     },
-    "n-step-td": {"only td": (td_rule(), ""), "a cut-off as an exit": (n_steps("0"), "jumps")},
+    "n-step-td": {
+        "a step more than its n": (n_steps().replace("== 3", "> N") + "N = 3\nK = 4", "U("),
+        "only td": (td_rule(), ""),
+        "a cut-off as an exit": (n_steps("0"), "jumps"),
+    },
     "value-iteration": {
         "no discount": (sweeps(gamma="1"), "becomes"),
         "min": (sweeps("min"), "U(2,3) becomes"),

@@ -8,7 +8,7 @@ from rl_core.checking.judging import check
 from rl_core.checking.rules import RULES, WHY_NOT, parse_against
 from rl_core.checking.trails import follow
 from tests.helpers import EXAMPLE, ROOT
-from tests.rl_core.homework import RIGHT, WRONG, learner, q_rule, saved, traces
+from tests.rl_core.homework import RIGHT, WRONG, counting, learner, q_rule, saved, traces
 
 
 def verdict_on(text, against):
@@ -76,10 +76,23 @@ def test_the_verdict_names_the_version_that_agreed():
     assert verdict.reason == "agrees with td-lambda:alpha=0.05,lambda=0.5,traces=replacing"
 
 
+def test_the_verdict_gives_a_step_that_was_measured():
+    assert verdict_on(counting("n**-0.5"), "q-learning").reason == (
+        "agrees with q-learning, with a step that falls from 1 to 0.1 in 100 visits"
+    )
+    assert not verdict_on(counting("n**-0.5"), "q-learning:alpha=1/n").passed
+
+
 def test_a_failure_is_told_against_the_version_that_was_meant():
     found = verdict_on(traces(fade="self.decay"), "td-lambda").difference
     assert found.learners[1] == "td-lambda:alpha=0.1,lambda=0.7,traces=accumulating"
     assert found.when == "trial 1, move 2"
+
+
+def test_the_version_that_was_meant_is_found_among_many():
+    others = f"OTHERS = {[n / 100 for n in range(81, 91)]}"
+    text = traces(fade="self.decay").replace("0.1 * delta", "1 * delta / 10") + others
+    assert "alpha=1/10," in verdict_on(text, "td-lambda").difference.learners[1]
 
 
 def test_a_setting_given_with_the_rule_is_required():
