@@ -142,6 +142,20 @@ def test_a_name_stays_text_in_csv():
     ]
 
 
+@on_linux
+def test_an_odd_name_spoils_nothing():
+    right = [saved(q_rule(), name) for name in ("a.py", "\x1b[2J.py", "q-learning", "b\nc.py")]
+    done = checked(*right, saved(NO_DISCOUNT, " a.py"), *PATIENT, "--csv")
+    assert [row[:2] for row in csv.reader(done.stdout.splitlines()[1:])] == [
+        ["a.py", "true"],
+        ["\\x1b[2J.py", "true"],
+        ["q-learning", "false"],
+        ["b c.py", "false"],
+        [" a.py", "false"],
+    ]
+    assert done.stdout.count("its name must end in .py") == 2
+
+
 def test_it_runs_without_unix():
     done = piped(GRIDLAB, "check", saved(q_rule(), "a.py"), saved(NO_DISCOUNT, "b.py"), *PATIENT)
     assert "a.py  pass" in done.stdout and "b.py  FAIL    yours never uses gamma" in done.stdout

@@ -45,16 +45,17 @@ def check(files: tuple[str, ...], **options: Any) -> None:
     sandbox: a file can do whatever you can.
     """
     from rl_core.checking.grading import grade
+    from rl_core.checking.judging import names_code
     from rl_core.checking.rules import parse_against
+    from rl_core.errors import printable
     from rl_core.experiments.results import Record, as_csv
     from tui.cli.output import Printer, print_json
 
     if options["as_csv"] and options["as_json"]:
         raise click.UsageError("give --csv or --json, not both")
     against = parse_against(options["against"])
-    for file in files:
-        if not (file.endswith(".py") or ".py:" in file):
-            raise click.UsageError(f"'{file}' is not a .py file; for a folder, give FOLDER/*.py")
+    if not any(map(names_code, files)):  # among others, a stray file fails alone
+        raise click.UsageError(f"'{files[0]}' is not a .py file; for a folder, give FOLDER/*.py")
     jobs = min(os.cpu_count() or 1, MOST_JOBS)
     verdicts = list(grade(files, against, options["time_limit"], jobs))
     if options["as_json"]:
@@ -62,7 +63,7 @@ def check(files: tuple[str, ...], **options: Any) -> None:
     elif options["as_csv"]:
         plain = Printer(options).text  # a pipe on Windows has no γ
         rows: list[Record] = [
-            {"file": v.file, "passed": str(v.passed).lower(), "reason": plain(v.reason)}
+            {"file": printable(v.file), "passed": str(v.passed).lower(), "reason": plain(v.reason)}
             for v in verdicts
         ]
         click.echo(as_csv(FIELDS, rows), nl=False)
