@@ -23,9 +23,8 @@ LARGE = 2000
 """In a world of more states, a built-in learner's lists would be slow to read and to copy."""
 
 
-def _break_tie(values: list[float], good_enough: float, die: int) -> int:
-    tied = [a for a, value in enumerate(values) if not value < good_enough]
-    return tied[die % len(tied)]
+def _tied(values: list[float], good_enough: float) -> list[int]:
+    return [a for a, value in enumerate(values) if not value < good_enough]
 
 
 class Ops:
@@ -95,7 +94,10 @@ class Ops:
         return total
 
     def choose(self, values: Each, any_will_do: Each, die: Each) -> Each:
-        """A best action, or any action at all, with the die choosing among them."""
+        """A best action, or any action at all, with the die choosing among them.
+
+        With no die, a tie gives the list of those that tie.
+        """
         if any_will_do:
             return die % self.n_actions
         # Mostly one action is clearly best, and this plain loop is the quickest way to see so.
@@ -107,14 +109,20 @@ class Ops:
             elif value > second:
                 second = value
             a += 1  # noqa: SIM113
-        return best if second < top - TIE else _break_tie(values, top - TIE, die)
+        if second < top - TIE:
+            return best
+        tied = _tied(values, top - TIE)
+        return tied if die is None else tied[die % len(tied)]
 
     def chances(self, values: Each, at_random: float) -> Each:
         """Of each action, when `choose` is told that any will do with this chance."""
-        chances, good_enough = [at_random / self.n_actions] * self.n_actions, max(values) - TIE
-        best = [a for a, value in enumerate(values) if value >= good_enough]
-        for a in best:
-            chances[a] += (1 - at_random) / len(best)
+        chances = [at_random / self.n_actions] * self.n_actions
+        best = self.choose(values, False, None)
+        if type(best) is int:
+            chances[best] += 1 - at_random
+        else:
+            for a in best:
+                chances[a] += (1 - at_random) / len(best)
         return chances
 
     def put_back(self) -> None:
