@@ -4,20 +4,24 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import style
+from matplotlib import get_data_path, style
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from tui.export.shapes import Drawing, Line, Pixels, Polygon, Text, hex_of
 
 DPI, ANIMATION_DPI = 160, 100
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 300, 2500
+_ANCHORS = {"left": "ls", "center": "ms", "right": "rs"}
+"""Pillow's names, each on the baseline."""
 _STYLE = {
     "font.size": 14,
     "text.parse_math": False,  # a user's $ is a dollar
@@ -44,14 +48,33 @@ def as_bytes(figure: Figure, kind: str, dpi: float | None = None) -> bytes:
 def as_gif(frames: Sequence[Drawing]) -> bytes:
     height, images = max(frame.height for frame in frames), []  # the legend comes and goes
     for frame in frames:
-        figure = painted(frame._replace(height=height))
+        # matplotlib takes a millisecond for each text, and there are thousands.
+        texts = [shape for shape in frame.shapes if isinstance(shape, Text)]
+        others = [shape for shape in frame.shapes if not isinstance(shape, Text)]
+        figure = painted(frame._replace(height=height, shapes=others))
         size = [int(inches * ANIMATION_DPI) for inches in figure.get_size_inches()]
         pixels = as_bytes(figure, "rgba", ANIMATION_DPI)
         image = Image.frombytes("RGBA", (size[0], size[1]), pixels).convert("RGB")
+        _write_on(image, texts, figure.axes[0].get_xlim()[0])
         images.append(image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
     file, times = io.BytesIO(), [FRAME_MILLISECONDS] * (len(frames) - 1) + [LAST_FRAME_MILLISECONDS]
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=times, loop=0)
     return file.getvalue()
+
+
+def _write_on(image: Image.Image, texts: list[Text], left: float) -> None:
+    pen, scale = ImageDraw.Draw(image), ANIMATION_DPI / 72
+    for text in texts:
+        (x, y), font = text.baseline, _font(text.size * scale, text.is_bold)
+        place = (x - left) * scale, -y * scale
+        pen.text(place, text.text, _colour(text.colour), font, _ANCHORS[text.align])
+
+
+@lru_cache(maxsize=64)
+def _font(size: float, is_bold: bool) -> ImageFont.FreeTypeFont:
+    """The one that matplotlib comes with, and uses for the other formats."""
+    name = "DejaVuSans-Bold.ttf" if is_bold else "DejaVuSans.ttf"
+    return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", name), size)
 
 
 def painted(drawing: Drawing) -> Figure:
