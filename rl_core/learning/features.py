@@ -57,7 +57,7 @@ class Features:
     def dot(self, row: int, w: Sequence[float]) -> float:
         """Σ w_i x_i"""
         total = 0.0
-        for i, x in self[row]:
+        for i, x in self._pairs.get(row) or self[row]:  # the first is a call sooner
             total += w[i] * x
         return total
 

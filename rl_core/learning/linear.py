@@ -20,7 +20,7 @@ from rl_core.learning.truth import judged_states, truth_for
 from rl_core.learning.weight_update import WeightUpdate, td_error, written_out
 from rl_core.learning.weighted import NamedWeights, WeightedQ, WeightedU
 from rl_core.numbers import fixed
-from rl_core.worlds.model import Model
+from rl_core.worlds.world import World
 
 LINEAR_ALPHA = StepSizeSetting(
     "alpha", "0.02", "The step size; n counts visits. Too large a step makes the weights diverge"
@@ -37,7 +37,7 @@ class LinearLearner(Learner):
     _last: WeightUpdate | None = None
     _x: Features
     _exits: tuple[int, ...] = ()
-    _model_of_x: Model | None = None
+    _world_of_x: World | None = None
     _fit: tuple[object, Floats] | None = None
 
     def __init_subclass__(cls) -> None:
@@ -59,21 +59,21 @@ class LinearLearner(Learner):
 
     @property
     def x(self) -> Features:
-        if self._model_of_x is not self.setup.model:  # exits may have moved
+        if self._world_of_x is not self.setup.world:  # exits may have moved
             self._work_out_features()
         return self._x
 
     def _work_out_features(self) -> None:
         model = self.setup.model
         if callable(self.features):
-            known = map(self._x.name, range(self._x.count)) if self._model_of_x else ()
+            known = map(self._x.name, range(self._x.count)) if self._world_of_x else ()
             self._x = features.from_dicts(self._own_features(), known)
         else:
             self._x = self._for_rows(features.built_in(self.features, self.setup.world.model))
             if model.end >= 0:  # in a world that changes, each keeps the number of its weight
                 self._exits = tuple(dict.fromkeys((*self._exits, *sorted(model.learned_exits))))
                 self._x = self._x.with_exits(self._exits, model)
-        self._model_of_x = model
+        self._world_of_x = self.setup.world
         self.w.extend([0.0] * (self._x.count - len(self.w)))
 
     def _own_row(self, s: int, *a: int) -> object:

@@ -135,19 +135,23 @@ class Ops:
         """A memo for `copy.deepcopy`, which is slow on tables and need not copy constants."""
         memo = {id(constant): constant for constant in self.constants}
         for table in self.tables:
-            nested = isinstance(table, list) and isinstance(table[0], list)
-            memo[id(table)] = [row.copy() for row in table] if nested else table.copy()
+            memo[id(table)] = [row.copy() for row in table] if _is_nested(table) else table.copy()
         return memo
 
     def copy_runs(self, into: Each, source: "Ops", runs: Each) -> None:
         """Overwrite some of these runs with some of the runs of `source`."""
         for mine, theirs in zip(self.tables, source.tables, strict=True):
             lead = theirs.shape[:-1] if isinstance(theirs, np.ndarray) else ()
-            taken = np.asarray(theirs).reshape((*lead, source.runs, -1)).take(runs, axis=-2)
+            theirs = source.whole(theirs) if _is_nested(theirs) else np.asarray(theirs)
+            taken = theirs.reshape((*lead, source.runs, -1)).take(runs, axis=-2)
             if isinstance(mine, np.ndarray):
                 mine.reshape(*lead, self.runs, -1)[..., into, :] = taken
             else:
                 overwrite(mine, taken.reshape(np.shape(mine)))
+
+
+def _is_nested(table: Table) -> bool:
+    return isinstance(table, list) and isinstance(table[0], list)
 
 
 def overwrite(table: Table, values: Floats) -> None:

@@ -9,10 +9,11 @@ from rl_core.arrays import Floats
 
 
 def softmax(preferences: Sequence[float], temperature: float = 1.0) -> list[float]:
-    top = max(preferences)
-    # Less the largest, so that nothing overflows. Values that have diverged all tie.
-    weights = [exp((h - top) / temperature) if h < top else 1.0 for h in preferences]
-    total = sum(weights)
+    top, weights, total = max(preferences), [], 0.0
+    for h in preferences:
+        # Less the largest, so that nothing overflows. Values that have diverged all tie.
+        weights.append(weight := exp((h - top) / temperature) if h < top else 1.0)
+        total += weight
     return [weight / total for weight in weights]
 
 

@@ -43,7 +43,11 @@ class SoftmaxLearner(PolicyLearner):
         if isinstance(self.gamma, Term):  # the recorder cannot follow exp, so it is told of π
             row = Entry("pi", (s,), (self.n_states,))
             pi = [Term.of(p, entry=row.inside(b, len(pi))) for b, p in enumerate(pi)]
-        return [(a, 1 - pi[a]), *((b, 0 - p) for b, p in enumerate(pi) if b != a)]
+        slopes = [(a, 1 - pi[a])]
+        for b, p in enumerate(pi):
+            if b != a:
+                slopes.append((b, 0 - p))
+        return slopes
 
     def act(self, s: int, coin: float, die: int) -> int:
         return drawn(self.chances(s), coin)
