@@ -76,11 +76,11 @@ class GivenRun(TrialRun):
                 model.exit_utility.item(s2) if is_exit[s2] else None,
                 self.move == len(trial),
             )
+            if self._clears_exits and utility is not None:
+                clear_exit(self.learner, s2)
             if self.explaining and (not moves or (ends and self.trials + 1 == until_trial)):
                 self._teach_and_record(self.moves, 0.0, s, a, r, s2, ends)
             else:
-                if self._clears_exits and utility is not None:
-                    clear_exit(self.learner, s2)
                 teach(self.learner, s, a, r, s2, utility, ends)
             if ends:
                 self._count_trial(s2, self.move, self._earned, self._weight, utility)

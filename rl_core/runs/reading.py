@@ -47,7 +47,9 @@ class Reading(Values):
         self.u = np.zeros(model.n_states) if estimates.u is None else estimates.u
         self.q = estimates.q
         """[state, action], if the learner keeps them."""
-        self.optimistic, self._policy = estimates.optimistic, estimates.policy
+        self.optimistic = estimates.optimistic
+        self.weights: Weights = estimates.policy
+        """In proportion to `chances`, and smaller where all of a state's choices are as likely."""
         self.off_its_policy = self.passive and was_driven
         """A passive learner that was driven is not learning the policy's utilities."""
         self.variant = learner.read_variant()
@@ -79,17 +81,12 @@ class Reading(Values):
     @cached_property
     def best(self) -> Bools:
         """The likeliest actions."""
-        return self._policy if self._policy.dtype == bool else best_of(self._policy)
+        return self.weights if self.weights.dtype == bool else best_of(self.weights)
 
     @cached_property
     def chances(self) -> Floats:
         """[state, action]: the policy by which it is judged."""
-        return shares(self._policy)
-
-    @property
-    def weights(self) -> Weights:
-        """In proportion to `chances`, and smaller where all of a state's choices are as likely."""
-        return self._policy
+        return shares(self.weights)
 
     @property
     def has_error(self) -> bool:

@@ -72,11 +72,11 @@ class SeededRun(TrialRun):
 
             utility = exit_utility(s2) if is_exit[s2] else None
             ends = utility is not None or move == max_moves
+            if clears_exits and utility is not None:
+                clear_exit(learner, s2)
             if explaining and (move == last or (ends and self.trials + 1 == until_trial)):
                 self._teach_and_record(before + move, coin, s, a, r, s2, ends)
             else:
-                if clears_exits and utility is not None:
-                    clear_exit(learner, s2)
                 teach(learner, s, a, r, s2, utility, ends)
             s = s2
             if ends:

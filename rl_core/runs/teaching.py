@@ -7,7 +7,7 @@ from rl_core.learning.backups import backup
 from rl_core.learning.epsilon import follow_schedule
 from rl_core.learning.exit_rows import tie_rows, untie_rows
 from rl_core.learning.explanation import Explanation
-from rl_core.learning.learner import Learner, clear_exit
+from rl_core.learning.learner import Learner
 from rl_core.learning.recording.record import Record, changed
 from rl_core.learning.recording.terms import Entry, Term
 from rl_core.runs.run import NO_LIMIT, Move, Run
@@ -45,6 +45,7 @@ class TrialRun(Run):
         super().__init__(world, spec, seed, initial)
         self._earned, self._weight = 0.0, 1.0
         self._clears_exits = not (spec.is_built_in or hasattr(self.learner, "meet_exit"))
+        """A student's table may have been filled with something other than 0."""
         self._has_schedule = getattr(self.learner, "epsilon_schedule", None) is not None
         self._action: int | None = None
         self._lesson: Lesson | None = None
@@ -136,8 +137,6 @@ class TrialRun(Run):
             teach(stand_in, s, a, Term.of(r, name="r", has_reward=True), s2, worth, ends)
 
         record = before = None
-        if utility is not None and self._clears_exits:
-            clear_exit(learner, s2)
         if not learner.solves:
             record = Record(learner, on_terms, self.explaining, trusted=self.spec.is_built_in)
             before = _estimate(learner, s, a)

@@ -2,9 +2,11 @@ import re
 
 import pytest
 
-from rl_core import InputError
+from rl_core import InputError, Update
+from rl_core.learning.explanation import Piece
 from rl_core.numbers import fixed
 from tests.helpers import EXAMPLE, Session
+from tui.homework.arithmetic import learns
 from tui.homework.rules import RULES
 
 Q = ("4x3", "--learner", "q-learning", "--discount", "0.9", "--trials", "3", "--quiz")
@@ -125,3 +127,11 @@ def test_the_smallest_screen_has_the_whole_question():
     session = asked(*Q, size=(60, 18))
     assert all(part in session.screen for part in ("α = ", "r = ", "γ = ", "max Q", "New Q"))
     assert "Score" in answer(session).screen
+
+
+def test_a_change_that_only_crosses_a_roundings_edge_is_not_worth_asking():
+    def update(old, new):
+        return Update("U(1,1)", "", "{}", (old,), new, pieces=(Piece("U(1,1)"),))
+
+    assert not learns(update(0.12349, 0.12351), 3)
+    assert learns(update(0.123, 0.1235), 3)

@@ -50,8 +50,9 @@ def can_be_worked(update: Update) -> bool:
 
 
 def learns(update: Update, decimals: int) -> bool:
-    """Whether it changes its entry by enough to see."""
-    return rounded(update.value, decimals) != rounded(old_value(update) or 0.0, decimals)
+    """Whether it changes its entry by enough to see, and not just across a rounding's edge."""
+    new, old = update.value, old_value(update) or 0.0
+    return rounded(new, decimals) != rounded(old, decimals) and bool(rounded(new - old, decimals))
 
 
 def _texts(update: Update) -> list[str]:
