@@ -34,6 +34,13 @@ class Setting:
             return value
         return self.number(value)
 
+    def allows(self, value: object) -> bool:
+        try:
+            self.parse(value)
+        except InputError:
+            return False
+        return True
+
     def number(self, value: object) -> float:
         with located(self.name, key=self.name):
             number = parse_number(value)

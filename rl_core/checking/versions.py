@@ -9,7 +9,6 @@ from itertools import product
 
 from rl_core.checking.numbers import Numbers
 from rl_core.checking.rules import RULES, Rule
-from rl_core.errors import InputError
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.notation import symbol
 from rl_core.learning.step_size import StepSizeSetting
@@ -36,7 +35,7 @@ def with_settings_for(against: LearnerSpec, student: LearnerSpec) -> LearnerSpec
             student = student.with_setting(own.name, required)
         elif is_open and own.name not in dict(student.typed) and own.default_text() in ("0", "1"):
             is_step = isinstance(setting, StepSizeSetting)
-            if _allows(own, text := CONSTANT_ALPHA if is_step else setting.default_text()):
+            if own.allows(text := CONSTANT_ALPHA if is_step else setting.default_text()):
                 student = student.with_setting(own.name, text)
     return student
 
@@ -52,10 +51,10 @@ def versions_of(
             continue
         own = _own_setting(student, setting.name)
         declared = [student.text_of(own, learner.setup.world)] if own else []
-        texts = [text for text in declared if _allows(setting, text)]
+        texts = [text for text in declared if setting.allows(text)]
         if setting.name in rule.open_settings:
             if not (texts and setting.choices):
-                texts += [t for t in _guesses(setting, numbers, rule) if _allows(setting, t)]
+                texts += [t for t in _guesses(setting, numbers, rule) if setting.allows(t)]
             options[setting.name] = list(dict.fromkeys(texts)) or [setting.default_text()]
         elif texts and texts != [setting.default_text()]:
             options[setting.name] = texts
@@ -90,11 +89,3 @@ def _guesses(setting: Setting, numbers: Numbers, rule: Rule) -> list[str]:
 
 def _counts(numbers: list[float]) -> list[int]:
     return [int(x) for x in numbers if x > 1 and x.is_integer()][:MOST_NUMBERS]
-
-
-def _allows(setting: Setting, text: str) -> bool:
-    try:
-        setting.parse(text)
-    except InputError:
-        return False
-    return True

@@ -111,10 +111,9 @@ class Learner:
         settings = {s.name: s for s in (*super(cls, cls).settings, *own)}  # type: ignore[misc]
         # `epsilon = 0.2` in the class is that setting's default. Anything else takes its name over.
         for name in settings.keys() & vars(cls).keys():
-            try:
-                settings[name].parse(value := vars(cls)[name])
+            if settings[name].allows(value := vars(cls)[name]):
                 settings[name] = replace(settings[name], default=value, slippery_default=None)
-            except InputError:
+            else:
                 del settings[name]
         cls.settings = tuple(settings.values())
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from tui.cli.jobs import usual_jobs
 from tui.flags import shared
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from tui.cli.output import Printer
 
 FIELDS = ("file", "passed", "reason")
-MOST_JOBS = 4
 DIGITS = 4
 
 
@@ -56,8 +55,7 @@ def check(files: tuple[str, ...], **options: Any) -> None:
     against = parse_against(options["against"])
     if not any(map(names_code, files)):  # among others, a stray file fails alone
         raise click.UsageError(f"'{files[0]}' is not a .py file; for a folder, give FOLDER/*.py")
-    jobs = min(os.cpu_count() or 1, MOST_JOBS)
-    verdicts = list(grade(files, against, options["time_limit"], jobs))
+    verdicts = list(grade(files, against, options["time_limit"], usual_jobs()))
     if options["as_json"]:
         print_json([{name: getattr(verdict, name) for name in FIELDS} for verdict in verdicts])
     elif options["as_csv"]:

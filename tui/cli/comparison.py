@@ -18,12 +18,12 @@ from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.experiments.varying import Varied, check_lines, parse_varied
 from rl_core.runs.metrics import METRICS
 from rl_core.runs.spec import parse_learner
+from tui.cli.jobs import usual_jobs
 from tui.cli.output import Printer, print_json
 from tui.cli.progress import ProgressLine
 from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
 from tui.flags.shared import chosen_world
 
-DEFAULT_MAX_JOBS = 4
 WORTH_SHARING = 40_000
 """Of trials times cells. With less work than this, starting processes costs more than it saves."""
 
@@ -67,7 +67,7 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
     initial = None if source is None else rl_core.load_utilities(source, world)
     combinations = len(options["learners"]) * math.prod(len(each.texts) for each in vary)
     work = combinations * runs * trials * world.width * world.height
-    cores = min(os.cpu_count() or 1, DEFAULT_MAX_JOBS) if work >= WORTH_SHARING else 1
+    cores = usual_jobs() if work >= WORTH_SHARING else 1
     with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
         run = partial(
             rl_core.compare,

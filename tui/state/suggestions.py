@@ -1,6 +1,5 @@
 """Values worth trying, for an experiment that varies a setting."""
 
-from rl_core.errors import InputError
 from rl_core.numbers import looks_like_a_number, parse_number
 from rl_core.settings import Setting
 
@@ -26,14 +25,6 @@ def suggested_values(setting: Setting, now: str) -> str:
         numbers = [0, *(setting.step * 2**power for power in range(4))]
     around = [str(round(n)) if setting.whole else f"{n:.6g}" for n in sorted(numbers)]
     for texts in (_USUAL.get(setting.name, "").split(","), around):
-        if allowed := [text for text in dict.fromkeys(texts) if _is_allowed(setting, text)]:
+        if allowed := [text for text in dict.fromkeys(texts) if setting.allows(text)]:
             return ",".join(allowed)
     return now
-
-
-def _is_allowed(setting: Setting, text: str) -> bool:
-    try:
-        setting.parse(text)
-    except InputError:
-        return False
-    return True
