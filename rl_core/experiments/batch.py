@@ -7,6 +7,7 @@ import numpy as np
 from rl_core.arrays import Floats, Ints
 from rl_core.experiments import late_moves
 from rl_core.experiments.scores import Score, Tally
+from rl_core.learners.sarsa import Sarsa
 from rl_core.learning.batch_ops import BatchOps
 from rl_core.learning.exit_rows import tie_rows
 from rl_core.learning.learner import Estimates, Learner
@@ -18,9 +19,13 @@ from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.world import World
 
-FEW = 8
-"""With this few runs left, the single loop is quicker. One run can be 200 times the median."""
 BLOCK = 128
+
+
+def few_for(spec: LearnerSpec) -> int:
+    """With this few runs left, the single loop is quicker. One run can be 200 times the median."""
+    # A rule that solves gains most from a batch, and one that ends each trial apart gains least.
+    return 8 if spec.kind.solves else 48 if spec.kind is Sarsa else 24
 
 
 class Batch:
@@ -55,11 +60,9 @@ class Batch:
     def finish(self, report: Callable[[float], object] = lambda share: None) -> None:
         """`report` is told the share of the trials that is done."""
         self._report, self._strider = report, Strider()
-        # A rule that works on arrays even alone gains most, and one that ends trials apart least.
-        few = FEW if self.learner.solves else 6 * FEW if self._is_late else 3 * FEW
         while True:
             going = np.flatnonzero(self._tally.trials < self.samples[-1])
-            if len(going) <= few:
+            if len(going) <= few_for(self.spec):
                 break
             if len(going) < 0.85 * len(self._run):
                 self._keep(going)

@@ -12,7 +12,7 @@ import numpy as np
 from rl_core.arrays import Bools, Floats, Weights, in_groups
 from rl_core.experiments import variants
 from rl_core.experiments.averaging import over_all_trials
-from rl_core.experiments.batch import FEW, Batch
+from rl_core.experiments.batch import Batch, few_for
 from rl_core.experiments.cost import updates_a_move
 from rl_core.experiments.scores import Score
 from rl_core.runs import metrics
@@ -66,7 +66,7 @@ class Chunk:
 
     def measure(self, report: Report = lambda share: None) -> Measurements:
         world, passive = self.world, self.spec.kind.passive
-        batches = self.spec.batches and len(self.seeds) > FEW and not world.changes
+        batches = self.spec.batches and len(self.seeds) > few_for(self.spec) and not world.changes
         work = self._as_one if self.variants else self._batched if batches else self._one_by_one
         with self.spec.guard():
             u, policies, scores = work(report)

@@ -11,6 +11,7 @@ from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.experiments import variants
 from rl_core.experiments.averaging import close_samples
+from rl_core.experiments.batch import few_for
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.results import Comparison, Result
 from rl_core.experiments.study import Study
@@ -170,7 +171,13 @@ class Experiment:
             _most_runs_a_chunk(world, spec, self.samples[-1]),
         )
         count = workers * math.ceil(len(self.seeds) / (most * workers))
-        return math.ceil(len(self.seeds) / count)
+        size = math.ceil(len(self.seeds) / count)
+        worth_a_batch = 2 * few_for(spec)
+        if spec.batches and size < worth_a_batch and len(self._groups) >= workers > 1:
+            # Halving a small batch saves no time. Single runs come in small pieces, to fill gaps.
+            can_batch = min(len(self.seeds), most) >= worth_a_batch and not world.changes
+            return min(len(self.seeds), most) if can_batch else math.ceil(size / 2)
+        return size
 
     def _split(self, size: int, eager: bool) -> Iterator[range]:
         first = 0

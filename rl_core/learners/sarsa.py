@@ -19,7 +19,8 @@ class Sarsa(QLearner):
 
     def learn(self, s: Each, a: Each, r: Each, s2: Each) -> None:
         if self.waiting:  # this move's s and a are the s' and a' of the move before
-            self.update(*self.waiting, self.q[s][a])
+            last_s, last_a, last_r = self.waiting
+            self.update(last_s, last_a, last_r, self.q[s][a])
         self.waiting = s, a, r
 
     def end_trial(self, s: Each) -> None:
