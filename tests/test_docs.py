@@ -1,8 +1,13 @@
-"""The manual's examples run. A block whose first line is `# name.ext` is saved as that file."""
+"""The manual's examples run, and print what it says that they do.
+
+A block whose first line is `# name.ext` is saved as that file. An `output` block is an excerpt of
+what the example before it prints, or of the screen that its last command opens.
+"""
 
 import re
 import shlex
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -22,12 +27,16 @@ def blocks(page):
 
 
 def examples(page):
-    """Its blocks of commands and of Python, other than those that are files."""
+    """Its blocks of commands and of Python, other than files, each with the lines that it shows."""
     return [
-        (language, text)
-        for language, text in blocks(page)
+        (language, text, lines_of(following) if kind == "output" else [])
+        for (language, text), (kind, following) in pairwise([*blocks(page), ("", "")])
         if language in ("sh", "python") and not FILE.match(text)
     ]
+
+
+def lines_of(excerpt):
+    return [line.strip() for line in excerpt.splitlines() if line.strip() not in ("", "...")]
 
 
 def save_files(page):
@@ -37,17 +46,22 @@ def save_files(page):
             Path(named[1]).write_text(text[named.end() :])
 
 
-def run(line):
+def run(line, on_screen=()):
+    """What the command prints, or the screen that it opens."""
     program, *words = shlex.split(line, comments=True)
     assert program == "gridlab"
     if words and words[0] in HEADLESS:
         done = subprocess.run([GRIDLAB, *words], capture_output=True, text=True)
-        assert done.returncode == 0 and done.stdout, done.stderr
-        return
+        fails_check = words[0] == "check" and " fails: " in done.stdout
+        assert done.returncode == int(fails_check) and done.stdout, done.stderr
+        return done.stdout
     with Terminal(patient(*words)) as terminal:
-        terminal.wait_for("paused")
+        for text in ("paused", *on_screen):
+            terminal.wait_for(text)
+        screen = terminal.text
         terminal.send("\x03")
         assert terminal.wait_for_exit() == 0
+    return screen
 
 
 @pytest.mark.parametrize(
@@ -55,16 +69,25 @@ def run(line):
     [page for page in PAGES if examples(page) or page.name not in WITHOUT_EXAMPLES],
     ids=lambda page: page.name,
 )
-def test_examples_run(page):
+def test_examples_run(page, capsys):
     assert examples(page), "no example was found; if none is meant, add it to WITHOUT_EXAMPLES"
     save_files(page)
     names = {}
-    for language, text in examples(page):
+    for language, text, shown in examples(page):
         if language == "python":
             exec(text, names)
+            printed = capsys.readouterr().out
         else:
-            for line in text.splitlines():
-                run(line)
+            *first, last = text.splitlines()
+            printed = "".join([*map(run, first), run(last, on_screen=shown)])
+        for line in shown:
+            assert line in printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_excerpt_follows_an_example(page):
+    excerpts = [text for language, text in blocks(page) if language == "output"]
+    assert len(excerpts) == sum(bool(shown) for *_, shown in examples(page))
 
 
 def test_the_example_of_preferences_is_read():
@@ -75,8 +98,8 @@ def test_the_example_of_preferences_is_read():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]+)(?:#([\w-]+))?\)", page.read_text()):
-        target = page.parent / path
+    for path, anchor in re.findall(r"\]\(([^)#]*)(?:#([\w-]+))?\)", page.read_text()):
+        target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
 
