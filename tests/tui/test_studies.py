@@ -268,3 +268,11 @@ def test_a_learner_without_the_metric_has_no_curve_and_its_label_says_so():
     flags = "--learner td --learner sarsa --trials 2 --experiment 2 --vary alpha=0.1,0.5"
     screen = opened(f"{flags} --chart regret").screen
     assert "TD (none)" in screen and "SARSA (none)" not in screen
+
+
+def test_a_curve_that_leaves_a_figure_by_the_top_is_labelled_where_it_leaves():
+    vary = {"lambda": [0, 0.95], "alpha": [0.1, 0.2, 0.6, 0.8, 1]}
+    (axes,) = compare("walk-19", ["td-lambda"], 10, 10, vary=vary).plot().figure.axes
+    labels = {label.get_text().split()[-1]: label for label in axes.texts}
+    assert labels["0"].xy[0] > 1 and not labels["0"].get_rotation()
+    assert 0.1 < labels["0.95"].xy[0] < 0.8 and labels["0.95"].xy[1] == axes.get_ylim()[1]

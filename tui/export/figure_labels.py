@@ -6,6 +6,9 @@ import math
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from rl_core.arrays import Floats
 from tui.draw.chart.end_labels import spread, words_of
 
 if TYPE_CHECKING:
@@ -19,6 +22,8 @@ DASHES = ("-", "--", "-.", ":")
 MOST_CURVES = len(COLOURS) * len(DASHES)
 LETTERS, LINES = 36, 18
 """What the labels of all the panels may take, across and down."""
+NARROWEST = 0.06
+"""The share of a panel's width that an upright label needs."""
 STEPS = 1000
 """In a panel's height, when labels are moved."""
 
@@ -68,12 +73,33 @@ def label_ends(
             xycoords="axes fraction",
             annotation_clip=False,
             va="center",
-            size=13,
-            weight="bold",
-            color=look_of(index)["color"],
+            **_label_look(index),
         )
         for y, index in sorted((y, index) for index, y in last.items() if not math.isnan(y))
     ]
+
+
+def label_leavers(
+    axes: Axes, x: Floats, curves: dict[int, Floats], tags: list[str]
+) -> dict[int, float]:
+    """Labels each curve that leaves by the top for good, there. Gives the others' last values."""
+    top, last, taken = axes.get_ylim()[1], {}, [float(x[-1])]
+    for index, y in curves.items():
+        place = np.nan
+        if y[-1] > top and len(inside := np.flatnonzero(y <= top)):
+            crossing = slice(inside[-1], inside[-1] + 2)
+            place = float(np.interp(top, y[crossing], x[crossing]))
+        if not all(abs(place - other) > NARROWEST for other in taken):
+            last[index] = float(y[-1])
+            continue
+        taken.append(place)
+        look = {**_label_look(index), "rotation": 90, "va": "top", "textcoords": "offset points"}
+        axes.annotate(tags[index], (place, top), (8, -2), **look)
+    return last
+
+
+def _label_look(index: int) -> dict[str, Any]:
+    return {"size": 13, "weight": "bold", "color": look_of(index)["color"]}
 
 
 def settle(figure: Figure, ends: list[list[Annotation]]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rl_core import InputError, Study, World
+from rl_core.arrays import Floats
 from tui.draw import statistics, study_words
 from tui.draw.chart.axes import drawable
 from tui.draw.chart.heading import better_way
@@ -47,7 +48,8 @@ def draw(
     ends = []
     for place, (metric, statistic) in enumerate(subjects, 1):
         axes = figure.add_subplot(rows, columns, place)
-        last = _draw_lines(axes, study, (metric, statistic), columns)
+        values = _draw_lines(axes, study, (metric, statistic), columns)
+        last = labels.label_leavers(axes, setting_axis(study.across).places, values, tags)
         notes = [study_words.span_of(study, metric, statistic), better_way(metric)]
         verdict = study_words.verdict(study, metric, statistic, learners) if columns == 1 else ""
         notes += [verdict] if verdict else []
@@ -73,8 +75,8 @@ def _subjects(study: Study, wanted: Sequence[str]) -> list[common.Subject]:
 
 def _draw_lines(
     axes: Axes, study: Study, subject: common.Subject, columns: int
-) -> dict[int, float]:
-    """Gives each one's last value."""
+) -> dict[int, Floats]:
+    """Gives each one's values, as they are drawn."""
     (metric, statistic), axis = subject, setting_axis(study.across)
     lines = {index: line for index, line in enumerate(study.lines(metric)) if any(line.points)}
     values = {index: study_words.plotted(line, statistic) for index, line in lines.items()}
@@ -99,4 +101,4 @@ def _draw_lines(
     ticks = axis.ticks(TICK_LETTERS // columns)
     axes.set_xticks(axis.places[ticks], [axis.labels[tick] for tick in ticks])
     common.draw_frame(axes)
-    return {index: float(y[-1]) for index, y in values.items()}
+    return {index: np.minimum(y, ceiling) for index, y in values.items()}
