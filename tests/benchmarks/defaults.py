@@ -2,28 +2,30 @@
 
 import numpy as np
 
-from rl_core import BUILT_IN, LEARNERS, compare, load_world, solve
-from rl_core.runs import metrics
+from rl_core import BUILT_IN, LEARNERS, best_fit_error, load_world, solve, start
 
-TRIALS = 5000
-RUNS = {"q-learning": 101}
-"""It is quick, and in some worlds its runs split between two outcomes. Others get 11."""
+RUNS, TRIALS = 5, 5000
+MOST_MOVES = 300_000
+"""A learner that is stuck takes every trial to its cut-off."""
 
 
-def shortfall(world, learner):
-    """The median policy loss over the start's utility, or RMS error over the RMS of the truth."""
-    curves = compare(world, [learner], RUNS.get(learner, 11), TRIALS, jobs=2).results[0].curves
-    if "policy_loss" in curves:
-        return curves["policy_loss"].median[-1] / abs(solve(world).u[world.model.starts].mean())
-    from_zero = metrics.rms_error(world, True, np.zeros((1, world.model.n_states)))[0]
-    return curves["rms_error"].median[-1] / from_zero
+def shortfall(world, learner, seed):
+    """Policy loss over the start's utility, or the share of the first RMS error that is left."""
+    run = start(world, learner, seed)
+    first = run.read().rms_error
+    last = run.advance(TRIALS, MOST_MOVES).read()
+    if not last.passive:
+        return last.policy_loss / abs(solve(run.world).u[run.world.model.starts].mean())
+    return (last.rms_error - (best_fit_error(run) or 0)) / first
 
 
 def main():
-    print(f"  Medians after {TRIALS:,} trials; ! marks 0.1 or more")
-    print(" " * 18, *(f"{name[:11]:>11}" for name in LEARNERS))
-    for name in BUILT_IN:
-        shares = [shortfall(load_world(name), learner) for learner in LEARNERS]
-        print(
-            f"  {name:<16}", *(f"{s:10.3f}{'!' if s >= 0.1 else ' '}" for s in shares), flush=True
-        )
+    print(f"  Pairs that fall short by a tenth or more, in the median of {RUNS} runs:")
+    worlds = {name: load_world(name) for name in BUILT_IN}
+    for learner in LEARNERS:
+        shares = {
+            name: np.median([shortfall(world, learner, seed) for seed in range(RUNS)])
+            for name, world in worlds.items()
+        }
+        hard = (f"{name} {share:.2g}" for name, share in shares.items() if not share < 0.1)
+        print(f"  {learner:<22}{', '.join(hard)}", flush=True)
