@@ -112,7 +112,7 @@ def test_it_says_when_copies_are_alike(capsys):
     ids=lambda learner: Path(learner).name,
 )
 def test_other_learners_are_refused_with_the_reason(learner):
-    with pytest.raises(InputError, match=r"cannot be worked by hand: (?!its rule has no form)"):
+    with pytest.raises(InputError, match=r"cannot be set as an exercise: (?!its rule has no form)"):
         write(f"4x3 --learner {learner} --moves 3")
     assert not Path("out").exists()
 

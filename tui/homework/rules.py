@@ -181,6 +181,6 @@ def _why_no_sheet(spec: LearnerSpec, learner: object) -> str:
 
 def rule_of(spec: LearnerSpec, learner: object) -> Rule:
     if reason := _why_no_sheet(spec, learner):
-        raise InputError(f"{spec.name} cannot be worked by hand: {reason}")
+        raise InputError(f"{spec.name} cannot be set as an exercise: {reason}")
     has_baseline = spec.name == "reinforce" and getattr(learner, "baseline", False)
     return _WITH_BASELINE if has_baseline else RULES[spec.name]

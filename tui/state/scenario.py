@@ -109,7 +109,7 @@ class Scenario:
         if len(self.learners) > 1:
             return "it takes one learner, not several side by side"
         reason = why_no_updates(self.learner)
-        return reason and f"{self.learner.name} cannot be worked by hand: {reason}"
+        return reason and f"{self.learner.name} cannot be set as an exercise: {reason}"
 
     def in_world(self, source: str, world: World, legend: str = "") -> "Scenario":
         """The same learners and way of looking, at the start of another world."""
