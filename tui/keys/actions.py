@@ -165,7 +165,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("gusts", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "gusts")),
         ("settings", "s", "Settings", menus.open_settings),
         ("edit", "e", "Edit the world", editor.open_editor),
-        ("from_now_on", "", "Apply edits from this trial on", stepping.toggle_from_now_on),
+        ("from_now_on", "", "Edit from this trial on", stepping.toggle_from_now_on),
     ],
     ("lab", "Tour"): [
         ("tour_back", ", pageup", "Tour: previous stop", lambda lab: menus.turn_page(lab, -1),
