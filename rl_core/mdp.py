@@ -85,6 +85,11 @@ class MDP:
         return possible
 
     @cached_property
+    def into_exit(self) -> Bools:
+        """[state, outcome]: whether it ends the trial."""
+        return self.is_exit[self.dest]
+
+    @cached_property
     def other_kinds(self) -> list[tuple[Floats, Ints]]:
         """The chances and the states of each kind but the first."""
         others = range(1, len(self.chances))
@@ -92,17 +97,20 @@ class MDP:
 
     def backup(self, u: Floats) -> Floats:
         """Q(s,a) = R(s,a) + γ Σ P(s'|s,a) U(s'), and an exit's utility at exits."""
-        q = self.reward + self.discount * self.expected(u[self.dest])
+        q = self.expected(u[self.dest])
+        q *= self.discount
+        q += self.reward
         q[self.is_exit] = self.exit_utility[self.is_exit, None]
         return q
 
     def look_ahead(self, u: Floats) -> Floats:
         """The same for utilities that may be infinite."""
         finite = np.isfinite(u)
+        if finite.all():
+            return self.backup(u)
         q = self.backup(np.where(finite, u, 0.0))
-        if not finite.all():
-            for infinity in (np.inf, -np.inf):
-                q[self.expected((u == infinity)[self.dest]) > 0] = infinity
+        for infinity in (np.inf, -np.inf):
+            q[self.expected((u == infinity)[self.dest]) > 0] = infinity
         return q
 
     def part(self, inside: Bools) -> "MDP":

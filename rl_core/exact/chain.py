@@ -12,9 +12,8 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights
 from rl_core.exact.decimals import Numbers, in_floats, meant_by, one_minus, rounding_in
-from rl_core.exact.elimination import Elimination
+from rl_core.exact.equations import Equations
 from rl_core.exact.graph import Graph, graph_of
-from rl_core.exact.refinement import Refinement
 from rl_core.mdp import MDP
 
 LEAST_GAIN = 1e-290
@@ -43,9 +42,12 @@ class Rewards(NamedTuple):
 class Chain:
     """Copies of a Markov chain. All values here are arrays of [copy, state]."""
 
-    def __init__(self, graph: Graph, chance: Numbers, discount: float) -> None:
+    def __init__(
+        self, graph: Graph, chance: Numbers, discount: float, may_reduce: bool = True
+    ) -> None:
         """`chance` is [copy, state, outcome]. A state with no chances ends the trial."""
         self.graph, self.chance, self.discount = graph, chance, discount
+        self._may_reduce = may_reduce
         self.ends: Bools = chance @ np.ones(chance.shape[2], chance.dtype) == 0
 
     @cached_property
@@ -80,14 +82,14 @@ class Chain:
 
     def meets_for_ever(self, where: Bools) -> Bools:
         """Whether a trial may end up in a loop that passes through one of these states."""
-        return self._leading_to(self._anchors & self._leading_to(where & self.trapped))
+        return self._leading_to(where & self._looping)
 
     def _gain(self, rewards: Rewards) -> Numbers:
         turnover = self._per_move(rewards.turnover)
         by_loop = unless_cancelled(self._per_move(rewards.net), turnover)
         turnover = np.where(by_loop == 0, 0, turnover)
         gain = unless_cancelled(self._spread(by_loop), self._spread(turnover))
-        if (self.endless & (gain == 0)).any():
+        if (gain == 0).any():
             # A loop that only pays, or only costs, counts even if its chance is too small to hold.
             pays, costs = (self.meets_for_ever(part > 0) for part in rewards)
             least = Decimal(LEAST_GAIN) if gain.dtype == object else LEAST_GAIN
@@ -95,22 +97,33 @@ class Chain:
         return gain
 
     def _leading_to(self, goals: Bools) -> Bools:
-        return self.graph.leading_to(self.chance > 0, goals) if goals.any() else goals
+        return self.graph.leading_to(self._possible, goals) if goals.any() else goals
+
+    @cached_property
+    def _possible(self) -> Bools:
+        return self.chance > 0
 
     @cached_property
     def _anchors(self) -> Bools:
         """One state in each loop that is never left. Sums stop there, which keeps them finite."""
         if self.discount < 1:
             return np.zeros_like(self.ends)
-        return self.graph.one_of_each_loop(self.chance > 0, self.trapped)
+        return self.graph.one_of_each_loop(self._possible, self.trapped)
 
     @cached_property
-    def _equations(self) -> Elimination | Refinement:
+    def _looping(self) -> Bools:
+        """All the states of those loops."""
+        return self.graph.reachable(self._possible, np.flatnonzero(self._anchors))
+
+    @cached_property
+    def _equations(self) -> Equations:
         stops = self.ends | self._anchors
         chance = self.chance * np.where(stops, 0, self.discount)[..., None]
         if chance.dtype == object:
-            return Refinement(self.graph, chance, np.where(stops, Decimal(1), 1 - self.discount))  # type: ignore[call-overload]
-        return Elimination(self.graph, chance, np.where(stops, 1.0, one_minus(self.discount)))
+            leak = np.where(stops, Decimal(1), 1 - self.discount)  # type: ignore[call-overload]
+        else:
+            leak = np.where(stops, 1.0, one_minus(self.discount))
+        return Equations(self.graph, chance, leak, self._may_reduce)
 
     @cached_property
     def _lap(self) -> Numbers:
@@ -123,7 +136,7 @@ class Chain:
 
     def _per_move(self, reward: Numbers) -> Numbers:
         """At each anchor, the mean of a reward over its loop."""
-        return self._per_lap(np.where(self.trapped, reward, 0)) / self._lap
+        return self._per_lap(np.where(self._looping, reward, 0)) / self._lap
 
     def _spread(self, at_anchors: Numbers) -> Numbers:
         """From each state, the expected value at the anchor that it comes to."""
@@ -138,7 +151,7 @@ def with_infinities(gain: Numbers, bias: Numbers) -> Floats:
     return np.where(gain == 0, in_floats(bias), np.where(gain > 0, np.inf, -np.inf))
 
 
-def follow(mdp: MDP, policy: Weights) -> tuple[Chain, Rewards]:
+def follow(mdp: MDP, policy: Weights, may_reduce: bool = True) -> tuple[Chain, Rewards]:
     """The chain and rewards of `policy` [copy, state, action], which weights the actions."""
     weights = policy * ~mdp.is_exit[:, None]
     if mdp.chances.dtype == object:
@@ -147,4 +160,4 @@ def follow(mdp: MDP, policy: Weights) -> tuple[Chain, Rewards]:
     chance = mdp.under(weights / np.where(total == 0, 1, total))
     parts = zip(Rewards.of(mdp.pay), Rewards.of(mdp.exit_utility), strict=True)
     rewards = Rewards(*(np.einsum("csd,sd->cs", chance, pay) + at_exit for pay, at_exit in parts))
-    return Chain(graph_of(mdp), chance, mdp.discount), rewards
+    return Chain(graph_of(mdp), chance, mdp.discount, may_reduce), rewards

@@ -98,4 +98,7 @@ def _visits_by_halves(p: Floats, leak: Floats) -> Floats:
     first, through, remaining = _eliminate(p, leak[:, :n], n)
     second = _visits(remaining, leak[:, n:] + through @ leak[:, :n])
     across = first @ p[:, :n, n:] @ second
-    return np.block([[first + across @ through, across], [second @ through, second]])
+    visits = np.empty_like(p, order="C")
+    visits[:, :n, :n], visits[:, :n, n:] = first + across @ through, across
+    visits[:, n:, :n], visits[:, n:, n:] = second @ through, second
+    return visits

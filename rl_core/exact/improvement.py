@@ -5,7 +5,7 @@ The last matters when a loop that costs nothing beats every exit.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,13 +31,17 @@ class Appraisal:
     followed: tuple[Chain, Rewards] | None = None
 
 
-def appraise(mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
-    """Unless `thorough`, a state whose utility is already infinite keeps its actions."""
-    chain, rewards = follow(mdp, policy[None])
+def appraise(
+    mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True, may_reduce: bool = False
+) -> Appraisal:
+    """Unless `thorough`, a state whose utility is already infinite keeps its actions.
+
+    A reduction rounds floats differently. Rarely, that decides a tie in `best`, and so an arrow.
+    """
+    chain, rewards = follow(mdp, policy[None], may_reduce)
     (gain,), (bias,) = chain.gain_and_bias(rewards)
-    next_gain = gain[mdp.dest]
-    q_gain = unless_cancelled(mdp.expected(next_gain), mdp.expected(abs(next_gain)))
     q_bias = mdp.backup(bias)
+    q_gain = np.zeros_like(q_bias)
 
     floor, kept = ~mdp.is_exit, np.zeros_like(mdp.is_exit) if thorough else gain > 0
     best, improved = allowed, policy
@@ -51,8 +55,13 @@ def appraise(mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True) -> 
             # Taking up actions that only just tie could lose more than dropping the beaten gains.
             improved = np.where(beaten[:, None], _top(values, best, unit, stricter=10), policy)
 
-    rank_by(q_gain, 0)
+    if gain.any():
+        next_gain = gain[mdp.dest]
+        q_gain = unless_cancelled(mdp.expected(next_gain), mdp.expected(abs(next_gain)))
+        rank_by(q_gain, 0)
+    same_gain = best
     rank_by(q_bias, 1)
+    tied = best | (same_gain & (_shortfall(q_bias, same_gain) <= TIE))
     may_break_even = mdp.discount == 1 and (mdp.pay[floor] >= 0).any()
     if may_break_even and improved is policy:
         can_stay = np.asarray(never_leaving(mdp, best).any(axis=1))
@@ -60,8 +69,6 @@ def appraise(mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True) -> 
             _, (delay,) = chain.gain_and_bias(Rewards.of(-bias[None]))
             rank_by(np.where(can_stay[:, None], mdp.expected(delay[mdp.dest]), 0), 1)
 
-    same_gain = _top(q_gain, allowed, 0)
-    tied = _top(q_bias, same_gain, 1) | (same_gain & (_shortfall(q_bias, same_gain) <= TIE))
     tied[kept] = best[kept] = policy[kept]
     u, q = with_infinities(gain, bias), with_infinities(q_gain, q_bias)
     return Appraisal(policy, u, q, tied, best, improved, (chain, rewards))
@@ -69,6 +76,7 @@ def appraise(mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True) -> 
 
 def never_leaving(mdp: MDP, allowed: Bools) -> Bools:
     """The `allowed` actions after which all exits can surely be avoided."""
+    mdp = replace(mdp, chances=(mdp.chances > 0).astype(float))  # decimals would be slow
     doomed = mdp.is_exit
     while True:
         safe: Bools = allowed & ~doomed[:, None] & (mdp.expected(doomed[mdp.dest]) == 0)

@@ -53,9 +53,9 @@ def _in_decimals(mdp: MDP, policy: Bools, moves: float) -> Appraisal:
     def appraisal_of(policy: Bools) -> Appraisal:
         nonlocal moves
         with enough_digits(mdp, moves):
-            appraisal = appraise(in_decimals(mdp), policy, np.ones_like(policy))
-            assert appraisal.followed
-            moves = in_floats(appraisal.followed[0].moves).max()
+            appraisal = appraise(in_decimals(mdp), policy, np.ones_like(policy), may_reduce=True)
+            if appraisal.followed and appraisal.improved is not policy:
+                moves = in_floats(appraisal.followed[0].moves).max()
         return appraisal
 
     return iterate(appraisal_of, policy)
@@ -63,7 +63,7 @@ def _in_decimals(mdp: MDP, policy: Bools, moves: float) -> Appraisal:
 
 def _ceiling(mdp: MDP) -> float:
     """No floor cell can be worth more than this."""
-    is_last = mdp.is_exit[mdp.dest]
+    is_last = mdp.into_exit
     onward = float(mdp.pay[~is_last].max(initial=0))
     last = (mdp.pay + mdp.discount * mdp.exit_utility[mdp.dest])[is_last].max(initial=0)
     if mdp.discount < 1:
