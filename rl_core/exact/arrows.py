@@ -26,27 +26,29 @@ def arrows_of(mdp: MDP, optimum: Appraisal) -> Bools:
 def _quickest(mdp: MDP, optimum: Appraisal, choices: Bools) -> tuple[Bools, Floats]:
     """The arrows, and the moves that they need where that is known."""
     floor = ~mdp.is_exit
-    leads_out = choices & (mdp.expected(mdp.is_exit[mdp.dest]) > 0)
-    if not leads_out[floor].any() or (choices.sum(axis=1)[floor] == 1).all():
+    leads_out = choices & (mdp.expected(mdp.into_exit) > 0)
+    has_tie = choices.sum(axis=1) != 1
+    if not (leads_out.any(axis=1) & floor).any() or not (has_tie & floor).any():
         return optimum.best, np.full(mdp.n_states, np.inf)
     hurry = replace(
         mdp,
-        pay=np.full_like(mdp.pay, -1.0),
+        pay=np.broadcast_to(-1.0, mdp.pay.shape),
         exit_utility=np.zeros_like(mdp.exit_utility),
         discount=1.0,
     )
-    quickest = optimise(hurry, choices)
+    quickest = optimise(hurry, choices, may_reduce=True)
+    mdp.cache.pop("layout", None)  # no later solve needs it, and it is large
     ends = np.isfinite(quickest.u) & np.isfinite(optimum.u)
     return np.where(ends[:, None], quickest.tied, optimum.best), -quickest.u
 
 
 def _earn_it(mdp: MDP, optimum: Appraisal, arrows: Bools, moves: Floats) -> bool:
     u, floor = optimum.u, ~mdp.is_exit
-    if np.array_equal(arrows[floor], optimum.policy[floor]):
+    if not ((arrows != optimum.policy).any(axis=1) & floor).any():
         return True
     if np.isfinite(u).all():
         # The most that one move loses, times the moves, spares most worlds a solve.
-        loss = np.where(arrows, u[:, None] - optimum.q, 0).max() + 1e-15 * abs(u).max()
+        loss = (u[:, None] - optimum.q).max(where=arrows, initial=0) + 1e-15 * abs(u).max()
         most = min(moves.max(), 1 / (1 - mdp.discount) if mdp.discount < 1 else np.inf)
         if most < np.inf and loss < allowed_error(u).min() / max(most, 1):
             return True

@@ -4,110 +4,133 @@ A cell's utility depends mostly on cells nearer the exit, so a band settles in a
 and is then left alone. Sweeping the whole grid instead takes as many sweeps as the grid is long.
 """
 
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, Ints
+from rl_core.arrays import Bools, Floats
+from rl_core.exact.layout import layout_of
 from rl_core.mdp import MDP
 
-BAND, OVERLAP = 40, 14
-"""In moves from the exit. The overlap keeps cells not yet settled from spoiling the band."""
-MAX_PASSES, MAX_ROUNDS, SWEEPS_A_ROUND = 4, 40, 4
+SWEEPS_A_ROUND, MAX_PASSES = 4, 4
 SETTLED = 1e-11
 MAX_ERROR = 1e-7
 
 
-def sweep_in_bands(mdp: MDP, allowed: Bools) -> tuple[Floats, bool]:
-    """Optimal utilities, and whether they are proven to be within MAX_ERROR."""
-    distance = _distances(mdp)
-    far = int(distance.max()) + 1
-    # Even distances, then odd ones, then exits: each half-sweep reads what the other just wrote.
-    key = np.where(mdp.is_exit, 2 * far, distance % 2 * far + distance)
-    order = np.argsort(key.astype(np.min_scalar_type(2 * far)), kind="stable")
-    edges = np.searchsorted(key[order], np.arange(2 * far + 1)).tolist()
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order))
-    dest = place[mdp.dest.T.take(order, axis=1)]
-    reward = np.where(allowed, mdp.reward, -np.inf).T.take(order, axis=1)
-    steps, kind = mdp.discount * mdp.chances, mdp.kind[order]
-    step = steps[0]
-    u, distance = mdp.exit_utility[order], distance[order]
-    worst = min(float(np.median(mdp.reward[:, 0])), 0.0)
+class Bands(NamedTuple):
+    width: int
+    """In moves from the exit."""
+    overlap: int
+    """Cells beyond the band are swept with it, so that those not yet settled cannot spoil it."""
+    max_rounds: int
 
-    def between(near: int, beyond: int) -> list[slice]:
-        near, beyond = min(near, far), min(beyond, far)
-        return [slice(edges[half + near], edges[half + beyond]) for half in (0, far)]
 
-    def guess(near: int, beyond: int) -> None:
-        """Start low: values rise to their limit at once, but sink only a step's cost a sweep."""
-        known = np.concatenate([u[part] for part in between(max(near - 1, 0), near)])
-        edge = min(known.min() if len(known) else mdp.exit_utility.min(), 0.0)
-        for part in between(near, beyond):
-            u[part] = edge + 2 * worst * (distance[part] - near + 1)
+NARROW = Bands(12, 32, 24)
+"""These waste few sweeps on cells that have settled, but need moves that mostly lead on."""
+WIDE = Bands(40, 14, 40)
 
-    def others_in(part: slice) -> list[tuple[Floats, Ints]]:
-        return [(steps[k], np.flatnonzero(kind[part] == k)) for k in range(1, len(steps))]
 
-    def settle(near: int) -> None:
-        halves = [
-            (u[part], dest[:, part].copy(), reward[:, part].copy(), others_in(part))
-            for part in between(near, near + BAND + OVERLAP)
-        ]
-        kept = between(near, near + BAND)
-        for _ in range(MAX_ROUNDS):
-            before = [u[part].copy() for part in kept]
-            for values, successors, rewards, others in halves * SWEEPS_A_ROUND:
-                next_u = u.take(successors, mode="wrap")
-                q = step.dot(next_u)
-                for own_step, states in others:
-                    q[:, states] = own_step.dot(next_u[:, states])
-                q += rewards
-                np.maximum.reduce(q, out=values)
-            changes = (
-                abs(u[part] - old).max(initial=0) for part, old in zip(kept, before, strict=True)
-            )
-            if max(changes) < SETTLED:
-                return
+class Swept(NamedTuple):
+    u: Floats
+    q: Floats
+    offered: Floats
+    """Q, with -∞ for the actions that are not allowed."""
+    proven: bool
+    """Whether `u` is sure to be within MAX_ERROR of the optimum."""
 
+
+def sweep_in_bands(mdp: MDP, allowed: Bools) -> Swept:
+    for u in _passes(mdp, allowed):
+        q = mdp.look_ahead(u)
+        offered = _only(allowed, q)
+        residual = float(abs(offered.max(axis=1) - u).max())
+        if proven := _error_bound(mdp, u, residual) < MAX_ERROR:
+            break
+    return Swept(u, q, offered, proven)
+
+
+def _passes(mdp: MDP, allowed: Bools) -> Iterator[Floats]:
+    """The utilities after one pass in narrow bands, if they all settle, and then in wide ones."""
+    far = layout_of(mdp).far
+    # With a second exit, many cells lead away from the best one.
+    if np.count_nonzero(mdp.is_exit) == 1 and far > WIDE.width + WIDE.overlap:
+        values = _Values(mdp, allowed)
+        if all(values.settle(near, NARROW, is_new=True) for near in range(0, far, NARROW.width)):
+            yield values.by_state()
+    values = _Values(mdp, allowed)
     for number in range(MAX_PASSES):
-        for near in range(0, far, BAND):
-            if number == 0:
-                guess(near + OVERLAP if near else 0, near + BAND + OVERLAP + 1)
-            settle(near)
-        if _error_bound(mdp, allowed, u[place]) < MAX_ERROR:
-            return u[place], True
-    return u[place], False
+        for near in range(0, far, WIDE.width):
+            values.settle(near, WIDE, is_new=number == 0)
+        yield values.by_state()
 
 
-def _error_bound(mdp: MDP, allowed: Bools, u: Floats) -> float:
+class _Values:
+    """Utilities on their way to the optimum, in the order of a `Layout`."""
+
+    def __init__(self, mdp: MDP, allowed: Bools) -> None:
+        self.mdp, self.layout = mdp, layout_of(mdp)
+        self.steps, self.kind = mdp.discount * mdp.chances, mdp.kind[self.layout.order]
+        self.reward = _only(allowed, mdp.reward).T.take(self.layout.order, axis=1)
+        self.usual_reward = min(float(np.median(mdp.reward[:, 0])), 0.0)
+        self.u: Floats = mdp.exit_utility[self.layout.order]
+
+    def by_state(self) -> Floats:
+        return self.u[self.layout.place]
+
+    def settle(self, near: int, bands: Bands, is_new: bool) -> bool:
+        """Sweep the band that begins at this distance, and say whether it came to rest."""
+        beyond = near + bands.width + bands.overlap
+        if is_new:
+            self._guess(near + bands.overlap if near else 0, beyond + 1)
+        sweeps = [self._sweep_of(part) for part in self.layout.between(near, beyond)]
+        band = [self.u[part] for part in self.layout.between(near, near + bands.width)]
+        after = np.concatenate(band)
+        for _ in range(bands.max_rounds):
+            for sweep in sweeps * SWEEPS_A_ROUND:
+                sweep()
+            before, after = after, np.concatenate(band)
+            if abs(after - before).max(initial=0) < SETTLED:
+                return True
+        return False
+
+    def _guess(self, near: int, beyond: int) -> None:
+        """Start low: values rise to their limit at once, but sink only a step's cost a sweep."""
+        u, layout = self.u, self.layout
+        known = np.concatenate([u[part] for part in layout.between(max(near - 1, 0), near)])
+        edge = min(known.min() if len(known) else self.mdp.exit_utility.min(), 0.0)
+        for part in layout.between(near, beyond):
+            u[part] = edge + 2 * self.usual_reward * (layout.distance[part] - (near - 1))
+
+    def _sweep_of(self, part: slice) -> Callable[[], None]:
+        """One Bellman update of these places."""
+        u, values, (step, *own_steps) = self.u, self.u[part], self.steps
+        dest, reward = self.layout.dest[:, part].copy(), self.reward[:, part].copy()
+        others = [(own, np.flatnonzero(self.kind[part] == k)) for k, own in enumerate(own_steps, 1)]
+
+        def sweep() -> None:
+            next_u = u.take(dest, mode="wrap")  # the mode that checks least
+            q = step.dot(next_u)
+            for own_step, places in others:
+                q[:, places] = own_step.dot(next_u[:, places])
+            q += reward
+            np.maximum.reduce(q, out=values)
+
+        return sweep
+
+
+def _only(allowed: Bools, values: Floats) -> Floats:
+    return values if allowed.all() else np.where(allowed, values, -np.inf)
+
+
+def _error_bound(mdp: MDP, u: Floats, residual: float) -> float:
     """The largest Bellman residual, times the most moves over which it can add up."""
-    residual = float(abs(np.where(allowed, mdp.look_ahead(u), -np.inf).max(axis=1) - u).max())
     if mdp.discount < 1:
         return residual / (1 - mdp.discount)
-    floor = ~mdp.is_exit
-    inner = floor & ~mdp.is_exit[mdp.dest].any(axis=1)
+    inner = ~mdp.is_exit & ~mdp.into_exit.any(axis=1)
     cost = -float(mdp.reward.max(axis=1)[inner].max(initial=-np.inf))
     # Every move costs at least `cost`, apart from what an exit pays, so a good trial is short.
-    if cost <= 2 * residual or (mdp.pay[~mdp.is_exit[mdp.dest]] > -cost / 2).any():
+    if cost <= 2 * residual or ((mdp.pay > -cost / 2) & ~mdp.into_exit).any():
         return np.inf
     prize = max(float(mdp.exit_utility.max()), float(mdp.pay.max()), 0.0)
     return residual * (4 * (2 * prize - float(u.min())) / cost + 1)
-
-
-def _distances(mdp: MDP) -> Ints:
-    """Roughly the moves to the best exit. Only speed depends on it, so it assumes two-way moves."""
-    distance = np.full(mdp.n_states, -1)
-    distance[mdp.is_exit] = 0
-    beside = np.flatnonzero(mdp.is_exit[mdp.dest].any(axis=1) & ~mdp.is_exit)
-    exits = mdp.dest[beside]
-    prize = np.where(mdp.is_exit[exits], mdp.pay[beside] + mdp.exit_utility[exits], -np.inf)
-    frontier = beside[(prize == prize.max(initial=-np.inf)).any(axis=1)]
-    dest, writer, moves = np.ascontiguousarray(mdp.dest), np.empty_like(distance), 0
-    numbers = np.arange(mdp.dest.size)
-    while len(frontier):
-        distance[frontier] = moves
-        near = dest.take(frontier, axis=0).ravel()
-        near = near[distance[near] < 0]
-        writer[near] = numbers[: len(near)]
-        frontier, moves = near[writer[near] == numbers[: len(near)]], moves + 1
-    distance[distance < 0] = moves
-    return distance

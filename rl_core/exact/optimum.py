@@ -15,20 +15,19 @@ SMALL = 150
 """Up to this many states, policy iteration alone is quickest."""
 
 
-def optimise(mdp: MDP, allowed: Bools) -> Appraisal:
+def optimise(mdp: MDP, allowed: Bools, may_reduce: bool = False) -> Appraisal:
     """The best policy that takes only the `allowed` [state, action]."""
     small = mdp.n_states <= SMALL
-    improve = partial(iterate, partial(appraise, mdp, allowed=allowed, thorough=small))
+    appraisal_of = partial(appraise, mdp, allowed=allowed, thorough=small, may_reduce=may_reduce)
+    improve = partial(iterate, appraisal_of)
     if small:
         return improve(allowed)
-    u, proven = sweep_in_bands(mdp, allowed)
-    q = mdp.look_ahead(u)
-    offered = np.where(allowed, q, -np.inf)
+    u, q, offered, proven = sweep_in_bands(mdp, allowed)
     greedy = best_of(offered)
     if proven:
         return Appraisal(greedy, u, q, greedy, greedy, greedy)
     change = offered.max(axis=1) - u
-    may_pay_for_ever = mdp.discount == 1 and (mdp.pay[~mdp.is_exit[mdp.dest]] > 0).any()
+    may_pay_for_ever = mdp.discount == 1 and (mdp.pay[~mdp.into_exit] > 0).any()
     if may_pay_for_ever and change.max() > TIE:
         return improve(_seek_endless_gain(mdp, allowed))
     # Arrows from values that have not settled can take aeons to leave; a random walk never does.

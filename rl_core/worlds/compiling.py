@@ -32,9 +32,11 @@ def count_outcomes(world: World) -> int:
 def compile_world(world: World) -> Model:
     terrain, steps, own_kinds = Terrain(world), all_steps(world), _own_kinds(world)
     count = count_outcomes(world) // (2 if world.reward_noise else 1)
-    landings = [terrain.after(step, slice(None)) for step in steps]
-    landings += landings[:1] * (count - len(steps))  # with no chance, until a kind takes them
-    dest, pay, bumps = (np.array(part) for part in zip(*landings, strict=True))
+    shape = (count, len(terrain.is_exit))
+    dest, pay, bumps = np.empty(shape, np.intp), np.empty(shape), np.empty(shape, bool)
+    spare = steps[:1] * (count - len(steps))  # with no chance, until a kind takes them
+    for k, step in enumerate([*steps, *spare]):
+        dest[k], pay[k], bumps[k] = terrain.after(step, slice(None))
     usual = [[(p, steps.index(step)) for p, step in steps_of(world, a)] for a in world.actions]
     draws, headings = [usual], [[step.heading for step in steps]]
     kind = np.zeros(len(terrain.is_exit), np.intp)
