@@ -1,5 +1,6 @@
 """Exact solutions beside QuantEcon's modified policy iteration, each with its own build."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,8 @@ from quantecon.markov import DiscreteDP
 from scipy.sparse import csr_matrix
 
 from rl_core import load_world, solve
-from tests.benchmarks.timing import report, side_by_side
+from tests.benchmarks.timing import report, seconds, side_by_side
+from tests.helpers import random_world
 
 
 def quantecon(side):
@@ -38,8 +40,14 @@ def ours(side, discount, arrows=False):
     return truth.best if arrows else truth.u
 
 
+def cluttered(seed):
+    """The seconds to solve it with its arrows."""
+    world = replace(random_world(seed, 100, 100), discount=1)
+    return seconds(lambda: solve(world).best)
+
+
 def main():
-    for side, target in ((100, 2), (300, 4)):
+    for side, target, arrows_target in ((100, 2, 2.5), (300, 4, 5)):
         np.testing.assert_allclose(ours(side, 0.99), quantecon(side), atol=1e-6)
         works = (partial(ours, side, 0.99), partial(ours, side, 0.99, True), partial(ours, side, 1))
         mine, with_arrows, undiscounted, peer = (
@@ -53,7 +61,10 @@ def main():
             at_least=target,
         )
         report(
-            "  with ties broken by fewest moves", f"{with_arrows:.1f} ms: {peer / with_arrows:.2f}x"
+            "  with ties broken by fewest moves",
+            f"{with_arrows:.1f} ms",
+            peer / with_arrows,
+            at_least=arrows_target,
         )
         report(
             f"{size}, discount 1, against 0.99",
@@ -61,3 +72,8 @@ def main():
             undiscounted / mine,
             at_most=2,
         )
+    times = [cluttered(seed) for seed in range(20)]
+    figures = f"median {np.median(times):.2f} s"
+    report(
+        "cluttered 100x100, discount 1: worst of 20", figures, max(times), at_most=0.4, unit=" s"
+    )
