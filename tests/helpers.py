@@ -149,4 +149,4 @@ class Session:
 
     @property
     def reading(self):
-        return self.lab.timeline.run.read()
+        return self.lab.timeline.snapshot.reading

@@ -12,6 +12,7 @@ from tui.draw.abilities import Abilities
 from tui.draw.canvas import Canvas
 from tui.draw.screen import draw, is_too_small
 from tui.draw.theme import theme_for
+from tui.state.background import favour_keys
 from tui.state.lab import Lab
 from tui.state.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
 from tui.storage.saving import write_new
@@ -43,6 +44,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
         yield self.view
 
     def on_mount(self) -> None:
+        favour_keys()
         if self.terminal:
             self.terminal.on_ready = self._on_link_ready
         self._changed(KEY_WINDOW)
@@ -78,6 +80,9 @@ class LabApp(TerminalApp, inherit_bindings=False):
             self.terminal.suspend_job()
         elif not too_small:
             self.lab.press(key)
+        self._serve_requests()
+
+    def _serve_requests(self) -> None:
         while self.lab.requests:
             {"quit": self.exit, "svg": self._save_svg, "redraw": self._redraw}[
                 self.lab.requests.pop()
@@ -90,6 +95,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
             self.lab.say(f"Saved {write_new('.svg', to_svg(self._draw(Abilities())))}")
         except InputError as error:
             self.lab.say(str(error), error=True)
+        self._changed(KEY_WINDOW)
 
     def _redraw(self) -> None:
         if self.terminal:
@@ -114,6 +120,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
     def _take_turn(self) -> None:
         try:
             wait = self.pacer.take_turn()
+            self._serve_requests()  # of keys that had to wait
         except Exception as error:
             self.crash(error)
             return

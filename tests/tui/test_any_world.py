@@ -11,7 +11,7 @@ from rl_core.learning.recording.record import Record
 from rl_core.runs.teaching import TrialRun
 from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
-from tui.state import timeline
+from tui.state import runner
 from tui.storage.world_text import new_text
 
 NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
@@ -130,7 +130,7 @@ def test_a_learner_that_writes_the_wrong_table_is_told_so():
 
 def test_a_long_replay_records_a_move_for_each_slice_and_not_for_each_stride(monkeypatch):
     recorded, replayed = [], []
-    monkeypatch.setattr(timeline, "STRIDE_SECONDS", 0)
+    monkeypatch.setattr(runner, "STRIDE_SECONDS", 0)
     monkeypatch.setattr(Record, "__init__", noting(recorded, Record.__init__))
     monkeypatch.setattr(TrialRun, "afresh", noting(replayed, TrialRun.afresh))
     session = Session("open:30x30", "--policy", "random", "--learner", "lms")
@@ -140,7 +140,7 @@ def test_a_long_replay_records_a_move_for_each_slice_and_not_for_each_stride(mon
         session.lab.work()
         slices += "waiting" in session.screen
     assert 0 < len(recorded) <= slices < 1000
-    checkpoint = session.lab.timeline.checkpoints.runs[-1]
+    checkpoint = session.lab.timeline.runner.checkpoints.runs[-1]
     session.lab.change(position=(0, checkpoint.move))
     session.settle()
     assert f"{checkpoint.move:,} moves waiting" in session.screen and not replayed

@@ -14,8 +14,8 @@ from tests.helpers import Session, calculated, varied_world, world_of
 from tests.tui.looking import drawn, inside, text_of
 from tests.tui.test_any_world import box
 from tui.draw.abilities import Abilities
-from tui.draw.grid.route import route_of
 from tui.draw.theme import theme_for
+from tui.state.route import route_of
 
 THEME = theme_for(Abilities(), light=False)
 SIZES = [(80, 24), (120, 36), (200, 60)]

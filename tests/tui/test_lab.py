@@ -7,11 +7,12 @@ import pytest
 from pytest import approx
 
 from rl_core import LEARNERS, load_world, solve, start, train
+from rl_core.learning.die import as_bits
 from tests.helpers import EXAMPLE, Session, arrows_of, same
 from tui.draw.abilities import TRUECOLOR, Abilities
 from tui.keys import editor
 from tui.keys.actions import ACTIONS
-from tui.state import timeline
+from tui.state import runner
 from tui.storage import drafts
 
 WORLD = load_world("4x3")
@@ -30,7 +31,7 @@ def test_d_swaps_no_slips_with_the_worlds_own():
     assert Session("frozen-lake").press("d d").lab.scenario.world.noise == 2 / 3
     assert Session("cliff").press("d").lab.scenario.world.noise == 0.2
     turned = Session().press("d").lab.timeline
-    assert turned.before.best.tolist() == solve(WORLD).best.tolist()
+    assert same(WORLD.model.by_state(turned.before.on_the_map), as_bits(solve(WORLD).best))
 
 
 def test_planners_keep_their_own_count_and_stop_at_convergence():
@@ -49,7 +50,7 @@ def test_picking_a_world_resets_its_settings_and_a_given_policy_opens_on_lms():
 
 @pytest.mark.parametrize("learner", [*LEARNERS, EXAMPLE])
 def test_replay_equals_stepping(learner, monkeypatch):
-    monkeypatch.setattr(timeline, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(runner, "CHECKPOINT_SECONDS", 0)
     session, screens = Session("--learner", learner), []
     for _ in range(30):
         screens.append((session.lab.player.position, session.reading.u))
@@ -65,7 +66,7 @@ def test_replay_equals_stepping(learner, monkeypatch):
 
 def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind():
     session = Session("--learner", "td", "--trials", "200000")
-    line = session.lab.timeline
+    line = session.lab.timeline.runner
     assert len(line.checkpoints.runs) <= 48 and len(line.history.samples) < 400
     assert line.checkpoints.runs[-1].trials > 190_000
     assert same(session.press("u").reading.u, train(WORLD, "td", 199_999).u)

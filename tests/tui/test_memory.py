@@ -11,7 +11,7 @@ from rl_core import LEARNERS, train
 from tests.clock import HANG_SECONDS
 from tests.helpers import Session, same
 from tui.state import checkpoints
-from tui.state.background import in_background
+from tui.state.background import CHORES, RUNS
 
 LARGE = "open:21x21"
 
@@ -49,7 +49,8 @@ def test_undo_keeps_no_solved_world_even_after_saves():
 def test_keys_that_outrun_the_solver_queue_nothing():
     session, finish = Session(LARGE).press("s"), threading.Event()
     session.clock.wait_for = lambda job, deadline: job.done()
-    in_background(lambda: finish.wait(HANG_SECONDS))
+    for worker in (RUNS, CHORES):
+        worker.submit(lambda: finish.wait(HANG_SECONDS))
     threads, models = threading.active_count(), []
     try:
         for _ in range(20):
@@ -78,7 +79,7 @@ def test_checkpoints_of_all_panels_keep_to_their_bytes(learner, monkeypatch):
         session.press("t " * 3)
         with_them = tracemalloc.get_traced_memory()[0]
         for timeline in session.lab.player.timelines:
-            timeline.checkpoints.forget_from(0)
+            timeline.runner.checkpoints.forget_from(0)
         assert 0 < with_them - tracemalloc.get_traced_memory()[0] < 3_000_000
     finally:
         tracemalloc.stop()
@@ -88,7 +89,7 @@ def test_checkpoints_of_all_panels_keep_to_their_bytes(learner, monkeypatch):
 def test_rewinding_is_right_with_few_checkpoints_or_none(room, monkeypatch):
     monkeypatch.setattr(checkpoints.Checkpoints, "_room_for", lambda self, run: room)
     session = Session("--learner", "td", "--trials", "300")
-    assert len(session.lab.timeline.checkpoints.runs) == room
+    assert len(session.lab.timeline.runner.checkpoints.runs) == room
     assert same(session.press("u u").reading.u, train(session.reading.world, "td", 298).u)
     driven = Session("--learner", "td", "--driven", "u", "--move", "1").reading.u
     assert same(session.press("r m right right backspace backspace up").reading.u, driven)

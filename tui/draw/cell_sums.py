@@ -1,10 +1,13 @@
 """The sums behind the values of the cell under the cursor."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from rl_core.arrays import shares
 from rl_core.exact.solution import Solution
 from rl_core.learning.backups import backup, true_backup
-from rl_core.learning.learner import Learner
+from rl_core.learning.learner import CellKnowledge
 from rl_core.numbers import fixed
 from rl_core.runs.reading import Reading
 from tui.draw.canvas import Box, Canvas, Line, Span
@@ -14,9 +17,12 @@ from tui.draw.panel import Panel
 
 def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     """Each action's value, and the sum behind it if each can have a row."""
-    theme, run, reading, model = canvas.theme, panel.run, panel.reading, panel.world.model
-    if s < 0 or model.is_exit[s] or panel.is_secret or not (run and reading):
+    theme, reading, model = canvas.theme, panel.reading, panel.world.model
+    if s < 0 or model.is_exit[s] or panel.is_secret or not reading:
         return []
+    cells = panel.snapshot.cells
+    if not all(s2 in cells or model.is_exit[s2] for s2 in (s, *model.dest[s].tolist())):
+        return []  # the cursor has outrun the snapshots
     if panel.view.is_layer and panel.board.chances is None:
         return []  # they would be sums of other numbers than those on the grid
     if panel.check:  # nothing chooses by the actions' values
@@ -26,15 +32,15 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
             *equation(canvas, panel.check, box.width, box.height - 1, "="),
         ]
     if not reading.has_utilities or reading.weights.dtype != bool:
-        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(reading.chances[s]))
+        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(shares(reading.weights[s])))
         return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
     if not panel.truth and reading.q is None:
         return []  # these would come from the true chances
-    tries, heads, lines = run.learner.read_cell(s).tries, list[Span](), list[Line]()
+    tries, heads, lines = cells[s].tries, list[Span](), list[Line]()
     if tries is not None and reading.n[s] and not tries.any():
         tries = None  # this learner does not count them
     for a in range(model.n_actions):
-        value, working = _working(run.learner, reading, panel.truth, s, a)
+        value, working = _working(cells, reading, panel.truth, s, a)
         if tries is not None and tries[a] == 0:
             working = "as it began"
         if reading.optimistic is not None and reading.optimistic[s, a]:
@@ -58,10 +64,10 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
 
 
 def _working(
-    learner: Learner, reading: Reading, truth: Solution | None, s: int, a: int
+    cells: Mapping[int, CellKnowledge], reading: Reading, truth: Solution | None, s: int, a: int
 ) -> tuple[float, str]:
-    model, known, only = reading.model, learner.read_cell(s), np.eye(reading.model.n_actions)[a]
-    if reading.q is None or learner.knows_the_answer:
+    model, known, only = reading.model, cells[s], np.eye(reading.model.n_actions)[a]
+    if reading.q is None or reading.is_answer:
         total = true_backup(model, s, only, reading.u)
         return total.value, f"= {total.filled_in()}"
     value = float(reading.q[s, a])
@@ -73,6 +79,6 @@ def _working(
         return value, ""
     worth = np.zeros(model.n_states)
     for s2 in model.dest[s].tolist():
-        worth[s2] = reading.u[s2] if model.is_exit[s2] else learner.read_cell(s2).worth
+        worth[s2] = reading.u[s2] if model.is_exit[s2] else cells[s2].worth
     total = true_backup(model, s, only, worth)
     return value, f"aims at {fixed(total.value)} = {total.filled_in()}"

@@ -4,7 +4,7 @@ from itertools import islice
 
 import numpy as np
 
-from rl_core.arrays import TIE
+from rl_core.arrays import TIE, shares
 from rl_core.exact.destinations import Ending
 from rl_core.learning.backups import true_chances
 from rl_core.numbers import counted
@@ -57,14 +57,14 @@ def fact(theme: Theme, name: str, value: str) -> Line:
 
 def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
     """Where each action leads, in percent: as learned, beside the truth."""
-    run, reading, truth = panel.run, panel.reading, panel.truth
-    if not (run and reading):
+    knowledge, reading, truth = panel.snapshot.cells.get(s), panel.reading, panel.truth
+    if not (knowledge and reading):
         return []
-    model, learned = run.world.model, run.learner.read_cell(s).chances
+    model, learned = reading.model, knowledge.chances
     if learned is None and not truth:
         return []
     if learned is not None and reading.passive:
-        names, weights = ["M"], reading.chances[[s]]
+        names, weights = ["M"], shares(reading.weights[[s]])
     else:
         names, weights = list(map(model.arrow, range(model.n_actions))), np.eye(model.n_actions)
     true = [true_chances(model, s, row) for row in weights]

@@ -129,7 +129,7 @@ def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int]:
     window = max(int(round_down(span / 4)), FEWEST_AVERAGED)
     series, count = [], 0
     for panel, run in runs:
-        trials, means, averaged = panel.timeline.history.means(run, metric, window)
+        trials, means, averaged = panel.snapshot.history.means(run, metric, window)
         series.append(Series(panel.label, trials, means, panel.index))
         count = max(count, averaged)
     return series, count
@@ -139,10 +139,11 @@ def _regret(panel: Panel) -> Series | None:
     """For a learner that chooses its own moves, where the optimum is finite."""
     if not panel.run or panel.spec.kind.passive or panel.spec.plans:
         return None
+    world = panel.timeline.whole_world
     so_far = np.array([max(panel.run.trials, 1)], float)
-    if np.isnan(optimal_return(panel.timeline.whole_world, so_far)[0]):
+    if np.isnan(optimal_return(world, so_far)[0]):
         return None
-    return Series(panel.label, *panel.timeline.history.regrets(panel.run), panel.index)
+    return Series(panel.label, *panel.snapshot.history.regrets(panel.run, world), panel.index)
 
 
 def _distance_from_truth(panel: Panel, metric: str) -> Series | None:
@@ -152,7 +153,7 @@ def _distance_from_truth(panel: Panel, metric: str) -> Series | None:
         return None
     if reading.passive if metric == "policy_loss" else reading.rms_error is None:
         return None
-    samples = [s for s in panel.timeline.history.until(run.trials) if metric in s.values]
+    samples = [s for s in panel.snapshot.history.until(run.trials) if metric in s.values]
     points = {sample.trial: sample.values[metric] for sample in samples}
     if metric == "rms_error":
         points[run.trials] = reading.rms_error or 0.0
@@ -166,7 +167,7 @@ def _pinned(scenario: Scenario, panel: Panel) -> list[Series]:
     run, reading = panel.run, panel.reading
     if not (run and reading) or panel.is_secret:
         return []
-    tables = {sample.trial: sample.u for sample in panel.timeline.history.until(run.trials)}
+    tables = {sample.trial: sample.u for sample in panel.snapshot.history.until(run.trials)}
     tables[run.trials] = reading.u
     series = []
     for colour, cell in enumerate(scenario.pins):

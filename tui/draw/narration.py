@@ -61,9 +61,10 @@ def move_line(canvas: Canvas, move: Move, world: World, width: int) -> Line:
 def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[Line]:
     """What goes under the grids: the last move, and then anything that is amiss."""
     scenario = lab.scenario
-    panel, found = panels[scenario.focus], []
-    if panel.run and panel.reading:
-        found = diagnoses.warnings(panel.run, panel.reading, scenario.sight)
+    panel = panels[scenario.focus]
+    found = panel.snapshot.warnings
+    if panel.truth:
+        found = [*found, *diagnoses.warnings_of_truth(panel.truth, panel.spec.kind.passive)]
     warnings = [
         line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]

@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from rl_core.errors import InputError
+from rl_core.arrays import shares
 from rl_core.learning.backups import true_backup, true_chances
 from rl_core.learning.explanation import Update
-from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import Cell
 from tui.draw.grid.board import Board, walks_at_random
 from tui.draw.grid.marks import Marks
-from tui.draw.grid.route import path_of
+from tui.state.progress import Progress
 from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
-from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
+from tui.state.views import USUAL_VIEW, VIEWS, View, layer_shown
 
 LONGEST_PATH, LONGEST_RANDOM_PATH = 200, 16
 """Any more moves are a tangle."""
@@ -48,19 +47,13 @@ class Panel:
     def __init__(
         self, timeline: Timeline, scenario: Scenario, index: int, tells_moves: bool = True
     ) -> None:
-        self.timeline, self.spec, self.world, self.index = (
-            timeline,
-            timeline.spec,
-            timeline.world,
-            index,
-        )
-        self.reading, self.move, self.explanation, self.error = timeline.observe()
-        try:
-            self.view = self._view_named(scenario.view)
-        except InputError as error:
-            self.view, self.reading, self.error = VIEWS[USUAL_VIEW], None, str(error)
+        self.timeline, self.spec, self.index = timeline, timeline.spec, index
+        self.world, self.snapshot = timeline.drawn_world, timeline.snapshot
+        self.reading, self.run = self.snapshot.reading, self.snapshot.progress
+        self.move, self.explanation = self.snapshot.move, self.snapshot.explanation
+        self.error = self.snapshot.error
+        self.view = self._view_named(scenario.view)
         self.truth = scenario.sight.truth_of(self.reading)
-        self.run = timeline.run if self.reading else None
         self.label = label_of(self.spec, scenario)
         self.is_answer = self.spec.kind.knows_the_answer
         self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
@@ -71,8 +64,9 @@ class Panel:
         self.board = self._board(scenario)
 
     def _view_named(self, name: str) -> View:
-        if self.timeline.run and self.reading:
-            return view_in(self.timeline.run, name)
+        """A layer has to wait for its snapshot, but any reading has the other views."""
+        if self.reading and layer_shown(self.spec, self.reading, name):
+            return self.snapshot.view
         return VIEWS.get(name, VIEWS[USUAL_VIEW])
 
     def _check_at(self, cursor: Cell | None) -> Update | None:
@@ -83,7 +77,7 @@ class Panel:
             return None
         if not (reading.passive and walks_at_random(self.world)):
             return None
-        return true_backup(model, s, reading.chances[s], reading.u)
+        return true_backup(model, s, shares(reading.weights[s]), reading.u)
 
     def _main_update(self) -> Update | None:
         """The one to write out: of the cell that the agent has just left, if there is one."""
@@ -139,11 +133,11 @@ class Panel:
             if chance < 1
         }
 
-    def _show_trial(self, board: Board, run: Run, scenario: Scenario) -> None:
+    def _show_trial(self, board: Board, run: Progress, scenario: Scenario) -> None:
         # Between trials the agent rests where it ended, unless a driver needs to see the start.
         board.agent = self.move.s2 if self.move and not scenario.driving else run.s
         board.is_under_way = run.move > 0
         is_clutter = board.route and not board.is_under_way and len(scenario.learners) > 1
         if board.sides is None and not is_clutter:  # beside a Q value, a line reads as a minus
             most = LONGEST_RANDOM_PATH if board.is_random else LONGEST_PATH
-            board.path = path_of(run, self.move)[-most:]
+            board.path = self.snapshot.path[-most:]

@@ -3,13 +3,10 @@
 from itertools import chain
 
 from rl_core.numbers import fixed
-from rl_core.runs.best_fit import best_fit_error
-from rl_core.runs.run import Run
 from tui.draw.canvas import Box, Canvas, Line, Span
 from tui.draw.curves import draw_curves
 from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
-from tui.names import SOLVED_AT_ONCE
 from tui.state.lab import Lab
 from tui.state.scenario import Scenario
 
@@ -66,7 +63,7 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     if panel.reading and panel.reading.alpha:
         notes.append(f"α = {panel.reading.alpha}")
     if panel.run:
-        notes += _of_features(panel.run, panel)
+        notes += _of_features(panel)
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
     if scenario.initial and not spec.kind.takes_initial:
@@ -81,18 +78,14 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     return list(lines)
 
 
-def _of_features(run: Run, panel: Panel) -> list[str]:
+def _of_features(panel: Panel) -> list[str]:
     """A linear learner's weights. In one of its own layers, they may take the chart's room."""
-    weights, notes = run.learner.read_weights(), []
+    weights, notes = panel.snapshot.weights, []
     if len(weights) <= FEW_WEIGHTS:
         notes += [f"w[{name}] {fitted(weight, 5)}" for name, weight in weights.items()]
     elif len(weights) <= MANY_WEIGHTS and panel.view.is_layer:
         notes.append("weights, by feature:")
         notes += [f"{name} {fitted(weight, 5):>5}" for name, weight in weights.items()]
-    # Fitted to Q, the best fit is no bound on the error of max Q.
-    is_judged = (
-        panel.truth and panel.spec.kind.passive and run.world.model.n_states <= SOLVED_AT_ONCE
-    )
-    if is_judged and (error := best_fit_error(run)) is not None:
+    if panel.truth and (error := panel.snapshot.best_fit_error) is not None:
         notes.append(f"best fit's error {fixed(error)}")
     return notes

@@ -51,7 +51,9 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
         where += f" of {player.goal[0]}"
     elif move:
         where += f" {'cell' if scenario.plans else 'move'} {move}"
-    state, seed = ("playing" if player.playing else "paused") + DOT, f"seed {scenario.seed}{DOT}"
+    is_working = player.is_slow and not scenario.experiment
+    state = ("playing" if player.playing else "working" if is_working else "paused") + DOT
+    seed = f"seed {scenario.seed}{DOT}"
     has_no_luck = scenario.given or all(s.plans and s.is_built_in for s in scenario.learners)
     if has_no_luck or len(state + seed + where) > room:
         seed = ""
@@ -61,7 +63,7 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
 def _shared_parts(lab: Lab) -> list[Part]:
     """Only what holds in every panel. Where they differ, their own labels say so."""
     timelines, original = lab.player.timelines, lab.scenario.original
-    shown = [(line.spec, line.world, original.after(line.position[0])) for line in timelines]
+    shown = [(line.spec, line.drawn_world, original.after(line.position[0])) for line in timelines]
     if lab.scenario.vary and lab.experiment:
         study = lab.experiment.study
         shown = [

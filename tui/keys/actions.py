@@ -74,7 +74,7 @@ def _can_pin(lab: Lab) -> bool:
 
 
 def _can_hop(lab: Lab) -> bool:
-    return lab.timeline.world.model.n_states <= MAX_STATES
+    return lab.timeline.drawn_world.model.n_states <= MAX_STATES
 
 
 def _can_select(lab: Lab) -> bool:
@@ -95,6 +95,10 @@ def _settings(lab: Lab) -> Settings:
 
 def _toggle_theme(lab: Lab) -> None:
     lab.light = not lab.light
+
+
+def _save_screen(lab: Lab) -> None:
+    lab.once(lab.has_caught_up, lambda: lab.requests.append("svg"))
 
 
 def _editing(change: Callable[[TextLine], None]) -> Callable[[Lab], None]:
@@ -181,7 +185,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ],
     ("lab", "The app"): [
         ("command", "y", "This screen's command", menus.show_command),
-        ("screenshot", "S", "Save the screen as SVG", lambda lab: lab.requests.append("svg")),
+        ("screenshot", "S", "Save the screen as SVG", _save_screen),
         ("figure", "", "Save a figure", figures.ask_figure),
         ("theme", "W", "Light or dark theme", _toggle_theme),
         ("redraw", "ctrl+l", "Redraw the screen", lambda lab: lab.requests.append("redraw")),

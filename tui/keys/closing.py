@@ -27,12 +27,13 @@ def close_layer(lab: Lab) -> bool:
 
 
 def escape(lab: Lab) -> None:
-    replaying = not lab.player.arrived and not lab.player.playing and not lab.timeline.solving
+    player = lab.player
+    replaying = not (player.arrived or player.playing or player.solving or player.is_pending)
     if replaying and not lab.layers and not lab.scenario.experiment:
-        lab.player.stop()
+        player.stop()
     elif not close_layer(lab):
-        if lab.player.playing:
-            lab.player.stop()
+        if player.playing or player.is_pending:
+            player.stop()
         elif lab.tour and lab.tour.showing:
             lab.tour.put_caption_away()
 

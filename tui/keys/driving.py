@@ -10,20 +10,21 @@ def toggle_driving(lab: Lab) -> None:
     if not lab.scenario.driving:
         _check_drivable(lab)
     lab.layers = []
-    lab.player.stop()
-    lab.change(driving=not lab.scenario.driving, experiment=0)
+    lab.once_stopped(lambda: lab.change(driving=not lab.scenario.driving, experiment=0))
 
 
 def drive(lab: Lab, direction: str) -> None:
     """A driven move starts a new future, so any later ones are forgotten."""
     _check_drivable(lab)
     action = check_action(direction, lab.scenario.world)
-    lab.player.stop()
-    lab.work()
-    run = lab.timeline.run
+    lab.once_stopped(lambda: _make_move(lab, action))
+
+
+def _make_move(lab: Lab, action: str) -> None:
+    run = lab.timeline.progress
     if run is None:
         raise InputError(lab.timeline.error or "The world is still being solved.")
-    if len({line.run.moves for line in lab.player.timelines if line.run}) > 1:
+    if len({line.progress.moves for line in lab.player.timelines if line.progress}) > 1:
         restart_key = lab.keys["restart"]
         raise InputError(
             f"These learners have gone different ways. {restart_key} restarts them together."

@@ -30,8 +30,10 @@ def open_editor(lab: Lab) -> None:
 
 
 def _cursor(lab: Lab) -> Cell:
+    if lab.scenario.cursor:
+        return lab.scenario.cursor
     model = lab.scenario.world_now.model
-    return lab.scenario.cursor or model.cell(model.starts[0])
+    return model.cell(model.starts[0])
 
 
 def edit(lab: Lab, change: Callable[[World, Cell], World]) -> None:

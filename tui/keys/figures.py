@@ -11,13 +11,15 @@ from tui.storage.saving import free_path
 
 
 def ask_figure(lab: Lab) -> None:
+    lab.once_stopped(lambda: _ask_name(lab))  # or the grid would move on while the name is typed
+
+
+def _ask_name(lab: Lab) -> None:
     from tui.export import files  # the app starts sooner without it
 
     shows_curves = bool(lab.scenario.experiment)
     if shows_curves:
         _check_finished(lab)
-    else:
-        lab.player.stop()  # or the grid would move on while the name is typed
     suffixes = files.FOR_CURVES if shows_curves else files.FOR_A_GRID
 
     def save(path: Path) -> None:

@@ -33,8 +33,11 @@ def toggle(lab: Lab) -> None:
     lab.layers = []
     if lab.scenario.experiment:
         lab.change(experiment=0)
-        return
-    lab.player.stop()
+    else:
+        lab.once_stopped(lambda: _begin(lab))
+
+
+def _begin(lab: Lab) -> None:
     scenario, last = lab.scenario, lab.experiment
     if last and last.has_opened(scenario):
         was, last.opened = last.scenario, None

@@ -135,9 +135,10 @@ def show_command(lab: Lab) -> None:
         keys = f"{lab.keys['edit']} and then {lab.keys['edit_save']}"
         raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")
     lab.scenario.check()
-    if not lab.scenario.experiment:
-        lab.player.stop()
-        lab.work()
+    lab.once_stopped(lambda: _list_arguments(lab))
+
+
+def _list_arguments(lab: Lab) -> None:
     groups = [shlex.join(words) for words in lab.scenario.arguments()]
     lab.parting_words = " ".join(groups)
     lab.layers.append(CommandLine(groups))

@@ -3,7 +3,7 @@
 from rl_core.errors import InputError
 from tui.keys import stepping
 from tui.state.lab import Lab
-from tui.state.quiz import MOST_SKIPPED, AnswerLine, Quiz, next_question
+from tui.state.quiz import MOST_SKIPPED, AnswerLine, Quiz, QuizQuestion, next_question
 
 
 def toggle(lab: Lab) -> None:
@@ -22,12 +22,17 @@ def move_or_ask(lab: Lab) -> None:
         stepping.step_moves(lab, 1)
     elif lab.player.playing:
         lab.player.stop()
-    elif lab.player.arrived and lab.timeline.run:
-        _ask(lab)
+    else:
+        lab.once(lab.has_caught_up, lambda: _find_question(lab))
 
 
-def _ask(lab: Lab) -> None:
-    question = next_question(lab.timeline)
+def _find_question(lab: Lab) -> None:
+    if lab.player.arrived and lab.timeline.progress:
+        found = next_question(lab.timeline)
+        lab.once(found.done, lambda: _ask(lab, found.result()))
+
+
+def _ask(lab: Lab, question: QuizQuestion | None) -> None:
     if question is None:
         stepping.step_moves(lab, MOST_SKIPPED)
         lab.say(f"{MOST_SKIPPED} moves had no update to ask for. {lab.keys['move']} looks further.")

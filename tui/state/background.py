@@ -1,41 +1,71 @@
-"""One thread for solving, so that keys stay live. It never delays quitting."""
+"""Threads for slow work, so that keys stay live. They never delay quitting."""
 
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_jobs: dict[Future[Any], Callable[[], object]] = {}
+SWITCH_SECONDS = 0.0001
 
 
-def in_background(job: Callable[[], T]) -> Future[T]:
-    """Cancelling the future drops a job that is still waiting, and at once frees all it holds."""
-    future: Future[T] = Future()
-    _jobs[future] = job
-    future.add_done_callback(_jobs.pop)
-    _queue().put(future)
-    return future
+class Worker:
+    """Does its jobs one at a time, in order. Its thread starts with the first."""
 
+    def __init__(self) -> None:
+        self._queue: SimpleQueue[Future[Any]] = SimpleQueue()
+        self._jobs: dict[Future[Any], Callable[[], object]] = {}
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._busy = threading.Lock()
 
-@cache
-def _queue() -> SimpleQueue[Future[Any]]:
-    """Its thread starts on first use."""
-    queue: SimpleQueue[Future[Any]] = SimpleQueue()
+    def submit(self, job: Callable[[], T]) -> Future[T]:
+        """Cancelling the future drops a job that is still waiting, and frees all that it holds."""
+        future: Future[T] = Future()
+        self._jobs[future] = job
+        future.add_done_callback(self._jobs.pop)
+        self._queue.put(future)
+        if self._thread.ident is None:
+            self._thread.start()
+        return future
 
-    def serve() -> None:
+    def finish_job(self) -> None:
+        """Wait for the job in hand, if there is one."""
+        with self._busy:
+            pass
+
+    def _serve(self) -> None:
         while True:
-            _run(queue.get())
+            self._run(self._queue.get())
 
-    threading.Thread(target=serve, daemon=True).start()
-    return queue
+    def _run(self, future: Future[Any]) -> None:
+        with self._busy:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(self._jobs[future]())
+                except Exception as error:
+                    future.set_exception(error)
 
 
-def _run(future: Future[Any]) -> None:
-    if future.set_running_or_notify_cancel():
-        try:
-            future.set_result(_jobs[future]())
-        except Exception as error:
-            future.set_exception(error)
+# There are three so that what is quick never waits behind what is slow.
+RUNS = Worker()
+"""Solves a large world, and then moves its runs."""
+ANALYSES = Worker()
+"""Solves that nothing else waits for, such as a policy's loss."""
+CHORES = Worker()
+"""Compiles a large map, and writes its draft."""
+
+PAINTING = threading.Lock()
+"""Python runs one thread at a time, so a job that went on would slow a frame by half or more."""
+
+
+def give_way() -> None:
+    """For a job to call often: it waits while a frame is painted."""
+    with PAINTING:
+        pass
+
+
+def favour_keys() -> None:
+    """Where a job cannot give way, it delays each numpy call of a frame by a switch interval."""
+    sys.setswitchinterval(SWITCH_SECONDS)

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, wait
 from time import perf_counter
+from typing import Any
 
 
 class Clock:
@@ -9,6 +10,6 @@ class Clock:
         """In seconds."""
         return perf_counter()
 
-    def wait_for(self, job: Future[None], deadline: float) -> bool:
+    def wait_for(self, job: Future[Any], deadline: float) -> bool:
         """Whether a background job is done by the deadline."""
         return bool(wait([job], max(deadline - self.now(), 0)).done)

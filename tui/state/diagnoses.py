@@ -14,11 +14,17 @@ from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
 from rl_core.worlds.world import World
 from tui.names import SOLVED_AT_ONCE
+from tui.state.once import once_each
 from tui.state.sight import Sight
 
 
 def warnings(run: Run, reading: Reading, sight: Sight) -> list[str]:
     """For the screen."""
+    of_truth = warnings_of_truth(reading.truth, reading.passive) if sight.shows_truth else []
+    return warnings_of_run(run, reading) + of_truth
+
+
+def warnings_of_run(run: Run, reading: Reading) -> list[str]:
     floor, found = ~run.world.model.is_exit, []
     if _was_cut_off(run) and not floor.all():
         found.append(_cut_off(run))
@@ -33,8 +39,6 @@ def warnings(run: Run, reading: Reading, sight: Sight) -> list[str]:
         found.append(f"{table} is still all 0, and that is the table that gridlab reads.")
     if reading.diverged:
         found.append("Diverged: some estimates are no longer numbers. Is a step too large?")
-    if sight.shows_truth:
-        found += _warnings_of_truth(reading.truth, reading.passive)
     return found
 
 
@@ -64,10 +68,19 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
 
 def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
     """For a report: the warnings, and then the remarks."""
-    return _warnings_of_truth(truth, passive) + _remarks_on_truth(world, truth, passive)
+    return warnings_of_truth(truth, passive) + _remarks_on_truth(world, truth, passive)
 
 
-def _warnings_of_truth(truth: Solution, passive: bool) -> list[str]:
+def warnings_of_truth(truth: Solution, passive: bool) -> list[str]:
+    return _warnings_by_kind(truth)[passive]
+
+
+@once_each
+def _warnings_by_kind(truth: Solution) -> dict[bool, list[str]]:
+    return {passive: _find_warnings(truth, passive) for passive in (False, True)}
+
+
+def _find_warnings(truth: Solution, passive: bool) -> list[str]:
     model, found = truth.model, []
     if (unbounded := np.isposinf(truth.u)).any():
         found.append(

@@ -9,7 +9,7 @@ from rl_core.exact.destinations import Destinations, Ending
 from rl_core.runs.reading import Reading
 from rl_core.worlds.model import Model
 from tui.names import SOLVED_AT_ONCE
-from tui.state.background import in_background
+from tui.state.background import ANALYSES
 
 
 class Endings:
@@ -36,7 +36,7 @@ class Endings:
                 return None
             self._asked, self._job = (
                 (policy, s),
-                in_background(lambda: self._work_out(model, policy, s)),
+                ANALYSES.submit(lambda: self._work_out(model, policy, s)),
             )
         assert self._job
         self.is_awaited = not self._job.done()

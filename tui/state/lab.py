@@ -11,6 +11,7 @@ from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import DIRECTIONS
 from rl_core.worlds.revising import revised
 from rl_core.worlds.world import World
+from tui.state.backups import Backups
 from tui.state.clock import Clock
 from tui.state.experiment import LiveExperiment
 from tui.state.keymap import Action, Keymap
@@ -21,16 +22,19 @@ from tui.state.roster import Roster
 from tui.state.scenario import Position, Scenario
 from tui.state.timeline import Timeline
 from tui.state.tour import Tour
-from tui.storage.drafts import Drafts
+from tui.state.typed_ahead import TypedAhead
 
 SLICE_SECONDS = 0.006
 POLL_SECONDS = 0.05
+HOLD_SECONDS = 0.005
 IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS = 0.1
 """The same key again this soon is being held down."""
 BACKLOG_SECONDS = 0.15
 STEPPING = ("move", "trial", "hundred", "back_move", "back_trial")
 """Actions whose repeats are dropped while the lab is that far behind."""
+DRIVING = ("drive", "king")
+"""And modes of which that is true."""
 RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
 
 
@@ -40,7 +44,7 @@ class Lab:
     ) -> None:
         self.keys, self.jobs, self.clock = keys, jobs, clock or Clock()
         self.player = Player(self.clock)
-        self.roster, self.drafts = Roster(scenario.learners), Drafts()
+        self.roster, self.drafts = Roster(scenario.learners), Backups()
         self.layers: list[Layer] = []
         self.tour: Tour | None = None
         self.experiment: LiveExperiment | None = None
@@ -59,6 +63,7 @@ class Lab:
         self.key_is_held = False
         self.chance_turned_off: dict[str, float] = {}
         """The world's noise and gusts, for the key that turned them off to bring back."""
+        self.typed_ahead = TypedAhead()
         self._other_position = (0, 0)
         self._last_key = ""
         self._last_key_at = self._idle_at = self.clock.now()
@@ -169,32 +174,74 @@ class Lab:
         now = self.clock.now()
         self.key_is_held = key == self._last_key and now - self._last_key_at < REPEAT_SECONDS
         self._last_key, self._last_key_at = key, now
-        if self.player.arrived or self.player.playing:
+        if (self.player.arrived or self.player.playing) and not self.typed_ahead.is_holding:
             self._idle_at = now
         is_behind = self.key_is_held and now - self._idle_at > BACKLOG_SECONDS
+        self.typed_ahead.in_turn(lambda: self._take_key(key, is_behind))
+
+    def _take_key(self, key: str, is_behind: bool) -> None:
         self.say("")
         typed = " " if key == "space" else key
         if len(typed) == 1 and self.layers and self.layers[-1].takes(typed):
-            self.paste(typed)
+            self._take_text(typed)
         elif self.layers and self.layers[-1].selects(key):
             self.do(self.keys.actions["accept"])
         elif (action := self.keys.find(key, self._modes_for_a_key)) and not (
-            is_behind and action.id in STEPPING
+            is_behind and (action.id in STEPPING or action.mode in DRIVING)
         ):
             self.do(action)
 
     def paste(self, text: str) -> None:
         """Pasted text is only ever text: where nothing takes any, it is dropped."""
+        self.typed_ahead.in_turn(lambda: self._take_text(text))
+
+    def _take_text(self, text: str) -> None:
         if text and self.layers and self.layers[-1].takes(text[0]):
             self.layers[-1].type(text)
 
     def do(self, action: Action) -> None:
         self._attempt(lambda: action.run(self))
-        self.work()
+        self._work(SLICE_SECONDS)
 
-    def work(self, seconds: float = SLICE_SECONDS) -> None:
-        """Do what is pending, for about this long."""
+    def has_caught_up(self) -> bool:
+        """With the last step asked for, as far as a small world would have before the next key."""
+        return self.player.playing or not self.player.is_pending or bool(self._scenario.experiment)
+
+    def once(self, is_ready: Callable[[], bool], then: Callable[[], object]) -> None:
+        """Finish a key's work as soon as a job allows. Later keys wait their turn."""
+
+        def finish() -> None:
+            self._attempt(then)
+            self._work(SLICE_SECONDS)
+
+        if is_ready():
+            then()
+        else:
+            self.typed_ahead.hold(is_ready, finish)
+
+    def once_stopped(self, then: Callable[[], object]) -> None:
+        """Pause or give up a replay, but only after the steps that were asked for just before."""
+        player = self.player
+
+        def stop() -> None:
+            player.stop()
+            self._work(SLICE_SECONDS)
+            self.once(lambda: player.arrived or player.solving, then)
+
+        if self._scenario.experiment:  # the runs are out of sight, and stand still
+            then()
+        else:
+            self.once(self.has_caught_up, stop)
+
+    def work(self, seconds: float = SLICE_SECONDS) -> bool:
+        """Do what is pending, for about this long. False if the screen cannot have changed."""
+        has_news = self._work(seconds)
+        return self.typed_ahead.release() or has_news
+
+    def _work(self, seconds: float) -> bool:
         deadline = self.clock.now() + seconds
+        has_news = bool(self._other_waits())
+        self._attempt(self.drafts.check)
         if self.player.playing and self.clock.now() - self._last_key_at > IDLE_PAUSE_SECONDS:
             self.player.stop()
             self.say("Paused after ten minutes with no key.")
@@ -203,35 +250,40 @@ class Lab:
         if self.experiment:
             self.experiment.collect()
         if self._scenario.experiment:
-            return  # the grid is out of sight, so its replay can wait
-        self.player.work(deadline)
+            return True  # the grid is out of sight, so its replay can wait
+        has_news |= self.player.work(deadline, self._last_key_at + SLICE_SECONDS)
         self._follow_quiz()
         if self.player.stopped_by:
             self.say(self.player.stopped_by)
             self.player.stopped_by = ""
         for timeline in self._unjudged():
-            timeline.history.judge_some()
+            timeline.judge_some()
         if self.player.arrived and not self.player.playing:
             self.ending()
+        return has_news
 
     def ending(self) -> Ending | None:
         """Where the arrows lead from the cursor, once that is known, unless the truth is hidden."""
         scenario, timeline = self._scenario, self.timeline
-        s = timeline.world.model.state(scenario.cursor) if scenario.cursor else -1
-        reading = timeline.observe().reading if s >= 0 and scenario.sight.shows_truth else None
-        if reading is None or timeline.world.model.is_exit[s]:
+        s = timeline.drawn_world.model.state(scenario.cursor) if scenario.cursor else -1
+        reading = timeline.snapshot.reading if s >= 0 and scenario.sight.shows_truth else None
+        if reading is None or reading.model.is_exit[s]:
             timeline.endings.stop(for_good=scenario.cursor is None)
             return None
         return timeline.endings.of(reading, s, self.player.playing or not self.player.arrived)
 
     def wait(self) -> float | None:
         """Seconds until `work` has something to do, or None if it has nothing."""
-        if self.experiment and self._scenario.experiment:
+        if self.experiment and self._scenario.experiment and not self.typed_ahead.is_holding:
             return POLL_SECONDS if self.experiment.running else None
-        waits = [self.player.wait(), 0.0 if self._unjudged() else None]
-        waits += [POLL_SECONDS for layer in self.layers if layer.waiting]
-        waits += [POLL_SECONDS] * self.timeline.endings.is_awaited
+        waits = [self.player.wait(), *self._other_waits()]
         return min((wait for wait in waits if wait is not None), default=None)
+
+    def _other_waits(self) -> list[float]:
+        waits = [POLL_SECONDS if line.is_judging else 0.0 for line in self._unjudged()]
+        waits += [POLL_SECONDS for layer in self.layers if layer.waiting]
+        is_awaited = self.timeline.endings.is_awaited or self.drafts.is_writing
+        return waits + [POLL_SECONDS] * is_awaited + [HOLD_SECONDS] * self.typed_ahead.is_holding
 
     def key_for(self, name: str) -> str:
         """One of an action's keys that no mode in force has given another meaning."""
@@ -245,6 +297,10 @@ class Lab:
         return next(free, action.keys[0])
 
     def close(self) -> None:
+        self._stop_experiment()
+        self.drafts.finish()
+
+    def _stop_experiment(self) -> None:
         if self.experiment:
             self.experiment.stop()
 
@@ -261,9 +317,8 @@ class Lab:
     def _unjudged(self) -> list[Timeline]:
         if self._scenario.chart != "policy_loss":
             return []
-        return [
-            t for t in self.player.timelines if not t.spec.kind.passive and t.history.unjudged()
-        ]
+        active = (line for line in self.player.timelines if not line.spec.kind.passive)
+        return [line for line in active if line.runner.history.unjudged()]
 
     def _show(self, scenario: Scenario) -> None:
         scenario = scenario.mended()
@@ -282,7 +337,7 @@ class Lab:
         if live and (live.is_of(scenario) or not (scenario.experiment or live.running)):
             return
         fresh = LiveExperiment(scenario, self.jobs) if scenario.experiment else None
-        self.close()
+        self._stop_experiment()
         self.experiment = fresh
 
 

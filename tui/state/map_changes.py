@@ -23,7 +23,10 @@ def painted(world: World, cell: Cell, mark: Mark) -> World:
 def with_start(world: World, cell: Cell) -> World:
     if START in world.cells:
         raise InputError("S has outcomes of its own, which would move with it: edit the file")
-    cleared = tuple(tuple(FLOOR if mark == START else mark for mark in row) for row in world.grid)
+    cleared = tuple(
+        tuple(FLOOR if mark == START else mark for mark in row) if START in row else row
+        for row in world.grid
+    )
     return _redrawn(world, with_mark(cleared, cell, START), world.cells)
 
 

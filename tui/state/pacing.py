@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tui.state.background import PAINTING
 from tui.state.lab import Lab
 
 FRAME_SECONDS = 1 / 30
@@ -29,8 +30,11 @@ class Pacer:
         """Paint if the link allows, and work for a slice. Gives the seconds until the next turn."""
         waits = [self._paint_if_due()]
         if self._lab.wait() is not None:
-            self._lab.work()
-            self.changed(KEY_WINDOW if self._lab.wait() is None else PLAY_WINDOW)
+            has_news = self._lab.work()
+            if self._lab.wait() is None:
+                self.changed(KEY_WINDOW)
+            elif has_news:
+                self.changed(PLAY_WINDOW)
             waits = [self._paint_if_due(), self._lab.wait()]
         return min((wait for wait in waits if wait is not None), default=None)
 
@@ -45,7 +49,8 @@ class Pacer:
         if wait > 0:
             return wait
         self._window = 0
-        self._paint()
+        with PAINTING:
+            self._paint()
         # Drawing takes at most a fifth of the time, however large the screen.
         self._next_frame_at = now + max(FRAME_SECONDS, 5 * (self._lab.clock.now() - now))
         return None

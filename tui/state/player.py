@@ -1,6 +1,11 @@
 """Takes all the panels to one position together, and moves that position on during play."""
 
+from math import inf
+
+from rl_core.runs.spec import LearnerSpec
 from tui.state.clock import Clock
+from tui.state.large_timeline import LargeTimeline
+from tui.state.preparing import is_large
 from tui.state.scenario import Position, Scenario
 from tui.state.timeline import Timeline, identity
 
@@ -8,6 +13,8 @@ SPEEDS = (2, 4, 8, 20, 60, 200, 1000, 10_000, None)
 """Moves a second. The last is flat out."""
 STRIDE_SECONDS = 0.004
 """Flat out, the goal moves on by about this much work. Each goal reached is a move to record."""
+POLL_SECONDS = 0.002
+SLOW_SECONDS = 0.15
 
 
 class Player:
@@ -23,7 +30,11 @@ class Player:
         self.speed = 1
         self.stopped_by = ""
         """Why the last goal could not be reached."""
+        self.is_slow = False
+        """Whether a key has waited so long for a job that the screen should say so."""
         self._played_until, self._trials_a_stride = 0.0, 1
+        self._pending_since = inf
+        self._has_news = self._is_coasting = False
 
     @property
     def moves_a_second(self) -> int | None:
@@ -35,21 +46,47 @@ class Player:
         going = [timeline.position for timeline in self.timelines if not timeline.ended]
         return self.goal if self.arrived or not going else min(going)
 
+    @property
+    def solving(self) -> bool:
+        return any(timeline.solving for timeline in self.timelines)
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether the goal has yet to have its first slice, which a small world gives at once."""
+        if self.arrived or self.solving or not self._large:
+            return False
+        return not any(timeline.fell_short_of(self._target) for timeline in self._large)
+
+    @property
+    def _large(self) -> list[LargeTimeline]:
+        """All of the timelines, or none."""
+        return [timeline for timeline in self.timelines if isinstance(timeline, LargeTimeline)]
+
+    @property
+    def _target(self) -> Position:
+        return self.goal[0], max(self.goal[1], 0)
+
     def show(self, scenario: Scenario) -> None:
         """Match the panels to the scenario, keeping those that it leaves as they were."""
-        spare, self.timelines = self.timelines, []
+        before = spare = self.timelines
+        self.timelines = []
         for spec in scenario.learners:
             same = [t for t in spare if t.identity == identity(scenario, spec) and not t.error]
-            self.timelines.append(same[0] if same else Timeline(scenario, spec, self._clock))
+            self.timelines.append(same[0] if same else self._new(scenario, spec, before))
             spare = [timeline for timeline in spare if timeline is not self.timelines[-1]]
-            self.timelines[-1].drive(scenario.driven)
-        for timeline in self.timelines:
-            timeline.checkpoints.share_between(len(self.timelines), timeline.run)
+            self.timelines[-1].follow(scenario)
         for timeline in spare:
             timeline.close()
+        self._is_coasting &= self.timelines == before and not scenario.experiment
         self.go_to(scenario.position)
 
+    def _new(self, scenario: Scenario, spec: LearnerSpec, before: list[Timeline]) -> Timeline:
+        if not is_large(scenario.world):
+            return Timeline(scenario, spec, self._clock)
+        return LargeTimeline(scenario, spec, self._clock, before[0].drawn_world if before else None)
+
     def go_to(self, goal: Position) -> None:
+        self._is_coasting &= goal == self.goal
         self.goal, self.asked_for, self.arrived = goal, goal, False
 
     def play(self) -> None:
@@ -59,22 +96,42 @@ class Player:
     def stop(self) -> None:
         """Pause, or give up a long replay where it is."""
         self.playing = False
-        if not any(timeline.solving for timeline in self.timelines):
+        if not self.solving:
             self.go_to(self.position)
+            # A job may be past that already. To stop where it ends saves a rewind.
+            self._is_coasting = any(timeline.is_busy for timeline in self._large)
 
     def wait(self) -> float | None:
         """Seconds until there is work to do, or None if there will be none without a key."""
+        if any(timeline.is_busy for timeline in self._large):
+            return POLL_SECONDS
         if not self.arrived or (self.playing and not self.moves_a_second):
             return 0.0
         if self.playing and self.moves_a_second:
             return max(self._played_until + 1 / self.moves_a_second - self._clock.now(), 0.005)
         return None
 
-    def work(self, deadline: float) -> None:
+    def work(self, deadline: float, wait_until: float) -> bool:
+        """Whether there is anything new to show. It waits for a job no later than `wait_until`."""
+        self._has_news = not self._large
+        self._play(deadline, wait_until)
+        if self._large:
+            self._note_if_slow()
+        return self._has_news
+
+    def _note_if_slow(self) -> None:
+        is_waiting = not (self.arrived or self.playing or self.solving)
+        now = self._clock.now() if is_waiting else inf
+        self._pending_since = min(self._pending_since, now) if is_waiting else inf
+        is_slow = is_waiting and now - self._pending_since > SLOW_SECONDS
+        self._has_news, self.is_slow = self._has_news or is_slow != self.is_slow, is_slow
+
+    def _play(self, deadline: float, wait_until: float) -> None:
         while True:
             began = self._clock.now()
-            if not self._arrive(deadline):
-                self._trials_a_stride = max(1, self._trials_a_stride // 2)
+            if not self._arrive(deadline, wait_until):
+                if self._has_news and not self.is_pending:
+                    self._trials_a_stride = max(1, self._trials_a_stride // 2)
                 return
             now, (trials, move) = self._clock.now(), self.goal
             if not self.playing or now > deadline:
@@ -91,21 +148,39 @@ class Player:
                     self._trials_a_stride += (self._trials_a_stride + 1) // 2
                 self.go_to((trials + self._trials_a_stride, 0))
 
-    def _arrive(self, deadline: float) -> bool:
+    def _arrive(self, deadline: float, wait_until: float) -> bool:
         while not self.arrived:
-            goal = (self.goal[0], max(self.goal[1], 0))
+            self._take_up(-inf)
+            goal = self._target
             there = [timeline.seek(goal, deadline) for timeline in self.timelines]
             if not all(there):
-                return False
+                is_new = self._take_up(wait_until) and goal == self._target
+                if not (is_new and all(timeline.is_there for timeline in self._large)):
+                    return False
             self._settle(goal)
             if self._clock.now() > deadline:
                 break
         return self.arrived
 
+    def _take_up(self, wait_until: float) -> bool:
+        """The outcomes of all the panels' jobs together, so that they show the same moment."""
+        are_done = [timeline.wait(wait_until) for timeline in self._large]
+        if any([timeline.drop_stand_in() for timeline in self._large]):  # noqa: C419
+            self._has_news = True
+        if not (all(are_done) and any(timeline.is_busy for timeline in self._large)):
+            return False
+        for timeline in self._large:
+            timeline.take_up()
+        self._has_news = True
+        if self._is_coasting:
+            self._is_coasting = False
+            self.go_to(self.position)
+        return True
+
     def _settle(self, goal: Position) -> None:
         """Every panel is as near to `goal` as it can be. Accept that, or name a better goal."""
         trials, move = self.goal
-        runs = [timeline.run for timeline in self.timelines if timeline.run]
+        runs = [progress for timeline in self.timelines if (progress := timeline.progress)]
         positions = [(run.trials, run.move) for run in runs]
         if not runs:  # they have all failed
             self.goal, self.arrived, self.playing = goal, True, False
@@ -113,7 +188,7 @@ class Player:
         furthest = max(positions)
         length = max(run.last_length for run in runs if run.trials == furthest[0])
         if furthest < goal:  # they have all converged, or run out of trials
-            self.stopped_by = next(timeline.ended for timeline in self.timelines if timeline.run)
+            self.stopped_by = runs[0].ended
             self.goal, self.playing = furthest, False
         elif move < 0:  # back into the trial before
             self.goal = (trials - 1, move + length) if trials else (0, 0)

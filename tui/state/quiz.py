@@ -4,13 +4,14 @@ While a question is open the run stands before its move, so no part of the scree
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.learning.explanation import Update
 from rl_core.numbers import parse_number
-from rl_core.runs.run import Move
+from rl_core.runs.run import Move, Run
 from tui.homework.arithmetic import can_be_worked, learns, rounded
 from tui.state.layers import Layer, Prompt
 from tui.state.scenario import Position, Scenario
@@ -99,13 +100,16 @@ class AnswerLine(Prompt):
 
 
 def _run_of(timeline: Timeline) -> tuple[object, ...]:
-    return *timeline.identity, *(timeline.run.driven.items() if timeline.run else ())
+    return *timeline.identity, *timeline.order.driven.items()
 
 
-def next_question(timeline: Timeline) -> QuizQuestion | None:
+def next_question(timeline: Timeline) -> Future[QuizQuestion | None]:
     """Of the first move from here on that changes a value, if one comes soon."""
-    assert timeline.run
-    scout = timeline.run.copy()
+    identity = _run_of(timeline)
+    return timeline.ask(lambda run: _look_ahead(run.copy(), identity))
+
+
+def _look_ahead(scout: Run, identity: tuple[object, ...]) -> QuizQuestion | None:
     for skipped in range(MOST_SKIPPED):
         if scout.ended:
             raise InputError(f"Nothing is left to ask. {scout.ended}")
@@ -114,5 +118,5 @@ def next_question(timeline: Timeline) -> QuizQuestion | None:
         for update in scout.explain().updates:
             if move and can_be_worked(update) and learns(update, DECIMALS):
                 after = scout.trials, scout.move
-                return QuizQuestion(move, update, before, after, skipped, _run_of(timeline))
+                return QuizQuestion(move, update, before, after, skipped, identity)
     return None

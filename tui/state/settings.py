@@ -9,7 +9,7 @@ from rl_core.learning.exploration import WAY_OF, default_r_plus
 from rl_core.numbers import exact
 from rl_core.settings import Setting
 from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
-from tui.state.background import in_background
+from tui.state.background import ANALYSES
 from tui.state.lab import Lab
 from tui.state.layers import Layer
 from tui.state.scenario import setting_text
@@ -90,15 +90,16 @@ class Settings(Layer):
     def update(self) -> None:
         if self.row.setting is not STEP_REWARD:
             return
-        world = self._lab.timeline.world
-        if world.model.n_states > turning.MAX_STATES:
+        if self._lab.timeline.drawn_world.model.n_states > turning.MAX_STATES:
             self._points = None
             return
-        world = replace(world, step_reward=0, policy="optimal", changes=(), other_grids=())
+        world = replace(
+            self._lab.timeline.world, step_reward=0, policy="optimal", changes=(), other_grids=()
+        )
         if self._points is None or self._points[0] != world:
             if self._points:
                 self._points[1].cancel()
-            self._points = world, in_background(lambda: turning.turning_points(world))
+            self._points = world, ANALYSES.submit(lambda: turning.turning_points(world))
 
     @property
     def is_typing(self) -> bool:

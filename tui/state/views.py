@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rl_core.learning.layers import Layer
     from rl_core.runs.reading import Reading
     from rl_core.runs.run import Run
+    from rl_core.runs.spec import LearnerSpec
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,16 @@ USUAL_VIEW = "utilities"
 
 
 def view_in(run: Run, name: str) -> View:
-    """A learner with no utilities shows its first layer in their place."""
-    layers = run.spec.layers
-    if name not in layers and name not in VIEWS:
-        name = USUAL_VIEW
-    if name == USUAL_VIEW and layers and not run.read().has_utilities:
-        name = layers[0]
-    return view_of(run.layer(name)) if name in layers else VIEWS[name]
+    layer = layer_shown(run.spec, run.read(), name)
+    return view_of(run.layer(layer)) if layer else VIEWS.get(name, VIEWS[USUAL_VIEW])
+
+
+def layer_shown(spec: LearnerSpec, reading: Reading, view: str) -> str:
+    """Its name, or "". A learner with no utilities shows its first layer in their place."""
+    if view in spec.layers:
+        return view
+    is_usual = view == USUAL_VIEW or view not in VIEWS
+    return spec.layers[0] if is_usual and spec.layers and not reading.has_utilities else ""
 
 
 def view_of(layer: Layer) -> View:

@@ -5,18 +5,16 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, Ints, best_of
+from rl_core.arrays import Bools, Floats, Ints
 from rl_core.exact.solution import Solution
-from rl_core.learning.die import as_bits
 from rl_core.runs.reading import Reading
 from rl_core.worlds.directions import ARROW_OF, Cell
-from rl_core.worlds.values import Values
 from rl_core.worlds.world import World
 from tui.draw.grid.marks import Marks
-from tui.draw.grid.route import Route, Step, route_of
 from tui.draw.grid.scale import Scale, amount_scale, difference_scale, utility_scale
 from tui.draw.statistics import round_up
-from tui.state.arrows import Arrows
+from tui.state import arrows, survey
+from tui.state.route import Route, Step
 from tui.state.sight import Sight
 from tui.state.views import USUAL_VIEW, VIEWS, View
 
@@ -48,6 +46,7 @@ class Board:
         self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
         """Indices into `arrow_texts`."""
         self.arrow_texts = arrow_texts(world.actions)
+        self._arrows_of: Reading | Solution | None = None
         self.is_random = False
         """Whether a cell's arrows are equally likely, and none is a choice."""
         self.chances: Floats | None = None
@@ -97,8 +96,8 @@ class Board:
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
         self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
-        self.expected = truth.u[~self.model.is_exit & self.model.is_on_the_map]
-        self._show_arrows(truth, self.known, given)
+        self.expected = survey.all_utilities(truth)
+        self._show_arrows(truth, given)
 
     def show_true_q(self, truth: Solution) -> None:
         self.sides, self.title = truth.q, "true Q"
@@ -116,14 +115,12 @@ class Board:
         self.blank = "·"
         self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
         if sight.shows_arrows_of(reading):
-            seen = (reading.n > 0) | (reading.u != 0) | reading.is_answer | reading.passive
-            self._show_arrows(reading, seen, given=reading.passive)
+            self._show_arrows(reading, given=reading.passive)
             if reading.weights.dtype != bool and not reading.passive:
                 self.chances = reading.chances
         judge = None if reading.is_answer else truth
         if judge and not reading.passive:
-            wrong = (reading.best & ~best_of(judge.q)).any(axis=1)
-            self.wrong = wrong & (reading.n > 0) & (reading.best.sum(axis=1) < self.model.n_actions)
+            self.wrong = arrows.wrong_arrows(reading)
         if view.scale == "utility":
             self.truth = judge.u if judge and reading.has_error else None
             self._show_utilities(reading, truth)
@@ -132,63 +129,49 @@ class Board:
         else:
             self.digits = 0 if view.scale == "count" else self.digits
             floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)
-            self.expected = self.numbers[floor]
+            self.expected = survey.sampled(self.numbers[floor])
 
     def _show_utilities(self, reading: Reading, truth: Solution | None) -> None:
         if self.view.by_action and reading.q is not None:
             self.sides = reading.q
         elif self.view.by_action and truth and reading.has_utilities:
-            self.sides, self.title = self.model.look_ahead(reading.u), "Q from U"
+            self.sides, self.title = survey.q_from_u(reading), "Q from U"
         elif self.view.by_action:
             self.title = VIEWS[USUAL_VIEW].title
         if truth:
             self._expect(truth)
-        if reading.optimistic is not None and not self.view.is_layer:
+        if (untried := survey.untried(reading)) is not None and not self.view.is_layer:
             self.title = "U+" if self.sides is None else "Q+"
-            self.optimistic = np.asarray(reading.optimistic.any(axis=1))
+            self.untried, self.optimistic = untried, untried > 0
             self.wrong = self.wrong & ~self.optimistic
-            self.untried = reading.optimistic.sum(axis=1)
 
     def _expect(self, truth: Solution) -> None:
-        occurs = truth.reachable & ~self.model.is_exit & np.isfinite(truth.u)
-        self.expected = truth.u[occurs]
-        if self.sides is not None and occurs.any():
-            # A fall from the cliff is simply darkest, and takes no steps from the other values.
-            self.expected = np.maximum(
-                truth.q[occurs], 2 * self.expected.min() - self.expected.max()
-            ).ravel()
+        self.expected = (survey.usual_utilities if self.sides is None else survey.usual_q)(truth)
 
     def show_route(self, reading: Reading | None = None) -> None:
         """Not over Q values, nor for the policy that a passive learner is merely given."""
         is_given = reading and reading.passive and not (reading.is_answer or self.view.is_truth)
         if self.sides is None and not (is_given or self.is_random) and len(self.model.starts) == 1:
-            self.route = route_of(self.world, self.arrows | self._jumps())
+            self.route = (
+                arrows.route_by(self._arrows_of)
+                if self._arrows_of
+                else arrows.route_along(self.world, self.arrows)
+            )
 
     def hide_arrows(self) -> None:
         self.arrows, self.is_random = np.zeros_like(self.arrows), False
+        self._arrows_of = None
 
-    def mark_turns(self, before: Arrows, now: Reading) -> None:
-        """Mark the arrows that differ between two readings, whose maps may differ too."""
-        if before.state_at.shape == self.model.state_at.shape and self.arrows.any():
-            was = self.model.by_state(before.state_at)
-            self.turned = (
-                (was >= 0) & self.model.is_on_the_map & (before.best[was] != now.best).any(axis=1)
-            )
+    def mark_turns(self, before: arrows.Arrows, now: Reading) -> None:
+        if self.arrows.any():
+            self.turned = arrows.turned_since(before, now)
 
     def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:
         self.title, self.numbers, self.known = title, numbers, known
 
-    def _show_arrows(self, values: Values, where: Bools, given: bool) -> None:
-        self.arrows = np.where(
-            where & ~(self.model.is_exit | self._jumps()), as_bits(values.best), 0
-        )
+    def _show_arrows(self, values: Reading | Solution, given: bool) -> None:
+        self.arrows, self._arrows_of = arrows.shown_arrows(values), values
         self.is_random = given and walks_at_random(self.world)
-
-    def _jumps(self) -> Bools | bool:
-        """Where there is no choice to show, as every action leads to the same cell."""
-        if not any(special.jump_to for special in self.world.cells.values()):
-            return False
-        return np.asarray((self.model.dest == self.model.dest[:, :1]).all(axis=1))
 
 
 def walks_at_random(world: World) -> bool:

@@ -9,8 +9,8 @@ from tui.draw.canvas import Canvas
 from tui.draw.grid.board import Board
 from tui.draw.grid.cells import Detail
 from tui.draw.grid.geometry import Point, Window
-from tui.draw.grid.route import Step
 from tui.draw.theme import Pen, Theme
+from tui.state.route import Step
 
 _ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
 # By the sum of a character's arms.

@@ -10,11 +10,12 @@ from rl_core.errors import unknown
 from rl_core.numbers import counted
 from rl_core.runs.striding import Strider
 from tui.draw.grid.board import Board, share_one_scale
-from tui.draw.grid.route import path_of
 from tui.draw.panel import Panel
 from tui.export.grid.page import page
 from tui.export.shapes import Drawing
 from tui.state.lab import Lab
+from tui.state.progress import Progress
+from tui.state.route import path_of
 from tui.state.sight import Sight
 from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
 
@@ -71,7 +72,7 @@ def of_reading(reading: Reading, look: Look) -> Drawing:
 
 
 def of_run(run: Run, look: Look) -> Drawing:
-    return look.of(_board_of(run, look), _caption(run))
+    return look.of(_board_of(run, look), _caption(run, str(run.spec)))
 
 
 def of_screen(lab: Lab) -> Drawing:
@@ -108,7 +109,7 @@ def of_learning(
             board.agent, board.is_under_way = move.s2 if move else run.s, run.move > 0
             board.path = path_of(run, move) if board.sides is None else []
         boards.append(board)
-        captions.append(_caption(run))
+        captions.append(_caption(run, str(run.spec)))
     share_one_scale(boards)
     for board in boards:  # fitting it again to all their numbers is slow in a large world
         board.scale = boards[-1].scale
@@ -136,6 +137,6 @@ def _board(reading: Reading, view: View, look: Look) -> Board:
     return board
 
 
-def _caption(run: Run, name: str = "") -> str:
+def _caption(run: Run | Progress, name: str) -> str:
     more = f" and {counted(run.move, 'move')}" * bool(run.move)
-    return f"{name or run.spec} after {counted(run.trials, run.unit)}{more}"
+    return f"{name} after {counted(run.trials, run.unit)}{more}"

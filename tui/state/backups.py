@@ -1,0 +1,41 @@
+"""Drafts, with those of a large world written in the background."""
+
+from concurrent.futures import Future, wait
+from functools import partial
+
+from rl_core.worlds.world import World
+from tui.state.background import CHORES
+from tui.state.preparing import is_large
+from tui.storage.drafts import Drafts
+
+
+class Backups(Drafts):
+    _writing: Future[None] | None = None
+
+    @property
+    def is_writing(self) -> bool:
+        return self._writing is not None
+
+    def keep(self, world: World, source: str) -> None:
+        if self._writing:
+            self._writing.cancel()
+        if is_large(world):
+            self._writing = CHORES.submit(partial(super().keep, world, source))
+        else:
+            self.finish()
+            super().keep(world, source)
+
+    def check(self) -> None:
+        """Raise the error of a draft that could not be written."""
+        if self._writing and self._writing.done():
+            written, self._writing = self._writing, None
+            written.result()
+
+    def finish(self) -> None:
+        if self._writing:
+            wait([self._writing])
+            self._writing = None
+
+    def discard(self) -> None:
+        self.finish()  # or the file would come back
+        super().discard()
