@@ -60,7 +60,8 @@ class Canvas:
         """Write on one row, ending in an ellipsis if there is no room. Gives the next column."""
         if not (0 <= y < self.height and 0 <= x < self.width):
             return x
-        room = self.width - x if room is None else min(room, self.width - x)
+        if room is None or room > self.width - x:
+            room = self.width - x
         cells = _cells(text[:LONGEST], self.theme.ascii)
         if len(cells) > room:
             cells = cells[: max(room, 0)]
@@ -69,11 +70,12 @@ class Canvas:
             cells[-1:] = ("~" if self.theme.ascii else "…") if cells else ""
         row, end = self.characters[y], x + len(cells)
         # Half of a wide character cannot be drawn.
-        if cells and row[x] == "":
+        if cells and not row[x]:
             row[x - 1] = " "
-        if cells and end < self.width and row[end] == "":
+        if cells and end < self.width and not row[end]:
             row[end] = " "
-        row[x:end], self.inks[y][x:end] = cells, [ink] * len(cells)
+        row[x:end] = cells
+        self.inks[y][x:end] = [ink] * (end - x)
         return end
 
     def line(self, box: Box, row: int, spans: Line, align: str = "left") -> None:

@@ -17,6 +17,7 @@ from tui.draw.side import draw_side, shows_chart
 from tui.draw.status import draw_status
 from tui.draw.study import draw_study
 from tui.draw.theme import Theme, theme_for
+from tui.state.help import Help
 from tui.state.lab import Lab
 from tui.state.layers import Editor
 from tui.state.settings import Settings
@@ -45,7 +46,7 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
         room = body.inset(bottom=max(len(notices), 1))
         draw_results = draw_study if lab.scenario.vary else draw_experiment
         draw_results(canvas, room, lab.scenario, lab.experiment)
-    else:
+    elif not (lab.layers and isinstance(lab.layers[-1], Help)):  # which covers all of it
         _draw_lab(canvas, body, lab)
     under_all = body.inset(top=body.height - len(notices))
     canvas.fill(under_all, theme.text)

@@ -27,6 +27,7 @@ class Ink(NamedTuple):
     bold: bool = False
     reverse: bool = False
 
+    @cache  # noqa: B019  (there are few inks, and a frame asks for each of its cells)
     def strong(self) -> "Ink":
         # With 16 colours, bold black is often drawn as grey.
         return Ink(self.fg, self.bg, self.fg != 0, self.reverse)

@@ -3,6 +3,8 @@
 import sys
 from itertools import islice
 
+from rl_core.learning.large_table import LargeTable
+from rl_core.learning.memory import Memory
 from rl_core.runs.run import Run
 from tui.state.scenario import Position
 
@@ -63,15 +65,21 @@ def _bytes_in(run: Run) -> int:
     shared = set(map(id, run.learner.setup.ops.constants))
     parts = [*vars(run).values(), *vars(run.learner).values()]
     # A helper such as a learned model is copied too, unless it says that it never changes.
-    helpers = (part for part in vars(run.learner).values() if not hasattr(part, "__deepcopy__"))
+    own = (part for part in vars(run.learner).values() if not isinstance(part, LargeTable))
+    helpers = (part for part in own if not hasattr(part, "__deepcopy__"))
     parts += [value for helper in helpers for value in getattr(helper, "__dict__", {}).values()]
-    return sum(_size_of(part) for part in parts if id(part) not in shared)
+    size = sum(_size_of(part) for part in parts if id(part) not in shared)
+    # Copies of a memory share its moves, which are about half of it.
+    memories = (part for part in vars(run.learner).values() if isinstance(part, Memory))
+    return size + sum(_size_of(part) for kept in memories for part in vars(kept).values()) // 2
 
 
 def _size_of(value: object, depth: int = 0) -> int:
     """With what it contains, judged from a sample."""
     if isinstance(value, float) and value == 0:
         return 0  # a new table holds one zero many times over
+    if isinstance(value, LargeTable):
+        return value.array.nbytes  # a copy has nothing taken out
     size = sys.getsizeof(value)
     if not isinstance(value, list | tuple | dict) or not value or depth == DEEPEST:
         return size

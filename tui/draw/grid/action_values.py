@@ -1,5 +1,7 @@
 """A cell of the Q view: each action's value on its own side, in a colour of its own."""
 
+from functools import cache
+
 from rl_core.worlds.directions import STAY, STEP_OF
 from tui.draw.canvas import Box, Canvas, Span
 from tui.draw.fitting import fitted
@@ -14,8 +16,8 @@ from tui.draw.theme import Ink, Theme
 def side_inks(theme: Theme, board: Board, s: int) -> dict[str, Ink]:
     """Of every direction, be it an action or not."""
     assert board.sides is not None
-    bands, inks = board.scale.inks(theme), dict.fromkeys(STEP_OF, theme.empty[0])
-    own = (bands[band] for band in board.scale.bands(board.sides[s]))
+    inks = dict.fromkeys(STEP_OF, theme.empty[0])
+    own = [board.scale.ink_of(theme, value) for value in board.sides[s].tolist()]
     return inks | dict(zip(board.world.actions, own, strict=True))
 
 
@@ -28,7 +30,7 @@ def value_ink(theme: Theme, board: Board, s: int, a: int, side: Ink) -> Ink:
 def draw_action_values(canvas: Canvas, box: Box, board: Board, s: int) -> Box:
     """Gives the part of the cell where marks such as the agent cover no number."""
     assert board.sides is not None
-    theme, values, actions = canvas.theme, board.sides[s], board.world.actions
+    theme, values, actions = canvas.theme, board.sides[s].tolist(), board.world.actions
     inks, bits, has_chosen = side_inks(theme, board, s), board.arrows.item(s), board.has_chosen(s)
 
     def span(a: int, room: int, digits: int) -> Span:
@@ -52,10 +54,11 @@ def draw_action_values(canvas: Canvas, box: Box, board: Board, s: int) -> Box:
     _fill_wedges(canvas, box, inks)
     is_large = has_large_digits(theme, box)
     room = 4 if is_large else min((box.width - 3) // 2, 6)
+    inside = box.inset(bottom=1) if is_large else box
     for a, action in enumerate(actions):
         text, ink = span(a, room, 3 if room == 6 else 2)
         large = enlarged(text.removeprefix("0") if len(text) > 1 else text) if is_large else []
-        _draw_on_side(canvas, box.inset(bottom=is_large), action, large or [text], ink)
+        _draw_on_side(canvas, inside, action, large or [text], ink)
     if has_chosen and bits:
         _draw_choice(canvas, box, board, s, best)
     return box
@@ -72,7 +75,7 @@ def _draw_choice(canvas: Canvas, box: Box, board: Board, s: int, best: list[str]
     for y, text in enumerate(rows, box.y + (box.height - 1) // 2 - len(rows) // 2):
         for x, glyph in enumerate(text, box.x + (box.width - len(text)) // 2):
             if glyph != " ":
-                ink = canvas.inks[y][x]._replace(fg=middle.fg)
+                ink = Ink(middle.fg, *canvas.inks[y][x][1:])
                 canvas.put(x, y, glyph, arrow_ink(canvas.theme, board, s, ink))
 
 
@@ -93,12 +96,21 @@ def _ninth(box: Box, action: str) -> Box:
 
 
 def _fill_wedges(canvas: Canvas, box: Box, inks: dict[str, Ink]) -> None:
-    middle, half = (box.height - 1) // 2, box.width // 2
-    for row in range(box.height):
-        from_edge = min(row, box.height - 1 - row)
-        wing = round(box.width * (from_edge + 0.5) / box.height) if box.height >= 7 else 0
+    x, right = box.x, box.right
+    for y, sides in enumerate(_wedges(box.width, box.height), box.y):
+        canvas.characters[y][x:right] = " " * box.width
+        canvas.inks[y][x:right] = map(inks.__getitem__, sides)
+
+
+@cache
+def _wedges(width: int, height: int) -> list[list[str]]:
+    """[row][column]: the side to which each place in a cell belongs."""
+    middle, half, rows = (height - 1) // 2, width // 2, []
+    for row in range(height):
+        from_edge = min(row, height - 1 - row)
+        wing = round(width * (from_edge + 0.5) / height) if height >= 7 else 0
         wing = half if from_edge >= middle else wing
-        y = box.y + row
-        canvas.fill(Box(box.x, y, box.width, 1), inks["up" if row < middle else "down"])
-        canvas.fill(Box(box.x, y, wing + (wing == half) * (box.width % 2), 1), inks["left"])
-        canvas.fill(Box(box.right - wing, y, wing, 1), inks["right"])
+        left = wing + (wing == half) * (width % 2)
+        between = ["up" if row < middle else "down"] * (width - left - wing)
+        rows.append(["left"] * left + between + ["right"] * wing)
+    return rows

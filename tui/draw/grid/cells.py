@@ -1,5 +1,6 @@
 """The inside of a cell that has room for its number, up to a quarter of a projector."""
 
+from functools import cache
 from typing import NamedTuple
 
 from tui.draw.canvas import Box, Canvas, Span
@@ -67,10 +68,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     if detail.compass:
         row, room = detail.hub[1], box.width - 2 * (depth + (depth > 1))
     note_room = room if depth > 1 else box.width  # a large arrow stands beside both rows
-    number, plain = (
-        number_text(board, s, room, detail.digits),
-        ink.strong() if board.known[s] else ink,
-    )
+    number = number_text(board, s, room, detail.digits)
+    plain = ink.strong() if board.known[s] else ink
     if detail.compass and board.chances is not None and board.view.is_layer and box.height >= 4:
         number = board.blank  # the chances stand round it
     number_ink = board.marks.ink(theme, s) or plain
@@ -94,8 +93,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
         canvas.centre(box, row + 3, note, note_ink)
         return
     canvas.centre(box, row, padded(theme, number, room, number_ink), number_ink)
-    if detail.compass and board.chances is not None and box.height < 6:
-        return  # the chances have that row
+    if not note or (detail.compass and board.chances is not None and box.height < 6):
+        return  # the chances may have that row
     points_down = "↓" in board.arrow_texts[board.arrows[s]]
     if detail.compass and points_down and row + 2 == box.height:
         box = box._replace(width=(box.width - 1) // 2)
@@ -109,7 +108,7 @@ def number_text(board: Board, s: int, room: int, digits: int) -> str:
         return f"{board.numbers[s]:.0%}"
     if board.view.scale == "difference" and board.numbers[s] > 0:
         return "+" + fitted(board.numbers[s], room - 1, digits)
-    return fitted(board.numbers[s], room, digits)
+    return fitted(board.numbers.item(s), room, digits)
 
 
 def other_action_written(board: Board, s: int, room: int) -> str:
@@ -142,6 +141,7 @@ def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) ->
     return text, arrow_ink(theme, board, s, ink)
 
 
+@cache
 def one_glyph(arrows: str, n_actions: int) -> str:
     """With room for one of several tied arrows, any will do, unless all of four or more tie."""
     return (

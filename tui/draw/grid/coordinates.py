@@ -18,9 +18,10 @@ def draw_coordinates(canvas: Canvas, window: Window) -> None:
                 label + gust if len(label + gust) < size.width else gust[: size.width],
                 theme.accent,
             )
-        box = window.box((x, 1))
-        at = box.x + max((box.width - 1) // 2 - (len(label) - 1) // 2, 0)
-        canvas.put(min(at, area.right - len(label)), area.bottom, label, ink)
+        if label:
+            box = window.box((x, 1))
+            at = box.x + max((box.width - 1) // 2 - (len(label) - 1) // 2, 0)
+            canvas.put(min(at, area.right - len(label)), area.bottom, label, ink)
     left = area.x - axis_width(world) - 1
     touches_a_grid = left >= 0 and canvas.inks[area.y][left].bg != theme.text.bg
     for row in range(window.rows):

@@ -89,11 +89,13 @@ class Window:
 
     def __init__(self, world: World, size: CellSize, room: Box, followed: Cell) -> None:
         self.world, self.size = world, size
+        self._inside = size.width - size.gaps[0], size.height - size.gaps[1]
         (gap_x, gap_y), per_row = size.gaps, size.cells_a_row
         columns, rows = size.count_in(room)
         self.columns, self.rows = min(world.width, columns), min(world.height, rows)
         self.left = _scrolled(followed[0] - 1, self.columns, world.width)
         self.top = _scrolled(world.height - followed[1], self.rows, world.height)
+        self._top_y = world.height - self.top
         width = max(self.columns * size.width - gap_x, 0)
         height = max(-(-self.rows // per_row) * size.height - gap_y, 0)
         x, y = room.x + (room.width - width) // 2, room.y + (room.height - height) // 2
@@ -107,10 +109,10 @@ class Window:
 
     def place(self, cell: Cell) -> tuple[int, int]:
         """Its row and column, which may be out of view."""
-        return self.world.height - cell[1] - self.top, cell[0] - 1 - self.left
+        return self._top_y - cell[1], cell[0] - 1 - self.left
 
     def cell(self, row: int, column: int) -> Cell:
-        return self.left + column + 1, self.world.height - self.top - row
+        return self.left + column + 1, self._top_y - row
 
     def __contains__(self, cell: Cell) -> bool:
         row, column = self.place(cell)
@@ -127,9 +129,8 @@ class Window:
 
     def box(self, cell: Cell) -> Box:
         """The inside of a cell."""
-        (row, column), (width, height), gaps = self.place(cell), self.size, self.size.gaps
-        x, y = self.area.x + column * width, self.area.y + row * height
-        return Box(x, y, width - gaps[0], height - gaps[1])
+        (row, column), (width, height) = self.place(cell), self.size
+        return Box(self.area.x + column * width, self.area.y + row * height, *self._inside)
 
 
 def _scrolled(focus: int, span: int, total: int) -> int:

@@ -49,11 +49,10 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
     for band, label in cliffs:  # over the lines, which could turn -100 into -1
         canvas.centre(band, band.height // 2, label, theme.hazard.strong())
     if detail.numbers:
-        for cell in window.cells_where(window.states >= 0):
-            place = window.place(cell)
-            _draw_cell(
-                canvas, board, window, cell, Ground(grounds[place]), inks[fills[place]], detail
-            )
+        there = window.states >= 0
+        by_cell = (part[there].tolist() for part in (window.states, grounds, fills))
+        for cell, s, ground, fill in zip(window.cells_where(there), *by_cell, strict=True):
+            _draw_cell(canvas, board, window.box(cell), cell, s, ground, inks[fill], detail)
     else:
         draw_glyphs(canvas, board, window, grounds, detail.hub)
         labels.draw_letters(canvas, window, detail.hub)
@@ -86,25 +85,22 @@ def _draw_ground(
 def _draw_cell(
     canvas: Canvas,
     board: Board,
-    window: Window,
+    box: Box,
     cell: Cell,
-    ground: Ground,
+    s: int,
+    ground: int,
     ink: Ink,
     detail: Detail,
 ) -> None:
-    box, s = window.box(cell), board.model.state(cell)
     if ground != Ground.FLOOR:
-        draw_exit(canvas, box, board, s, ground, ink)
+        draw_exit(canvas, box, board, s, Ground(ground), ink)
     elif board.sides is not None and board.known[s]:
         box = draw_action_values(canvas, box, board, s)
         ink = canvas.inks[box.y][box.x]
     else:
         draw_floor(canvas, box, board, s, ink, detail)
-    if (
-        board.world.cells
-        or board.world[cell] == START
-        or cell in (*board.pins, *board.world.letter_at)
-    ):
+    world = board.world
+    if world.cells or world[cell] == START or cell in board.pins or cell in world.letter_at:
         labels.draw_tag(canvas, box, board, cell, ink)
     if s == board.agent:
         labels.draw_agent(canvas, box, board)

@@ -51,8 +51,10 @@ def leg_of(board: Board, step: Step) -> Leg | None:
 
 
 def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
+    in_view, dest = set(window.states.ravel().tolist()), board.model.dest.item
     for steps, glyphs, pen in ways_of(board, canvas.theme):
-        arms = _arms(board, window, detail.hub, steps)
+        seen = (step for step in steps if step.s in in_view or dest(*step[:2]) in in_view)
+        arms = _arms(board, window, detail.hub, seen)
         if detail.is_full:
             arms = {point: which for point, which in arms.items() if window.is_in_a_gap(*point)}
         _draw(canvas, window, arms, glyphs, pen)
@@ -80,9 +82,7 @@ def _arms(board: Board, window: Window, hub: Point, steps: Iterable[Step]) -> di
 
 
 def _corners(board: Board, window: Window, hub: Point, step: Step) -> list[Point]:
-    ends = step.s, board.model.dest.item(step.s, step.outcome)
-    leg = leg_of(board, step) if any(board.model.cell(s) in window for s in ends) else None
-    if leg is None:
+    if (leg := leg_of(board, step)) is None:
         return []
     box, goal = window.box(leg.here), window.box(leg.there)
     x, y, x2, y2 = box.x + hub[0], box.y + hub[1], goal.x + hub[0], goal.y + hub[1]

@@ -1,5 +1,7 @@
 """Which colour a number gets. Better is brighter, and where there are both signs, minus is warm."""
 
+from bisect import bisect
+from math import inf, isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +19,8 @@ class Scale(NamedTuple):
 
     low: float
     high: float
-    edges: Floats
-    steps: Ints
+    edges: list[float]
+    steps: list[int]
     warm_bands: int = 0
     """How many of the first bands are warm."""
 
@@ -31,10 +33,14 @@ class Scale(NamedTuple):
 
     def inks(self, theme: Theme) -> list[Ink]:
         """Of each band."""
-        return [
-            (theme.warm if band < self.warm_bands else theme.cool)[step]
-            for band, step in enumerate(self.steps.tolist())
-        ]
+        return [self._ink_of_band(theme, band) for band in range(len(self.steps))]
+
+    def ink_of(self, theme: Theme, value: float) -> Ink:
+        """For one number, which numpy would be slow to place."""
+        return self._ink_of_band(theme, bisect(self.edges, -inf if isnan(value) else value))
+
+    def _ink_of_band(self, theme: Theme, band: int) -> Ink:
+        return (theme.warm if band < self.warm_bands else theme.cool)[self.steps[band]]
 
 
 def utility_scale(values: Floats) -> Scale:
@@ -45,23 +51,24 @@ def utility_scale(values: Floats) -> Scale:
     # least difference would look large. So each value is placed halfway between the two.
     places = ((occurring - low) / (high - low) + np.linspace(0, 1, len(occurring))) / 2
     between = np.interp((np.arange(STEPS - 2) + 0.5) / (STEPS - 2), places, occurring)
-    edges, steps = np.append(low - (high - low) / 4, between), np.arange(STEPS)
+    edges, steps = np.append(low - (high - low) / 4, between), [*range(STEPS)]
     if high <= -ZERO:
-        return Scale(low, high, edges, steps)
+        return Scale(low, high, edges.tolist(), steps)
     at = int(np.searchsorted(edges, ZERO))
-    return Scale(low, high, np.insert(edges, at, ZERO), np.insert(steps, at, at), at + 1)
+    return Scale(low, high, np.insert(edges, at, ZERO).tolist(), sorted([*steps, at]), at + 1)
 
 
 def difference_scale(reach: float) -> Scale:
     """A large difference is bright, whichever its sign."""
-    sizes, steps = np.linspace(0, reach, STEPS + 1)[1:-1], np.arange(STEPS)
+    sizes, steps = np.linspace(0, reach, STEPS + 1)[1:-1], [*range(STEPS)]
     edges = np.concatenate([-sizes[::-1], [max(ZERO, -sizes[0])], sizes])
-    return Scale(-reach, reach, edges, np.append(steps[::-1], steps), STEPS)
+    return Scale(-reach, reach, edges.tolist(), steps[::-1] + steps, STEPS)
 
 
 def amount_scale(most: float) -> Scale:
     """Counts and traces are uneven, so the steps follow their square roots."""
-    return Scale(0, most, np.linspace(0, 1, STEPS + 1)[1:-1] ** 2 * most, np.arange(STEPS))
+    edges = np.linspace(0, 1, STEPS + 1)[1:-1] ** 2 * most
+    return Scale(0, most, edges.tolist(), [*range(STEPS)])
 
 
 def _distinct(values: Floats) -> Floats:
