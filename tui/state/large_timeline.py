@@ -30,6 +30,10 @@ STRIDE_SECONDS = 0.001
 """A job gives way to a frame between strides."""
 SLICES_A_SNAPSHOT = 4
 """Where a snapshot is slow to take, a slice lasts this many times as long."""
+QUICK_SECONDS = 0.006
+"""A key's frame waits for a job only if snapshots take less than this."""
+SECONDS_A_CELL = 2e-7
+"""A guess at how long the first will take."""
 
 
 class Outcome(NamedTuple):
@@ -55,7 +59,7 @@ class LargeTimeline(Timeline):
         self._compiling: Future[object] | None = None
         self._judging: Future[None] | None = None
         self._is_worth_a_wait = self._is_closed = self._has_begun = False
-        self._snapshot_seconds = 0.0
+        self._snapshot_seconds = self.whole_world.width * self.whole_world.height * SECONDS_A_CELL
 
     @property
     def progress(self) -> Progress | None:
@@ -100,11 +104,12 @@ class LargeTimeline(Timeline):
         if not (self._job or self.is_there):
             self._compiling = self._compiling or CHORES.submit(lambda: self.whole_world.model)
             self._job = RUNS.submit(partial(self._do_slice, self.order))
-            self._is_worth_a_wait = True
+            is_same_moment = self._outcome.is_there and self.position == goal
+            self._is_worth_a_wait = is_same_moment or self._snapshot_seconds < QUICK_SECONDS
         return self.is_there
 
     def wait(self, until: float) -> bool:
-        """Whether its job is done. One that was sent earlier is known to be slow."""
+        """Whether its job is done. It waits only for one that is new and likely to be quick."""
         until, self._is_worth_a_wait = until if self._is_worth_a_wait else -inf, False
         return self._job is None or self._clock.wait_for(self._job, until)
 
@@ -168,8 +173,8 @@ class LargeTimeline(Timeline):
         ended, order = clock.now(), order._replace(look=self.order.look)
         snapshot = runner.snapshot(order.look)
         if snapshot.reading:
-            give_way()
             survey(snapshot.reading, snapshot.view)
-        self._snapshot_seconds = clock.now() - ended
+        if snapshot.reading is not self.snapshot.reading:
+            self._snapshot_seconds = clock.now() - ended
         progress = Progress.of(runner.run) if runner.run else None
         return Outcome(order, is_there, progress, snapshot, runner.error)

@@ -1,8 +1,9 @@
 """Getting a large world ready for its runs, and what is drawn in the meantime."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from rl_core.exact.solution import solve
@@ -15,7 +16,7 @@ from tui.state.background import ANALYSES, give_way
 from tui.state.freeing import release_memory
 
 _solved_for: WeakKeyDictionary[Model, set[bool]] = WeakKeyDictionary()
-"""Whether for passive learners, for active ones, or for both."""
+"""Whether for the optimal policy (False), for the world's own (True), or for both."""
 
 
 def is_large(world: World) -> bool:
@@ -27,7 +28,11 @@ def is_compiled(world: World) -> bool:
 
 
 def is_solved(world: World, passive: bool) -> bool:
-    return is_compiled(world) and passive in _solved_for.get(world.model, ())
+    return is_compiled(world) and _has_own_truth(world, passive) in _solved_for.get(world.model, ())
+
+
+def _has_own_truth(world: World, passive: bool) -> bool:
+    return passive and world.policy != "optimal"
 
 
 def stand_in_for(world: World, last: World) -> World | None:
@@ -41,29 +46,32 @@ def stand_in_for(world: World, last: World) -> World | None:
 
 def solve_ahead(world: World, passive: bool, is_unwanted: Callable[[], bool]) -> None:
     """All that a run and its screen will ask of the world."""
-    if is_solved(world, passive):
-        release_memory()  # the last run's
-        return
-    ANALYSES.finish_job()  # two solves at once would take twice the memory
-    release_memory()  # the last world's
-    for part in (world, *world.later):
-        for step in _steps(part, passive):
+    if not is_solved(world, passive):
+        ANALYSES.finish_job()  # two solves at once would take twice the memory
+        for step in _steps(world, passive):
             give_way()
             if is_unwanted():
                 return
             step()
-    _solved_for.setdefault(world.model, set()).add(passive)
-    release_memory()  # the solver's
+        _solved_for.setdefault(world.model, set()).add(_has_own_truth(world, passive))
+    release_memory(of_a_world=False)  # the last run's
 
 
-def _steps(world: World, passive: bool) -> list[Callable[[], object]]:
-    def truth() -> object:
-        found = metrics.truth_for(world, passive)
-        return found.endless, found.reachable, found.visited
+def _steps(whole: World, passive: bool) -> Iterator[Callable[[], object]]:
+    worlds = (whole, *whole.later)
+    yield release_memory  # the last world's
+    for world in worlds:
+        yield partial(solve, world)
+        yield partial(_follow_the_truth, world, passive)
+    yield release_memory  # the solver's, while there are no long lists to look through
+    for world in worlds:
+        yield partial(_make_lists, world)
 
-    return [
-        lambda: solve(world),
-        lambda: solve(world).best,
-        truth,
-        lambda: (world.model.lists, world.agents_model, mover_of(world.model).outcome_lists),
-    ]
+
+def _follow_the_truth(world: World, passive: bool) -> object:
+    truth = metrics.truth_for(world, passive)
+    return truth.endless, truth.reachable, truth.visited
+
+
+def _make_lists(world: World) -> object:
+    return world.model.lists, mover_of(world.model).outcome_lists
