@@ -26,7 +26,10 @@ class WorkClock(Clock):
                 self._moves_counted[run] = run.moves
         return self.seconds
 
+    def own_time(self):
+        return self.now()
+
     def wait_for(self, job, deadline):
-        """Solving takes no time."""
+        """A job ends before anything else happens."""
         assert wait([job], HANG_SECONDS).done
         return True

@@ -12,7 +12,6 @@ from tui.draw.abilities import Abilities
 from tui.draw.canvas import Canvas
 from tui.draw.screen import draw, is_too_small
 from tui.draw.theme import theme_for
-from tui.state.background import favour_keys
 from tui.state.lab import Lab
 from tui.state.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
 from tui.storage.saving import write_new
@@ -44,7 +43,6 @@ class LabApp(TerminalApp, inherit_bindings=False):
         yield self.view
 
     def on_mount(self) -> None:
-        favour_keys()
         if self.terminal:
             self.terminal.on_ready = self._on_link_ready
         self._changed(KEY_WINDOW)

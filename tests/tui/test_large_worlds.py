@@ -23,7 +23,7 @@ LARGE = "open:21x21"
 @pytest.fixture
 def all_worlds_are_large(monkeypatch):
     """Call it to send even 4x3 to the workers."""
-    return lambda: monkeypatch.setattr(preparing, "SOLVED_AT_ONCE", 0)
+    return lambda: monkeypatch.setattr(preparing, "RUN_AT_ONCE", 0)
 
 
 @contextmanager

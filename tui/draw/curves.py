@@ -15,7 +15,6 @@ from tui.draw.chart.plot import draw_chart
 from tui.draw.chart.series import Series, dash_of, value_text
 from tui.draw.panel import Panel
 from tui.draw.statistics import can_be_ranked, lacking
-from tui.names import SOLVED_AT_ONCE
 from tui.state.lab import Lab
 from tui.state.round_numbers import round_down
 from tui.state.scenario import Scenario
@@ -157,8 +156,8 @@ def _distance_from_truth(panel: Panel, metric: str) -> Series | None:
     points = {sample.trial: sample.values[metric] for sample in samples}
     if metric == "rms_error":
         points[run.trials] = reading.rms_error or 0.0
-    elif run.world.model.n_states <= SOLVED_AT_ONCE:
-        points[run.trials] = reading.policy_loss
+    elif panel.snapshot.policy_loss is not None:
+        points[run.trials] = panel.snapshot.policy_loss
     x, y = np.array(list(points), float), np.array(list(points.values()))
     return Series(panel.label, x, y, panel.index)
 

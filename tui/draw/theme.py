@@ -44,6 +44,7 @@ class Pen(NamedTuple):
     on_dark: Colour = None
     on_bright: Colour = None
 
+    @cache  # noqa: B019
     def over(self, under: Ink) -> Ink:
         is_bright = under.bg is not None and luminance(under.bg) > BRIGHT
         return Ink(self.on_bright if is_bright else self.on_dark, under.bg).strong()

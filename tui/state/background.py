@@ -1,14 +1,14 @@
 """Threads for slow work, so that keys stay live. They never delay quitting."""
 
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from tui.state.giving_way import giving_way
+
 T = TypeVar("T")
-SWITCH_SECONDS = 0.0001
 
 
 class Worker:
@@ -43,7 +43,9 @@ class Worker:
         with self._busy:
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(self._jobs[future]())
+                    with giving_way(at_every_call=True):
+                        result = self._jobs[future]()
+                    future.set_result(result)
                 except Exception as error:
                     future.set_exception(error)
 
@@ -55,17 +57,3 @@ ANALYSES = Worker()
 """Solves that nothing else waits for, such as a policy's loss."""
 CHORES = Worker()
 """Compiles a large map, and writes its draft."""
-
-PAINTING = threading.Lock()
-"""Python runs one thread at a time, so a job that went on would slow a frame by half or more."""
-
-
-def give_way() -> None:
-    """For a job to call often: it waits while a frame is painted."""
-    with PAINTING:
-        pass
-
-
-def favour_keys() -> None:
-    """Where a job cannot give way, it delays each numpy call of a frame by a switch interval."""
-    sys.setswitchinterval(SWITCH_SECONDS)

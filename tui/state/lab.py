@@ -14,6 +14,7 @@ from rl_core.worlds.world import World
 from tui.state.backups import Backups
 from tui.state.clock import Clock
 from tui.state.experiment import LiveExperiment
+from tui.state.giving_way import ahead_of_jobs
 from tui.state.keymap import Action, Keymap
 from tui.state.layers import Layer
 from tui.state.player import Player
@@ -200,7 +201,8 @@ class Lab:
             self.layers[-1].type(text)
 
     def do(self, action: Action) -> None:
-        self._attempt(lambda: action.run(self))
+        with ahead_of_jobs():
+            self._attempt(lambda: action.run(self))
         self._work(SLICE_SECONDS)
 
     def has_caught_up(self) -> bool:

@@ -14,8 +14,9 @@ from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import DIRECTIONS, STEP_OF, Cell
 from rl_core.worlds.world import World
-from tui.state.background import ANALYSES, CHORES, RUNS, give_way
+from tui.state.background import ANALYSES, CHORES, RUNS
 from tui.state.clock import Clock
+from tui.state.giving_way import give_way, giving_way
 from tui.state.preparing import is_compiled, is_solved, solve_ahead, stand_in_for
 from tui.state.progress import Progress
 from tui.state.runner import Order
@@ -159,22 +160,24 @@ class LargeTimeline(Timeline):
             solve_ahead(self.whole_world, self.spec.kind.passive, lambda: self._is_closed)
         if self._is_closed:
             return Outcome()
-        began = clock.now()
+        began, is_numpys_work = clock.now(), self.spec.plans and self.spec.is_built_in
 
         def is_time_up() -> bool:
-            give_way()
+            if not is_numpys_work:
+                give_way()
             is_awaited = self.order != order or self._is_closed
             longer = 0 if is_awaited else SLICES_A_SNAPSHOT * self._snapshot_seconds
             return clock.now() - began > max(SLICE_SECONDS, longer)
 
-        is_there = runner.seek(order, is_time_up)
+        with giving_way(at_every_call=is_numpys_work):
+            is_there = runner.seek(order, is_time_up)
         if self._is_closed:
             return Outcome()
-        ended, order = clock.now(), order._replace(look=self.order.look)
+        began, order = clock.own_time(), order._replace(look=self.order.look)
         snapshot = runner.snapshot(order.look)
         if snapshot.reading:
             survey(snapshot.reading, snapshot.view)
         if snapshot.reading is not self.snapshot.reading:
-            self._snapshot_seconds = clock.now() - ended
+            self._snapshot_seconds = clock.own_time() - began
         progress = Progress.of(runner.run) if runner.run else None
         return Outcome(order, is_there, progress, snapshot, runner.error)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tui.state.background import PAINTING
+from tui.state.giving_way import ahead_of_jobs
 from tui.state.lab import Lab
 
 FRAME_SECONDS = 1 / 30
@@ -49,7 +49,7 @@ class Pacer:
         if wait > 0:
             return wait
         self._window = 0
-        with PAINTING:
+        with ahead_of_jobs():
             self._paint()
         # Drawing takes at most a fifth of the time, however large the screen.
         self._next_frame_at = now + max(FRAME_SECONDS, 5 * (self._lab.clock.now() - now))

@@ -11,16 +11,17 @@ from rl_core.runs import metrics
 from rl_core.runs.moving import mover_of
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
-from tui.names import SOLVED_AT_ONCE
-from tui.state.background import ANALYSES, give_way
+from tui.state.background import ANALYSES
 from tui.state.freeing import release_memory
 
+RUN_AT_ONCE = 150
+"""In a world with more cells than this, trials can be so long that the end of one is felt."""
 _solved_for: WeakKeyDictionary[Model, set[bool]] = WeakKeyDictionary()
 """Whether for the optimal policy (False), for the world's own (True), or for both."""
 
 
 def is_large(world: World) -> bool:
-    return world.width * world.height > SOLVED_AT_ONCE
+    return world.width * world.height > RUN_AT_ONCE
 
 
 def is_compiled(world: World) -> bool:
@@ -49,7 +50,6 @@ def solve_ahead(world: World, passive: bool, is_unwanted: Callable[[], bool]) ->
     if not is_solved(world, passive):
         ANALYSES.finish_job()  # two solves at once would take twice the memory
         for step in _steps(world, passive):
-            give_way()
             if is_unwanted():
                 return
             step()

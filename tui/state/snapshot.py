@@ -24,6 +24,7 @@ class Look(NamedTuple):
     """What is being looked at, of all that a learner could tell."""
 
     view: str
+    policy_loss: bool
     cells: tuple[Cell, ...]
 
 
@@ -44,6 +45,8 @@ class Snapshot:
     """Of the states looked at, and those to which they lead."""
     weights: Mapping[str, float] = field(default_factory=dict)
     best_fit_error: float | None = None
+    policy_loss: float | None = None
+    """Like the best fit it takes a solve, so a larger world goes without."""
 
 
 def snapshot_of(run: Run, history: History, look: Look) -> Snapshot:
@@ -51,8 +54,10 @@ def snapshot_of(run: Run, history: History, look: Look) -> Snapshot:
         reading, move, explanation = run.read(), run.last_move(), run.explain()
         with run.spec.guard():
             cells, weights = _knowledge_of(run, look.cells), run.learner.read_weights()
+        is_small = reading.model.n_states <= SOLVED_AT_ONCE
         # Fitted to Q, the best fit is no bound on the error of max Q.
-        has_fit = reading.passive and reading.model.n_states <= SOLVED_AT_ONCE
+        has_fit = is_small and reading.passive
+        has_loss = is_small and not reading.passive and look.policy_loss
         return Snapshot(
             reading,
             progress=Progress.of(run),
@@ -65,6 +70,7 @@ def snapshot_of(run: Run, history: History, look: Look) -> Snapshot:
             cells=cells,
             weights=weights,
             best_fit_error=best_fit_error(run) if has_fit else None,
+            policy_loss=reading.policy_loss if has_loss else None,
         )
     except InputError as error:
         return Snapshot(error=str(error))

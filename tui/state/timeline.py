@@ -91,7 +91,8 @@ class Timeline:
 
     def follow(self, scenario: Scenario) -> None:
         """Take the parts of the scenario that may change during a run."""
-        look = Look(scenario.view, self._cells_to_read(scenario.cursor) if scenario.cursor else ())
+        cells = self._cells_to_read(scenario.cursor) if scenario.cursor else ()
+        look = Look(scenario.view, scenario.chart == "policy_loss", cells)
         self.order = Order(scenario.position, scenario.driven, len(scenario.learners), look)
         self._snapshot = None
 

@@ -1,6 +1,7 @@
 """A trial's path and the arrows' route, as lines from cell to cell."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -67,31 +68,41 @@ def path_glyphs(board: Board, theme: Theme) -> str:
 
 def _draw(canvas: Canvas, window: Window, arms: dict[Point, int], glyphs: str, pen: Pen) -> None:
     area = window.area
+    columns, rows = range(area.x, area.right), range(area.y, area.bottom)
     for (x, y), which in arms.items():
-        if area.x <= x < area.right and area.y <= y < area.bottom:
+        if x in columns and y in rows:
             canvas.put(x, y, glyphs[which], pen.over(canvas.inks[y][x]))
 
 
 def _arms(board: Board, window: Window, hub: Point, steps: Iterable[Step]) -> dict[Point, int]:
     arms: dict[Point, int] = {}
-    for step in set(steps):
-        for here, there in pairwise(_points(_corners(board, window, hub, step))):
-            arms[here] = arms.get(here, 0) | _ARM[there[0] - here[0], there[1] - here[1]]
-            arms[there] = arms.get(there, 0) | _ARM[here[0] - there[0], here[1] - there[1]]
+    for leg in filter(None, (leg_of(board, step) for step in set(steps))):
+        box = window.box(leg.here)
+        x, y = box.x + hub[0], box.y + hub[1]
+        for dx, dy, which in _stroke(*_reach(leg, window, hub)):
+            arms[x + dx, y + dy] = arms.get((x + dx, y + dy), 0) | which
     return arms
 
 
-def _corners(board: Board, window: Window, hub: Point, step: Step) -> list[Point]:
-    if (leg := leg_of(board, step)) is None:
-        return []
-    box, goal = window.box(leg.here), window.box(leg.there)
-    x, y, x2, y2 = box.x + hub[0], box.y + hub[1], goal.x + hub[0], goal.y + hub[1]
-    if leg.here == leg.there:
-        x2 = (x, box.right - 1, box.x)[leg.heading[0]]
-        y2 = (y, box.y, box.bottom - 1)[leg.heading[1]]
+def _reach(leg: Leg, window: Window, hub: Point) -> Point:
+    """How far right and down its line goes. A slip into a wall ends at the cell's edge."""
+    (x, y), (x2, y2) = leg.here, leg.there
+    if leg.here != leg.there:
+        return (x2 - x) * window.size.width, (y - y2) * window.size.height
+    box = window.box(leg.here)
+    across, down = (0, box.width - 1 - hub[0], -hub[0]), (0, -hub[1], box.height - 1 - hub[1])
+    return across[leg.heading[0]], down[leg.heading[1]]
+
+
+@lru_cache(maxsize=256)
+def _stroke(right: int, down: int) -> list[tuple[int, int, int]]:
+    """The x, y and arms of each character of a line from (0, 0)."""
     # A slanting move turns between the columns, so that it passes through no other cell's hub.
-    middle = (x + x2 + 1) // 2
-    return [(x, y), (middle, y), (middle, y2), (x2, y2)]
+    middle, arms = (right + 1) // 2, dict[Point, int]()
+    for here, there in pairwise(_points([(0, 0), (middle, 0), (middle, down), (right, down)])):
+        arms[here] = arms.get(here, 0) | _ARM[there[0] - here[0], there[1] - here[1]]
+        arms[there] = arms.get(there, 0) | _ARM[here[0] - there[0], here[1] - there[1]]
+    return [(*point, which) for point, which in arms.items()]
 
 
 def _points(corners: list[Point]) -> Iterator[Point]:
