@@ -22,7 +22,7 @@ def peak_megabytes(learner, mode, key, *flags):
     moves = {"active-adp": "200", "dyna-q": "20000"}  # these are slow
     position = ["--move", moves[learner]] if learner in moves else ["--trials", "1"]
     with Terminal([GRIDLAB, "open:300x300", "--learner", learner, *position, *flags]) as terminal:
-        terminal.wait_for("seed")
+        terminal.wait_for("help")
         terminal.send(mode)
         for _ in range(4):
             terminal.send(key)

@@ -101,6 +101,14 @@ def test_keys_and_frames_go_on_over_the_last_snapshot_and_its_own_label():
     assert session.screen == fresh.screen
 
 
+def test_a_planner_that_has_converged_keeps_its_label_until_it_is_rewound():
+    session = Session(LARGE, "--learner", "policy-iteration").press("T")
+    sweeps = session.lab.player.position[0]
+    with held_back(session) as press:
+        assert f"sweep {sweeps} " in press("r").partition("\n")[0]
+    assert "sweep 0" in session.screen
+
+
 def test_no_frame_is_painted_for_a_job_that_has_nothing_new():
     session, frames = Session(LARGE, "--learner", "td"), []
     pacer = Pacer(session.lab, lambda: frames.append(session.screen), lambda window, now: 0.0)

@@ -23,7 +23,7 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
             heading = [(section, theme.text.strong())]
             lines += [[], heading] if lines else [heading]
         name = " " + row.setting.name + ("*" if row.changed else "")
-        value = "arrows" if " " in row.text and row.setting.name == "policy" else row.text
+        value = row.text
         ink = theme.warning if row.changed else theme.text
         room = max(width - len(name) - 2, 1)
         if index == at:

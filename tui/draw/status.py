@@ -51,7 +51,7 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
         where += f" of {player.goal[0]}"
     elif move:
         where += f" {'cell' if scenario.plans else 'move'} {move}"
-    is_working = player.is_slow and not scenario.experiment
+    is_working = player.jobs.are_slow and not scenario.experiment
     state = ("playing" if player.playing else "working" if is_working else "paused") + DOT
     seed = f"seed {scenario.seed}{DOT}"
     has_no_luck = scenario.given or all(s.plans and s.is_built_in for s in scenario.learners)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from time import localtime, strftime
@@ -44,7 +45,7 @@ def _take(lab: Lab, world: World) -> None:
     before = lab.scenario
     if world != before.world:
         # A copy, so that the solved model is not kept alive with it.
-        lab.undo = [*lab.undo[-MAX_UNDO:], replace(before, world=replace(before.world))]
+        lab.undo = [*lab.undo[-MAX_UNDO:], replace(before, world=copy(before.world))]
         if not (before.edited or os.path.lexists(before.source)):
             world = replace(world, description=f"Edited from {world.name}", source="")
         lab.change(world=world, edited=True)

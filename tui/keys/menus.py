@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from rl_core.errors import InputError
@@ -13,7 +13,6 @@ from rl_core.worlds.files.doubts import UnclearMarksError
 from rl_core.worlds.files.loading import BUILT_IN, load_world
 from rl_core.worlds.files.tables import load_utilities
 from rl_core.worlds.files.trials import LECTURE, load_trials
-from rl_core.worlds.world import World
 from tui.flags.tour_file import load_tour
 from tui.keys import stepping
 from tui.keys.editor import leave_world
@@ -44,8 +43,7 @@ def list_worlds(lab: Lab) -> None:
         )
 
     files = sorted(p.name for p in Path().glob("*.toml") if p.name != "pyproject.toml")
-    worlds = {name: load_world(name) for name in (*BUILT_IN, *GENERATED)}
-    by_book = [choice(name, world.description, _book_of(world)) for name, world in worlds.items()]
+    by_book = [choice(name, *_description_and_book(name)) for name in (*BUILT_IN, *GENERATED)]
     choices = [
         *sorted(by_book, key=lambda choice: [*BOOKS, OTHERS].index(choice.group)),
         *(
@@ -60,8 +58,10 @@ def list_worlds(lab: Lab) -> None:
     )
 
 
-def _book_of(world: World) -> str:
-    return next((book for book in BOOKS if book in world.source), OTHERS)
+@cache
+def _description_and_book(name: str) -> tuple[str, str]:
+    world = load_world(name)
+    return world.description, next((book for book in BOOKS if book in world.source), OTHERS)
 
 
 def _pick_world(lab: Lab, source: str) -> None:

@@ -1,5 +1,6 @@
 """Each state's arrows as one number, with a bit for each action, and what follows from them."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from rl_core.arrays import Bools, Ints, best_of
 from rl_core.exact.solution import Solution
 from rl_core.learning.die import as_bits
 from rl_core.runs.reading import Reading
+from rl_core.worlds.directions import ARROW_OF
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 from tui.state.once import once_each
@@ -19,6 +21,15 @@ class Arrows(NamedTuple):
 
     on_the_map: Ints
     """[row from the top, column], with -1 where there is no state."""
+
+
+@cache
+def arrow_texts(actions: tuple[str, ...]) -> list[str]:
+    """For each set of these actions, as bits."""
+    return [
+        "".join(ARROW_OF[name] for bit, name in enumerate(actions) if bits >> bit & 1)
+        for bits in range(1 << len(actions))
+    ]
 
 
 @once_each
@@ -53,9 +64,9 @@ def route_along(world: World, arrows: Ints) -> Route | None:
 
 
 @once_each
-def arrows_of(reading: Reading) -> Arrows:
-    state_at = reading.model.state_at
-    return Arrows(np.where(state_at >= 0, best_bits(reading)[state_at], -1))
+def arrows_of(values: Reading | Solution) -> Arrows:
+    state_at = values.model.state_at
+    return Arrows(np.where(state_at >= 0, best_bits(values)[state_at], -1))
 
 
 def turned_since(before: Arrows, reading: Reading) -> Bools:

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from rl_core.errors import InputError
-from rl_core.exact.solution import evaluate
-from rl_core.worlds.directions import Cell
+from rl_core.exact.solution import Solution, evaluate
+from rl_core.worlds.directions import ARROW_OF, Cell
 from rl_core.worlds.marks import FLOOR, START, Grid, Mark, Special, check_size, with_mark
 from rl_core.worlds.policies import fitted_policy
 from rl_core.worlds.world import World
+from tui.state.arrows import arrow_texts, arrows_of
 
 
 def painted(world: World, cell: Cell, mark: Mark) -> World:
@@ -70,15 +71,16 @@ def with_next_arrow(world: World, cell: Cell) -> World:
     """Turn the passive policy's arrow clockwise. A named policy first becomes a map of arrows."""
     if not world.is_floor(world[cell]):
         raise InputError("only a floor cell has an arrow")
-    model, given = world.model, evaluate(world)
-    policy = world.policy
-    if isinstance(policy, str):
-        best = given.best
-        rows = given.by_cell(lambda s: "".join(map(model.arrow, np.flatnonzero(best[s]).tolist())))
-        policy = tuple(tuple(arrows or "" for arrows in row) for row in rows)
-    now = given.best[model.state(cell)]
-    following = (int(now.argmax()) + 1) % model.n_actions if now.sum() == 1 else 0
-    return _redrawn(world, world.grid, world.cells, with_mark(policy, cell, model.arrow(following)))
+    policy = _drawn(evaluate(world)) if isinstance(world.policy, str) else world.policy
+    arrows = [ARROW_OF[action] for action in world.actions]
+    now = {*policy[world.height - cell[1]][cell[0] - 1]}
+    following = (arrows.index(now.pop()) + 1) % len(arrows) if len(now) == 1 else 0
+    return _redrawn(world, world.grid, world.cells, with_mark(policy, cell, arrows[following]))
+
+
+def _drawn(given: Solution) -> tuple[tuple[str, ...], ...]:
+    texts = np.array([*arrow_texts(given.world.actions), ""], dtype=object)  # -1 is for a wall
+    return tuple(map(tuple, texts[arrows_of(given).on_the_map].tolist()))
 
 
 def _redrawn(

@@ -4,6 +4,7 @@ from math import inf
 
 from rl_core.runs.spec import LearnerSpec
 from tui.state.clock import Clock
+from tui.state.jobs import Jobs
 from tui.state.large_timeline import LargeTimeline
 from tui.state.preparing import is_large
 from tui.state.scenario import Position, Scenario
@@ -14,7 +15,6 @@ SPEEDS = (2, 4, 8, 20, 60, 200, 1000, 10_000, None)
 STRIDE_SECONDS = 0.004
 """Flat out, the goal moves on by about this much work. Each goal reached is a move to record."""
 POLL_SECONDS = 0.002
-SLOW_SECONDS = 0.15
 
 
 class Player:
@@ -30,11 +30,9 @@ class Player:
         self.speed = 1
         self.stopped_by = ""
         """Why the last goal could not be reached."""
-        self.is_slow = False
-        """Whether a key has waited so long for a job that the screen should say so."""
+        self.jobs = Jobs(clock)
         self._played_until, self._trials_a_stride = 0.0, 1
-        self._pending_since = inf
-        self._has_news = self._is_coasting = False
+        self._is_coasting = False
 
     @property
     def moves_a_second(self) -> int | None:
@@ -43,8 +41,11 @@ class Player:
     @property
     def position(self) -> Position:
         """The goal once it is reached, and until then where the slowest panel has got to."""
-        going = [timeline.position for timeline in self.timelines if not timeline.ended]
-        return self.goal if self.arrived or not going else min(going)
+        there = [timeline for timeline in self.timelines if not timeline.error]
+        if self.arrived or not there:
+            return self.goal
+        going = [timeline.position for timeline in there if not timeline.ended]
+        return min(going) if going else max(timeline.position for timeline in there)
 
     @property
     def solving(self) -> bool:
@@ -53,14 +54,7 @@ class Player:
     @property
     def is_pending(self) -> bool:
         """Whether the goal has yet to have its first slice, which a small world gives at once."""
-        if self.arrived or self.solving or not self._large:
-            return False
-        return not any(timeline.fell_short_of(self._target) for timeline in self._large)
-
-    @property
-    def _large(self) -> list[LargeTimeline]:
-        """All of the timelines, or none."""
-        return [timeline for timeline in self.timelines if isinstance(timeline, LargeTimeline)]
+        return not (self.arrived or self.solving) and self.jobs.have_yet_to_try(self._target)
 
     @property
     def _target(self) -> Position:
@@ -77,6 +71,7 @@ class Player:
             self.timelines[-1].follow(scenario)
         for timeline in spare:
             timeline.close()
+        self.jobs.belong_to(self.timelines)
         self._is_coasting &= self.timelines == before and not scenario.experiment
         self.go_to(scenario.position)
 
@@ -99,11 +94,11 @@ class Player:
         if not self.solving:
             self.go_to(self.position)
             # A job may be past that already. To stop where it ends saves a rewind.
-            self._is_coasting = any(timeline.is_busy for timeline in self._large)
+            self._is_coasting = self.jobs.are_out
 
     def wait(self) -> float | None:
         """Seconds until there is work to do, or None if there will be none without a key."""
-        if any(timeline.is_busy for timeline in self._large):
+        if self.jobs.are_out:
             return POLL_SECONDS
         if not self.arrived or (self.playing and not self.moves_a_second):
             return 0.0
@@ -113,24 +108,16 @@ class Player:
 
     def work(self, deadline: float, wait_until: float) -> bool:
         """Whether there is anything new to show. It waits for a job no later than `wait_until`."""
-        self._has_news = not self._large
+        self.jobs.has_news = not self.jobs.timelines
         self._play(deadline, wait_until)
-        if self._large:
-            self._note_if_slow()
-        return self._has_news
-
-    def _note_if_slow(self) -> None:
-        is_waiting = not (self.arrived or self.playing or self.solving)
-        now = self._clock.now() if is_waiting else inf
-        self._pending_since = min(self._pending_since, now) if is_waiting else inf
-        is_slow = is_waiting and now - self._pending_since > SLOW_SECONDS
-        self._has_news, self.is_slow = self._has_news or is_slow != self.is_slow, is_slow
+        self.jobs.note_wait(not (self.arrived or self.playing or self.solving))
+        return self.jobs.has_news
 
     def _play(self, deadline: float, wait_until: float) -> None:
         while True:
             began = self._clock.now()
             if not self._arrive(deadline, wait_until):
-                if self._has_news and not self.is_pending:
+                if self.jobs.has_news and not self.is_pending:
                     self._trials_a_stride = max(1, self._trials_a_stride // 2)
                 return
             now, (trials, move) = self._clock.now(), self.goal
@@ -150,12 +137,12 @@ class Player:
 
     def _arrive(self, deadline: float, wait_until: float) -> bool:
         while not self.arrived:
-            self._take_up(-inf)
+            self._take_up(wait_until=-inf)
             goal = self._target
             there = [timeline.seek(goal, deadline) for timeline in self.timelines]
             if not all(there):
                 is_new = self._take_up(wait_until) and goal == self._target
-                if not (is_new and all(timeline.is_there for timeline in self._large)):
+                if not (is_new and self.jobs.have_arrived):
                     return False
             self._settle(goal)
             if self._clock.now() > deadline:
@@ -163,19 +150,11 @@ class Player:
         return self.arrived
 
     def _take_up(self, wait_until: float) -> bool:
-        """The outcomes of all the panels' jobs together, so that they show the same moment."""
-        are_done = [timeline.wait(wait_until) for timeline in self._large]
-        if any([timeline.drop_stand_in() for timeline in self._large]):  # noqa: C419
-            self._has_news = True
-        if not (all(are_done) and any(timeline.is_busy for timeline in self._large)):
-            return False
-        for timeline in self._large:
-            timeline.take_up()
-        self._has_news = True
-        if self._is_coasting:
+        is_new = self.jobs.take_up(wait_until)
+        if is_new and self._is_coasting:
             self._is_coasting = False
             self.go_to(self.position)
-        return True
+        return is_new
 
     def _settle(self, goal: Position) -> None:
         """Every panel is as near to `goal` as it can be. Accept that, or name a better goal."""

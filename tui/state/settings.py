@@ -49,7 +49,7 @@ class Settings(Layer):
         rows = [
             Row(
                 s,
-                setting_text(world, name),
+                _text_of(world, name),
                 getattr(world, name)
                 != getattr(scenario.original.after(scenario.position[0]), name),
                 "World",
@@ -172,6 +172,11 @@ class Settings(Layer):
             world = lab.revised(scenario.world_now.with_settings(**{name: text}))
             lab.change(world=world, learners=tuple(s.without(name) for s in scenario.learners))
         self.cancel()
+
+
+def _text_of(world: World, name: str) -> str:
+    is_drawn = name == "policy" and not isinstance(world.policy, str)
+    return "arrows" if is_drawn else setting_text(world, name)
 
 
 def _roundest_between(low: float, high: float) -> float:

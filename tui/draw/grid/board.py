@@ -1,14 +1,14 @@
 """What one grid shows in one view, before any thought of size: numbers, colours, arrows, marks."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints
 from rl_core.exact.solution import Solution
 from rl_core.runs.reading import Reading
-from rl_core.worlds.directions import ARROW_OF, Cell
+from rl_core.worlds.directions import Cell
 from rl_core.worlds.world import World
 from tui.draw.grid.marks import Marks
 from tui.draw.grid.scale import Scale, amount_scale, difference_scale, utility_scale
@@ -17,15 +17,6 @@ from tui.state import arrows, survey
 from tui.state.route import Route, Step
 from tui.state.sight import Sight
 from tui.state.views import USUAL_VIEW, VIEWS, View
-
-
-@cache
-def arrow_texts(actions: tuple[str, ...]) -> list[str]:
-    """For each set of these actions, as bits."""
-    return [
-        "".join(ARROW_OF[name] for bit, name in enumerate(actions) if bits >> bit & 1)
-        for bits in range(1 << len(actions))
-    ]
 
 
 class Board:
@@ -45,7 +36,7 @@ class Board:
         """[state, action], in the Q view."""
         self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
         """Indices into `arrow_texts`."""
-        self.arrow_texts = arrow_texts(world.actions)
+        self.arrow_texts = arrows.arrow_texts(world.actions)
         self._arrows_of: Reading | Solution | None = None
         self.is_random = False
         """Whether a cell's arrows are equally likely, and none is a choice."""
