@@ -78,6 +78,9 @@ class LabApp(TerminalApp, inherit_bindings=False):
             self.terminal.suspend_job()
         elif not too_small:
             self.lab.press(key)
+        self._serve_requests()
+
+    def _serve_requests(self) -> None:
         while self.lab.requests:
             {"quit": self.exit, "svg": self._save_svg, "redraw": self._redraw}[
                 self.lab.requests.pop()
@@ -90,6 +93,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
             self.lab.say(f"Saved {write_new('.svg', to_svg(self._draw(Abilities())))}")
         except InputError as error:
             self.lab.say(str(error), error=True)
+        self._changed(KEY_WINDOW)
 
     def _redraw(self) -> None:
         if self.terminal:
@@ -114,6 +118,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
     def _take_turn(self) -> None:
         try:
             wait = self.pacer.take_turn()
+            self._serve_requests()  # of keys that had to wait
         except Exception as error:
             self.crash(error)
             return

@@ -27,6 +27,7 @@ class Ink(NamedTuple):
     bold: bool = False
     reverse: bool = False
 
+    @cache  # noqa: B019  (there are few inks, and a frame asks for each of its cells)
     def strong(self) -> "Ink":
         # With 16 colours, bold black is often drawn as grey.
         return Ink(self.fg, self.bg, self.fg != 0, self.reverse)
@@ -43,6 +44,7 @@ class Pen(NamedTuple):
     on_dark: Colour = None
     on_bright: Colour = None
 
+    @cache  # noqa: B019
     def over(self, under: Ink) -> Ink:
         is_bright = under.bg is not None and luminance(under.bg) > BRIGHT
         return Ink(self.on_bright if is_bright else self.on_dark, under.bg).strong()
