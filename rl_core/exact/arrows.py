@@ -36,7 +36,7 @@ def _quickest(mdp: MDP, optimum: Appraisal, choices: Bools) -> tuple[Bools, Floa
         exit_utility=np.zeros_like(mdp.exit_utility),
         discount=1.0,
     )
-    quickest = optimise(hurry, choices, may_reduce=True)
+    quickest = optimise(hurry, choices)
     mdp.cache.pop("layout", None)  # no later solve needs it, and it is large
     ends = np.isfinite(quickest.u) & np.isfinite(optimum.u)
     return np.where(ends[:, None], quickest.tied, optimum.best), -quickest.u

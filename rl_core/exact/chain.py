@@ -42,12 +42,9 @@ class Rewards(NamedTuple):
 class Chain:
     """Copies of a Markov chain. All values here are arrays of [copy, state]."""
 
-    def __init__(
-        self, graph: Graph, chance: Numbers, discount: float, may_reduce: bool = True
-    ) -> None:
+    def __init__(self, graph: Graph, chance: Numbers, discount: float) -> None:
         """`chance` is [copy, state, outcome]. A state with no chances ends the trial."""
         self.graph, self.chance, self.discount = graph, chance, discount
-        self._may_reduce = may_reduce
         self.ends: Bools = chance @ np.ones(chance.shape[2], chance.dtype) == 0
 
     @cached_property
@@ -123,7 +120,7 @@ class Chain:
             leak = np.where(stops, Decimal(1), 1 - self.discount)  # type: ignore[call-overload]
         else:
             leak = np.where(stops, 1.0, one_minus(self.discount))
-        return Equations(self.graph, chance, leak, self._may_reduce)
+        return Equations(self.graph, chance, leak)
 
     @cached_property
     def _lap(self) -> Numbers:
@@ -151,7 +148,7 @@ def with_infinities(gain: Numbers, bias: Numbers) -> Floats:
     return np.where(gain == 0, in_floats(bias), np.where(gain > 0, np.inf, -np.inf))
 
 
-def follow(mdp: MDP, policy: Weights, may_reduce: bool = True) -> tuple[Chain, Rewards]:
+def follow(mdp: MDP, policy: Weights) -> tuple[Chain, Rewards]:
     """The chain and rewards of `policy` [copy, state, action], which weights the actions."""
     weights = policy * ~mdp.is_exit[:, None]
     if mdp.chances.dtype == object:
@@ -160,4 +157,4 @@ def follow(mdp: MDP, policy: Weights, may_reduce: bool = True) -> tuple[Chain, R
     chance = mdp.under(weights / np.where(total == 0, 1, total))
     parts = zip(Rewards.of(mdp.pay), Rewards.of(mdp.exit_utility), strict=True)
     rewards = Rewards(*(np.einsum("csd,sd->cs", chance, pay) + at_exit for pay, at_exit in parts))
-    return Chain(graph_of(mdp), chance, mdp.discount, may_reduce), rewards
+    return Chain(graph_of(mdp), chance, mdp.discount), rewards

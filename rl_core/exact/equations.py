@@ -15,11 +15,11 @@ LARGE = 500
 class Equations:
     """Each copy's way depends on it alone, so a run has the same digits in a batch as by itself."""
 
-    def __init__(self, graph: Graph, chance: Numbers, leak: Numbers, may_reduce: bool) -> None:
+    def __init__(self, graph: Graph, chance: Numbers, leak: Numbers) -> None:
         """`chance` [copy, state, outcome] and `leak` [copy, state] sum to 1 for each state."""
         self._parts: list[tuple[slice | list[int], Reduction | Elimination | Refinement]] = []
         rest = list(range(len(chance)))
-        if may_reduce and len(graph.dest) >= LARGE:
+        if len(graph.dest) >= LARGE:
             tried = [reduced(graph, *copy) for copy in zip(chance, leak, strict=True)]
             self._parts += [([k], reduction) for k, reduction in enumerate(tried) if reduction]
             rest = [k for k in rest if not tried[k]]

@@ -31,14 +31,9 @@ class Appraisal:
     followed: tuple[Chain, Rewards] | None = None
 
 
-def appraise(
-    mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True, may_reduce: bool = False
-) -> Appraisal:
-    """Unless `thorough`, a state whose utility is already infinite keeps its actions.
-
-    A reduction rounds floats differently. Rarely, that decides a tie in `best`, and so an arrow.
-    """
-    chain, rewards = follow(mdp, policy[None], may_reduce)
+def appraise(mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
+    """Unless `thorough`, a state whose utility is already infinite keeps its actions."""
+    chain, rewards = follow(mdp, policy[None])
     (gain,), (bias,) = chain.gain_and_bias(rewards)
     q_bias = mdp.backup(bias)
     q_gain = np.zeros_like(q_bias)

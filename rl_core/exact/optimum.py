@@ -15,11 +15,10 @@ SMALL = 150
 """Up to this many states, policy iteration alone is quickest."""
 
 
-def optimise(mdp: MDP, allowed: Bools, may_reduce: bool = False) -> Appraisal:
+def optimise(mdp: MDP, allowed: Bools) -> Appraisal:
     """The best policy that takes only the `allowed` [state, action]."""
     small = mdp.n_states <= SMALL
-    appraisal_of = partial(appraise, mdp, allowed=allowed, thorough=small, may_reduce=may_reduce)
-    improve = partial(iterate, appraisal_of)
+    improve = partial(iterate, partial(appraise, mdp, allowed=allowed, thorough=small))
     if small:
         return improve(allowed)
     u, q, offered, proven = sweep_in_bands(mdp, allowed)

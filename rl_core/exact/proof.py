@@ -53,7 +53,7 @@ def _in_decimals(mdp: MDP, policy: Bools, moves: float) -> Appraisal:
     def appraisal_of(policy: Bools) -> Appraisal:
         nonlocal moves
         with enough_digits(mdp, moves):
-            appraisal = appraise(in_decimals(mdp), policy, np.ones_like(policy), may_reduce=True)
+            appraisal = appraise(in_decimals(mdp), policy, np.ones_like(policy))
             if appraisal.followed and appraisal.improved is not policy:
                 moves = in_floats(appraisal.followed[0].moves).max()
         return appraisal
