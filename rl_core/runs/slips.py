@@ -14,18 +14,18 @@ def is_slip(model: Model, s: int, a: int, outcome: int) -> bool:
     return model.headings[model.kind[s]][outcome] != model.actions[a] and bool(is_usual)
 
 
-def slips_in(run: Run) -> list[bool]:
-    """For each move of the run's `path`. A given trial that names no actions has none.
+def slips_in(run: Run, first: int = 0) -> list[bool]:
+    """For each move of `run.path[first:]`. A given trial that names no actions has none.
 
     Where staying is an action, a slip that stays cannot be told from it, and is left out.
     """
-    model = run.world.model
-    if isinstance(run, GivenRun) and run.path:
-        places = (divmod(way, model.n_outcomes) for way in run.path)
-        moves = zip(places, run.actions_on_path(), strict=True)
+    model, path = run.world.model, run.path[first:]
+    if isinstance(run, GivenRun) and path:
+        places = (divmod(way, model.n_outcomes) for way in path)
+        moves = zip(places, run.actions_on_path()[first:], strict=True)
         return [a is not None and is_slip(model, s, a, outcome) for (s, outcome), a in moves]
     if not (isinstance(run, SeededRun) and run.world.noise):
-        return [False] * len(run.path)
+        return [False] * len(path)
     outcomes, found = mover_of(model).outcome_lists, dict[tuple[int, int, int], bool]()
 
     def slipped(way: int, band: int) -> bool:
@@ -36,5 +36,5 @@ def slips_in(run: Run) -> list[bool]:
             found[key] = all(is_slip(model, s, a, outcome) for a in causes)
         return found[key]
 
-    stream = luck.stream(model, run.seed, run.moves - len(run.path) + 1)
-    return [slipped(way, band) for way, (_, _, band, _) in zip(run.path, stream, strict=False)]
+    stream = luck.stream(model, run.seed, run.moves - len(path) + 1)
+    return [slipped(way, band) for way, (_, _, band, _) in zip(path, stream, strict=False)]

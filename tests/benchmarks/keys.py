@@ -26,7 +26,7 @@ from tui.state.lab import Lab
 from tui.state.pacing import KEY_WINDOW, Pacer
 from tui.terminal.frames import difference
 
-WORLDS = ("open:15x10", "open:20x20", "random-maze:101x101", "open:300x300")
+WORLDS = ("open:10x8", "open:20x20", "random-maze:101x101", "open:300x300")
 """The first two are the largest within `RUN_AT_ONCE` and `SOLVED_AT_ONCE`."""
 SIZES = ((80, 24), (200, 60))
 """To save time, each learner has these by turns from one world to the next."""

@@ -14,7 +14,7 @@ from tui.state.scenario import Scenario
 from tui.state.timeline import Timeline
 from tui.state.views import USUAL_VIEW, VIEWS, View, layer_shown
 
-LONGEST_PATH, LONGEST_RANDOM_PATH = 200, 16
+LONGEST_RANDOM_PATH = 16
 """Any more moves are a tangle."""
 
 
@@ -139,5 +139,5 @@ class Panel:
         board.is_under_way = run.move > 0
         is_clutter = board.route and not board.is_under_way and len(scenario.learners) > 1
         if board.sides is None and not is_clutter:  # beside a Q value, a line reads as a minus
-            most = LONGEST_RANDOM_PATH if board.is_random else LONGEST_PATH
-            board.path = self.snapshot.path[-most:]
+            path = self.snapshot.path
+            board.path = path[-LONGEST_RANDOM_PATH:] if board.is_random else path

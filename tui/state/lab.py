@@ -201,9 +201,11 @@ class Lab:
             self.layers[-1].type(text)
 
     def do(self, action: Action) -> None:
+        was_busy, goal = self.player.playing or not self.player.arrived, self.player.goal
         with ahead_of_jobs():
             self._attempt(lambda: action.run(self))
-        self._work(SLICE_SECONDS)
+        # Work that was going on anyway should not delay this key's frame.
+        self._work(0 if was_busy and self.player.goal == goal else SLICE_SECONDS)
 
     def has_caught_up(self) -> bool:
         """With the last step asked for, as far as a small world would have before the next key."""

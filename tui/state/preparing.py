@@ -14,8 +14,8 @@ from rl_core.worlds.world import World
 from tui.state.background import ANALYSES
 from tui.state.freeing import release_memory
 
-RUN_AT_ONCE = 150
-"""In a world with more cells than this, trials can be so long that the end of one is felt."""
+RUN_AT_ONCE = 80
+"""In a world with more cells than this, a solve or the end of a long trial is felt."""
 _solved_for: WeakKeyDictionary[Model, set[bool]] = WeakKeyDictionary()
 """Whether for the optimal policy (False), for the world's own (True), or for both."""
 

@@ -27,11 +27,11 @@ class Route(NamedTuple):
     arrives: bool = False
 
 
-def path_of(run: Run, last: Move | None) -> list[Step]:
-    model, slips = run.world.model, slips_in(run)
+def path_of(run: Run, last: Move | None, first: int = 0) -> list[Step]:
+    model, slips = run.world.model, slips_in(run, first)
     if last and last.action is not None:
         slips[-1] = is_slip(model, last.s, last.action, last.outcome)
-    moves = zip(run.path, slips, strict=True)
+    moves = zip(run.path[first:], slips, strict=True)
     steps = (Step(*divmod(way, model.n_outcomes), slipped) for way, slipped in moves)
     return [step for step in steps if not model.is_exit[step.s]]  # leaving one leads to no cell
 

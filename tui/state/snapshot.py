@@ -19,6 +19,8 @@ from tui.state.progress import Progress
 from tui.state.route import Step, path_of
 from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
 
+LONGEST_PATH = 200
+
 
 class Look(NamedTuple):
     """What is being looked at, of all that a learner could tell."""
@@ -63,7 +65,7 @@ def snapshot_of(run: Run, history: History, look: Look) -> Snapshot:
             progress=Progress.of(run),
             history=copy(history),
             move=move,
-            path=path_of(run, move),
+            path=path_of(run, move, first=-LONGEST_PATH),
             explanation=explanation,
             warnings=diagnoses.warnings_of_run(run, reading),
             view=view_in(run, look.view),

@@ -1,12 +1,14 @@
 """The fewest bytes that turn one canvas into the next."""
 
+import re
 from functools import cache
+from operator import ne, or_
 
 from tui.draw.canvas import Canvas
 from tui.draw.theme import Colour, Ink, rich_colour
 
-MAX_REWRITTEN = 4
-"""Rewriting a gap of up to this many cells is shorter than moving the cursor over it."""
+_STRETCH = re.compile(rb"\x01(?:\x00{0,4}\x01)*")
+"""Of changed cells. Rewriting a gap of up to four is shorter than moving the cursor over it."""
 
 
 def difference(old: Canvas | None, new: Canvas) -> str:
@@ -15,14 +17,11 @@ def difference(old: Canvas | None, new: Canvas) -> str:
     parts: list[str] = []
     pen = Ink()
     for y, (characters, inks) in enumerate(zip(new.characters, new.inks, strict=True)):
-        changed = _changed(old, new, y)
-        at = -MAX_REWRITTEN - 1
-        for x in changed:
-            if x - at > MAX_REWRITTEN:
-                parts.append(f"\x1b[{y + 1};{x + 1}H" if at < 0 else f"\x1b[{x - at}C")
-                at = x
-            for column in range(at, x + 1):
-                character, ink = characters[column], inks[column]
+        at = 0
+        for stretch in _STRETCH.finditer(_changed(old, new, y)):
+            x, end = stretch.span()
+            parts.append(f"\x1b[{x - at}C" if at else f"\x1b[{y + 1};{x + 1}H")
+            for character, ink in zip(characters[x:end], inks[x:end], strict=True):
                 # A space shows only its background.
                 if ink != pen and (
                     character != " " or ink.bg != pen.bg or ink.reverse or pen.reverse
@@ -30,20 +29,19 @@ def difference(old: Canvas | None, new: Canvas) -> str:
                     parts.append(_switch(pen, ink))
                     pen = ink
                 parts.append(character)
-            at = x + 1
+            at = end
     return f"\x1b[0m{''.join(parts)}\x1b[0m" if parts else ""
 
 
-def _changed(old: Canvas | None, new: Canvas, y: int) -> range | list[int]:
+def _changed(old: Canvas | None, new: Canvas, y: int) -> bytes:
+    """1 or 0 for each cell of a row."""
     characters, inks = new.characters[y], new.inks[y]
-    if old is None:
-        return range(new.width)
-    if characters == old.characters[y] and inks == old.inks[y]:
-        return []
-    if "" in characters or "" in old.characters[y]:
-        return range(new.width)  # terminals disagree on how to overwrite half a wide character
-    cells = zip(characters, old.characters[y], inks, old.inks[y], strict=True)
-    return [x for x, (now, was, ink, old_ink) in enumerate(cells) if now != was or ink != old_ink]
+    if old and characters == old.characters[y] and inks == old.inks[y]:
+        return b""
+    # Terminals disagree on how to overwrite half a wide character.
+    if old is None or "" in characters or "" in old.characters[y]:
+        return b"\x01" * new.width
+    return bytes(map(or_, map(ne, characters, old.characters[y]), map(ne, inks, old.inks[y])))
 
 
 @cache

@@ -1,6 +1,7 @@
 """The arrows of a large cell, each at the edge that it points to."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from rl_core.worlds.directions import DIRECTIONS, STAY, STEP_OF
@@ -52,27 +53,29 @@ def arrows_in(board: Board, s: int) -> Iterator[Arrow]:
 
 
 def draw_compass(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
-    pen = arrow_ink(canvas.theme, board, s, ink)
+    pen, depth = arrow_ink(canvas.theme, board, s, ink), arrow_depth(canvas.theme, box)
     for action, glyphs, is_best, chance in arrows_in(board, s):
-        _draw_arrow(canvas, box, action, glyphs, pen if is_best else ink)
+        shape = action, glyphs[action], depth
+        if glyphs is SMALL and depth > 1:
+            shape = action, SOLID[action], 1
+        for x, y, text in _arrow(box.width, box.height, *shape):
+            canvas.put(box.x + x, box.y + y, text, pen if is_best else ink)
         if chance is not None:
             _draw_chance(canvas, box, action, chance, ink)
 
 
-def _draw_arrow(canvas: Canvas, box: Box, action: str, glyphs: dict[str, str], ink: Ink) -> None:
-    depth = arrow_depth(canvas.theme, box)
-    if glyphs is SMALL and depth > 1:
-        glyphs, depth = SOLID, 1
-    rows = (
-        [glyphs[action]]
-        if depth == 1 or action not in DIRECTIONS
-        else triangle(action, depth, glyphs is HOLLOW)
-    )
+@cache
+def _arrow(
+    width: int, height: int, action: str, glyph: str, depth: int
+) -> list[tuple[int, int, str]]:
+    """The x, y and text of each of its rows, in a cell of this size."""
+    rows = [glyph]
+    if depth > 1 and action in DIRECTIONS:
+        rows = triangle(action, depth, glyph == HOLLOW[action])
     # At the very edge, a large dark arrow would look like a bite out of the cell.
-    inside = box.inset(left=depth > 1, right=depth > 1)
-    x, y = _spot(inside, action, len(rows[0]), len(rows))
-    for row, text in enumerate(rows, y):
-        canvas.put(x + len(text) - len(text.lstrip()), row, text.strip(), ink)
+    inside = Box(0, 0, width, height).inset(left=depth > 1, right=depth > 1)
+    x, top = _spot(inside, action, len(rows[0]), len(rows))
+    return [(x + len(row) - len(row.lstrip()), y, row.strip()) for y, row in enumerate(rows, top)]
 
 
 def _draw_chance(canvas: Canvas, box: Box, action: str, chance: float, ink: Ink) -> None:
