@@ -55,12 +55,18 @@ def final_mean(curve: Curve | None) -> str:
     if curve is None or np.isnan(curve.mean[-1]):
         return "-"
     mean, margin = curve.mean[-1], curve.ci_high[-1] - curve.mean[-1]
-    digits = 3 if abs(mean) < 10 else 1
+    digits = _digits_for(mean)
     return fixed(mean, digits) + ("" if np.isnan(margin) else f" ± {fixed(margin, digits)}")
 
 
 def final_median(curve: Curve | None) -> str:
-    return "-" if curve is None or np.isnan(curve.median[-1]) else fixed(curve.median[-1])
+    if curve is None or np.isnan(median := curve.median[-1]):
+        return "-"
+    return fixed(median, _digits_for(median))
+
+
+def _digits_for(value: float) -> int:
+    return 3 if abs(value) < 10 else 1
 
 
 def share_text(share: float) -> str:
