@@ -112,6 +112,13 @@ def varied_world(seed, width=None, height=None):
     )
 
 
+def eventually(condition):
+    deadline = time.monotonic() + HANG_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
 class Session:
     """The lab with no terminal: press keys, let the work finish, and read the screen."""
 

@@ -5,15 +5,13 @@ import json
 import shlex
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from rl_core.checking.judging import check
 from rl_core.checking.rules import parse_against
-from tests.clock import HANG_SECONDS
-from tests.helpers import GRIDLAB, Session
+from tests.helpers import GRIDLAB, Session, eventually
 from tests.rl_core.homework import WRONG, q_rule, saved
 from tests.tui.test_windows import piped
 from tui.cli.checking import command_for
@@ -25,13 +23,6 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's lim
 
 def checked(*words):
     return subprocess.run([GRIDLAB, "check", *words], capture_output=True, encoding="utf-8")
-
-
-def eventually(condition):
-    deadline = time.monotonic() + HANG_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def has_ended(pid):

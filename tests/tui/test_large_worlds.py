@@ -11,9 +11,10 @@ from rl_core.runs import metrics
 from rl_core.runs.run import Run
 from rl_core.worlds import world as worlds
 from tests.clock import HANG_SECONDS
-from tests.helpers import Session
+from tests.helpers import Session, eventually
 from tui.state import preparing
-from tui.state.background import ANALYSES, CHORES, RUNS
+from tui.state.background import ANALYSES, CHORES, RUNS, Worker
+from tui.state.lab import Lab
 from tui.state.pacing import Pacer
 from tui.storage import drafts
 
@@ -76,16 +77,34 @@ def test_a_worker_gives_the_screens_that_the_apps_own_thread_does(learner, all_w
         "s left left escape 8 t space",
         "e up up # right - u escape t",
         "c space t z space",
+        "t t d backspace 2",
+        "t t d backspace t",
+        "t t d backspace u",
+        "t : q u i z enter d space 0 . 5 enter",
+        "t e right # e m up right",
+        "t m d up right",
+        "t d : f i g u r e enter ctrl+u a . t e x enter",
     ],
 )
 def test_keys_typed_ahead_of_the_worker_all_land(keys, all_worlds_are_large):
     usual = Session("--learner", "td").press(keys)
+    Path("a.tex").unlink(missing_ok=True)
     all_worlds_are_large()
     session = Session("--learner", "td")
     with held_back(session, RUNS, CHORES) as press:
         press(keys)
     assert session.screen == usual.screen
     assert session.lab.scenario.arguments() == usual.lab.scenario.arguments()
+
+
+def test_escape_drops_keys_that_have_waited_long():
+    session = Session(LARGE, "--learner", "td", "--drive")
+    with held_back(session) as press:
+        press("t up")
+        session.clock.seconds += 1
+        assert "Keys are waiting for the run. esc drops them." in press("right")
+        assert "Dropped" in press("escape") and "Help" in press("?")
+    assert not session.lab.scenario.driven
 
 
 def test_keys_and_frames_go_on_over_the_last_snapshot_and_its_own_label():
@@ -201,3 +220,30 @@ def test_a_students_error_is_shown(method):
     )
     screen = Session(LARGE, "--learner", "mine.py").press("space v").screen
     assert "mine.py, line 4" in screen and "ZeroDivisionError" in screen
+
+
+@pytest.mark.parametrize("leave", [lambda lab: lab.press("3"), Lab.close])
+def test_a_students_endless_loop_ends_when_its_learner_is_left(leave):
+    Path("stuck.py").write_text(
+        "import rl_core\nclass Stuck(rl_core.PassiveLearner):\n    def learn(self, *move):\n"
+        "        open('stuck', 'w').close()\n        while True: pass"
+    )
+    session = Session(LARGE, "--learner", "stuck.py")
+    with held_back(session, ANALYSES) as press:
+        press("space")
+        eventually(Path("stuck").exists)
+        leave(session.lab)
+        RUNS.submit(lambda: None).result(HANG_SECONDS)
+        session.lab.press("3")
+    assert "U(1,1) ← U(1,1)" in session.press("space").screen
+
+
+def test_a_job_that_has_ended_is_not_interrupted_in_the_next(monkeypatch):
+    timers, worker, go_ahead = [], Worker(), threading.Event()
+    monkeypatch.setattr(threading.Timer, "start", lambda timer: timers.append(timer))
+    worker.interrupt_if_stuck(first := worker.submit(lambda: 1))
+    second = worker.submit(lambda: go_ahead.wait(HANG_SECONDS))
+    eventually(second.running)
+    timers[0].function()
+    go_ahead.set()
+    assert first.result() == 1 and second.result(HANG_SECONDS) is True

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from rl_core import load_world
 from tests.clock import HANG_SECONDS
 from tests.helpers import GRIDLAB, patient
 from tests.terminal import ANSWER, Terminal
+from tui.storage import drafts
 
 FLAT_OUT = "+" * 8 + "p"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -287,6 +289,21 @@ def test_edits_survive_a_dropped_connection():
         terminal.wait_for("Unsaved edits to 4x3")
         terminal.send("yl")
         terminal.wait_for("(2,1)  wall")
+
+
+@pytest.mark.parametrize("sighup", [True, False])
+def test_a_dropped_connection_waits_for_a_large_worlds_draft(sighup):
+    late = (
+        "import time, tui.storage.drafts as d; toml = d.world_toml; "
+        "d.world_toml = lambda world: time.sleep(0.5) or toml(world)"
+    )
+    with opened("open:10x10", first=late, controlling=sighup) as terminal:
+        terminal.send("el#")
+        terminal.wait_for("(edited)")
+        terminal.hang_up()
+        terminal.process.wait(HANG_SECONDS)
+    (draft,) = drafts.abandoned()
+    assert load_world(draft)[2, 1] == "#"
 
 
 def test_a_home_folder_that_cannot_be_written_does_no_harm():

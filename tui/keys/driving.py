@@ -17,13 +17,13 @@ def drive(lab: Lab, direction: str) -> None:
     """A driven move starts a new future, so any later ones are forgotten."""
     _check_drivable(lab)
     action = check_action(direction, lab.scenario.world)
-    lab.once_stopped(lambda: _make_move(lab, action))
+    lab.once_arrived(lambda: _make_move(lab, action))
 
 
 def _make_move(lab: Lab, action: str) -> None:
     run = lab.timeline.progress
     if run is None:
-        raise InputError(lab.timeline.error or "The world is still being solved.")
+        raise InputError(lab.timeline.error)
     if len({line.progress.moves for line in lab.player.timelines if line.progress}) > 1:
         restart_key = lab.keys["restart"]
         raise InputError(

@@ -23,7 +23,7 @@ def move_or_ask(lab: Lab) -> None:
     elif lab.player.playing:
         lab.player.stop()
     else:
-        lab.once(lab.has_caught_up, lambda: _find_question(lab))
+        lab.once_arrived(lambda: _find_question(lab))
 
 
 def _find_question(lab: Lab) -> None:

@@ -4,7 +4,7 @@ from rl_core.settings import as_text
 from rl_core.worlds.world import World
 from tui.state.lab import Lab
 from tui.state.player import SPEEDS
-from tui.state.scenario import Position
+from tui.state.scenario import Position, in_its_trial
 
 
 def go_to(lab: Lab, position: Position, mark_turns: bool = False) -> None:
@@ -21,7 +21,7 @@ def step_moves(lab: Lab, count: int) -> None:
 
 def step_trials(lab: Lab, count: int) -> None:
     """Back from the middle of a trial is to its start."""
-    trials, move = lab.player.goal
+    trials, move = in_its_trial(lab.player.goal)
     target = trials if count < 0 < move else max(trials + count, 0)
     go_to(lab, (target, 0), mark_turns=lab.scenario.plans and count == 1)
 

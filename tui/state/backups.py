@@ -17,10 +17,11 @@ class Backups(Drafts):
         return self._writing is not None
 
     def keep(self, world: World, source: str) -> None:
-        if self._writing:
-            self._writing.cancel()
         if is_large(world):
+            outdated = self._writing
             self._writing = CHORES.submit(partial(super().keep, world, source))
+            if outdated:  # only now, so that a draft is on its way whenever the line drops
+                outdated.cancel()
         else:
             self.finish()
             super().keep(world, source)

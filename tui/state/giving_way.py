@@ -5,14 +5,13 @@ since numpy lets go of the interpreter in most calls and then has to wait to get
 """
 
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import perf_counter
+from time import perf_counter, sleep
 
 LONGEST_SECONDS = 0.05
 """After this a job goes on anyway, in case the app's thread is waiting for it."""
-_app_is_busy = threading.Lock()
+NAP_SECONDS = 0.002
 _stand_still_until = 0.0
 
 
@@ -20,16 +19,17 @@ _stand_still_until = 0.0
 def ahead_of_jobs() -> Iterator[None]:
     """For the app's thread."""
     global _stand_still_until
-    with _app_is_busy:
-        _stand_still_until = perf_counter() + LONGEST_SECONDS
+    _stand_still_until = perf_counter() + LONGEST_SECONDS
+    try:
         yield
+    finally:
+        _stand_still_until = 0.0
 
 
 def give_way(*_: object) -> None:
-    if _app_is_busy.locked():
-        seconds = _stand_still_until - perf_counter()
-        if seconds > 0 and _app_is_busy.acquire(timeout=seconds):
-            _app_is_busy.release()
+    """It takes no lock, which an interrupted job might never give back."""
+    while _stand_still_until and perf_counter() < _stand_still_until:
+        sleep(NAP_SECONDS)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
+from tui.state.background import STUCK_SECONDS
 from tui.state.clock import Clock
 from tui.state.large_timeline import LargeTimeline
 from tui.state.scenario import Position
@@ -45,6 +46,14 @@ class Jobs:
             timeline.take_up()
         self.has_news = True
         return True
+
+    def close(self) -> None:
+        """Before the terminal is given back, where a student's learner would print."""
+        for timeline in self.timelines:
+            if jobs := timeline.students_jobs():
+                timeline.close()
+                for job in jobs:
+                    self._clock.wait_for(job, self._clock.now() + 2 * STUCK_SECONDS)
 
     def note_wait(self, is_awaited: bool) -> None:
         was_slow = self.are_slow

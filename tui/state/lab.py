@@ -15,12 +15,12 @@ from tui.state.backups import Backups
 from tui.state.clock import Clock
 from tui.state.experiment import LiveExperiment
 from tui.state.giving_way import ahead_of_jobs
-from tui.state.keymap import Action, Keymap
+from tui.state.keymap import Action, Keymap, label
 from tui.state.layers import Layer
 from tui.state.player import Player
 from tui.state.quiz import Quiz
 from tui.state.roster import Roster
-from tui.state.scenario import Position, Scenario
+from tui.state.scenario import Position, Scenario, in_its_trial
 from tui.state.timeline import Timeline
 from tui.state.tour import Tour
 from tui.state.typed_ahead import TypedAhead
@@ -64,7 +64,7 @@ class Lab:
         self.key_is_held = False
         self.chance_turned_off: dict[str, float] = {}
         """The world's noise and gusts, for the key that turned them off to bring back."""
-        self.typed_ahead = TypedAhead()
+        self.typed_ahead = TypedAhead(self.clock)
         self._other_position = (0, 0)
         self._last_key = ""
         self._last_key_at = self._idle_at = self.clock.now()
@@ -159,7 +159,7 @@ class Lab:
             asked_for = 0 if self.from_now_on else self.player.asked_for[0]
             trials, move = max(old.position[0], asked_for) if same else 0, 0
         else:
-            trials, move = old.position
+            trials, move = old.position if new.driven else in_its_trial(old.position)
         return trials, move if new.driven else 0
 
     def set_learner(self, spec: LearnerSpec) -> None:
@@ -178,7 +178,11 @@ class Lab:
         if (self.player.arrived or self.player.playing) and not self.typed_ahead.is_holding:
             self._idle_at = now
         is_behind = self.key_is_held and now - self._idle_at > BACKLOG_SECONDS
-        self.typed_ahead.in_turn(lambda: self._take_key(key, is_behind))
+        if self.typed_ahead.has_waited_long and key in self.keys.actions["close"].keys:
+            self.typed_ahead.give_up()
+            self.say("Dropped the keys that were waiting.")
+        else:
+            self.typed_ahead.in_turn(lambda: self._take_key(key, is_behind))
 
     def _take_key(self, key: str, is_behind: bool) -> None:
         self.say("")
@@ -215,6 +219,7 @@ class Lab:
         """Finish a key's work as soon as a job allows. Later keys wait their turn."""
 
         def finish() -> None:
+            self.say("")
             self._attempt(then)
             self._work(SLICE_SECONDS)
 
@@ -237,9 +242,18 @@ class Lab:
         else:
             self.once(self.has_caught_up, stop)
 
+    def once_arrived(self, then: Callable[[], object]) -> None:
+        """Pause, but let any solve and replay finish, for a key that needs the run itself."""
+        if self.player.playing:
+            self.player.stop()
+        self.once(lambda: self.player.arrived or bool(self._scenario.experiment), then)
+
     def work(self, seconds: float = SLICE_SECONDS) -> bool:
         """Do what is pending, for about this long. False if the screen cannot have changed."""
         has_news = self._work(seconds)
+        if self.typed_ahead.has_waited_long and not self.notice:
+            self.say(f"Keys are waiting for the run. {label([self.keys['close']])} drops them.")
+            has_news = True
         return self.typed_ahead.release() or has_news
 
     def _work(self, seconds: float) -> bool:
@@ -302,6 +316,7 @@ class Lab:
 
     def close(self) -> None:
         self._stop_experiment()
+        self.player.jobs.close()
         self.drafts.finish()
 
     def _stop_experiment(self) -> None:

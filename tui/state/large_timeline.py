@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from math import inf
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
@@ -59,7 +59,8 @@ class LargeTimeline(Timeline):
         self._job: Future[Outcome] | None = None
         self._compiling: Future[object] | None = None
         self._judging: Future[None] | None = None
-        self._is_worth_a_wait = self._is_closed = self._has_begun = False
+        self._question: Future[Any] | None = None
+        self._is_worth_a_wait = self._is_closed = self._has_begun = self._is_prepared = False
         self._snapshot_seconds = self.whole_world.width * self.whole_world.height * SECONDS_A_CELL
 
     @property
@@ -129,7 +130,7 @@ class LargeTimeline(Timeline):
     def ask(self, question: Callable[[Run], T]) -> Future[T]:
         run = self.run
         assert run
-        answer = RUNS.submit(lambda: question(run))
+        answer = self._question = RUNS.submit(lambda: question(run))
         self._clock.wait_for(answer, -inf)
         return answer
 
@@ -147,8 +148,15 @@ class LargeTimeline(Timeline):
         for job in (self._compiling, self._judging):
             if job:
                 job.cancel()
+        for students_job in self.students_jobs():
+            RUNS.interrupt_if_stuck(students_job)
         if was_running or self._has_begun:
             RUNS.submit(self.runner.let_go)  # even freeing a large run takes long
+
+    def students_jobs(self) -> list[Future[Any]]:
+        """Those that may be running a student's code."""
+        jobs = [job for job in (self._job, self._question) if job and not job.done()]
+        return jobs if self._is_prepared and not self.spec.is_built_in else []
 
     def _do_slice(self, order: Order) -> Outcome:
         """On the worker's thread."""
@@ -158,6 +166,7 @@ class LargeTimeline(Timeline):
             assert self._compiling
             self._compiling.result()
             solve_ahead(self.whole_world, self.spec.kind.passive, lambda: self._is_closed)
+            self._is_prepared = True
         if self._is_closed:
             return Outcome()
         began, is_numpys_work = clock.now(), self.spec.plans and self.spec.is_built_in

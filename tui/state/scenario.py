@@ -29,6 +29,12 @@ _LETTERS = {
 }
 
 
+def in_its_trial(goal: Position) -> Position:
+    """A step back from a trial's start is in the one before, though only a replay can say where."""
+    trials, move = goal
+    return (trials - 1, 1) if move < 0 < trials else goal
+
+
 @dataclass(frozen=True, eq=False)
 class GivenTrials:
     source: str

@@ -3,9 +3,14 @@
 from collections import deque
 from collections.abc import Callable
 
+from tui.state.clock import Clock
+
+PATIENCE_SECONDS = 1.0
+
 
 class TypedAhead:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._held_since = clock, 0.0
         self._held: tuple[Callable[[], bool], Callable[[], object]] | None = None
         self._keys: deque[Callable[[], object]] = deque()
 
@@ -13,8 +18,17 @@ class TypedAhead:
     def is_holding(self) -> bool:
         return self._held is not None
 
+    @property
+    def has_waited_long(self) -> bool:
+        return self.is_holding and self._clock.now() - self._held_since > PATIENCE_SECONDS
+
     def hold(self, is_ready: Callable[[], bool], finish: Callable[[], object]) -> None:
-        self._held = is_ready, finish
+        self._held, self._held_since = (is_ready, finish), self._clock.now()
+
+    def give_up(self) -> None:
+        """On the key that is held, and on all that were meant to follow it."""
+        self._held = None
+        self._keys.clear()
 
     def in_turn(self, take_key: Callable[[], object]) -> None:
         self._keys.append(take_key)
