@@ -134,6 +134,18 @@ def test_ctrl_c_ends_a_students_endless_loop():
         assert terminal.is_restored and not terminal.text.strip()
 
 
+def test_a_students_prints_never_reach_the_terminal():
+    Path("loud.py").write_text(
+        "import rl_core, time\nclass Loud(rl_core.PassiveLearner):\n    def learn(self, *move):\n"
+        "        open('loud', 'w').close()\n        while True: print('HELLO'), time.sleep(0.001)"
+    )
+    with opened("open:10x10", "--learner", "loud.py", "--move", "1") as terminal:
+        terminal.until(Path("loud").exists)
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0
+        assert b"HELLO" not in terminal.output
+
+
 @pytest.mark.parametrize("broken", ["tui.draw.narration.move_spans", "tui.keys.stepping.go_to"])
 def test_a_crash_restores_the_terminal_and_says_so(broken):
     fault = f"import {broken.rpartition('.')[0]}; {broken} = lambda *a, **k: 1 / 0"

@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from typing import Any
 
 import click
@@ -37,12 +39,14 @@ def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None
     gc.freeze()  # all that was imported stays for good, so collections can skip it
     lab = Lab(scenario, keys, options["jobs"])
     lab.tour, lab.light = tour, (options["theme"] or preferences.theme) == "light"
-    lab.work()
-    offer_drafts(lab)
-    app = LabApp(lab, detect(sys.stderr, options["plain"] or preferences.ascii))
-    gc.enable()
-    sys.setswitchinterval(0.001)  # keys are read on a thread, which should not wait long
-    with no_console():
+    abilities = detect(sys.stderr, options["plain"] or preferences.ascii)
+    # A student's learner may print on a worker before Textual starts, and while it stops.
+    with no_console(), redirect_stdout(StringIO()):
+        lab.work()
+        offer_drafts(lab)
+        app = LabApp(lab, abilities)
+        gc.enable()
+        sys.setswitchinterval(0.001)  # keys are read on a thread, which should not wait long
         app.run(mouse=False)
     if lab.parting_words:
         click.echo(lab.parting_words)

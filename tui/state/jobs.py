@@ -48,7 +48,7 @@ class Jobs:
         return True
 
     def close(self) -> None:
-        """Before the terminal is given back, where a student's learner would print."""
+        """End any student's code now, or it would print at the shell's prompt."""
         for timeline in self.timelines:
             if jobs := timeline.students_jobs():
                 timeline.close()
