@@ -55,7 +55,8 @@ def dissect(edges: Ints, tails: Ints, heads: Ints, xy: Ints, neighbours: int) ->
                 left_over &= ~inside
                 rests.append(divide(states[state_side == half], touching[inside]))
             touching, tail, head = touching[left_over], tail[left_over], head[left_over]
-        near = np.unique(np.concatenate([tail, head, *rests]))
+        near = np.sort(np.concatenate([tail, head, *rests]))
+        near = near[np.diff(near, prepend=-1) > 0]  # np.unique imports numpy.ma, which is slow
         side[own] = cut
         rest: Ints = near[side[near] == outside]
         side[own] = outside

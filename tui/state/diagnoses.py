@@ -92,9 +92,9 @@ def _find_warnings(truth: Solution, passive: bool) -> list[str]:
         found.append(f"Never ends: {cause}, so U is -inf in {_cells(truth, hopeless)}.")
     walled_off = model.is_exit & ~truth.reachable
     # One hole in the midst of others is no mistake: its payoff can still be had.
-    walled_off[walled_off] = ~np.isin(
-        model.payoff[walled_off], model.payoff[model.is_exit & truth.reachable]
-    )
+    if walled_off.any():  # np.isin would slow the start, by importing numpy.ma
+        to_be_had = model.payoff[model.is_exit & truth.reachable]
+        walled_off[walled_off] = ~np.isin(model.payoff[walled_off], to_be_had)
     if walled_off.any():
         exits = "the exit" if walled_off.sum() == 1 else "the exits"
         found.append(f"Walled off: no moves lead to {exits} in {_cells(truth, walled_off)}.")
