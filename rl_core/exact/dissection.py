@@ -3,7 +3,7 @@
 Nested dissection (George, 1973): cut the grid in two, eliminate each half, then the cut.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from rl_core.arrays import Ints
 LEAF_STATES = 72
 
 
-@dataclass(frozen=True)
-class Front:
+class Front(NamedTuple):
     """States eliminated together, in a dense matrix over `own` followed by `rest`."""
 
     own: Ints

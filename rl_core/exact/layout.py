@@ -1,6 +1,6 @@
 """States in order of their distance from the best exit, so that a band of them is two slices."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,8 +8,7 @@ from rl_core.arrays import Ints
 from rl_core.mdp import MDP
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """Even distances, odd ones, then exits: each half-sweep reads what the other just wrote."""
 
     order: Ints

@@ -5,7 +5,6 @@ after round. Any core that is too tangled for that goes to `Elimination`. As the
 ever subtracted.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +40,7 @@ class Round(NamedTuple):
     out: Moves
 
 
-@dataclass(frozen=True)
-class Reduction:
+class Reduction(NamedTuple):
     rounds: list[Round]
     left: Ints
     core: Elimination | None

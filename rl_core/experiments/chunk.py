@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ Report = Callable[[float], object]
 """Is told the share of some work that is done."""
 
 
-@dataclass(frozen=True)
-class Measurements:
+class Measurements(NamedTuple):
     values: dict[str, Floats]
     """Each metric that applies, as [run, sample]."""
     never_ends: Bools

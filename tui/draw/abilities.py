@@ -1,12 +1,11 @@
 """What a screen can show. `terminal/detection.py` finds that out."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 TRUECOLOR = 1 << 24
 
 
-@dataclass(frozen=True)
-class Abilities:
+class Abilities(NamedTuple):
     colours: int = 256
     """0, 16, 256 or TRUECOLOR."""
     ascii: bool = False

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from tui.state.text_line import TextLine
 
@@ -66,8 +66,7 @@ class Layer:
         layers.remove(self)
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     label: str
     detail: str
     pick: Callable[[], object]

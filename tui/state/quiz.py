@@ -22,8 +22,7 @@ DECIMALS = 3
 MOST_SKIPPED = 500
 
 
-@dataclass(frozen=True)
-class QuizQuestion:
+class QuizQuestion(NamedTuple):
     move: Move
     update: Update
     before: Position

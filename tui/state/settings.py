@@ -1,7 +1,8 @@
 """The settings mode: the world's settings and the learner's, changed with the grid in sight."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.exact import turning_points as turning
@@ -25,8 +26,7 @@ APPLY = Setting(
 )
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     setting: Setting
     text: str
     changed: bool

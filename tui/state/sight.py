@@ -1,6 +1,6 @@
 """What may be shown while the truth is hidden. Every part of the screen asks here."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rl_core.exact.solution import Solution
 from rl_core.runs.reading import Reading
@@ -8,8 +8,7 @@ from rl_core.worlds.world import World
 from tui.state.views import View
 
 
-@dataclass(frozen=True)
-class Sight:
+class Sight(NamedTuple):
     shows_truth: bool = True
     """The exact answers, the true chances, and all that is worked out from them."""
 

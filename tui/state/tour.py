@@ -1,12 +1,12 @@
 """A tour, and how far it has got."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tui.state.scenario import Scenario
 
 
-@dataclass(frozen=True)
-class Stop:
+class Stop(NamedTuple):
     title: str
     text: str
     to_try: str

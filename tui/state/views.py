@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from rl_core.arrays import Bools, Floats
@@ -14,8 +13,7 @@ if TYPE_CHECKING:
     from rl_core.runs.spec import LearnerSpec
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     title: str
     numbers: Callable[[Reading], Floats]
     known: Callable[[Reading], Bools | bool] = lambda reading: True

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from rl_core.errors import InputError
@@ -21,8 +20,7 @@ class Line(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: list[str]
     packed: bool = False

@@ -1,7 +1,7 @@
 """The text of a map becomes a grid of marks."""
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import counted, parse_number
@@ -13,8 +13,7 @@ from rl_core.worlds.files.rows import map_rows
 from rl_core.worlds.marks import WALL, Grid, Mark, check_size
 
 
-@dataclass(frozen=True)
-class Map:
+class Map(NamedTuple):
     grid: Grid
     cell_names: dict[str, Cell]
     is_frozen_lake: bool

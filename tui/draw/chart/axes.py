@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -89,8 +89,7 @@ def value_range(curves: Sequence[Points], span: float, clip: str = "") -> tuple[
     return low, high
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     """The upright axis of a chart in a terminal, whose rows are few."""
 
     levels: Sequence[float]

@@ -1,7 +1,7 @@
 """The axes of a metric against a setting, alike in the app and in a figure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ NO_ERROR = 0.05
 """Beside an error smaller than this, an ordinary one would seem to have diverged."""
 
 
-@dataclass(frozen=True)
-class SettingAxis:
+class SettingAxis(NamedTuple):
     key: str
     is_log: bool
     labels: list[str]
