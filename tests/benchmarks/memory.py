@@ -19,7 +19,7 @@ def wait_until_idle(terminal):
 
 def peak_megabytes(learner, mode, key, *flags):
     """Some changes that each wait for their solve, and then many that do not."""
-    moves = {"active-adp": "200", "dyna-q": "20000"}  # these are slow
+    moves = {"active-adp": "200", "dyna-q": "20000", "prioritized-sweeping": "20000"}  # slow ones
     position = ["--move", moves[learner]] if learner in moves else ["--trials", "1"]
     with Terminal([GRIDLAB, "open:300x300", "--learner", learner, *position, *flags]) as terminal:
         terminal.wait_for("help")
