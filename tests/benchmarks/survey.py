@@ -44,7 +44,7 @@ def main():
         "  100x100, cluttered",
         [f"{1000 * seconds(lambda w=w: solve(w).best):.0f}" for w in cluttered],
     )
-    print("  k moves/s in Python, and ms from a key to its frame:")
+    print("  k moves/s in Python, and ms from a key until its move is drawn:")
     for learner in (*LEARNERS, "adp:model=learned"):
         cells = [
             f"{thousands_of_moves_a_second(world, learner):,.0f} / "

@@ -27,6 +27,7 @@ MAX_UNDO = 200
 
 def open_editor(lab: Lab) -> None:
     lab.layers = [Editor()]
+    lab.drafts.get_ready()
     lab.change(cursor=_cursor(lab), driving=False, experiment=0)
 
 

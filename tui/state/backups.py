@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, wait
 from functools import partial
+from importlib import import_module
 
 from rl_core.worlds.world import World
 from tui.state.background import CHORES
@@ -15,6 +16,11 @@ class Backups(Drafts):
     @property
     def is_writing(self) -> bool:
         return self._writing is not None
+
+    def get_ready(self) -> None:
+        """Import what a draft needs, which would hold up the first edit for two frames."""
+        for module in ("filelock", "tomlkit"):
+            CHORES.submit(partial(import_module, module))
 
     def keep(self, world: World, source: str) -> None:
         if is_large(world):
