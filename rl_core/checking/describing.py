@@ -7,6 +7,7 @@ import numpy as np
 from rl_core.checking.estimates import estimates_of
 from rl_core.checking.locating import Change, Located, keys_of, locate
 from rl_core.checking.matching import Mismatch
+from rl_core.checking.returns import from_another_move
 from rl_core.checking.trails import Step
 from rl_core.checking.verdict import Difference
 from rl_core.checking.words import contrasted, differences, in_roles
@@ -24,12 +25,15 @@ def describe(mismatch: Mismatch) -> Difference:
     last, (subject, roles) = len(steps) - 1, _move_learned_from(found, model)
     move = _move_text(steps[subject].move, model, subject == last)
     sides = (("Yours", found.yours, steps), ("The rule", found.rule, found.rule_steps))
-    notes = []
+    notes, meanings = [], {}
     for whose, change, recorded in sides:
         if change and move and change.at != subject:
             notes.append(f"{whose} makes this update at move {change.at + 1}.")
         if change and " = " in (note := recorded[change.at].explanation.note):  # what G stands for
-            notes.append(f"{whose}: {note}")
+            meanings[whose] = note
+    if len(meanings) == 2 and len(shared := set(meanings.values())) == 1:
+        meanings = {"In both": shared.pop()}
+    notes += [f"{whose}: {note}" for whose, note in meanings.items()]
     words = _words(before, found, yours, rule, roles)
     first = trail.first_table.ravel()
     if all(np.array_equal(trial.values, first) for trial in trail.trials):
@@ -45,6 +49,7 @@ def describe(mismatch: Mismatch) -> Difference:
         actions=tuple(trail.actions[: before.moves + found.at + 1]),
         position=(before.trials + 1, 0) if found.at == last else (before.trials, found.at + 1),
         agreed_moves=min(change.at for _, change, _ in sides if change),
+        agreed_updates=found.agreed_updates,
         when=f"{before.unit} {before.trials + 1}" + (f", move {subject + 1}" if move else ""),
         move=move or f"at {model.name(found.estimate.state)}",
         yours=yours,
@@ -79,11 +84,15 @@ def _words(
     if not (found.yours and yours):
         return [f"yours leaves {estimate} as it is, where the rule updates it"]
     if not (found.rule and rule):
+        if more := found.changed_with_it:
+            return [f"yours changes {estimate} and {more} more, which the rule leaves as they are"]
         return [f"yours changes {estimate}, where the rule leaves it as it is"]
     if found.yours.place != found.rule.place:
         own, wanted = (estimates_of(before)[c.place] for c in (found.yours, found.rule))
         own_text, wanted_text = in_roles(str(own), roles), in_roles(str(wanted), roles)
         return [f"yours writes {own_text} where the rule writes {wanted_text}"]
+    if words := from_another_move(yours, rule, found.rule_steps, before.world.model):
+        return words
     # A backup that stands for a whole system, or an update of weights, can be written in too many
     # ways for its terms to be a guide.
     has_plain_terms = found.rule.update is not None and not before.learner.solves

@@ -47,6 +47,17 @@ class Attempt(NamedTuple):
 
 def check(file: str, against: LearnerSpec) -> Verdict:
     """It runs the file's code in this process. `grading.py` gives each file one of its own."""
+    verdict = _checked(file, against)
+    if not (verdict.difference and against.typed):
+        return verdict
+    # A right learner of another version is told so, or its writer would go looking for a slip.
+    if not (freely := _checked(file, parse_learner(against.name))).passed:
+        return verdict
+    reason = f"{','.join(map('='.join, against.typed))} is required, but it {freely.reason}"
+    return replace(verdict, reason=reason, difference=replace(verdict.difference, words=(reason,)))
+
+
+def _checked(file: str, against: LearnerSpec) -> Verdict:
     try:
         student = with_settings_for(against, _loaded(file))
         _check_kind(student, against)
@@ -199,9 +210,9 @@ def _numbers_reused(mismatch: Mismatch) -> int:
     return len(values) - len(set(values))
 
 
-def _likeness(found: Difference) -> tuple[int, int]:
+def _likeness(found: Difference) -> tuple[int, int, int]:
     """How late it comes, and then how many numbers the two updates share."""
     own, wanted = (
         {round(x, 9) for x in u.numbers} if u else set() for u in (found.yours, found.rule)
     )
-    return found.agreed_moves, len(own & wanted)
+    return found.agreed_moves, found.agreed_updates, len(own & wanted)

@@ -40,6 +40,9 @@ class Located:
     yours: Change | None
     rule: Change | None
     rule_steps: list[Step]
+    changed_with_it: int = 0
+    """How many other estimates the student's learner got wrong in that move."""
+    agreed_updates: int = 0
 
 
 def locate(mismatch: Mismatch) -> Located:
@@ -98,7 +101,12 @@ def locate(mismatch: Mismatch) -> Located:
         found = own_change = wrong[0]
         rule_change = _counterpart(found, missed, rules, last)
     at = (own_change or found).at
-    return Located(estimates[found.place], at, own_change, rule_change, rule_steps)
+    others = {c.place for c in wrong if c.at == at} - {found.place}
+    changed = [c for c in rules if c.at == at and c.is_settled and c.value != first[c.place]]
+    agreed = len(changed) - len(unmatched(changed, yours))
+    return Located(
+        estimates[found.place], at, own_change, rule_change, rule_steps, len(others), agreed
+    )
 
 
 def _counterpart(

@@ -4,6 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from inspect import getattr_static
 from types import FunctionType
 
 from rl_core.learning.learner import Learner
@@ -51,12 +52,22 @@ def _read_in(code: list[ast.AST], learner: Learner) -> Iterator[tuple[str, objec
     attributes = {**vars(type(learner)), **vars(learner)}
     methods = (value for value in vars(type(learner)).values() if isinstance(value, FunctionType))
     module = next((method.__globals__ for method in methods), {})
+
+    def value_of(node: ast.AST) -> object:
+        """Also through an object or a module, as in `self.config.alpha` or `helper.lr`."""
+        match node:
+            case ast.Attribute(value=owner, attr=name):
+                if (holder := value_of(owner)) is None:  # such as `self`
+                    return attributes.get(name)
+                return getattr_static(holder, name, None)
+            case ast.Name(id=name):
+                return module.get(name)
+        return None
+
     for node in code:
         match node:
-            case ast.Attribute(attr=name, ctx=ast.Load()):
-                yield name, attributes.get(name)
-            case ast.Name(id=name, ctx=ast.Load()):
-                yield name, module.get(name)
+            case ast.Attribute(attr=name, ctx=ast.Load()) | ast.Name(id=name, ctx=ast.Load()):
+                yield name, value_of(node)
 
 
 def _assigned_in(code: list[ast.AST]) -> Iterator[tuple[str, object]]:

@@ -19,6 +19,8 @@ class Difference:
     """Just after it: trials finished, and moves made in the next one."""
     agreed_moves: int
     """Those of its trial before either learner made this update."""
+    agreed_updates: int
+    """The rule's changes in the very same move that the student's learner made too."""
     when: str
     move: str
     yours: Update | None

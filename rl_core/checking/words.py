@@ -95,6 +95,10 @@ def contrasted(yours: float, rule: float) -> str:
     return f"{brief(yours, digits)} in yours and {brief(rule, digits)} in the rule"
 
 
+def value_of(symbol: str, update: Update) -> float | None:
+    return next((term.value for term in _terms(update) if term.symbol == symbol), None)
+
+
 def _all_terms(update: Update) -> list[Term]:
     pieces = [piece for piece in update.pieces if "{}" in piece.working]
     if len(pieces) != len(update.numbers):

@@ -372,6 +372,10 @@ WRONG = {
             counting("1 / n").replace("self.n[s][a]", "N[s, a]") + "N = defaultdict(int)",
             "it keeps state outside self",
         ),
+        "one list for all nine rows": (
+            q_rule(prepare="self.q = [[0.0] * self.n_actions] * self.n_states"),
+            "and 7 more, which the rule leaves as they are",
+        ),
         "no reward": (q_rule("self.gamma * max(self.q[s2])"), "yours never uses r"),
         "no future": (q_rule("r"), "yours leaves out γ and max Q(s',·)"),
         "a discounted reward": (q_rule("self.gamma * (r + max(self.q[s2]))"), "the weight of r"),
@@ -502,7 +506,18 @@ WRONG = {
                 g = r + self.gamma * g
                 self.q[s][a] += 0.1 * (g - self.q[s][a])"""),
             "",
-        )
+        ),
+        # The first trial goes up from (1,1) at move 1, and again at move 4.
+        "the last visit for the first": (
+            returns("""
+            g, seen = 0, set()
+            for s, a, r in reversed(self.trial):
+                g = r + self.gamma * g
+                if (s, a) not in seen:
+                    seen.add((s, a))
+                    self.q[s][a] += 0.1 * (g - self.q[s][a])"""),
+            "G is the return from move 4 in yours, and from move 1 in the rule",
+        ),
     },
     # The first trial ends with two moves from (4,1), whose returns are -0.886 and -0.94.
     "lms": {

@@ -99,9 +99,37 @@ def test_a_setting_given_with_the_rule_is_required():
     assert verdict_on(q_rule(step="self.alpha"), "q-learning:alpha=0.3").passed
     assert check(EXAMPLE, parse_against("td-lambda:lambda=0.8")).passed  # it calls that `lam`
     assert not verdict_on(traces(), "td-lambda:traces=replacing").passed
-    assert "yours has 0.5 where the rule has α" in (
-        verdict_on(q_rule(), "q-learning:alpha=0.3").reason
-    )
+
+
+@pytest.mark.parametrize(
+    ("text", "against", "reason"),
+    [
+        (
+            q_rule(),
+            "q-learning:alpha=0.3",
+            "alpha=0.3 is required, but it agrees with q-learning:alpha=0.5",
+        ),
+        (
+            RIGHT["monte-carlo"]["first to last"],
+            "monte-carlo:visits=first",
+            "visits=first is required, but it agrees with monte-carlo:alpha=0.1,visits=every",
+        ),
+        (q_rule("r + max(self.q[s2])"), "q-learning:alpha=0.5", "yours never uses γ"),
+    ],
+)
+def test_a_right_learner_of_another_version_is_told_what_is_required(text, against, reason):
+    verdict = verdict_on(text, against)
+    assert not verdict.passed and verdict.reason.startswith(reason)
+    assert verdict.difference.words == (reason,)
+
+
+@pytest.mark.parametrize(
+    ("step", "more"), [("shared_rates.lr", ""), ("self.rates.lr", "rates = shared_rates.Rates()")]
+)
+def test_a_step_size_may_come_from_a_neighbouring_file(step, more):
+    saved("lr = 0.25\nclass Rates:\n    def __init__(self): self.lr = 0.25", "shared_rates.py")
+    verdict = verdict_on("import shared_rates\n" + q_rule(step=step, more=more), "q-learning")
+    assert verdict.reason == "agrees with q-learning:alpha=0.25"
 
 
 def test_an_error_names_its_line():
