@@ -494,6 +494,12 @@ def test_the_hidden_truth_stays_out_of_previews_sums_and_given_arrows():
     assert "0.812" not in session.press("w").screen
 
 
+@pytest.mark.parametrize(("learner", "view"), [("td", "visits"), ("q-learning", "q")])
+def test_with_the_truth_hidden_only_a_learners_own_q_is_offered(learner, view):
+    session = Session("--learner", learner, "--trials", "5", "--hide-truth").press("v")
+    assert session.lab.scenario.view == view
+
+
 def test_the_q_view_scrolls_sooner_than_hide_its_values():
     session = Session("cliff", "--view", "q")
     assert "-113" in session.screen and "6x3 in view" in session.screen
