@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rl_core.checking.matching import Version
+from rl_core.checking.matching import STEPS_BY, Version
 from rl_core.checking.numbers import letter
 from rl_core.checking.rules import RULES
 from rl_core.checking.step_sizes import falls, measured_steps
@@ -27,8 +27,8 @@ def with_decays(
     may_measure = "alpha" in free and is_a_table and not RULES[against.name].averages
     if may_measure and (steps := measured_steps(trails[0].spec, trails[0].table)):
         others = tuple(pair for pair in decaying.items() if pair[0] != "alpha")
-        for by_trial in (False, True):
-            yield from _each(specs, Version(against, others, steps, by_trial))
+        for unit in STEPS_BY:
+            yield from _each(specs, Version(against, others, steps, unit))
 
 
 def _each(specs: list[LearnerSpec], version: Version) -> Iterator[Version]:

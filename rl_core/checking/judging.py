@@ -139,8 +139,7 @@ def _verdict(file: str, attempt: Attempt, against: LearnerSpec) -> Verdict:
     if version.decaying:
         reason += f", with its own decay of {' and '.join(own for _, own in version.decaying)}"
     if version.steps:
-        unit = "trials" if version.steps_by_trial else "visits"
-        reason += f", with a step that falls from {version.steps} {unit}"
+        reason += f", with a step that falls from {version.steps} {version.steps_by}"
     if typed := trail.spec.typed:
         reason += f", when it is given {','.join(map('='.join, typed))}"
     if trail.table not in ("u", "q"):

@@ -49,7 +49,7 @@ def locate(mismatch: Mismatch) -> Located:
     run, steps = mismatch.before.copy(), mismatch.trial.steps
     table, estimates = usual_table(run.learner), estimates_of(run)
     first = values_of(run, table)
-    rule_steps = [recorded_step(run, table) for _ in steps]
+    rule_steps = [recorded_step(mismatch.version.before_move(run), table) for _ in steps]
     last = len(steps) - 1
     yours = _changes(steps, first, estimates, mismatch.trail.table)
     rules = _changes(rule_steps, first, estimates, table)

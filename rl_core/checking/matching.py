@@ -17,6 +17,8 @@ from rl_core.learning.step_size import Constant
 from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
 
+STEPS_BY = ("visits", "trials", "moves")
+
 
 class Version(NamedTuple):
     """Of a rule."""
@@ -27,13 +29,26 @@ class Version(NamedTuple):
     student's name for it."""
     steps: Measured | None = None
     """In place of its α."""
-    steps_by_trial: bool = False
-    """Whether those go by the trial's number, and not by the count of visits."""
+    steps_by: str = "visits"
+    """What those are counted by: one of STEPS_BY."""
 
     @property
     def borrowed(self) -> list[str]:
         """The settings for which `spec` does not speak."""
         return [setting for setting, _ in self.decaying] + ["alpha"] * bool(self.steps)
+
+    def before_move(self, run: Run) -> Run:
+        if self.steps and self.steps_by == "moves":
+            vars(run.learner)["alpha"] = Constant(self.steps(run.moves + 1))
+        return run
+
+    def finish_trial(self, run: Run) -> Run:
+        if self.steps_by != "moves":
+            return run.advance(trials=1)
+        number = run.trials
+        while run.trials == number:
+            self.before_move(run).step()
+        return run
 
 
 @dataclass(frozen=True)
@@ -61,10 +76,10 @@ def mismatch_in(trail: Trail, rule: Rule, version: Version) -> Mismatch | None:
     for trial in trail.trials:
         _borrow(run, version, trial)
         before = run.copy()
-        wanted = values_of(run.advance(trials=1), table)
+        wanted = values_of(version.finish_trial(run), table)
         margin = margin_for(wanted, rule.tolerance)
         if (differs := _differs(trial.values, wanted, margin)).any():
-            for run in _ended_otherwise(before, rule, trail):
+            for run in _ended_otherwise(before, rule, version, trail):
                 if not _differs(trial.values, values_of(run, table), margin).any():
                     break
             else:
@@ -76,7 +91,7 @@ def mismatch_in(trail: Trail, rule: Rule, version: Version) -> Mismatch | None:
 def _borrow(run: Run, version: Version, trial: Trial) -> None:
     values = {name: trial.settings[own] for name, own in version.decaying if own in trial.settings}
     if steps := version.steps:
-        values["alpha"] = steps(run.trials + 1) if version.steps_by_trial else steps
+        values["alpha"] = steps(run.trials + 1) if version.steps_by == "trials" else steps
     for name, value in values.items():
         setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
 
@@ -102,10 +117,10 @@ def _started_like(trail: Trail, spec: LearnerSpec) -> Run:
     return run
 
 
-def _ended_otherwise(before: Run, rule: Rule, trail: Trail) -> Iterator[Run]:
+def _ended_otherwise(before: Run, rule: Rule, version: Version, trail: Trail) -> Iterator[Run]:
     for ending in rule.endings(before.learner, trail.case):
         run = before.copy()
         vars(run.learner)["end_trial"] = partial(ending, run.learner)
-        run.advance(trials=1)
+        version.finish_trial(run)
         del vars(run.learner)["end_trial"]
         yield run

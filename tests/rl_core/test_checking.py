@@ -132,6 +132,18 @@ def test_a_step_size_may_come_from_a_neighbouring_file(step, more):
     assert verdict.reason == "agrees with q-learning:alpha=0.25"
 
 
+def test_a_step_may_fall_with_every_move():
+    def falling(target):
+        return q_rule(target, "self.alpha", more="alpha = 0.5") + "        self.alpha *= 0.99"
+
+    # 0.5 × 0.99^99 = 0.185
+    assert verdict_on(falling("r + self.gamma * max(self.q[s2])"), "q-learning").reason == (
+        "agrees with q-learning, with a step that falls from 0.5 to 0.185 in 100 moves"
+    )
+    wrong = verdict_on(falling("r + max(self.q[s2])"), "q-learning")
+    assert not wrong.passed and wrong.difference.words == ("yours never uses γ",)
+
+
 def test_an_error_names_its_line():
     verdict = verdict_on(q_rule("r + self.gama"), "q-learning")
     assert "mine.py, line 9, in learn: AttributeError" in verdict.reason
