@@ -53,7 +53,7 @@ def check(file: str, against: LearnerSpec) -> Verdict:
     # A right learner of another version is told so, or its writer would go looking for a slip.
     if not (freely := _checked(file, parse_learner(against.name))).passed:
         return verdict
-    reason = f"{','.join(map('='.join, against.typed))} is required, but it {freely.reason}"
+    reason = f"{against.typed_text} is required, but it {freely.reason}"
     return replace(verdict, reason=reason, difference=replace(verdict.difference, words=(reason,)))
 
 
@@ -140,8 +140,8 @@ def _verdict(file: str, attempt: Attempt, against: LearnerSpec) -> Verdict:
         reason += f", with its own decay of {' and '.join(own for _, own in version.decaying)}"
     if version.steps:
         reason += f", with a step that falls from {version.steps} {version.steps_by}"
-    if typed := trail.spec.typed:
-        reason += f", when it is given {','.join(map('='.join, typed))}"
+    if trail.spec.typed:
+        reason += f", when it is given {trail.spec.typed_text}"
     if trail.table not in ("u", "q"):
         usual = "q" if issubclass(trail.spec.kind, QLearner) else "u"
         reason += f", in self.{trail.table}; gridlab itself reads self.{usual}"

@@ -32,8 +32,12 @@ class LearnerSpec:
     """A student's file, as it was when loaded."""
 
     def __str__(self) -> str:
-        pairs = ",".join(f"{key}={value}" for key, value in self.typed)
-        return f"{self.name}:{pairs}" if pairs else self.name
+        return f"{self.name}:{self.typed_text}" if self.typed else self.name
+
+    @property
+    def typed_text(self) -> str:
+        """Such as `alpha=0.1,n=4`."""
+        return ",".join(f"{key}={value}" for key, value in self.typed)
 
     def __reduce__(self) -> str | tuple[object, ...]:
         """A student's class cannot be pickled by name, so its source travels instead."""
