@@ -6,7 +6,6 @@ from tui.draw.screen import cells_suit_numbers
 from tui.names import CHARTS, MAX_PINS
 from tui.state.lab import Lab
 from tui.state.scenario import usual_chart
-from tui.state.timeline import Timeline
 from tui.state.views import VIEWS
 
 
@@ -16,17 +15,11 @@ def next_view(lab: Lab) -> None:
     skipped = [name for name, view in VIEWS.items() if not scenario.sight.shows_view(view)]
     if all(spec.kind.knows_the_answer for spec in scenario.learners):
         skipped += [name for name, view in VIEWS.items() if view.needs_truth]
-    if scenario.hide_truth and not any(map(_keeps_q, lab.player.timelines)):
-        skipped += [name for name, view in VIEWS.items() if view.by_action]  # Q from U is hidden
+    if not any(scenario.sight.shows_q_of(line.snapshot.reading) for line in lab.player.timelines):
+        skipped += [name for name, view in VIEWS.items() if view.by_action]
     if cells_suit_numbers(lab):
         skipped += [name for name, view in VIEWS.items() if view.keeps_numbers]
     lab.change(view=_after(scenario.view, scenario.views, tuple(skipped)))
-
-
-def _keeps_q(timeline: Timeline) -> bool:
-    """Taken to be so while there is nothing to read yet."""
-    reading = timeline.snapshot.reading
-    return reading is None or reading.q is not None
 
 
 def next_chart(lab: Lab) -> None:
