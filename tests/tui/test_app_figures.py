@@ -41,9 +41,11 @@ def test_side_by_side_is_one_figure():
 def test_it_asks_before_it_overwrites():
     path = Path("old.tex")
     path.write_text("mine")
+    assert "there already" in save(Session(), "old.tex").screen and path.read_text() == "mine"
+    path.write_text("")
     session = save(Session(), "old.tex")
     assert "old.tex exists" in session.screen
-    assert isinstance(session.press("enter").lab.layers[-1], Prompt) and path.read_text() == "mine"
+    assert isinstance(session.press("enter").lab.layers[-1], Prompt) and path.read_text() == ""
     session.press("ctrl+u").type("old.tex").press("enter y")
     assert "tikzpicture" in path.read_text() and not session.lab.layers
 

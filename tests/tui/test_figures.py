@@ -224,3 +224,78 @@ def test_a_bad_figure_is_refused_before_any_learning(flags, words, monkeypatch):
 def test_solve_has_no_learning_to_draw(flags, words):
     with pytest.raises(InputError, match=words):
         command(f"solve 4x3 {flags}")
+
+
+FORMATS = ["tex", *(pytest.param(s, marks=needs_matplotlib) for s in ("png", "svg", "pdf", "gif"))]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_only_a_figure_that_gridlab_drew_and_nobody_changed_is_replaced(suffix):
+    path = Path(f"exam.{suffix}")
+    path.touch()
+    drawn = []
+    for step_reward in (-1, -2):
+        command(f"train 4x3 --learner td --trials 0 --step-reward {step_reward} --plot {path}")
+        drawn.append(path.read_bytes())
+    assert drawn[0] != drawn[1]
+    for theirs, cause in [
+        (b"Question 1", "not marked as gridlab's"),
+        (drawn[1] + b"% mine", "has been changed"),
+        (drawn[1][:20] + b"?" + drawn[1][21:], "has been changed"),
+    ]:
+        path.write_bytes(theirs)
+        with pytest.raises(InputError, match=cause):  # or these trials would take a day
+            command(f"train 4x3 --learner td --trials 10000000000 --plot {path}")
+        assert path.read_bytes() == theirs
+
+
+@needs_matplotlib
+def test_curves_and_pictures_from_python_leave_a_users_file_alone():
+    Path("exam.svg").write_text("mine")
+    for draw in (
+        lambda: command("compare 4x3 --learner td --trials 10000000 --plot exam.svg"),
+        lambda: load_world("4x3").plot("exam.svg"),
+        lambda: load_world("4x3").plot().save("exam.svg"),
+        lambda: files.save([solved("4x3")], Path("exam.svg")),
+    ):
+        with pytest.raises(InputError, match="there already"):
+            draw()
+    assert Path("exam.svg").read_text() == "mine"
+
+
+@needs_matplotlib
+def test_the_checksum_is_a_comment_that_other_programs_read():
+    from PIL import Image
+
+    command("solve 4x3 --plot a.png")
+    with Image.open("a.png") as image:
+        assert image.text["Comment"].startswith("gridlab sha256 ")
+    with Image.open("a.png") as image:
+        image.verify()
+
+
+def test_an_interrupted_write_leaves_the_old_figure(monkeypatch):
+    command("solve 4x3 --plot a.tex")
+    before, write = Path("a.tex").read_bytes(), Path.write_bytes
+
+    def half(path, content):
+        write(path, content[:100])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "write_bytes", half)
+    with pytest.raises(KeyboardInterrupt):
+        load_world("cliff").plot("a.tex")
+    assert Path("a.tex").read_bytes() == before and list(Path().iterdir()) == [Path("a.tex")]
+
+
+@needs_matplotlib
+@pytest.mark.parametrize("line", ["solve 4x3", "compare 4x3 --learner td --trials 10000000"])
+def test_a_title_past_its_limit_is_refused_and_not_cut(line):
+    with pytest.raises(InputError, match="401 characters, and 400 fit"):
+        command(f"{line} --plot a.svg --title {'x' * 401}")
+
+
+def test_a_runs_title_has_the_settings_that_it_began_with():
+    command("train 4x3 --learner td --trials 3 --change 2:step_reward=-1 --plot a.tex")
+    assert "step reward -{}0.04" in Path("a.tex").read_text()
+    assert "after 2 trials" in Path("a.tex").read_text()

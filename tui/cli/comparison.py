@@ -86,7 +86,9 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
 def _check_plot(options: dict[str, Any], vary: list[Varied]) -> None:
     from tui.export import files  # it brings in the app's drawing, which takes a while
     from tui.export.figure_labels import MOST_CURVES
+    from tui.export.grid.page import check_title
 
+    check_title(options["title"])
     with located(f"--plot {options['plot']}"):
         files.check(options["plot"], files.FOR_CURVES)
     if vary:

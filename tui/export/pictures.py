@@ -13,6 +13,7 @@ from rl_core.runs.metrics import METRICS
 from tui.export import files
 from tui.export.figure_labels import MOST_CURVES
 from tui.export.grid import subjects
+from tui.export.grid.page import check_title
 from tui.export.shapes import Drawing
 
 if TYPE_CHECKING:
@@ -80,6 +81,7 @@ def of_curves(
     found: object, path: AnyPath | None, metrics: Sequence[str] = (), title: str | None = None
 ) -> Picture:
     assert isinstance(found, Comparison | Study)
+    check_title(title)
     for metric in metrics:
         if metric not in METRICS:
             raise unknown("metric", metric, METRICS)

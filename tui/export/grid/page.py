@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from textwrap import wrap
 
-from rl_core.errors import printable
+from rl_core.errors import InputError, printable
 from tui.draw.abilities import TRUECOLOR, Abilities
 from tui.draw.grid.board import Board, share_one_scale
 from tui.draw.theme import theme_for
@@ -16,6 +16,11 @@ from tui.export.shapes import Drawing, Shape, Text, width_of
 MARGIN, LEAST_WIDTH = 14, 620
 TITLE_SIZE, CAPTION_SIZE, LEADING = 16, 15, 1.5
 LONGEST_TITLE = 400
+
+
+def check_title(title: str | None) -> None:
+    if title and len(title) > LONGEST_TITLE:
+        raise InputError(f"the title has {len(title):,} characters, and {LONGEST_TITLE} fit")
 
 
 def page(
@@ -66,7 +71,7 @@ def _title_width(text: str) -> float:
 
 def _wrapped(title: str, room: float) -> list[str]:
     """After a comma where it can be, so that a setting stays with its value."""
-    title, lines = printable(title)[:LONGEST_TITLE], [""]
+    title, lines = printable(title), [""]
     for part in re.split(r"(?<=,) ", title):
         if _title_width(longer := f"{lines[-1]} {part}".strip()) <= room:
             lines[-1] = longer

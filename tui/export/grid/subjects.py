@@ -11,7 +11,7 @@ from rl_core.numbers import counted
 from rl_core.runs.striding import Strider
 from tui.draw.grid.board import Board, share_one_scale
 from tui.draw.panel import Panel
-from tui.export.grid.page import page
+from tui.export.grid.page import check_title, page
 from tui.export.shapes import Drawing
 from tui.state.lab import Lab
 from tui.state.progress import Progress
@@ -40,9 +40,11 @@ class Look:
             raise unknown("view", self.view, views)
         if self.theme not in ("light", "dark"):
             raise unknown("theme", self.theme, ("light", "dark"))
+        check_title(self.title)
 
-    def of(self, board: Board, caption: str = "") -> Drawing:
-        title = board.world.heading if self.title is None else self.title
+    def of(self, board: Board, caption: str = "", whole_world: World | None = None) -> Drawing:
+        """`whole_world` is as a run began, which its board's no longer is after a change."""
+        title = (whole_world or board.world).heading if self.title is None else self.title
         return page([board], [caption], title, self.theme == "light")
 
 
@@ -72,7 +74,7 @@ def of_reading(reading: Reading, look: Look) -> Drawing:
 
 
 def of_run(run: Run, look: Look) -> Drawing:
-    return look.of(_board_of(run, look), _caption(run, str(run.spec)))
+    return look.of(_board_of(run, look), _caption(run, str(run.spec)), run.whole_world)
 
 
 def of_screen(lab: Lab) -> Drawing:
@@ -87,7 +89,7 @@ def of_screen(lab: Lab) -> Drawing:
         caption = panel.label if panel.is_answer else _caption(panel.run, panel.label)
         route = None if is_alone else panel.board.route
         captions.append(f"{caption}; route: {route.verdict}" if route else caption)
-    title = (panels[0].world if is_alone else scenario.world_now).heading
+    title = (lab.timeline.whole_world if is_alone else scenario.world).heading
     return page([panel.board for panel in panels], captions, title, lab.light, scenario.focus)
 
 
@@ -113,7 +115,7 @@ def of_learning(
     share_one_scale(boards)
     for board in boards:  # fitting it again to all their numbers is slow in a large world
         board.scale = boards[-1].scale
-    return list(map(look.of, boards, captions))
+    return [look.of(*frame, run.whole_world) for frame in zip(boards, captions, strict=True)]
 
 
 def _trials_shown(trials: int) -> list[int]:
