@@ -3,32 +3,47 @@
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
 from rl_core.errors import InputError, quoted
 from rl_core.worlds.files.loading import AnyWorld, as_world
+from rl_core.worlds.marks import WALL, Mark
+
+_FLOOR, _LETTER, _WALL, _AGENT = (240, 240, 240), (240, 215, 140), (60, 60, 60), (0, 0, 0)
+_EXIT_BY_SIGN = {1: (70, 140, 220), 0: (160, 160, 160), -1: (230, 120, 50)}
+_PICTURE_PIXELS, _MOST_CELL_PIXELS = 600, 32
 
 
 class GridEnv(gymnasium.Env[Any, Any]):
     """Observations are states, in reading order; actions are the world's, clockwise from up.
 
     Gymnasium gives an exit no utility of its own, so the last move's reward includes it.
+    A world that changes counts its trials from when the environment was made, whatever the seeds.
     """
 
-    def __init__(self, world: AnyWorld, render_mode: None = None) -> None:
-        if render_mode is not None:
-            raise InputError(f"render_mode must be None, not {quoted(render_mode)}")
-        self.world = world = as_world(world)
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012  (Gymnasium's own)
+
+    def __init__(self, world: AnyWorld, render_mode: str | None = None) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f"render_mode is 'rgb_array' or None, not {quoted(render_mode)}")
+        self._whole_world = as_world(world)
+        self.world = self._whole_world
+        """As it is in this trial."""
         self.render_mode = render_mode
-        self.observation_space = Discrete(world.model.n_states)
-        self.action_space = Discrete(world.model.n_actions)
+        self.observation_space = Discrete(self.world.model.n_states)
+        self.action_space = Discrete(self.world.model.n_actions)
         self._state: int | None = None
+        self._trials = self._moves = 0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
+        if self._moves:  # a trial counts even if a wrapper or the caller cut it off
+            self._trials += 1
+            self.world = self._whole_world.after(self._trials)
         self._state, self._moves = int(self.np_random.choice(self.world.model.starts)), 0
         return self._state, {"cell": self.world.model.cell(self._state)}
 
@@ -45,3 +60,25 @@ class GridEnv(gymnasium.Env[Any, Any]):
         at_exit = bool(model.is_exit[s2])
         cut_off = not at_exit and self._moves >= self.world.max_moves
         return s2, reward, at_exit, cut_off, {"cell": model.cell(s2)}
+
+    def render(self) -> Any:
+        """[row from the top, column, RGB]: a square for each cell, and the agent in black."""
+        if self.render_mode is None:
+            return None
+        world = self.world
+        side = min(_PICTURE_PIXELS // max(world.width, world.height), _MOST_CELL_PIXELS)
+        colours = {mark: self._colour(mark) for mark in world.marks}
+        cells = np.array([[colours[mark] for mark in row] for row in world.grid], dtype=np.uint8)
+        picture = cells.repeat(side, axis=0).repeat(side, axis=1)
+        if self._state is not None:
+            x, y = world.model.cell(self._state)
+            top, left, margin = (world.height - y) * side, (x - 1) * side, side // 4
+            picture[top + margin : top + side - margin, left + margin : left + side - margin] = (
+                _AGENT
+            )
+        return picture
+
+    def _colour(self, mark: Mark) -> tuple[int, int, int]:
+        if not isinstance(mark, str):
+            return _EXIT_BY_SIGN[int(np.sign(mark))]
+        return _WALL if mark == WALL else _LETTER if mark in self.world.cells else _FLOOR

@@ -41,9 +41,33 @@ def test_worlds_match_gymnasiums_own_tables(name, noise, theirs, actions):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_world_passes_gymnasiums_check(name):
-    env = GridEnv(load_world(name))
-    check_env(env, skip_render_check=True)
+    spec = gymnasium.envs.registration.EnvSpec(name, entry_point=GridEnv, kwargs={"world": name})
+    env = gymnasium.make(spec, render_mode="rgb_array").unwrapped
+    check_env(env)
     assert env.action_space.n == len(env.world.actions)
+
+
+def test_the_environment_changes_after_its_trials_however_they_end():
+    env = GridEnv(load_world("blocking-maze"))
+    reached = []
+    for trial in range(32):
+        env.reset()  # a trial with no moves is none
+        env.reset(seed=trial)
+        reached.append([env.step(a)[4]["cell"] for a in (3, 3, 3, 0, 0)][-1])
+    assert reached == [(1, 2)] * 30 + [(1, 3)] * 2
+
+
+def test_the_environments_picture_shows_the_map_and_the_agent():
+    env = GridEnv(load_world("4x3", noise=0), render_mode="rgb_array")
+    env.reset()
+    before = env.render()[16::32, 16::32]
+    env.step(0)
+    after = env.render()[16::32, 16::32]
+    assert np.argwhere(~before.any(axis=2)).tolist() == [[2, 0]]
+    assert np.argwhere(~after.any(axis=2)).tolist() == [[1, 0]]
+    floor, wall, prize, pit = (tuple(after[at]) for at in ((0, 0), (1, 1), (0, 3), (1, 3)))
+    assert len({floor, wall, prize, pit}) == 4 and tuple(after[2, 0]) == floor
+    assert GridEnv("open:300x300", "rgb_array").render().shape == (600, 600, 3)
 
 
 def test_the_environments_returns_average_to_the_utility():
