@@ -1,13 +1,17 @@
 """A trial that someone wrote down, and checking it against a world."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rl_core.errors import InputError, located
 from rl_core.numbers import exact
 from rl_core.worlds.directions import Cell, cell_name
-from rl_core.worlds.world import World
+from rl_core.worlds.world import NOISE, World
+
+MIN_TELLING_SLIPS = 4
+"""With fewer moves, it is no surprise if all of them slip."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Trial:
     """Where each move was written, if they have lines of their own."""
     as_cells: "Trial | None" = None
     """The same words with no actions in them, as `C, D, E` may be three cells."""
+    is_over: bool = False
+    """Whether a log says that it ends here, be that at an exit or at a limit on its moves."""
 
     @property
     def names_actions(self) -> bool:
@@ -74,7 +80,7 @@ class Trial:
                 self._check_ending(world, last, on_arrival)
         ways, model = [way_of[move] for move in moves], world.agents_model
         # A chain that comes to an exit leaves it. Transitions do only what they say.
-        if last in model.learned_exits and not (self.cut_off and self.actions):
+        if last in model.learned_exits and (self.is_over or not (self.cut_off and self.actions)):
             ways.append(last * model.n_outcomes)
         return ways
 
@@ -113,6 +119,49 @@ class Trial:
             raise InputError(f"{model.name(last)} pays {_either(paid)}, not {exact(self.payoff)}")
 
 
+def check_axes(trials: Sequence[Trial], world: World) -> None:
+    """Refuse trials whose cells are (row, column). As (x,y), each step is a slip to the side."""
+    for side, from_top in (("bottom", False), ("top", True)):
+        try:
+            slips_if_swapped = _slips([_swapped(t, world, from_top) for t in trials], world)
+        except InputError:
+            continue
+        swapped = f"as (row, column), with row 1 at the {side}"
+        advice = "write each cell as (x,y), with (1,1) at the bottom left"
+        try:
+            slips = _slips(trials, world)
+        except InputError as error:
+            raise InputError(f"{error}. The trials fit if read {swapped}; {advice}") from None
+        if len(slips) >= MIN_TELLING_SLIPS and all(slips) and not any(slips_if_swapped):
+            raise InputError(
+                f"{trials[0].place}: all {len(slips)} moves are slips, "
+                f"and none is if the cells are read {swapped}; {advice}"
+            )
+
+
+def _swapped(trial: Trial, world: World, from_top: bool) -> Trial:
+    def swapped(cell: Cell) -> Cell:
+        row, column = cell
+        return column, world.height + 1 - row if from_top else row
+
+    cells = tuple(cell if isinstance(cell, str) else swapped(cell) for cell in trial.cells)
+    as_cells = trial.as_cells and _swapped(trial.as_cells, world, from_top)
+    return replace(trial, cells=cells, as_cells=as_cells)
+
+
+def _slips(trials: Sequence[Trial], whole_world: World) -> list[bool]:
+    """Whether each move went another way than its action. One that stays put shows no way."""
+    slips = []
+    for number, written in enumerate(trials):
+        world = whole_world.after(number)
+        trial, model = written.read_in(world), world.model
+        for way, action in zip(trial.ways(world), trial.actions, strict=False):
+            s, outcome = divmod(way, model.n_outcomes)
+            if model.dest[s, outcome] != s:
+                slips.append(model.headings[model.kind[s]][outcome] != action)
+    return slips
+
+
 def _state(world: World, written: Cell | str) -> int:
     cell = world.cell_named(written) if isinstance(written, str) else written
     state = world.model.state(cell)
@@ -145,7 +194,7 @@ def _way(world: World, s: int, action: str | None, reward: float | None, s2: int
         raise InputError(f"the move from {move} is ambiguous: write which it paid, {_either(paid)}")
     raise InputError(
         f"the move from {move} pays {_either(paid)} in this world, not {exact(reward)}"
-        f"{_likely_cause(world, paid[0], reward, s2)}"
+        f"{_settings_that_pay(world, paid[0], reward, s2)}"
     )
 
 
@@ -157,21 +206,31 @@ def _by_action(world: World, s: int, action: str, ways: list[int]) -> list[int]:
     chances = model.chances[model.kind[s], model.actions.index(action)]
     chance_of = {way: chances[way % model.n_outcomes] for way in ways}
     if not any(chance_of.values()):
-        needs = "--slips any" if world.noise else "--noise above 0"
+        s2 = model.lists[0][ways[0]]
         raise InputError(
-            f"{action} cannot lead from {model.name(s)} to {model.name(model.lists[0][ways[0]])} "
-            f"in this world; a slip that way needs {needs}"
+            f"{action} cannot lead from {model.name(s)} to {model.name(s2)} in this world"
+            f"{_settings_that_allow(world, s, action, s2)}"
         )
     return sorted(filter(chance_of.get, ways), key=lambda way: -chance_of[way])
 
 
-def _likely_cause(world: World, paid: float, written: float, s2: int) -> str:
+def _settings_that_allow(world: World, s: int, action: str, s2: int) -> str:
+    noisy = {} if world.noise else {"noise": NOISE.default}
+    for settings in (noisy, {**noisy, "slips": "any"}):
+        outcomes = world.with_settings(**settings).model.outcomes(s, world.actions.index(action))
+        if any(chance and to == s2 for chance, to, _ in outcomes):
+            flags = {"noise": "--noise above 0", "slips": "--slips any"}
+            return f"; a slip that way needs {' and '.join(flags[name] for name in settings)}"
+    return ""
+
+
+def _settings_that_pay(world: World, paid: float, written: float, s2: int) -> str:
     if world.model.is_exit[s2]:
         if world.rewards == "leaving" and written == world.model.payoff[s2]:
             return "; the trial pays for the cell entered, as --rewards entering does"
         if world.rewards == "entering" and written == world.step_reward:
             return "; the trial pays for the cell left, as --rewards leaving does"
-    return f"; is it meant for --step-reward {exact(written)}?" if paid == world.step_reward else ""
+    return f"; it would with --step-reward {exact(written)}" if paid == world.step_reward else ""
 
 
 def _either(rewards: list[float]) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rl_core.arrays import Bools
-from rl_core.errors import InputError, unknown
+from rl_core.errors import InputError, quoted, unknown
 from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STAY
 from rl_core.worlds.marks import Grid, mark_text
 
@@ -28,6 +28,12 @@ _SPELLINGS = {
 }
 
 
+def names_a_file(text: str) -> bool:
+    """Whether it ends as `arrows.txt` does, and as `U.RR` or `RR.G` does not."""
+    suffix = re.search(r"\.([a-z]\w+)$", text.lower())
+    return suffix is not None and len(set(suffix[1]) - _SPELLINGS.keys()) > 1
+
+
 def parse_policy(value: object, world: World) -> Policy:
     """A policy's name, one direction for every cell, or arrows in rows split by lines or `/`.
 
@@ -41,6 +47,12 @@ def parse_policy(value: object, world: World) -> Policy:
     if text in ARROW_OF:
         arrow = _SPELLINGS[text]
         return tuple(tuple(arrow if world.is_floor(m) else "" for m in row) for row in world.grid)
+    if names_a_file(text):
+        raise InputError(
+            f"the policy {quoted(value)} is a file, which only --policy and load_world read; "
+            "write the arrows themselves here",
+            "policy",
+        )
     if text.isalpha() and not _arrows(text):
         raise unknown("policy", value, (*POLICY_NAMES, *ARROW_OF))
     lines = [line for line in re.split(r"[/\n]", text) if line.strip()]

@@ -148,6 +148,38 @@ def test_a_policy_as_people_write_it(text):
     assert arrows_of(followed) == "→ → → / ↑ # ↑ / ↑ ← ← ←"
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("arrows.txt", "> > > .\n^ # ^ .\n^ < < <\n"),
+        ("Arrows", "# From class\r\nRRR\r\nU#U\r\nULLL\r\n"),
+        ("arrows.txt", "My policy\nright right right\nup # up\nup left left left"),
+        ("arrows.csv", "Policy,,,\n→,→,→,1\n↑,,↑,-1\n↑,←,←,←\n,,,\n"),
+        ("arrows.txt", "> > > / ^ # ^ / ^ < < <"),
+    ],
+)
+def test_a_policy_is_read_from_its_file_once(name, text):
+    world = load_world("4x3", policy=written(name, text))
+    assert solve(load_world("4x3"), policy=Path(name)).world == world
+    Path(name).unlink()
+    assert world == load_world("4x3", policy="→ → → / ↑ # ↑ / ↑ ← ← ←")
+    assert parse_world(world_toml(world)) == world
+
+
+def test_a_fault_in_a_policy_file_names_the_file():
+    with pytest.raises(InputError, match=r"^up/down/gone\.txt: No such file"):
+        load_world("4x3", policy="up/down/gone.txt")
+    with pytest.raises(InputError, match=r"^p\.txt: the policy needs one of .* in \(2,3\)"):
+        load_world("4x3", policy=written("p.txt", "> ? >\n^ # ^\n^ < < <"))
+
+
+def test_names_arrows_and_world_files_read_no_policy_file():
+    assert load_world("4x3", policy=written("random", "up")).policy == "random"
+    assert world_of("S # . . +1").with_settings(policy="R.RR").policy == (("→", "", "→", "→", ""),)
+    with pytest.raises(InputError, match=r"line 2: the policy 'p\.txt' is a file"):
+        parse_world(f'map = "S 1"\npolicy = "{written("p.txt", ">")}"')
+
+
 @pytest.mark.parametrize("size", ["21x13", "20x12", "7x1", "1x8", "2x2"])
 def test_a_generated_maze_is_seeded_and_every_cell_leads_out(size):
     maze = load_world(f"random-maze:{size}")
@@ -162,6 +194,7 @@ def test_a_generated_maze_is_seeded_and_every_cell_leads_out(size):
         "(1,1) → (2,1) → (3,1) → (3,2) → (4,2) → -1",
         "\ufeff\r\n# homework\r\n(1, 1)->(2, 1)->(3, 1)->(3, 2)->(4, 2)\r\n",
         "Trial 1: ( 1 , 1 )\t-> (2,1) → (3,1) →\n  (3,2) → (4,2) → −1.0",
+        "```text\n(1,1) (2,1) (3,1) (3,2) (4,2)\n```",
         "1. [1,1] [2,1] [3,1] [3,2] [4,2] -1",
         "1,1 -> 2,1 -> 3,1 -> 3,2 -> 4,2 -> -1",
         '"(1,1)","(2,1)","(3,1)","(3,2)","(4,2)",-1,,\n,,,,,,,',
@@ -177,6 +210,8 @@ def test_a_trial_as_people_write_it(text):
     [
         ("(1,1) → (3,1)", r"impossible move from \(1,1\) to \(3,1\)"),
         ("(2,1) → (2,2)", r"\(2,2\) is not floor"),
+        ("(0,0) → (0,1)", r"\(0,0\) is no cell: cells count from 1"),
+        ("(2,2), left, (2,0)", r"\(2,0\) is no cell: cells count from 1"),
         ("(4,1) → (5,1)", "off the map"),
         ("(3,2) → (4,2) → +1", r"\(4,2\) pays -1, not 1"),
         ("(3,2) → (4,2) → (4,1)", "goes on after the exit"),
@@ -219,6 +254,12 @@ def test_a_table_of_utilities(name, text):
         ("u.csv", "1,125;0,5;1\n0;;-1\n"),
         ("u.csv", "1.125,0.5,1,\n,,-1,\n,,,\n,,,\n"),
         ("u.csv", "# my values,,,\n,,,\n,1.125,0.5,1\n,,,\n,,#,-1\n"),
+        ("u.txt", "Utilities after 10\n1.125 0.5 1\n0 # -1\n"),
+        ("u.txt", "Homework 3, part b\n\nU(s):\n1.125\t0.5\t1\n0\t#\t-1\n"),
+        ("u.csv", "Initial utilities;;\n;;\n1,125;0,5;1\n0;;-1\n"),
+        ("u.csv", "Utilities,,,\n,0,1,2\n0,1.125,0.5,1\n1,0,,-1\n"),
+        ("u.txt", "1.125e+00 5.0e-01 1.0e+00\n0.0e+00 nan -1.0e+00\n"),
+        ("u.csv", "0,1,2\n1.125,0.5,1\n0,,-1\n"),
         ("u.csv", ",0,1,2\n0,1.125,0.5,1\n1,0,,-1\n"),
     ],
 )
@@ -232,6 +273,9 @@ def test_a_table_as_people_write_it(name, text):
     [
         ("1,125;0;1\n0;0;-1", "line 1: '1,125' is ambiguous"),
         (",,\n1,2,3\n,,", "has 3 rows, and the map 2"),
+        ("0,nan,1\n0,0,-1", "line 1: 'nan' is not a finite number"),
+        ("O.5,0,1\n0,0,-1", "line 1: 'O.5' is not a finite number"),
+        ("0,0,0\n1,0,1\n0,0,-1", "has 3 rows, and the map 2"),
         (",1,2,\n,3,4,", "has 4 cells, and the map 3"),
     ],
 )

@@ -5,6 +5,7 @@ from pytest import approx
 
 from rl_core import LEARNERS, InputError, Planner, load_world, parse_trials, start, train
 from rl_core.runs.slips import slips_in
+from rl_core.worlds.given_trial import check_axes
 from tests.helpers import world_of
 
 BOOK = load_world("book", exits="known")
@@ -115,3 +116,88 @@ def test_a_slip_is_a_move_that_its_action_did_not_mean():
 def test_a_bad_transition_is_refused_with_its_line(line, message):
     with pytest.raises(InputError, match=f"line 2: .*{message}"):
         train(BOOK, "q-learning", parse_trials(f"(3,2), north, (3,3), 0\n{line}"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "line", "ending"),
+    [
+        ({"noise": 0}, "(3,3), up, (4,3)", "needs --noise above 0"),
+        ({"noise": 0}, "(3,3), left, (4,3)", "needs --noise above 0 and --slips any"),
+        ({"noise": 1}, "(3,3), right, (4,3)", "in this world"),
+    ],
+)
+def test_only_settings_that_would_allow_a_move_are_named(settings, line, ending):
+    with pytest.raises(InputError, match=f"cannot lead .*{ending}$"):
+        train(BOOK.with_settings(**settings), "q-learning", parse_trials(line))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'episode,step,state,action,reward,next_state,done\n1,1,"(3,2)",up,0,"(3,3)",False\n'
+        '1,2,"(3,3)",right,0,"(4,3)",True\n',
+        ',Next State,Reward,Action,State,epsilon,Done\n0,"(3, 3)",0.0,UP,"(3, 2)",0.1,0\n'
+        '1,"(4, 3)",0.0,RIGHT,"(3, 3)",0.1,1\n',
+        "t;obs;act;new_obs;terminated;truncated\n0;[3 2];N;[3 3];FALSE;FALSE\n"
+        "1;[3 3];E;[4 3];TRUE;FALSE\n;;;;;\n",
+        "x\ty\ta\tnext_x\tnext_y\tdone\n3\t2\t↑\t3\t3\t0\n3\t3\t→\t4\t3\t1\n",
+        "a,s,s',r,done\nup,(3,2),(3,3),0,0\nright,(3,3),(4,3),0,1\nexit,(4,3),x,1,1\n",
+        's,a,s2,done\n"(np.int64(3), np.int64(2))",up,"(3, 3)",0\n"(3, 3)",right,"(4, 3)",1\n',
+    ],
+)
+def test_a_log_is_read_by_its_header(text):
+    learned = train("book", "q-learning:alpha=0.5", parse_trials(f"My log\n{text * 3}"))
+    # The exit is worth 0.5 after one episode, and 0.75 after two.
+    assert q_of(learned, (3, 3), RIGHT) == approx(0.5 * 0.225 + 0.5 * 0.9 * 0.75)
+    assert q_of(learned, (3, 2), UP) == approx(0.5 * 0.9 * 0.225)
+
+
+def test_a_logs_episodes_part_rows_that_would_join():
+    log = "episode,state,next_state,done\n1,(1,1),(1,2),{}\n{},(1,2),(1,3),no\n"
+    counts = [len(parse_trials(log.format(*row))) for row in (("no", 1), ("no", 2), ("yes", 1))]
+    assert counts == [1, 2, 2]
+    assert train("4x3", "lms", parse_trials(log.format("no", 1))).utility((1, 1)) == approx(-0.08)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("state,obs,action,next_state\n", "line 1: 'state' and 'obs' could each be the state"),
+        ("episode,state,action,reward\n", "line 1: no column is the next state"),
+        ("row,col,action,next_row,next_col\n", "line 1: no column is the state"),
+        ("state,action,reward,next_state\n7,0,0.0,4\n", "line 2: the state is the number '7'"),
+        ("s,action,next_s\n(1,1),0,(1,2)\n", "line 2: the action is the number '0'"),
+        ("s,action,next_s\n(1,1),upp,(1,2)\n", "line 2: 'upp' is not a direction"),
+        ("s,action,next_s\n(1,1),up\n", "line 2: this row has 2 columns, and the header 3"),
+        ("s,next_s,done\n(1,1),(1,2),maybe\n", "line 2: 'maybe' is neither true nor false"),
+        ("s,next_s,done\n", "no trials under its header"),
+    ],
+)
+def test_a_log_that_is_not_clear_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_trials(text)
+
+
+ROWS_FIRST = "(1,1), right, (1,2)\n(1,2), right, (1,3)\n(1,3), up, (2,3)\n(2,3), up, (3,3)\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ROWS_FIRST, r"all 4 moves are slips, and none is .* \(row, column\), .* at the bottom"),
+        (f"(1,1), left, (1,1)\n{ROWS_FIRST}", "all 4 moves are slips"),
+        ("(3,1) -up-> (2,1) -up-> (1,1) -right-> (1,2) -right-> (1,3) ...", "row 1 at the top"),
+        (f"{ROWS_FIRST}(3,3), right, (3,4)", r"line 5: \(3,4\) is off the map. .*\(row, column\)"),
+    ],
+)
+def test_cells_written_row_first_are_refused_as_that(text, message):
+    with pytest.raises(InputError, match=message):
+        check_axes(parse_trials(text), BOOK)
+
+
+@pytest.mark.parametrize(
+    ("text", "moves"), [(ROWS_FIRST.partition("\n")[2], 3), (f"{ROWS_FIRST}(3,3), down, (3,2)", 5)]
+)
+def test_a_few_slips_are_only_bad_luck(text, moves):
+    check_axes(trials := parse_trials(text), BOOK)
+    assert start(BOOK, "q-learning", given=trials).advance().moves == moves

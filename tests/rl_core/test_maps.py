@@ -1,5 +1,6 @@
 """Maps that were made for other programs, and legends."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from tests.helpers import world_of
 FOUR_BY_THREE = ". . . +1 / . # . -1 / S . . ."
 RING = "# # # # # # # / # S . . . . # / # . # # # . # / # . . . . +1 # / # # # # # # #"
 CORRIDOR = "# # # # # / # S . +1 # / # # # # #"
+CODES = "0=floor, 1=wall, 2=start, 3=+1"
+DOTS = ".....\n.S.G.\n.   .\n.....\n"
 
 
 def read(text, name="map.txt", **how):
@@ -86,31 +89,82 @@ def test_a_sheet_with_labels_or_a_size():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause", "utility"),
+    ("text", "cause", "legend", "utility"),
     [
-        ("S,1,G\n0,0,0\n", "no floor", 1 - 4 * 0.04),
-        ("S,1,G,\n0,0,0,\n,,,\n", "no floor", 1 - 4 * 0.04),
-        ("0 0 5\n0 # -1\nS 0 0\n", "no floor", 5 - 4 * 0.04),
-        ("1 1 1 1 1\n1 2 0 3 1\n1 1 1 1 1\n", "no floor", 1 - 2 * 0.04),
-        ("11111\n12031\n11111\n", "no floor", 1 - 2 * 0.04),
-        ("np.array([[2. 1. 3.]\n [0. 0. 0.]\n [0. 1. 0.]])", "no floor", 1 - 4 * 0.04),
-        ("-1 -1 5\nS -1 0", "no floor", 5 - 3 * 0.04),
-        ("#####\n#S.F#\n#####\n", "has no exit", 1 - 2 * 0.04),
-        ("S . X", "has no exit", 1 - 2 * 0.04),
-        ("S . F\n. . -1", "'F' may not be floor", 1 - 2 * 0.04),
-        ("S X G\n. . .\n# # #", "'X' may not be a wall", 1 - 4 * 0.04),
-        ("%%%%%%\n%P   %\n%%%%.%\n%%%%%%", "unknown mark 'P'", 1 - 4 * 0.04),
-        ("##B#\n#  #\nA ##", r"unknown mark 'B'", 1 - 4 * 0.04),
-        ("*****\n*S E*\n*****", r"unknown mark '*'", 1 - 2 * 0.04),
-        ("+---+\n|S G|\n+---+", r"unknown mark '+'", 1 - 2 * 0.04),
-        ("Soo\n##E", "unknown mark 'O'", 1 - 3 * 0.04),
-        ("[['S', '.', 1], ['.', None, -1]]", "unknown mark 'NONE'", 1 - 2 * 0.04),
+        ("S,1,G\n0,0,0\n", "no floor", "0=floor, 1=wall", 1 - 4 * 0.04),
+        ("S,1,G,\n0,0,0,\n,,,\n", "no floor", "0=floor, 1=wall", 1 - 4 * 0.04),
+        ("0 0 5\n0 # -1\nS 0 0\n", "no floor", "0=floor, -1=-1, 5=+5", 5 - 4 * 0.04),
+        ("1 1 1 1 1\n1 2 0 3 1\n1 1 1 1 1\n", "no floor", CODES, 1 - 2 * 0.04),
+        ("11111\n12031\n11111\n", "no floor", CODES, 1 - 2 * 0.04),
+        ("np.array([[2. 1. 3.]\n [0. 0. 0.]\n [0. 1. 0.]])", "no floor", CODES, 1 - 4 * 0.04),
+        ("-1 -1 5\nS -1 0", "no floor", "-1=floor, 0=0, 5=+5", 5 - 3 * 0.04),
+        ("#####\n#S.F#\n#####\n", "has no exit", "F=+1", 1 - 2 * 0.04),
+        ("S . X", "has no exit", "X=+1", 1 - 2 * 0.04),
+        ("S . F\n. . -1", "'F' may not be floor", "F=+1", 1 - 2 * 0.04),
+        ("S X G\n. . .\n# # #", "'X' may not be a wall", "X=wall", 1 - 4 * 0.04),
+        ("%%%%%%\n%P  G%\n%%%.%%\n%%%%%%", "mark 'P'", "P=start, .=+1, G=-1", 1 - 3 * 0.04),
+        ("##B#\n#  #\nA ##", "unknown mark 'B'", "A=start, B=+1", 1 - 4 * 0.04),
+        ("*****\n*S E*\n*****", "unknown mark '*'", "*=wall, E=+1", 1 - 2 * 0.04),
+        ("#####\n#  +#\n#S -#\n#####", "unknown mark '+'", "+=+1, -=-1", 1 - 3 * 0.04),
+        ("Soo\n##E", "unknown mark 'O'", "O=floor, E=+1", 1 - 3 * 0.04),
+        ("start empty goal", "unknown mark 'EMPTY'", "EMPTY=floor, GOAL=+1", 1 - 2 * 0.04),
+        ("[['S', '.', 1], ['.', None, -1]]", "unknown mark 'NONE'", "NONE=wall", 1 - 2 * 0.04),
+        (DOTS, "both '.' and spaces", ".=wall, space=floor", 1 - 4 * 0.04),
+        (DOTS, "both '.' and spaces", ".=floor, space=wall", 1 - 2 * 0.04),
     ],
 )
-def test_unclear_marks_are_refused_with_a_legend_that_works(text, cause, utility):
+def test_unclear_marks_are_asked_about_and_never_guessed(text, cause, legend, utility):
     message = refusal(text)
     assert cause in message
-    assert start_utility(read(text, legend=offered_legend(message))) == approx(utility)
+    asked = offered_legend(message)
+    assert sorted(asked.split(", ")) == sorted(re.sub(r"=[^,]+", "=?", legend).split(", "))
+    assert "is not filled in; replace each ? with wall, floor" in refusal(text, legend=asked)
+    assert start_utility(read(text, legend=legend)) == approx(utility)
+
+
+def test_a_refusal_counts_the_marks_in_doubt_and_keeps_what_was_said():
+    message = refusal("3 0 0 0\n0 1 1 1\n4 4 0 2\n")
+    assert "In doubt: 0 (5 cells), 1 (3 cells), 4 (2 cells), 2 (1 cell), 3 (1 cell)." in message
+    assert offered_legend(refusal("A.B", legend="A=start")) == "A=start, B=?"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "+---+---+\n|   | G |\n+---+---+\n| S | # |\n+---+---+\n",
+        "o---o---o\n| S     |\no---o   o\n| G     |\no---o---o\n",
+        "┌───┬───┐\n│ S │ G │\n└───┴───┘\n",
+        "| . | +1 |\n|---|---|\n| S | -1 |\n",
+    ],
+)
+def test_a_map_in_boxes_is_refused_as_that(text):
+    message = refusal(text)
+    assert "drawn in boxes" in message and "--legend" not in message
+
+
+def test_a_legend_may_still_make_a_wall_of_each_line():
+    assert read("+---+\n|S G|\n+---+", legend="+=wall, -=wall, |=wall") == world_of(CORRIDOR)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name: maze\ngrid:\n  - "S..G"\n  - ".#.."\nnoise: 0.2\n',
+        "map: |\n  S..G\n  .#..\n",
+        '{"map": ["S..G", ".#.."], "noise": 0.2}',
+        '{\n "map": [\n  "S..G",\n  ".#.."\n ]\n}\n',
+        '[{"x": 1, "y": 2}]',
+        "Homework 3 is due on Friday.\nSolve the grid below.\n",
+        "import random\n\ndef act(state):\n    return random.randrange(4)\n",
+        "# Title\n\nSome *text* here.\n\n- first\n- second\n",
+        "(1,1) -> (1,2) -> (1,3)\n(1,1) -> (2,1) -> (3,1)\n",
+        "(1,1), right, (2,1), 0\n(2,1), right, (3,1), 0\n",
+        "Some more words here.\n" * 400,
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_what_is_not_a_map_is_refused_as_that(text):
+    assert refusal(text).startswith("map.txt: not a map: line ")
 
 
 @pytest.mark.parametrize(
@@ -118,7 +172,12 @@ def test_unclear_marks_are_refused_with_a_legend_that_works(text, cause, utility
     [
         ("0,1,2\n.,.,1\nS,.,-1", "line 1: '0 1 2' could be labels"),
         ("0,.,1\n1,.,.\n2,S,.", "the first column: '0 1 2' could be labels"),
-        ("My maze\nS..G\n.#..", "if 'My maze' is not part of the map, put // in front"),
+        ("My maze\nS..G\n.#..", "line 1: 'My maze' is not a row of a map; to skip it, put //"),
+        ("S . G\n. # .\nS = start, G = goal", "line 3: 'S = start, G = goal' is not a row"),
+        ('# Mine\nmpa = """\nS . 1\n"""', "line 2: unknown key 'mpa'; did you mean 'map'"),
+        ("map =\nS . 1\n", "not valid TOML"),
+        ("aooogooo\nwwwaoo\nooooooog", "line 2: ragged"),
+        ("grid = [\n['S', '.'],\n['G'],\n['.', '.']]", "line 3: ragged"),
         ("3,4\nS..G\n.#..", "line 1: ragged"),
         ("#####\n#S  G#\n#####", "line 2: ragged"),
         ("S . .1\n. . . .\n. # . .", "line 1: ragged"),
@@ -145,8 +204,8 @@ def test_frozen_lakes_letters_bring_its_settings(text):
     assert read(text, legend="H=-1").noise == 0.2
 
 
-def test_a_legend_that_would_not_work_is_not_offered():
-    assert refusal("My maze,,\nS,.,1", "map.csv").endswith("is a title, put // in front")
+def test_a_sheets_title_is_not_asked_about_as_a_mark():
+    assert refusal("My maze,,\nS,.,1", "map.csv").endswith("to skip it, put // in front")
     assert read("// My maze,,\nS,.,1", "map.csv") == world_of("S . +1")
 
 

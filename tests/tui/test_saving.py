@@ -163,11 +163,12 @@ def test_any_edits_are_saved_whole_and_with_the_comments(rows, legend):
             assert parse_world(world_toml(world)) == world
 
 
-def test_the_picker_offers_a_legend_and_the_command_line_repeats_it():
+def test_the_picker_asks_for_a_legend_and_the_command_line_repeats_it():
     Path("codes.txt").write_text(CODES)
     session = Session().press("w").type("codes.txt").press("enter")
-    assert "no floor" in session.screen and "0=floor, 1=wall, 2=start, 3=+1" in session.screen
-    world = session.press("enter y").lab.scenario.world
+    assert "no floor" in session.screen and "1=?, 0=?, 2=?, 3=?" in session.screen
+    assert "is not filled in" in session.press("enter").screen
+    world = session.press("ctrl+u").type(LEGEND).press("enter y").lab.scenario.world
     assert world.grid[1] == ("#", "S", ".", 1, "#")
     assert Session(*shlex.split(session.lab.parting_words)[1:]).lab.scenario.world == world
 

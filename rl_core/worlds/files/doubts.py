@@ -1,4 +1,7 @@
-"""Marks that may not mean what gridlab would take them for. A legend settles every doubt."""
+"""Why a map is refused: its marks are in doubt, or it is not rows of marks at all.
+
+A refusal says what was found, and leaves it to the user to say what was meant.
+"""
 
 import re
 import shlex
@@ -7,28 +10,92 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rl_core.errors import InputError, quoted
-from rl_core.numbers import NUMBER
+from rl_core.numbers import NUMBER, counted
 from rl_core.worlds.directions import DIRECTIONS, STEP_OF
-from rl_core.worlds.files.guesses import guessed_legend
 from rl_core.worlds.files.labels import counts_off
-from rl_core.worlds.files.legends import BLANK, OTHER_WALLS, Meanings
-from rl_core.worlds.files.lines import Row, cells_in
+from rl_core.worlds.files.legends import (
+    BLANK,
+    MEANINGS,
+    OTHER_WALLS,
+    UNFILLED,
+    Meanings,
+    fits_in_a_legend,
+    legend_key,
+    legend_text,
+)
+from rl_core.worlds.files.lines import Line, Row, cells_in, is_prose
+from rl_core.worlds.files.lists import looks_like_a_list
 from rl_core.worlds.files.sheets import filled_columns
 from rl_core.worlds.marks import FLOOR, START, WALL
+
+MAX_LISTED = 20
+"""The most marks in doubt that a refusal asks about."""
+_START_OF_A_LINE = 200
+_WORD = re.compile(r"(?<![#.])\b(?!\w*(\w)\1\1)[^\W\d_]{3,}\b(?!#|\.\.)")
+"""Letters that touch walls or floor, or come three times running, are a row's marks."""
+_DATA_OR_TRIAL = re.compile(r"^[{}]$|\{\s*[\"']|^[a-z_]{3,}:( |$)|\(\d+, ?\d+\)")
+"""A line of JSON, of YAML or of given trials."""
+_BOX_SIDES = "|│┃║"
+_BOX_TOP = re.compile(r"(?=.*[-=─━═])[-=+o|:\s─-╿]{3,}")
 
 
 class UnclearMarksError(InputError):
     """The map can be read once a legend says what its marks mean."""
 
-    def __init__(self, cause: str, guess: str) -> None:
-        flag = f"--legend {shlex.quote(guess)}"
-        super().__init__(f"{cause}. Say what the marks mean; to start from: {flag}")
-        self.cause, self.guess = cause, guess
+    def __init__(self, cause: str, counts: Counter[str], meanings: Meanings) -> None:
+        """`counts` has the cells of each mark in doubt, by its key in a legend."""
+        listed = (f"{word or 'space'} ({counted(n, 'cell')})" for word, n in counts.most_common())
+        self.cause = f"{cause}. In doubt: {', '.join(listed)}"
+        unfilled = {word: UNFILLED for word, _ in counts.most_common()}
+        self.legend = legend_text({**meanings.legend, **unfilled})
+        """For the user to fill in."""
+        self.guess = self.legend
+        super().__init__(
+            f"{self.cause}. Replace each {UNFILLED} with {MEANINGS}: "
+            f"--legend {shlex.quote(self.legend)}"
+        )
 
 
 class Doubt(NamedTuple):
     cause: str
     words: set[str]
+
+
+def check_is_a_map(lines: list[Line], meanings: Meanings, words_may_be_marks: bool) -> None:
+    """For text that could not be read. If it is no map at all, that is the cause to name."""
+    filled = [Line(n, text.strip()[:_START_OF_A_LINE]) for n, text in lines if text.strip(" \t,;")]
+    data = [line for line in filled if _DATA_OR_TRIAL.search(line.text)]
+    may_have_words = words_may_be_marks or looks_like_a_list(lines)
+    prose = [] if may_have_words else [line for line in filled if _has_prose(line.text, meanings)]
+    if not (strays := sorted({*data, *prose})):
+        return
+    number, text = strays[0]
+    if data[:1] == filled[:1] or 2 * len(strays) > len(filled):
+        raise InputError(
+            f"not a map: line {number} is {quoted(text)}, and a map is rows of marks like S . # +1"
+        )
+    raise InputError(
+        f"line {number}: {quoted(text)} is not a row of a map; to skip it, put // in front"
+    )
+
+
+def _has_prose(text: str, meanings: Meanings) -> bool:
+    """A word among floor and walls is only an unknown mark."""
+    if {FLOOR, WALL, "WALL", "FLOOR"} & set(re.split(r"[\s,;]+", text.upper())):
+        return False
+    return any(is_prose(word[0], meanings) for word in _WORD.finditer(text))
+
+
+def check_has_no_boxes(lines: list[Line], meanings: Meanings) -> None:
+    """Lines between cells may be walls or only a table's rules, and neither is a cell."""
+    filled = [Line(n, text.strip()[:_START_OF_A_LINE]) for n, text in lines if text.strip()]
+    sides = [text[0] for _, text in filled if text[0] in _BOX_SIDES]
+    tops = [number for number, text in filled if _BOX_TOP.fullmatch(text)]
+    if tops and 3 * len(sides) >= len(filled) and not any(map(meanings.explains, sides)):
+        raise InputError(
+            f"line {tops[0]}: the map is drawn in boxes, and lines between cells cannot be read; "
+            "write one mark for each cell, walls too, like S . # +1"
+        )
 
 
 def check_marks(rows: list[Row], meanings: Meanings, bare: bool) -> None:
@@ -38,11 +105,42 @@ def check_marks(rows: list[Row], meanings: Meanings, bare: bool) -> None:
         _codes(rows, counts, meanings, bare),
         packed_digits(rows, meanings),
         _unknown(rows, counts, meanings),
+        _floor_and_spaces(rows, counts, meanings),
         *_borrowed(counts, meanings),
     ]
-    if doubts := [doubt for doubt in found if doubt]:
-        guess = guessed_legend(counts, meanings, set().union(*(doubt.words for doubt in doubts)))
-        raise UnclearMarksError(doubts[0].cause, guess)
+    if not (doubts := [doubt for doubt in found if doubt]):
+        return
+    words = set().union(*(doubt.words for doubt in doubts))
+    if bare and None in map(meanings.of, counts):
+        # It was made for another program, where G may be a ghost and a dot may be food.
+        usual = {"F", "G", "H", *([FLOOR] if BLANK in counts else [])}
+        words |= {word for word in usual & counts.keys() if not meanings.explains(word)}
+    in_doubt = Counter[str]()
+    for word in sorted(words):
+        in_doubt[legend_key(word)] += counts[word]
+    can_be_listed = len(in_doubt) <= MAX_LISTED and all(map(fits_in_a_legend, in_doubt))
+    if not can_be_listed or _is_running_text(counts, meanings):
+        raise InputError(doubts[0].cause)
+    raise UnclearMarksError(doubts[0].cause, in_doubt, meanings)
+
+
+def _is_running_text(counts: Counter[str], meanings: Meanings) -> bool:
+    """Its lines may be as long as each other by chance. A map of words repeats them."""
+    once = [w for w, n in counts.items() if n == 1 and len(w) > 1 and meanings.of(w) is None]
+    return len(once) > max(3, counts.total() / 2)
+
+
+def _floor_and_spaces(rows: list[Row], counts: Counter[str], meanings: Meanings) -> Doubt | None:
+    """Inside walls, both are floor. In a drawing with no walls round it, either may be the wall."""
+    floors = [w for w in counts if meanings.is_written_floor(w) and not meanings.explains(w)]
+    if not (floors and BLANK in counts and rows[0].packed) or meanings.explains(BLANK):
+        return None
+    filled = [[word for word in row.cells if word] for row in rows]
+    frame = {*filled[0], *(word for row in filled for word in row[:1] + row[-1:])}
+    if all(meanings.of(word) in (WALL, None) for word in frame):
+        return None
+    cause = f"the map has both {quoted(floors[0])} and spaces, and either could be the floor"
+    return Doubt(cause, {*floors, BLANK})
 
 
 def _unknown(rows: list[Row], counts: Counter[str], meanings: Meanings) -> Doubt | None:

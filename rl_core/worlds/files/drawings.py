@@ -27,8 +27,9 @@ def looks_like_a_drawing(lines: list[Line], words: list[Row], meanings: Meanings
     if is_rectangle(words) and not (runs or is_staggered):
         return False
     if any(map(meanings.is_written_floor, set().union(*texts))):
-        # Here a space is more likely a slip, unless walls frame the map.
-        return _is_solid(texts[0].strip(), meanings) and _has_sides(texts, meanings)
+        # Here spaces only part the cells, unless they even out the rows or walls frame the map.
+        is_even = bool(packed) and len(set(map(len, texts))) == 1 and not is_rectangle(words)
+        return is_even or (_is_solid(texts[0].strip(), meanings) and _has_sides(texts, meanings))
     runs += [text.strip() for text in packed if is_staggered or len(text.strip()) > 2]
     return any(_has_walls(run, meanings) for run in runs) or _has_sides(texts, meanings)
 

@@ -11,7 +11,10 @@ Legend = Mapping[str, Mark]
 
 BLANK = ""
 """A sheet's empty cell, or a space in a drawing. A legend calls it `space`."""
+UNFILLED = "?"
+"""In the legend that a refusal offers, it stands where the user is to write a meaning."""
 OTHER_WALLS = ("X", "W", "%", "█", "▓", "■", "⬛")
+MEANINGS = "wall, floor, start, or an exit's payoff like +1"
 FROZEN_LAKE: Legend = {"S": START, "F": FLOOR, "H": 0.0, "G": 1.0}
 _WORDS = {FLOOR: "floor", WALL: "wall", START: "start"}
 _OWN_MARKS: Legend = {
@@ -70,6 +73,10 @@ def parse_legend(text: str, letters: Collection[str] = (), key: str | None = Non
             if not entry:
                 raise InputError(f"{quoted(text[at:])} should be like 1=wall, 0=floor, 3=+1")
             word = BLANK if entry[1].lower() == "space" else legend_key(spelling(entry[1]))
+            if entry[2] == UNFILLED:
+                raise InputError(
+                    f"{quoted(entry[1])} is not filled in; replace each {UNFILLED} with {MEANINGS}"
+                )
             meaning, at = _meaning(entry[2], letters), entry.end()
             if word in letters:
                 raise InputError(f"{word} is defined under cells already")
@@ -78,12 +85,17 @@ def parse_legend(text: str, letters: Collection[str] = (), key: str | None = Non
     return legend
 
 
+def fits_in_a_legend(word: str) -> bool:
+    is_plain = word.isprintable() and len(word) <= 20
+    return word == BLANK or (is_plain and bool(_ENTRY.fullmatch(f"{word}={UNFILLED}")))
+
+
 def _meaning(text: str, letters: Collection[str]) -> Mark:
     word = spelling(text)
     if word in letters or word in _OWN_MARKS:
         return _OWN_MARKS.get(word, word)
     if not re.search(r"\d", word):
-        raise InputError(f"{quoted(text)} is not wall, floor, start, or an exit's payoff like +1")
+        raise InputError(f"{quoted(text)} is not {MEANINGS}")
     return parse_number(text)
 
 

@@ -15,8 +15,10 @@ from rl_core.worlds.files.cells import ACTION, parse_cells
 from rl_core.worlds.files.legends import Meanings, parse_legend
 from rl_core.worlds.files.maps import parse_map
 from rl_core.worlds.files.sheets import is_sheet
+from rl_core.worlds.files.tables import load_policy
 from rl_core.worlds.files.text import DATA, Source, list_of, parse_toml, read_text, table_of
 from rl_core.worlds.generated import GENERATORS, generate
+from rl_core.worlds.policies import POLICY_NAMES, names_a_file
 from rl_core.worlds.world import WIND, WORLD_SETTINGS, World
 
 BUILT_IN = (
@@ -30,6 +32,10 @@ AnyWorld = World | Source
 """A world, or its name or path."""
 _LAKE = "frozen-lake"
 _MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTILINE | re.IGNORECASE)
+_OPENS_WITH_A_KEY = re.compile(
+    r"""(\s*+#.*+)*+\s*+[a-z_]{3,}( +=|=["'])(?!\s*([\w.]+\(\s*)?\[)""", re.IGNORECASE
+)
+"""After any comments. `grid = [` opens a program's list, which is a bare map."""
 _CHANGE_KEYS = ["after_trials", "map", "step_reward", "noise", "wind"]
 
 
@@ -52,13 +58,25 @@ def load_world(source: Source, legend: str | None = None, **settings: object) ->
     else:
         files = [name + end for end in (".toml", ".txt", ".csv") if os.path.lexists(name + end)]
         raise unknown("world", name, files or [*BUILT_IN, *(f"{kind}:WxH" for kind in GENERATORS)])
-    return world.with_settings(**settings)
+    return as_world(world, **settings)
 
 
 def as_world(world: AnyWorld, **settings: object) -> World:
+    """With these settings. The `policy` may be a file of arrows, which is read now."""
     if not isinstance(world, World):
         return load_world(world, **settings)  # type: ignore[arg-type]
+    if path := _policy_file(settings.get("policy")):
+        settings["policy"] = load_policy(path, world)
     return world.with_settings(**settings) if settings else world
+
+
+def _policy_file(policy: object) -> Source | None:
+    if isinstance(policy, os.PathLike):
+        return policy
+    if not isinstance(policy, str) or policy.lower() in (*POLICY_NAMES, *STEP_OF):
+        return None
+    # Path.is_file raises on a name that is too long.
+    return policy if names_a_file(policy) or os.path.isfile(policy) else None  # noqa: PTH113
 
 
 def file_of(source: Source) -> Path | None:
@@ -71,7 +89,8 @@ def file_of(source: Source) -> Path | None:
 
 def is_world_file(text: str, path: Path) -> bool:
     """As against a bare map."""
-    return path.suffix.lower() == ".toml" or bool(_MAP_KEY.search(text))
+    has_keys = _MAP_KEY.search(text) or _OPENS_WITH_A_KEY.match(text)
+    return path.suffix.lower() == ".toml" or bool(has_keys)
 
 
 def read_world(text: str, path: Path, legend: str) -> World:

@@ -3,12 +3,18 @@
 from collections import Counter
 from typing import NamedTuple
 
-from rl_core.errors import InputError, located, quoted
+from rl_core.errors import InputError, located
 from rl_core.numbers import counted, parse_number
 from rl_core.worlds.directions import Cell
-from rl_core.worlds.files.doubts import UnclearMarksError, check_marks, packed_digits
-from rl_core.worlds.files.legends import FROZEN_LAKE, Meanings, parse_legend, spelling
-from rl_core.worlds.files.lines import Row, cells_in, is_rectangle
+from rl_core.worlds.files.doubts import (
+    UnclearMarksError,
+    check_has_no_boxes,
+    check_is_a_map,
+    check_marks,
+    packed_digits,
+)
+from rl_core.worlds.files.legends import FROZEN_LAKE, Meanings, spelling
+from rl_core.worlds.files.lines import Row, cells_in, content_lines, is_rectangle
 from rl_core.worlds.files.rows import map_rows
 from rl_core.worlds.marks import WALL, Grid, Mark, check_size
 
@@ -23,19 +29,12 @@ def parse_map(
     text: str, meanings: Meanings, first_line: int = 1, *, bare: bool = True, sheet: bool = False
 ) -> Map:
     """A `bare` map is a file of its own, and may well have been made for another program."""
-
-    def read(meanings: Meanings) -> Map:
-        return _map(map_rows(text, meanings, first_line, sheet), meanings, bare)
-
     try:
-        return read(meanings)
-    except UnclearMarksError as unclear:
-        # A guess is offered only if the map can be read with it.
-        try:
-            guessed = parse_legend(unclear.guess, meanings.letters)
-            read(Meanings({**meanings.legend, **guessed}, meanings.letters))
-        except InputError:
-            raise InputError(unclear.cause) from None
+        return _map(map_rows(text, meanings, first_line, sheet), meanings, bare)
+    except InputError as error:
+        lines = content_lines(text, meanings, first_line)
+        check_has_no_boxes(lines, meanings)
+        check_is_a_map(lines, meanings, words_may_be_marks=isinstance(error, UnclearMarksError))
         raise
 
 
@@ -60,13 +59,9 @@ def _ragged(rows: list[Row], meanings: Meanings) -> InputError:
     if doubt := packed_digits(rows, meanings):
         return InputError(doubt.cause)
     widths = Counter(len(row.cells) for row in rows)
-    # In a tie, the odd one out is the first: a title is likelier than a short last row.
     width = max(reversed(widths), key=widths.__getitem__)
     odd = next(row for row in rows if len(row.cells) != width)
     cause = f"this row has {counted(len(odd.cells), 'cell')}, and others have {width}"
-    if odd in (rows[0], rows[-1]):
-        written = ("" if odd.packed else " ").join(odd.cells)
-        cause += f"; if {quoted(written)} is not part of the map, put // in front"
     return InputError(f"line {odd.line}: ragged map: {cause}")
 
 

@@ -1,15 +1,17 @@
-"""A table of utilities to start a learner from, laid out like the map."""
+"""Tables that are laid out like the map: initial utilities, and the arrows of a policy."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located
 from rl_core.numbers import counted, has_decimal_comma, looks_like_a_number, parse_number
+from rl_core.worlds.directions import STEP_OF
 from rl_core.worlds.files.labels import without_labels
 from rl_core.worlds.files.legends import Meanings
-from rl_core.worlds.files.lines import Line, Row, cells_in, check_extent, content_lines
+from rl_core.worlds.files.lines import Line, Row, cells_in, check_extent, content_lines, is_prose
 from rl_core.worlds.files.lists import list_rows, looks_like_a_list
 from rl_core.worlds.files.sheets import (
     filled_columns,
@@ -20,9 +22,13 @@ from rl_core.worlds.files.sheets import (
 )
 from rl_core.worlds.files.text import Source, read_text
 from rl_core.worlds.marks import FLOOR, WALL
+from rl_core.worlds.policies import Policy, parse_policy
 from rl_core.worlds.world import World
 
 _USUAL = Meanings({})
+_WITH_DIRECTIONS = Meanings(dict.fromkeys([*map(str.upper, STEP_OF), *"URDLVO"], FLOOR))
+"""So that `# right up` is a row of a policy, and no comment."""
+_MAX_TITLES = 5
 
 
 def load_utilities(path: Source, world: World) -> Floats:
@@ -34,15 +40,27 @@ def load_utilities(path: Source, world: World) -> Floats:
         return as_table(path, world)
     text = read_text(path)
     with located(str(path)):
-        rows = _rows(content_lines(text, _USUAL), is_sheet(path), world)
+        rows = _table(content_lines(text, _USUAL), is_sheet(path), world, _is_title_of_utilities)
         _check_shape(rows, world)
         # One 0,5 shows that 1,125 is not a thousand.
         decimal_commas = any(map(has_decimal_comma, cells_in(rows)))
         table = np.zeros((world.height, world.width))
         for y, row in enumerate(rows):
             with located(f"line {row.line}"):
-                table[y] = [_utility(cell, decimal_commas) for cell in row.cells]
+                table[y] = [
+                    _utility(cell, world.can_stand(mark), decimal_commas)
+                    for cell, mark in zip(row.cells, world.grid[y], strict=True)
+                ]
         return table
+
+
+def load_policy(path: Source, world: World) -> Policy:
+    """Rows of arrows from the top. What it gives holds the arrows, and nothing of the file."""
+    text = read_text(path)
+    with located(str(path)):
+        rows = _table(content_lines(text, _WITH_DIRECTIONS), is_sheet(path), world, _has_prose)
+        arrows = "\n".join(" ".join(cell or WALL for cell in row.cells) for row in rows)
+        return world.with_settings(policy=parse_policy(arrows, world)).policy
 
 
 def as_table(initial: Floats | float | str, world: World) -> Floats:
@@ -53,10 +71,36 @@ def as_table(initial: Floats | float | str, world: World) -> Floats:
         return np.full((world.height, world.width), parse_number(initial))
 
 
-def _utility(cell: str, decimal_commas: bool) -> float:
+def _utility(cell: str, can_stand: bool, decimal_commas: bool) -> float:
+    if not can_stand and cell.lower() in ("nan", "none"):  # as programs write a wall's
+        return 0.0
     if not re.search(r"\d", cell) and _USUAL.of(cell) in (FLOOR, WALL):
         return 0.0
     return parse_number(cell, decimal_commas)
+
+
+def _is_title_of_utilities(line: str) -> bool:
+    """It opens with a word, or it numbers the columns from 0, as pandas does."""
+    words = re.findall(r"[^\s,;\"]+", line)
+    is_worded = any(map(str.isalpha, words[0])) and _USUAL.of(words[0]) is None
+    return is_worded or words == [str(column) for column in range(max(len(words), 2))]
+
+
+def _has_prose(line: str) -> bool:
+    return any(is_prose(word, _WITH_DIRECTIONS) for word in re.findall(r"\w+", line))
+
+
+def _table(
+    lines: list[Line], sheet: bool, world: World, is_title: Callable[[str], bool]
+) -> list[Row]:
+    """Titles are skipped only while there are rows to spare, so a mistyped row is not lost."""
+    filled = [line for line in lines if re.search(r"[^\s,;\"]", line.text)]
+    rows = _rows(lines, sheet, world)
+    for title in filled[:_MAX_TITLES]:
+        if len(rows) <= world.height or not is_title(title.text):
+            break
+        rows = _rows([line for line in lines if line.number > title.number], sheet, world)
+    return rows
 
 
 def _rows(lines: list[Line], sheet: bool, world: World) -> list[Row]:
@@ -102,10 +146,7 @@ def _kept(filled: list[int], count: int, wanted: int) -> list[int]:
 
 def _check_shape(rows: list[Row], world: World) -> None:
     if len(rows) != world.height:
-        advice = "; put // in front of any title or heading" if len(rows) > world.height else ""
-        raise InputError(
-            f"the table has {counted(len(rows), 'row')}, and the map {world.height}{advice}"
-        )
+        raise InputError(f"the table has {counted(len(rows), 'row')}, and the map {world.height}")
     for row in rows:
         if len(row.cells) != world.width:
             advice = "write # for a wall" if len(row.cells) < world.width else "delete the rest"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError, quoted
 from rl_core.numbers import parse_number
-from rl_core.worlds.directions import ARROW_OF, STAY, Cell
+from rl_core.worlds.directions import ARROW_OF, STAY, Cell, cell_name
 from rl_core.worlds.given_trial import Trial
 
 LINK = "⟶"
@@ -165,7 +165,26 @@ def _chain(tokens: list[_Token], place: str, cut_off: bool) -> Trial:
 
 def _cell(match: re.Match[str]) -> Cell | str:
     x, y, bare_x, bare_y, letter = match.groups()
-    return letter.upper() if letter else (int(x or bare_x), int(y or bare_y))
+    if letter:
+        return letter.upper()
+    cell = int(x or bare_x), int(y or bare_y)
+    if 0 in cell:
+        raise InputError(
+            f"{cell_name(cell)} is no cell: cells count from 1, with (1,1) at the bottom left"
+        )
+    return cell
+
+
+def parse_cell(text: str) -> Cell | str:
+    if not (match := _CELL.fullmatch(text)):
+        raise InputError(f"{quoted(text)} is not a cell such as (1,1)")
+    return _cell(match)
+
+
+def parse_action(text: str) -> str:
+    if text.lower() not in _ACTION_OF:
+        raise InputError(f"{quoted(text)} is not a direction such as up, north or ↑")
+    return _ACTION_OF[text.lower()]
 
 
 def is_cut_off(line: str) -> bool:

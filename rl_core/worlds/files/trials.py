@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError, located
 from rl_core.numbers import MINUS_SIGNS
-from rl_core.worlds.files import trial_lines
+from rl_core.worlds.files import trial_lines, trial_logs
+from rl_core.worlds.files.lines import Line
 from rl_core.worlds.files.text import DATA, Source, read_text
 from rl_core.worlds.files.trial_lines import LINK, SEPARATORS
 from rl_core.worlds.given_trial import Trial
@@ -20,7 +21,7 @@ _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+
 _IN_ANGLES = re.compile(r"[<⟨]([\w(][^<>⟨⟩\n]*,[^<>⟨⟩\n]*[\w)])[>⟩]")
 """A transition in angle brackets, which may otherwise be arrows."""
 _ARROW = re.compile(r"-{1,2}>|=>|[➔➝⇒⇝↝]")
-_COMMENT = re.compile(r"(?<!trial )(?<!episode )#.*|//.*", re.IGNORECASE)
+_COMMENT = re.compile(r"(?<!trial )(?<!episode )#.*|//.*|```.*", re.IGNORECASE)
 _LABEL = re.compile(
     r"^[^\w#]*+(?:(?P<heading>(trial|episode|run|sequence|trajectory)[\s#]*+\d*+)\s*+[:.)=]?\**+"
     r"|[a-z]*+\d++\s*+:|\d++\s*+\)|\d++\.\s)",
@@ -48,6 +49,47 @@ def parse_trials(text: str, name: str = "trials") -> list[Trial]:
     """Transitions make one trial for as long as each starts where the last one led."""
     text = _IN_ANGLES.sub(r"\1", text)
     text = _ARROW.sub(LINK, text.translate(MINUS_SIGNS | _SUBSCRIPTS))
+    groups = _logged(text, name) or _written(text, name)
+    if not groups:
+        raise InputError(f"{name}: there are no trials in it")
+    return [_joined(group) for group in groups]
+
+
+def _logged(text: str, name: str) -> list[list[Trial]]:
+    """The transitions of each trial, if the text is a log with a header."""
+    lines = [
+        Line(number, line)
+        for number, line in enumerate(text.splitlines(), 1)
+        if _COMMENT.sub("", line).strip(SEPARATORS)
+    ]
+    header = trial_logs.find_header(lines)
+    if not header or _heads_written_transitions(header, lines):
+        return []
+    groups: list[list[Trial]] = []
+    open_episode: str | None = None
+    for piece, episode in trial_logs.transitions(header, lines, name):
+        # The move out of an exit may follow a row that says it is done.
+        may_go_on = episode == open_episode and (piece.leaves_exit or not groups[-1][-1].is_over)
+        with located(piece.place):
+            if may_go_on and _joins(groups[-1][-1], piece):
+                groups[-1].append(piece)
+            else:
+                groups.append([piece])
+        open_episode = None if piece.leaves_exit else episode
+    if not groups:
+        raise InputError(f"{name}: there are no trials under its header")
+    return groups
+
+
+def _heads_written_transitions(header: trial_logs.Header, lines: list[Line]) -> bool:
+    """Under `s, a, s', r`, people write transitions in all the ways that they do without it."""
+    below = (text for number, text in lines if number > header.line)
+    has_words = any(re.search(r"[^\d\s,;.+()\"-]", text) for text in below)
+    return has_words and bool(_COLUMN_NAMES.fullmatch(",".join(header.names)))
+
+
+def _written(text: str, name: str) -> list[list[Trial]]:
+    """The chain, or the transitions, of each trial."""
     lines = [(line, " ".join(line.parts)) for line in _lines(text)]
     arrows_are_actions = any(
         _ARROW_ALONE.search(written) and LINK not in written for _, written in lines
@@ -65,9 +107,7 @@ def parse_trials(text: str, name: str = "trials") -> list[Trial]:
                     groups.append([piece])
                 goes_on = piece.cut_off and not trial_lines.is_cut_off(written)
                 open_under = line.heading if are_transitions and goes_on else None
-    if not groups:
-        raise InputError(f"{name}: there are no trials in it")
-    return [_joined(group) for group in groups]
+    return groups
 
 
 def _lines(text: str) -> Iterator[_Line]:
