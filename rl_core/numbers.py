@@ -42,6 +42,14 @@ def has_decimal_comma(text: str) -> bool:
     return "," in text and bool(NUMBER.fullmatch(text)) and not _THOUSANDS.fullmatch(text)
 
 
+def is_the_same(one: float, other: float, margin: float = 1e-12) -> bool:
+    """But for rounding. Two NaNs are the same."""
+    if isinstance(one, complex):  # as a negative number to a fractional power is
+        return False
+    both_nan = math.isnan(one) and math.isnan(other)
+    return both_nan or math.isclose(one, other, abs_tol=margin)
+
+
 def exact(number: float, sign: bool = False) -> str:
     """The shortest text that reads back as the same number."""
     text = repr(float(number)).removesuffix(".0")

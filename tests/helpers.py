@@ -46,7 +46,7 @@ def arrows_of(values):
 
 def calculated(working):
     """What a person with a calculator gets from an equation's numbers."""
-    products = re.sub(r"(?<=[\d\]]) \[", " * [", working).replace("×", "*").replace("^", "**")
+    products = re.sub(r"(?<=[\d\])]) \[", " * [", working).replace("×", "*").replace("^", "**")
     return eval(products.replace("[", "(").replace("]", ")"))
 
 

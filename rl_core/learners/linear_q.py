@@ -17,7 +17,6 @@ class LinearQ(LinearQLearner):
     on_policy = False
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
-        self.note_move(s, a, r, s2)  # only so that the update can be shown
         q, w, n = self.q, self.w, self.n
         n[s][a] += 1.0
         error = r + self.gamma * max(q[s2]) - q[s][a]

@@ -16,7 +16,6 @@ class LinearTD(LinearPassiveLearner):
     title = "Linear TD"
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
-        self.note_move(s, a, r, s2)  # only so that the update can be shown
         u, w, n = self.u, self.w, self.n
         n[s] += 1.0
         error = r + self.gamma * u[s2] - u[s]

@@ -3,8 +3,6 @@
 U(s) = max over a of R(s,a) + γ Σ P(s'|s,a) U(s'), solved exactly before the first move
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from rl_core.arrays import Floats
@@ -31,8 +29,7 @@ class Optimal(PassiveLearner):
 
     def read_backup(self, s: int, u: Floats) -> Explanation:
         truth = solve(self.setup.world)
-        update = best_backup(truth.model, s, u, int(truth.best[s].argmax()))
-        return Explanation((replace(update, value=float(u[s])),))
+        return Explanation((best_backup(truth.model, s, u, int(truth.best[s].argmax())),))
 
     def read_cost(self) -> int:
         return 0

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from math import isfinite, nan
 from typing import NamedTuple
 
-from rl_core.learning.rounding import shown_numbers
+from rl_core.learning.rounding import as_function, shown_numbers
+from rl_core.numbers import is_the_same
 
 
 class Piece(NamedTuple):
@@ -36,6 +38,8 @@ class Update:
     """The states whose entries the rule read."""
     pieces: tuple[Piece, ...] = ()
     """The working, cut up so that each number can stand under its symbol. There may be none."""
+    is_of_an_earlier_move: bool = False
+    """As SARSA's is, and most of those that Monte Carlo makes at a trial's end."""
 
     @property
     def symbols(self) -> str:
@@ -49,6 +53,31 @@ class Update:
     def filled_in(self, digits: int = 3) -> str:
         text = self.working.format(*self.shown(digits))
         return text.replace("+ -", "- ").replace("- -", "+ ")
+
+
+def confirmed(update: Update, old: float | None, new: float, tolerance: float = 1e-9) -> Update:
+    """The update, if its numbers give the value that was written. Otherwise only what changed.
+
+    Every equation passes through here before it is shown.
+    """
+    formula = as_function(update.working)
+    try:
+        result = formula(update.numbers) if formula else update.value
+    except (ArithmeticError, LookupError):
+        result = nan
+    # A small difference of large numbers is only as exact as they are.
+    size = max([1.0, *(abs(number) for number in update.numbers if isfinite(number))])
+    if is_the_same(result, new, tolerance * size):
+        return replace(update, value=new)
+    return changed(update.target, update.written, old, new)
+
+
+def changed(target: str, state: int | None, old: float | None, new: float) -> Update:
+    """For arithmetic that could not be followed."""
+    if old is None or not isfinite(old):
+        return Update(target, "arithmetic that cannot be followed", "", (), new, state)
+    rule = f"{target} + a change that cannot be followed"
+    return Update(target, rule, "{} + {}", (old, new - old), new, state)
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,7 @@ def with_bonus(update: Update, k: float, n: float) -> Update:
         update,
         working=update.working + "".join(piece.working for piece in bonus),
         numbers=(*update.numbers, k, n),
+        value=update.value + k / (n + 1),
         pieces=(*update.pieces, *bonus),
     )
 

@@ -95,6 +95,11 @@ class CountedChances:
             r = np.where(chain.trapped, 0.0, r)
         return chain.utilities(Rewards.of(r))
 
+    def is_trapped(self, s: int) -> bool:
+        """Whether `solve` leaves this state at 0, for want of a way out."""
+        counts = np.asarray(self._counts).reshape((1, *self._successors.graph.dest.shape))
+        return self._gamma == 1 and Chain(self._successors.graph, shares(counts), 1).trapped[0, s]
+
     def row(self, s: int) -> dict[int, float]:
         counts = np.array([self._counts[s * self._width + slot] for slot in range(self._width)])
         return self._successors.by_next_state(s, shares(counts))

@@ -208,6 +208,14 @@ class Learner:
         """For one that learns weights, and not a table: each by its feature's name."""
         return {}
 
+    def read_feature_names(self) -> Callable[[int], str] | None:
+        """For the same: the name of feature i, which is also that of `w[i]` in an equation."""
+        return None
+
+    def read_note(self) -> str:
+        """Words to add to the equations of the move that it has just learned from."""
+        return ""
+
     def read_reason(self, s: int, a: int, coin: float) -> str:
         """Why `act` has just chosen as it did."""
         return "Its own choice"
@@ -251,6 +259,17 @@ def check_that_kept(learner: Learner, name: str) -> None:
 
 def has_own_act(kind: type[Learner]) -> bool:
     return not getattr(kind.act, "__module__", "").startswith("rl_core.")
+
+
+def has_own_rule(kind: type[Learner]) -> bool:
+    """Whether a class of a student's has replaced any method that may bear on what is learned."""
+    theirs = [base for base in kind.__mro__[:-1] if not base.__module__.startswith("rl_core.")]
+    ours = next(base for base in kind.__mro__ if base not in theirs)
+    return any(
+        callable(getattr(ours, name, None)) and not name.startswith(("read_", "__"))
+        for base in theirs
+        for name in vars(base)
+    )
 
 
 def as_array(table: Any, name: str, *shape: int) -> Floats:

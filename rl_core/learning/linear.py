@@ -1,13 +1,12 @@
 """What linear learners start with: weights `w[i]` in place of a table, and features `x`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.learning import features
-from rl_core.learning.explanation import Explanation, Piece
 from rl_core.learning.features import FEATURES, Features
 from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner, Setup
@@ -15,11 +14,11 @@ from rl_core.learning.least_squares import least_squares
 from rl_core.learning.ops import Table
 from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.q_learner import QLearner
+from rl_core.learning.recording.scratch import Write
+from rl_core.learning.recording.watched import as_recorded
 from rl_core.learning.step_size import StepSize, StepSizeSetting
 from rl_core.learning.truth import judged_states, truth_for
-from rl_core.learning.weight_update import WeightUpdate, td_error, written_out
 from rl_core.learning.weighted import NamedWeights, WeightedQ, WeightedU
-from rl_core.numbers import fixed
 from rl_core.worlds.world import World
 
 LINEAR_ALPHA = StepSizeSetting(
@@ -34,17 +33,10 @@ class LinearLearner(Learner):
     """The setting's value, or a student's method."""
     alpha: StepSize
     w: list[float]
-    _last: WeightUpdate | None = None
     _x: Features
     _exits: tuple[int, ...] = ()
     _world_of_x: World | None = None
     _fit: tuple[object, Floats] | None = None
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        # `explain` writes out the book's rule. A student's own rule is left to the recorder.
-        if "learn" in vars(cls) and not cls.__module__.startswith("rl_core."):
-            cls.explain = vars(cls).get("explain")  # type: ignore[method-assign, assignment]
 
     @classmethod
     def made(cls, setup: Setup, settings: Mapping[str, object]) -> Self:
@@ -82,11 +74,6 @@ class LinearLearner(Learner):
             return {features.exit_feature(s, self.setup.model): 1}
         return {} if self.is_exit(s) else self.features(s, *a)
 
-    def note_move(self, s: int, a: int, r: float, s2: int) -> None:
-        """Before an update, so that it can be shown afterwards."""
-        old = {i: self.w[i] for i, _ in self.x[self._row(s, a)]}
-        self._last = WeightUpdate(s, a, r, s2, self.alpha, old, self._x, self.setup.model)
-
     def start_from(self, u: Floats) -> None:
         """As near to these utilities as its features allow."""
         floor = self._by_row(~self.setup.model.is_exit)
@@ -94,6 +81,9 @@ class LinearLearner(Learner):
 
     def read_weights(self) -> Mapping[str, float]:
         return NamedWeights(self.x, self.w)
+
+    def read_feature_names(self) -> Callable[[int], str] | None:
+        return self.x.name if len(self.w) == self.x.count else None
 
     def read_variant(self) -> str:
         own = "own features" if callable(self.features) else f"features {self.features}"
@@ -112,38 +102,19 @@ class LinearLearner(Learner):
             self._fit = world, np.where(world.model.is_exit, world.model.exit_utility, u)
         return self._fit[1].copy()
 
-    def read_layer_moved(self) -> Layer:
-        """How far the last update moved each cell's estimate, whether it was visited or not."""
-        last, moved = self._last, np.zeros(len(self.w))
-        x = last.x if last else self.x
-        for i, old in last.old.items() if last else ():
-            moved[i] = self.w[i] - old
-        rows = self._row(np.arange(self.n_states), last.a if last else 0)
-        by_state = np.where(self.setup.model.is_exit, np.nan, x.times(moved)[rows])
-        title = f"change in {self._symbol('s', last.arrow)}" if last else "change"
-        return Layer(title, by_state, "difference")
+    def read_layer_moved(self, writes: Iterable[Write] = (), a: int = 0) -> Layer:
+        """How far the last move's `writes` moved each cell's estimate, visited or not."""
+        moved, model = np.zeros(self.x.count), self.setup.model
+        for entry, old, new in writes:
+            if entry.table == "w" and len(self.w) == len(moved):
+                moved[entry.keys] += float(new) - old
+        rows = self._row(np.arange(self.n_states), a)
+        by_state = np.where(model.is_exit, np.nan, self.x.times(moved)[rows])
+        symbol = "U(s)" if self.passive else f"Q(s,{model.arrow(a)})"
+        return Layer(f"change in {symbol}" if writes else "change", by_state, "difference")
 
     def read_layer_best_fit(self) -> Layer:
         return Layer("best fit", self.read_best_fit(), "utility", is_truth=True)
-
-    def explain(self, u: Floats) -> Explanation:
-        if (last := self._last) is None:
-            return Explanation()
-        model, x, s, s2, old_w = last.model, last.x, last.s, last.s2, self.w[:]
-        for i, old in last.old.items():
-            old_w[i] = old
-        row, symbol = self._row(s, last.a), self._symbol(model.name(s), last.arrow)
-        before, after = x.dot(row, old_w), x.dot(row, self.w)
-        next_symbol, next_value = self._next(s2, x, old_w)
-        here, there = Piece(symbol, read=(s,)), Piece(next_symbol, read=(s2,))
-        error = td_error(last, (here, before), (there, next_value))
-        alpha = last.alpha(self._count(s, last.a))
-        updates = tuple(
-            written_out(last, x.name(i), old_w[i], alpha, error, x_i, self.w[i])
-            for i, x_i in x[row]
-        )
-        note = f"{symbol} = Σ w_i x_i moved by {after - before:+z.2g}, to {fixed(after)}."
-        return Explanation(updates, note)
 
     # What differs between estimates of states, and of states and actions.
 
@@ -159,16 +130,6 @@ class LinearLearner(Learner):
     def _own_features(self) -> Iterator[object]:
         raise NotImplementedError
 
-    def _count(self, s: int, a: int) -> float:
-        raise NotImplementedError
-
-    def _symbol(self, cell: str, arrow: str) -> str:
-        raise NotImplementedError
-
-    def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
-        """What the rule takes the next state to be worth, and its symbol."""
-        raise NotImplementedError
-
 
 class LinearPassiveLearner(LinearLearner, PassiveLearner):
     """Reads `u[s]` from its weights. `x[s]` has each (i, x_i) of a state."""
@@ -181,7 +142,7 @@ class LinearPassiveLearner(LinearLearner, PassiveLearner):
 
     @property
     def u(self) -> Table:
-        return WeightedU(self.x, self.w)
+        return as_recorded(WeightedU(self.x, self.w), "u", self.w, self.n_states)
 
     def _row(self, s: Any, a: int) -> Any:
         return s
@@ -192,15 +153,6 @@ class LinearPassiveLearner(LinearLearner, PassiveLearner):
     def _own_features(self) -> Iterator[object]:
         return map(self._own_row, range(self.n_states))
 
-    def _count(self, s: int, a: int) -> float:
-        return float(self.n[s])
-
-    def _symbol(self, cell: str, arrow: str) -> str:
-        return f"U({cell.strip('()')})"
-
-    def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
-        return f"U{self.setup.model.name(s2)}", x.dot(s2, w)
-
 
 class LinearQLearner(LinearLearner, QLearner):
     """Reads `q[s][a]` from its weights. `x_of(s, a)` has each (i, x_i) of a state and action."""
@@ -209,7 +161,7 @@ class LinearQLearner(LinearLearner, QLearner):
 
     @property
     def q(self) -> Table:
-        return WeightedQ(self.x, self.w, self.n_actions)
+        return as_recorded(WeightedQ(self.x, self.w, self.n_actions), "q", self.w, self.n_states)
 
     def x_of(self, s: int, a: int) -> list[tuple[int, float]]:
         return self.x[self._row(s, a)]
@@ -224,13 +176,3 @@ class LinearQLearner(LinearLearner, QLearner):
         for s in range(self.n_states):
             for a in range(self.n_actions):
                 yield self._own_row(s, a)
-
-    def _count(self, s: int, a: int) -> float:
-        return float(self.n[s][a])
-
-    def _symbol(self, cell: str, arrow: str) -> str:
-        return f"Q({cell},{arrow})"
-
-    def _next(self, s2: int, x: Features, w: list[float]) -> tuple[str, float]:
-        best = max(WeightedQ(x, w, self.n_actions)[s2])
-        return f"max Q({self.setup.model.name(s2)},·)", best

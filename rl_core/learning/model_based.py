@@ -66,10 +66,10 @@ class PassiveModelLearner(PassiveLearner):
         model, reward = self.setup.world.model, self.earned[s] / self.n[s]
         rule = f"R + γ Σ M U(s'), solved for all cells with the {self.read_variant()}"
         update = backup(model, s, rule, reward, self.m.row(s), u, ("M", "U"))
-        if not np.isclose(u[s], update.value):
+        if self.model == "learned" and self.m.is_trapped(s) and reward:
             note = f"No way out of this loop is known yet, so {update.target} stays at 0."
             return Explanation(note=note)
-        return Explanation((replace(update, value=float(u[s])),))
+        return Explanation((update,))
 
 
 class ActiveModelLearner(ActiveLearner):
@@ -153,10 +153,11 @@ class ActiveModelLearner(ActiveLearner):
         rule = f"max over a of  {value}, by {arrow}"
         if self.explore == "optimistic" and n < self.n_e:
             working = f"R+, as {arrow} has had {{}} of its {{}} tries"
-            return Explanation((Update(here, rule, working, (n, self.n_e), u[s], s),))
+            return Explanation((Update(here, rule, working, (n, self.n_e), self.r_plus, s),))
         if n == 0:
+            untried = float(self.f(m.reward[a, s], n))
             return Explanation(
-                (Update(here, rule, f"what untried {arrow} starts at", (), u[s], s),)
+                (Update(here, rule, f"what untried {arrow} starts at", (), untried, s),)
             )
         next_u = dict(zip(m.successors.graph.dest[s].tolist(), m.last_u[:, s], strict=True))
         chances = m.successors.by_next_state(s, m.chances[:, a, s])
@@ -165,4 +166,4 @@ class ActiveModelLearner(ActiveLearner):
         )
         if self.explore == "bonus":
             update = with_bonus(update, self.k, n)
-        return Explanation((replace(update, value=float(u[s])),))
+        return Explanation((update,))

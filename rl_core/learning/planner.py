@@ -124,7 +124,8 @@ class WholeTablePlanner(Planner):
         if self.order == "in-place":  # the states before it had their new values already
             seen = np.concatenate([self.u[:s], seen[s:]])
         if model.is_exit[s]:
-            update = Update(f"U{model.name(s)}", "the exit's own utility", "{}", (u[s],), u[s], s)
+            worth = model.exit_utility.item(s)
+            update = Update(f"U{model.name(s)}", "the exit's own utility", "{}", (worth,), worth, s)
         elif self._evaluated:
             old, new = (
                 "".join(map(model.arrow, np.flatnonzero(pi[s]).tolist()))
@@ -137,4 +138,4 @@ class WholeTablePlanner(Planner):
             update = true_backup(model, s, self.pi[s], seen, "R + γ Σ P(s'|s,π) U(s')")
         else:
             update = best_backup(model, s, seen)
-        return Explanation((replace(update, value=float(u[s])),))
+        return Explanation((update,))

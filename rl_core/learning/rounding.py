@@ -52,7 +52,7 @@ def _never_zero(number: float, digits: int) -> str:
 @lru_cache(maxsize=256)
 def as_function(working: str) -> Formula | None:
     """The working as a function of its numbers, if it is nothing but arithmetic."""
-    if not re.fullmatch(r"(?:\{\}|\de-|[-+×/^()\[\] .\d])+", working):
+    if not re.fullmatch(r"(?:\{\}|\de-|(?:max|min|abs)\(|, |[-+×/^()\[\] .\d])+", working):
         return None
     source = re.sub(r"(?<=[\d})\]])\s*(?=[\[(])", "*", working)  # α [ ... ] is a product
     source = source.translate(str.maketrans("×[]", "*()")).replace("^", "**")

@@ -9,7 +9,7 @@ import numpy as np
 
 from rl_core.learning.learner import Estimates
 from rl_core.learning.policy_learner import PolicyLearner
-from rl_core.learning.recording.terms import Entry, Term
+from rl_core.learning.recording.watched import as_recorded
 from rl_core.learning.softmax import drawn, softmax, softmax_of_rows
 from rl_core.learning.step_size import StepSize, StepSizeSetting
 from rl_core.settings import Setting
@@ -39,10 +39,7 @@ class SoftmaxLearner(PolicyLearner):
         """∇ ln π(a|s): for each action b, its slope in θ(s,b). Other states' θ have no effect."""
         if s in self.setup.model.learned_exits:  # its one action is certain, whatever θ is
             return []
-        pi = self.chances(s)
-        if isinstance(self.gamma, Term):  # the recorder cannot follow exp, so it is told of π
-            row = Entry("pi", (s,), (self.n_states,))
-            pi = [Term.of(p, entry=row.inside(b, len(pi))) for b, p in enumerate(pi)]
+        pi = as_recorded({s: self.chances(s)}, "pi", self.theta, self.n_states)[s]
         slopes = [(a, 1 - pi[a])]
         for b, p in enumerate(pi):
             if b != a:

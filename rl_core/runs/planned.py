@@ -5,10 +5,10 @@ import copy
 import numpy as np
 
 from rl_core.arrays import Floats, best_of
-from rl_core.learning.explanation import Explanation
+from rl_core.learning.explanation import Explanation, changed
 from rl_core.learning.learner import Estimates
 from rl_core.learning.planner import Planner
-from rl_core.learning.recording.record import Record, changed
+from rl_core.learning.recording.record import Record
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import NO_LIMIT, Run
 from rl_core.runs.spec import LearnerSpec
@@ -94,7 +94,7 @@ class PlanRun(Run):
     def _explain(self) -> Explanation:
         model, s = self.world.model, self.s
         if self.learner.solves:
-            return self.learner.read_backup(s, self.read().u)
+            return self._backup(s, self._old_u.item(s))
         if model.is_exit[s]:
             return Explanation(note="An exit's utility comes with the last reward.")
         updates = self._recorded().updates if model.n_states <= MOST_RECORDED_STATES else ()
@@ -110,5 +110,5 @@ class PlanRun(Run):
                 again.advance(self.trials - (self.move == 0)).take_change()
                 before = again.learner
             self._record = Record(before, type(before).sweep, NO_LIMIT, trusted=False)
-            self._record.check_against(self.learner)
+            self._record.check_result(self.learner)
         return self._record.explanation

@@ -5,16 +5,16 @@ import sys
 from array import array
 from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import index
 from typing import Self
 
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.learning.explanation import Explanation
+from rl_core.learning.explanation import Explanation, changed, confirmed
 from rl_core.learning.layers import Layer, layer_of
-from rl_core.learning.learner import Estimates, as_array
+from rl_core.learning.learner import Estimates, as_array, has_own_rule
 from rl_core.learning.ops import LARGE, Ops
 from rl_core.plotting import PlotsAGrid
 from rl_core.runs.reading import Reading
@@ -24,6 +24,8 @@ from rl_core.worlds.world import World
 
 NO_LIMIT = sys.maxsize
 PATH_KEPT = 500
+SOLVERS_MARGIN = 2e-6
+"""The solver's utilities are right to 1e-6, so the two sides of an equation may differ by this."""
 
 
 @dataclass(frozen=True)
@@ -151,11 +153,14 @@ class Run(PlotsAGrid):
     def layer(self, name: str) -> Layer:
         """One of the learner's own, which `spec.layers` names."""
         with self.spec.guard():
-            layer = layer_of(self.learner, name)
+            layer = self._layer(name)
             cells, size = self.world.model.n_states, self.learner.setup.model.n_states
             if isinstance(layer.values, list | np.ndarray) and len(layer.values) == cells:
                 size = cells  # it has left out x, which follows a learned exit
             return layer._replace(values=as_array(layer.values, name, size)[:cells])
+
+    def _layer(self, name: str) -> Layer:
+        return layer_of(self.learner, name)
 
     @property
     def explains_at_once(self) -> bool:
@@ -176,6 +181,8 @@ class Run(PlotsAGrid):
                 explanation = own(self.learner, self._learners_utilities())
                 if not isinstance(explanation, Explanation):
                     raise TypeError("explain must return an rl_core.Explanation")
+                updates = (confirmed(each, None, each.value) for each in explanation.updates)
+                explanation = replace(explanation, updates=tuple(updates))
             else:
                 explanation = self._explain()
         return explanation.without_state(self.learner.setup.model.end)
@@ -186,6 +193,15 @@ class Run(PlotsAGrid):
 
     def _explain(self) -> Explanation:
         raise NotImplementedError
+
+    def _backup(self, s: int, old: float | None = None) -> Explanation:
+        """For a learner that solves whole tables: its Bellman backup, if that gives its U(s)."""
+        u, learner = self.read().u, self.learner
+        if has_own_rule(type(learner)):
+            return Explanation((changed(f"U{self.world.model.name(s)}", s, old, u.item(s)),))
+        found = learner.read_backup(s, u)
+        updates = (confirmed(each, old, u.item(s), SOLVERS_MARGIN) for each in found.updates)
+        return replace(found, updates=tuple(updates))
 
     def copy(self) -> Self:
         """An independent run with the same past and the same future."""

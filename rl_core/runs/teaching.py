@@ -1,15 +1,19 @@
 """What runs share in which an agent moves: telling the learner of a move, and explaining it."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rl_core.arrays import Floats
 from rl_core.learning.backups import backup
 from rl_core.learning.epsilon import follow_schedule
 from rl_core.learning.exit_rows import tie_rows, untie_rows
-from rl_core.learning.explanation import Explanation
+from rl_core.learning.explanation import Explanation, changed, confirmed
+from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner
-from rl_core.learning.recording.record import Record, changed
+from rl_core.learning.linear import LinearLearner
+from rl_core.learning.recording.record import Record
 from rl_core.learning.recording.terms import Entry, Term
+from rl_core.numbers import fixed
 from rl_core.runs.run import NO_LIMIT, Move, Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import World
@@ -100,22 +104,35 @@ class TrialRun(Run):
             assert self._lesson
         return self._lesson
 
+    def _layer(self, name: str) -> Layer:
+        if isinstance(self.learner, LinearLearner) and name == "moved" and self.path:
+            record, a = self._last_lesson().record, self._action or 0
+            return self.learner.read_layer_moved(record.writes if record else [], a)
+        return super()._layer(name)
+
     def _explain(self) -> Explanation:
         model, lesson, reading = self.world.agents_model, self._last_lesson(), self.read()
         s, a = self.path[-1] // model.n_outcomes, self._action
         if lesson.record is None and s in model.learned_exits:
             rule, x = "R + γ U(x), by its one action, exit", model.end
-            return Explanation((backup(model, s, rule, reading.u.item(s), {x: 1.0}, {x: 0.0}),))
+            left = backup(model, s, rule, self.world.model.exit_utility.item(s), {x: 1.0}, {x: 0.0})
+            return Explanation((confirmed(left, None, reading.u.item(s)),))
         if lesson.record is None:
-            return self.learner.read_backup(s, reading.u)
-        if not lesson.record.failed:
-            return lesson.record.explanation_of_move(s)
-        before, now = lesson.estimate_before, _estimate(self.learner, s, a)
-        if before is None or now is None:
-            return Explanation(note="Its arithmetic could not be followed.")
-        here = model.name(s)
+            return self._backup(s)
+        before, now, here = lesson.estimate_before, _estimate(self.learner, s, a), model.name(s)
         target = f"U{here}" if reading.q is None else f"Q({here},{model.arrow(a or 0, s)})"
-        return Explanation((changed(target, s, before, now),))
+        if lesson.record.failed and (before is None or now is None):
+            return Explanation(note="Its arithmetic could not be followed.")
+        if lesson.record.failed and now is not None:
+            return Explanation((changed(target, s, before, now),))
+        found = lesson.record.explanation_of_move(s)
+        is_of_weights = found.updates and all(each.written is None for each in found.updates)
+        if not is_of_weights or before is None or now is None:
+            return found
+        # A weight has no cell of its own, so it is marked in the one that it learned from.
+        updates = tuple(replace(each, written=s) for each in found.updates)
+        moved = f"{target} moved by {now - before:+z.2g}, to {fixed(now)}."
+        return Explanation(updates, f"{moved} {found.note}".strip())
 
     def _teach_and_record(
         self, number: int, coin: float, s: int, a: int | None, r: float, s2: int, ends: bool
@@ -141,8 +158,8 @@ class TrialRun(Run):
             record = Record(learner, on_terms, self.explaining, trusted=self.spec.is_built_in)
             before = _estimate(learner, s, a)
         teach(learner, s, a, r, s2, utility, ends)
-        if record and not self.spec.is_built_in:
-            record.check_against(learner)
+        if record:
+            record.check_result(learner)
         self._lesson = Lesson(number, why, record, before)
 
     def _count_trial(

@@ -48,7 +48,7 @@ def result(theme: Theme, update: Update) -> list[Span]:
     working = [(number, ink) for _, number, ink in _columns(theme, update)]
     working = working or [(update.filled_in(), theme.text)]
     equals = (" = ", theme.text)
-    if re.search(r"[a-z]{3}", update.working):  # it is in words, and no sum
+    if re.search(r"[a-z]{4}", update.working):  # it is in words, and no sum
         return [
             equals,
             (fixed(update.value), theme.text.strong()),

@@ -1,27 +1,38 @@
 """Writes a recorded term out twice: in symbols, and as a sum to put its numbers in."""
 
-from collections.abc import Collection, Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from rl_core.learning.explanation import Piece
-from rl_core.learning.recording.notation import place_of, symbol
-from rl_core.learning.recording.terms import ARITHMETIC, Term
+from rl_core.learning.recording.notation import Notation, symbol
+from rl_core.learning.recording.terms import ARITHMETIC, Term, Variables
 from rl_core.numbers import brief
-from rl_core.worlds.model import Model
 
 LONGEST = 16
 """A sum with more numbers than this is folded into a name."""
-SUM, PRODUCT, POWER, ATOM = range(4)
-_BINDS = {"+": SUM, "-": SUM, "×": PRODUCT, "/": PRODUCT, "^": POWER}
+LONGEST_CHOICE = 8
+"""Of a longer max or min, only the part that was chosen is written."""
+MOST_PARTS = 250
+SUM, QUOTIENT, PRODUCT, POWER, ATOM = range(5)
+_BINDS = {"+": SUM, "-": SUM, "×": PRODUCT, "/": QUOTIENT, "^": POWER}
+_NEEDS_ON_ITS_RIGHT = {"+": SUM, "-": QUOTIENT, "×": PRODUCT, "/": POWER, "^": ATOM}
+
+
+class TooLongError(Exception):
+    """The term has no name to fold it into, and would fill the screen."""
 
 
 class Formula(NamedTuple):
     pieces: tuple[Piece, ...]
     numbers: tuple[float, ...]
     binds: int = ATOM
+    entries: tuple[Term, ...] = ()
+    """Those that its symbols name."""
 
     @classmethod
-    def of(cls, symbol: str, number: float, read: tuple[int, ...] = ()) -> "Formula":
+    def of(cls, symbol: str, number: float, read: tuple[int, ...] = ()) -> Formula:
         return cls((Piece(symbol, read=read),), (float(number),))
 
     @property
@@ -37,71 +48,135 @@ class Formula(NamedTuple):
         """The states whose entries it has."""
         return tuple(dict.fromkeys(state for piece in self.pieces for state in piece.read))
 
-    def between(self, before: Piece, *after: Piece) -> "Formula":
+    def between(self, before: Piece, *after: Piece) -> Formula:
         return self._replace(pieces=(before, *self.pieces, *after))
 
-    def within(self, binds: int) -> "Formula":
+    def within(self, binds: int) -> Formula:
         if self.binds >= binds:
             return self
         return self.between(Piece.sign("[ "), Piece.sign(" ]"))._replace(binds=ATOM)
 
+    def then(self, sign: Piece, other: Formula, binds: int = ATOM) -> Formula:
+        pieces = (*self.pieces, sign, *other.pieces)
+        return Formula(pieces, self.numbers + other.numbers, binds, self.entries + other.entries)
+
+    def with_primes(self) -> Formula:
+        """Where one name has held several numbers, they are r, r' and r''."""
+        numbers, held, pieces = iter(self.numbers), dict[str, list[str]](), []
+        for piece in self.pieces:
+            number = repr(next(numbers) + 0.0) if piece.working == "{}" else ""
+            if number and not _is_a_number(piece.symbol):
+                others = held.setdefault(piece.symbol, [])
+                others += [number] * (number not in others)
+                piece = piece._replace(symbol=piece.symbol + "'" * others.index(number))
+            pieces.append(piece)
+        return self._replace(pieces=tuple(pieces))
+
 
 class Writer:
-    def __init__(self, model: Model, folded: Mapping[str, Term]) -> None:
-        self._model, self._folded = model, folded
-        self._running = {name for name, term in folded.items() if _builds_on_itself(term)}
+    """For all the terms that one move has written. A long part is called by its variable."""
 
-    def definition(self, term: Term) -> str:
-        """Of a folded name that is built on its own past, if that fits a line."""
-        size = sum(_size(part, self._folded) for part in term.parts)
-        if term.name not in self._running or size > LONGEST:
-            return ""
-        name, text = symbol(term.name), self.formula(term, is_whole=True).symbols
-        words = [f"{word}'" if word == name else word for word in text.split()]
-        return f"{name} = {' '.join(words)}." if f"{name}'" in words else ""
+    def __init__(self, notation: Notation, written: Collection[Term], variables: Variables) -> None:
+        self._notation, self._model, self._variables = notation, notation.model, variables
+        named = [part for term in written for part in self._named_parts(term)]
+        self._running: dict[str, list[Term]] = {}
+        """The values of each variable that is built on its own past, as G = r + γ G' is."""
+        for term in filter(self._builds_on_itself, named):
+            self._running.setdefault(self._name(term), []).append(term)
+        self._folded = set(self._running)
+        for term in sorted(named, key=lambda term: term.size):
+            if term.size > LONGEST and self._size(term) > LONGEST:
+                self._folded.add(self._name(term))
 
-    def formula(self, term: Term, is_whole: bool = False) -> Formula:
+    def written_out(self, term: Term) -> Formula:
+        return self._from_the_top(term, is_whole=term.size <= LONGEST).with_primes()
+
+    def _from_the_top(self, term: Term, is_whole: bool) -> Formula:
+        self._parts_left = MOST_PARTS
+        return self._formula(term, is_whole)
+
+    def badge(self, term: Term) -> str:
+        """The value of the first name that is folded in it, such as `G 0.8`."""
+        folded = (part for part in self._named_parts(term) if self._name(part) in self._folded)
+        return next((f"{symbol(self._name(part))} {brief(part, 2)}" for part in folded), "")
+
+    def definitions(self) -> Iterator[str]:
+        """Of each variable that builds on its own past, and always in the same way."""
+        for variable, terms in self._running.items():
+            name = symbol(variable)
+            short = (term for term in terms if sum(map(self._size, term.parts)) <= LONGEST)
+            texts = {
+                " ".join(f"{word}'" if word == name else word for word in words)
+                for words in (self._from_the_top(term, True).symbols.split() for term in short)
+            }
+            step = min(texts, key=len, default="")
+            # Between two updates it may have taken that step several times.
+            twice = step.replace(f"{name}'", f"[ {step} ]")
+            for _ in range(LONGEST):
+                texts = {text.replace(twice, step) for text in texts}
+            if texts == {step} and f"{name}'" in step.split():
+                yield f"{name} = {step}."
+
+    def _formula(self, term: Term, is_whole: bool = False) -> Formula:
         """A term that `is_whole` is written out even if it has a name that is folded."""
-        if term.entry and not term.parts:
-            place = place_of(term.entry, self._model)
+        self._parts_left -= 1
+        if self._parts_left < 0:
+            raise TooLongError
+        if term.entry:
+            place = self._notation.place_of(term.entry)
             read: tuple[int, ...] = () if place.state is None else (place.state,)
-            return Formula.of(str(place), term, read)
-        if not term.parts or (term.name in self._folded and not is_whole):
+            return Formula.of(str(place), term, read)._replace(entries=(term,))
+        name = self._name(term)
+        if not (term.parts or name):
+            return Formula.of(_bare(term), term)._replace(binds=PRODUCT if term < 0 else ATOM)
+        if not term.parts or (name in self._folded and not is_whole):
             # What a running sum has read belongs to the earlier updates that it served.
-            read = () if term.name in self._running else self._states_in(term)
-            return Formula.of(symbol(term.name) or brief(term, 6), term, read)
+            read = () if name in self._running else self._states_in(term)
+            return Formula.of(symbol(name), term, read)
         if term.operation == "minus":
-            return self.formula(term.parts[0]).within(PRODUCT).between(Piece.sign("-"))
+            negated = self._formula(term.parts[0]).within(PRODUCT).between(Piece.sign("-"))
+            return negated._replace(binds=PRODUCT)
         if term.operation not in ARITHMETIC:
-            return self._over_many(term)
+            return self._function(term)
         left, right = term.parts
         if term.operation in "+-" and self._is_nothing(right):
-            return self.formula(left)
+            return self._formula(left)
         if term.operation == "+" and self._is_nothing(left):
-            return self.formula(right)
+            return self._formula(right)
         if not is_whole and self._is_long_sum(term):
             long, short = sorted(term.parts, key=lambda part: -part.size)
             rest = Formula.of("Σ", long, self._states_in(long))
-            return _joined(rest, "+", self.formula(short))
-        return _joined(self.formula(left), term.operation, self.formula(right))
+            return _joined(rest, "+", self._formula(short))
+        return _joined(self._formula(left), term.operation, self._formula(right))
 
-    def _over_many(self, term: Term) -> Formula:
-        """A max, a min or a mean. The first part of a max is the one that won."""
-        entries = [part.entry for part in term.parts if part.entry and not part.parts]
-        if len(entries) < len(term.parts):
-            winner = self.formula(term.parts[0]).within(ATOM)
-            return winner.between(Piece(f"{term.operation} ", ""))
-        places = [place_of(entry, self._model) for entry in entries]
+    def _function(self, term: Term) -> Formula:
+        """A max, a min, an abs or a mean over π."""
+        if term.operation != "abs" and all(part.is_an_entry for part in term.parts):
+            return self._over_entries(term)
+        if len(term.parts) > 1 and term.size > LONGEST_CHOICE:
+            chosen = self._formula(next((x for x in term.parts if x == term), term.parts[0]))
+            if len(chosen.numbers) == 1:
+                return chosen
+            named = chosen._replace(binds=SUM).within(ATOM).between(Piece(f"{term.operation} ", ""))
+            return named._replace(binds=PRODUCT)
+        listed, *others = map(self._formula, term.parts)
+        for other in others:
+            listed = listed.then(Piece.sign(", "), other)
+        call = listed.between(Piece.sign(f"{term.operation}("), Piece.sign(")"))
+        return call._replace(binds=ATOM)
+
+    def _over_entries(self, term: Term) -> Formula:
+        places = [self._notation.place_of(part.entry) for part in term.parts if part.entry]
+        first, binds = places[0], ATOM
         read = tuple(place.state for place in places if place.state is not None)
-        rows = {(entry.table, entry.keys[:-1]) for entry in entries}
-        one_row = len(rows) == 1 or len({(p.table, p.keys[:-1]) for p in places}) == 1
-        if places[0].state in self._model.learned_exits and len(set(places)) == 1:
-            symbols = str(places[0])  # an exit has one action
-        elif one_row and len(places[0].keys) > 1 and len(set(places)) == self._model.n_actions:
-            symbols = f"{term.operation} {places[0]._replace(keys=(*places[0].keys[:-1], '·'))}"
+        if first.state in self._model.learned_exits and len(set(places)) == 1:
+            symbols = str(first)  # an exit has one action
+        elif set(places) == self._notation.row_of(first):
+            symbols = f"{term.operation} {first._replace(keys=(first.keys[0], '·'))}"
+            binds = PRODUCT
         else:
             symbols = f"{term.operation}({', '.join(sorted(map(str, places)))})"
-        return Formula.of(symbols, term, read)
+        return Formula.of(symbols, term, read)._replace(binds=binds, entries=term.parts)
 
     def _is_nothing(self, term: Term) -> bool:
         """The 0 that starts a sum, or an exit's own entry: its utility comes with the reward."""
@@ -111,65 +186,65 @@ class Writer:
             return (any if term.operation == "×" else all)(map(self._is_nothing, term.parts[:9]))
         if term.entry is None:
             return not term.name
-        state = place_of(term.entry, self._model).state
+        state = self._notation.place_of(term.entry).state
         return state is not None and bool(self._model.is_exit[state]) and not term.name
 
     def _states_in(self, term: Term) -> tuple[int, ...]:
-        terms = [term]
+        terms, seen = [term], {id(term)}
         for part in terms:
-            terms += part.parts
-        places = (place_of(part.entry, self._model) for part in terms if part.entry)
+            terms += [inner for inner in part.parts if id(inner) not in seen]
+            seen.update(map(id, part.parts))
+        places = (self._notation.place_of(part.entry) for part in terms if part.entry)
         return tuple(place.state for place in places if place.state is not None)
 
     def _is_long_sum(self, term: Term) -> bool:
         """Whether it is too long even when folded, and none of its parts accounts for that."""
-        if term.size <= LONGEST or _size(term, self._folded) <= LONGEST:
+        if term.size <= LONGEST or self._size(term) <= LONGEST:
             return False
         inner = max(term.parts, key=lambda part: part.size)
         return term.operation == "+" and (inner.operation == "+" or inner.size <= LONGEST)
 
+    def _name(self, term: Term) -> str:
+        return self._variables[id(term)][0] if id(term) in self._variables else term.name
+
+    def _builds_on_itself(self, term: Term) -> bool:
+        inside = (part for child in term.parts for part in self._named_parts(child))
+        return self._name(term) in map(self._name, inside)
+
+    def _size(self, term: Term, depth: int = LONGEST) -> int:
+        """With the names that are folded so far."""
+        if self._name(term) in self._folded:
+            return 1
+        if term.operation not in ARITHMETIC or not depth:
+            return term.size
+        return sum(self._size(part, depth - 1) for part in term.parts)
+
+    def _named_parts(self, term: Term, depth: int = 8) -> Iterable[Term]:
+        if id(term) in self._variables:
+            yield term
+        if depth and term.size > 1:
+            for part in term.parts:
+                yield from self._named_parts(part, depth - 1)
+
+
+def _is_a_number(symbols: str) -> bool:
+    """Or begins like one."""
+    return symbols[0] in "-0123456789"
+
+
+def _bare(number: float) -> str:
+    return brief(number, 6) if abs(number) >= 0.001 else f"{number + 0.0:.6g}"
+
 
 def _joined(left: Formula, sign: str, right: Formula) -> Formula:
-    binds = _BINDS[sign]
-    left, right = left.within(binds + (sign == "^")), right.within(binds + (sign in "-/^"))
+    left = left.within(ATOM if sign == "^" else _BINDS[sign])
+    right = right.within(_NEEDS_ON_ITS_RIGHT[sign])
     between, in_numbers = (f" {sign} ",) * 2
     if sign == "×":
-        between = "×" if right.symbols[0] in "-0123456789" else " "
+        between = "×" if _is_a_number(right.symbols) else " "
         in_numbers = " " if right.working[0] == "[" else "×"
     elif sign == "^":
         between = in_numbers = sign
-        if left.numbers[0] < 0:
+        if left.working == "{}" and left.numbers[0] < 0:
             left = left.between(Piece("", "("), Piece("", ")"))
-    pieces = (*left.pieces, Piece(between, in_numbers), *right.pieces)
-    return Formula(pieces, left.numbers + right.numbers, binds)
-
-
-def names_to_fold(terms: Collection[Term]) -> dict[str, Term]:
-    """Variables built on their own past, as G = r + γ G is, and then any that are still long."""
-    named = [part for term in terms for part in named_parts(term)]
-    folded: dict[str, Term] = {}
-    for term in named:
-        if term.name not in folded and _builds_on_itself(term):
-            folded[term.name] = term
-    for term in sorted(named, key=lambda term: term.size):
-        if term.size > LONGEST and _size(term, folded) > LONGEST:
-            folded[term.name] = term
-    return folded
-
-
-def _builds_on_itself(term: Term) -> bool:
-    return any(part.name == term.name for child in term.parts for part in named_parts(child))
-
-
-def _size(term: Term, folded: Collection[str], depth: int = LONGEST) -> int:
-    if term.name in folded or term.operation not in ARITHMETIC:
-        return 1 if term.name in folded else term.size
-    return sum(_size(part, folded, depth - 1) for part in term.parts) if depth else term.size
-
-
-def named_parts(term: Term, depth: int = 8) -> Iterator[Term]:
-    if term.parts and term.name:
-        yield term
-    if depth and term.operation in ARITHMETIC:
-        for part in term.parts:
-            yield from named_parts(part, depth - 1)
+    return left.then(Piece(between, in_numbers), right, _BINDS[sign])

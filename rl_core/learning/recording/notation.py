@@ -1,5 +1,6 @@
 """The books' names for a learner's tables, settings and entries."""
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import NamedTuple
 
@@ -30,20 +31,35 @@ class Place(NamedTuple):
         return self.table + (self.keys[0] if len(self.keys) == 1 else f"({','.join(self.keys)})")
 
 
-def place_of(entry: Entry, model: Model) -> Place:
-    """The first key that can be a state is taken for one, and the next for an action."""
-    keys: list[tuple[object, int | None]] = []
-    for key, length in zip(entry.keys, entry.lengths, strict=True):
-        keys += [(part, None) for part in key] if isinstance(key, tuple) else [(key, length)]
-    state, texts, name = None, [], symbol(entry.table.lstrip("_"))
-    for key, length in keys:
-        size = model.n_states if state is None else model.n_actions
-        if not (isinstance(key, Integral) and 0 <= int(key) < size and length in (size, None)):
-            texts.append(str(key))
-        elif state is None:
-            state = int(key)
-            texts.append(model.name(state))
-        else:
-            texts.append(model.arrow(int(key), state))
-    is_letter = name.isascii() and len(name.rstrip("0123456789")) == 1 and state is not None
-    return Place(name.upper() if is_letter else name, state, tuple(texts))
+class Notation(NamedTuple):
+    model: Model
+    feature_name: Callable[[int], str] | None = None
+    """For a linear learner, whose weights `w` go by their features."""
+
+    def place_of(self, entry: Entry) -> Place:
+        """The first key that can be a state is taken for one, and the next for an action."""
+        if self.feature_name and entry.table == "w" and len(entry.keys) == 1:
+            return Place("w", None, (self.feature_name(entry.keys[0]),))
+        keys: list[tuple[object, int | None]] = []
+        for key, length in zip(entry.keys, entry.lengths, strict=True):
+            is_several = isinstance(key, tuple) and length is None
+            keys += [(part, None) for part in key] if is_several else [(key, length)]
+        model, state, texts, name = self.model, None, [], symbol(entry.table.lstrip("_"))
+        for key, length in keys:
+            size = model.n_states if state is None else model.n_actions
+            if not (isinstance(key, Integral) and 0 <= int(key) < size and length in (size, None)):
+                texts.append(str(key))
+            elif state is None:
+                state = int(key)
+                texts.append(model.name(state))
+            else:
+                texts.append(model.arrow(int(key), state))
+        is_letter = name.isascii() and len(name.rstrip("0123456789")) == 1 and state is not None
+        return Place(name.upper() if is_letter else name, state, tuple(texts))
+
+    def row_of(self, place: Place) -> set[Place]:
+        """The places of all the actions in its state, if it is that of one of them."""
+        if place.state is None or len(place.keys) != 2:
+            return set()
+        name, arrows = self.model.name(place.state), range(self.model.n_actions)
+        return {place._replace(keys=(name, self.model.arrow(a))) for a in arrows}

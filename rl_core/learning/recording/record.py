@@ -1,23 +1,31 @@
 """What a learner did with one move or sweep, and the explanation that follows from it."""
 
+from __future__ import annotations
+
 import io
 import re
-from collections import Counter, deque
+from bisect import bisect_left
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
-from functools import cached_property, reduce
-from math import isclose
-from operator import getitem
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
-from rl_core.learning.explanation import Explanation, Update
+from rl_core.learning.explanation import Explanation, Update, changed, confirmed
 from rl_core.learning.learner import Learner
-from rl_core.learning.recording.equations import LONGEST, Writer, named_parts, names_to_fold
-from rl_core.learning.recording.notation import place_of, symbol
-from rl_core.learning.recording.scratch import EnoughRecorded, Scratch, Write
-from rl_core.learning.recording.terms import Entry, Term
+from rl_core.learning.recording.equations import LONGEST, TooLongError, Writer
+from rl_core.learning.recording.notation import Notation
+from rl_core.learning.recording.scratch import Attribute, EnoughRecorded, Scratch, Write
+from rl_core.learning.recording.terms import (
+    Entry,
+    Term,
+    Variables,
+    is_this_move,
+    max_and_min_recorded,
+)
 from rl_core.learning.surroundings import no_console, shared_generators_kept
-from rl_core.numbers import brief, counted
+from rl_core.numbers import counted, is_the_same
 
 ESTIMATES = ("u", "q")
 MOST_MARKED = 5000
@@ -31,94 +39,159 @@ class Record:
     def __init__(
         self, learner: Learner, work: Callable[[Any], object], most_reads: float, trusted: bool
     ) -> None:
-        """Code that is not `trusted` may print, or draw random numbers that are not its own.
-
-        A built-in learner with a method `read_note()` adds those words to the explanation.
-        """
-        self._model = learner.setup.model
+        """Code that is not `trusted` may print, or draw random numbers that are not its own."""
+        self._notation = Notation(learner.setup.model, learner.read_feature_names())
+        self._all_writes: list[Write] = []
         self.writes: list[Write] = []
+        """Those that are worth showing."""
+        self._variables: Variables = {}
         self._waiting, self._note = 0, ""
         self._waiting_in: list[object] = []
         self.is_whole = self.failed = False
         try:
-            scratch = Scratch(learner, most_reads)
-            with suppress(EnoughRecorded), nullcontext() if trusted else _leaving_no_trace():
-                work(scratch.learner)
-                scratch.find_other_changes()
-                self.is_whole = True
-                if trusted and hasattr(scratch.learner, "read_note"):
-                    self._note = scratch.learner.read_note()
+            scratch = self._rehearse(learner, work, most_reads, trusted)
+            # Part of a move cannot be held against its result, so it has to happen twice alike.
+            if not (self.is_whole or trusted):
+                again = self._rehearse(learner, work, most_reads, trusted)
+                self.failed = repr(again.writes) != repr(scratch.writes)
         except (Exception, SystemExit):  # if the fault is the rule's own, the real move shows it
             self.failed = True
+        if self.failed:
             return
-        self.writes = _worth_showing(scratch.writes)
+        self._all_writes, self.writes = scratch.writes, _worth_showing(scratch.writes)
+        self._paths, self._variables = scratch.paths, scratch.variables
         kept = [_as_moves(value) for value in vars(scratch.learner).values() if _is_waiting(value)]
         moves: list[Any] = max(kept, key=len, default=[])
         self._waiting = len(moves)
         if len(moves) <= MOST_MARKED:
             self._waiting_in = [move[0] for move in moves if isinstance(move, tuple)]
 
+    def _rehearse(
+        self, learner: Learner, work: Callable[[Any], object], most_reads: float, trusted: bool
+    ) -> Scratch:
+        scratch = Scratch(learner, most_reads)
+        with suppress(EnoughRecorded), nullcontext() if trusted else _leaving_no_trace():
+            with max_and_min_recorded():
+                work(scratch.learner)
+            scratch.find_other_changes()
+            self.is_whole, self._note = True, scratch.learner.read_note()
+        return scratch
+
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
-    def check_against(self, learner: Learner) -> None:
-        """A rule with luck of its own may not do the same twice. Then only its result is known."""
-        last = {write.entry: write for write in self.writes if self.is_whole}
-        with suppress(LookupError, AttributeError, TypeError):
-            real = {e: float(reduce(getitem, e.keys, getattr(learner, e.table))) for e in last}
-            if not all(isclose(real[entry], last[entry].new, abs_tol=1e-12) for entry in last):
+    def check_result(self, learner: Learner) -> None:
+        """After the real move. A rule with luck of its own may not have done the same twice."""
+        last = {write.entry: write.new for write in self._all_writes if self.is_whole}
+        for entry in {write.entry for write in self.writes} & last.keys():
+            real = _looked_up(learner, (*self._paths[entry.table], *entry.keys))
+            if real is not None and not is_the_same(real, last[entry]):
                 self.failed, self.writes = True, []
 
     @cached_property
     def explanation(self) -> Explanation:
         terms = [write.new for write in self.writes if isinstance(write.new, Term)]
-        folded = names_to_fold(terms)
-        writer = Writer(self._model, folded)
-        updates = tuple(self._update(write, writer) for write in self.writes)
-        badges = {
-            update.written: f"{symbol(part.name)} {brief(part, 2)}"
-            for update, write in zip(updates, self.writes, strict=True)
-            if update.written is not None and isinstance(write.new, Term)
-            for part in [*(p for p in named_parts(write.new) if p.name in folded)][:1]
-        }
-        notes = [*map(writer.definition, folded.values()), self._note]
+        writer, shown = Writer(self._notation, terms, self._variables), set(map(id, self.writes))
+        updates, badges = list[Update](), dict[int, str]()
+        for at, write in enumerate(self._all_writes):
+            if id(write) in shown:
+                updates.append(update := self._update(at, writer))
+                badge = update.pieces and isinstance(write.new, Term) and writer.badge(write.new)
+                if badge and update.written is not None:
+                    badges[update.written] = badge
+        notes = [*writer.definitions(), self._note]
         if not self.is_whole:
             notes.append("Not all of its updates were recorded.")
-        return Explanation(updates, " ".join(filter(None, notes)), badges)
+        return Explanation(tuple(updates), " ".join(filter(None, notes)), badges)
 
     def explanation_of_move(self, s: int) -> Explanation:
-        """Adds the moves that the learner keeps for later, unless it has learned from this one."""
+        """Says so if the move from `s` has no update of its own, and marks the moves that wait."""
         found = self.explanation
-        if not self._waiting or any(self._learns_from(s, write) for write in self.writes):
+        if any(self._is_own(write, s) for write in self.writes):
             return found
-        if found.updates:
+        if self._waiting and not found.updates:
+            note = f"Nothing is learned yet: {counted(self._waiting, 'move')} waiting."
+        elif self._waiting:
             note = "This move's own update waits."
         else:
-            note = f"Nothing is learned yet: {counted(self._waiting, 'move')} waiting."
+            return found
         counts = Counter(state for state in self._waiting_in if isinstance(state, int))
         badges = {state: f"{count} waiting" for state, count in counts.items()}
         return Explanation(found.updates, f"{found.note} {note}".strip(), badges)
 
-    def _learns_from(self, s: int, write: Write) -> bool:
+    def _is_own(self, write: Write, s: int) -> bool:
         if isinstance(write.new, Term):
-            return write.new.has_reward
-        return place_of(write.entry, self._model).state == s
+            return write.new.has_reward and not write.new.has_past
+        return self._notation.place_of(write.entry).state == s
 
-    def _update(self, write: Write, writer: Writer) -> Update:
-        place = place_of(write.entry, self._model)
-        if not isinstance(write.new, Term):
-            return changed(str(place), place.state, write.old, write.new)
-        formula = writer.formula(write.new, is_whole=write.new.size <= LONGEST)
+    def _update(self, at: int, writer: Writer) -> Update:
+        write = self._all_writes[at]
+        place, term = self._notation.place_of(write.entry), write.new
+        only_the_change = changed(str(place), place.state, write.old, float(term))
+        if not isinstance(term, Term):
+            return only_the_change
+        try:
+            formula = writer.written_out(term)
+        except TooLongError:
+            return only_the_change
+        if not self._is_from_the_table(formula.entries, at):
+            return only_the_change
         parts = formula.symbols, formula.working, formula.numbers
-        return Update(
-            str(place), *parts, float(write.new), place.state, formula.read, formula.pieces
-        )
+        update = Update(str(place), *parts, float(term), place.state, formula.read, formula.pieces)
+        is_earlier = term.has_past or bool(self._waiting and not term.has_reward)
+        return replace(confirmed(update, write.old, float(term)), is_of_an_earlier_move=is_earlier)
+
+    def _is_from_the_table(self, named: tuple[Term, ...], now: int) -> bool:
+        """Whether the entries that write number `now` names hold the numbers that it gives them.
+
+        One error may correct several entries in turn, as in TD(λ). So it may read a table as that
+        was some writes ago, but all at one moment, and not from before its own entry last changed.
+        """
+        own = self._times[self._all_writes[now].entry]
+        since = max((at for at in own if at < now), default=-1)
+        by_table: dict[str, list[tuple[Entry, float]]] = {}
+        for term in named:
+            if term.entry and not term.name:  # the one with a name is an exit's utility
+                by_table.setdefault(term.entry.table, []).append((term.entry, float(term)))
+
+        def held_at_some_moment(read: list[tuple[Entry, float]]) -> bool:
+            changes = (at for entry, _ in read for at in self._times.get(entry, ()))
+            seen = dict(read)  # all that is known of an entry that nothing wrote
+            return any(
+                all(is_the_same(x, self._held(entry, moment, seen[entry])) for entry, x in read)
+                for moment in (now, *(at for at in changes if since < at < now))
+            )
+
+        return all(map(held_at_some_moment, by_table.values()))
+
+    @cached_property
+    def _times(self) -> dict[Entry, list[int]]:
+        """The numbers of the writes to each entry."""
+        times: dict[Entry, list[int]] = {}
+        for at, write in enumerate(self._all_writes):
+            times.setdefault(write.entry, []).append(at)
+        return times
+
+    def _held(self, entry: Entry, moment: int, if_never_written: float) -> float:
+        """Just before the write that has this number."""
+        if not (times := self._times.get(entry)):
+            return if_never_written
+        if (later := bisect_left(times, moment)) < len(times):
+            return self._all_writes[times[later]].old
+        return self._all_writes[times[-1]].new
 
 
-def changed(target: str, state: int | None, old: float, new: float) -> Update:
-    """For arithmetic that could not be followed."""
-    rule = f"{target} + a change that cannot be followed"
-    return Update(target, rule, "{} + {}", (old, new - old), new, state)
+def _looked_up(held: Any, path: tuple[Any, ...]) -> float | None:
+    """None if the rule has since taken the entry out, as it may a trace."""
+    try:
+        for step in path:
+            if isinstance(step, Attribute):
+                held = getattr(held, step)
+            else:
+                held = held.get(step) if type(held) is defaultdict else held[step]  # adds no entry
+        return float(held)
+    except (AttributeError, LookupError, TypeError):
+        return None
 
 
 def _worth_showing(writes: list[Write]) -> list[Write]:
@@ -145,7 +218,7 @@ def _is_waiting(kept: Any) -> bool:
     """Whether this is the move that is being recorded, or a list of moves that ends with it."""
     if isinstance(kept, list | deque) and kept:
         kept = list.__getitem__(kept, -1) if isinstance(kept, list) else kept[-1]
-    return type(kept) is tuple and any(isinstance(x, Term) and x.has_reward for x in kept)
+    return is_this_move(kept)
 
 
 def _as_moves(kept: Any) -> Any:

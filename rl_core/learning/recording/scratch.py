@@ -13,7 +13,8 @@ import numpy as np
 from rl_core.learning.exit_rows import ExitRow
 from rl_core.learning.large_table import LargeTable
 from rl_core.learning.learner import Learner
-from rl_core.learning.recording.terms import Entry, Term, as_term
+from rl_core.learning.q_learner import QLearner
+from rl_core.learning.recording.terms import Entry, Term, Variables, as_term, recorded_max
 from rl_core.learning.recording.watched import (
     Watched,
     WatchedArray,
@@ -35,6 +36,10 @@ class Write(NamedTuple):
     """A Term, unless the arithmetic could not be followed."""
 
 
+class Attribute(str):
+    """A step to a table that is no key."""
+
+
 class EnoughRecorded(BaseException):
     """Not an Exception, so that no `except` in a rule can swallow it."""
 
@@ -52,6 +57,9 @@ class _NamedStepSize(Term):
 class Scratch:
     def __init__(self, learner: Learner, most_reads: float) -> None:
         self.writes: list[Write] = []
+        self.variables: Variables = {}
+        self.paths: dict[str, tuple[Any, ...]] = {}
+        """For each table, the attributes and keys that lead to it from the learner."""
         self._original, self._reads_left = learner, most_reads
         setup = learner.setup
         self._copies: dict[int, Any] = {id(x): x for x in (setup, setup.ops, *setup.ops.constants)}
@@ -59,6 +67,8 @@ class Scratch:
         self.learner: Learner = self._copy_of(learner)
         if getattr(self.learner, "dot", None) == setup.ops.dot:
             self.learner.dot = self._dot
+        if getattr(self.learner, "max", None) is max:
+            self.learner.max = recorded_max
         self._given = dict(vars(self.learner))
 
     def read(self, value: Any, entry: Entry) -> Any:
@@ -71,7 +81,9 @@ class Scratch:
 
     def write(self, entry: Entry, old: Any, new: Any, caller: FrameType) -> Any:
         if isinstance(new, Term):
-            _name_after_variables(caller)
+            for name, value in caller.f_locals.items():  # so that a long sum can go by its name
+                if isinstance(value, Term) and value.parts:
+                    self.variables.setdefault(id(value), (name, value))
             self.writes.append(Write(entry, float(old or 0), as_term(new, caller)))
             return float(new)
         self.writes += _changes(entry, old, new)
@@ -92,14 +104,17 @@ class Scratch:
         kind: type = type(original)
         stand_in: Any = object.__new__(kind)
         self._copies[id(original)] = stand_in
+        way_here = (*self.paths[entry.table], *entry.keys) if entry else ()
         shared = {name: getattr(original, name) for name in _shared_names(kind)}
         for name, value in (shared | vars(original)).items():
+            table = _name_within(entry, name)
+            self.paths[table] = (*way_here, Attribute(name))
             if (step := step_size_in(value)) is not None:
                 value = _NamedStepSize.of(step(1), name=name, is_setting=True, step_size=step)
             elif type(value) is float and entry is None:
                 value = Term.of(value, name=name, is_setting=True)
             else:
-                value = self._watched(value, Entry(name))
+                value = self._watched(value, Entry(table))
             vars(stand_in)[name] = value
         return stand_in
 
@@ -143,10 +158,25 @@ class Scratch:
         held = [cell.cell_contents for cell in function.__closure__ or ()]
         return any(value is self._original or isinstance(value, _MUTABLE) for value in held)
 
-    def _dot(self, chances: Sequence[float], values: Sequence[Term]) -> Term:
-        parts = tuple(values)
-        total = self._original.setup.ops.dot(map(float, chances), map(float, parts))
-        return Term.of(total, operation="Σ π", parts=parts)
+    def _dot(self, weights: Sequence[float], values: Sequence[Term]) -> Any:
+        """It is written Σ π only if these are a state's values, weighted by its policy."""
+        learner, dot, parts = self.learner, self._original.setup.ops.dot, tuple(values)
+        first = parts[0].entry if isinstance(parts[0], Term) else None
+        is_q = first and first.table == "q" and isinstance(learner, QLearner)
+        if not (is_q and [*weights] == QLearner.pi(learner, first.keys[0])):  # type: ignore[arg-type, union-attr]
+            return sum(weight * part for weight, part in zip(weights, parts, strict=False))
+        return Term.of(dot(map(float, weights), map(float, parts)), operation="Σ π", parts=parts)
+
+    def is_a_cell(self, key: object) -> bool:
+        is_a_pair = type(key) is tuple and len(key) == 2 and all(type(n) is int for n in key)
+        return is_a_pair and self._original.setup.model.state(key) >= 0  # type: ignore[arg-type]
+
+
+def _name_within(helper: Entry | None, name: str) -> str:
+    """Such as `critic.u`, for a table that one of the learner's own objects keeps."""
+    if helper is None or helper == Entry(name):
+        return name
+    return f"{helper.table}{''.join(f'[{key}]' for key in helper.keys)}.{name}"
 
 
 @lru_cache(maxsize=64)
@@ -156,18 +186,11 @@ def _shared_names(kind: type) -> list[str]:
     return [name for name, value in values.items() if isinstance(value, (*_MUTABLE, float))]
 
 
-def _name_after_variables(caller: FrameType) -> None:
-    """A long sum can then be folded into the name that the rule gave it."""
-    for name, value in caller.f_locals.items():
-        if isinstance(value, Term) and value.parts and not value.name:
-            value.name = name
-
-
 def _changes(entry: Entry, old: Any, new: Any) -> Iterator[Write]:
     """The numbers that differ between two tables of one shape."""
     if isinstance(new, int | float) and isinstance(old, int | float):
         if old != new or isinstance(new, Term):
-            yield Write(entry, float(old), new.as_used() if isinstance(new, Term) else float(new))
+            yield Write(entry, float(old), new if isinstance(new, Term) else float(new))
     elif isinstance(new, np.ndarray) and np.shape(old) == new.shape and new.dtype == float:
         old, new = np.asarray(old), np.asarray(new)
         for keys in map(tuple, np.argwhere(old != new).tolist()):

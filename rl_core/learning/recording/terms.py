@@ -1,12 +1,13 @@
-"""Numbers that remember how they were made."""
+"""Numbers that remember how they were made. A term never changes once it is made."""
 
 from __future__ import annotations
 
+import builtins
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Real
-from opcode import opmap
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -19,7 +20,8 @@ class Entry(NamedTuple):
     table: str
     keys: tuple[Any, ...] = ()
     lengths: tuple[int | None, ...] = ()
-    """Of what each key indexes, which tells a state from an action. None for a dict."""
+    """Of what each key indexes, which tells a state from an action. None for a dict, and 0 for
+    a key that is neither."""
 
     def inside(self, key: Any, length: int | None) -> Entry:
         return Entry(self.table, (*self.keys, key), (*self.lengths, length))
@@ -29,17 +31,19 @@ class Term(float):
     """A table's entry, a named or a bare number, or an operation on other terms."""
 
     __array_priority__ = 100  # so that numpy's own floats leave the arithmetic to this
+
     entry: Entry | None = None
     name = ""
-    """The setting or variable that held it."""
+    """The setting or variable that held it, if it is no operation."""
     is_setting = False
     has_reward = False
     """Whether the reward of the move that is being recorded went into it."""
+    has_past = False
+    """Whether a number went into it that the learner had kept from an earlier move."""
     operation = ""
     parts: tuple[Term, ...] = ()
     size = 1
     """How many numbers it takes to write out."""
-    _won: tuple[str, tuple[Term, ...]] | None = None
 
     @classmethod
     def of(cls, value: float, **about: Any) -> Term:
@@ -47,7 +51,12 @@ class Term(float):
         vars(term).update(about)
         for part in term.parts:
             term.has_reward |= part.has_reward
+            term.has_past |= part.has_past
         return term
+
+    @property
+    def is_an_entry(self) -> bool:
+        return self.entry is not None
 
     def __index__(self) -> int:
         """A table may hold states or actions, which index other tables."""
@@ -56,54 +65,43 @@ class Term(float):
         return int(self)
 
     def __neg__(self) -> Term:
-        return Term.of(-float(self), operation="minus", parts=(self.as_used(),), size=self.size)
+        return Term.of(-float(self), operation="minus", parts=(self,), size=self.size)
 
-    def __gt__(self, other: float) -> bool:
-        return self._contest("max", other, float(self) > _plain(other))
-
-    def __lt__(self, other: float) -> bool:
-        return self._contest("min", other, float(self) < _plain(other))
-
-    def _contest(self, kind: str, other: float, wins: bool) -> bool:
-        """The built-in max and min show themselves only by the comparisons that they make."""
-        caller = sys._getframe(2)
-        if isinstance(other, Term) and caller.f_code.co_code[caller.f_lasti] != opmap["COMPARE_OP"]:
-            winner, loser = (self, other) if wins else (other, self)
-            winner._won = kind, (*winner._beaten(kind), loser, *loser._beaten(kind))
-        return wins
-
-    def _beaten(self, kind: str) -> tuple[Term, ...]:
-        return self._won[1] if self._won and self._won[0] == kind else ()
-
-    def as_used(self) -> Term:
-        """The max or min that it has just won, with itself as the first part."""
-        if self._won is None:
-            return self
-        kind, beaten = self._won
-        return Term.of(self, operation=kind, parts=(self, *beaten), size=self.size)
+    def __abs__(self) -> Term:
+        return Term.of(abs(float(self)), operation="abs", parts=(self,), size=self.size)
 
 
-def _plain(other: Any) -> Any:
-    return float(other) if isinstance(other, Term) else other
+Variables = dict[int, tuple[str, Term]]
+"""By a term's id, the name of a variable that held it, and the term, which keeps that id in use."""
+
+
+def is_this_move(kept: object) -> bool:
+    """Whether a learner has put the move that is being recorded in this tuple."""
+    return type(kept) is tuple and any(isinstance(x, Term) and x.has_reward for x in kept)
 
 
 def as_term(number: float, caller: FrameType) -> Term:
     """A bare float is named after the caller's variable that holds it, if one does."""
+    about = {}
     if isinstance(number, Term):
-        return number.as_used()
+        if number.parts or number.name or not number.has_past:
+            return number
+        about = {"has_past": True}
     if isinstance(number, float):
         for variables in (caller.f_locals, caller.f_globals):
             for name, value in variables.items():
                 if value is number:
-                    return Term.of(number, name=name, is_setting=variables is caller.f_globals)
-    return Term.of(number, is_setting=True)
+                    is_setting = variables is caller.f_globals
+                    return Term.of(number, name=name, is_setting=is_setting, **about)
+    return Term.of(number, is_setting=not about, **about)
 
 
 def _recorded(sign: str, operate: Callable[[Any, Any], Any], reflected: bool) -> Any:
     def method(self: Term, other: Any) -> Any:
         if not isinstance(other, Real):
             return operate(other, float(self)) if reflected else operate(float(self), other)
-        left, right = self.as_used(), as_term(other, sys._getframe(1))  # type: ignore[arg-type]
+        caller = sys._getframe(1)
+        left, right = as_term(self, caller), as_term(other, caller)  # type: ignore[arg-type]
         if reflected:
             left, right = right, left
         value = operate(float(left), float(right))
@@ -114,11 +112,45 @@ def _recorded(sign: str, operate: Callable[[Any, Any], Any], reflected: bool) ->
 
 def _unrecorded(compare: Callable[[Any, Any], Any]) -> Any:
     """An array leaves even its comparisons to a term, and a float would refuse them."""
-    return lambda self, other: compare(float(self), _plain(other))
+    return lambda self, other: compare(float(self), float(other) if type(other) is Term else other)
 
 
-for _name in ("eq", "ne", "le", "ge"):
+for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
     setattr(Term, f"__{_name}__", _unrecorded(getattr(operator, _name)))
+
 for _sign, _name in zip(ARITHMETIC, ("add", "sub", "mul", "truediv", "pow"), strict=True):
     setattr(Term, f"__{_name}__", _recorded(_sign, getattr(operator, _name), reflected=False))
     setattr(Term, f"__r{_name}__", _recorded(_sign, getattr(operator, _name), reflected=True))
+
+
+def _recorded_choice(choose: Callable[..., Any]) -> Callable[..., Any]:
+    """`max` or `min`, but with a new term for its result. On other things it is the usual one."""
+
+    def recorded(*arguments: Any, **options: Any) -> Any:
+        if not arguments or options.get("key"):
+            return choose(*arguments, **options)
+        among = [*arguments[0]] if len(arguments) == 1 else arguments
+        chosen = choose(among, **options)
+        has_terms = any(isinstance(each, Term) for each in among)
+        if len(among) < 2 or not has_terms or not all(isinstance(each, Real) for each in among):
+            return chosen
+        caller = sys._getframe(1)
+        parts = tuple([as_term(each, caller) for each in among])
+        size = 1 if all(part.is_an_entry for part in parts) else sum(part.size for part in parts)
+        return Term.of(chosen, operation=choose.__name__, parts=parts, size=size)
+
+    return recorded
+
+
+_USUAL = max, min
+recorded_max, recorded_min = map(_recorded_choice, _USUAL)
+
+
+@contextmanager
+def max_and_min_recorded() -> Iterator[None]:
+    """Python's own hand back one of their arguments, which cannot tell that it was chosen."""
+    builtins.max, builtins.min = recorded_max, recorded_min
+    try:
+        yield
+    finally:
+        builtins.max, builtins.min = _USUAL

@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, islice
 from operator import index
 from types import FrameType
 from typing import Any, Protocol
@@ -15,8 +16,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from rl_core.learning.large_table import LargeTable
-from rl_core.learning.recording.terms import Entry, Term
+from rl_core.learning.recording.terms import Entry, Term, is_this_move
 from rl_core.worlds.exit_moves import EXIT_ACTION
+
+KEYS_SAMPLED = 50
 
 
 class Watcher(Protocol):
@@ -25,6 +28,9 @@ class Watcher(Protocol):
 
     def write(self, entry: Entry, old: Any, new: Any, caller: FrameType) -> Any:
         """Gives what to store."""
+
+    def is_a_cell(self, key: object) -> bool:
+        """Whether this is an (x, y) of the map."""
 
 
 class Watched:
@@ -38,11 +44,19 @@ class Watched:
 
 class WatchedList(Watched, list[Any]):
     entry: Entry
+    _holds_moves = False
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
             return [self[at] for at in range(len(self))[key]]
-        return self.watcher.read(super().__getitem__(key), self._entry_at(key))
+        value = super().__getitem__(key)
+        if self._holds_moves and type(value) is tuple:
+            value = tuple([Term.of(x, has_past=True) if type(x) is float else x for x in value])
+        return self.watcher.read(value, self._entry_at(key))
+
+    def append(self, value: Any) -> None:
+        self._holds_moves |= is_this_move(value)
+        super().append(value)
 
     def __setitem__(self, key: Any, new: Any) -> None:
         if isinstance(key, slice):
@@ -123,29 +137,53 @@ class WatchedLargeTable(Watched):
         return self._written[s] if s in self._written else self._table[s]
 
 
+class WorkedOut:
+    """A table whose entries are worked out when they are read, as from weights.
+
+    An equation then names the entry, and does not spell out the sum behind it.
+    """
+
+    def __init__(self, table: Any, entry: Entry, n_states: int) -> None:
+        self._table, self._entry, self._n_states = table, entry, n_states
+
+    def __getitem__(self, s: int) -> Any:
+        found, entry = self._table[s], self._entry.inside(s, self._n_states)
+        if not isinstance(found, list):
+            return Term.of(found, entry=entry)
+        return [Term.of(x, entry=entry.inside(a, len(found))) for a, x in enumerate(found)]
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Any:
+        return np.asarray(self._table)
+
+
+def as_recorded(table: Any, name: str, source: object, n_states: int) -> Any:
+    """The same table, but `WorkedOut` while the table that it comes from is being watched."""
+    return WorkedOut(table, Entry(name), n_states) if isinstance(source, Watched) else table
+
+
 class WatchedDict(Watched, defaultdict[Any, Any]):
     entry: Entry
 
     def __getitem__(self, key: Any) -> Any:
-        return self.watcher.read(super().__getitem__(key), self.entry.inside(key, None))
+        return self.watcher.read(super().__getitem__(key), self._entry_at(key))
 
     def __setitem__(self, key: Any, new: Any) -> None:
         if key in self or isinstance(new, Term):
             old = super().get(key, 0.0)
-            new = self.watcher.write(self.entry.inside(key, None), old, new, sys._getframe(1))
+            new = self.watcher.write(self._entry_at(key), old, new, sys._getframe(1))
         super().__setitem__(key, new)
 
     def get(self, key: Any, default: Any = None) -> Any:
         if key not in self and type(default) not in (int, float):
             return default
-        return self.watcher.read(super().get(key, default), self.entry.inside(key, None))
+        return self.watcher.read(super().get(key, default), self._entry_at(key))
 
     def setdefault(self, key: Any, default: Any = None) -> Any:
         super().setdefault(key, default)
         return self[key]
 
     def pop(self, key: Any, *default: Any) -> Any:
-        return self.watcher.read(super().pop(key, *default), self.entry.inside(key, None))
+        return self.watcher.read(super().pop(key, *default), self._entry_at(key))
 
     def values(self) -> Any:
         return [self[key] for key in self]
@@ -155,6 +193,12 @@ class WatchedDict(Watched, defaultdict[Any, Any]):
 
     def copy(self) -> Any:
         return defaultdict(self.default_factory, self.items())
+
+    def _entry_at(self, key: Any) -> Entry:
+        """A pair is a state and an action, unless every key here may as well be an (x, y)."""
+        keys = chain([key], islice(self, KEYS_SAMPLED))
+        may_be_a_cell = self.entry.table != "q" and all(map(self.watcher.is_a_cell, keys))
+        return self.entry.inside(key, 0 if may_be_a_cell else None)
 
 
 class WatchedArray(Watched, np.ndarray[Any, Any]):
