@@ -110,9 +110,11 @@ def _all_terms(update: Update) -> list[Term]:
 
 
 def _terms(update: Update) -> list[Term]:
-    """Without exponents: γ^2 is another weight, and the 2 is no term of its own."""
+    """Those that count, and no exponents: γ^2 is another weight, and the 2 is no term of its own."""
     powers = {after.symbol for one, after in pairwise(update.pieces) if one.symbol.endswith("^")}
-    terms = dict.fromkeys(_all_terms(update))
+    numbered = (piece for piece in update.pieces if "{}" in piece.working)
+    pairs = zip(_all_terms(update), numbered, strict=False)
+    terms = dict.fromkeys(term for term, piece in pairs if not piece.is_passed_over)
     return [term for term in terms if not (term.symbol in powers and term.symbol.isdigit())]
 
 

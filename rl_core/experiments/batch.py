@@ -9,8 +9,8 @@ from rl_core.experiments import late_moves
 from rl_core.experiments.scores import Score, Tally
 from rl_core.learners.sarsa import Sarsa
 from rl_core.learning.batch_ops import BatchOps
-from rl_core.learning.exit_rows import tie_rows
 from rl_core.learning.learner import Estimates, Learner
+from rl_core.learning.state_tables import tie_batch_rows
 from rl_core.runs import luck
 from rl_core.runs.moving import mover_of
 from rl_core.runs.seeded import SeededRun
@@ -141,7 +141,7 @@ class Batch:
         if self._is_late:
             late_moves.end_trials(learner, ended, s2)
         if model.learned_exits:
-            tie_rows(learner, s[s2 % model.n_states == model.end])
+            tie_batch_rows(learner, s[s2 % model.n_states == model.end])
         sample = self._sample_at.take(self._tally.count_trials(ended, exit_utility), mode="clip")
         (due,) = (sample >= 0).nonzero()
         if len(due):

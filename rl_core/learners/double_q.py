@@ -46,10 +46,6 @@ class DoubleQ(QLearner):
         for table in (self.q1, self.q2):
             overwrite(table, self.setup.ops.whole(self.q))
 
-    def forget_cell(self, s: int) -> None:
-        for table in (self.q, self.q1, self.q2):
-            table[s] = [0.0] * self.n_actions
-
     def read_layer_gap(self) -> Layer:
         """For the action that it thinks best, in the cells where it has acted."""
         q, q1, q2, n = map(self.setup.ops.whole, (self.q, self.q1, self.q2, self.n))

@@ -44,11 +44,9 @@ class PrioritizedSweeping(ReplayingLearner):
         while self.queue and len(planned) < self.planning:
             s, a = self.queue.pop()
             planned.append((s, a))
-            best_before = max(q[s])
             q[s][a] += self.alpha(n[s][a]) * self.error(s, a)
-            if max(q[s]) != best_before:  # if not, no pair that leads here is any more wrong
-                for pair in self.memory.leading_to(s):
-                    self.queue_if_wrong(*pair)
+            for pair in self.memory.leading_to(s):
+                self.queue_if_wrong(*pair)
         self.planned = planned
 
     def error(self, s: int, a: int) -> float:
@@ -61,6 +59,10 @@ class PrioritizedSweeping(ReplayingLearner):
     def queue_if_wrong(self, s: int, a: int) -> None:
         if (priority := abs(self.error(s, a))) > self.threshold:
             self.queue.push((s, a), priority)
+
+    def forget_cell(self, s: int) -> None:
+        super().forget_cell(s)
+        self.queue.drop(s)
 
     def read_variant(self) -> str:
         return f"planning {self.planning}, {super().read_variant()}"

@@ -16,6 +16,8 @@ class Piece(NamedTuple):
     working: str = "{}"
     read: tuple[int, ...] = ()
     """The states whose entries it stands for."""
+    is_passed_over: bool = False
+    """Whether it is in a part that a max or a min did not choose."""
 
     @classmethod
     def sign(cls, text: str) -> "Piece":

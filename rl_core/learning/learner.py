@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -14,6 +15,7 @@ from rl_core.errors import InputError
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.large_table import LargeTable
 from rl_core.learning.ops import Each, Ops, Table, overwrite
+from rl_core.learning.state_tables import first_entries, forget
 from rl_core.settings import Setting
 from rl_core.worlds.directions import STEP_OF, Cell
 from rl_core.worlds.model import Model
@@ -28,6 +30,9 @@ class Setup(NamedTuple):
     ops: Ops
     seed: int
     plans: bool = False
+    earlier_worlds: tuple[World, ...] = ()
+    first_entries: Mapping[Any, Any] = {}
+    """What its tables began with, in the cells that will become exits."""
 
     @property
     def model(self) -> Model:
@@ -137,6 +142,9 @@ class Learner:
             found = getattr(learner, name, setup)
             if getattr(found, "__func__", found) is not getattr(cls, name, setup):
                 raise AttributeError(f"gridlab itself uses self.{name}; choose another name")
+        if world.changes and not cls.solves:
+            states = {s for pair in pairwise([world, *world.later]) for s in new_exits(*pair)}
+            learner.setup = setup._replace(first_entries=first_entries(learner, states))
         return learner
 
     def prepare(self) -> None:
@@ -184,14 +192,19 @@ class Learner:
 
     def move_to(self, world: World) -> None:
         """The world has changed. It keeps what it has learned, but for cells that become exits."""
-        before, self.setup = self.setup, self.setup._replace(world=world)
+        before = self.setup
+        self.setup = before._replace(
+            world=world, earlier_worlds=(*before.earlier_worlds, before.world)
+        )
         for name in ("world", "model"):
             if getattr(self, name, None) is getattr(before, name):
                 setattr(self, name, getattr(self.setup, name))
-        for s in np.flatnonzero(world.model.is_exit & ~before.world.model.is_exit).tolist():
+        for s in new_exits(before.world, world):
             self.forget_cell(s)
 
     def forget_cell(self, s: int) -> None:
+        """It has become an exit, so nothing that was learned or counted there still holds."""
+        forget(self, s, self.setup.first_entries)
         clear_exit(self, s)
 
     def read_estimates(self) -> Estimates:
@@ -227,6 +240,13 @@ class Learner:
     def read_cost(self) -> int:
         """For one that `solves`: the estimates that it works out for each move."""
         return int((~self.setup.world.model.is_exit).sum())
+
+
+def new_exits(before: World, after: World) -> list[int]:
+    if before.grid is after.grid:
+        return []
+    states: list[int] = np.flatnonzero(after.model.is_exit & ~before.model.is_exit).tolist()
+    return states
 
 
 def is_property(learner: Learner, name: str) -> bool:

@@ -79,6 +79,12 @@ class LinearLearner(Learner):
         floor = self._by_row(~self.setup.model.is_exit)
         self.w[:] = least_squares(self.x, self._by_row(u), floor).tolist()
 
+    def forget_cell(self, s: int) -> None:
+        """A learned exit has a weight of its own, which it may have had before."""
+        super().forget_cell(s)
+        for i, _ in self.x[self._row(s, 0)]:
+            self.w[i] = 0.0
+
     def read_weights(self) -> Mapping[str, float]:
         return NamedWeights(self.x, self.w)
 

@@ -123,6 +123,8 @@ class TwoWayMemory(Memory):
         super().forget(s)
         for a in range(self._n_actions):
             self._chances.pop((s, a), None)
+        for s2, sources in self._sources.items():
+            self._sources[s2] = tuple(pair for pair in sources if pair[0] != s)
 
     def outcomes(self, s: int, a: int) -> tuple[tuple[float, float, int], ...]:
         """Each (chance, r, s'), by the counts."""

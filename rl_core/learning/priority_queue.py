@@ -30,6 +30,10 @@ class PriorityQueue:
                 del self._priority[pair]
                 return pair
 
+    def drop(self, s: int) -> None:
+        """All the pairs of a state."""
+        self._priority = {pair: p for pair, p in self._priority.items() if pair[0] != s}
+
     def by_state(self) -> Iterator[tuple[int, float]]:
         return ((s, priority) for (s, _), priority in self._priority.items())
 

@@ -8,7 +8,7 @@ from rl_core.errors import InputError
 from rl_core.learning.learner import clear_exit
 from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.exit_moves import EXIT_ACTION
-from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.given_trial import Trial, check_axes
 from rl_core.worlds.world import World
 
 GivenMove = tuple[int, int | None]
@@ -21,6 +21,7 @@ class GivenRun(TrialRun):
     is_given = True
 
     def fed(self, trials: Sequence[Trial]) -> Self:
+        check_axes(trials, self.whole_world)
         return self._fed(
             [self._moves_of(t, self.whole_world.after(n)) for n, t in enumerate(trials)]
         )

@@ -12,6 +12,18 @@ from rl_core.learning.step_size import step_size_in
 from rl_core.numbers import fixed
 from rl_core.runs import metrics
 from rl_core.worlds.values import Values
+from rl_core.worlds.world import World
+
+DIVERGED = 1000
+"""An estimate has diverged when it is this many times the most that a trial could earn or lose."""
+
+
+def _largest_return(world: World) -> float:
+    model = world.model
+    if "largest return" not in model.solutions:
+        moves = world.max_moves if model.discount == 1 else 1 / (1 - model.discount)
+        model.solutions["largest return"] = moves * abs(model.pay).max() + abs(model.payoff).max()
+    return float(model.solutions["largest return"])
 
 
 @lru_cache(maxsize=32)
@@ -39,6 +51,8 @@ class Reading(Values):
         self.world, self.passive = learner.setup.world, learner.passive
         self.model = model = self.world.model
         self._plans = learner.setup.plans
+        self._solves, self._worlds = learner.solves, (*learner.setup.earlier_worlds, self.world)
+        self._largest_initial = 0.0 if initial is None else float(np.nanmax(np.abs(initial)))
         self.is_answer = learner.knows_the_answer
         """Whether its estimates are the truth itself."""
         self.n: Ints = visits
@@ -119,9 +133,20 @@ class Reading(Values):
             )
         )
 
-    @property
+    @cached_property
     def diverged(self) -> bool:
-        return bool(np.isnan(self.u).any() or (np.isinf(self.u) & np.isfinite(self.truth.u)).any())
+        """Whether its numbers have left the range that any utility could have."""
+        floor = ~self.model.is_exit & np.isfinite(self.truth.u)
+        if np.isnan(self.u).any() or np.isinf(self.u[floor]).any():
+            return True
+        if self._solves:
+            return False
+        sizes = abs(self.u if self.q is None else self.q)
+        if self.optimistic is not None:
+            sizes[self.optimistic] = 0
+        # Features may overshoot without harm. Divergence is exponential, so it soon shows.
+        limit = DIVERGED * max(1.0, self._largest_initial, *map(_largest_return, self._worlds))
+        return bool((~(sizes <= limit))[floor].any())
 
     @property
     def errors(self) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.learning.explanation import Explanation, changed, confirmed
 from rl_core.learning.layers import Layer, layer_of
-from rl_core.learning.learner import Estimates, as_array, has_own_rule
+from rl_core.learning.learner import Estimates, as_array, has_own_rule, new_exits
 from rl_core.learning.ops import LARGE, Ops
 from rl_core.plotting import PlotsAGrid
 from rl_core.runs.reading import Reading
@@ -122,7 +122,10 @@ class Run(PlotsAGrid):
         """Make any change that is due. If nobody asks sooner, the next move does."""
         if self._changes_at[:1] == [self.trials]:
             self._changes_at, self._changed_at_move = self._changes_at[1:], self.moves
-            self.world, self.path, self._reading = self.whole_world.after(self.trials), [], None
+            before, self.world = self.world, self.whole_world.after(self.trials)
+            self.path, self._reading = [], None
+            for s in new_exits(before, self.world):
+                self.visits[s] = 0
             with self.spec.guard():
                 self.learner.move_to(self.world)
             self._begin_in_a_new_world()

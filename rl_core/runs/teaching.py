@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from rl_core.arrays import Floats
 from rl_core.learning.backups import backup
 from rl_core.learning.epsilon import follow_schedule
-from rl_core.learning.exit_rows import tie_rows, untie_rows
 from rl_core.learning.explanation import Explanation, changed, confirmed
 from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner
 from rl_core.learning.linear import LinearLearner
 from rl_core.learning.recording.record import Record
 from rl_core.learning.recording.terms import Entry, Term
+from rl_core.learning.state_tables import ExitTies
 from rl_core.numbers import fixed
 from rl_core.runs.run import NO_LIMIT, Move, Run
 from rl_core.runs.spec import LearnerSpec
@@ -53,17 +53,18 @@ class TrialRun(Run):
         self._has_schedule = getattr(self.learner, "epsilon_schedule", None) is not None
         self._action: int | None = None
         self._lesson: Lesson | None = None
+        self._exit_ties = ExitTies()
         self._tie_exits()
 
     def _tie_exits(self) -> None:
         if exits := self.world.agents_model.learned_exits:
-            tie_rows(self.learner, [*exits])
+            self._exit_ties.tie(self.learner, [*exits])
 
     def take_change(self) -> None:
         before = self.world
         super().take_change()
         if self.world is not before and before.exits == "learned":
-            untie_rows(self.learner, before.agents_model.learned_exits)
+            self._exit_ties.untie(self.learner, before.agents_model.learned_exits)
             self._tie_exits()
 
     def afresh(self) -> "TrialRun":

@@ -548,5 +548,5 @@ WRONG = {
     },
     "adp": {"another discount": (adp("0.5"), "becomes")},
     "actor-critic": {"no gradient": (actor_critic("b == a"), "")},
-    "linear-td": {"no discount": (linear("self.u[s2]"), "w[0] becomes")},
+    "linear-td": {"no discount": (linear("self.u[s2]"), "w[1] becomes")},
 }

@@ -1,12 +1,23 @@
 """Worlds that change after some trials."""
 
 import pickle
+from collections import defaultdict
 
 import numpy as np
 import pytest
 from pytest import approx
 
-from rl_core import LEARNERS, InputError, load_world, parse_trials, parse_world, solve, start, train
+from rl_core import (
+    LEARNERS,
+    InputError,
+    PassiveLearner,
+    load_world,
+    parse_trials,
+    parse_world,
+    solve,
+    start,
+    train,
+)
 from rl_core.worlds.revising import change_texts, revised, with_changes
 from tests.helpers import same, varied_world, world_of
 from tui.storage.world_text import new_text
@@ -73,6 +84,55 @@ def test_every_learner_values_a_new_exit_at_its_payoff_and_no_more(learner):
     if reading.has_utilities:
         assert reading.utility((1, 1)) == approx(-0.1 + 0.5 * 5, abs=0.35)
     assert reading.policy[0][0] == ["right"]
+
+
+def new_learned_exit(learner):
+    """(2,1) has been left 20 times or more as floor, and then once as an exit that pays 5."""
+    world = world_of("S . . +1", 'actions = ["right"]', exits="learned", noise=0, step_reward=-0.1)
+    return train(with_changes(world, ["20:2,1=+5"]), learner, 21)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        *("lms", "adp", "adp:model=learned", "active-adp", "prioritized-sweeping"),
+        *(f"{name}:alpha=1/n" for name in ("td", "n-step-td", "td-lambda", "q-learning", "sarsa")),
+        *(f"{name}:alpha=1/n" for name in ("expected-sarsa", "monte-carlo", "sarsa-lambda")),
+        *(f"{name}:alpha=1/n" for name in ("dyna-q", "prioritized-sweeping")),
+        *(f"{name}:alpha=1/n,features=cells" for name in ("linear-td", "linear-q")),
+        *("actor-critic:beta=1/n", "reinforce:baseline=true,beta=1/n"),
+    ],
+)
+def test_a_cell_that_is_forgotten_is_forgotten_whole(learner):
+    """With its counts gone too, the first step is the whole way."""
+    reading = new_learned_exit(learner)
+    assert reading.utility((2, 1)) == approx(5) and reading.visits[0][1] == 1
+
+
+def test_double_q_forgets_both_of_its_tables():
+    assert new_learned_exit("double-q:alpha=1/n").utility((2, 1)) == approx(5 / 2)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [lambda n: [0] * n, np.zeros, lambda n: defaultdict(int), lambda n: dict.fromkeys(range(n), 0)],
+)
+def test_a_students_own_counts_are_forgotten_and_their_constants_are_not(counts):
+    class Mean(PassiveLearner):
+        def prepare(self):
+            self.times, self.scale = counts(self.n_states), [1.0] * self.n_states
+
+        def learn(self, s, a, r, s2):
+            self.times[s] += 1
+            self.u[s] += self.scale[s] * (r + self.u[s2] - self.u[s]) / self.times[s]
+
+    assert new_learned_exit(Mean).utility((2, 1)) == approx(5)
+
+
+def test_a_new_exit_is_not_shown_as_known_before_it_is_met():
+    run = start(MOVED_EXIT, "td").advance(20)
+    run.take_change()
+    assert (run.read().utility((1, 3)), run.read().visits[0][0]) == (0, 0)
 
 
 def test_a_learner_keeps_what_it_has_learned():

@@ -150,6 +150,19 @@ def test_weights_that_diverge_are_reported(base):
     assert run.read().diverged and run.read().rms_error == np.inf
 
 
+def test_it_has_diverged_long_before_its_numbers_overflow():
+    reading = train("4x3-walk", "linear-q", 300)
+    assert np.isfinite(reading.u).all() and reading.diverged
+
+
+@pytest.mark.parametrize(
+    ("learner", "initial"),
+    [("linear-td", None), ("td", 1e6), ("q-learning:explore=optimistic,r_plus=1e6", None)],
+)
+def test_rough_or_hopeful_estimates_have_not_diverged(learner, initial):
+    assert not train("4x3-walk", learner, 2, initial=initial).diverged
+
+
 def test_features_follow_an_exit_that_moves():
     learner = start(FOUR, "linear-td").advance(20).learner
     kept = dict(learner.read_weights())

@@ -5,7 +5,6 @@ from pytest import approx
 
 from rl_core import LEARNERS, InputError, Planner, load_world, parse_trials, start, train
 from rl_core.runs.slips import slips_in
-from rl_core.worlds.given_trial import check_axes
 from tests.helpers import world_of
 
 BOOK = load_world("book", exits="known")
@@ -192,12 +191,11 @@ ROWS_FIRST = "(1,1), right, (1,2)\n(1,2), right, (1,3)\n(1,3), up, (2,3)\n(2,3),
 )
 def test_cells_written_row_first_are_refused_as_that(text, message):
     with pytest.raises(InputError, match=message):
-        check_axes(parse_trials(text), BOOK)
+        train(BOOK, "q-learning", parse_trials(text))
 
 
 @pytest.mark.parametrize(
     ("text", "moves"), [(ROWS_FIRST.partition("\n")[2], 3), (f"{ROWS_FIRST}(3,3), down, (3,2)", 5)]
 )
 def test_a_few_slips_are_only_bad_luck(text, moves):
-    check_axes(trials := parse_trials(text), BOOK)
-    assert start(BOOK, "q-learning", given=trials).advance().moves == moves
+    assert start(BOOK, "q-learning", given=parse_trials(text)).advance().moves == moves

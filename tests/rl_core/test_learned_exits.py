@@ -190,6 +190,46 @@ def test_an_exit_that_moves(learner):
     assert learned.u == approx([1, 0.9, 0.8, 0.7, 0.6])
 
 
+@pytest.mark.parametrize("name", ["qold", "old_q", "lagging"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        lambda n: [[0.0] * 4 for _ in range(n)],
+        lambda n: np.zeros((n, 4)),
+        lambda n: defaultdict(lambda: [0.0] * 4),
+        lambda n: defaultdict(lambda: defaultdict(float)),
+    ],
+)
+def test_what_is_learned_does_not_depend_on_a_tables_name(name, table):
+    class Lagging(QLearner):
+        def prepare(self):
+            setattr(self, name, table(self.n_states))
+
+        def learn(self, s, a, r, s2):
+            old = getattr(self, name)
+            best = max(old[s2][b] for b in range(4))
+            self.q[s][a] += 0.5 * (r + self.gamma * best - self.q[s][a])
+            old[s][a] = self.q[s][a]
+
+    learned = train(BOOK, Lagging, parse_trials(TO_THE_PIT * 2))
+    assert q_of(learned, (3, 2), RIGHT) == approx(0.5 * 0.9 * -0.5)
+
+
+def test_tables_in_a_list_are_tied_and_features_are_left_alone():
+    class Both(QLearner):
+        def prepare(self):
+            self.tables = np.zeros((2, self.n_states, 4))
+            self.quirks = [[1.0, 0.0, 0.0, 0.0] for _ in range(self.n_states)]
+
+        def learn(self, s, a, r, s2):
+            table = self.tables[1]
+            table[s][a] += 0.5 * (r + self.gamma * max(table[s2]) - table[s][a])
+            self.q[s][a] = table[s][a] * sum(self.quirks[s])
+
+    learned = train(BOOK, Both, parse_trials(TO_THE_PIT * 2))
+    assert (q_of(learned, (3, 2), RIGHT), learned.utility((4, 2))) == approx((-0.225, -0.75))
+
+
 class BehindAProperty(QLearner):
     def prepare(self):
         self.table = defaultdict(float)

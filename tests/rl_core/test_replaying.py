@@ -35,6 +35,14 @@ def test_prioritized_sweeping_works_backward_from_the_exit():
     assert layer(run, "priority") == [0.729, NAN, NAN, NAN]
 
 
+def test_predecessors_are_queued_after_every_update_as_in_the_books_box():
+    learner = start(FREE, "prioritized-sweeping:alpha=0.5,planning=1").learner
+    learner.q[1] = [0.0, 2.0, 0.0, 0.0]
+    learner.learn(0, 1, 0.0, 1)  # half of the way to 0.9 × 2
+    learner.learn(1, 0, -1.0, 0)  # it leaves the best of state 1 as it was
+    assert learner.q[0][1] == approx(0.9) and [*learner.queue.by_state()] == [(0, approx(0.9))]
+
+
 def test_an_error_under_the_threshold_is_left():
     run = driven("prioritized-sweeping:threshold=0.85", "right right right", FREE)
     assert run.read().q[:3, 1] == approx([0, 0, 0.9])

@@ -173,6 +173,17 @@ def test_the_picker_asks_for_a_legend_and_the_command_line_repeats_it():
     assert Session(*shlex.split(session.lab.parting_words)[1:]).lab.scenario.world == world
 
 
+def test_a_policy_file_is_found_beside_its_tour_and_repeated_as_arrows():
+    Path("class").mkdir()
+    Path("class/arrows.txt").write_text("> > > .\n^ # ^ .\n^ < < <\n")
+    Path("class/tour.toml").write_text("[[stop]]\ntitle = 'A'\nscreen = '4x3 --policy arrows.txt'")
+    lab = Session("4x3", "--policy", "class/arrows.txt").lab
+    assert lab.scenario.world.policy[2] == ("↑", "←", "←", "←")
+    assert load_tour(Path("class/tour.toml")).stop.scenario.world == lab.scenario.world
+    repeated = Session("4x3", "--policy", "class/arrows.txt").press("y").lab.parting_words
+    assert "↑ ← ← ←" in repeated and "arrows.txt" not in repeated
+
+
 def test_a_stop_of_a_tour_takes_a_legend():
     Path("codes.txt").write_text(CODES)
     Path("tour.toml").write_text(

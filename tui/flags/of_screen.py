@@ -91,7 +91,8 @@ def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> S
     if options["quiz"] and not (names or given):
         raise click.UsageError("--quiz needs a --learner, such as td or q-learning")
     original = load_world(found(options["world"]), options["legend"])
-    world = shared.with_settings(original, options)
+    policy = options["policy"] and found(options["policy"])
+    world = shared.with_settings(original, options | {"policy": policy})
     scenario = Scenario(
         source=found(options["world"]),
         original=original,

@@ -80,7 +80,7 @@ def world_options(default: str | None = None) -> Callable[[F], F]:
         click.option(
             "--policy",
             metavar="P",
-            help="For passive learners: optimal, random, neighbours, a direction, or arrows.",
+            help="For passive learners: optimal, random, neighbours, a direction, arrows, or FILE.",
         ),
         click.option(
             "--change",
@@ -123,10 +123,11 @@ initial_option = click.option(
 
 
 def with_settings(world: World, options: dict[str, Any]) -> World:
+    from rl_core.worlds.files.loading import as_world
     from rl_core.worlds.revising import with_changes
 
     settings = {name: options[name] for name in _SETTINGS if options[name] is not None}
-    changed = with_changes(world.with_settings(**settings), options["changes"])
+    changed = with_changes(as_world(world, **settings), options["changes"])
     if not options["deterministic"]:
         return changed
     if changed.noise and "noise" in settings:

@@ -10,6 +10,7 @@ from pathlib import Path
 from rl_core.errors import InputError
 from rl_core.settings import Setting
 from rl_core.worlds.files.doubts import UnclearMarksError
+from rl_core.worlds.files.legends import MEANINGS, UNFILLED
 from rl_core.worlds.files.loading import BUILT_IN, load_world
 from rl_core.worlds.files.tables import load_utilities
 from rl_core.worlds.files.trials import LECTURE, load_trials
@@ -75,11 +76,8 @@ def _pick_world(lab: Lab, source: str) -> None:
     try:
         open_with("")
     except UnclearMarksError as error:
-        hint = (
-            f"{source}: {error.cause}. Here is a guess to check. "
-            "A mark is wall, floor, start, or an exit's payoff."
-        )
-        lab.layers.append(Prompt("What do the marks mean?", hint, error.guess, open_with))
+        hint = f"{source}: {error.cause}. Replace each {UNFILLED} with {MEANINGS}."
+        lab.layers.append(Prompt("What do the marks mean?", hint, error.legend, open_with))
 
 
 def palette(lab: Lab) -> None:

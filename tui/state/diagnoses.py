@@ -38,7 +38,7 @@ def warnings_of_run(run: Run, reading: Reading) -> list[str]:
         table = "self.u" if reading.q is None else "self.q"
         found.append(f"{table} is still all 0, and that is the table that gridlab reads.")
     if reading.diverged:
-        found.append("Diverged: some estimates are no longer numbers. Is a step too large?")
+        found.append("Diverged: its estimates have left the range that any utility could have.")
     return found
 
 

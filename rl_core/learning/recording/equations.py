@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rl_core.learning.explanation import Piece
 from rl_core.learning.recording.notation import Notation, symbol
-from rl_core.learning.recording.terms import ARITHMETIC, Term, Variables
+from rl_core.learning.recording.terms import ARITHMETIC, Term, Variables, choice
 from rl_core.numbers import brief
 
 LONGEST = 16
@@ -59,6 +59,9 @@ class Formula(NamedTuple):
     def then(self, sign: Piece, other: Formula, binds: int = ATOM) -> Formula:
         pieces = (*self.pieces, sign, *other.pieces)
         return Formula(pieces, self.numbers + other.numbers, binds, self.entries + other.entries)
+
+    def passed_over(self) -> Formula:
+        return self._replace(pieces=tuple(p._replace(is_passed_over=True) for p in self.pieces))
 
     def with_primes(self) -> Formula:
         """Where one name has held several numbers, they are r, r' and r''."""
@@ -153,17 +156,31 @@ class Writer:
         """A max, a min, an abs or a mean over π."""
         if term.operation != "abs" and all(part.is_an_entry for part in term.parts):
             return self._over_entries(term)
-        if len(term.parts) > 1 and term.size > LONGEST_CHOICE:
-            chosen = self._formula(next((x for x in term.parts if x == term), term.parts[0]))
-            if len(chosen.numbers) == 1:
-                return chosen
-            named = chosen._replace(binds=SUM).within(ATOM).between(Piece(f"{term.operation} ", ""))
+        parts = self._with_entries_as_one(term)
+        chosen = next((part for part in parts if part == term), parts[0])
+        if len(parts) > 1 and term.size > LONGEST_CHOICE:
+            alone = self._formula(chosen)
+            if len(alone.numbers) == 1:
+                return alone
+            named = alone._replace(binds=SUM).within(ATOM).between(Piece(f"{term.operation} ", ""))
             return named._replace(binds=PRODUCT)
-        listed, *others = map(self._formula, term.parts)
+        listed, *others = (
+            self._formula(part) if part is chosen else self._formula(part).passed_over()
+            for part in parts
+        )
         for other in others:
             listed = listed.then(Piece.sign(", "), other)
         call = listed.between(Piece.sign(f"{term.operation}("), Piece.sign(")"))
         return call._replace(binds=ATOM)
+
+    def _with_entries_as_one(self, term: Term) -> Sequence[Term]:
+        """The parts of max(0, Q(s,↑), Q(s,→), ...) as those of max(0, max Q(s,·))."""
+        entries = [part for part in term.parts if part.is_an_entry]
+        if len(entries) < 2:
+            return term.parts
+        best = (max if term.operation == "max" else min)(entries)
+        others = (part for part in term.parts if not part.is_an_entry)
+        return [*others, choice(term.operation, best, entries)]
 
     def _over_entries(self, term: Term) -> Formula:
         places = [self._notation.place_of(part.entry) for part in term.parts if part.entry]

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rl_core.learning.exit_rows import ExitRow
 from rl_core.learning.large_table import LargeTable
 from rl_core.learning.learner import Learner
 from rl_core.learning.q_learner import QLearner
@@ -23,6 +22,7 @@ from rl_core.learning.recording.watched import (
     WatchedLargeTable,
     WatchedList,
 )
+from rl_core.learning.state_tables import ExitRow
 from rl_core.learning.step_size import StepSize, step_size_in
 
 _UNCHANGING = (int, float, str, bytes, type(None), np.generic, range, frozenset, type, Watched)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
 from types import FrameType
@@ -123,6 +123,13 @@ for _sign, _name in zip(ARITHMETIC, ("add", "sub", "mul", "truediv", "pow"), str
     setattr(Term, f"__r{_name}__", _recorded(_sign, getattr(operator, _name), reflected=True))
 
 
+def choice(name: str, chosen: float, parts: Sequence[Term]) -> Term:
+    """A max or a min. Any number of entries take the room of one, as in max Q(s,·)."""
+    others = [part for part in parts if not part.is_an_entry]
+    size = sum(part.size for part in others) + (len(others) < len(parts))
+    return Term.of(chosen, operation=name, parts=tuple(parts), size=size)
+
+
 def _recorded_choice(choose: Callable[..., Any]) -> Callable[..., Any]:
     """`max` or `min`, but with a new term for its result. On other things it is the usual one."""
 
@@ -134,10 +141,12 @@ def _recorded_choice(choose: Callable[..., Any]) -> Callable[..., Any]:
         has_terms = any(isinstance(each, Term) for each in among)
         if len(among) < 2 or not has_terms or not all(isinstance(each, Real) for each in among):
             return chosen
-        caller = sys._getframe(1)
-        parts = tuple([as_term(each, caller) for each in among])
-        size = 1 if all(part.is_an_entry for part in parts) else sum(part.size for part in parts)
-        return Term.of(chosen, operation=choose.__name__, parts=parts, size=size)
+        caller, name, parts = sys._getframe(1), choose.__name__, list[Term]()
+        for each in (as_term(each, caller) for each in among):
+            # A loop that keeps the best so far has made one choice among them all.
+            is_so_far = each.operation == name and len(among) == 2 and len(each.parts) < 9
+            parts += each.parts if is_so_far else [each]
+        return choice(name, chosen, parts)
 
     return recorded
 

@@ -49,7 +49,6 @@ class UnclearMarksError(InputError):
         unfilled = {word: UNFILLED for word, _ in counts.most_common()}
         self.legend = legend_text({**meanings.legend, **unfilled})
         """For the user to fill in."""
-        self.guess = self.legend
         super().__init__(
             f"{self.cause}. Replace each {UNFILLED} with {MEANINGS}: "
             f"--legend {shlex.quote(self.legend)}"
