@@ -110,7 +110,7 @@ def _all_terms(update: Update) -> list[Term]:
 
 
 def _terms(update: Update) -> list[Term]:
-    """Those that count, and no exponents: γ^2 is another weight, and the 2 is no term of its own."""
+    """Those that count, and no exponents: γ^2 is another weight, and its 2 is no term."""
     powers = {after.symbol for one, after in pairwise(update.pieces) if one.symbol.endswith("^")}
     numbered = (piece for piece in update.pieces if "{}" in piece.working)
     pairs = zip(_all_terms(update), numbered, strict=False)

@@ -73,6 +73,8 @@ class CellKnowledge:
     """Of each next state."""
     worth: float | None = None
     """What its updates take this state to be worth, if it learns Q with no model."""
+    is_counted: bool = False
+    """Whether the chances are its own counts, and not the world's."""
 
 
 class Learner:

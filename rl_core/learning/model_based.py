@@ -57,7 +57,8 @@ class PassiveModelLearner(PassiveLearner):
 
     def read_cell(self, s: int) -> CellKnowledge:
         reward = self.earned[s] / max(self.n[s], 1)
-        return CellKnowledge(rewards=np.array([reward]), chances=[self.m.row(s)])
+        is_counted = self.model == "learned"
+        return CellKnowledge(None, np.array([reward]), [self.m.row(s)], is_counted=is_counted)
 
     def read_variant(self) -> str:
         return f"{self.model} model"
@@ -140,7 +141,7 @@ class ActiveModelLearner(ActiveLearner):
     def read_cell(self, s: int) -> CellKnowledge:
         m = self.m
         chances = [m.successors.by_next_state(s, row) for row in m.chances[:, :, s].T]
-        return CellKnowledge(m.tries[:, s].copy(), m.reward[:, s].copy(), chances)
+        return CellKnowledge(m.tries[:, s].copy(), m.reward[:, s].copy(), chances, is_counted=True)
 
     def read_cost(self) -> int:
         return self.sweeps * super().read_cost()

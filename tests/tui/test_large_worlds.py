@@ -51,6 +51,24 @@ def held_back(session, *workers):
     session.settle()
 
 
+@pytest.mark.parametrize(
+    ("words", "keys", "after_the_change"),
+    [
+        ("open:30x30 --change 20:step_reward=-0.5", "s left left left", {"step_reward": -0.53}),
+        ("open:30x30 --change 20:noise=0.5", "s down left left", {"noise": 0.4}),
+        ("open:30x30 --change 20:noise=0.5", "n d d", {"noise": 0.5}),
+        ("open:30x30 --change 20:noise=0", "n d", {"noise": 0.2}),
+    ],
+)
+def test_quick_keys_edit_the_world_of_the_present_trial(words, keys, after_the_change):
+    session = Session(*words.split(), "--learner", "td", "--trials", "30")
+    with held_back(session) as press:
+        press(keys)
+    world = session.lab.scenario.world
+    assert (world.step_reward, world.noise) == (-0.04, 0.2)
+    assert {name: getattr(world.after(30), name) for name in after_the_change} == after_the_change
+
+
 def under_the_status(screen):
     return screen.partition("\n")[2]
 

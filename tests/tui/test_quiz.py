@@ -60,11 +60,31 @@ def test_the_answer_is_nowhere_until_it_is_given(look):
         ("-0.1", "Not -0.1, but -0.13."),
         ("-0.130", "Not -0.130, but -0.127."),
         ("0.127", "Not 0.127, but -0.127."),
+        ("-0.1272", "Not -0.1272, but -0.1270."),  # the screen has r = -0.127
     ],
 )
 def test_an_answer_is_judged_to_the_digits_given(typed, verdict):
     session = asked("4x3", "--learner", "td:alpha=1", "--step-reward", "-0.1268", "--quiz")
     assert verdict in answer(session, typed).screen
+
+
+@pytest.mark.parametrize(
+    ("place", "typed"), [("--trials 15 --move 6", "0.7795"), ("--trials 12 --move 8", "-0.1015")]
+)
+def test_a_fourth_decimal_of_five_is_not_rounded_again(place, typed):
+    words = f"4x3 --discount 0.9 --learner q-learning:alpha=0.5 --quiz {place}"
+    assert f"Right: {typed}" in answer(asked(*words.split()), typed).screen
+
+
+def test_what_follows_from_the_screen_is_right_at_any_number_of_decimals():
+    session = Session("4x3", "--learner", "q-learning:alpha=0.5", *Q[3:], size=(120, 30))
+    for _ in range(60):
+        worked = from_the_screen(session.press("space").screen)
+        question = session.lab.quiz.question
+        for decimals in range(question.least_decimals, 14):
+            assert question.judge(f"{worked:.{decimals}f}").is_right
+            assert not question.judge(f"{worked + 0.02:.{decimals}f}").is_right
+        answer(session)
 
 
 def test_what_is_no_number_costs_nothing():

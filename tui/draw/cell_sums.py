@@ -26,11 +26,14 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     if panel.view.is_layer and panel.board.chances is None:
         return []  # they would be sums of other numbers than those on the grid
     if panel.check:  # nothing chooses by the actions' values
-        said = f"{panel.check.target} is {fixed(reading.u[s])}. By its neighbours, it should be:"
+        source = "its own model" if cells[s].is_counted else "its neighbours"
+        said = f"{panel.check.target} is {fixed(reading.u[s])}. By {source}, it should be:"
         return [
             [(said, theme.text)],
             *equation(canvas, panel.check, box.width, box.height - 1, "="),
         ]
+    if reading.passive and cells[s].is_counted:
+        return [[("It has no model of this cell, as it has never left it.", theme.text)]]
     if not reading.has_utilities or reading.weights.dtype != bool:
         chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(shares(reading.weights[s])))
         return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
@@ -51,6 +54,8 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
         if canvas.measure(spans) > box.width:  # half a sum would mislead
             spans[1] = (working.rpartition("=")[0] if working.count("=") else "", theme.text)
         note = "" if tries is None else f"tried {tries[a]:,.0f}"
+        if reading.q is None and not (a or panel.spec.plans):
+            note = "by the true chances"
         gap = min(box.width, 78) - canvas.measure(spans) - len(note)
         lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])
     if len(lines) <= box.height:

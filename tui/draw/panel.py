@@ -3,7 +3,7 @@
 import numpy as np
 
 from rl_core.arrays import shares
-from rl_core.learning.backups import true_backup, true_chances
+from rl_core.learning.backups import backup, true_backup, true_chances
 from rl_core.learning.explanation import Update
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import Cell
@@ -70,25 +70,31 @@ class Panel:
         return VIEWS.get(name, VIEWS[USUAL_VIEW])
 
     def _check_at(self, cursor: Cell | None) -> Update | None:
-        """What its neighbours make the cursor's cell worth, under a policy that walks at random."""
+        """What its neighbours make the cursor's cell worth: by the learner's own chances if it
+        counts them, or else by the true ones, under a policy that walks at random."""
         model, reading = self.world.model, self.reading
         s = model.state(cursor) if cursor else -1
-        if s < 0 or model.is_exit[s] or not (reading and self.truth and reading.has_utilities):
+        if s < 0 or model.is_exit[s] or not (reading and reading.has_utilities and reading.passive):
             return None
-        if not (reading.passive and walks_at_random(self.world)):
+        known = self.snapshot.cells.get(s)
+        if known and known.chances and known.rewards is not None and known.is_counted:
+            sum_of = known.rewards[0], known.chances[0], reading.u, ("M", "U")
+            return backup(model, s, "R + γ Σ M U(s')", *sum_of) if reading.n[s] else None
+        if not (self.truth and walks_at_random(self.world)):
             return None
         return true_backup(model, s, shares(reading.weights[s]), reading.u)
 
     def _main_update(self) -> Update | None:
-        """The one to write out: of the cell that the agent has just left, if there is one."""
+        """The one to write out: that of the move just made, if it has one."""
         updates = () if self.is_secret else self.explanation.updates
         if not updates or self.move is None:  # a planner's last update of a cell is what stands
             return updates[-1] if updates else None
+        updates = tuple(each for each in updates if not each.is_of_an_earlier_move) or updates
         own = [update for update in updates if update.written == self.move.s] or updates[:1]
         if self.move.action is not None:
             arrow = self.world.model.arrow(self.move.action)
             own = [update for update in own if arrow in update.target] or own
-        # Of several visits, the last is what the cell shows. Of a move and its replays, the move.
+        # Of several writes, the last is what the cell shows. Of a move and its replays, the move.
         return own[-1] if self.spec.kind.passive else own[0]
 
     def _board(self, scenario: Scenario) -> Board:

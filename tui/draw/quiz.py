@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from rl_core.numbers import counted, fixed
+from rl_core.numbers import counted
 from tui.draw import narration
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.equation import equation, folded, gets_sign
 from tui.draw.grid.marks import Marks
 from tui.draw.panel import Panel
 from tui.draw.typed_text import line_spans
-from tui.homework.arithmetic import old_value, rounded, symbols_of
+from tui.homework.arithmetic import old_value, symbols_of
 from tui.state.lab import Lab
 from tui.state.quiz import AnswerLine, QuizQuestion, Verdict
 
@@ -55,15 +55,8 @@ def draw_question(
 
 def _givens(canvas: Canvas, question: QuizQuestion, box: Box) -> list[Line]:
     theme, update = canvas.theme, question.update
-    numbers: dict[str, list[str]] = {}
-    for symbol, text in zip(symbols_of(update), update.shown(), strict=True):
-        if symbol != text:
-            numbers.setdefault(symbol, []).append(text)
-    # The rewards of n steps share one symbol, so they are listed in order.
-    givens = [
-        f"{symbol} = {', '.join(texts) if len(set(texts)) > 1 else texts[0]}"
-        for symbol, texts in numbers.items()
-    ]
+    numbers = dict(zip(symbols_of(update), update.shown(), strict=True))
+    givens = [f"{symbol} = {text}" for symbol, text in numbers.items() if symbol != text]
     lines: list[Line] = []
     for given in givens:
         fits = canvas.measure(given) <= box.width
@@ -89,11 +82,11 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
 def _worked(
     canvas: Canvas, words: Box, lab: Lab, panel: Panel, question: QuizQuestion, verdict: Verdict
 ) -> list[Line]:
-    theme, right = canvas.theme, rounded(question.update.value, verdict.decimals)
+    theme = canvas.theme
     said = (
         (f"Right: {verdict.typed}.", theme.accent.strong())
         if verdict.is_right
-        else (f"Not {verdict.typed}, but {fixed(right, verdict.decimals)}.", theme.warning.strong())
+        else (f"Not {verdict.typed}, but {verdict.answer}.", theme.warning.strong())
     )
     lines = [
         narration.move_line(canvas, question.move, panel.world, words.width),

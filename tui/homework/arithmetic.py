@@ -57,7 +57,10 @@ def learns(update: Update, decimals: int) -> bool:
 
 def _texts(update: Update) -> list[str]:
     numbers = zip(symbols_of(update), update.numbers, update.shown(WORKING_DECIMALS), strict=True)
-    return [written(number) if symbol in _GIVEN else text for symbol, number, text in numbers]
+    return [
+        written(number) if symbol.rstrip("'") in _GIVEN else text
+        for symbol, number, text in numbers
+    ]
 
 
 def working(update: Update) -> str:

@@ -62,7 +62,7 @@ def toggle_from_now_on(lab: Lab) -> None:
 
 def toggle_slips(lab: Lab) -> None:
     """Gusts go and come with them, so that moves are certain or they are not."""
-    present = _chance_in(lab.timeline.world)
+    present = _chance_in(lab.scenario.panels_world_now)
     settings = dict.fromkeys(present, 0.0) or _chance_at_stake(lab)
     for name in settings:
         lab.check_for_panels_own(name)
@@ -77,7 +77,7 @@ def toggle_slips(lab: Lab) -> None:
 
 def what_slips_toggle(lab: Lab) -> str:
     """The word for it, "slips" or "gusts", or "" where no move could go differently."""
-    world = lab.timeline.world
+    world = lab.scenario.panels_world_now
     if lab.scenario.given or not any(
         world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
         for mark in world.marks
@@ -88,7 +88,7 @@ def what_slips_toggle(lab: Lab) -> str:
 
 def _chance_at_stake(lab: Lab) -> dict[str, float]:
     return (
-        _chance_in(lab.timeline.world)
+        _chance_in(lab.scenario.panels_world_now)
         or lab.chance_turned_off
         or _chance_in(lab.scenario.original)
         or {"noise": World.noise}

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.learning.explanation import Update
-from rl_core.numbers import parse_number
+from rl_core.learning.rounding import as_function
+from rl_core.numbers import fixed, parse_number
 from rl_core.runs.run import Move, Run
 from tui.homework.arithmetic import can_be_worked, learns, rounded
 from tui.state.layers import Layer, Prompt
@@ -19,6 +20,8 @@ from tui.state.timeline import Timeline
 
 DECIMALS = 3
 """The numbers of a question are shown with enough digits to give its answer to so many."""
+MOST_DECIMALS = 9
+"""Past this, floats and calculators part ways."""
 MOST_SKIPPED = 500
 
 
@@ -38,24 +41,25 @@ class QuizQuestion(NamedTuple):
         return 2 if learns(self.update, 2) else DECIMALS
 
     def judge(self, text: str) -> "Verdict":
-        typed, value = parse_number(text, decimal_commas=True), self.update.value
-        digits = text.replace(",", ".").partition(".")[2]
-        decimals = min(max(len(digits), self.least_decimals), DECIMALS)
-        if "/" in text:
-            decimals = DECIMALS
-        # A calculator's result from the numbers shown may fall on either side of a half.
-        fair = (
-            value - 1e-9,
-            value + 1e-9,
-            *(rounded(value, DECIMALS) + by for by in (-1e-9, 1e-9)),
-        )
-        is_right = rounded(typed, decimals) in {rounded(each, decimals) for each in fair}
-        return Verdict(text, decimals, is_right)
+        """Right if it is the true value, or follows from the numbers shown, to the digits given."""
+        typed, update = parse_number(text, decimal_commas=True), self.update
+        digits = DECIMALS if "/" in text else len(text.replace(",", ".").partition(".")[2])
+        decimals = min(max(digits, self.least_decimals), MOST_DECIMALS)
+        formula = as_function(update.working)
+        calculated = formula([*map(float, update.shown(DECIMALS))]) if formula else update.value
+        # A half may be rounded either way, and a calculator may cut its last digit off.
+        margin = (0.5 if decimals <= DECIMALS else 1) * 10**-decimals + 1e-12
+        fair = [calculated, update.value]
+        if decimals < DECIMALS:  # it may have been rounded twice
+            fair.append(rounded(update.value, DECIMALS))
+        is_right = any(abs(rounded(typed, decimals) - each) <= margin for each in fair)
+        return Verdict(text, fixed(rounded(calculated, decimals), decimals), is_right)
 
 
 class Verdict(NamedTuple):
     typed: str
-    decimals: int
+    answer: str
+    """From the numbers shown, to as many decimals as were typed."""
     is_right: bool
 
 
@@ -114,7 +118,7 @@ def _look_ahead(scout: Run, identity: tuple[object, ...]) -> QuizQuestion | None
             raise InputError(f"Nothing is left to ask. {scout.ended}")
         before = scout.trials, scout.move
         move = scout.step().last_move()
-        for update in scout.explain().updates:
+        for update in sorted(scout.explain().updates, key=lambda each: each.is_of_an_earlier_move):
             if move and can_be_worked(update) and learns(update, DECIMALS):
                 after = scout.trials, scout.move
                 return QuizQuestion(move, update, before, after, skipped, identity)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 
 from rl_core.arrays import Floats
@@ -87,6 +89,18 @@ class Scenario:
     @property
     def world_now(self) -> World:
         return self.world.after(self.position[0])
+
+    @cached_property
+    def panels_whole_world(self) -> World:
+        """With the settings of its own that the panel in focus has."""
+        with suppress(InputError):  # the panel shows that error
+            return self.learner.world_for(self.world)
+        return self.world
+
+    @property
+    def panels_world_now(self) -> World:
+        """What keys read. The run's own world lags behind this while it is being replayed."""
+        return self.panels_whole_world.after(self.position[0])
 
     @property
     def changes_at(self) -> list[int]:

@@ -44,7 +44,7 @@ class Settings(Layer):
 
     @property
     def rows(self) -> list[Row]:
-        scenario, world = self._lab.scenario, self._lab.timeline.world
+        scenario, world = self._lab.scenario, self._lab.scenario.panels_world_now
         spec = scenario.learner
         rows = [
             Row(
@@ -94,7 +94,11 @@ class Settings(Layer):
             self._points = None
             return
         world = replace(
-            self._lab.timeline.world, step_reward=0, policy="optimal", changes=(), other_grids=()
+            self._lab.scenario.panels_world_now,
+            step_reward=0,
+            policy="optimal",
+            changes=(),
+            other_grids=(),
         )
         if self._points is None or self._points[0] != world:
             if self._points:
@@ -134,7 +138,7 @@ class Settings(Layer):
     def nudge(self, direction: int) -> None:
         text = self.row.text
         if text == "auto":
-            text = exact(default_r_plus(self._lab.timeline.world))
+            text = exact(default_r_plus(self._lab.timeline.whole_world))
         self.set(self.row.setting.nudged(text, direction))
 
     def hop(self, direction: int) -> None:
@@ -143,7 +147,7 @@ class Settings(Layer):
         self.update()
         if self._points is None:
             raise InputError(f"Ranges are found in worlds of up to {turning.MAX_STATES} cells.")
-        points, now = self._points[1].result(), self._lab.timeline.world.step_reward
+        points, now = self._points[1].result(), self._lab.scenario.panels_world_now.step_reward
         target = sum(point < now for point in points) + direction
         if not 0 <= target <= len(points):
             raise InputError("There is no further range with finite utilities that way.")

@@ -113,6 +113,8 @@ class Record:
             note = f"Nothing is learned yet: {counted(self._waiting, 'move')} waiting."
         elif self._waiting:
             note = "This move's own update waits."
+        elif found.updates and all(update.is_of_an_earlier_move for update in found.updates):
+            return replace(found, note=f"Only earlier moves are updated. {found.note}".strip())
         else:
             return found
         counts = Counter(state for state in self._waiting_in if isinstance(state, int))
