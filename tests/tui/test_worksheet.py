@@ -38,8 +38,18 @@ def calculated(working):
     return eval(exact.translate(str.maketrans("×[]", "*()")))
 
 
+def answers_in(key):
+    """An answer takes a row for each line of its working, and ends with its new value."""
+    *_, rows = tables(key)
+    firsts, lasts = ([row for row in rows if row[column]] for column in ("Entry", "New value"))
+    return [
+        last | {"Move": first["Move"], "Entry": first["Entry"]}
+        for first, last in zip(firsts, lasts, strict=True)
+    ]
+
+
 def check(sheet, key):
-    student, (*_, blanks), (*_, rows) = Student(sheet), tables(sheet), tables(key)
+    student, (*_, blanks), rows = Student(sheet), tables(sheet), answers_in(key)
     answers = [(row["Move"], row["Entry"], Fraction(row["New value"])) for row in rows]
     assert answers and sorted(student.work()) == sorted(answers)
     assert [[*row.values()] for row in blanks] == [[*answer[:2], "", ""] for answer in answers]
@@ -155,10 +165,34 @@ def test_users_text_stays_text():
     assert r"\'{e}" in latex and r"U+8FF7" in latex and r"\$z\textasciicircum{}2\$" in latex
 
 
+def test_a_key_has_a_row_for_each_line_of_working_and_no_html():
+    key = write("4x3 --discount 0.9 --learner td:alpha=2/(2+n) --moves 6")["key-0.md"]
+    *_, rows = tables(key)
+    assert [[*row.values()] for row in rows[:3]] == [
+        ["1", "U(2,3)", "n = 6, so α = 0.25", ""],
+        ["", "", "U(2,3) + α [ r + γ U(3,3) - U(2,3) ]", ""],
+        ["", "", "= 0.44 + 0.25 × [ -0.04 + 0.9 × 0.74 - 0.44 ]", "0.487"],
+    ]
+    assert "<" not in key
+
+
+def test_a_long_column_leaves_the_others_their_share_of_pandocs_page():
+    key = write("4x3 --learner dyna-q --moves 2")["key-0.md"]
+    rule = next(line for line in key.partition("## The moves")[2].splitlines() if "---" in line)
+    dashes = [column.count("-") for column in rule.strip("|").split("|")]
+    assert len(rule) > 200 and dashes[0] / sum(dashes) > 0.07
+
+
+def test_pandoc_is_kept_from_making_a_users_hyphens_a_dash():
+    Path("w.toml").write_text("description = 'Use --seed... or not'\nmap = 'S . +1'\n")
+    assert r"Use -\-seed.\.\. or not." in write("w.toml --learner td --moves 2")["sheet-0.md"]
+
+
 def test_latex_has_the_answers_of_the_markdown():
     command = "4x3 --learner expected-sarsa --moves 4"
-    *_, rows = tables(write(command)["key-0.md"])
+    rows = answers_in(write(command)["key-0.md"])
     files = write(f"{command} --format tex")
+    assert len(rows) == 4
     for row in rows:
         answer = f"& {row['New value'].replace('-', '$-{}$')} \\tabularnewline"
         assert answer in files["key-0.tex"] and answer not in files["sheet-0.tex"]

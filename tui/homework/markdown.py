@@ -1,10 +1,13 @@
-"""A page as Markdown, with GitHub's tables."""
+"""A page as Markdown, with GitHub's tables. It reads the same through pandoc, and as plain text."""
 
 import re
 
 from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
 
 ROOM_TO_WRITE = 48
+LETTERS_ACROSS_A_PAGE = 52
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>|~&$@^]|:(?=\S)|(?<=-)-|(?<=\.)\.")
+"""With the `--` and `...` that pandoc would make into a dash and an ellipsis."""
 
 
 def to_markdown(blocks: list[Block]) -> str:
@@ -13,8 +16,8 @@ def to_markdown(blocks: list[Block]) -> str:
 
 def _text(text: str) -> str:
     if isinstance(text, UsersText):
-        return re.sub(r"[\\`*_{}\[\]<>|~&$@^]|:(?=\S)", r"\\\g<0>", text)
-    return text.replace("\n", "<br>")
+        return _MARKUP.sub(r"\\\g<0>", text)
+    return text
 
 
 def _block(block: Block) -> str:
@@ -27,8 +30,21 @@ def _block(block: Block) -> str:
             head = ["", *(str(x + 1) for x in range(len(rows[0])))]
             return _table([head, *([f"**{len(rows) - y}**", *row] for y, row in enumerate(rows))])
         case Table(head, rows, wide, to_fill_in):
-            return _table([head, *rows], wide if to_fill_in else None)
+            lines = [line for row in rows for line in _lines_of(row, wide)]
+            return _table([head, *lines], wide if to_fill_in else None)
     return _text(block)
+
+
+def _lines_of(row: list[str], wide: int | None) -> list[list[str]]:
+    """A row for each line of its wide cell, since pandoc drops `<br>` from all but HTML.
+
+    The cells before that one go with its first line, and those after it with its last.
+    """
+    if wide is None:
+        return [row]
+    lines = [[""] * wide + [line] + [""] * len(row[wide + 1 :]) for line in row[wide].split("\n")]
+    lines[0][:wide], lines[-1][wide + 1 :] = row[:wide], row[wide + 1 :]
+    return lines
 
 
 def _table(rows: list[list[str]], to_write_in: int | None = None) -> str:
@@ -37,5 +53,8 @@ def _table(rows: list[list[str]], to_write_in: int | None = None) -> str:
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     if to_write_in is not None:
         widths[to_write_in] = ROOM_TO_WRITE
-    lines = (head, ["-" * width for width in widths], *body)
+    # pandoc shares out a page by the dashes, so a long column would leave the others no room.
+    others = sorted(widths)[:-1]
+    most_dashes = max(LETTERS_ACROSS_A_PAGE - sum(others), *others)
+    lines = (head, ["-" * min(width, most_dashes) for width in widths], *body)
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
