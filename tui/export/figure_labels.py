@@ -103,7 +103,10 @@ def _label_look(index: int) -> dict[str, Any]:
 
 
 def settle(figure: Figure, ends: list[list[Annotation]]) -> None:
-    """Moves each panel's labels apart."""
+    """Once all the text is there. Moves each panel's labels apart."""
+    from tui.export.painting import keep_dollars
+
+    keep_dollars(figure)
     figure.draw_without_rendering()  # only now is it known how tall a label is
     for axes, labels in zip(figure.axes, ends, strict=True):
         _move_apart(axes, labels)

@@ -14,6 +14,7 @@ from matplotlib import get_data_path, style
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.text import Text as MatplotlibText
 from PIL import Image, ImageDraw, ImageFont
 
 from tui.export.shapes import Drawing, Line, Pixels, Polygon, Text, hex_of
@@ -24,7 +25,6 @@ _ANCHORS = {"left": "ls", "center": "ms", "right": "rs"}
 """Pillow's names, each on the baseline."""
 _STYLE = {
     "font.size": 14,
-    "text.parse_math": False,  # a user's $ is a dollar
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
@@ -36,6 +36,13 @@ def own_style() -> Iterator[None]:
     with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it would land on the app's screen
         yield
+
+
+def keep_dollars(figure: Figure) -> None:
+    """A user's $ is a dollar. Other text may yet be mathtext, as the ticks of a log axis are."""
+    for text in figure.findobj(MatplotlibText):
+        if "$" in text.get_text():
+            text.set_parse_math(False)
 
 
 def as_bytes(figure: Figure, kind: str, dpi: float | None = None) -> bytes:
@@ -89,6 +96,7 @@ def painted(drawing: Drawing) -> Figure:
             _PAINTERS[kind](axes, list(shapes), depth)
         spare = (width - drawing.width) / 2
         axes.set(xlim=(-spare, width - spare), ylim=(-height, 0), aspect="auto")
+        keep_dollars(figure)
     return figure
 
 
