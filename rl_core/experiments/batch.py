@@ -38,8 +38,14 @@ class Batch:
         seeds: Sequence[int],
         samples: Sequence[int],
         initial: Floats | None = None,
+        edges: Sequence[int] = (),
     ) -> None:
+        """At the trials in `edges`, it notes only each run's total return and moves."""
         self.world, self.spec, self.seeds, self.samples = world, spec, seeds, samples
+        self._totals = np.zeros((2, len(seeds), len(edges) + 1))
+        """Every other trial is written to the spare last column, which is quicker than a test."""
+        self._edges, self._edge_at = edges, np.full(samples[-1] + 2, -1, np.int16)
+        self._edge_at[list(edges)] = np.arange(len(edges))
         rows = len(seeds) * len(samples)
         self.snapshots = self._learner(rows)
         self.scores = np.zeros((len(Score._fields), rows))
@@ -69,6 +75,11 @@ class Batch:
             self._step_block()
         for index in going.tolist():
             self._finish_alone(index)
+
+    @property
+    def totals(self) -> Floats:
+        """[return or moves, run, edge]"""
+        return self._totals[..., :-1]
 
     def estimates(self) -> Estimates:
         """Of every run and sample, end to end."""
@@ -142,7 +153,12 @@ class Batch:
             late_moves.end_trials(learner, ended, s2)
         if model.learned_exits:
             tie_batch_rows(learner, s[s2 % model.n_states == model.end])
-        sample = self._sample_at.take(self._tally.count_trials(ended, exit_utility), mode="clip")
+        trials = self._tally.count_trials(ended, exit_utility)
+        if self._edges:
+            at = self._run[ended], self._edge_at.take(trials, mode="clip")
+            self._totals[0][at] = self._tally.total_return[ended]
+            self._totals[1][at] = self._tally.moves
+        sample = self._sample_at.take(trials, mode="clip")
         (due,) = (sample >= 0).nonzero()
         if len(due):
             runs = ended[due]
@@ -165,9 +181,11 @@ class Batch:
             weight=float(tally.weight[index]),
         )
         run.total_return = float(tally.total_return[index])
-        for row, trial in enumerate(self.samples, number * len(self.samples)):
-            if trial > run.trials:
-                self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
+        for trial in sorted(t for t in {*self.samples, *self._edges} if t > run.trials):
+            self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
+            self._totals[:, number, self._edge_at[trial]] = run.total_return, run.moves
+            if (sample := int(self._sample_at[trial])) >= 0:
+                row = number * len(self.samples) + sample
                 self.snapshots.setup.ops.copy_runs(row, run.learner.setup.ops, 0)
                 self.scores[:, row] = Score.of(run)
         tally.trials[index] = run.trials

@@ -11,11 +11,12 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights, in_groups
 from rl_core.experiments import variants
-from rl_core.experiments.averaging import over_all_trials
+from rl_core.experiments.averaging import Windows, over_all_trials
 from rl_core.experiments.batch import Batch, few_for
-from rl_core.experiments.cost import updates_a_move
-from rl_core.experiments.scores import Score
+from rl_core.experiments.cost import UpdateCounter, fixed_cost
+from rl_core.experiments.scores import Score, TotalledRun
 from rl_core.runs import metrics
+from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from rl_core.runs.striding import Strider, trials_done
@@ -28,13 +29,27 @@ Report = Callable[[float], object]
 class Measurements(NamedTuple):
     values: dict[str, Floats]
     """Each metric that applies, as [run, sample]."""
+    smoothed: dict[str, Floats]
+    """The mean return and moves, as [run, window]."""
     never_ends: Bools
     """For each run, of its last policy."""
     updates_a_move: float | None
 
     def part(self, runs: slice) -> "Measurements":
         values = {metric: by_run[runs] for metric, by_run in self.values.items()}
-        return Measurements(values, self.never_ends[runs], self.updates_a_move)
+        smoothed = {metric: by_run[runs] for metric, by_run in self.smoothed.items()}
+        return Measurements(values, smoothed, self.never_ends[runs], self.updates_a_move)
+
+
+class _Samples(NamedTuple):
+    """The first three hold every run's samples, end to end."""
+
+    u: Floats
+    policies: Weights
+    scores: Floats
+    totals: Floats
+    """[return or moves, run, edge of a window]"""
+    updates_a_move: float | None
 
 
 @lru_cache(maxsize=2)
@@ -48,10 +63,11 @@ class Chunk:
     spec: LearnerSpec
     seeds: range
     samples: Sequence[int]
+    windows: Windows | None
+    """None in a study, which wants one figure for all the trials, in place of curves."""
     initial: Floats | None = None
-    counts_cost: bool = True
-    overall: bool = False
-    """Whether to give one figure for all the trials, in place of one for each sample."""
+    cost_for: int = 0
+    """If it is to count its first run's updates, the number of runs in the whole experiment."""
     variants: Sequence[LearnerSpec] = ()
     """If it runs several as one, all of them. Then it measures each one's runs in turn."""
 
@@ -68,7 +84,7 @@ class Chunk:
         batches = self.spec.batches and len(self.seeds) > few_for(self.spec) and not world.changes
         work = self._as_one if self.variants else self._batched if batches else self._one_by_one
         with self.spec.guard():
-            u, policies, scores = work(report)
+            u, policies, scores, totals, cost = work(report)
         returns, lengths, total_returns, moves = scores
 
         values = {"rms_error": np.full(len(returns), np.nan)}
@@ -91,11 +107,17 @@ class Chunk:
         at_last = world.after(self.samples[-1] - 1)
         endless = np.concatenate([metrics.never_ends(at_last, group) for group in in_groups(last)])
         by_run = {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()}
-        return Measurements(
-            over_all_trials(by_run, self.samples) if self.overall else by_run,
-            np.broadcast_to(endless, shape[:1]),
-            updates_a_move(world, self.spec, self.seeds[0]) if self.counts_cost else None,
-        )
+        smoothed = {}
+        if not self.windows:
+            by_run = over_all_trials(by_run, self.samples)
+        elif not self.spec.plans:
+            means = self.windows.means(self._edges, totals)
+            smoothed = {"mean_return": means[0], "mean_moves": means[1]}
+        return Measurements(by_run, smoothed, np.broadcast_to(endless, shape[:1]), cost)
+
+    @property
+    def _edges(self) -> list[int]:
+        return self.windows.edges if self.windows and not self.spec.plans else []
 
     def _judged(self, judge: Callable[[World, Weights], Floats], rows: Weights) -> Floats:
         """Each run's samples, against the world as it was in the sampled trial."""
@@ -112,29 +134,36 @@ class Chunk:
         means: Floats = np.diff(by_run, prepend=0) / np.diff(self.samples, prepend=0)
         return means
 
-    def _batched(self, report: Report) -> tuple[Floats, Weights, Floats]:
-        batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial)
+    def _batched(self, report: Report) -> _Samples:
+        batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial, self._edges)
         batch.finish(report)
         estimates = batch.estimates()
         u = np.reshape(estimates.u, (batch.scores.shape[1], -1))  # type: ignore[arg-type]
-        return u, estimates.policy.reshape(*u.shape, -1), batch.scores
+        policies = estimates.policy.reshape(*u.shape, -1)
+        return _Samples(u, policies, batch.scores, batch.totals, fixed_cost(batch.learner))
 
-    def _as_one(self, report: Report) -> tuple[Floats, Weights, Floats]:
+    def _as_one(self, report: Report) -> _Samples:
         with np.errstate(over="ignore", invalid="ignore"):  # some of them may diverge
-            u, policies, scores = self._one_by_one(report)
-        return np.concatenate(u.swapaxes(0, 1)), policies, np.tile(scores, len(self.variants))
+            found = self._one_by_one(report)
+        u, scores = found.u.swapaxes(0, 1), np.tile(found.scores, len(self.variants))
+        return found._replace(u=np.concatenate(u), scores=scores)
 
-    def _one_by_one(self, report: Report) -> tuple[Floats, Weights, Floats]:
-        u, scores = list[Floats](), list[Score]()
+    def _one_by_one(self, report: Report) -> _Samples:
+        u, scores, totals = list[Floats](), list[Score](), list[tuple[float, int]]()
         policies: list[Weights] = []
         # A planner has no luck, so one run stands for all.
         seeds, strider = self.seeds[:1] if self.spec.plans else self.seeds, Strider()
+        edges, cost = set(self._edges), None
 
         def report_progress() -> None:
             report((seeds.index(run.seed) + trials_done(run) / self.samples[-1]) / len(seeds))
 
         for seed in seeds:
-            run = start(self.world, self.spec, seed, initial=self.initial)
+            if edges:
+                run: Run = TotalledRun(self.world, self.spec, seed, self.initial, edges)
+            else:
+                run = start(self.world, self.spec, seed, initial=self.initial)
+            counter = UpdateCounter(run) if self.cost_for and seed == seeds[0] else None
             if self.variants:
                 variants.spread(run, self.variants)
             for trial in self.samples:
@@ -145,4 +174,10 @@ class Chunk:
                     policies.clear()
                 policies.append(estimates.policy)
                 scores.append(Score.of(run))
-        return np.array(u), np.array(policies), np.array(scores, dtype=float).T
+                if counter:
+                    counter.catch_up()
+            totals += run.totals if isinstance(run, TotalledRun) else []
+            if counter:
+                cost = counter.updates_a_move(self.cost_for)
+        by_edge = np.reshape(totals, (len(seeds), len(edges), 2)).transpose(2, 0, 1)
+        return _Samples(np.array(u), np.array(policies), np.array(scores, float).T, by_edge, cost)

@@ -10,10 +10,10 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.experiments import variants
-from rl_core.experiments.averaging import close_samples
+from rl_core.experiments.averaging import close_samples, even_windows, sample_trials
 from rl_core.experiments.batch import few_for
 from rl_core.experiments.chunk import Chunk, Measurements, Report
-from rl_core.experiments.results import Comparison, Result
+from rl_core.experiments.results import Comparison, Result, told_apart
 from rl_core.experiments.study import Study
 from rl_core.experiments.varying import Varied, combinations
 from rl_core.learning.ops import Ops
@@ -23,13 +23,6 @@ from rl_core.worlds.world import World
 MAX_RUNS, MAX_TRIALS = 100_000, 10_000_000
 CHUNK_NUMBERS = 16_000_000
 """A chunk's snapshots hold about this many numbers at most."""
-_ROUND_NUMBERS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
-
-
-def sample_trials(trials: int) -> list[int]:
-    """Round numbers, a dozen to each power of ten, and always the last trial."""
-    rounded = {n * 10**power // 10 for power in range(len(str(trials))) for n in _ROUND_NUMBERS}
-    return sorted({trial for trial in rounded if trial < trials} | {trials})
 
 
 def _most_runs_a_chunk(world: World, spec: LearnerSpec, trials: int) -> int:
@@ -70,15 +63,18 @@ class Experiment:
                 f"1 to {MAX_TRIALS:,} trials, and a seed from 0"
             )
         self.learners = [parse_learner(learner) for learner in learners]
-        self.names = [
+        names = [
             typed if isinstance(typed, str) else str(spec)
             for typed, spec in zip(learners, self.learners, strict=True)
         ]
+        self.names = told_apart(names, self.learners)
         self.combinations = combinations(world, self.learners, vary)
         self.specs = [combination.spec for combination in self.combinations]
         self.world, self.worlds = world, _shared_worlds(world, self.specs)
         self.seeds, self.initial, self.vary = range(seed, seed + runs), initial, vary
-        self.samples = close_samples(trials, world.changes) if vary else sample_trials(trials)
+        changes = [change.after_trials for change in world.changes]
+        self.samples = (close_samples if vary else sample_trials)(trials, changes)
+        self.windows = None if vary else even_windows(trials, changes)
         alone = [[index] for index in range(len(self.specs))]
         groups = variants.grouped(self.specs, self.worlds) if vary else alone
         self._groups = {group[0]: group for group in groups}
@@ -129,7 +125,7 @@ class Experiment:
     def comparison(self) -> Comparison:
         """Of the runs finished so far."""
         trials = self.samples[-1:] if self.vary else self.samples
-        return Comparison(trials, self._so_far(), self.world)
+        return Comparison(trials, self._so_far(), self.world, self.windows)
 
     def study(self) -> Study:
         """The same, against the varied settings."""
@@ -143,16 +139,17 @@ class Experiment:
             if parts and index not in self._results:
                 order = sorted(parts, key=lambda seeds: seeds.start)
                 seeds = [seed for part in order for seed in part]
-                name = str(self.specs[index]) if self.vary else self.names[index]
-                self._results[index] = Result(index, name, seeds, [parts[part] for part in order])
+                spec, measured = self.specs[index], [parts[part] for part in order]
+                name = str(spec) if self.vary else self.names[index]
+                self._results[index] = Result(index, name, spec, seeds, measured)
         return [self._results[index] for index in sorted(self._results)]
 
     def _chunk(self, index: int, seeds: range) -> Chunk:
         world, spec, group = self.worlds[index], self.specs[index], self._groups[index]
         initial = self.initial if spec.kind.takes_initial else None
-        counts_cost = seeds.start == self.seeds.start and not self.vary
+        cost_for = len(self.seeds) if seeds.start == self.seeds.start and not self.vary else 0
         specs = [self.specs[member] for member in group] if group[1:] else ()
-        return Chunk(world, spec, seeds, self.samples, initial, counts_cost, bool(self.vary), specs)
+        return Chunk(world, spec, seeds, self.samples, self.windows, initial, cost_for, specs)
 
     def _chunk_size(self, index: int, workers: int) -> int:
         world, spec = self.worlds[index], self.specs[index]

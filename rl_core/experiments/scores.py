@@ -1,5 +1,6 @@
-"""What the runs of a batch have earned, and how far each has got."""
+"""What runs have earned, alone or in a batch, and how far each has got."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,9 @@ import numpy as np
 from rl_core.arrays import Floats, Ints
 from rl_core.learning.ops import Each
 from rl_core.runs.run import Run
+from rl_core.runs.seeded import SeededRun
+from rl_core.runs.spec import LearnerSpec
+from rl_core.worlds.world import World
 
 
 class Score(NamedTuple):
@@ -20,6 +24,30 @@ class Score(NamedTuple):
     @classmethod
     def of(cls, run: Run) -> "Score":
         return cls(run.last_return, run.last_length, run.total_return, run.moves)
+
+
+class TotalledRun(SeededRun):
+    """Notes its total return and moves at some trials, which is quicker than stopping at each."""
+
+    def __init__(
+        self,
+        world: World,
+        spec: LearnerSpec,
+        seed: int,
+        initial: Floats | None,
+        noted_trials: Container[int],
+    ) -> None:
+        super().__init__(world, spec, seed, initial)
+        self._noted_trials, self._total_moves = noted_trials, 0
+        self.totals = [(0.0, 0)] if 0 in noted_trials else []
+
+    def _count_trial(
+        self, s: int, length: int, earned: float, weight: float, utility: float | None
+    ) -> None:
+        SeededRun._count_trial(self, s, length, earned, weight, utility)
+        self._total_moves += length
+        if self.trials in self._noted_trials:
+            self.totals.append((self.total_return, self._total_moves))
 
 
 class Tally:

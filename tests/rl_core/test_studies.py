@@ -200,7 +200,8 @@ def test_each_sample_is_judged_in_the_world_of_its_time(learner):
 def test_a_study_follows_a_world_that_changes(trials):
     study = compare(CHANGING, ["q-learning"], 30, trials, vary={"alpha": [0.1]})
     for metric, expected in by_a_plain_loop(CHANGING, "q-learning:alpha=0.1", 4, trials).items():
-        nearly = approx(expected) if study.is_exact(metric) else approx(expected, abs=0.003)
+        margin = 0.02 if metric == "policy_loss" else 0.003  # a loss jumps from trial to trial
+        nearly = approx(expected) if study.is_exact(metric) else approx(expected, abs=margin)
         assert study.lines(metric)[0].points[0].values[4, 0] == nearly
 
 

@@ -245,7 +245,7 @@ def drawn(world, learners, trials, *metrics):
 def test_the_cliffs_figure_averages_return_and_has_no_room_for_gains():
     picture = drawn("cliff", ["q-learning", "sarsa"], 500)
     axes = picture.axes[-1]
-    assert "mean of up to 100 trials" in picture.get_suptitle()
+    assert "means of 10 trials, labels of trials 401 to 500" in picture.get_suptitle()
     assert axes.texts[0].get_text() == "higher is better · SARSA is ahead"
     low, high = axes.get_ylim()
     assert -150 < low < -50 and -25 < high < 0

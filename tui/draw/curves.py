@@ -14,12 +14,12 @@ from tui.draw.chart.heading import better_way, capitalised, heading
 from tui.draw.chart.plot import draw_chart
 from tui.draw.chart.series import Series, dash_of, value_text
 from tui.draw.panel import Panel
-from tui.draw.statistics import can_be_ranked, lacking
+from tui.draw.statistics import can_be_ranked, lacking, means_of
 from tui.state.lab import Lab
 from tui.state.round_numbers import round_down
 from tui.state.scenario import Scenario
 
-FEWEST_AVERAGED = 10
+FEWEST_IN_A_LABEL, FEWEST_IN_A_POINT = 10, 5
 LEVEL = 0.03
 """Nobody is ahead by less than this share."""
 
@@ -41,10 +41,11 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         return _draw_excuse(canvas, box, title, excuse, panels)
     notes: list[list[str]] = [[better_way(metric)] * (box.height >= 9 or box.width > 40), []]
     if metric in ("return", "moves"):
-        series, count = _means(panels, metric)
+        series, count, width = _means(panels, metric)
         over = f"mean of the last {counted(count, 'trial')}" if count else "no trial has ended"
         briefly = [[f"mean of last {count:,}"], [f"mean of {count:,}"]] if count else []
-        notes = [[over, better_way(metric)], [over], *briefly]
+        drawn = [[over, f"drawn as {means_of(width)}", better_way(metric)]] if count else []
+        notes = [*drawn, [over, better_way(metric)], [over], *briefly]
     elif metric == "regret":
         series = [s for panel in panels if (s := _regret(panel))]
         notes = [["return lost so far", better_way(metric)], ["return lost so far"], []]
@@ -121,17 +122,23 @@ def _differ(one: float, other: float) -> bool:
     return value_text(one) != value_text(other) and not isclose(one, other, rel_tol=LEVEL)
 
 
-def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int]:
-    """And the number of trials in the latest means. A longer run averages over more."""
+def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int, int]:
+    """And the number of trials in a label, and in a point. A longer run averages over more.
+
+    A label ranks the learners, so it needs more trials than would leave a curve its shape.
+    """
     runs = [(panel, panel.run) for panel in panels if panel.run and not panel.spec.plans]
     span = trials_spanned(max((run.trials for _, run in runs), default=0))
-    window = max(int(round_down(span / 4)), FEWEST_AVERAGED)
+    in_a_label = max(int(round_down(span / 4)), FEWEST_IN_A_LABEL)
+    in_a_point = max(int(round_down(span / 10)), FEWEST_IN_A_POINT)
     series, count = [], 0
     for panel, run in runs:
-        trials, means, averaged = panel.snapshot.history.means(run, metric, window)
-        series.append(Series(panel.label, trials, means, panel.index))
+        places, means, _ = panel.snapshot.history.means(run, metric, in_a_point)
+        _, steadier, averaged = panel.snapshot.history.means(run, metric, in_a_label)
+        final = float(steadier[-1]) if averaged else None
+        series.append(Series(panel.label, places, means, panel.index, final=final))
         count = max(count, averaged)
-    return series, count
+    return series, count, in_a_point
 
 
 def _regret(panel: Panel) -> Series | None:
@@ -153,12 +160,13 @@ def _distance_from_truth(panel: Panel, metric: str) -> Series | None:
     if reading.passive if metric == "policy_loss" else reading.rms_error is None:
         return None
     samples = [s for s in panel.snapshot.history.until(run.trials) if metric in s.values]
-    points = {sample.trial: sample.values[metric] for sample in samples}
+    points = [(sample.trial, sample.values[metric]) for sample in samples]
+    # The present follows any sample of the same trial, so at a change the curve jumps straight up.
     if metric == "rms_error":
-        points[run.trials] = reading.rms_error or 0.0
+        points.append((run.trials, reading.rms_error or 0.0))
     elif panel.snapshot.policy_loss is not None:
-        points[run.trials] = panel.snapshot.policy_loss
-    x, y = np.array(list(points), float), np.array(list(points.values()))
+        points.append((run.trials, panel.snapshot.policy_loss))
+    x, y = np.reshape(np.array(points, float), (-1, 2)).T
     return Series(panel.label, x, y, panel.index)
 
 
@@ -166,13 +174,14 @@ def _pinned(scenario: Scenario, panel: Panel) -> list[Series]:
     run, reading = panel.run, panel.reading
     if not (run and reading) or panel.is_secret:
         return []
-    tables = {sample.trial: sample.u for sample in panel.snapshot.history.until(run.trials)}
-    tables[run.trials] = reading.u
+    samples = panel.snapshot.history.until(run.trials)
+    x = np.array([*(sample.trial for sample in samples), run.trials], float)
+    tables = [*(sample.u for sample in samples), reading.u]
     series = []
     for colour, cell in enumerate(scenario.pins):
         if (s := run.world.model.state(cell)) < 0:
             continue  # it is a wall at this trial
         truth = float(panel.truth.u[s]) if panel.truth else None
-        x, y = np.array(list(tables), float), np.array([u[s] for u in tables.values()])
+        y = np.array([u[s] for u in tables])
         series.append(Series(cell_name(cell), x, y, colour, truth=truth))
     return series

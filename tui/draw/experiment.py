@@ -1,7 +1,6 @@
 """An experiment's curves and its table of final figures."""
 
-import numpy as np
-
+from rl_core.experiments.averaging import window_width
 from rl_core.experiments.curves import Curve, final_mean, final_median, share_text
 from rl_core.numbers import counted
 from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER
@@ -12,7 +11,7 @@ from tui.draw.chart.end_labels import shortened
 from tui.draw.chart.heading import better_way, capitalised, heading
 from tui.draw.chart.plot import draw_chart
 from tui.draw.chart.series import Series, swatch
-from tui.draw.panel import label_of
+from tui.draw.study_words import learner_labels
 from tui.state.experiment import LiveExperiment, chart_of, charted_metric
 from tui.state.scenario import Scenario
 
@@ -26,17 +25,18 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     curves = {r.index: r.curves[metric] for r in results if metric in r.curves}
     statistic = statistics.fair_statistic(curves.values())
     log = scenario.log and metric not in HIGHER_IS_BETTER
-    series = {
-        index: Series(
-            label_of(scenario.learners[index], scenario),
-            np.array(live.comparison.trials, float),
-            statistics.plotted(curve, statistic),
+    names, series = learner_labels(scenario.learners, scenario.world), {}
+    for result in (result for result in results if result.index in curves):
+        index, (x, drawn) = result.index, live.comparison.drawn(result, metric)
+        series[index] = Series(
+            names[index],
+            x,
+            statistics.plotted(drawn, statistic),
             index,
-            curve.quartiles if index == scenario.focus and statistic != "infinite" else None,
+            drawn.quartiles if index == scenario.focus and statistic != "infinite" else None,
             is_percent=statistic == "infinite",
+            final=float(statistics.plotted(curves[index], statistic)[-1]),  # as in the table
         )
-        for index, curve in curves.items()
-    }
 
     table = _table(canvas, scenario, live, curves, statistic, box.width)
     table += warnings(canvas, scenario, live, box.width)
@@ -54,7 +54,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
         canvas.line(box.inset(left=len(title) + 1), 0, progress_bar(canvas, live), "right")
     if series:
         notes = [better_way(metric), *["log scale"] * log]
-        notes += [statistics.averaged_over(live.comparison.trials)] * (metric in AVERAGED)
+        notes += [statistics.means_of(window_width(live.trials))] * (metric in AVERAGED)
         notes += ["summed over all trials"] * (metric == "regret")
         lines.append(_how_to_read(canvas, notes, series.get(scenario.focus), box.width))
     canvas.lines(box, lines)
@@ -116,7 +116,8 @@ def _table(
         columns[:3] = "median", "never ends", "mean ± 95%"
     columns = columns if width >= 71 else columns[:3]
     room = width - 3 - sum(COLUMNS[column] for column in columns)
-    names = [shortened(canvas, label_of(spec, scenario), room) for spec in scenario.learners]
+    labels = learner_labels(scenario.learners, scenario.world)
+    names = [shortened(canvas, label, room) for label in labels]
     when = f"at {scenario.unit} {live.trials:,}"
     if charted_metric(scenario) in AVERAGED:
         when = statistics.last_stretch(live.comparison.trials)

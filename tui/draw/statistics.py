@@ -30,7 +30,9 @@ def lacking(metric: str, specs: Iterable[LearnerSpec]) -> str:
 
 
 def cost_text(result: Result) -> str:
-    return "-" if result.updates_a_move is None else brief(result.updates_a_move, 1)
+    if (cost := result.updates_a_move) is None:
+        return "-"
+    return f"{cost:.2g}" if cost < 1 else brief(cost, 1)
 
 
 def fair_statistic(curves: Iterable[Curve]) -> str:
@@ -58,10 +60,9 @@ def last_stretch(trials: Sequence[int]) -> str:
     return f"trial {first:,}" if first == trials[-1] else f"trials {first:,} to {trials[-1]:,}"
 
 
-def averaged_over(trials: Sequence[int]) -> str:
-    """Samples grow further apart, and each averages the trials since the one before."""
-    most = int(np.diff(trials, prepend=0).max())
-    return f"mean of up to {most:,} trials" if most > 1 else "trial by trial"
+def means_of(width: int) -> str:
+    """How a curve is smoothed."""
+    return f"means of {width:,} trials" if width > 1 else "trial by trial"
 
 
 def can_be_ranked(metric: str, worlds: Sequence[World]) -> bool:

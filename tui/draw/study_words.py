@@ -1,12 +1,14 @@
 """How a study's numbers are named and ranked, alike in the app, the table and the figure."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import printable
 from rl_core.experiments.averaging import EVERY_TRIAL_UNTIL
+from rl_core.experiments.results import code_of, told_apart
 from rl_core.experiments.study import Line, Study
 from rl_core.experiments.varying import value_of
 from rl_core.runs.metrics import HIGHER_IS_BETTER
@@ -26,14 +28,26 @@ def value_label(text: str) -> str:
 
 
 def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
-    return [printable(label_of(spec, Scenario("", world, world, tuple(specs)))) for spec in specs]
+    """Learners are of one kind if they share their code, whatever their names."""
+    codes = list(map(code_of, specs))
+    by_kind = tuple(replace(spec, name=str(codes.index(code_of(spec)))) for spec in specs)
+    labels = [label_of(spec, Scenario("", world, world, by_kind)) for spec in by_kind]
+    with_files = [
+        f"{label} ({spec.name})" if spec.source and labels.count(label) > 1 else label
+        for label, spec in zip(labels, specs, strict=True)
+    ]
+    return list(map(printable, told_apart(with_files, specs)))
+
+
+def are_of_one_kind(specs: Sequence[LearnerSpec]) -> bool:
+    return len(set(map(code_of, specs))) == 1
 
 
 def shared_name(study: Study, labels: Sequence[str]) -> str:
     """If all the curves are of one kind of learner, their own names may leave it out."""
-    if len({spec.name for spec in study.specs}) > 1:
+    if not are_of_one_kind(study.specs):
         return ""
-    return labels[0] if len(labels) == 1 else study.specs[0].title
+    return labels[0] if len(labels) == 1 else printable(study.specs[0].title)
 
 
 def _name(learner: int, settings: Mapping[str, str], labels: Sequence[str]) -> str:

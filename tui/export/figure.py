@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rl_core import Comparison, InputError, World
+from rl_core.arrays import Floats
 from rl_core.errors import printable
+from rl_core.experiments.averaging import window_width
 from rl_core.experiments.curves import Curve
 from rl_core.runs.metrics import AVERAGED, METRICS
-from rl_core.runs.spec import parse_learner
 from tui.draw import statistics
 from tui.draw.chart.axes import clipped_side, value_range
 from tui.draw.chart.heading import better_way, capitalised
 from tui.draw.chart.series import value_text
-from tui.draw.study_words import learner_labels
+from tui.draw.study_words import are_of_one_kind, learner_labels
 from tui.export import figure_labels as labels
 
 if TYPE_CHECKING:
@@ -37,13 +38,14 @@ def draw(
     title: str | None = None,
 ) -> Figure:
     subjects = _subjects(comparison, wanted)
-    specs = tuple(parse_learner(result.learner) for result in comparison.results)
+    specs = [result.spec for result in comparison.results]
     names = learner_labels(specs, world)
-    if len(specs) > 1 and len({spec.name for spec in specs}) == 1:  # their labels leave this out
+    if len(specs) > 1 and are_of_one_kind(specs):  # their labels leave this out
         extent = f"{printable(specs[0].title)}, {extent}"
 
     figure, rows, columns = blank(len(subjects), len(specs))
-    changed = ["dotted: the world changes"] * bool(world.changes)
+    changes = [c.after_trials for c in world.changes if c.after_trials < comparison.trials[-1]]
+    changed = ["dotted: the world changes"] * bool(changes)
     draw_title(
         figure,
         world.heading if title is None else title,
@@ -56,9 +58,11 @@ def draw(
     for place, (metric, statistic) in enumerate(subjects, 1):
         axes = figure.add_subplot(rows, columns, place)
         curves = {r.index: r.curves[metric] for r in comparison.results if metric in r.curves}
-        last = _draw_curves(axes, comparison.trials, curves, (metric, statistic))
-        for change in world.changes:
-            axes.axvline(change.after_trials, color="grey", linestyle=":")
+        drawn = {
+            r.index: comparison.drawn(r, metric) for r in comparison.results if r.index in curves
+        }
+        _draw_curves(axes, drawn, (metric, statistic), changes)
+        last = {i: float(statistics.plotted(curve, statistic)[-1]) for i, curve in curves.items()}
         notes = [better_way(metric)]
         if statistics.can_be_ranked(metric, [specs[index].world_for(world) for index in curves]):
             ahead = [names[index] for index in statistics.leaders(curves, metric, statistic)]
@@ -94,7 +98,7 @@ def _subjects(comparison: Comparison, wanted: Sequence[str]) -> list[Subject]:
             subjects.append((metric, "median"))
         subjects.append((metric, "infinite"))
     if not subjects:
-        specs = (parse_learner(result.learner) for result in results)
+        specs = (result.spec for result in results)
         raise InputError(f"--metric {wanted[0]}: {statistics.lacking(wanted[0], specs)}")
     return subjects
 
@@ -104,7 +108,10 @@ def _how_to_read(subjects: list[Subject], trials: Sequence[int]) -> list[str]:
     if any(statistic == "mean" for _, statistic in subjects):
         notes.append("shaded: 95% interval of the mean")
     if averaged := [METRICS[metric] for metric, _ in subjects if metric in AVERAGED]:
-        notes.append(f"{' and '.join(averaged)}: {statistics.averaged_over(trials)}")
+        drawn = statistics.means_of(window_width(trials[-1]))
+        notes.append(
+            f"{' and '.join(averaged)}: {drawn}, labels of {statistics.last_stretch(trials)}"
+        )
     if any(metric == "regret" for metric, _ in subjects):
         notes.append(f"regret: {statistics.REGRET_IN_WORDS}")
     return notes
@@ -129,12 +136,13 @@ def draw_frame(axes: Axes) -> None:
 
 
 def _draw_curves(
-    axes: Axes, trials: Sequence[int], curves: dict[int, Curve], subject: Subject
-) -> dict[int, float]:
-    """Gives each one's last value."""
-    (metric, statistic), x = subject, np.array(trials, float)
-    points = {index: (x, statistics.plotted(curve, statistic)) for index, curve in curves.items()}
-    for index, curve in curves.items():
+    axes: Axes, curves: dict[int, tuple[Floats, Curve]], subject: Subject, changes: Sequence[int]
+) -> None:
+    metric, statistic = subject
+    points = {
+        index: (x, statistics.plotted(curve, statistic)) for index, (x, curve) in curves.items()
+    }
+    for index, (x, curve) in curves.items():
         look = labels.look_of(index)
         axes.plot(*points[index], marker="o" if len(x) == 1 else "", **look)
         if statistic == "mean":
@@ -142,14 +150,16 @@ def _draw_curves(
             axes.fill_between(
                 x, curve.ci_low, curve.ci_high, color=look["color"], alpha=shade, lw=0
             )
+    for change in changes:
+        axes.axvline(change, color="grey", linestyle=":", zorder=1.5)
 
+    trials = max(x[-1] for x, _ in curves.values())
     clip = "" if statistic == "infinite" else clipped_side(metric, len(curves))
-    least, most = value_range([*points.values()], x[-1])
-    low, high = value_range([*points.values()], x[-1], clip)
+    least, most = value_range([*points.values()], trials)
+    low, high = value_range([*points.values()], trials, clip, changes)
     low = low if clip == "bottom" else min(low, 0)
     # A figure has the height to show more of the first trials than a terminal does.
     size = high - low or abs(high) or 1
     low, high = min(max(least, low - size / 2), low), min(most, high + size / 2)
-    axes.set(xlabel="trials", xlim=(0, x[-1]), ylim=(low - size / 25, high + size / 15))
+    axes.set(xlabel="trials", xlim=(0, trials), ylim=(low - size / 25, high + size / 15))
     draw_frame(axes)
-    return {index: float(y[-1]) for index, (_, y) in points.items()}

@@ -51,6 +51,13 @@ def settled(points: Points, span: float) -> Floats:
     return drawable(y[x >= min(SETTLED * span, x.max(initial=0) / 2)])
 
 
+def after_changes(points: Points, changes: Sequence[int]) -> Floats:
+    """The first value in each changed world."""
+    x, y = points
+    firsts = np.searchsorted(x, changes, "right")
+    return drawable(y[firsts[firsts < len(y)]])
+
+
 def _without_the_diverged(curves: Sequence[Points]) -> Sequence[Points]:
     """They run off the axis, and do not flatten the others."""
     sizes = [abs(drawable(y)).max(initial=0) for _, y in curves]
@@ -61,21 +68,25 @@ def _without_the_diverged(curves: Sequence[Points]) -> Sequence[Points]:
     ] or curves
 
 
-def value_range(curves: Sequence[Points], span: float, clip: str = "") -> tuple[float, float]:
+def value_range(
+    curves: Sequence[Points], span: float, clip: str = "", changes: Sequence[int] = ()
+) -> tuple[float, float]:
     """The lowest and highest to show. The first trials may run off the side that
-    `clip` names: "top", "bottom" or "both"."""
+    `clip` names: "top", "bottom" or "both". The jump at a change never does."""
     curves = _without_the_diverged(curves)
     values = np.concatenate([drawable(y) for _, y in curves])
     if not len(values):
         return 0.0, 1.0
     low, high = float(values.min()), float(values.max())
     late = np.concatenate([settled(points, span) for points in curves])
+    jumps = [after_changes(points, changes) for points in curves]
     if clip == "both":  # but the way from the starting values stays in sight
-        late = np.concatenate([late, *(drawable(y[:1]) for _, y in curves)])
+        late = np.concatenate([late, *jumps, *(drawable(y[:1]) for _, y in curves)])
         return (float(late.min()), float(late.max())) if len(late) else (low, high)
     if late.any():
         is_spike = abs(late) > SPIKE * np.median(abs(late[late != 0]))
         late = np.concatenate([late[~is_spike], *(drawable(y[-1:]) for _, y in curves)])
+    late = np.concatenate([late, *jumps])
     if clip and len(late) and values.any():
         # A curve that soon comes to rest would otherwise lose all of its way there.
         moving = values[abs(values - (low if clip == "top" else high)) > NEARLY_ZERO * np.ptp(late)]
@@ -126,8 +137,10 @@ class Axis(NamedTuple):
         return ticks
 
 
-def fitted_axis(curves: Sequence[Points], span: float, rows: int, clip: str = "") -> Axis:
-    low, high = value_range(curves, span, clip)
+def fitted_axis(
+    curves: Sequence[Points], span: float, rows: int, clip: str = "", changes: Sequence[int] = ()
+) -> Axis:
+    low, high = value_range(curves, span, clip, changes)
     if low >= 0 and clip == "top":
         # Curves that have come down to 0 need one row, and the rest may need all the others.
         above = [p for p in curves if settled(p, span).max(initial=0) > NEARLY_ZERO * high]

@@ -40,7 +40,7 @@ def draw_chart(
     span = trials_spanned(trials)
     points = [(s.x, s.y) for s in series]
     points += [(np.array([span]), np.array([s.truth])) for s in series if s.truth is not None]
-    axis = log_axis(points) if log else fitted_axis(points, span, box.height, clip)
+    axis = log_axis(points) if log else fitted_axis(points, span, box.height, clip, changes)
     margin = max(len(short(level)) for level in axis.levels) + 1
 
     labels: Sequence[end_labels.Label] = []
@@ -63,7 +63,10 @@ def draw_chart(
             rows = np.where(
                 y > NEARLY_ZERO * axis.levels[-1], np.minimum(rows, plot.height - 2), rows
             )
-        return sampled(x / span, rows, plot.width).round()
+        return across(x, rows).round()
+
+    def across(x: Floats, rows: Floats) -> Floats:
+        return sampled(x / span, rows, plot.width, np.searchsorted(x, changes, "right").tolist())
 
     draw_axes(canvas, plot, margin, axis)
     for s in series:
@@ -77,9 +80,7 @@ def draw_chart(
     lines.draw_dashes(canvas, plot, truths)
     if not labelled and canvas.theme.blocks and plot.height <= AREA_ROWS:
         rows = np.clip(axis.rows_of(series[0].y, plot.height), -1, plot.height)
-        lines.draw_area(
-            canvas, plot, sampled(series[0].x / span, rows, plot.width), canvas.theme.area
-        )
+        lines.draw_area(canvas, plot, across(series[0].x, rows), canvas.theme.area)
     else:
         lines.draw_lines(canvas, plot, {s.colour: rows_by_column(s.x, s.y) for s in series})
     columns = [round(trial / span * (plot.width - 1)) for trial in changes if trial <= trials]
@@ -98,14 +99,21 @@ def _plot_rows(box: Box) -> int:
     return box.height - (box.height > 5)
 
 
-def sampled(shares: Floats, rows: Floats, columns: int) -> Floats:
-    """The curve's row at each column, and NaN beyond its ends."""
+def sampled(shares: Floats, rows: Floats, columns: int, jumps: Sequence[int] = ()) -> Floats:
+    """The curve's row at each column, and NaN beyond its ends.
+
+    `jumps` has the index of the first point after each change. It gets the column after the
+    change's, or a spike would fall between two columns and be lost.
+    """
     if not len(shares):
         return np.full(columns, np.nan)
     places = shares * (columns - 1)
     first, last = round(places[0]), round(places[-1])
     at = np.full(columns, np.nan)
     at[first : last + 1] = np.interp(np.arange(first, last + 1), places, rows)
+    for jump in (jump for jump in jumps if 0 < jump < len(rows)):
+        change = round(places[jump - 1])
+        at[change], at[min(change + 1, last)] = rows[jump - 1], rows[jump]
     at[first], at[last] = rows[0], rows[-1]
     return at
 

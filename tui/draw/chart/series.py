@@ -24,9 +24,13 @@ class Series:
     is_percent: bool = False
     is_level: bool = False
     """Whether it is one value drawn right across, which has no points to mark."""
+    final: float | None = None
+    """The figure for its label, if that is not its last point."""
 
     @property
     def latest(self) -> float:
+        if self.final is not None:
+            return self.final
         return float(self.y[-1]) if len(self.y) else np.nan
 
 
