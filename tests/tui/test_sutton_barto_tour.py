@@ -103,8 +103,10 @@ def test_13_planning_makes_the_route_whole():
 
 def test_14_a_bonus_gets_round_the_wall_sooner():
     session = stop(14)
-    plain, bonus = over_seeds(session, 40, "mean_moves", 15)
-    assert bonus.median[-1] < 0.7 * plain.median[-1] and "bonus 0.0001 is ahead" in session.screen
+    scenario = session.lab.scenario
+    results = compare(scenario.world, scenario.learners, 15, 40).results
+    plain, bonus = (np.median(r.smoothed["mean_moves"].values[:, 30:].sum(axis=1)) for r in results)
+    assert bonus < 0.7 * plain and "bonus 0.0001 is ahead" in session.screen
 
 
 def test_15_a_bonus_finds_the_shortcut():

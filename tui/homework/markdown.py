@@ -30,8 +30,8 @@ def _block(block: Block) -> str:
             head = ["", *(str(x + 1) for x in range(len(rows[0])))]
             return _table([head, *([f"**{len(rows) - y}**", *row] for y, row in enumerate(rows))])
         case Table(head, rows, wide, to_fill_in):
-            lines = [line for row in rows for line in _lines_of(row, wide)]
-            return _table([head, *lines], wide if to_fill_in else None)
+            body = [line for row in rows for line in _lines_of(row, wide)]
+            return _table([head, *body], wide if to_fill_in else None)
     return _text(block)
 
 
