@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -232,6 +233,17 @@ def test_ascii_means_nothing_but_ascii(words, env):
 def test_the_c_locale_gets_ascii_and_an_unset_one_keeps_its_arrows(env, arrow):
     with Terminal([GRIDLAB, "solve", "4x3"], env=env) as terminal:
         assert terminal.wait_for_exit() == 0 and arrow in terminal.text
+
+
+@pytest.mark.skipif(not Path("/usr/share/i18n/locales/en_US").exists(), reason="needs glibc's")
+def test_a_latin_1_terminal_gets_no_utf_8():
+    subprocess.run(["localedef", "-i", "en_US", "-f", "ISO-8859-1", "./latin"], check=True)
+    env = {"LOCPATH": str(Path.cwd()), "LC_ALL": "latin"}
+    with Terminal([GRIDLAB, "solve", "4x3"], env=env) as terminal:
+        assert terminal.wait_for_exit() == 0 and "^" in terminal.text
+        assert terminal.output.isascii()
+    with opened(env=env) as terminal:
+        assert terminal.output.isascii()
 
 
 def test_escape_closes_the_editor_alone_or_with_a_key_close_behind():

@@ -8,7 +8,7 @@ import click
 
 from tui.cli.commands import gridlab
 from tui.draw.glyphs import to_ascii
-from tui.terminal.detection import detect
+from tui.terminal.detection import detect, write_as_the_locale_asks
 
 
 def main() -> None:
@@ -16,6 +16,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every letter
+    write_as_the_locale_asks()
     try:
         sys.exit(gridlab.main(prog_name="gridlab", standalone_mode=False))
     except click.Abort:

@@ -1,7 +1,11 @@
 """What a terminal can show, judged from its name and its stream."""
 
+import io
+import locale
 import os
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import TextIO
 
 from tui.draw.abilities import TRUECOLOR, Abilities
@@ -15,6 +19,19 @@ def detect(stream: TextIO, force_ascii: bool | None = None) -> Abilities:
     plain = term.startswith(("linux", "vt")) or _locale_asked_for() in ("C", "POSIX")
     wanted = plain if force_ascii is None else force_ascii
     return Abilities(_colours(term) if stream.isatty() else 0, wanted or not _can_encode(stream))
+
+
+def write_as_the_locale_asks() -> None:
+    """From 3.15 on Python writes UTF-8 whatever the locale, which garbles a Latin-1 terminal."""
+    is_chosen = "utf8" in sys._xoptions or any(
+        map(os.environ.get, ("PYTHONUTF8", "PYTHONIOENCODING"))
+    )
+    if is_chosen or not sys.flags.utf8_mode or locale.setlocale(locale.LC_CTYPE) in ("C", "POSIX"):
+        return
+    for stream in (sys.stdout, sys.stderr):
+        is_a_windows_console = sys.platform == "win32" and stream.isatty()  # it takes any letter
+        if isinstance(stream, io.TextIOWrapper) and not is_a_windows_console:
+            stream.reconfigure(encoding=locale.getencoding(), errors=stream.errors)
 
 
 def _colours(term: str) -> int:
@@ -33,10 +50,20 @@ def _colours(term: str) -> int:
 
 def _locale_asked_for() -> str:
     """Python writes UTF-8 even in the C locale, so its streams do not tell. Empty if unset."""
-    # In the C locale Python also turns on its UTF-8 mode, and puts this name in LC_CTYPE.
-    is_pythons = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "UTF-8")
-    names = ("LC_ALL", "LANG") if is_pythons else ("LC_ALL", "LC_CTYPE", "LANG")
+    names = ("LC_ALL", "LANG") if _python_set_lc_ctype() else ("LC_ALL", "LC_CTYPE", "LANG")
     return next(filter(None, map(os.environ.get, names)), "")
+
+
+def _python_set_lc_ctype() -> bool:
+    """It does so in the C locale, where it also turns on its UTF-8 mode."""
+    name = os.environ.get("LC_CTYPE")
+    if not (sys.flags.utf8_mode and name in ("C.UTF-8", "UTF-8")):
+        return False
+    # From 3.15 on that mode is always on. Linux keeps the environment that the process was given.
+    with suppress(OSError):
+        given = Path("/proc/self/environ").read_bytes().split(b"\0")
+        return f"LC_CTYPE={name}".encode() not in given
+    return True
 
 
 def _can_encode(stream: TextIO) -> bool:
