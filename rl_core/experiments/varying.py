@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import product
 
 from rl_core.errors import InputError, located, quoted, unknown
-from rl_core.learning.exploration import WAY_OF
 from rl_core.numbers import looks_like_a_number, parse_number
 from rl_core.runs.spec import LearnerSpec
 from rl_core.settings import Setting, as_text
@@ -102,7 +101,8 @@ def combinations(
                 spec = spec.with_setting(key, text)
             made.append(Combination(learner, settings, spec))
     for each in vary:
-        _check_it_matters(each.key, [c.spec for c in made if each.key in c.settings], world)
+        if cause := why_unused(each.key, (c.spec for c in made if each.key in c.settings), world):
+            raise InputError(f"vary: {each.key} changes nothing {cause}")
     return made
 
 
@@ -117,17 +117,10 @@ def _with_its_defaults_fixed(
     return spec
 
 
-def _check_it_matters(key: str, specs: Sequence[LearnerSpec], world: World) -> None:
-    """A setting of one way to explore does nothing under another."""
-    way = WAY_OF.get(key)
-    ways = [
-        spec.text_of(setting, world)
-        for spec in specs
-        for setting in spec.kind.settings
-        if setting.name == "explore" and spec.is_built_in
-    ]
-    if way and len(ways) == len(specs) and way not in ways:
-        raise InputError(f"vary: {key} changes nothing without explore={way}")
+def why_unused(key: str, specs: Iterable[LearnerSpec], world: World) -> str:
+    """Why a setting can affect none of these learners. Empty if it can affect one."""
+    causes = [spec.why_unused(key, world) for spec in specs]
+    return causes[0] if causes and all(causes) else ""
 
 
 def check_lines(specs: Sequence[LearnerSpec], vary: Sequence[Varied], most: int) -> None:

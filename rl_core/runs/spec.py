@@ -9,7 +9,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.learners import LEARNERS
-from rl_core.learning.exploration import explores_in_batches
+from rl_core.learning.exploration import WAY_OF, explores_in_batches
 from rl_core.learning.layers import layer_names
 from rl_core.learning.learner import Learner, Setup, has_own_act
 from rl_core.learning.ops import Ops
@@ -18,7 +18,12 @@ from rl_core.learning.step_size import StepSize
 from rl_core.runs import student
 from rl_core.settings import Setting
 from rl_core.worlds.files.text import read_text
-from rl_core.worlds.world import WORLD_SETTINGS, World
+from rl_core.worlds.world import NOISE, WORLD_SETTINGS, World
+
+NEEDS = {**{key: ("explore", way) for key, way in WAY_OF.items()}, "beta": ("baseline", "true")}
+"""Settings that a built-in learner reads only while another of its settings has a certain value."""
+NEEDS_SOME = {"bonus": "planning", "traces": "lambda"}
+"""Those that have no effect while another is 0."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,22 @@ class LearnerSpec:
         """Of its own settings."""
         return {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
 
+    def why_unused(self, key: str, world: World) -> str:
+        """Why a setting, its own or the world's, cannot affect its runs. Empty if it can."""
+        own = {setting.name: setting for setting in self.kind.settings}
+        texts = {name: self.text_of(setting, world) for name, setting in own.items()}
+        if key not in own and key != "policy":
+            return why_unused_in(world, key, self.world_settings.get("noise"))
+        if not self.is_built_in:  # a student's code may read anything
+            return ""
+        if key == "policy":
+            is_followed = self.kind.passive or texts.get("start") == "given"
+            return "" if is_followed else "without a passive learner, such as td"
+        if key in NEEDS_SOME and not self.values(world)[NEEDS_SOME[key]]:
+            return f"with {NEEDS_SOME[key]}=0"
+        other, needed = NEEDS.get(key, ("", ""))
+        return f"without {other}={needed}" if texts.get(other, needed) != needed else ""
+
     def with_setting(self, key: str, value: str) -> "LearnerSpec":
         known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.kind.settings}}
         with located(self.name):
@@ -137,6 +158,16 @@ class LearnerSpec:
                 keeps_exits = learner.solves or hasattr(learner, "meet_exit")
                 learner.start_from(u if keeps_exits else np.where(model.is_exit, 0.0, u))
         return learner
+
+
+def why_unused_in(world: World, key: str, noise: str | None = None) -> str:
+    """Why a setting of the world cannot affect it. `noise` is in place of the world's own."""
+    is_noisy = world.noise if noise is None else NOISE.parse(noise)
+    if key == "slips" and not (is_noisy or any(change.noise for change in world.changes)):
+        return "without noise"
+    if key == "gusts" and not any(any(each.wind) for each in (world, *world.later)):
+        return "in a world with no wind"
+    return ""
 
 
 def _from_source(path: str, source: str, typed: tuple[tuple[str, str], ...] = ()) -> LearnerSpec:

@@ -129,7 +129,7 @@ def test_a_name_stays_text_in_csv():
     assert list(csv.reader(done.stdout.splitlines())) == [
         ["file", "passed", "reason"],
         ['\'=1,"x".py', "true", "agrees with q-learning:alpha=0.5"],
-        ["mine.py", "false", "yours never uses γ (4x3, trial 2, move 14)"],
+        ["mine.py", "false", "yours never uses gamma (4x3, trial 2, move 14)"],
     ]
 
 

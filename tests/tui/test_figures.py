@@ -298,4 +298,4 @@ def test_a_title_past_its_limit_is_refused_and_not_cut(line):
 def test_a_runs_title_has_the_settings_that_it_began_with():
     command("train 4x3 --learner td --trials 3 --change 2:step_reward=-1 --plot a.tex")
     assert "step reward -{}0.04" in Path("a.tex").read_text()
-    assert "after 2 trials" in Path("a.tex").read_text()
+    assert "later step reward -{}1" in Path("a.tex").read_text()

@@ -252,7 +252,11 @@ def test_every_setting_has_suggestions_that_can_be_run(name):
         vary = as_varied({setting.name: suggested_values(setting, setting.default_text())})
         way = WAY_OF.get(setting.name)
         learner = spec.with_setting("explore", way) if way else spec
-        assert len(combinations(world, [learner], vary)) >= 2
+        if setting.name in ("policy", "gusts", "beta") and learner.why_unused(setting.name, world):
+            with pytest.raises(InputError, match="changes nothing"):
+                combinations(world, [learner], vary)
+        else:
+            assert len(combinations(world, [learner], vary)) >= 2
 
 
 def test_the_live_chart_judges_each_trial_in_the_world_of_its_time():

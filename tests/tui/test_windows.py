@@ -1,5 +1,7 @@
 """Every command, without the parts of Python that only Unix has. See tests/like_windows."""
 
+import codecs
+import csv
 import os
 import subprocess
 import sys
@@ -24,9 +26,7 @@ def piped(*command):
 
 
 def test_what_windows_lacks_is_really_hidden():
-    assert "No module named 'termios'" in (
-        piped(sys.executable, "-c", "import tui.terminal.driver").stderr
-    )
+    assert "'termios'" in (piped(sys.executable, "-c", "import tui.terminal.driver").stderr)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_what_windows_lacks_is_really_hidden():
         ("solve 4x3", "0.705 ^"),
         ("train 4x3-walk --learner td --from lecture --trace", "alpha"),
         ("train 4x3 --learner 迷宮.py --trials 2 --json", "{"),
-        ("compare 4x3 --learner td --learner 迷宮.py --runs 4 --trials 3 --jobs 2 --csv", "??.py"),
+        ("compare 4x3 --learner td --learner 迷宮.py --runs 4 --trials 3 --jobs 2", "??.py"),
         ("compare 4x3 --learner td --runs 2 --trials 3 --plot curves.png", "RMS error"),
         ("worlds", "cliff"),
         ("learners", "sarsa"),
@@ -47,6 +47,23 @@ def test_commands_print_into_a_cp1252_pipe(words, shown):
     Path("迷宮.py").write_bytes(Path(EXAMPLE).read_bytes())
     done = piped(GRIDLAB, *words.split())
     assert done.returncode == 0 and shown in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("name", ["mine.py", "José 迷宮.py"])
+@pytest.mark.parametrize(
+    ("words", "column"),
+    [("check --against sarsa", "file"), ("compare 4x3 --runs 1 --trials 1 --learner", "learner")],
+)
+def test_csv_reads_rightly_in_excel_and_in_a_program(words, column, name):
+    Path(name).write_bytes(Path(EXAMPLE).read_bytes())
+    environment = {**os.environ, **LIKE_WINDOWS, "PYTHONIOENCODING": "cp1252"}
+    command = [GRIDLAB, *words.split(), name, "--csv"]
+    written = subprocess.run(command, env=environment, capture_output=True).stdout
+    as_excel_does = "utf-8-sig" if written.startswith(codecs.BOM_UTF8) else "cp1252"
+    for encoding in (as_excel_does, "utf-8"):
+        row = next(csv.DictReader(written.decode(encoding).splitlines()))
+        assert row[column] == name and next(iter(row.values())) == name
+    assert written.isascii() == name.isascii()
 
 
 def test_the_tour_opens():

@@ -18,7 +18,7 @@ FIELDS = ("file", "passed", "reason")
 DIGITS = 4
 
 
-@click.command()
+@click.command(cls=shared.Command)
 @click.argument("files", metavar="FILE.py...", nargs=-1, required=True, type=click.Path())
 @click.option(
     "--against",
@@ -43,34 +43,48 @@ def check(files: tuple[str, ...], **options: Any) -> None:
     The exit status is 1 if any file fails. Each runs in a process of its own, but this is no
     sandbox: a file can do whatever you can.
     """
+    from rl_core.checking.cases import CASES
     from rl_core.checking.grading import grade
     from rl_core.checking.judging import names_code
     from rl_core.checking.rules import parse_against
     from rl_core.errors import printable
     from rl_core.experiments.results import Record, as_csv
-    from tui.cli.output import Printer, print_json
+    from tui.cli.output import Printer, print_csv, print_json
 
     if options["as_csv"] and options["as_json"]:
         raise click.UsageError("give --csv or --json, not both")
     against = parse_against(options["against"])
+    for key, _ in against.typed:
+        if cause := against.why_unused(key, CASES[0].world):
+            raise click.UsageError(f"{against.name}: {key} changes nothing {cause}")
     if not any(map(names_code, files)):  # among others, a stray file fails alone
         raise click.UsageError(f"'{files[0]}' is not a .py file; for a folder, give FOLDER/*.py")
     verdicts = list(grade(files, against, options["time_limit"], usual_jobs()))
     if options["as_json"]:
         print_json([{name: getattr(verdict, name) for name in FIELDS} for verdict in verdicts])
     elif options["as_csv"]:
-        plain = Printer(options).text  # a pipe on Windows has no γ
         rows: list[Record] = [
-            {"file": printable(v.file), "passed": str(v.passed).lower(), "reason": plain(v.reason)}
+            {
+                "file": printable(v.file),
+                "passed": str(v.passed).lower(),
+                "reason": _spelled_out(printable(v.reason)),
+            }
             for v in verdicts
         ]
-        click.echo(as_csv(FIELDS, rows), nl=False)
+        print_csv(as_csv(FIELDS, rows))
     elif len(verdicts) == 1:
         _print_one(Printer(options), verdicts[0])
     else:
         _print_table(Printer(options), verdicts)
     if not all(verdict.passed for verdict in verdicts):
         raise click.exceptions.Exit(1)
+
+
+def _spelled_out(text: str) -> str:
+    """With gamma for γ, and so on. A letter that has no spelling in ASCII stays as it is."""
+    from tui.draw.glyphs import to_ascii
+
+    return "".join(letter if (plain := to_ascii(letter)) == "?" else plain for letter in text)
 
 
 def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
@@ -115,16 +129,21 @@ def _print_one(printer: Printer, verdict: Verdict) -> None:
 
 def command_for(found: Difference) -> str:
     """The command that opens the app just after that move."""
+    from rl_core.runs.spec import parse_learner
     from rl_core.worlds.files.loading import load_world
     from tui.state.scenario import Scenario
 
-    case = found.case
+    case, (yours, *rules) = found.case, found.learners
+    in_use = (
+        str(rule.without(*(key for key, _ in rule.typed if rule.why_unused(key, case.world))))
+        for rule in map(parse_learner, rules)
+    )
     scenario = Scenario(
         case.source,
         load_world(case.source),
         case.world,
         # Only their names are needed, and loading a student's would run it in this process.
-        found.learners,  # type: ignore[arg-type]
+        (yours, *in_use),  # type: ignore[arg-type]
         case.seed,
         found.position,
         driven=dict(enumerate(found.actions, 1)),

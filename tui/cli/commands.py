@@ -30,6 +30,8 @@ _app_options = shared.together(
 class _AppByDefault(click.Group):
     """Any first word that is not a command belongs to the app."""
 
+    command_class = shared.Command
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args[:1] == ["--ascii"] and args[1:2] and args[1] in self.commands:
             args = [args[1], "--ascii", *args[2:]]
@@ -111,11 +113,13 @@ def tour(name: str | None, stop: int, **options: Any) -> None:
 
     if name and not (name in TOURS or os.path.lexists(name) or set(name) & set("./\\")):
         raise unknown("tour", name, TOURS)
-    loaded = load_tour(Path(name) if name and Path(name).is_file() else name or "lecture")
+    warnings: list[str] = []
+    source = Path(name) if name and Path(name).is_file() else name or "lecture"
+    loaded = load_tour(source, warnings.append)
     if stop > len(loaded.stops):
         raise click.UsageError(f"--stop {stop}: the last stop is {len(loaded.stops)}")
     loaded.at, loaded.showing = stop - 1, True
-    launch(loaded.stop.scenario, options, loaded)
+    launch(loaded.stop.scenario, options, loaded, " ".join(warnings))
 
 
 @gridlab.command()
@@ -195,6 +199,9 @@ def compare(**options: Any) -> None:
 
     if options["as_csv"] and options["as_json"]:
         raise click.UsageError("give --csv or --json, not both")
+    prints_a_study = options["vary"] and not (options["as_csv"] or options["as_json"])
+    if options["metrics"] and not (options["plot"] or prints_a_study):
+        raise click.UsageError("--metric changes nothing without --plot, or the tables of --vary")
     comparison.compare(options)
 
 

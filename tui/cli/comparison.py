@@ -17,23 +17,23 @@ from rl_core.errors import located
 from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.experiments.varying import Varied, check_lines, parse_varied
 from rl_core.runs.metrics import METRICS
-from rl_core.runs.spec import parse_learner
 from tui.cli.jobs import usual_jobs
-from tui.cli.output import Printer, print_json
+from tui.cli.output import Printer, header, print_csv, print_json
 from tui.cli.progress import ProgressLine
 from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
-from tui.flags.shared import chosen_world
+from tui.flags.shared import chosen_scenario
+from tui.state.scenario import Scenario
 
 WORTH_SHARING = 40_000
 """Of trials times cells. With less work than this, starting processes costs more than it saves."""
 
 
 def compare(options: dict[str, Any]) -> None:
-    world, printer = chosen_world(options), Printer(options)
-    plot = options["plot"]
     vary = [parse_varied(text) for text in options["vary"]]
+    scenario = chosen_scenario(options, options["trials"], vary=tuple(vary))
+    world, printer, plot = scenario.world, Printer(options), options["plot"]
     if plot:
-        _check_plot(options, vary)
+        _check_plot(options, scenario)
     found = _run(world, vary, options)
 
     extent = found.extent
@@ -44,20 +44,21 @@ def compare(options: dict[str, Any]) -> None:
         from tui.draw.study_words import world_heading
 
         heading = world_heading(world, found)
+    lines = header(scenario, heading, options["policy"])
     if options["as_json"]:
         print_json(found.records())
     elif options["as_csv"]:
-        click.echo(found.to_csv(), nl=False)
+        print_csv(found.to_csv())
     elif isinstance(found, Study):
-        printer.say(heading, bold=True)
+        printer.header(lines)
         printer.say(f"{extent}, at each setting. ± is a mean's 95% interval.")
         print_tables(printer, found, options["metrics"])
     else:
-        printer.say(heading, bold=True)
+        printer.header(lines)
         printer.say(f"{extent}. At the last trial; ± is a mean's 95% interval:")
         _print_table(printer, found)
     if options["as_json"] or options["as_csv"]:
-        click.echo(printer.text(f"{heading}; {extent}"), err=True)
+        click.echo(printer.text("; ".join([*lines, extent])), err=True)
     if plot:
         _plot(found, extent, options)
 
@@ -83,7 +84,7 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
         return run(vary=vary) if vary else run()
 
 
-def _check_plot(options: dict[str, Any], vary: list[Varied]) -> None:
+def _check_plot(options: dict[str, Any], scenario: Scenario) -> None:
     from tui.export import files  # it brings in the app's drawing, which takes a while
     from tui.export.figure_labels import MOST_CURVES
     from tui.export.grid.page import check_title
@@ -91,9 +92,8 @@ def _check_plot(options: dict[str, Any], vary: list[Varied]) -> None:
     check_title(options["title"])
     with located(f"--plot {options['plot']}"):
         files.check(options["plot"], files.FOR_CURVES)
-    if vary:
-        with redirect_stdout(sys.stderr):  # a student's file may print
-            check_lines([parse_learner(name) for name in options["learners"]], vary, MOST_CURVES)
+    if scenario.vary:
+        check_lines(scenario.learners, scenario.vary, MOST_CURVES)
 
 
 def _plot(found: Comparison | Study, extent: str, options: dict[str, Any]) -> None:

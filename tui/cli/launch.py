@@ -21,7 +21,9 @@ from tui.storage.preferences import load_preferences, preferences_path
 from tui.terminal.detection import detect
 
 
-def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None) -> None:
+def launch(
+    scenario: Scenario, options: dict[str, Any], tour: Tour | None = None, warning: str = ""
+) -> None:
     preferences = load_preferences()
     with located(str(preferences_path())):
         keys = Keymap(ACTIONS, preferences.keys)
@@ -43,6 +45,8 @@ def launch(scenario: Scenario, options: dict[str, Any], tour: Tour | None = None
     # A student's learner may print on a worker before Textual starts, and while it stops.
     with no_console(), redirect_stdout(StringIO()):
         lab.work()
+        if warning:
+            lab.say(warning, error=True)
         offer_drafts(lab)
         app = LabApp(lab, abilities)
         gc.enable()

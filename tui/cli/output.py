@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 import shutil
 import sys
 from typing import Any
@@ -10,6 +11,7 @@ import click
 
 from rl_core.errors import printable
 from rl_core.numbers import fixed
+from rl_core.worlds.revising import change_texts
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.draw.canvas import Canvas, Line
 from tui.draw.glyphs import to_ascii
@@ -17,7 +19,8 @@ from tui.draw.grid.board import Board
 from tui.draw.grid.layers import draw_grid
 from tui.draw.grid.legend import legend
 from tui.draw.theme import theme_for
-from tui.state.scenario import setting_text
+from tui.export.spreadsheet import for_spreadsheets
+from tui.state.scenario import Scenario, setting_text
 from tui.state.views import VIEWS
 from tui.storage.preferences import load_preferences
 from tui.terminal.detection import detect
@@ -29,6 +32,12 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(_strict(value), allow_nan=False))
 
 
+def print_csv(table: str) -> None:
+    """A file gets the same bytes whatever the locale."""
+    in_a_file = for_spreadsheets(table).encode(errors="replace")
+    click.echo(table if sys.stdout.isatty() else in_a_file, nl=False)
+
+
 def _strict(value: object) -> object:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
@@ -37,9 +46,32 @@ def _strict(value: object) -> object:
     return [_strict(item) for item in value] if isinstance(value, list) else value
 
 
-def settings_of(world: World) -> dict[str, object]:
+def settings_of(scenario: Scenario, world: World) -> dict[str, object]:
+    """All that the flags need to give `world` again. It is the scenario's, or a learner's own."""
     values = {name: getattr(world, name) for name in WORLD_SETTINGS}
-    return {"world": world.name, **values, "policy": setting_text(world, "policy")}
+    others = {
+        "file": scenario.source != world.name and scenario.source,
+        "legend": scenario.legend,
+        "changes": change_texts(scenario.original, scenario.world),
+    }
+    return {
+        "world": world.name,
+        **values,
+        "policy": setting_text(world, "policy"),
+        **{key: value for key, value in others.items() if value},
+    }
+
+
+def header(scenario: Scenario, heading: str, typed_policy: str | None) -> list[str]:
+    """A world's heading, and under it, as they are typed, any flags that it does not spell out."""
+    told = {part.replace(" on ", " ") for part in heading.rpartition(": ")[2].split(", ")}
+    words = [scenario.source] * (scenario.source != scenario.world.name)
+    bare = Scenario(scenario.source, scenario.original, scenario.world, (), legend=scenario.legend)
+    for flag, *values in bare.arguments()[1:]:
+        if " ".join([flag[2:].replace("-", " "), *values]) not in told:
+            # Written out in full, `up` would be an arrow for every cell.
+            words += [flag, *([typed_policy or ""] if flag == "--policy" else values)]
+    return [heading, *([f"With {shlex.join(words)}"] if words else [])]
 
 
 class Printer:
@@ -54,6 +86,10 @@ class Printer:
     def say(self, text: str | Line = "", bold: bool = False) -> None:
         plain = self.text(text if isinstance(text, str) else "".join(part for part, _ in text))
         click.echo(click.style(plain, bold=True) if bold and self.theme.colours else plain)
+
+    def header(self, lines: list[str]) -> None:
+        for line in lines:
+            self.say(line, bold=True)
 
     def table(self, rows: list[list[str]], text_columns: int = 1) -> None:
         """The first columns are set left, and the rest right."""

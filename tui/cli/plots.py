@@ -8,32 +8,46 @@ from typing import TYPE_CHECKING, Any
 
 from rl_core import Run, World, evaluate
 from rl_core.errors import located
+from rl_core.runs.spec import LearnerSpec
 from tui.cli.progress import ProgressLine
 
 if TYPE_CHECKING:
     from tui.export.grid.subjects import Look
 
 
-def plot_solution(world: World, options: dict[str, Any]) -> None:
+def checked_look(options: dict[str, Any], learner: LearnerSpec | None = None) -> "Look | None":
+    """None without --plot. Whatever is wrong is refused now, before any work."""
     if not (path := options["plot"]):
+        return None
+    from tui.export import files
+    from tui.export.grid.subjects import Look
+
+    with located(f"--plot {path}"):
+        files.check(path, files.FOR_A_RUN if learner else files.FOR_A_GRID)
+    look = Look(options["view"].lower(), options["title"], options["hide_truth"], options["theme"])
+    look.check(learner.layers if learner else None)
+    return look
+
+
+def plot_solution(world: World, options: dict[str, Any]) -> None:
+    if not (look := checked_look(options)):
         return
     from tui.export import files
     from tui.export.grid import subjects
 
-    look = _checked(path, files.FOR_A_GRID, options)
-    files.save([subjects.of_solution(evaluate(world), look)], path)
+    files.save([subjects.of_solution(evaluate(world), look)], options["plot"])
 
 
-def plot_later(run: Run, options: dict[str, Any]) -> Callable[[], None]:
-    """Refuse now whatever is wrong. Gives what draws the run, for when it has ended."""
-    if not (path := options["plot"]):
+def plot_later(run: Run, path: Path, look: "Look | None") -> Callable[[], None]:
+    """Gives what draws the run, for when it has ended."""
+    if not look:
         return lambda: None
     from tui.export import files
     from tui.export.grid import subjects
 
-    look = _checked(path, files.FOR_A_RUN, options, run.spec.layers)
-    # An animation is a replay, since only the run's end tells how far apart its frames should be.
     with redirect_stdout(sys.stderr):  # a student's learner may print
+        look.check_for(run.read())
+        # An animation is a replay, as only the run's end tells how far apart to set its frames.
         replay = run.copy() if path.suffix.lower() == ".gif" else None
 
     def plot() -> None:
@@ -44,19 +58,3 @@ def plot_later(run: Run, options: dict[str, Any]) -> Callable[[], None]:
                 files.save([subjects.of_run(run, look)], path)
 
     return plot
-
-
-def _checked(
-    path: Path,
-    suffixes: tuple[str, ...],
-    options: dict[str, Any],
-    layers: tuple[str, ...] | None = None,
-) -> "Look":
-    from tui.export import files
-    from tui.export.grid.subjects import Look
-
-    with located(f"--plot {path}"):
-        files.check(path, suffixes)
-    look = Look(options["view"].lower(), options["title"], options["hide_truth"], options["theme"])
-    look.check(layers)
-    return look

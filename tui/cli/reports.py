@@ -4,25 +4,29 @@ import sys
 from contextlib import redirect_stdout
 from typing import Any
 
-from rl_core import Run, evaluate, load_trials, load_utilities, start
+from rl_core import Run, Solution, evaluate, load_trials, load_utilities, start
+from rl_core.exact.horizon import cut_off_may_matter, start_within_limit
 from rl_core.numbers import counted, fixed
 from rl_core.runs.planned import PlanRun
 from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.striding import Strider, trials_done
 from rl_core.worlds.values import Values
 from tui.cli.learned_tables import print_action_values, print_weights
-from tui.cli.output import Printer, print_json, settings_of
-from tui.cli.plots import plot_later, plot_solution
+from tui.cli.output import Printer, header, print_json, settings_of
+from tui.cli.plots import checked_look, plot_later, plot_solution
 from tui.cli.progress import ProgressLine
 from tui.draw.equation import gets_sign
 from tui.draw.grid.board import Board
 from tui.draw.narration import move_spans
-from tui.flags.shared import chosen_world
+from tui.flags.shared import chosen_scenario
 from tui.state import diagnoses
+from tui.state.scenario import GivenTrials
 from tui.state.sight import Sight
 from tui.state.views import USUAL_VIEW, VIEWS
 
 TRACE_DIGITS = 6
+NOTICEABLE = 0.001
+"""The last digit of a printed utility."""
 
 
 def _grids(values: Values) -> dict[str, object]:
@@ -30,35 +34,61 @@ def _grids(values: Values) -> dict[str, object]:
 
 
 def solve(options: dict[str, Any]) -> None:
-    world = chosen_world(options)
+    scenario = chosen_scenario(options)
+    world = scenario.world
     plot_solution(world, options)
     truth = evaluate(world)
+    limit_remark, limit_record = _about_the_limit(truth)
     if options["as_json"]:
         q, is_exit = truth.q.tolist(), world.model.is_exit
         by_action = truth.by_cell(
             lambda s: {} if is_exit[s] else dict(zip(world.actions, q[s], strict=True))
         )
-        print_json({"settings": settings_of(world), **_grids(truth), "q": by_action})
+        settings = settings_of(scenario, world)
+        print_json({"settings": settings, **_grids(truth), "q": by_action, **limit_record})
         return
     printer, board = Printer(options), Board(world)
     board.show_solution(truth)
-    printer.say(world.heading, bold=True)
+    printer.header(header(scenario, world.heading, options["policy"]))
     printer.grid(board)
     for line in diagnoses.of_truth(world, truth, passive=world.policy != "optimal"):
         printer.say(line)
+    if limit_remark:
+        printer.say(limit_remark)
+    if world.changes:
+        printer.say("This is the world as it begins, before any change.")
+
+
+def _about_the_limit(truth: Solution) -> tuple[str, dict[str, object]]:
+    """In words and for JSON, if cutting trials off changes what the start is worth."""
+    world, unlimited = truth.world, float(truth.u[truth.model.starts].mean())
+    if not cut_off_may_matter(truth, NOTICEABLE):
+        return "", {}
+    within = start_within_limit(truth)
+    if within is not None and abs(within - unlimited) < NOTICEABLE:
+        return "", {}
+    remark = f"These leave out the limit of {counted(world.max_moves, 'move')} a trial."
+    if within is not None:
+        who = "the best policy" if world.policy == "optimal" else "this policy"
+        remark += f" Within it, {who} earns {fixed(within)}, not {fixed(unlimited)}."
+    return remark, {"max_moves": world.max_moves, "start_within_max_moves": within}
 
 
 def train(options: dict[str, Any]) -> None:
-    world, printer, (learner,) = chosen_world(options), Printer(options), options["learners"]
+    printer, (learner,) = Printer(options), options["learners"]
     given = None if options["given"] is None else load_trials(options["given"])
-    initial = None if options["initial"] is None else load_utilities(options["initial"], world)
     trials = len(given) if given else options["trials"]
+    scenario = chosen_scenario(
+        options, trials, given=given and GivenTrials(options["given"], given)
+    )
+    world, look = scenario.world, checked_look(options, scenario.learner)
+    initial = None if options["initial"] is None else load_utilities(options["initial"], world)
     trace: list[dict[str, object]] = []
     trace_moves: list[dict[str, object]] = []
     # What a student's learner prints must not end up among the results.
     with redirect_stdout(sys.stderr):
-        run = start(world, learner, options["seed"], given, initial)
-    plot = plot_later(run, options)
+        run = start(world, scenario.learner, options["seed"], given, initial)
+    plot = plot_later(run, options["plot"], look)
     run.explaining = NO_LIMIT * options["trace"]
     with ProgressLine() as progress:
 
@@ -83,12 +113,19 @@ def train(options: dict[str, Any]) -> None:
 
     plot()
     reading, world, weights = run.read(), run.world, run.learner.read_weights()
-    source = {"from": options["given"]} if given else {"seed": run.seed}
+    source = {"from": options["given"]} if given else {}
+    # Even on given trials a learner may draw lots, as Dyna-Q does.
+    source |= {"seed": run.seed} if run.seed or not given else {}
     source |= {"initial": options["initial"]} if options["initial"] else {}
     if options["as_json"]:
         print_json(
             {
-                "settings": {**settings_of(world), "learner": learner, **source},
+                "settings": {
+                    **settings_of(scenario, run.whole_world),
+                    "learner": learner,
+                    **source,
+                    **({} if given else {"trials": trials}),
+                },
                 "trials": run.trials,
                 "moves": run.moves,
                 **_grids(reading),
@@ -98,6 +135,7 @@ def train(options: dict[str, Any]) -> None:
                 "visits": reading.visits,
                 "rms_error": reading.rms_error,
                 "policy_loss": reading.policy_loss,
+                "diverged": reading.diverged,
                 **({"converged": run.converged} if isinstance(run, PlanRun) else {}),
                 **({"trace": trace, "trace_moves": trace_moves} if options["trace"] else {}),
             }
@@ -109,7 +147,7 @@ def train(options: dict[str, Any]) -> None:
         f"{learner} ({reading.variant})" if reading.variant else learner,
         *(f"{key} {value}" for key, value in source.items()),
     ]
-    printer.say(world.heading, bold=True)
+    printer.header(header(scenario, run.whole_world.heading, options["policy"]))
     printer.say(
         f"{', '.join(about)}: {counted(run.trials, run.unit)}, {counted(run.moves, 'move')}"
     )

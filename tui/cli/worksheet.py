@@ -5,10 +5,10 @@ from typing import Any
 
 from rl_core.errors import InputError
 from rl_core.numbers import counted
-from rl_core.runs.spec import parse_learner
+from rl_core.worlds.revising import change_texts
 from tui.cli.output import Printer
 from tui.cli.progress import ProgressLine
-from tui.flags.shared import chosen_world
+from tui.flags.shared import chosen_scenario
 from tui.homework import pages
 from tui.homework.exercise import pick_exercise
 from tui.homework.latex import to_latex
@@ -19,10 +19,11 @@ FORMATS = {"md": to_markdown, "tex": to_latex}
 
 
 def worksheet(options: dict[str, Any]) -> None:
-    world, spec = chosen_world(options), parse_learner(options["learners"][0])
+    scenario = chosen_scenario(options)
+    world, spec = scenario.world, scenario.learner
     folder, suffix, copies = options["out"], options["format"], options["copies"]
     files: dict[Path, str] = {}
-    questions, idle = set(), 0
+    questions, idle, worlds = set(), 0, set()
     with ProgressLine() as progress:
         for done, seed in enumerate(range(options["seed"], options["seed"] + copies)):
             progress.report(done / copies, counted(done, "sheet"))
@@ -32,6 +33,12 @@ def worksheet(options: dict[str, Any]) -> None:
             files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](pages.key(exercise))
             questions.add(repr(sheet[1:]))  # all but the title, which has the seed
             idle += exercise.share_learned < 1
+            worlds.add(exercise.world)
+    for text in change_texts(scenario.original, world):
+        whole, after = spec.world_for(world), int(text.partition(":")[0])
+        since = [whole.after(c.after_trials) for c in whole.changes if c.after_trials >= after]
+        if worlds.isdisjoint(since):
+            raise InputError(f"--change {text} changes nothing, as each sheet comes before it")
     _write_all(folder, files)
     printer, (first, second, *_) = Printer({"plain": None}), files
     if copies == 1:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,7 +58,13 @@ screen_options = shared.together(
 )
 
 
-def scenario_from(options: dict[str, Any], tour_folder: Path | None = None) -> Scenario:
+Complain = Callable[[Iterable[str]], object]
+"""What is done about flags that would change nothing."""
+
+
+def scenario_from(
+    options: dict[str, Any], tour_folder: Path | None = None, complain: Complain = shared.refuse
+) -> Scenario:
     """In a tour, files are found beside it, and none is ever run as code."""
     from rl_core import load_trials, load_utilities, load_world
     from rl_core.experiments.varying import parse_varied
@@ -141,10 +148,14 @@ def _screen(**options: Any) -> None:
     """Only ever parsed."""
 
 
-def parse_screen(words: list[str], tour_folder: Path | None = None) -> Scenario:
+def parse_screen(
+    words: list[str], tour_folder: Path | None = None, complain: Complain = shared.refuse
+) -> Scenario:
     from rl_core.errors import InputError
 
     try:
-        return scenario_from(_screen.make_context("screen", list(words)).params, tour_folder)
+        context = _screen.make_context("screen", list(words))
+        complain(shared.repeated_flags(context, words))
+        return scenario_from(context.params, tour_folder, complain)
     except click.ClickException as error:
         raise InputError(error.format_message()) from None

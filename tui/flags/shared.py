@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +16,7 @@ from tui.names import TOURS
 
 if TYPE_CHECKING:
     from rl_core.worlds.world import World
+    from tui.state.scenario import Scenario
 
 F = TypeVar("F", bound=Callable[..., Any])
 WHOLE = click.IntRange(min=0)
@@ -27,6 +31,30 @@ _SETTINGS = (
     "reward_noise",
     "exits",
 )
+
+
+class Command(click.Command):
+    """Refuses a flag that is given twice, of which click would keep only the last."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, list(args))
+        if not ctx.resilient_parsing:
+            refuse(repeated_flags(ctx, args))
+        return rest
+
+
+def repeated_flags(context: click.Context, words: list[str]) -> Iterator[str]:
+    _, _, given = context.command.make_parser(context).parse_args(list(words))
+    for flag, count in Counter(given).items():
+        is_a_switch = getattr(flag, "is_flag", False) and not flag.secondary_opts
+        if count > 1 and not (flag.multiple or is_a_switch):
+            names = " or ".join([*flag.opts, *flag.secondary_opts])
+            yield f"{names} is given {count} times, and takes one value"
+
+
+def refuse(complaints: Iterable[str]) -> None:
+    for complaint in complaints:
+        raise click.UsageError(complaint)
 
 
 def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
@@ -130,14 +158,25 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
     changed = with_changes(as_world(world, **settings), options["changes"])
     if not options["deterministic"]:
         return changed
-    if changed.noise and "noise" in settings:
-        raise click.UsageError("--deterministic and --noise contradict each other")
     calm = tuple(replace(change, noise=None) for change in changed.changes)
     changed = changed.with_settings(noise=0, gusts=False, reward_noise=0)
     return replace(changed, changes=calm) if calm != changed.changes else changed
 
 
-def chosen_world(options: dict[str, Any]) -> World:
+def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: Any) -> Scenario:
+    """For a command that opens no screen, and stops after `trials` if that is known."""
+    from rl_core.runs.spec import parse_learner
     from rl_core.worlds.files.loading import load_world
+    from tui.flags.unused import complaints
+    from tui.state.scenario import Scenario
 
-    return with_settings(load_world(options["world"], options["legend"]), options)
+    source, legend = options["world"], options["legend"]
+    original = load_world(source, legend)
+    world = with_settings(original, options)
+    with redirect_stdout(sys.stderr):  # a student's file may print
+        learners = tuple(map(parse_learner, options.get("learners", ())))
+    scenario = Scenario(
+        source, original, world, learners, position=(trials or 0, 0), legend=legend, **more
+    )
+    refuse(complaints(scenario, options, ends=trials is not None))
+    return scenario

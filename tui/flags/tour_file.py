@@ -1,6 +1,7 @@
 """Reads a tour: captions, each with the command line of its screen."""
 
 import shlex
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from rl_core.errors import InputError, located
@@ -16,18 +17,27 @@ MAX_TITLE, MAX_TEXT, MAX_TRY = 50, 220, 70
 _LIMITS = {"title": MAX_TITLE, "text": MAX_TEXT, "try": MAX_TRY, "screen": 10_000}
 
 
-def load_tour(source: Path | str = "lecture") -> Tour:
-    """A built-in tour by its name, or a file. Files that a stop names are found beside it."""
+def load_tour(
+    source: Path | str = "lecture", warn: Callable[[str], object] = lambda warning: None
+) -> Tour:
+    """A built-in tour by its name, or a file. Files that a stop names are found beside it.
+
+    A flag that changes nothing gets a warning, as refusing it would stop a whole lecture.
+    """
     path = DATA / f"{source}-tour.toml" if source in TOURS else Path(source)
     text = read_text(path)
     with located(str(path)):
         stops = table_of(parse_toml(text), ["stop"]).get("stop")
         if not isinstance(stops, list) or not 0 < len(stops) <= MAX_STOPS:
             raise InputError(f"a tour has 1 to {MAX_STOPS} stops, each under a [[stop]] line")
-        return Tour([_stop(table, number, path.parent) for number, table in enumerate(stops, 1)])
+        return Tour([_stop(table, n, path.parent, warn) for n, table in enumerate(stops, 1)])
 
 
-def _stop(value: object, number: int, folder: Path) -> Stop:
+def _stop(value: object, number: int, folder: Path, warn: Callable[[str], object]) -> Stop:
+    def complain(complaints: Iterable[str]) -> None:
+        for complaint in complaints:
+            warn(f"Stop {number}: {complaint}.")
+
     with located(f"stop {number}"):
         table, texts = table_of(value, list(_LIMITS)), {}
         for key, limit in _LIMITS.items():
@@ -41,5 +51,5 @@ def _stop(value: object, number: int, folder: Path) -> Stop:
             words = shlex.split(texts["screen"])
         except ValueError as error:
             raise InputError(f"screen: {error}") from None
-        scenario = parse_screen(words[1:] if words[:1] == ["gridlab"] else words, folder)
+        scenario = parse_screen(words[1:] if words[:1] == ["gridlab"] else words, folder, complain)
         return Stop(texts["title"], texts["text"], texts["try"], scenario)

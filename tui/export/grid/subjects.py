@@ -38,13 +38,20 @@ class Look:
         views = VIEWS_OF_A_SOLUTION if layers is None else (*VIEWS, *layers)
         if self.view not in views:
             raise unknown("view", self.view, views)
+        if self.hide_truth and self.view in VIEWS and VIEWS[self.view].needs_truth:
+            raise InputError(f"the view '{self.view}' shows the truth, which is to be hidden")
         if self.theme not in ("light", "dark"):
             raise unknown("theme", self.theme, ("light", "dark"))
         check_title(self.title)
 
-    def of(self, board: Board, caption: str = "", whole_world: World | None = None) -> Drawing:
-        """`whole_world` is as a run began, which its board's no longer is after a change."""
-        title = (whole_world or board.world).heading if self.title is None else self.title
+    def check_for(self, reading: Reading) -> None:
+        sight = Sight(shows_truth=not self.hide_truth)
+        shows_q = sight.shows_q_of(reading) and sight.shows_estimates_of(reading)
+        if self.view == "q" and not shows_q:
+            raise InputError("this learner's Q comes from the true chances, which are to be hidden")
+
+    def of(self, board: Board, caption: str = "", heading: str = "") -> Drawing:
+        title = (heading or board.world.heading) if self.title is None else self.title
         return page([board], [caption], title, self.theme == "light")
 
 
@@ -74,7 +81,9 @@ def of_reading(reading: Reading, look: Look) -> Drawing:
 
 
 def of_run(run: Run, look: Look) -> Drawing:
-    return look.of(_board_of(run, look), _caption(run, str(run.spec)), run.whole_world)
+    return look.of(
+        _board_of(run, look), _caption(run, str(run.spec)), _heading(run.whole_world, run.world)
+    )
 
 
 def of_screen(lab: Lab) -> Drawing:
@@ -89,7 +98,8 @@ def of_screen(lab: Lab) -> Drawing:
         caption = panel.label if panel.is_answer else _caption(panel.run, panel.label)
         route = None if is_alone else panel.board.route
         captions.append(f"{caption}; route: {route.verdict}" if route else caption)
-    title = (lab.timeline.whole_world if is_alone else scenario.world).heading
+    world = lab.timeline.whole_world if is_alone else scenario.world
+    title = _heading(world, world.after(scenario.position[0]))
     return page([panel.board for panel in panels], captions, title, lab.light, scenario.focus)
 
 
@@ -115,7 +125,8 @@ def of_learning(
     share_one_scale(boards)
     for board in boards:  # fitting it again to all their numbers is slow in a large world
         board.scale = boards[-1].scale
-    return [look.of(*frame, run.whole_world) for frame in zip(boards, captions, strict=True)]
+    heading = _heading(until.whole_world, until.world)
+    return [look.of(*frame, heading) for frame in zip(boards, captions, strict=True)]
 
 
 def _trials_shown(trials: int) -> list[int]:
@@ -132,11 +143,18 @@ def _board_of(run: Run, look: Look) -> Board:
 
 
 def _board(reading: Reading, view: View, look: Look) -> Board:
+    look.check_for(reading)
     board = Board(reading.world)
     board.show(reading, view, Sight(shows_truth=not look.hide_truth))
     board.show_route(reading)
     board.numbers = board.numbers.copy()  # a layer may be the learner's own array
     return board
+
+
+def _heading(first: World, last: World) -> str:
+    """The settings that a run began with, and then those that have changed since."""
+    began, ended = (world.heading.rpartition(": ")[2].split(", ") for world in (first, last))
+    return ", ".join([first.heading, *(f"later {part}" for part in ended if part not in began)])
 
 
 def _caption(run: Run | Progress, name: str) -> str:
