@@ -10,6 +10,8 @@ import pytest
 from rl_core import InputError
 from tests.helpers import Session
 from tui.cli.commands import gridlab
+from tui.flags.tour_file import load_tour
+from tui.names import TOURS
 
 MAP = 'map = """\n. . . +1\n. X . -1\nS . . .\n"""\nwind = [0, 1, 0, 0]\nlegend = "X=wall"'
 OF_A_WORLD = """--legend X=floor | --step-reward -0.1 | --noise 0.4 | --slips any | --gusts
@@ -24,6 +26,10 @@ SURVEYS = {
     | --initial 0.5 | --seed 3 | --vary noise=0.1,0.3 | --metric moves | --title Mine""",
     "worksheet w.toml --learner td --moves 2 --out .": f"""{OF_A_WORLD} | --seed 3 | --copies 2
     | --format tex""",
+    "app w.toml --learner td --trials 4": f"""{OF_A_WORLD} | --seed 3 | --move 2 | --from lecture
+    | --initial 0.5 | --view visits | --chart moves | --cursor 1,2 | --pin 1,1 | --focus 2
+    | --hide-truth | --quiz | --drive | --driven ll | --log | --experiment 2
+    | --vary noise=0.1,0.3""",
 }
 
 
@@ -140,3 +146,46 @@ def test_a_setting_that_some_run_may_use_is_taken(flags, capsys):
         "from rl_core.learners import QLearning\nclass Mine(QLearning):\n    title = 'Mine'"
     )
     assert outcome(f"compare 4x3 --runs 1 --trials 2 {flags}", capsys)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--learner td --experiment 100 --pin 1,1 --chart cells", "would chart rms_error"),
+        ("--learner td --experiment 100 --pin 1,1", "--pin changes nothing with --experiment"),
+        ("--learner td --experiment 100 --chart return --log", "may be negative"),
+        ("--learner td:alpha=0.5 --experiment 9 --vary alpha=0.1,0.2", "takes its place"),
+        ("--learner value-iteration --drive", "without a learner that moves"),
+        ("--learner sarsa:temperature=2", "without explore=softmax"),
+    ],
+)
+def test_the_app_refuses_what_its_screen_would_ignore(flags, cause):
+    assert cause in refusal(f"4x3 {flags}")
+
+
+def test_a_tour_still_opens_and_says_what_changes_nothing():
+    screen = "4x3 --learner sarsa:explore=greedy,epsilon=0.3 --seed 1 --seed 2"
+    Path("t.toml").write_text(f'[[stop]]\ntitle = "One"\nscreen = "{screen}"')
+    warnings = []
+    assert load_tour(Path("t.toml"), warnings.append).stop.scenario.seed == 2
+    assert warnings == [
+        "Stop 1: --seed is given 2 times, and takes one value.",
+        "Stop 1: sarsa: epsilon changes nothing without explore=epsilon.",
+    ]
+    for name in TOURS:
+        load_tour(name, pytest.fail)
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "value", "command"),
+    [
+        ("--learner sarsa:epsilon=0.3", "explore", "greedy", "--learner sarsa:explore=greedy"),
+        ("--learner td --slips any", "noise", "0", "--noise 0 --learner td"),
+    ],
+)
+def test_y_leaves_out_a_setting_that_the_panel_keeps_for_later(flags, name, value, command):
+    session = Session("4x3", *flags.split()).press("s")
+    panel = session.lab.layers[-1]
+    panel.move([row.setting.name for row in panel.rows].index(name))
+    panel.set(value)
+    assert session.press("escape y").lab.parting_words == f"gridlab 4x3 {command}"

@@ -69,6 +69,7 @@ def scenario_from(
     from rl_core import load_trials, load_utilities, load_world
     from rl_core.experiments.varying import parse_varied
     from rl_core.runs.spec import parse_learner
+    from tui.flags.unused import complaints
     from tui.state.experiment import experiment_of
     from tui.state.scenario import (
         GivenTrials,
@@ -127,6 +128,7 @@ def scenario_from(
     scenario.check()
     if scenario.experiment:
         experiment_of(scenario)
+    complain(complaints(scenario, options))
     return scenario
 
 

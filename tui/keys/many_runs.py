@@ -9,6 +9,7 @@ from rl_core.experiments.varying import varied
 from rl_core.runs.metrics import METRICS
 from rl_core.settings import Setting
 from tui.draw import study_words
+from tui.export.spreadsheet import for_spreadsheets
 from tui.keys.menus import ask_number
 from tui.state.experiment import (
     DEFAULT_RUNS,
@@ -134,7 +135,8 @@ def save_csv(lab: Lab) -> None:
     live = lab.experiment
     if not (live and live.comparison.results):
         raise InputError("No runs have finished yet.")
-    path = write_new(".csv", (live.study if lab.scenario.vary else live.comparison).to_csv())
+    found = live.study if lab.scenario.vary else live.comparison
+    path = write_new(".csv", for_spreadsheets(found.to_csv()))
     lab.say(
         f"Saved {path}" + (f", with {live.progress:.0%} of the runs" if live.progress < 1 else "")
     )

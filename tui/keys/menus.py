@@ -15,6 +15,7 @@ from rl_core.worlds.files.loading import BUILT_IN, load_world
 from rl_core.worlds.files.tables import load_utilities
 from rl_core.worlds.files.trials import LECTURE, load_trials
 from tui.flags.tour_file import load_tour
+from tui.flags.unused import used_arguments
 from tui.keys import stepping
 from tui.keys.editor import leave_world
 from tui.names import TOURS
@@ -137,7 +138,7 @@ def show_command(lab: Lab) -> None:
 
 
 def _list_arguments(lab: Lab) -> None:
-    groups = [shlex.join(words) for words in lab.scenario.arguments()]
+    groups = [shlex.join(words) for words in used_arguments(lab.scenario)]
     lab.parting_words = " ".join(groups)
     lab.layers.append(CommandLine(groups))
 
