@@ -50,6 +50,13 @@ def calculated(working):
     return eval(products.replace("[", "(").replace("]", ")"))
 
 
+def some(things):
+    """For a loop of assertions, which would pass if there were nothing to loop over."""
+    found = list(things)
+    assert found
+    return found
+
+
 def same(first, second):
     return np.array_equal(first, second, equal_nan=True)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import GRIDLAB, ROOT, patient
+from tests.helpers import GRIDLAB, ROOT, patient, some
 from tests.terminal import Terminal
 from tui.storage.preferences import load_preferences
 
@@ -96,9 +96,10 @@ def test_the_example_of_preferences_is_read():
     run("gridlab")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]*)(?:#([\w-]+))?\)", page.read_text()):
+def test_links_lead_somewhere():
+    link = re.compile(r"\]\(([^)#]*)(?:#([\w-]+))?\)")
+    links = [(page, *found) for page in PAGES for found in link.findall(page.read_text())]
+    for page, path, anchor in some(links):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
@@ -106,7 +107,7 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize(
     "command",
-    re.findall(r"\| `(gridlab .*)` \|", (ROOT / "docs" / "tours.md").read_text()),
+    some(re.findall(r"\| `(gridlab .*)` \|", (ROOT / "docs" / "tours.md").read_text())),
     ids=lambda c: c[-11:],
 )
 def test_the_command_for_each_figure_runs(command):

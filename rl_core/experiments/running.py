@@ -11,7 +11,7 @@ from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.results import Comparison
 from rl_core.experiments.study import Study
-from rl_core.experiments.varying import AnyVaried, as_varied
+from rl_core.experiments.varying import AnyVaried, as_varied, check_that_used
 from rl_core.runs.spec import AnyLearner
 from rl_core.runs.striding import STRIDE_SECONDS
 from rl_core.worlds.files.loading import AnyWorld, as_world
@@ -80,6 +80,7 @@ def compare(
     if vary is not None and not vary:
         raise InputError("vary: there are no settings")
     experiment = Experiment(world, learners, runs, trials, seed, table, as_varied(vary or ()))
+    check_that_used(world, experiment.learners, as_varied(vary or ()))
     for spec in experiment.learners:
         if table is not None and not spec.kind.takes_initial:
             raise InputError(f"{spec.name} takes no initial utilities")

@@ -100,10 +100,15 @@ def combinations(
             for key, text in settings.items():
                 spec = spec.with_setting(key, text)
             made.append(Combination(learner, settings, spec))
+    return made
+
+
+def check_that_used(world: World, specs: Sequence[LearnerSpec], vary: Sequence[Varied]) -> None:
+    """Refuse to vary a setting that can affect none of the learners."""
+    made = combinations(world, specs, vary)
     for each in vary:
         if cause := why_unused(each.key, (c.spec for c in made if each.key in c.settings), world):
             raise InputError(f"vary: {each.key} changes nothing {cause}")
-    return made
 
 
 def _with_its_defaults_fixed(

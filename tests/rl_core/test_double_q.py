@@ -2,8 +2,9 @@ import numpy as np
 from pytest import approx
 
 from rl_core import load_world, start, train
+from rl_core.worlds.revising import with_changes
 from tests.helpers import world_of
-from tests.rl_core.test_learners import LINE, driven
+from tests.rl_core.test_learners import LINE
 
 
 def test_one_table_picks_the_action_and_the_other_values_it():
@@ -30,8 +31,10 @@ def test_both_tables_start_from_the_initial_utilities():
 
 
 def test_a_cell_that_becomes_an_exit_is_cleared_in_both_tables():
-    learner = driven("double-q", "right right " * 5).learner
-    learner.move_to(world_of("S +1 .", noise=0))
+    run = start(with_changes(world_of("S . +1", noise=0), ["5:2,1=+1"]), "double-q").advance(5)
+    learner = run.learner
+    assert any(learner.q1[1]) and any(learner.q2[1])
+    run.take_change()
     assert learner.q[1] == learner.q1[1] == learner.q2[1] == [0] * 4
 
 

@@ -10,7 +10,7 @@ from rl_core import evaluate, load_world
 from rl_core.exact import equations, reduction
 from rl_core.exact.evaluation import utilities_of
 from rl_core.exact.graph import graph_of
-from tests.helpers import random_world, varied_world, world_of
+from tests.helpers import random_world, some, varied_world, world_of
 from tests.rl_core.test_exact_fractions import check, hard_world
 
 
@@ -41,7 +41,7 @@ def test_a_policy_has_the_same_digits_in_a_mixed_batch_as_alone():
     world = load_world("open:24x24", noise=0, discount=0.99)
     policies = np.ones((4, world.model.n_states, 4), bool)
     policies[::2] = np.eye(4)[np.random.default_rng(0).integers(4, size=(2, world.model.n_states))]
-    for policy, u in zip(policies, utilities_of(world.model, policies), strict=True):
+    for policy, u in some(zip(policies, utilities_of(world.model, policies), strict=True)):
         assert np.array_equal(u, utilities_of(world.model, policy[None])[0])
         np.testing.assert_allclose(u, dense_solve(world, policy), atol=1e-9)
 

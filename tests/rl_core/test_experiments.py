@@ -21,7 +21,7 @@ from rl_core.experiments.scores import Score
 from rl_core.experiments.workers import Workers
 from rl_core.runs import striding
 from rl_core.runs.spec import parse_learner
-from tests.helpers import EXAMPLE, random_world, same, varied_world
+from tests.helpers import EXAMPLE, random_world, same, some, varied_world
 
 BATCHED = [
     *(name for name in LEARNERS if parse_learner(name).batches),
@@ -48,7 +48,7 @@ def test_run_k_of_a_batch_is_bit_for_bit_the_single_run(world, learner):
     u = batch.snapshots.read_estimates().u.reshape(len(seeds), len(samples), -1)
     for k in range(0, len(seeds), 5):
         run = start(world, learner, seeds[k])
-        for index, trial in enumerate(samples):
+        for index, trial in some(enumerate(samples)):
             row = k * len(samples) + index
             assert same(u[k, index], run.advance(trial - run.trials).estimates().u)
             assert tuple(batch.scores[:, row]) == Score.of(run)
@@ -207,7 +207,7 @@ def test_workers_can_be_dismissed_while_they_send_a_result(received):
     for _ in range(received):
         assert len(futures.pop(0).result()) == 5_000_000
     workers.dismiss()
-    assert all(future.done() for future in futures)
+    assert all(future.done() for future in some(futures))
     assert not multiprocessing.active_children()
 
 

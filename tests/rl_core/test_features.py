@@ -151,7 +151,7 @@ def test_weights_that_diverge_are_reported(base):
 
 
 def test_it_has_diverged_long_before_its_numbers_overflow():
-    reading = train("4x3-walk", "linear-q", 300)
+    reading = start("4x3-walk", "linear-q").advance(moves=200_000).read()
     assert np.isfinite(reading.u).all() and reading.diverged
 
 

@@ -19,7 +19,7 @@ from rl_core import (
     start,
     train,
 )
-from tests.helpers import calculated, same, world_of
+from tests.helpers import calculated, same, some, world_of
 
 BOOK = load_world("book")
 UP, RIGHT = 0, 1
@@ -109,11 +109,11 @@ def test_every_learner_takes_one_more_move_and_explains_it(name):
     assert run.last_move().leaves_exit and run.last_move().reward == -1
 
     run, unwatched = start(BOOK, name, 1), start(BOOK, name, 1).advance(moves=150)
-    for _ in range(150):
-        for update in run.step().explain().updates:
-            assert all(s < BOOK.model.n_states for s in (update.written or 0, *update.read))
-            if update.pieces:
-                assert calculated(update.filled_in(9)) == approx(update.value, abs=1e-6)
+    updates = [update for _ in range(150) for update in run.step().explain().updates]
+    for update in some(updates):
+        assert all(s < BOOK.model.n_states for s in (update.written or 0, *update.read))
+    for update in some(update for update in updates if update.pieces):
+        assert calculated(update.filled_in(9)) == approx(update.value, abs=1e-6)
     assert same(run.read().u, unwatched.read().u)
     assert all(len(run.layer(layer).values) == BOOK.model.n_states for layer in run.spec.layers)
 

@@ -5,7 +5,7 @@ from pytest import approx
 from rl_core import BUILT_IN, LEARNERS, InputError, compare, load_trials, load_world, start, train
 from rl_core.numbers import fixed
 from rl_core.runs.spec import parse_learner
-from tests.helpers import EXAMPLE, calculated, same, world_of
+from tests.helpers import EXAMPLE, calculated, same, some, world_of
 from tests.rl_core import oracle
 from tests.rl_core.test_exact_fractions import in_fractions
 
@@ -190,12 +190,15 @@ def test_the_contract_of_every_learner_in_every_world(name, learner):
     """Reading changes nothing, a copy has the same future, and each explanation adds up."""
     world, watched = load_world(name), start(load_world(name), learner, 3)
     for _ in range(25):
-        reading = watched.step().read()
+        reading, explanation = watched.step().read(), watched.explain()
         assert reading.u.shape == (world.model.n_states,) and not np.isnan(reading.u).any()
         assert reading.best.any(axis=1).all()
-        for update in watched.explain().updates:
-            sum_shown = update.filled_in(12)
-            if sum_shown and not any(word in sum_shown for word in ("R+", "untried", "inf")):
+        assert explanation.updates or explanation.note
+        for update in explanation.updates:
+            assert "cannot be followed" not in update.rule
+            if not any(
+                word in (sum_shown := update.filled_in(12)) for word in ("R+", "untried", "inf")
+            ):
                 assert calculated(sum_shown) == approx(update.value, abs=1e-6)
     copy = watched.copy().advance(moves=200)
     unwatched = start(world, learner, 3).advance(moves=225)
@@ -229,11 +232,11 @@ def test_value_iterations_arrows_are_greedy_in_the_values_shown(moves):
 @pytest.mark.parametrize("name", ["4x3", "bridge", "cliff"])
 def test_the_numbers_shown_in_an_equation_give_the_result_shown(name, learner):
     run = start(load_world(name), learner, 3)
-    for _ in range(150):
-        for update in run.step().explain().updates:
-            if "R+" not in (text := update.filled_in()):
-                found = calculated(text)
-                assert found == approx(float(fixed(update.value)), abs=0.0005 + 1e-12), text
+    updates = [update for _ in range(150) for update in run.step().explain().updates]
+    updates += run.advance(1).explain().updates
+    for update in some(update for update in updates if "R+" not in update.working):
+        found = calculated(text := update.filled_in())
+        assert found == approx(float(fixed(update.value)), abs=0.0005 + 1e-12), text
 
 
 @pytest.mark.parametrize(

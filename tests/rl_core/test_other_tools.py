@@ -10,7 +10,7 @@ from pytest import approx
 
 from rl_core import BUILT_IN, InputError, load_world, solve
 from rl_core.gym import GridEnv
-from tests.helpers import ROOT
+from tests.helpers import ROOT, some
 
 LAKE_ACTIONS, CLIFF_ACTIONS = (3, 2, 1, 0), (0, 1, 2, 3)
 
@@ -29,8 +29,8 @@ def test_worlds_match_gymnasiums_own_tables(name, noise, theirs, actions):
     model = load_world(name, noise=noise).model
     table = gymnasium.make(theirs, is_slippery=noise > 0).unwrapped.P
     index = np.flatnonzero(model.state_at >= 0)
-    for s in np.flatnonzero(~model.is_exit):
-        for a, their_action in enumerate(actions):
+    for s in some(np.flatnonzero(~model.is_exit)):
+        for a, their_action in some(enumerate(actions)):
             expected, found = Counter(), Counter()
             for chance, *outcome in table[index[s]][their_action]:
                 expected[tuple(outcome)] += chance

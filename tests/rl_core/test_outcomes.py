@@ -8,7 +8,7 @@ from pytest import approx
 
 import rl_core
 from rl_core import InputError, compare, evaluate, load_world, parse_trials, solve, start, train
-from tests.helpers import arrows_of, varied_world, world_of
+from tests.helpers import arrows_of, some, varied_world, world_of
 from tests.rl_core import oracle
 
 RIVER = [2.80158, 3.047333, 3.540686, 4.143599, 4.852827, 5.683893]
@@ -81,11 +81,11 @@ def test_moves_come_with_the_chances_that_the_file_gives(seed):
         move = run.step().last_move()
         seen[move.s, move.action, model.cell(move.s2)] += 1
     tries = Counter(key[:2] for key in seen.elements())
-    for (s, a), count in tries.most_common(6):
+    for (s, a), count in some(tries.most_common(6)):
         expected = Counter()
         for chance, cell, _ in oracle.outcomes(world, model.cell(s), world.actions[a]):
             expected[cell] += float(chance)
-        for cell in expected.keys() | {key[2] for key in seen if key[:2] == (s, a)}:
+        for cell in some(expected.keys() | {key[2] for key in seen if key[:2] == (s, a)}):
             assert seen[s, a, cell] / count == approx(expected[cell], abs=2 / count**0.5)
 
 

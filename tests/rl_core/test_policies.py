@@ -8,7 +8,7 @@ from pytest import approx
 
 from rl_core import InputError, start, train
 from rl_core.learning.softmax import drawn, softmax, softmax_of_rows
-from tests.helpers import same, world_of
+from tests.helpers import same, some, world_of
 from tests.rl_core.test_learners import LINE, driven
 
 RIGHT = np.array([-0.25, 0.75, -0.25, -0.25])
@@ -29,7 +29,7 @@ def test_softmax_never_overflows():
 
 def test_the_gradient_is_the_slope_of_ln_pi():
     learner = start("4x3", "actor-critic").advance(50).learner
-    for b, slope in learner.gradient_of_ln_pi(0, 2):
+    for b, slope in some(learner.gradient_of_ln_pi(0, 2)):
         before = log(learner.chances(0)[2])
         learner.theta[0][b] += 1e-7
         assert (log(learner.chances(0)[2]) - before) / 1e-7 == approx(slope, abs=1e-5)

@@ -17,7 +17,7 @@ from rl_core.experiments.averaging import close_samples, over_all_trials
 from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.varying import as_varied, combinations, varied
 from rl_core.runs.spec import parse_learner
-from tests.helpers import EXAMPLE, same, world_of
+from tests.helpers import EXAMPLE, same, some, world_of
 
 SEVERAL_STARTS = world_of("S . . S +1", noise=0, step_reward=-0.1)
 
@@ -93,9 +93,9 @@ def by_a_plain_loop(world, learner, seed, trials):
 def test_a_study_averages_each_run_over_every_trial(runs):
     vary = {"noise": [0, 0.3], "alpha": ["1/n", 0.5]}
     study = compare("book", ["q-learning"], runs, 33, vary=vary)
-    for metric in study.metrics:
-        for line, noise in zip(study.lines(metric), vary["noise"], strict=True):
-            for point, alpha in zip(line.points, vary["alpha"], strict=True):
+    for metric in some(study.metrics):
+        for line, noise in some(zip(study.lines(metric), vary["noise"], strict=True)):
+            for point, alpha in some(zip(line.points, vary["alpha"], strict=True)):
                 world, learner = load_world("book", noise=noise), f"q-learning:alpha={alpha}"
                 assert point.values[2, 0] == approx(by_a_plain_loop(world, learner, 2, 33)[metric])
     assert len(study.metrics) == 5
@@ -104,7 +104,7 @@ def test_a_study_averages_each_run_over_every_trial(runs):
 def test_a_long_study_is_exact_for_returns_and_close_for_errors():
     world = load_world("book")
     study = compare(world, ["q-learning"], 1, 777, vary={"alpha": [0.1]})
-    for metric, expected in by_a_plain_loop(world, "q-learning:alpha=0.1", 0, 777).items():
+    for metric, expected in some(by_a_plain_loop(world, "q-learning:alpha=0.1", 0, 777).items()):
         nearly = approx(expected) if study.is_exact(metric) else approx(expected, abs=0.003)
         assert study.lines(metric)[0].of("mean")[0] == nearly
 
@@ -190,7 +190,7 @@ CHANGING = world_of(
 def test_each_sample_is_judged_in_the_world_of_its_time(learner):
     comparison = compare(CHANGING, [learner], 30, 150)
     curves = comparison[learner].curves
-    for sample, trial in enumerate(comparison.trials):
+    for sample, trial in some(enumerate(comparison.trials)):
         alone = train(CHANGING, learner, trial, 4)
         assert curves["rms_error"].values[4, sample] == alone.rms_error
         assert alone.passive or curves["policy_loss"].values[4, sample] == alone.policy_loss
@@ -199,7 +199,9 @@ def test_each_sample_is_judged_in_the_world_of_its_time(learner):
 @pytest.mark.parametrize("trials", [7, 8, 150])
 def test_a_study_follows_a_world_that_changes(trials):
     study = compare(CHANGING, ["q-learning"], 30, trials, vary={"alpha": [0.1]})
-    for metric, expected in by_a_plain_loop(CHANGING, "q-learning:alpha=0.1", 4, trials).items():
+    for metric, expected in some(
+        by_a_plain_loop(CHANGING, "q-learning:alpha=0.1", 4, trials).items()
+    ):
         margin = 0.02 if metric == "policy_loss" else 0.003  # a loss jumps from trial to trial
         nearly = approx(expected) if study.is_exact(metric) else approx(expected, abs=margin)
         assert study.lines(metric)[0].points[0].values[4, 0] == nearly

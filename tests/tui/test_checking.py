@@ -11,7 +11,7 @@ import pytest
 
 from rl_core.checking.judging import check
 from rl_core.checking.rules import parse_against
-from tests.helpers import GRIDLAB, Session, eventually
+from tests.helpers import GRIDLAB, Session, eventually, some
 from tests.rl_core.homework import WRONG, q_rule, saved
 from tests.tui.test_windows import piped
 from tui.cli.checking import command_for
@@ -89,7 +89,7 @@ def test_a_file_that_goes_wrong_fails_alone():
     done = checked(*files, "absent.py", noisy, *PATIENT, "--json")
     *failed, absent, passed = json.loads(done.stdout)
     assert (done.returncode, done.stderr) == (1, "")
-    for record, file, words in zip(failed, files, faults.values(), strict=True):
+    for record, file, words in some(zip(failed, files, faults.values(), strict=True)):
         assert (record["file"], record["passed"]) == (file, False)
         assert words in record["reason"] and len(record["reason"]) < 500
     assert "absent.py" in absent["reason"] and not absent["passed"]

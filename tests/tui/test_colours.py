@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rl_core import BUILT_IN, load_world, solve
-from tests.helpers import Session
+from tests.helpers import Session, some
 from tests.tui.looking import colour_of
 from tui.draw.abilities import TRUECOLOR, Abilities
 from tui.draw.grid.scale import difference_scale, utility_scale
@@ -46,7 +46,7 @@ def test_every_ink_is_legible_and_the_marks_are_distinct(colours, light):
     inks = (*t.cool, *t.warm, *texts, *marks, t.prize, t.optimistic, t.slipped, t.also_written)
     assert [ink for ink in inks if contrast(ink.fg, ink.bg) < 4.5] == []
     assert min(contrast(ink.fg, ink.bg) for ink in t.series) >= 3
-    assert all(a != b for a, b in combinations(marks, 2))
+    assert all(a != b for a, b in some(combinations(marks, 2)))
     assert not {ink.bg for ink in marks} & {ink.bg for ink in (*t.cool, *t.warm)}
     assert not {ink.bg for ink in t.cool} & {ink.bg for ink in t.warm}
 
@@ -68,7 +68,7 @@ def test_each_utility_of_the_deterministic_4x3_has_a_colour_of_its_own():
     levels = [
         brightness(colour_of(session, cell)) for cell in [(1, 1), (2, 1), (3, 1), (3, 2), (3, 3)]
     ]
-    assert all(darker < brighter for darker, brighter in pairwise(levels))
+    assert all(darker < brighter for darker, brighter in some(pairwise(levels)))
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

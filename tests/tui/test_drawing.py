@@ -4,7 +4,7 @@ import pyte
 import pytest
 
 from rl_core import LEARNERS
-from tests.helpers import Session
+from tests.helpers import Session, some
 from tui.draw.fitting import fitted
 from tui.terminal.frames import difference
 from tui.terminal.link import Link
@@ -36,7 +36,7 @@ def test_the_bytes_sent_rebuild_each_screen():
         pyte.Stream(fresh).feed(difference(None, canvas))
         assert screen.display == canvas.text().split("\n")
         cells = [(screen.buffer[y][x], fresh.buffer[y][x]) for y in range(24) for x in range(80)]
-        assert all(a.bg == b.bg and (a.data == " " or a == b) for a, b in cells)
+        assert all(a.bg == b.bg and (a.data == " " or a == b) for a, b in some(cells))
     assert difference(shown, session.canvas()) == ""
 
 

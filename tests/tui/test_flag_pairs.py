@@ -152,6 +152,7 @@ def test_a_setting_that_some_run_may_use_is_taken(flags, capsys):
     ("flags", "cause"),
     [
         ("--learner td --experiment 100 --pin 1,1 --chart cells", "would chart rms_error"),
+        ("--learner reinforce --experiment 9 --vary beta=0.1,0.2", "changes nothing without base"),
         ("--learner td --experiment 100 --pin 1,1", "--pin changes nothing with --experiment"),
         ("--learner td --experiment 100 --chart return --log", "may be negative"),
         ("--learner td:alpha=0.5 --experiment 9 --vary alpha=0.1,0.2", "takes its place"),

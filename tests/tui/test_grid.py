@@ -10,7 +10,7 @@ import pytest
 from rl_core import BUILT_IN, load_world, solve, start
 from rl_core.learning.die import as_bits
 from rl_core.runs.slips import is_slip, slips_in
-from tests.helpers import Session, calculated, varied_world, world_of
+from tests.helpers import Session, calculated, some, varied_world, world_of
 from tests.tui.looking import drawn, inside, text_of
 from tests.tui.test_any_world import box
 from tui.draw.abilities import Abilities
@@ -102,7 +102,7 @@ def test_numbers_stand_under_their_symbols_and_give_the_result(learner, name):
     ).screen.split("\n")
     y = next(y for y, row in enumerate(rows) if re.search(r"\) +← ", row))
     symbols, numbers = rows[y : y + 2]
-    for sign in re.finditer(r"(?<= )[-+\[\]/](?= )", symbols):
+    for sign in some(re.finditer(r"(?<= )[-+\[\]/](?= )", symbols)):
         assert numbers[sign.start()] == sign[0]
     value, working = " ".join(numbers.split()).split(" = ")
     assert calculated(working) == pytest.approx(float(value), abs=5.01e-4)
@@ -130,7 +130,7 @@ def test_a_policy_with_chances_shows_them():
 @pytest.mark.parametrize("name", ["bridge", "ledge", "4x3", "discount"])
 def test_no_arrow_covers_a_true_value(name, size):
     session = Session(name, "--learner", "q-learning", "--trials", "150", size=size)
-    for cell in session.reading.world:
+    for cell in some(session.reading.world):
         text = text_of(session, cell)
         assert text.count("(") == text.count(")") and text.count("rue") == text.count("true ")
 

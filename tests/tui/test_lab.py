@@ -8,7 +8,7 @@ from pytest import approx
 
 from rl_core import LEARNERS, load_world, solve, start, train
 from rl_core.learning.die import as_bits
-from tests.helpers import EXAMPLE, Session, arrows_of, same
+from tests.helpers import EXAMPLE, Session, arrows_of, same, some
 from tui.draw.abilities import TRUECOLOR, Abilities
 from tui.keys import editor
 from tui.keys.actions import ACTIONS
@@ -58,7 +58,7 @@ def test_replay_equals_stepping(learner, monkeypatch):
     session.press("T u u J").type(str(screens[-1][0][0])).press(
         "enter" + " space" * screens[-1][0][1]
     )
-    for position, u in reversed(screens):
+    for position, u in some(reversed(screens)):
         assert session.lab.player.position == position and same(session.reading.u, u)
         session.press("backspace")
     assert session.lab.player.position == (0, 0)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rl_core import load_world, parse_trials, train
-from tests.helpers import Session
+from tests.helpers import Session, some
 from tests.tui.looking import text_of
 
 LEGEND = "A=-10, D=+10, B=start, E=start, C=floor"
@@ -20,7 +20,7 @@ def lettered_world(own_folders):
 @pytest.mark.parametrize("keys", ["", "8 c a a"])
 def test_each_cell_shows_its_letter(keys):
     session = Session("w.toml").press(keys)
-    for letter, cell in load_world("w.toml").cell_names.items():
+    for letter, cell in some(load_world("w.toml").cell_names.items()):
         assert letter in text_of(session, cell)
 
 

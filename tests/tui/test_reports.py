@@ -12,7 +12,7 @@ from pytest import approx
 
 from rl_core import evaluate, load_world
 from rl_core.exact.horizon import cut_off_may_matter, start_within_limit
-from tests.helpers import random_world, world_of
+from tests.helpers import random_world, some, world_of
 from tui.cli.commands import gridlab
 
 WORLDS = [
@@ -132,7 +132,7 @@ def test_the_quick_test_passes_over_only_limits_that_do_not_matter():
     finite = [truth for truth in truths if np.isfinite(truth.u).all()]
     passed_over = [truth for truth in finite if not cut_off_may_matter(truth, 0.001)]
     assert len(passed_over) > 50
-    for truth in passed_over:
+    for truth in some(passed_over):
         assert start_within_limit(truth) == approx(truth.u[truth.model.starts].mean(), abs=0.001)
     assert not cut_off_may_matter(evaluate(replace(load_world("open:60x60"), max_moves=500)), 0.001)
 

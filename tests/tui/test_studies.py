@@ -10,11 +10,11 @@ import pytest
 from pytest import approx
 
 from rl_core import LEARNERS, InputError, compare, load_world, train
-from rl_core.experiments.varying import as_varied, combinations, parse_varied
+from rl_core.experiments.varying import as_varied, check_that_used, combinations, parse_varied
 from rl_core.learning.exploration import WAY_OF
 from rl_core.runs.spec import parse_learner
 from rl_core.worlds.world import WORLD_SETTINGS
-from tests.helpers import Session
+from tests.helpers import Session, some
 from tests.tui import test_cli
 from tui.draw.abilities import Abilities
 from tui.draw.chart.series import value_text
@@ -90,7 +90,7 @@ def test_the_table_has_a_row_for_each_curve_and_the_last_setting_across(gridlab)
     assert "noise" not in heading and "discount 1" in heading
     assert title.startswith("Mean RMS error, averaged over trials 1 to 10")
     assert head.split() == ["learner", "noise", "alpha", "0.1", "0.2", "0.4", "0.8"]
-    for row, line in zip(rows, walk_study(30).lines("rms_error"), strict=False):
+    for row, line in some(zip(rows, walk_study(30).lines("rms_error"), strict=False)):
         assert row.split()[1] == line.settings["noise"]
         assert row.split()[2::3] == [f"{mean:.3f}" for mean in line.of("mean")]
     assert len(rows) == 2
@@ -167,7 +167,7 @@ def test_the_figure_has_a_labelled_curve_for_each_value_of_the_first_setting(gri
     assert axes.get_xlabel() == "alpha (log scale)"
     assert [tick.get_text() for tick in axes.get_xticklabels()] == ["0.1", "0.2", "0.4", "0.8"]
     assert {"noise 0", "noise 0.2"} <= {" ".join(text.get_text().split()) for text in axes.texts}
-    for drawn, line in zip(axes.lines, study.lines("rms_error"), strict=True):
+    for drawn, line in some(zip(axes.lines, study.lines("rms_error"), strict=True)):
         assert drawn.get_ydata() == approx(line.of("mean"))
     gridlab("compare 4x3 --learner sarsa --vary explore=greedy,random --runs 1 --plot f.svg")
     assert "greedy" in Path("f.svg").read_text()
@@ -254,7 +254,7 @@ def test_every_setting_has_suggestions_that_can_be_run(name):
         learner = spec.with_setting("explore", way) if way else spec
         if setting.name in ("policy", "gusts", "beta") and learner.why_unused(setting.name, world):
             with pytest.raises(InputError, match="changes nothing"):
-                combinations(world, [learner], vary)
+                check_that_used(world, [learner], vary)
         else:
             assert len(combinations(world, [learner], vary)) >= 2
 

@@ -8,7 +8,7 @@ import pytest
 from click import ClickException
 
 from rl_core import LEARNERS, InputError
-from tests.helpers import EXAMPLE
+from tests.helpers import EXAMPLE, some
 from tests.tui.calculator import Student, tables, to_decimals
 from tui.cli.commands import gridlab
 from tui.homework.arithmetic import rounded, written
@@ -53,7 +53,7 @@ def check(sheet, key):
     answers = [(row["Move"], row["Entry"], Fraction(row["New value"])) for row in rows]
     assert answers and sorted(student.work()) == sorted(answers)
     assert [[*row.values()] for row in blanks] == [[*answer[:2], "", ""] for answer in answers]
-    for row in rows:
+    for row in some(rows):
         result = calculated(row["Working"].rpartition("= ")[2])
         assert to_decimals(result, student.decimals) == Fraction(row["New value"])
 
@@ -84,7 +84,7 @@ def test_other_worlds(world):
 def test_every_move_teaches_something(learner):
     sheet = write(f"4x3 --learner {learner} --moves 5")["sheet-0.md"]
     values = Student(sheet).v
-    for _, entry, value in Student(sheet).work():
+    for _, entry, value in some(Student(sheet).work()):
         assert value != values[entry]
         values[entry] = value
 
@@ -92,7 +92,7 @@ def test_every_move_teaches_something(learner):
 def test_the_key_shows_where_its_numbers_come_from():
     key = write("4x3 --discount 0.9 --learner monte-carlo --moves 8")["key-0.md"]
     sums = re.findall(r"G of move \d = ([^=]*) = ([-.\d]+)", key)
-    assert all(abs(calculated(working) - Fraction(g)) < 1e-5 for working, g in sums)
+    assert all(abs(calculated(working) - Fraction(g)) < 1e-5 for working, g in some(sums))
     used = re.findall(r"× \[ ([-.\d]+)", key)
     assert used and set(used) <= {g for _, g in sums}
     steps = re.findall(r"n = (\d+), so α = ([\d./]+)", key)
@@ -193,7 +193,7 @@ def test_latex_has_the_answers_of_the_markdown():
     rows = answers_in(write(command)["key-0.md"])
     files = write(f"{command} --format tex")
     assert len(rows) == 4
-    for row in rows:
+    for row in some(rows):
         answer = f"& {row['New value'].replace('-', '$-{}$')} \\tabularnewline"
         assert answer in files["key-0.tex"] and answer not in files["sheet-0.tex"]
 

@@ -100,8 +100,7 @@ def _plot(found: Comparison | Study, extent: str, options: dict[str, Any]) -> No
     from tui.export.curves import figure_of
     from tui.export.files import save_figure
 
-    with redirect_stdout(sys.stderr):  # it loads a student's file, which may print
-        figure = figure_of(found, extent, options["metrics"], options["title"])
+    figure = figure_of(found, extent, options["metrics"], options["title"])
     save_figure(figure, options["plot"])
 
 

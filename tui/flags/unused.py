@@ -29,7 +29,7 @@ def complaints(scenario: Scenario, options: dict[str, Any], ends: bool = False) 
     charts = [["--chart", options["chart"]]] if options.get("chart") else []
     for flag, *values in [*charts, *scenario.arguments()[1:]]:
         if cause := usage.why_not_flag(flag, *values):
-            shown = values if flag in ("--change", "--chart") else []
+            shown = values if flag in ("--change", "--chart", "--vary") else []
             yield f"{' '.join([flag, *shown])} changes nothing {cause}"
     for spec in scenario.learners:
         for key, _ in spec.typed:
@@ -70,6 +70,10 @@ class _Usage:
             return self._why_not_of_the_world(key)
         if flag == "--change":
             return self._why_not_change(int(value.partition(":")[0]))
+        if flag == "--vary":
+            variants = (variant for made in self.variants.values() for variant in made)
+            key = value.partition("=")[0]
+            return why_unused(key, (v for v in variants if key in dict(v.typed)), scenario.world)
         if flag in ("--drive", "--driven") and scenario.plans:
             return "without a learner that moves"
         if not scenario.experiment:
@@ -97,6 +101,8 @@ class _Usage:
             return f"when --vary {key} takes its place"
         if not self.scenario.learners:
             return why_unused_in(world, key)
+        if key == "policy" and not (self.ends or self.scenario.experiment):
+            return ""  # in the app, one key brings a passive learner
         specs = [
             variant
             for spec, variants in self.variants.items()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
 from rl_core.experiments.results import Result
-from rl_core.experiments.varying import varied
+from rl_core.experiments.varying import check_that_used, varied
 from rl_core.runs.metrics import METRICS
 from rl_core.settings import Setting
 from tui.draw import study_words
@@ -60,7 +60,9 @@ def ask_values(lab: Lab, row: Row) -> None:
         raise InputError("Choose a setting of the world or of the learner to vary.")
 
     def answer(text: str) -> None:
-        lab.change(experiment=STUDY_RUNS, vary=(varied(setting.name, text),))
+        scenario, vary = lab.scenario, (varied(setting.name, text),)
+        check_that_used(scenario.world, [s.without(setting.name) for s in scenario.learners], vary)
+        lab.change(experiment=STUDY_RUNS, vary=vary)
         lab.player.stop()
         lab.layers = []
 
