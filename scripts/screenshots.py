@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from tui.draw.abilities import Abilities
 from tui.draw.screen import draw
 from tui.draw.theme import rich_colour, theme_for
+from tui.engine.process import WorkerProcess
 from tui.flags.of_screen import parse_screen
 from tui.keys.actions import ACTIONS
 from tui.state.keymap import Keymap
@@ -33,9 +34,10 @@ PLAIN, BOLD = (ImageFont.truetype(FONTS / f"DejaVuSansMono{f}.ttf", 23) for f in
 
 
 def picture(words):
-    lab = Lab(parse_screen(words.split()), Keymap(ACTIONS, {}))
+    lab = Lab(parse_screen(words.split()), Keymap(ACTIONS, {}), WorkerProcess())
     while lab.wait() is not None:
-        lab.work()
+        lab.work(patience=1)
+    lab.close()
     canvas = draw(lab, 80, 24, theme_for(Abilities(), light=False))
     image = Image.new("RGB", (82 * WIDTH, 25 * HEIGHT), rgb(canvas.theme.text.bg))
     pen = ImageDraw.Draw(image)

@@ -10,7 +10,7 @@ import numpy as np
 from rl_core import InputError, World, parse_world
 from rl_core.worlds.directions import ARROW_OF, DIRECTIONS
 from rl_core.worlds.marks import Outcome, Special
-from tests.clock import HANG_SECONDS, WorkClock
+from tests.clock import HANG_SECONDS, WorkClock, WorkerAtHand
 from tui.draw.abilities import Abilities
 from tui.draw.screen import draw
 from tui.draw.theme import theme_for
@@ -131,17 +131,19 @@ class Session:
 
     def __init__(self, *words, size=(80, 24), abilities=None):
         self.clock = WorkClock()
-        self.lab = Lab(parse_screen(list(words)), Keymap(ACTIONS, {}), clock=self.clock)
-        self.clock.lab = self.lab
+        self.line = WorkerAtHand(self.clock)
+        self.lab = Lab(parse_screen(list(words)), Keymap(ACTIONS, {}), self.line, clock=self.clock)
         self.size = self.lab.size = size
         self.abilities = abilities or Abilities()
         self.settle()
 
     def settle(self):
         deadline = time.monotonic() + HANG_SECONDS
-        while not self.lab.player.playing and (wait := self.lab.wait()) is not None:
+        self.lab.work()
+        while not self.lab.player.playing and self.lab.wait() is not None:
             assert time.monotonic() < deadline
-            time.sleep(min(wait, 0.005))
+            if self.lab.experiment and self.lab.experiment.running:
+                time.sleep(0.005)
             self.lab.work()
 
     def press(self, keys):
@@ -163,4 +165,16 @@ class Session:
 
     @property
     def reading(self):
-        return self.lab.timeline.snapshot.reading
+        return self.lab.snapshot.reading
+
+    @property
+    def runners(self):
+        return self.line.worker.runners
+
+    @property
+    def runs(self):
+        return [runner.run for runner in self.runners]
+
+    @property
+    def run(self):
+        return self.runs[self.lab.scenario.focus]

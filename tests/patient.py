@@ -6,11 +6,12 @@ Its first argument is Python to run beforehand.
 import sys
 
 from tui.cli import main
+from tui.engine import watchdog
 from tui.state import lab
 from tui.terminal import driver, link
 
 if __name__ == "__main__":
     driver.GRACE_SECONDS = driver.LAST_ANSWER_SECONDS = link.LOST_AFTER_SECONDS = 3600
-    lab.BACKLOG_SECONDS = 3600
-    exec(sys.argv.pop(1))
+    lab.HELD_SECONDS = lab.LONG_BEHIND_SECONDS = watchdog.PATIENCE_SECONDS = 3600
+    exec(sys.argv.pop(1), globals())
     main()

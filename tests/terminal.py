@@ -57,6 +57,7 @@ class Terminal:
         self.modes_before = termios.tcgetattr(self._master)
         environment = {k: v for k, v in os.environ.items() if k not in _OUTSIDE}
         environment |= {"TERM": "xterm-256color", "LANG": "C.UTF-8", **dict(env)}
+        self._mark = environment["GRIDLAB_TEST_TERMINAL"] = os.urandom(8).hex()
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             command,
@@ -154,12 +155,11 @@ class Terminal:
         return "\n".join(self._screen.display)
 
     def family(self):
-        """The living processes of its session."""
+        """The living processes that come from it. They are known by a mark that they inherit."""
         found = []
-        for path in Path("/proc").glob("[0-9]*/stat"):
+        for path in Path("/proc").glob("[0-9]*/environ"):
             with suppress(OSError):
-                state, _, _, session = path.read_text().rpartition(")")[2].split()[:4]
-                found += [path.parent.name] * (int(session) == self.process.pid and state != "Z")
+                found += [path.parent.name] * (self._mark.encode() in path.read_bytes())
         return found
 
     def cpu_ticks(self):

@@ -13,7 +13,7 @@ from tui.draw.canvas import Canvas
 from tui.draw.screen import draw, is_too_small
 from tui.draw.theme import theme_for
 from tui.state.lab import Lab
-from tui.state.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
+from tui.state.pacing import KEY_WINDOW, Pacer
 from tui.storage.saving import write_new
 from tui.terminal.base_app import TerminalApp
 
@@ -37,17 +37,20 @@ class LabApp(TerminalApp, inherit_bindings=False):
         self.lab, self.abilities, self.view = lab, abilities, LabView()
         self.pacer = Pacer(lab, self._paint, self._wait_for_link)
         self._next_turn: asyncio.TimerHandle | None = None
-        self.lab.size = self.size
+        self._is_closed, self.lab.size = False, self.size
 
     def compose(self) -> ComposeResult:
         yield self.view
 
     def on_mount(self) -> None:
+        loop = asyncio.get_running_loop()
+        self.lab.follower.line.on_reply = lambda: loop.call_soon_threadsafe(self._take_turn_in, 0)
         if self.terminal:
             self.terminal.on_ready = self._on_link_ready
         self._changed(KEY_WINDOW)
 
     def on_unmount(self) -> None:
+        self._is_closed = True
         if self._next_turn:
             self._next_turn.cancel()
         self.lab.close()
@@ -60,7 +63,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
                 self._press("escape")
             printable = event.is_printable and event.character != " "
             self._press(str(event.character) if printable else event.key.removeprefix("alt+"))
-            self._changed(HELD_WINDOW if self.lab.key_is_held else KEY_WINDOW)
+            self._take_turn_in(0)
         elif isinstance(event, events.Paste):
             self.lab.paste(event.text)
             self._changed(KEY_WINDOW)
@@ -77,7 +80,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
         elif key == "ctrl+z" and self.terminal:
             self.terminal.suspend_job()
         elif not too_small:
-            self.lab.press(key)
+            self.pacer.take_key(key)
         self._serve_requests()
 
     def _serve_requests(self) -> None:
@@ -116,6 +119,8 @@ class LabApp(TerminalApp, inherit_bindings=False):
         self._next_turn = asyncio.get_running_loop().call_later(seconds, self._take_turn)
 
     def _take_turn(self) -> None:
+        if self._is_closed:
+            return
         try:
             wait = self.pacer.take_turn()
             self._serve_requests()  # of keys that had to wait
@@ -131,7 +136,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
     def _paint(self) -> None:
         self.view.canvas = self._draw(self.abilities)
         if self.terminal:
-            self.terminal.show(self.view.canvas, self.lab.clock.now())
+            self.terminal.show(self.view.canvas, self.lab.clock())
         else:
             self.view.refresh()
 

@@ -3,20 +3,18 @@
 This is no sandbox. A file runs with the user's rights, and could harm them or forge its verdict.
 """
 
-import multiprocessing
-import os
 import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
 from rl_core.checking.judging import check
 from rl_core.checking.verdict import Verdict
-from rl_core.learning.surroundings import no_console
+from rl_core.processes import Child
 from rl_core.runs.spec import LearnerSpec
 
 MEMORY = 2**30
@@ -50,12 +48,9 @@ def grade(
 
 class _Check:
     def __init__(self, file: str, against: LearnerSpec, seconds: float) -> None:
-        context = multiprocessing.get_context()
         self._file, self._seconds = file, seconds
-        self.pipe, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(theirs, file, against, seconds))
-        with theirs:
-            self._process.start()
+        self._child = Child(partial(_work, file, against, seconds), is_silent=True)
+        self.pipe = self._child.pipe
         self.deadline = time.monotonic() + seconds
 
     def verdict(self) -> Verdict | None:
@@ -72,46 +67,18 @@ class _Check:
         return Verdict(self._file, False, reason)
 
     def end(self) -> None:
-        assert self._process.pid
-        _end_group(self._process.pid)
-        self._process.kill()
-        self._process.join()
-        self._process.close()
+        self._child.end()
         self.pipe.close()
 
 
-def _end_group(leader: int) -> None:
-    """Any processes that a file has started, where the platform has groups of them."""
-    if hasattr(os, "killpg"):
-        from signal import SIGKILL
-
-        with suppress(OSError):
-            os.killpg(leader, SIGKILL)
-
-
-def _work(pipe: Connection, file: str, against: LearnerSpec, seconds: float) -> None:
-    if hasattr(os, "setsid"):
-        os.setsid()
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):
-        os.dup2(nowhere, stream)
-    sys.stdout = sys.stderr = os.fdopen(nowhere, "w", errors="replace", closefd=False)
+def _work(file: str, against: LearnerSpec, seconds: float, pipe: Connection) -> None:
     sys.dont_write_bytecode = True  # for the neighbours that a file imports
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     _set_limits(seconds)
     try:
-        with no_console():
-            verdict = check(file, against)
+        verdict = check(file, against)
     except BaseException as error:
         verdict = Verdict(file, False, f"the check was stopped by {error!r}")
     pipe.send(verdict)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        _end_group(os.getpid())
-        os._exit(0)
 
 
 def _set_limits(seconds: float) -> None:

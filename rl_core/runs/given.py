@@ -6,6 +6,7 @@ from typing import Self
 
 from rl_core.errors import InputError
 from rl_core.learning.learner import clear_exit
+from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.teaching import TrialRun, teach
 from rl_core.worlds.exit_moves import EXIT_ACTION
 from rl_core.worlds.given_trial import Trial, check_axes
@@ -15,28 +16,31 @@ GivenMove = tuple[int, int | None]
 """A way, and the action if the trial names it."""
 
 
+def given_moves(trials: Sequence[Trial], whole: World, spec: LearnerSpec) -> list[list[GivenMove]]:
+    """Or an error, if this learner cannot be given them in this world."""
+    if spec.plans:
+        raise InputError(f"{spec.name} plans and never moves, so it takes no given trials")
+    check_axes(trials, whole)
+    return [_moves_of(trial, whole.after(n), spec) for n, trial in enumerate(trials)]
+
+
+def _moves_of(written: Trial, world: World, spec: LearnerSpec) -> list[GivenMove]:
+    trial = written.read_in(world)
+    if not (trial.names_actions or spec.kind.passive):
+        raise InputError(
+            f"{trial.place}: trials that name no actions need a passive learner such as lms, "
+            f"td or adp, not {spec.name}; or write moves as (1,1), north, (1,2), 0"
+        )
+    ways, unnamed = trial.ways(world), EXIT_ACTION if trial.names_actions else None
+    return list(zip_longest(ways, map(world.actions.index, trial.actions), fillvalue=unnamed))  # type: ignore[arg-type]
+
+
 class GivenRun(TrialRun):
     """A learner is fed trials that someone wrote down, and chooses nothing."""
 
     is_given = True
 
-    def fed(self, trials: Sequence[Trial]) -> Self:
-        check_axes(trials, self.whole_world)
-        return self._fed(
-            [self._moves_of(t, self.whole_world.after(n)) for n, t in enumerate(trials)]
-        )
-
-    def _moves_of(self, written: Trial, world: World) -> list[GivenMove]:
-        trial = written.read_in(world)
-        if not (trial.names_actions or self.learner.passive):
-            raise InputError(
-                f"{trial.place}: trials that name no actions need a passive learner such as lms, "
-                f"td or adp, not {self.spec.name}; or write moves as (1,1), north, (1,2), 0"
-            )
-        ways, unnamed = trial.ways(world), EXIT_ACTION if trial.names_actions else None
-        return list(zip_longest(ways, map(world.actions.index, trial.actions), fillvalue=unnamed))  # type: ignore[arg-type]
-
-    def _fed(self, given: list[list[GivenMove]]) -> Self:
+    def fed(self, given: list[list[GivenMove]]) -> Self:
         self._given = given
         self.learner.setup.ops.constants.append(given)
         self._begin_in_a_new_world()
@@ -51,7 +55,7 @@ class GivenRun(TrialRun):
         return [a for _, a in trial[len(trial) - len(self.path) :]]
 
     def afresh(self) -> "GivenRun":
-        return GivenRun(self.whole_world, self.spec, self.seed, self.initial)._fed(self._given)
+        return GivenRun(self.whole_world, self.spec, self.seed, self.initial).fed(self._given)
 
     @property
     def ended(self) -> str:

@@ -51,8 +51,10 @@ class Reading(Values):
         self.world, self.passive = learner.setup.world, learner.passive
         self.model = model = self.world.model
         self._plans = learner.setup.plans
-        self._solves, self._worlds = learner.solves, (*learner.setup.earlier_worlds, self.world)
-        self._largest_initial = 0.0 if initial is None else float(np.nanmax(np.abs(initial)))
+        largest = [*map(_largest_return, (*learner.setup.earlier_worlds, self.world)), 1.0]
+        largest += [] if initial is None else [float(np.nanmax(np.abs(initial)))]
+        # Features may overshoot without harm. Divergence is exponential, so it soon shows.
+        self._limit = np.inf if learner.solves else DIVERGED * max(largest)
         self.is_answer = learner.knows_the_answer
         """Whether its estimates are the truth itself."""
         self.n: Ints = visits
@@ -106,7 +108,7 @@ class Reading(Values):
     def has_error(self) -> bool:
         return self.has_utilities and not self.off_its_policy
 
-    @property
+    @cached_property
     def truth(self) -> Solution:
         return metrics.truth_for(self.world, self.passive)
 
@@ -139,14 +141,10 @@ class Reading(Values):
         floor = ~self.model.is_exit & np.isfinite(self.truth.u)
         if np.isnan(self.u).any() or np.isinf(self.u[floor]).any():
             return True
-        if self._solves:
-            return False
         sizes = abs(self.u if self.q is None else self.q)
         if self.optimistic is not None:
             sizes[self.optimistic] = 0
-        # Features may overshoot without harm. Divergence is exponential, so it soon shows.
-        limit = DIVERGED * max(1.0, self._largest_initial, *map(_largest_return, self._worlds))
-        return bool((~(sizes <= limit))[floor].any())
+        return bool((~(sizes <= self._limit))[floor].any())
 
     @property
     def errors(self) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.learners import LEARNERS
-from rl_core.learning.exploration import WAY_OF, explores_in_batches
+from rl_core.learning.exploration import WAY_OF, ActiveLearner, explores_in_batches
 from rl_core.learning.layers import layer_names
 from rl_core.learning.learner import Learner, Setup, has_own_act
 from rl_core.learning.ops import Ops
@@ -56,6 +56,10 @@ class LearnerSpec:
     @property
     def plans(self) -> bool:
         return issubclass(self.kind, Planner)
+
+    @property
+    def keeps_q(self) -> bool:
+        return issubclass(self.kind, ActiveLearner) or self.kind.knows_the_answer
 
     @property
     def is_built_in(self) -> bool:

@@ -5,7 +5,7 @@ from os import PathLike
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
-from rl_core.runs.given import GivenRun
+from rl_core.runs.given import GivenRun, given_moves
 from rl_core.runs.planned import PlanRun
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
@@ -33,9 +33,8 @@ def start(
         raise InputError(f"a seed is a whole number from 0, not {seed}")
     if given is None:
         return (PlanRun if spec.plans else SeededRun)(world, spec, seed, initial)
-    if spec.plans:
-        raise InputError(f"{spec.name} plans and never moves, so it takes no given trials")
-    return GivenRun(world, spec, seed, initial).fed(given)
+    moves = given_moves(given, world, spec)
+    return GivenRun(world, spec, seed, initial).fed(moves)
 
 
 def train(

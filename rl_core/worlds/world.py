@@ -124,6 +124,18 @@ class World(PlotsAGrid):
         """The marks that the map uses."""
         return frozenset().union(*self.grid)
 
+    @property
+    def first_start(self) -> Cell:
+        """In reading order. Unlike `model.starts`, it needs no compiling."""
+        starts = {START} if START in self.marks else set(filter(self.is_floor, self.marks))
+        top, row = next(pair for pair in enumerate(self.grid) if not starts.isdisjoint(pair[1]))
+        return min(row.index(mark) for mark in starts.intersection(row)) + 1, self.height - top
+
+    @property
+    def labels(self) -> tuple[object, ...]:
+        """What the screen shows of it, though worlds that differ only in this are equal."""
+        return self.name, self.cell_names, self.settings_from
+
     @cached_property
     def model(self) -> Model:
         return compile_world(self)

@@ -5,9 +5,9 @@ The lab, its pacer, drawing and diffing run as in the app, with no terminal. `ap
 
 import gc
 import sys
+import threading
 import time
 from collections import defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from tests.benchmarks.timing import report
 from tui.draw.abilities import Abilities
 from tui.draw.screen import draw
 from tui.draw.theme import theme_for
+from tui.engine.process import WorkerProcess
 from tui.flags.of_screen import parse_screen
 from tui.keys.actions import ACTIONS
 from tui.names import CHARTS
@@ -26,8 +27,7 @@ from tui.state.lab import Lab
 from tui.state.pacing import KEY_WINDOW, Pacer
 from tui.terminal.frames import difference
 
-WORLDS = ("open:10x8", "open:20x20", "random-maze:101x101", "open:300x300")
-"""The first two are the largest within `RUN_AT_ONCE` and `SOLVED_AT_ONCE`."""
+WORLDS = ("4x3", "open:20x20", "random-maze:101x101", "open:300x300")
 SIZES = ((80, 24), (200, 60))
 """To save time, each learner has these by turns from one world to the next."""
 WITH_CHANGES = ("optimal", "q-learning")
@@ -53,7 +53,9 @@ class Timing(NamedTuple):
 
 class Bench:
     def __init__(self, world):
-        self.lab = Lab(parse_screen([world]), Keymap(ACTIONS, {}))
+        self.lab = Lab(parse_screen([world]), Keymap(ACTIONS, {}), worker := WorkerProcess(True))
+        self._news = threading.Event()
+        worker.on_reply = self._news.set
         self.shown, self.timings = None, []
         self.pacer = Pacer(self.lab, self._paint, lambda window, now: 0.0)
         self._painted_at = None
@@ -78,7 +80,8 @@ class Bench:
             longest = max(longest, time.thread_time() - began)
             if wait is None or time.perf_counter() > end:
                 return longest
-            time.sleep(min(wait, seconds))
+            self._news.wait(min(wait, seconds))
+            self._news.clear()
 
     def time(self, kind, act, patience=PATIENCE_SECONDS):
         began, began_cpu, self._painted_at = time.perf_counter(), time.thread_time(), None
@@ -93,17 +96,17 @@ class Bench:
 
     def press(self, kind, keys, patience=PATIENCE_SECONDS):
         for key in keys.split():
-            self.time(kind, lambda key=key: self.lab.press(key), patience)
+            self.time(kind, lambda key=key: self.pacer.take_key(key), patience)
 
     def reset(self, **parts):
-        self.lab.player.stop()
+        self.lab.pause()
         self.lab.change(**parts)
         self.run_for(SOLVE_SECONDS)
 
     def try_learner(self, name):
         lab, spec = self.lab, parse_learner(name)
         self.reset(position=(0, 0))
-        self.time("another learner", lambda: lab.do(_picking(lab, spec)), SOLVE_SECONDS)
+        self.time("another learner", lambda: lab.set_learner(spec), SOLVE_SECONDS)
         self.press("a move", "space space")
         self.press("a trial", "t")
         self.reset()
@@ -117,7 +120,7 @@ class Bench:
         self.press("help", "? q", 0)
         self.reset(view="utilities", chart=CHARTS[0])
         lab.change(position=(10**6, 0))
-        self.press("during a replay", "? q W W escape", 0.01)
+        self.press("during a replay", "? q W W p p", 0.01)
         lab.player.speed = -1  # flat out
         self.press("during play", "p ? q W W p", 0.01)
 
@@ -127,10 +130,6 @@ class Bench:
         self.press("during a solve", "left down up ? q escape", 0.02)
         self.reset()
         self.press("an edit", "e right # up # u escape", SOLVE_SECONDS)
-
-
-def _picking(lab, spec):
-    return replace(lab.keys.actions["next_learner"], run=lambda lab: lab.set_learner(spec))
 
 
 def measure(worlds=WORLDS, sizes=SIZES, learners=LEARNERS):

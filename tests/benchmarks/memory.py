@@ -1,4 +1,4 @@
-"""The app's peak memory while a 300x300 world is changed again and again. Linux only."""
+"""The peaks of the app's and its worker's memory, added up, as a 300x300 world is changed."""
 
 import re
 from pathlib import Path
@@ -31,8 +31,8 @@ def peak_megabytes(learner, mode, key, *flags):
             terminal.send(key)
             terminal.run_for(0.05)
         wait_until_idle(terminal)
-        status = Path(f"/proc/{terminal.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6
+        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in terminal.family()]
+    return sum(int(re.search(r"VmHWM:\s+(\d+)", each)[1]) for each in statuses) * 1024 / 1e6
 
 
 def main():

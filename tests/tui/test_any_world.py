@@ -11,7 +11,7 @@ from rl_core.learning.recording.record import Record
 from rl_core.runs.teaching import TrialRun
 from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
-from tui.state import runner
+from tui.engine import runner
 from tui.storage.world_text import new_text
 
 NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
@@ -24,7 +24,7 @@ def test_every_learner_and_view_works(name):
         session = Session(name, "--learner", learner).press("t space space left")
         for _ in range(5):
             assert "Error" not in session.press("v").screen
-        run = session.lab.timeline.run
+        run = session.run
         assert same(session.press("backspace backspace").reading.u, train(name, learner, 1).u), run
 
 
@@ -140,7 +140,7 @@ def test_a_long_replay_records_a_move_for_each_slice_and_not_for_each_stride(mon
         session.lab.work()
         slices += "waiting" in session.screen
     assert 0 < len(recorded) <= slices < 1000
-    checkpoint = session.lab.timeline.runner.checkpoints.runs[-1]
+    checkpoint = session.runners[0].checkpoints.runs[-1]
     session.lab.change(position=(0, checkpoint.move))
     session.settle()
     assert f"{checkpoint.move:,} moves waiting" in session.screen and not replayed

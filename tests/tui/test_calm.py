@@ -215,7 +215,7 @@ def test_slips_are_not_offered_where_every_move_has_outcomes_of_its_own():
 def test_d_makes_moves_certain_and_then_brings_back_the_same_chance(arguments, noise, gusts):
     session = opened(arguments, "d")
     assert "deterministic" in status(session)[0]
-    world = session.press("d").lab.timeline.world
+    world = session.press("d").lab.snapshot.world
     assert (world.noise, world.gusts) == (noise, gusts)
 
 
@@ -229,7 +229,7 @@ def test_a_caption_is_put_away_and_brought_back_with_all_that_was_done(away, bac
     session.press(back)
     assert title in session.screen and "/ caption" not in footer(session)
     assert (lab.tour.at, lab.scenario.learner.name) == (1, "td")
-    assert lab.player.position == (lab.tour.stop.scenario.position[0] + 3, 0)
+    assert lab.shown.position == (lab.tour.stop.scenario.position[0] + 3, 0)
     assert session.press(".").lab.tour.at == 2
 
 

@@ -49,7 +49,7 @@ def test_changes_are_saved_with_their_comments():
 
 def test_a_planner_goes_on_to_the_change_and_converges_again():
     session = Session("shortcut-maze", "--learner", "value-iteration").press("T T")
-    assert session.lab.player.position[0] > 100 and session.reading.rms_error < 1e-9
+    assert session.lab.shown.position[0] > 100 and session.reading.rms_error < 1e-9
 
 
 def at_20(*flags):
@@ -105,7 +105,7 @@ def test_a_pin_on_a_cell_that_opens_later_survives_rewinding():
 
 def test_a_panels_own_setting_is_not_changed_behind_its_back():
     session = at_20("--learner", "q-learning:noise=0")
-    assert "own noise" in session.press("d").screen and session.lab.timeline.world.noise == 0
+    assert "own noise" in session.press("d").screen and session.lab.snapshot.world.noise == 0
 
 
 def test_the_settings_show_the_defaults_that_the_learner_began_with():

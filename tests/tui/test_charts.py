@@ -32,7 +32,7 @@ def blank(width, height, abilities=TERMINALS[0]):
 def chart(session, width=78, height=12, abilities=TERMINALS[0]):
     """The live chart's text. It must keep within its box."""
     lab, canvas = session.lab, blank(width + 4, height + 4, abilities)
-    panels = [Panel(line, lab.scenario, i) for i, line in enumerate(lab.player.timelines)]
+    panels = [Panel(line, lab.scenario, i) for i, line in enumerate(lab.snapshots)]
     draw_curves(canvas, Box(2, 2, width, height), lab, panels)
     inside = "\n".join(row[2:-2] for row in canvas.text().splitlines()[2:-2])
     assert "".join(inside.split()) == "".join(canvas.text().split())
@@ -69,7 +69,7 @@ def test_a_small_chart_worked_by_hand():
 @pytest.mark.parametrize("abilities", TERMINALS, ids=str)
 def test_every_box_names_each_learner_with_its_error_and_says_who_is_ahead(abilities):
     session = opened(LECTURE)
-    errors = [line.run.read().rms_error for line in session.lab.player.timelines]
+    errors = [run.read().rms_error for run in session.runs]
     for box in BOXES:
         text = chart(session, *box, abilities)
         assert "ADP is ahead" in text and "100 trials" in text

@@ -66,7 +66,7 @@ def test_a_pass_has_status_0():
 def test_the_command_opens_the_app_at_that_update(against, mistake):
     found = check(saved(WRONG[against][mistake][0], "a b.py"), parse_against(against)).difference
     session = Session(*shlex.split(command_for(found))[1:])
-    own, *others = (timeline.run for timeline in session.lab.player.timelines)
+    own, *others = session.runs
     assert found.yours in own.explain().updates
     if others and not found.notes:  # the rule makes its update at the same move
         assert found.rule in others[0].explain().updates

@@ -101,9 +101,9 @@ def test_a_spike_between_two_columns_is_drawn_just_after_its_change():
 
 def test_the_live_chart_keeps_to_each_side_of_a_change():
     session = Session(*f"{DEARER} --learner td --trials 200 --chart return".split())
-    snapshot, returns = session.lab.timeline.snapshot, returns_of(world_of(DEARER), "td", 0, 200)
-    assert {125, 126, 127, 128} <= {sample.trial for sample in snapshot.history.samples}
-    places, means, _ = snapshot.history.means(snapshot.progress, "return", 20)
+    snapshot, returns = session.lab.snapshot, returns_of(world_of(DEARER), "td", 0, 200)
+    assert {125, 126, 127, 128} <= {*snapshot.curves.metrics["rms_error"].trials}
+    places, means, _ = snapshot.curves.means("return", 20)
     drawn = dict(zip(places.tolist(), means.tolist(), strict=True))
     assert drawn[125] == drawn[115.5] == approx(returns[105:125].mean())
     assert drawn[126] == approx(returns[125])
@@ -113,8 +113,8 @@ def test_the_live_chart_keeps_to_each_side_of_a_change():
 
 def test_a_large_world_is_smoothed_as_evenly_as_a_small_one():
     session = Session("open:100x100", "--learner", "td", "--trials", "130")
-    snapshot = session.lab.timeline.snapshot
-    places, _, count = snapshot.history.means(snapshot.progress, "moves", 10)
+    snapshot = session.lab.snapshot
+    places, _, count = snapshot.curves.means("moves", 10)
     assert count == 10 and places[-5:].tolist() == [110.5, 115.5, 120.5, 125.5, 130]
 
 

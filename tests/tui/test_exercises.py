@@ -38,7 +38,7 @@ def test_trials_with_actions_open_with_q_learning(episodes):
 def test_any_arrow_drives_out_of_a_learned_exit():
     words = "book --deterministic --learner q-learning --driven uurrrl --trials 1"
     session = Session(*words.split())
-    assert "left by the exit (4,3)" in session.screen and session.lab.timeline.run.moves == 6
+    assert "left by the exit (4,3)" in session.screen and session.run.moves == 6
 
 
 def test_train_prints_the_q_values(gridlab, episodes):

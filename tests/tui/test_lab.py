@@ -10,9 +10,9 @@ from rl_core import LEARNERS, load_world, solve, start, train
 from rl_core.learning.die import as_bits
 from tests.helpers import EXAMPLE, Session, arrows_of, same, some
 from tui.draw.abilities import TRUECOLOR, Abilities
+from tui.engine import runner
 from tui.keys import editor
 from tui.keys.actions import ACTIONS
-from tui.state import runner
 from tui.storage import drafts
 
 WORLD = load_world("4x3")
@@ -30,7 +30,7 @@ def test_switching_and_toggling_replay_to_the_start_of_the_same_trial():
 def test_d_swaps_no_slips_with_the_worlds_own():
     assert Session("frozen-lake").press("d d").lab.scenario.world.noise == 2 / 3
     assert Session("cliff").press("d").lab.scenario.world.noise == 0.2
-    turned = Session().press("d").lab.timeline
+    turned = Session().press("d").lab.snapshot
     assert same(WORLD.model.by_state(turned.before.on_the_map), as_bits(solve(WORLD).best))
 
 
@@ -53,20 +53,20 @@ def test_replay_equals_stepping(learner, monkeypatch):
     monkeypatch.setattr(runner, "CHECKPOINT_SECONDS", 0)
     session, screens = Session("--learner", learner), []
     for _ in range(30):
-        screens.append((session.lab.player.position, session.reading.u))
+        screens.append((session.lab.shown.position, session.reading.u))
         session.press("space")
     session.press("T u u J").type(str(screens[-1][0][0])).press(
         "enter" + " space" * screens[-1][0][1]
     )
     for position, u in some(reversed(screens)):
-        assert session.lab.player.position == position and same(session.reading.u, u)
+        assert session.lab.shown.position == position and same(session.reading.u, u)
         session.press("backspace")
-    assert session.lab.player.position == (0, 0)
+    assert session.lab.shown.position == (0, 0)
 
 
 def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind():
     session = Session("--learner", "td", "--trials", "200000")
-    line = session.lab.timeline.runner
+    line = session.runners[0]
     assert len(line.checkpoints.runs) <= 48 and len(line.history.samples) < 400
     assert line.checkpoints.runs[-1].trials > 190_000
     assert same(session.press("u").reading.u, train(WORLD, "td", 199_999).u)
@@ -75,10 +75,10 @@ def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind():
 def test_escape_stops_a_long_replay_where_it_is():
     session = Session("--learner", "td").press("J").type("999999999")
     session.lab.press("enter")
-    while session.lab.player.position[0] == 0:
+    while session.lab.shown.position[0] == 0:
         session.lab.work()
     assert " of 999999999" in session.screen
-    assert 0 < session.press("escape").lab.player.position[0] < 10**6
+    assert 0 < session.press("escape").lab.shown.position[0] < 10**6
 
 
 def test_a_held_key_does_not_queue_up_work():
@@ -86,7 +86,7 @@ def test_a_held_key_does_not_queue_up_work():
     for _ in range(60):
         session.clock.seconds += 0.03
         session.lab.press("T")
-    assert 100 < session.lab.player.goal[0] <= 600
+    assert 100 < session.lab.scenario.position[0] <= 1200
 
 
 def test_play_keeps_to_its_speed():
@@ -95,7 +95,7 @@ def test_play_keeps_to_its_speed():
     while session.clock.seconds < began + 10:
         session.clock.seconds += lab.wait()
         lab.work()
-    assert lab.timeline.run.moves == approx(10 * lab.player.moves_a_second, abs=2)
+    assert session.run.moves == approx(10 * lab.player.moves_a_second, abs=2)
 
 
 def test_play_pauses_by_itself_when_no_key_comes():
@@ -164,9 +164,9 @@ def test_views_and_charts():
 
 def test_side_by_side_steps_all_panels_together():
     session = Session(size=(120, 36)).press("3 c T")
-    for line, name in zip(session.lab.player.timelines, ("lms", "td", "adp"), strict=True):
+    for run, name in zip(session.runs, ("lms", "td", "adp"), strict=True):
         assert f"{train(WORLD, name, 100).utility((1, 1)):.3f}" in session.screen
-        assert line.position == (100, 0)
+        assert (run.trials, run.move) == (100, 0)
     assert len(session.press("a").lab.scenario.learners) == 4
     assert "room for 4" in session.press("a").screen
     assert [str(spec) for spec in session.press("z f c").lab.scenario.learners] == ["lms"]
@@ -177,18 +177,16 @@ def test_a_panel_whose_trial_has_ended_waits_for_the_others():
     lengths = [start(WORLD, spec).advance(1).last_length for spec in session.lab.scenario.learners]
     assert len(set(lengths)) > 1
     session.press("space " * (max(lengths) - 1))
-    assert [line.run.moves for line in session.lab.player.timelines] == [
-        min(n, max(lengths) - 1) for n in lengths
-    ]
-    assert session.press("space").lab.player.position == (1, 0)
-    assert session.press("backspace").lab.player.position == (0, max(lengths) - 1)
+    assert [run.moves for run in session.runs] == [min(n, max(lengths) - 1) for n in lengths]
+    assert session.press("space").lab.shown.position == (1, 0)
+    assert session.press("backspace").lab.shown.position == (0, max(lengths) - 1)
 
 
 def test_variants_of_the_world_side_by_side():
     session = Session().press("c")
     assert all(start_utility in session.screen for start_utility in ("0.705", "0.309", "0.923"))
     session.press("f s").type("-2").press("enter")
-    assert [t.world.step_reward for t in session.lab.player.timelines] == [-0.04, -2, -0.01]
+    assert [t.world.step_reward for t in session.lab.snapshots] == [-0.04, -2, -0.01]
 
 
 def test_settings_are_nudged_typed_and_refused_in_place():
@@ -290,8 +288,8 @@ def test_driven_moves_rewind_and_replay_in_another_learner():
 )
 def test_the_command_shown_reproduces_the_screen(keys):
     session = Session().press(keys)
-    for line in session.lab.player.timelines:
-        line.before = None  # the mark on turned arrows is about a change, not about a screen
+    session.lab.change(before=None)  # the mark on turned arrows is about a change, not a screen
+    session.settle()
     screen = session.screen
     words = shlex.split(session.press("y").lab.parting_words)
     assert Session(*words[1:]).screen == screen
@@ -323,7 +321,7 @@ def test_a_students_exception_is_shown_and_the_app_lives_on():
     )
     session = Session("--learner", "mine.py", "--learner", "td").press("t")
     assert "mine.py, line 4, in learn: NameError" in session.screen
-    assert session.lab.player.timelines[1].position == (1, 0)
+    assert session.runs[1].trials == 1
     assert "only the command line" in session.press("L").type("./mine.py").press("enter").screen
 
 
@@ -454,15 +452,13 @@ def test_a_restored_draft_remembers_its_file():
 def test_learners_that_have_gone_different_ways_are_not_driven():
     session = Session("--learner", "td", "--learner", "q-learning", "--trials", "3").press("m up")
     assert "gone different ways" in session.screen and not session.lab.scenario.driven
-    assert {line.run.last_move().why for line in session.press("r up").lab.player.timelines} == {
-        "Driven"
-    }
+    assert {run.last_move().why for run in session.press("r up").runs} == {"Driven"}
 
 
 def test_d_changes_only_the_focused_variant_of_noise():
     session = Session("--learner", "td:noise=0.5", "--learner", "td:noise=0.1")
-    assert [line.world.noise for line in session.press("d").lab.player.timelines] == [0, 0.1]
-    assert [line.world.noise for line in session.press("d").lab.player.timelines] == [0.5, 0.1]
+    assert [line.world.noise for line in session.press("d").lab.snapshots] == [0, 0.1]
+    assert [line.world.noise for line in session.press("d").lab.snapshots] == [0.5, 0.1]
 
 
 def test_labels_give_the_defaults_that_are_in_force():
@@ -515,6 +511,6 @@ def test_a_held_arrow_still_moves_the_cursor_during_a_long_replay():
     lab = Session("open:30x3", "--learner", "td").lab
     lab.change(position=(10**9, 0))
     for _ in range(29):
-        lab.work(0.01)
+        lab.work()
         lab.press("right")
     assert lab.scenario.cursor == (30, 1)

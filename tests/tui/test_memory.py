@@ -1,17 +1,15 @@
 """What the lab lets go of. tests/benchmarks/memory.py measures the megabytes."""
 
 import gc
-import threading
 import tracemalloc
 import weakref
 
 import pytest
 
 from rl_core import LEARNERS, train
-from tests.clock import HANG_SECONDS
+from rl_core.exact import solution
 from tests.helpers import Session, same
-from tui.state import checkpoints
-from tui.state.background import CHORES, RUNS
+from tui.engine import checkpoints
 
 LARGE = "open:21x21"
 
@@ -19,7 +17,9 @@ LARGE = "open:21x21"
 @pytest.fixture(autouse=True)
 def no_chance_collections():
     gc.disable()
+    gc.freeze()  # as the worker does, so that its collections are quick
     yield
+    gc.unfreeze()
     gc.enable()
 
 
@@ -28,39 +28,33 @@ def alive(references):
 
 
 def models_alive_after(session, key_groups):
-    models = [weakref.ref(session.lab.timeline.world.model)]
-    for keys in key_groups:
-        models.append(weakref.ref(session.press(keys).lab.timeline.world.model))
-        session.canvas()
+    """In the worker, and on the screen."""
+    models = []
+    for keys in ["", *key_groups]:
+        session.press(keys).canvas()
+        models += map(weakref.ref, (session.run.world.model, session.lab.snapshot.world.model))
     return alive(models)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_changing_a_setting_keeps_only_the_present_world(learner):
     session = Session(LARGE, "--learner", learner, "--move", "3").press("s")
-    assert models_alive_after(session, ["left"] * 3) == 1
+    assert models_alive_after(session, ["left"] * 3) == 2
 
 
 def test_undo_keeps_no_solved_world_even_after_saves():
     session = Session(LARGE).press("e l # w enter")
-    assert models_alive_after(session, ["l #", "w enter y"] * 3 + ["u"]) == 1
+    assert models_alive_after(session, ["l #", "w enter y"] * 3 + ["u"]) == 2
 
 
-def test_keys_that_outrun_the_solver_queue_nothing():
-    session, finish = Session(LARGE).press("s"), threading.Event()
-    session.clock.wait_for = lambda job, deadline: job.done()
-    for worker in (RUNS, CHORES):
-        worker.submit(lambda: finish.wait(HANG_SECONDS))
-    threads, models = threading.active_count(), []
-    try:
-        for _ in range(20):
-            session.lab.press("left")
-            models.append(weakref.ref(session.lab.timeline.world.model))
-        assert alive(models) == 1 and threading.active_count() <= threads
-    finally:
-        finish.set()
+def test_keys_that_outrun_the_solver_queue_nothing(monkeypatch):
+    session, solved, optimise = Session(LARGE).press("s"), [], solution.optimise
+    monkeypatch.setattr(solution, "optimise", lambda *mdp: solved.append(1) or optimise(*mdp))
+    for _ in range(20):
+        session.lab.press("left")
     session.settle()
-    assert session.reading.world.step_reward == -0.24
+    # The one before the last is solved too, to show which arrows the last key turned.
+    assert session.reading.world.step_reward == -0.24 and len(solved) == 2
 
 
 def test_a_step_of_undo_holds_only_the_rows_that_it_changed():
@@ -78,8 +72,8 @@ def test_checkpoints_of_all_panels_keep_to_their_bytes(learner, monkeypatch):
     try:
         session.press("t " * 3)
         with_them = tracemalloc.get_traced_memory()[0]
-        for timeline in session.lab.player.timelines:
-            timeline.runner.checkpoints.forget_from(0)
+        for runner in session.runners:
+            runner.checkpoints.forget_from(0)
         assert 0 < with_them - tracemalloc.get_traced_memory()[0] < 3_000_000
     finally:
         tracemalloc.stop()
@@ -89,7 +83,7 @@ def test_checkpoints_of_all_panels_keep_to_their_bytes(learner, monkeypatch):
 def test_rewinding_is_right_with_few_checkpoints_or_none(room, monkeypatch):
     monkeypatch.setattr(checkpoints.Checkpoints, "_room_for", lambda self, run: room)
     session = Session("--learner", "td", "--trials", "300")
-    assert len(session.lab.timeline.runner.checkpoints.runs) == room
+    assert len(session.runners[0].checkpoints.runs) == room
     assert same(session.press("u u").reading.u, train(session.reading.world, "td", 298).u)
     driven = Session("--learner", "td", "--driven", "u", "--move", "1").reading.u
     assert same(session.press("r m right right backspace backspace up").reading.u, driven)

@@ -6,7 +6,7 @@ from math import inf
 import pytest
 
 from tests.helpers import Session
-from tui.state.pacing import HELD_WINDOW, KEY_WINDOW, Pacer
+from tui.state.pacing import KEY_WINDOW, Pacer
 from tui.terminal.frames import difference
 from tui.terminal.link import Link
 
@@ -35,8 +35,7 @@ class SlowLink(Session):
             self._answers_due.append(now if self._multiplexer else self.free_at + self.delay)
 
     def hit(self, key):
-        self.lab.press(key)
-        self.pacer.changed(HELD_WINDOW if self.lab.key_is_held else KEY_WINDOW)
+        self.pacer.take_key(key)
 
     def run_for(self, seconds):
         clock, answers = self.clock, self._answers_due
@@ -46,6 +45,7 @@ class SlowLink(Session):
                 answers.popleft()
                 self.link.answer()
             wait = self.pacer.take_turn()
+            wait = 0 if self.lab.follower.sent else wait  # its reply would wake the app
             next_turn = inf if wait is None else clock.seconds + wait
             clock.seconds = max(clock.seconds, min(next_turn, answers[0] if answers else inf, end))
 
@@ -64,7 +64,7 @@ def test_on_a_slow_link_frames_are_dropped_and_learning_goes_on(how):
     fast, slow = played_flat_out(1e9), played_flat_out(16_000, **how)
     assert 1 < slow.link.sent < fast.link.sent / 2
     assert slow.longest_backlog < 7500
-    assert slow.lab.player.position[0] > 0.9 * fast.lab.player.position[0] > 5_000
+    assert slow.lab.shown.position[0] > 0.9 * fast.lab.shown.position[0] > 5_000
     slow.hit("p")
     slow.run_for(1)
     assert "paused" in slow.shown.text() and slow.free_at < slow.clock.seconds

@@ -91,7 +91,7 @@ def test_12_the_best_plane_misses_the_risk():
 
 def test_13_twelve_weights_give_the_best_route():
     session = stop(13)
-    assert len(session.lab.timeline.run.learner.read_weights()) == 12
+    assert len(session.run.learner.read_weights()) == 12
     assert session.reading.policy[0][:3] == [["right"]] * 3 and "route: 5 moves" in session.screen
     assert [row[0] for row in session.reading.policy[1:]] == [["up"], ["up"]]
 

@@ -97,7 +97,7 @@ def test_what_is_no_number_costs_nothing():
 
 def test_it_skips_moves_that_teach_nothing():
     session = asked("4x3", "--learner", "td", "--step-reward", "0", "--quiz")
-    assert session.lab.timeline.world.model.is_exit[session.lab.quiz.question.move.s2]
+    assert session.lab.snapshot.world.model.is_exit[session.lab.quiz.question.move.s2]
     assert "Skipped" in session.screen and session.lab.scenario.position[1] > 0
 
 

@@ -263,7 +263,7 @@ def test_the_live_chart_judges_each_trial_in_the_world_of_its_time():
     flags = "--discount 0.9 --learner sarsa --trials 9 --change 5:step_reward=-0.5"
     session = opened(f"{flags} --chart policy_loss")
     curves = compare(session.lab.scenario.world, ["sarsa"], 1, 9)["sarsa"].curves
-    losses = [s.values["policy_loss"] for s in session.lab.timeline.snapshot.history.samples[1:]]
+    losses = session.lab.snapshot.curves.metrics["policy_loss"].values[1:-1]
     assert losses == approx(curves["policy_loss"].mean)
     assert f"Regret  {value_text(curves['regret'].mean[-1])}" in session.press("g g").screen
 

@@ -13,7 +13,7 @@ import pytest
 
 from rl_core import load_world
 from tests.clock import HANG_SECONDS
-from tests.helpers import GRIDLAB, patient
+from tests.helpers import GRIDLAB, eventually, patient
 from tests.terminal import ANSWER, Terminal
 from tui.storage import drafts
 
@@ -127,12 +127,38 @@ def test_ctrl_c_ends_a_students_endless_loop():
         "import rl_core\nclass Stuck(rl_core.PassiveLearner):\n"
         "    def learn(self, *move):\n        open('stuck', 'w')\n        while True: pass"
     )
-    with opened("--learner", "stuck.py", first="driver.GRACE_SECONDS = 0.1") as terminal:
+    with opened("--learner", "stuck.py") as terminal:
         terminal.send("\x1b[?2048;2$y ")  # the terminal offers to report its size; then a move
         terminal.until(Path("stuck").exists)
         terminal.send("\x03")
-        assert terminal.wait_for_exit() == 130
+        assert terminal.wait_for_exit() == 0
         assert terminal.is_restored and not terminal.text.strip()
+
+
+def test_ctrl_c_ends_even_an_app_that_is_stuck_itself():
+    stuck = "import time, tui.keys.stepping as s; s.step_moves = lambda *_: stuck()"
+    stuck += "; stuck = lambda: open('stuck', 'w') and time.sleep(1e6)"
+    with opened(first=f"{stuck}; driver.GRACE_SECONDS = 0.1") as terminal:
+        terminal.send(" ")
+        terminal.until(Path("stuck").exists)
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 130 and terminal.is_restored
+
+
+@on_linux
+def test_a_killed_app_leaves_no_process_though_a_student_has_started_one_and_hangs():
+    Path("stuck.py").write_text(
+        "import rl_core, subprocess\nclass Stuck(rl_core.PassiveLearner):\n"
+        "    def learn(self, *move): subprocess.run('touch stuck; sleep 9999', shell=True)"
+    )
+    with opened("--learner", "stuck.py") as terminal:
+        terminal.send(" ")
+        terminal.until(Path("stuck").exists)
+        terminal.send("?")
+        terminal.wait_for("Finish a trial")  # keys are still answered
+        assert len(terminal.family()) >= 3
+        terminal.process.kill()
+        eventually(lambda: not terminal.family())
 
 
 def test_a_students_prints_never_reach_the_terminal():
@@ -147,9 +173,16 @@ def test_a_students_prints_never_reach_the_terminal():
         assert b"HELLO" not in terminal.output
 
 
-@pytest.mark.parametrize("broken", ["tui.draw.narration.move_spans", "tui.keys.stepping.go_to"])
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "tui.draw.narration.move_spans",
+        "tui.keys.stepping.step_moves",
+        "tui.engine.worker.Worker._advance",
+    ],
+)
 def test_a_crash_restores_the_terminal_and_says_so(broken):
-    fault = f"import {broken.rpartition('.')[0]}; {broken} = lambda *a, **k: 1 / 0"
+    fault = f"import tui.cli.launch, tui.draw.screen; {broken} = lambda *a, **k: 1 / 0"
     with opened(first=fault) as terminal:
         terminal.send(" ")
         assert terminal.wait_for_exit() == 1
@@ -316,12 +349,8 @@ def test_edits_survive_a_dropped_connection():
 
 
 @pytest.mark.parametrize("sighup", [True, False])
-def test_a_dropped_connection_waits_for_a_large_worlds_draft(sighup):
-    late = (
-        "import time, tui.storage.drafts as d; toml = d.world_toml; "
-        "d.world_toml = lambda world: time.sleep(0.5) or toml(world)"
-    )
-    with opened("open:10x10", first=late, controlling=sighup) as terminal:
+def test_an_edit_that_was_shown_outlives_a_dropped_connection(sighup):
+    with opened("open:10x10", controlling=sighup) as terminal:
         terminal.send("el#")
         terminal.wait_for("(edited)")
         terminal.hang_up()

@@ -16,7 +16,7 @@ def words(session):
 
 
 def readings(session):
-    return [line.run.read() for line in session.lab.player.timelines]
+    return [run.read() for run in session.runs]
 
 
 def curves_of(session, metric):

@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from io import StringIO
 from typing import Any
 
@@ -11,6 +11,7 @@ import click
 
 from rl_core.errors import located
 from rl_core.learning.surroundings import no_console
+from tui.engine.process import WorkerProcess
 from tui.keys.actions import ACTIONS
 from tui.keys.editor import offer_drafts
 from tui.state.keymap import Keymap
@@ -36,19 +37,17 @@ def launch(
         # Textual would believe these over the terminal, however its size changed.
         os.environ.pop("COLUMNS", None)
         os.environ.pop("LINES", None)
-    from tui.app import LabApp
+    # A student's file may print as it is loaded again.
+    with no_console(), redirect_stdout(StringIO()), closing(WorkerProcess()) as worker:
+        lab = Lab(scenario, keys, worker, options["jobs"])
+        lab.tour, lab.light = tour, (options["theme"] or preferences.theme) == "light"
+        lab.work()  # so that the worker solves the world while Textual is imported
 
-    gc.freeze()  # all that was imported stays for good, so collections can skip it
-    lab = Lab(scenario, keys, options["jobs"])
-    lab.tour, lab.light = tour, (options["theme"] or preferences.theme) == "light"
-    abilities = detect(sys.stderr, options["plain"] or preferences.ascii)
-    # A student's learner may print on a worker before Textual starts, and while it stops.
-    with no_console(), redirect_stdout(StringIO()):
-        lab.work()
-        if warning:
-            lab.say(warning, error=True)
+        from tui.app import LabApp
+
+        gc.freeze()  # all that was imported stays for good, so collections can skip it
         offer_drafts(lab)
-        app = LabApp(lab, abilities)
+        app = LabApp(lab, detect(sys.stderr, options["plain"] or preferences.ascii))
         gc.enable()
         sys.setswitchinterval(0.001)  # keys are read on a thread, which should not wait long
         app.run(mouse=False)

@@ -6,7 +6,7 @@ from math import isclose
 import numpy as np
 
 from rl_core.numbers import counted
-from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS, optimal_return
+from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
 from rl_core.worlds.directions import cell_name
 from tui.draw.canvas import Box, Canvas, Line
 from tui.draw.chart.axes import clipped_side, trials_spanned
@@ -25,14 +25,14 @@ LEVEL = 0.03
 
 
 def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    if lab.scenario.chart == "cells":
+    if lab.shown.chart == "cells":
         _draw_pins(canvas, box, lab, panels)
     else:
         _draw_metric(canvas, box, lab, panels)
 
 
 def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    theme, scenario, metric = canvas.theme, lab.scenario, lab.scenario.chart
+    theme, scenario, metric = canvas.theme, lab.shown, lab.shown.chart
     if metric == "rms_error" and not any(not p.reading or p.reading.has_utilities for p in panels):
         metric = "return"  # a policy alone has no error
     title = [(capitalised(METRICS[metric]), theme.text.strong())]
@@ -47,10 +47,10 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         drawn = [[over, f"drawn as {means_of(width)}", better_way(metric)]] if count else []
         notes = [*drawn, [over, better_way(metric)], [over], *briefly]
     elif metric == "regret":
-        series = [s for panel in panels if (s := _regret(panel))]
+        series = _series(panels, metric)
         notes = [["return lost so far", better_way(metric)], ["return lost so far"], []]
     else:
-        series = [s for panel in panels if (s := _distance_from_truth(panel, metric))]
+        series = _series(panels, metric)
     if not series:
         excuse = "Only active learners have one." if metric == "policy_loss" else "None here."
         if metric == "regret":
@@ -74,7 +74,7 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
 
 
 def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    theme, scenario = canvas.theme, lab.scenario
+    theme, scenario = canvas.theme, lab.shown
     panel = panels[scenario.focus]
     title = [("Estimates", theme.text.strong())]
     if not (series := _pinned(scenario, panel)):
@@ -132,56 +132,25 @@ def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int, int]:
     in_a_label = max(int(round_down(span / 4)), FEWEST_IN_A_LABEL)
     in_a_point = max(int(round_down(span / 10)), FEWEST_IN_A_POINT)
     series, count = [], 0
-    for panel, run in runs:
-        places, means, _ = panel.snapshot.history.means(run, metric, in_a_point)
-        _, steadier, averaged = panel.snapshot.history.means(run, metric, in_a_label)
+    for panel, _ in runs:
+        places, means, _ = panel.snapshot.curves.means(metric, in_a_point)
+        _, steadier, averaged = panel.snapshot.curves.means(metric, in_a_label)
         final = float(steadier[-1]) if averaged else None
         series.append(Series(panel.label, places, means, panel.index, final=final))
         count = max(count, averaged)
     return series, count, in_a_point
 
 
-def _regret(panel: Panel) -> Series | None:
-    """For a learner that chooses its own moves, where the optimum is finite."""
-    if not panel.run or panel.spec.kind.passive or panel.spec.plans:
-        return None
-    world = panel.timeline.whole_world
-    so_far = np.array([max(panel.run.trials, 1)], float)
-    if np.isnan(optimal_return(world, so_far)[0]):
-        return None
-    return Series(panel.label, *panel.snapshot.history.regrets(panel.run, world), panel.index)
-
-
-def _distance_from_truth(panel: Panel, metric: str) -> Series | None:
-    """RMS error or policy loss, if this learner has it."""
-    run, reading = panel.run, panel.reading
-    if not (run and reading):
-        return None
-    if reading.passive if metric == "policy_loss" else reading.rms_error is None:
-        return None
-    samples = [s for s in panel.snapshot.history.until(run.trials) if metric in s.values]
-    points = [(sample.trial, sample.values[metric]) for sample in samples]
-    # The present follows any sample of the same trial, so at a change the curve jumps straight up.
-    if metric == "rms_error":
-        points.append((run.trials, reading.rms_error or 0.0))
-    elif panel.snapshot.policy_loss is not None:
-        points.append((run.trials, panel.snapshot.policy_loss))
-    x, y = np.reshape(np.array(points, float), (-1, 2)).T
-    return Series(panel.label, x, y, panel.index)
+def _series(panels: list[Panel], metric: str) -> list[Series]:
+    """Of the learners that have this metric."""
+    points = ((panel, panel.snapshot.curves.metrics.get(metric)) for panel in panels)
+    return [Series(panel.label, *found, panel.index) for panel, found in points if found]
 
 
 def _pinned(scenario: Scenario, panel: Panel) -> list[Series]:
-    run, reading = panel.run, panel.reading
-    if not (run and reading) or panel.is_secret:
-        return []
-    samples = panel.snapshot.history.until(run.trials)
-    x = np.array([*(sample.trial for sample in samples), run.trials], float)
-    tables = [*(sample.u for sample in samples), reading.u]
-    series = []
+    series, pinned = [], {} if panel.is_secret else panel.snapshot.curves.pinned
     for colour, cell in enumerate(scenario.pins):
-        if (s := run.world.model.state(cell)) < 0:
-            continue  # it is a wall at this trial
-        truth = float(panel.truth.u[s]) if panel.truth else None
-        y = np.array([u[s] for u in tables])
-        series.append(Series(cell_name(cell), x, y, colour, truth=truth))
+        if cell in pinned:
+            truth = float(panel.truth.u[panel.world.model.state(cell)]) if panel.truth else None
+            series.append(Series(cell_name(cell), *pinned[cell], colour, truth=truth))
     return series

@@ -19,7 +19,7 @@ OTHER_ROWS = 11
 
 def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list[Panel]) -> Box:
     """It takes the chart's and the words' place, so nothing moves. Gives the words' rows left."""
-    scenario = lab.scenario
+    scenario = lab.shown
     panel, cell = panels[scenario.focus], scenario.cursor
     assert cell
     s, is_wide = panel.world.model.state(cell), side.width > 2 * COLUMN + 12
@@ -32,7 +32,9 @@ def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list
     is_floor = s >= 0 and not panel.world.model.is_exit[s]
     if is_floor and (scenario.chart != "cells" or side.height > 24):
         rows = side.height if is_wide else side.height - OTHER_ROWS
-        blocks.append(destinations(canvas.theme, panel, lab.ending(), min(max(rows, 4), 8)))
+        blocks.append(
+            destinations(canvas.theme, panel, panel.snapshot.endings.get(s), min(max(rows, 4), 8))
+        )
         blocks.append(chances(canvas.theme, panel, s, width))
     rest = (_across if is_wide else _down)(canvas, side, [block for block in blocks if block])
     wants_chart = scenario.chart == "cells" or (shows_chart(scenario) and not is_wide)

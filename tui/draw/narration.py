@@ -60,7 +60,7 @@ def move_line(canvas: Canvas, move: Move, world: World, width: int) -> Line:
 
 def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[Line]:
     """What goes under the grids: the last move, and then anything that is amiss."""
-    scenario = lab.scenario
+    scenario = lab.shown
     panel = panels[scenario.focus]
     found = panel.snapshot.warnings
     if panel.truth:
@@ -85,23 +85,23 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
     if run is None:
         if panel.error:
             way_out = f"{keys['given_trials']}, then enter, puts the given trials away."
-            advice = [[(way_out, theme.dim)]] if lab.scenario.given else []
+            advice = [[(way_out, theme.dim)]] if lab.shown.given else []
             return [*canvas.wrap(panel.error, theme.warning, width), *advice]
         return [[("Solving this world…", theme.dim)]]
-    if not run.moves and lab.scenario.given:
-        return _given_trials(lab.scenario.given.trials, panel.world, theme, rows)
+    if not run.moves and lab.shown.given:
+        return _given_trials(lab.shown.given.trials, panel.world, theme, rows)
     if not run.moves:
         step, whole = ("one cell", "a sweep") if panel.spec.plans else ("one move", "a trial")
         move, trial, play = keys["move"], keys["trial"], keys["play"]
         hint = f"Press {move} for {step}, {trial} for {whole}, or {play} to play."
-        if lab.scenario.driving:
+        if lab.shown.driving:
             return [[("Press an arrow to choose the agent's action.", theme.dim)]]
         about = (
             panel.world.description
             if panel.is_answer
             else f"{panel.spec.title}: {panel.spec.summary[:1].lower()}{panel.spec.summary[1:]}"
         )
-        hints = [] if lab.scenario.quiz else [[(hint, theme.dim)]]
+        hints = [] if lab.shown.quiz else [[(hint, theme.dim)]]
         return [*canvas.wrap(about, theme.text, width)[:2], *hints]
     if run.has_just_changed:
         when = f"after {counted(run.trials, run.unit)}"

@@ -9,10 +9,9 @@ from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import Cell
 from tui.draw.grid.board import Board, walks_at_random
 from tui.draw.grid.marks import Marks
-from tui.state.progress import Progress
 from tui.state.scenario import Scenario
-from tui.state.timeline import Timeline
-from tui.state.views import USUAL_VIEW, VIEWS, View, layer_shown
+from tui.state.snapshot import Progress, Snapshot
+from tui.state.views import USUAL_VIEW, VIEWS, View, layer_shown, view_of
 
 LONGEST_RANDOM_PATH = 16
 """Any more moves are a tangle."""
@@ -45,10 +44,14 @@ def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
 
 class Panel:
     def __init__(
-        self, timeline: Timeline, scenario: Scenario, index: int, tells_moves: bool = True
+        self, snapshot: Snapshot, scenario: Scenario, index: int, tells_moves: bool = True
     ) -> None:
-        self.timeline, self.spec, self.index = timeline, timeline.spec, index
-        self.world, self.snapshot = timeline.drawn_world, timeline.snapshot
+        self.snapshot, self.spec, self.world, self.index = (
+            snapshot,
+            snapshot.spec,
+            snapshot.world,
+            index,
+        )
         self.reading, self.run = self.snapshot.reading, self.snapshot.progress
         self.move, self.explanation = self.snapshot.move, self.snapshot.explanation
         self.error = self.snapshot.error
@@ -65,8 +68,8 @@ class Panel:
 
     def _view_named(self, name: str) -> View:
         """A layer has to wait for its snapshot, but any reading has the other views."""
-        if self.reading and layer_shown(self.spec, self.reading, name):
-            return self.snapshot.view
+        if self.reading and self.snapshot.layer and layer_shown(self.spec, self.reading, name):
+            return view_of(self.snapshot.layer)
         return VIEWS.get(name, VIEWS[USUAL_VIEW])
 
     def _check_at(self, cursor: Cell | None) -> Update | None:
@@ -105,8 +108,8 @@ class Panel:
         board.show(self.reading, view, scenario.sight)
         if self.reading.passive and scenario.driving and not view.is_truth:
             board.hide_arrows()
-        if self.timeline.before and not view.is_truth:
-            board.mark_turns(self.timeline.before, self.reading)
+        if self.snapshot.before and not view.is_truth:
+            board.mark_turns(self.snapshot.before, self.reading)
         board.show_route(self.reading)
         is_in_place_of_utilities = view.is_layer and not self.reading.has_utilities
         if is_in_place_of_utilities or (

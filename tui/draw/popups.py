@@ -24,13 +24,13 @@ from tui.state.text_line import TextLine
 def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
     layer, theme = lab.layers[-1], canvas.theme
     width = min(room.width - 4, 76)
-    error = canvas.wrap(lab.notice, theme.warning, width)[:4]
+    error = canvas.wrap(lab.message, theme.warning, width)[:4]
     if isinstance(layer, Question):
         inside = draw_frame(canvas, room, layer.title, width, len(layer.all) + len(error))
         _draw_choices(canvas, inside, layer, with_details=True)
         canvas.lines(inside.inset(top=len(layer.all)), error)
     elif isinstance(layer, Picker):
-        _draw_picker(canvas, room, layer, lab.notice, lab.scenario.sight)
+        _draw_picker(canvas, room, layer, lab.message, lab.scenario.sight)
     elif isinstance(layer, Prompt):
         hint = canvas.wrap(layer.hint, theme.dim, width)
         inside = draw_frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))

@@ -16,7 +16,7 @@ from tui.state.quiz import AnswerLine, QuizQuestion, Verdict
 
 def question_on_show(lab: Lab) -> QuizQuestion | None:
     """None until the run has got to it."""
-    return lab.quiz.question if lab.player.arrived else None
+    return lab.quiz.question if lab.has_arrived else None
 
 
 def mark_question(panel: Panel, lab: Lab, question: QuizQuestion) -> None:

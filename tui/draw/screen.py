@@ -20,6 +20,7 @@ from tui.draw.theme import Theme, theme_for
 from tui.state.help import Help
 from tui.state.lab import Lab
 from tui.state.layers import Editor
+from tui.state.scenario import Scenario
 from tui.state.settings import Settings
 from tui.state.views import USUAL_VIEW, VIEWS
 
@@ -41,7 +42,7 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
     body = _draw_bars(canvas, lab)
     has_popup = lab.modes == ["popup"]
     ink = theme.warning.strong() if lab.notice_is_error else theme.accent
-    notices = [] if has_popup else canvas.wrap(lab.notice, ink, body.width)[:3]
+    notices = [] if has_popup else canvas.wrap(lab.message, ink, body.width)[:3]
     if lab.scenario.experiment and lab.experiment:
         room = body.inset(bottom=max(len(notices), 1))
         draw_results = draw_study if lab.scenario.vary else draw_experiment
@@ -59,7 +60,7 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
 def cells_suit_numbers(lab: Lab) -> bool:
     """Whether the grids show their numbers unasked, at the screen's present size."""
     canvas, scenario = Canvas(*lab.size, theme_for(Abilities(), light=False)), lab.scenario
-    layout, _ = _arranged(_draw_bars(canvas, lab), lab)
+    layout, _ = _arranged(_draw_bars(canvas, lab), lab, scenario)
     return layout.size.suits_numbers(scenario.world, len(scenario.learners))
 
 
@@ -85,9 +86,9 @@ def _settings(lab: Lab) -> Settings | None:
     return next((layer for layer in lab.layers if isinstance(layer, Settings)), None)
 
 
-def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
+def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
     """The second box is for words. Neither the cursor nor a move changes any of this."""
-    scenario, count = lab.scenario, len(lab.scenario.learners)
+    count = len(scenario.learners)
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
     if count > 1 and not _settings(lab) and shows_chart(scenario):
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
@@ -113,11 +114,11 @@ def _arranged(body: Box, lab: Lab) -> tuple[Layout, Box]:
 
 
 def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
-    scenario, settings = lab.scenario, _settings(lab)
-    layout, words = _arranged(body, lab)
+    scenario, settings = lab.shown, _settings(lab)
+    layout, words = _arranged(body, lab, scenario)
     # Where the panels have to share one row of words, the end of a trial is left calm.
     tells_moves = words.height >= len(scenario.learners) or scenario.position[1] > 0
-    panels = [Panel(line, scenario, i, tells_moves) for i, line in enumerate(lab.player.timelines)]
+    panels = [Panel(each, scenario, i, tells_moves) for i, each in enumerate(lab.snapshots)]
     panel, side = panels[scenario.focus], layout.side
     is_editing = any(isinstance(layer, Editor) for layer in lab.layers)
     if question := quiz.question_on_show(lab):
@@ -133,7 +134,9 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
         said = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
         canvas.lines(
             words,
-            setting_help(canvas, settings, panel, words) if scenario.sight.shows_truth else said,
+            setting_help(canvas, settings, lab.follower.reply.dial, panel, words)
+            if scenario.sight.shows_truth
+            else said,
         )
     elif is_editing:
         draw_inspector(canvas, side, words._replace(height=0), lab, panels)

@@ -1,8 +1,5 @@
 """The settings list, and the dial of step rewards."""
 
-import numpy as np
-
-from rl_core.exact.solution import solve
 from rl_core.exact.turning_points import MAX_STATES
 from rl_core.numbers import brief, exact
 from rl_core.worlds.world import STEP_REWARD
@@ -11,6 +8,7 @@ from tui.draw.fitting import fitted
 from tui.draw.panel import Panel
 from tui.draw.typed_text import line_spans
 from tui.state.settings import Settings
+from tui.state.snapshot import Dial
 
 
 def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
@@ -39,25 +37,27 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
     canvas.lines(box, lines[max(selected_line - box.height + 1, 0) :])
 
 
-def setting_help(canvas: Canvas, settings: Settings, panel: Panel, box: Box) -> list[Line]:
-    theme, setting, points = canvas.theme, settings.row.setting, settings.turning_points
+def setting_help(
+    canvas: Canvas, settings: Settings, dial: Dial | None, panel: Panel, box: Box
+) -> list[Line]:
+    theme, setting = canvas.theme, settings.row.setting
     if setting is not STEP_REWARD:
         more = setting.range
-    elif settings.waiting:
-        more = "Finding where the optimal policy changes…"
-    elif points is None:
+    elif panel.world.model.n_states > MAX_STATES:
         more = f"Policy changes are marked in worlds of up to {MAX_STATES} cells."
-    elif not points:
+    elif dial is None:
+        more = "Finding where the optimal policy changes…"
+    elif not dial.points:
         more = "While utilities stay finite, it never changes the optimal policy here."
     else:
-        unbounded = panel.reading is not None and np.isposinf(solve(panel.world).u).any()
+        points, unbounded = dial
         more = (
             "Here it is unbounded, past every mark."
             if unbounded
             else "The optimal policy changes at each mark:"
         )
-        dial = _dial(canvas, points, None if unbounded else panel.world.step_reward, box)
-        return [[(f"{setting.help}. {more}", theme.text)], *dial]
+        track = _dial(canvas, points, None if unbounded else panel.world.step_reward, box)
+        return [[(f"{setting.help}. {more}", theme.text)], *track]
     return [[(f"{setting.help}.", theme.text)], [(more, theme.dim)]]
 
 

@@ -11,11 +11,11 @@ from tui.state.lab import Lab
 from tui.state.scenario import Scenario
 
 MAX_CHART_ROWS = 32
-FEW_WEIGHTS, MANY_WEIGHTS = 6, 16
+FEW_WEIGHTS = 6
 
 
 def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    scenario = lab.scenario
+    scenario = lab.shown
     panel, wants_chart = panels[scenario.focus], shows_chart(scenario)
     lines: list[Line] = []
     if not wants_chart and len(panels) == 1:
@@ -83,7 +83,7 @@ def _of_features(panel: Panel) -> list[str]:
     weights, notes = panel.snapshot.weights, []
     if len(weights) <= FEW_WEIGHTS:
         notes += [f"w[{name}] {fitted(weight, 5)}" for name, weight in weights.items()]
-    elif len(weights) <= MANY_WEIGHTS and panel.view.is_layer:
+    elif panel.view.is_layer:
         notes.append("weights, by feature:")
         notes += [f"{name} {fitted(weight, 5):>5}" for name, weight in weights.items()]
     if panel.truth and (error := panel.snapshot.best_fit_error) is not None:

@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
 
 def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
-    theme, scenario = canvas.theme, lab.scenario
+    theme, scenario = canvas.theme, lab.shown
     progress = _progress(canvas, lab, box.width - LEAST_NAME - GAP)
     canvas.line(box, 0, progress, "right")
     room = box.width - canvas.measure(progress) - GAP
@@ -44,14 +44,14 @@ def draw_status(canvas: Canvas, box: Box, lab: Lab) -> None:
 
 
 def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
-    scenario, player = lab.scenario, lab.player
-    trials, move = player.goal if scenario.experiment else player.position
+    scenario, player, goal = lab.shown, lab.player, lab.scenario.position[0]
+    trials, move = scenario.position
     where = f"{scenario.unit} {trials}"
-    if player.goal[0] > trials + 1 and not player.playing:
-        where += f" of {player.goal[0]}"
+    if goal > trials + 1 and not (player.playing or lab.has_arrived):
+        where += f" of {goal}"
     elif move:
         where += f" {'cell' if scenario.plans else 'move'} {move}"
-    is_working = player.jobs.are_slow and not scenario.experiment
+    is_working = lab.is_behind and not scenario.experiment
     state = ("playing" if player.playing else "working" if is_working else "paused") + DOT
     seed = f"seed {scenario.seed}{DOT}"
     has_no_luck = scenario.given or all(s.plans and s.is_built_in for s in scenario.learners)
@@ -62,9 +62,11 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
 
 def _shared_parts(lab: Lab) -> list[Part]:
     """Only what holds in every panel. Where they differ, their own labels say so."""
-    timelines, original = lab.player.timelines, lab.scenario.original
-    shown = [(line.spec, line.drawn_world, original.after(line.position[0])) for line in timelines]
-    if lab.scenario.vary and lab.experiment:
+    scenario, original = lab.shown, lab.shown.original
+    shown = [
+        (each.spec, each.world, original.after(scenario.position[0])) for each in lab.snapshots
+    ]
+    if scenario.experiment and lab.experiment:
         study = lab.experiment.study
         shown = [
             (c.spec, w, original) for c, w in zip(study.combinations, study.worlds, strict=True)

@@ -57,7 +57,7 @@ def _is_an_action(way: str, lab: Lab) -> bool:
 
 
 def _goes_on(lab: Lab) -> bool:
-    return not all(timeline.ended for timeline in lab.player.timelines)
+    return not all(each.error or (each.progress and each.progress.ended) for each in lab.snapshots)
 
 
 def _learns(lab: Lab) -> bool:
@@ -74,7 +74,7 @@ def _can_pin(lab: Lab) -> bool:
 
 
 def _can_hop(lab: Lab) -> bool:
-    return lab.timeline.drawn_world.model.n_states <= MAX_STATES
+    return lab.snapshot.world.model.n_states <= MAX_STATES
 
 
 def _can_select(lab: Lab) -> bool:
@@ -98,7 +98,7 @@ def _toggle_theme(lab: Lab) -> None:
 
 
 def _save_screen(lab: Lab) -> None:
-    lab.once(lab.has_caught_up, lambda: lab.requests.append("svg"))
+    lab.once_shown(lambda: lab.requests.append("svg"))
 
 
 def _editing(change: Callable[[TextLine], None]) -> Callable[[Lab], None]:
@@ -123,7 +123,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("slower", "-", "Slower", lambda lab: stepping.change_speed(lab, -1),
          Hint("speed", "playing")),
         ("back_move", "backspace", "Back a move", lambda lab: stepping.step_moves(lab, -1),
-         Hint("back", "drive king", lambda lab: any(lab.player.goal))),
+         Hint("back", "drive king", lambda lab: any(lab.shown.position))),
         ("back_trial", "u", "Back a trial", lambda lab: stepping.step_trials(lab, -1)),
         ("jump", "J", "Jump to trial N", menus.ask_trial),
         ("restart", "r", "Restart", stepping.restart,
@@ -278,8 +278,21 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
 }
 # fmt: on
 
+_STEPS = ("move", "trial", "hundred", "back_move", "back_trial")
+_AT_ONCE = (
+    *(*_STEPS, "play", "faster", "slower", "learners", "worlds", "line_ups", "tours"),
+    *(f"cursor_{way}" for way in _DIRECTION_KEYS),
+    *("view", "chart", "truth", "next_panel", "settings", "setting_up", "setting_down"),
+    *("tour_back", "tour_next", "caption", "theme", "redraw", "help", "palette", "close", "quit"),
+)
+"""These neither read the position nor change the runs there. Nor do those of lists and prompts."""
+
 ACTIONS = [
-    Action(mode, group, name, tuple(keys.split()), help, run, tuple(hints))
+    Action(
+        *(mode, group, name, tuple(keys.split()), help, run, tuple(hints)),
+        needs_the_trial=name == "accept" or not (name in _AT_ONCE or mode in ("typing", "popup")),
+        is_a_step=name in _STEPS or mode in ("drive", "king"),
+    )
     for (mode, group), entries in _TABLE.items()
     for name, keys, help, run, *hints in entries
 ]

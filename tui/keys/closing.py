@@ -27,15 +27,12 @@ def close_layer(lab: Lab) -> bool:
 
 
 def escape(lab: Lab) -> None:
-    player = lab.player
-    replaying = not (player.arrived or player.playing or player.solving or player.is_pending)
-    if replaying and not lab.layers and not lab.scenario.experiment:
-        player.stop()
-    elif not close_layer(lab):
-        if player.playing or player.is_pending:
-            player.stop()
-        elif lab.tour and lab.tour.showing:
-            lab.tour.put_caption_away()
+    if close_layer(lab):
+        return
+    if lab.player.playing:
+        lab.pause()
+    elif lab.tour and lab.tour.showing:
+        lab.tour.put_caption_away()
 
 
 def close_or_quit(lab: Lab) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import localtime, strftime
 
@@ -14,6 +15,7 @@ from rl_core.runs.spec import parse_learner
 from rl_core.worlds.directions import Cell, cell_name
 from rl_core.worlds.files.loading import load_world, parse_world
 from rl_core.worlds.marks import FLOOR, WALL, Mark, mark_text
+from rl_core.worlds.policies import Policy
 from rl_core.worlds.revising import with_maps_of
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.state import map_changes
@@ -27,15 +29,12 @@ MAX_UNDO = 200
 
 def open_editor(lab: Lab) -> None:
     lab.layers = [Editor()]
-    lab.drafts.get_ready()
+    drafts.import_ahead()
     lab.change(cursor=_cursor(lab), driving=False, experiment=0)
 
 
 def _cursor(lab: Lab) -> Cell:
-    if lab.scenario.cursor:
-        return lab.scenario.cursor
-    model = lab.scenario.world_now.model
-    return model.cell(model.starts[0])
+    return lab.scenario.cursor or lab.scenario.world_now.first_start
 
 
 def edit(lab: Lab, change: Callable[[World, Cell], World]) -> None:
@@ -45,8 +44,8 @@ def edit(lab: Lab, change: Callable[[World, Cell], World]) -> None:
 def _take(lab: Lab, world: World) -> None:
     before = lab.scenario
     if world != before.world:
-        # A copy, so that the solved model is not kept alive with it.
-        lab.undo = [*lab.undo[-MAX_UNDO:], replace(before, world=copy(before.world))]
+        # A copy, so that a compiled model is not kept alive with it.
+        lab.undo = [*lab.undo[-MAX_UNDO:], replace(before, world=copy(before.world), before=None)]
         if not (before.edited or os.path.lexists(before.source)):
             world = replace(world, description=f"Edited from {world.name}", source="")
         lab.change(world=world, edited=True)
@@ -79,9 +78,17 @@ def paint(lab: Lab, mark: Mark) -> None:
 
 def turn_arrow(lab: Lab) -> None:
     """The arrows being edited are a passive learner's, so one is put on show."""
-    edit(lab, map_changes.with_next_arrow)
-    if not lab.scenario.learner.kind.passive:
-        lab.set_learner(parse_learner("lms"))
+
+    def turn(policy: Policy) -> None:
+        edit(lab, lambda world, cell: map_changes.with_next_arrow(world, cell, policy))
+        if not lab.scenario.learner.kind.passive:
+            lab.set_learner(parse_learner("lms"))
+
+    world = lab.scenario.world_now
+    if isinstance(world.policy, str):
+        lab.ask(partial(map_changes.arrows_of_the_policy, world), turn)
+    else:
+        turn(world.policy)
 
 
 def ask_payoff(lab: Lab) -> None:

@@ -11,7 +11,7 @@ from tui.storage.saving import free_path
 
 
 def ask_figure(lab: Lab) -> None:
-    lab.once_arrived(lambda: _ask_name(lab))  # or the grid would move on while the name is typed
+    lab.once_shown(lambda: _ask_name(lab))  # or the grid would move on while the name is typed
 
 
 def _ask_name(lab: Lab) -> None:

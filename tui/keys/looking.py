@@ -15,7 +15,7 @@ def next_view(lab: Lab) -> None:
     skipped = [name for name, view in VIEWS.items() if not scenario.sight.shows_view(view)]
     if all(spec.kind.knows_the_answer for spec in scenario.learners):
         skipped += [name for name, view in VIEWS.items() if view.needs_truth]
-    if not any(scenario.sight.shows_q_of(line.snapshot.reading) for line in lab.player.timelines):
+    if not scenario.sight.shows_q_of(any(spec.keeps_q for spec in scenario.learners)):
         skipped += [name for name, view in VIEWS.items() if view.by_action]
     if cells_suit_numbers(lab):
         skipped += [name for name, view in VIEWS.items() if view.keeps_numbers]
@@ -36,7 +36,7 @@ def _after(current: str, names: tuple[str, ...], skipped: tuple[str, ...]) -> st
 def move_cursor(lab: Lab, direction: str) -> None:
     """The first press shows the cursor on the start, and moves it from there."""
     world = lab.scenario.world
-    x, y = lab.scenario.cursor or world.model.cell(world.model.starts[0])
+    x, y = lab.scenario.cursor or world.first_start
     target = (x + STEP_OF[direction][0], y + STEP_OF[direction][1])
     lab.change(cursor=target if target in world else (x, y))
 

@@ -35,7 +35,8 @@ def toggle(lab: Lab) -> None:
     if lab.scenario.experiment:
         lab.change(experiment=0)
     else:
-        lab.once_stopped(lambda: _begin(lab))
+        lab.pause()
+        _begin(lab)
 
 
 def _begin(lab: Lab) -> None:
@@ -62,8 +63,8 @@ def ask_values(lab: Lab, row: Row) -> None:
     def answer(text: str) -> None:
         scenario, vary = lab.scenario, (varied(setting.name, text),)
         check_that_used(scenario.world, [s.without(setting.name) for s in scenario.learners], vary)
+        lab.pause()
         lab.change(experiment=STUDY_RUNS, vary=vary)
-        lab.player.stop()
         lab.layers = []
 
     hint = f"Values to try, with commas between. Each is {setting.range}"
@@ -95,7 +96,11 @@ def ask_trials(lab: Lab) -> None:
 
 
 def open_run(lab: Lab, which: str) -> None:
-    """Show the focused learner's best, median or worst run in the grid."""
+    """Show the focused learner's best, median or worst run in the grid, once all are in."""
+    lab.once_shown(lambda: _open_run(lab, which))
+
+
+def _open_run(lab: Lab, which: str) -> None:
     metric = charted_metric(lab.scenario)
     if lab.experiment and lab.scenario.vary:
         return _open_combination(lab, lab.experiment, metric, which)

@@ -22,7 +22,7 @@ from tui.names import TOURS
 from tui.state.keymap import Action
 from tui.state.lab import Lab
 from tui.state.layers import Choice, CommandLine, Picker, Prompt
-from tui.state.scenario import GivenTrials, InitialUtilities
+from tui.state.scenario import GivenTrials, InitialUtilities, Scenario
 from tui.state.settings import Settings
 from tui.state.tour import Tour
 
@@ -99,7 +99,9 @@ def ask_number(lab: Lab, setting: Setting, now: int, use: Callable[[int], object
 def ask_trial(lab: Lab) -> None:
     unit = lab.scenario.unit
     setting = Setting(unit, 0, f"Jump to {unit}", low=0, whole=True)
-    ask_number(lab, setting, lab.player.position[0], lambda trial: stepping.go_to(lab, (trial, 0)))
+    ask_number(
+        lab, setting, lab.scenario.position[0], lambda trial: stepping.go_to(lab, (trial, 0))
+    )
 
 
 def ask_given_trials(lab: Lab) -> None:
@@ -134,11 +136,15 @@ def show_command(lab: Lab) -> None:
         keys = f"{lab.keys['edit']} and then {lab.keys['edit_save']}"
         raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")
     lab.scenario.check()
-    lab.once_stopped(lambda: _list_arguments(lab))
+    if lab.scenario.can_end and not lab.scenario.experiment:
+        lab.once_shown(lambda: _list_arguments(lab, lab.shown))
+    else:
+        lab.pause()
+        _list_arguments(lab, lab.scenario)
 
 
-def _list_arguments(lab: Lab) -> None:
-    groups = [shlex.join(words) for words in used_arguments(lab.scenario)]
+def _list_arguments(lab: Lab, scenario: Scenario) -> None:
+    groups = [shlex.join(words) for words in used_arguments(scenario)]
     lab.parting_words = " ".join(groups)
     lab.layers.append(CommandLine(groups))
 

@@ -1,9 +1,11 @@
 """Starting the quiz, and what the key for one move does in it."""
 
+from functools import partial
+
 from rl_core.errors import InputError
 from tui.keys import stepping
 from tui.state.lab import Lab
-from tui.state.quiz import MOST_SKIPPED, AnswerLine, Quiz, QuizQuestion, next_question
+from tui.state.quiz import MOST_SKIPPED, AnswerLine, Quiz, QuizQuestion, next_question, run_of
 
 
 def toggle(lab: Lab) -> None:
@@ -21,22 +23,18 @@ def move_or_ask(lab: Lab) -> None:
     if not lab.scenario.quiz:
         stepping.step_moves(lab, 1)
     elif lab.player.playing:
-        lab.player.stop()
+        lab.pause()
     else:
-        lab.once_arrived(lambda: _find_question(lab))
+        lab.ask(next_question, partial(_ask, lab))
 
 
-def _find_question(lab: Lab) -> None:
-    if lab.player.arrived and lab.timeline.progress:
-        found = next_question(lab.timeline)
-        lab.once(found.done, lambda: _ask(lab, found.result()))
-
-
-def _ask(lab: Lab, question: QuizQuestion | None) -> None:
-    if question is None:
+def _ask(lab: Lab, found: QuizQuestion | None) -> None:
+    if found is None:
         stepping.step_moves(lab, MOST_SKIPPED)
         lab.say(f"{MOST_SKIPPED} moves had no update to ask for. {lab.keys['move']} looks further.")
         return
+
+    question = found._replace(run=run_of(lab.scenario))
 
     def answer(text: str) -> None:
         if not text:

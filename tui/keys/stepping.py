@@ -1,47 +1,65 @@
 """What the keys do that step, rewind, play and replay."""
 
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+
+from rl_core.runs.run import Run
+from rl_core.runs.spec import LearnerSpec
 from rl_core.settings import as_text
 from rl_core.worlds.world import World
 from tui.state.lab import Lab
 from tui.state.player import SPEEDS
-from tui.state.scenario import Position, in_its_trial
+from tui.state.scenario import Advance, Position
 
 
-def go_to(lab: Lab, position: Position, mark_turns: bool = False) -> None:
-    for timeline in lab.player.timelines:
-        timeline.before = timeline.arrows() if mark_turns else None
+def go_to(lab: Lab, position: Position) -> None:
     lab.player.playing = False
     lab.change(position=position, experiment=0)
 
 
 def step_moves(lab: Lab, count: int) -> None:
-    trials, move = lab.player.goal
-    go_to(lab, (trials, move + count), mark_turns=lab.scenario.plans)
+    _advance(lab, Advance(moves=count, shows_turns=lab.scenario.plans))
 
 
 def step_trials(lab: Lab, count: int) -> None:
-    """Back from the middle of a trial is to its start."""
-    trials, move = in_its_trial(lab.player.goal)
-    target = trials if count < 0 < move else max(trials + count, 0)
-    go_to(lab, (target, 0), mark_turns=lab.scenario.plans and count == 1)
+    _advance(lab, Advance(trials=count, shows_turns=lab.scenario.plans and count == 1))
+
+
+def _advance(lab: Lab, advance: Advance) -> None:
+    lab.pause()
+    lab.show(replace(lab.scenario, experiment=0).advanced(advance))
 
 
 def restart(lab: Lab) -> None:
     """A student's file is read again, so that a mend can be tried at once."""
-    go_to(lab, (0, 0))
-    learners = tuple(spec.reloaded() for spec in lab.scenario.learners)
-    for spec in learners:
-        if spec.source:
+
+    def take_up_the_files(_: object) -> None:
+        learners = tuple(spec.reloaded() for spec in lab.scenario.learners)
+        for spec in filter(attrgetter("source"), learners):
             lab.roster.remember(spec)
-    lab.change(driven={}, learners=learners, position=(0, 0))
+        lab.stopped = {}
+        lab.change(driven={}, learners=learners, position=(0, 0))
+
+    go_to(lab, (0, 0))
+    if any(spec.source for spec in lab.scenario.learners):
+        lab.ask(partial(_try_to_reload, lab.scenario.learners), take_up_the_files)
+    else:
+        take_up_the_files(None)
+
+
+def _try_to_reload(learners: tuple[LearnerSpec, ...], run: Run | None) -> None:
+    """In the worker first, where a file that never finishes loading can be stopped."""
+    for spec in learners:
+        spec.reloaded()
 
 
 def play_or_pause(lab: Lab) -> None:
     if lab.player.playing:
-        lab.player.stop()
+        lab.pause()
     else:
-        go_to(lab, lab.player.goal)
-        lab.player.play()
+        lab.change(experiment=0, before=None)
+        lab.player.play(lab.clock())
 
 
 def change_speed(lab: Lab, by: int) -> None:

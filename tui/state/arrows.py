@@ -34,7 +34,7 @@ def arrow_texts(actions: tuple[str, ...]) -> list[str]:
 
 @once_each
 def best_bits(values: Reading | Solution) -> Ints:
-    return as_bits(values.best)
+    return as_bits(values.best).astype(np.int16)  # small, as it is sent with each snapshot
 
 
 @once_each
@@ -65,8 +65,8 @@ def route_along(world: World, arrows: Ints) -> Route | None:
 
 @once_each
 def arrows_of(values: Reading | Solution) -> Arrows:
-    state_at = values.model.state_at
-    return Arrows(np.where(state_at >= 0, best_bits(values)[state_at], -1))
+    with_a_wall: Ints = np.insert(best_bits(values), values.model.n_states, -1)
+    return Arrows(with_a_wall[values.model.state_at])
 
 
 def turned_since(before: Arrows, reading: Reading) -> Bools:

@@ -5,6 +5,7 @@ from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.results import Result
 from rl_core.experiments.study import Study
 from rl_core.experiments.varying import check_lines
+from rl_core.experiments.workers import Workers
 from tui.names import MAX_CURVES
 from tui.state.scenario import Scenario
 
@@ -56,8 +57,6 @@ def charted_metric(scenario: Scenario) -> str:
 
 class LiveExperiment:
     def __init__(self, scenario: Scenario, jobs: int) -> None:
-        from rl_core.experiments.workers import Workers  # multiprocessing is slow to import
-
         self.scenario = scenario
         self.opened: Scenario | None = None
         """The run of a varied setting that was opened from here, until the way back is taken."""

@@ -48,6 +48,10 @@ class Action:
     help: str
     run: Callable[[Lab], object]
     hints: tuple[Hint, ...] = ()
+    needs_the_trial: bool = True
+    """Whether it must wait until the worker has said where the moves before it have led."""
+    is_a_step: bool = False
+    """Whether its repeats are dropped while it is held down and the runs are behind."""
 
     def hints_in(self, situation: str) -> list[Hint]:
         return [hint for hint in self.hints if situation in hint.situations.split()]

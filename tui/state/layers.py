@@ -35,20 +35,19 @@ class Layer:
         return False
 
     @property
-    def waiting(self) -> bool:
-        """Whether something that it shows is still being worked out."""
+    def wants_dial(self) -> bool:
+        """Whether it shows the step rewards at which the optimal policy changes."""
         return False
-
-    def update(self) -> None:
-        """Start on anything that it will need to show."""
 
     def takes(self, character: str) -> bool:
         """Whether this character is text here, and not a command."""
         return False
 
-    def selects(self, key: str) -> bool:
-        """Select the choice that has this key, if there is one."""
+    def has_choice_for(self, key: str) -> bool:
         return False
+
+    def choose(self, key: str, layers: list[Layer]) -> None:
+        """Accept the choice that has this key."""
 
     def type(self, text: str) -> None:
         self.edit(lambda line: line.insert(text))
@@ -152,11 +151,12 @@ class Question(Picker):
     def takes(self, character: str) -> bool:
         return False
 
-    def selects(self, key: str) -> bool:
-        keys = [choice.key for choice in self.all]
-        if key in keys:
-            self.at = keys.index(key)
-        return key in keys
+    def has_choice_for(self, key: str) -> bool:
+        return any(choice.key == key for choice in self.all)
+
+    def choose(self, key: str, layers: list[Layer]) -> None:
+        self.at = [choice.key for choice in self.all].index(key)
+        self.accept(layers)
 
 
 class Prompt(Layer):

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -9,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from rl_core.errors import InputError
-from rl_core.exact.solution import Solution, evaluate
+from rl_core.exact.solution import evaluate
+from rl_core.runs.run import Run
 from rl_core.worlds.directions import ARROW_OF, Cell
 from rl_core.worlds.marks import FLOOR, START, Grid, Mark, Special, check_size, with_mark
 from rl_core.worlds.policies import fitted_policy
@@ -67,18 +69,19 @@ def resized(world: World, width: int, height: int) -> World:
     return replace(new, changes=changes) if changes else new
 
 
-def with_next_arrow(world: World, cell: Cell) -> World:
-    """Turn the passive policy's arrow clockwise. A named policy first becomes a map of arrows."""
+def with_next_arrow(world: World, cell: Cell, policy: Any) -> World:
+    """Turn one arrow clockwise. `policy` is the world's, as a map of arrows."""
     if not world.is_floor(world[cell]):
         raise InputError("only a floor cell has an arrow")
-    policy = _drawn(evaluate(world)) if isinstance(world.policy, str) else world.policy
     arrows = [ARROW_OF[action] for action in world.actions]
     now = {*policy[world.height - cell[1]][cell[0] - 1]}
     following = (arrows.index(now.pop()) + 1) % len(arrows) if len(now) == 1 else 0
     return _redrawn(world, world.grid, world.cells, with_mark(policy, cell, arrows[following]))
 
 
-def _drawn(given: Solution) -> tuple[tuple[str, ...], ...]:
+def arrows_of_the_policy(world: World, run: Run | None) -> tuple[tuple[str, ...], ...]:
+    """A question for the worker, whose run may have solved this world already."""
+    given = evaluate(run.world if run and run.world == world else copy(world))
     texts = np.array([*arrow_texts(given.world.actions), ""], dtype=object)  # -1 is for a wall
     return tuple(map(tuple, texts[arrows_of(given).on_the_map].tolist()))
 

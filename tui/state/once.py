@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 K = TypeVar("K")
 T = TypeVar("T")
 
 
 def once_each(work_out: Callable[[K], T]) -> Callable[[K], T]:
-    """An answer goes when its subject does, so it must not refer to the subject or its world."""
-    answers: WeakKeyDictionary[K, T] = WeakKeyDictionary()
+    """The answer is kept on its subject, and so goes with it from the worker to the screen."""
+    name = f"once {work_out.__name__}"
 
     @wraps(work_out)
     def remembered(subject: K) -> T:
-        if subject not in answers:
-            answers[subject] = work_out(subject)
-        return answers[subject]
+        if name not in vars(subject):
+            vars(subject)[name] = work_out(subject)
+        answer: T = vars(subject)[name]
+        return answer
 
     return remembered

@@ -4,7 +4,6 @@ While a question is open the run stands before its move, so no part of the scree
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ from rl_core.runs.run import Move, Run
 from tui.homework.arithmetic import can_be_worked, learns, rounded
 from tui.state.layers import Layer, Prompt
 from tui.state.scenario import Position, Scenario
-from tui.state.timeline import Timeline
 
 DECIMALS = 3
 """The numbers of a question are shown with enough digits to give its answer to so many."""
@@ -32,7 +30,7 @@ class QuizQuestion(NamedTuple):
     after: Position
     skipped: int
     """The moves on the way to it that taught nothing."""
-    run: tuple[object, ...]
+    run: tuple[object, ...] = ()
     """All that decides the run that it is from."""
 
     @property
@@ -76,12 +74,15 @@ class Quiz:
         key = question.run, question.before, question.update.target
         self.results.setdefault(key, self.verdict.is_right)
 
-    def follow(self, scenario: Scenario, timeline: Timeline, layers: list[Layer]) -> list[Layer]:
+    def follow(self, scenario: Scenario, layers: list[Layer]) -> list[Layer]:
         """Drop a question that is closed, or that the run has left. Gives the layers that stay."""
         if (question := self.question) and scenario.quiz and not scenario.experiment:
             is_open = any(isinstance(layer, AnswerLine) for layer in layers)
             place = question.after if self.verdict else question.before if is_open else None
-            if (scenario.position, _run_of(timeline)) == (place, question.run):
+            if (scenario.position, run_of(scenario)) == (
+                place,
+                question.run,
+            ) and not scenario.pending:
                 return layers
         self.question = self.verdict = None
         return [layer for layer in layers if not isinstance(layer, AnswerLine)]
@@ -102,17 +103,16 @@ class AnswerLine(Prompt):
         """A number is no path."""
 
 
-def _run_of(timeline: Timeline) -> tuple[object, ...]:
-    return *timeline.identity, *timeline.order.driven.items()
+def run_of(scenario: Scenario) -> tuple[object, ...]:
+    same = scenario.world, scenario.learner, scenario.seed, scenario.given, scenario.initial
+    return *same, *scenario.driven.items()
 
 
-def next_question(timeline: Timeline) -> Future[QuizQuestion | None]:
+def next_question(run: Run | None) -> QuizQuestion | None:
     """Of the first move from here on that changes a value, if one comes soon."""
-    identity = _run_of(timeline)
-    return timeline.ask(lambda run: _look_ahead(run.copy(), identity))
-
-
-def _look_ahead(scout: Run, identity: tuple[object, ...]) -> QuizQuestion | None:
+    if run is None:
+        raise InputError("This learner has failed, so there is nothing to ask.")
+    scout = run.copy()
     for skipped in range(MOST_SKIPPED):
         if scout.ended:
             raise InputError(f"Nothing is left to ask. {scout.ended}")
@@ -121,5 +121,5 @@ def _look_ahead(scout: Run, identity: tuple[object, ...]) -> QuizQuestion | None
         for update in sorted(scout.explain().updates, key=lambda each: each.is_of_an_earlier_move):
             if move and can_be_worked(update) and learns(update, DECIMALS):
                 after = scout.trials, scout.move
-                return QuizQuestion(move, update, before, after, skipped, identity)
+                return QuizQuestion(move, update, before, after, skipped)
     return None

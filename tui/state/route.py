@@ -39,7 +39,7 @@ def path_of(run: Run, last: Move | None, first: int = 0) -> list[Step]:
 def route_of(world: World, arrows: Ints) -> Route | None:
     """From the start, if every move goes as meant. `arrows` has each state's actions as bits."""
     model, s = world.model, int(world.model.starts[0])
-    (dest, _, is_exit), n_outcomes = model.lists, model.n_outcomes
+    dest, is_exit = model.dest.item, model.is_exit.item
     meant, steps, seen = _meant_outcomes(model), list[Step](), {s}
 
     @cache
@@ -48,19 +48,19 @@ def route_of(world: World, arrows: Ints) -> Route | None:
         chosen = [k for a, k in enumerate(meant[kind]) if bits >> a & 1]
         return [] if len(chosen) == model.n_actions > 2 else chosen
 
-    while not is_exit[s] and len(steps) < LONGEST_ROUTE:
+    while not is_exit(s) and len(steps) < LONGEST_ROUTE:
         outcomes = outcomes_of(model.kind.item(s), arrows.item(s))
         if not outcomes:
             return Route(steps, f"tie at {model.name(s)}") if steps else None
         for outcome in outcomes:  # of tied arrows, the first that leads somewhere new
-            if (s2 := dest[s * n_outcomes + outcome]) not in seen:
+            if (s2 := dest(s, outcome)) not in seen:
                 break
         steps.append(Step(s, outcome))
         if s2 in seen:
             return Route(steps, f"{'stays' if s == s2 else 'loops'} at {model.name(s2)}")
         s = s2
         seen.add(s)
-    if not is_exit[s]:
+    if not is_exit(s):
         return Route(steps, f"over {counted(len(steps), 'move')}")
     is_worse = model.payoff[s] < model.payoff[model.is_exit].max()
     where = f" to {mark_text(model.payoff[s])}" if is_worse else ""

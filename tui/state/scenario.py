@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted, unknown
 from rl_core.experiments.varying import Varied
+from rl_core.runs.given import given_moves
 from rl_core.runs.spec import LearnerSpec, parse_learner
-from rl_core.runs.starting import start
 from rl_core.settings import as_text
 from rl_core.worlds.directions import ARROW_OF, STEP_OF, Cell
 from rl_core.worlds.given_trial import Trial
@@ -31,10 +32,19 @@ _LETTERS = {
 }
 
 
-def in_its_trial(goal: Position) -> Position:
-    """A step back from a trial's start is in the one before, though only a replay can say where."""
-    trials, move = goal
-    return (trials - 1, 1) if move < 0 < trials else goal
+class Advance(NamedTuple):
+    """Some moves or some trials, on or back. Only the runs can say where moves lead."""
+
+    moves: int = 0
+    trials: int = 0
+    shows_turns: bool = False
+    """Whether the arrows that it turns are marked."""
+
+
+def trials_on(position: Position, count: int) -> Position:
+    """Back from the middle of a trial is to its start."""
+    trials, move = position
+    return trials if count < 0 < move else max(trials + count, 0), 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +91,54 @@ class Scenario:
     vary: tuple[Varied, ...] = ()
     """The settings that the experiment varies."""
     quiz: bool = False
+    pending: tuple[Advance, ...] = ()
+    """To be made from `position`. The worker turns them into a new position."""
+    before: "Scenario | None" = field(default=None, compare=False, repr=False)
+    """Arrows are marked if they have turned since this."""
+
+    @property
+    def runs(self) -> tuple[object, ...]:
+        """All that decides the panels' runs, other than driven moves."""
+        return self.world, self.world.labels, self.learners, self.seed, self.given, self.initial
+
+    @property
+    def place(self) -> tuple[object, ...]:
+        """The runs, and where they stand."""
+        return self.position, self.driven, *self.runs
+
+    @property
+    def can_end(self) -> bool:
+        """Whether the runs may stop short of the position, as planners do that have converged."""
+        return bool(self.given) or self.plans
+
+    def advanced(self, advance: Advance) -> "Scenario":
+        if advance.trials and not (self.pending or self.can_end):
+            return replace(self, position=trials_on(self.position, advance.trials), before=None)
+        earlier = (each._replace(shows_turns=False) for each in self.pending)
+        return replace(self, pending=(*earlier, advance), before=None)
+
+    def counted_from(self, trials: int, moves: int) -> "Scenario":
+        """So many moves after so many trials, though that may be past the next trial's end."""
+        return replace(self, position=(trials, 0), pending=(Advance(moves),) if moves else ())
+
+    def shows_turns_in(self, panel: int) -> bool:
+        """After a planner's step, or a change to the world of a panel that keeps its learner."""
+        before = self.before
+        if not before or panel >= min(len(before.learners), len(self.learners)):
+            return False
+        was, now = before.learners[panel], self.learners[panel]
+        has_new_world = before.world != self.world or was.world_settings != now.world_settings
+        has_stepped = before.runs == self.runs and self.plans and before.position != self.position
+        return was.name == now.name and (has_new_world or has_stepped)
+
+    def looking_at(self, other: "Scenario", position: Position) -> "Scenario":
+        """The same way of looking, at another's runs."""
+        if other.runs == self.runs:
+            return self if position == self.position else replace(self, position=position)
+        parts = ("source", "original", "world", "learners", "seed", "given", "initial")
+        theirs = {name: getattr(other, name) for name in parts}
+        focus = min(self.focus, len(other.learners) - 1)
+        return replace(self, **theirs, focus=focus, position=position).mended()
 
     @property
     def learner(self) -> LearnerSpec:
@@ -99,7 +157,6 @@ class Scenario:
 
     @property
     def panels_world_now(self) -> World:
-        """What keys read. The run's own world lags behind this while it is being replayed."""
         return self.panels_whole_world.after(self.position[0])
 
     @property
@@ -181,7 +238,7 @@ class Scenario:
         for spec in self.learners:
             world = spec.world_for(self.world)
             if self.given:
-                start(world, spec, given=self.given.trials)
+                given_moves(self.given.trials, world, spec)
 
     def changed_settings(self) -> dict[str, str]:
         return {

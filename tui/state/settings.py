@@ -1,19 +1,23 @@
 """The settings mode: the world's settings and the learner's, changed with the grid in sight."""
 
-from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from rl_core.errors import InputError
 from rl_core.exact import turning_points as turning
+from rl_core.exact.solution import solve
 from rl_core.learning.exploration import WAY_OF, default_r_plus
 from rl_core.numbers import exact
+from rl_core.runs.run import Run
 from rl_core.settings import Setting
 from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
-from tui.state.background import ANALYSES
 from tui.state.lab import Lab
 from tui.state.layers import Layer
 from tui.state.scenario import setting_text
+from tui.state.snapshot import Dial
 
 SCOPE = Setting(
     "world_of", "all", "Which panels the world's settings change", choices=("all", "this")
@@ -24,6 +28,7 @@ APPLY = Setting(
     "Whether edits and the world's settings replay from the start, or change it from this trial on",
     choices=("replay", "from-now"),
 )
+_turning_points: dict[World, list[float]] = {}
 
 
 class Row(NamedTuple):
@@ -40,7 +45,6 @@ class Settings(Layer):
     def __init__(self, lab: Lab) -> None:
         self._lab, self._at, self.typing = lab, 0, False
         self.scope = "this" if lab.scenario.learner.world_settings else "all"
-        self._points: tuple[World, Future[list[float]]] | None = None
 
     @property
     def rows(self) -> list[Row]:
@@ -61,7 +65,7 @@ class Settings(Layer):
         rows.append(Row(APPLY, APPLY.choices[from_now_on], from_now_on, "World"))
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))
-        first = self._lab.timeline.whole_world  # which decided the learner's defaults
+        first = scenario.panels_whole_world  # which decided the learner's defaults
         own = [(s, spec.text_of(s, first)) for s in spec.kind.settings]
         way = next((text for s, text in own if s.name == "explore"), None)
         if way and spec.is_built_in:  # the other ways' settings would do nothing
@@ -79,31 +83,8 @@ class Settings(Layer):
         return self.rows[self.at]
 
     @property
-    def waiting(self) -> bool:
-        return self._points is not None and not self._points[1].done()
-
-    @property
-    def turning_points(self) -> list[float] | None:
-        """None while they are being found, and in a world too large to find them in."""
-        return self._points[1].result() if self._points and not self.waiting else None
-
-    def update(self) -> None:
-        if self.row.setting is not STEP_REWARD:
-            return
-        if self._lab.timeline.drawn_world.model.n_states > turning.MAX_STATES:
-            self._points = None
-            return
-        world = replace(
-            self._lab.scenario.panels_world_now,
-            step_reward=0,
-            policy="optimal",
-            changes=(),
-            other_grids=(),
-        )
-        if self._points is None or self._points[0] != world:
-            if self._points:
-                self._points[1].cancel()
-            self._points = world, ANALYSES.submit(lambda: turning.turning_points(world))
+    def wants_dial(self) -> bool:
+        return self.row.setting is STEP_REWARD
 
     @property
     def is_typing(self) -> bool:
@@ -136,18 +117,21 @@ class Settings(Layer):
             self.typing = not self.typing
 
     def nudge(self, direction: int) -> None:
-        text = self.row.text
-        if text == "auto":
-            text = exact(default_r_plus(self._lab.timeline.whole_world))
-        self.set(self.row.setting.nudged(text, direction))
+        def nudge_from(text: str) -> None:
+            self.set(self.row.setting.nudged(text, direction))
+
+        if self.row.text == "auto":
+            self._lab.ask(partial(_usual_r_plus, self._lab.scenario.panels_whole_world), nudge_from)
+        else:
+            nudge_from(self.row.text)
 
     def hop(self, direction: int) -> None:
         """Go to a round step reward in the next range that has a different policy."""
-        self._at = 0
-        self.update()
-        if self._points is None:
-            raise InputError(f"Ranges are found in worlds of up to {turning.MAX_STATES} cells.")
-        points, now = self._points[1].result(), self._lab.scenario.panels_world_now.step_reward
+        self._at, world = 0, self._lab.scenario.panels_world_now
+        self._lab.ask(partial(_points_to_hop, world), partial(self._hop, direction))
+
+    def _hop(self, direction: int, points: list[float]) -> None:
+        now = self._lab.scenario.panels_world_now.step_reward
         target = sum(point < now for point in points) + direction
         if not 0 <= target <= len(points):
             raise InputError("There is no further range with finite utilities that way.")
@@ -176,6 +160,31 @@ class Settings(Layer):
             world = lab.revised(scenario.world_now.with_settings(**{name: text}))
             lab.change(world=world, learners=tuple(s.without(name) for s in scenario.learners))
         self.cancel()
+
+
+# The worker runs the next three, as each takes a solve or many.
+
+
+def _usual_r_plus(world: World, run: Run | None) -> str:
+    return exact(default_r_plus(run.whole_world if run else world))
+
+
+def _points_to_hop(world: World, run: Run | None) -> list[float]:
+    world = run.world if run else world
+    if world.model.n_states > turning.MAX_STATES:
+        raise InputError(f"Ranges are found in worlds of up to {turning.MAX_STATES} cells.")
+    return dial.points if (dial := dial_of(world, is_worth_a_wait=True)) else []
+
+
+def dial_of(world: World, is_worth_a_wait: bool) -> Dial | None:
+    """The points serve for every step reward, so the last world's are kept."""
+    kind = replace(world, step_reward=0, policy="optimal", changes=(), other_grids=())
+    if kind not in _turning_points:
+        if not is_worth_a_wait:
+            return None
+        _turning_points.clear()
+        _turning_points[kind] = turning.turning_points(kind)
+    return Dial(_turning_points[kind], bool(np.isposinf(solve(world).u).any()))
 
 
 def _text_of(world: World, name: str) -> str:

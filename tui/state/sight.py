@@ -24,9 +24,9 @@ class Sight(NamedTuple):
             return self.shows_truth
         return view.scale == "count" or self.shows_estimates_of(reading)
 
-    def shows_q_of(self, reading: Reading | None) -> bool:
+    def shows_q_of(self, keeps_q: bool) -> bool:
         """Not where it would be worked out from U, by the true chances."""
-        return self.shows_truth or reading is None or reading.q is not None
+        return self.shows_truth or keeps_q
 
     def shows_arrows_of(self, reading: Reading) -> bool:
         follows_the_best = reading.passive and _is_optimal(reading.world)

@@ -1,85 +1,156 @@
-"""All that the screen shows of a run at one moment. It stays true when the run moves on."""
+"""What passes between the lab and the worker: an order goes out, and a reply comes back."""
 
-from collections.abc import Mapping
-from copy import copy
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from rl_core.errors import InputError
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.exact.destinations import Ending
+from rl_core.experiments.averaging import Windows
 from rl_core.learning.explanation import Explanation
+from rl_core.learning.layers import Layer
 from rl_core.learning.learner import CellKnowledge
-from rl_core.runs.best_fit import best_fit_error
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Move, Run
+from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import Cell
-from tui.names import SOLVED_AT_ONCE
-from tui.state import diagnoses
-from tui.state.history import History
-from tui.state.progress import Progress
-from tui.state.route import Step, path_of
-from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
+from rl_core.worlds.world import World
+from tui.state.arrows import Arrows
+from tui.state.route import Step
+from tui.state.scenario import Advance, Position, Scenario
 
-LONGEST_PATH = 200
+Question = Callable[[Run | None], object]
+"""Of the run in focus, or of None if that has failed. It must be a function that pickles."""
+MOST_WEIGHTS = 16
 
 
-class Look(NamedTuple):
-    """What is being looked at, of all that a learner could tell."""
+class Order(NamedTuple):
+    scenario: Scenario
+    is_playing: bool = False
+    wants_dial: bool = False
+    question: Question | None = None
+    """To be answered once the runs have arrived."""
+    stopped: Mapping[str, str] = {}
+    """By its name, why a learner must not be run again."""
 
-    view: str
-    policy_loss: bool
-    cells: tuple[Cell, ...]
+
+class Progress(NamedTuple):
+    """How far a run has got. Each is the attribute of `Run` that has its name."""
+
+    unit: str
+    trials: int
+    move: int
+    moves: int
+    s: int
+    has_just_changed: bool
+    ended: str
+
+    @classmethod
+    def of(cls, run: Run) -> "Progress":
+        return cls(*(getattr(run, name) for name in cls._fields))
+
+
+class Points(NamedTuple):
+    trials: Floats
+    values: Floats
+
+
+class Curves(NamedTuple):
+    """All that a chart may show of a run so far. It has only the metrics that the learner has."""
+
+    metrics: Mapping[str, Points] = {}
+    """For return and moves, the totals of all the trials up to each."""
+    pinned: Mapping[Cell, Points] = {}
+    changes: tuple[int, ...] = ()
+
+    def means(self, metric: str, width: int) -> tuple[Floats, Floats, int]:
+        """A moving mean of return or moves: where its points go, their values, and how many
+        trials the last is of. That one reaches back to a known total, so it may be a few more."""
+        trials, totals = self.metrics[metric].trials.astype(int), self.metrics[metric].values
+        if not trials[-1]:
+            return np.zeros(0), np.zeros(0), 0
+        starts = trials[np.searchsorted(trials, np.maximum(trials[1:] - width, 0), "right") - 1]
+        windows = Windows(starts, trials[1:], self.changes)
+        means = windows.means(trials.tolist(), totals)
+        return windows.places, means, int(windows.ends[-1] - windows.starts[-1])
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """It has no reading while the world is solved, or after a student's learner fails."""
+    """All that the screen shows of one panel at one moment.
 
-    reading: Reading | None = None
+    It has no reading while the world is being solved, or after its learner has failed.
+    """
+
+    spec: LearnerSpec
+    world: World
     error: str = ""
+    reading: Reading | None = None
     progress: Progress | None = None
-    history: History = field(default_factory=History)
+    curves: Curves = field(default_factory=Curves)
     move: Move | None = None
     path: list[Step] = field(default_factory=list)
     explanation: Explanation = field(default_factory=Explanation)
     warnings: list[str] = field(default_factory=list)
-    view: View = VIEWS[USUAL_VIEW]
+    layer: Layer | None = None
+    """The learner's own, if the view is one."""
     cells: Mapping[int, CellKnowledge] = field(default_factory=dict)
-    """Of the states looked at, and those to which they lead."""
+    """Of the states near the cursor."""
     weights: Mapping[str, float] = field(default_factory=dict)
+    """Unless there are more than `MOST_WEIGHTS`."""
     best_fit_error: float | None = None
-    policy_loss: float | None = None
-    """Like the best fit it takes a solve, so a larger world goes without."""
+    before: Arrows | None = None
+    """To show which arrows the last change has turned."""
+    endings: Mapping[int, Ending] = field(default_factory=dict)
+    """From the cursor's state, once that is worked out."""
 
 
-def snapshot_of(run: Run, history: History, look: Look) -> Snapshot:
-    try:
-        reading, move, explanation = run.read(), run.last_move(), run.explain()
-        with run.spec.guard():
-            cells, weights = _knowledge_of(run, look.cells), run.learner.read_weights()
-        is_small = reading.model.n_states <= SOLVED_AT_ONCE
-        # Fitted to Q, the best fit is no bound on the error of max Q.
-        has_fit = is_small and reading.passive
-        has_loss = is_small and not reading.passive and look.policy_loss
-        return Snapshot(
-            reading,
-            progress=Progress.of(run),
-            history=copy(history),
-            move=move,
-            path=path_of(run, move, first=-LONGEST_PATH),
-            explanation=explanation,
-            warnings=diagnoses.warnings_of_run(run, reading),
-            view=view_in(run, look.view),
-            cells=cells,
-            weights=weights,
-            best_fit_error=best_fit_error(run) if has_fit else None,
-            policy_loss=reading.policy_loss if has_loss else None,
-        )
-    except InputError as error:
-        return Snapshot(error=str(error))
+class Dial(NamedTuple):
+    points: list[float]
+    """The step rewards at which the optimal policy changes."""
+    is_unbounded: bool
+    """Whether the present one is past them all, where utilities are infinite."""
 
 
-def _knowledge_of(run: Run, cells: tuple[Cell, ...]) -> dict[int, CellKnowledge]:
-    model = run.world.model
-    states = [s for s in map(model.state, cells) if s >= 0]
-    near = {*states, *model.dest[states].ravel().tolist()}
-    return {s: run.learner.read_cell(s) for s in near if not model.is_exit[s]}
+class Reply(NamedTuple):
+    """After one slice of work on an order."""
+
+    position: Position = (0, 0)
+    pending: tuple[Advance, ...] = ()
+    before: Position | None = None
+    """These three are the scenario's, with as many of its advances made as there was time for."""
+    snapshots: tuple[Snapshot, ...] = ()
+    """One for each panel, or none if there is nothing new to show."""
+    reached: Position = (0, 0)
+    """Where the snapshots are. Runs that have ended stand short of the position."""
+    has_arrived: bool = False
+    is_complete: bool = False
+    """Whether even the slow extras are there, such as the chart of policy loss."""
+    ended: str = ""
+    """Why the runs fell short of what was asked."""
+    dial: Dial | None = None
+    answer: object = None
+    """To the question, or the `InputError` that it raised."""
+    seconds: float = 0.0
+    """For which the runs moved."""
+    stopped: Mapping[str, str] = {}
+    """If the worker has died, the learners to blame. Then nothing else here counts."""
+
+
+class WorkerLine(Protocol):
+    """It takes an order only when it has replied to the last."""
+
+    on_reply: Callable[[], object]
+    """Called, on any thread, when there is a reply to receive."""
+
+    def send(self, order: Order) -> None: ...
+
+    def receive(self, seconds: float) -> Reply | None:
+        """It waits no longer than this."""
+
+    def abandon(self) -> None:
+        """End the work in hand, and all its runs. No reply comes."""
+
+    def close(self) -> None: ...

@@ -7,7 +7,7 @@ from rl_core.exact.solution import Solution
 from rl_core.runs.reading import Reading
 from tui.state import arrows, diagnoses
 from tui.state.once import once_each
-from tui.state.views import View
+from tui.state.views import VIEWS
 
 MOST_SAMPLED = 4000
 
@@ -51,13 +51,13 @@ def untried(reading: Reading) -> Ints | None:
     return None if reading.optimistic is None else reading.optimistic.sum(axis=1)
 
 
-def survey(reading: Reading, view: View) -> None:
-    """Work it all out ahead, so that a job can spare the app's thread."""
+def work_out_ahead(reading: Reading, view: str) -> None:
+    """In the worker, so that drawing a frame takes no slow pass."""
     truth = reading.truth
     for of_truth in (usual_utilities, usual_q, all_utilities, arrows.route_by):
         of_truth(truth)
     diagnoses.warnings_of_truth(truth, reading.passive)
-    _ = reading.rms_error, untried(reading), arrows.arrows_of(reading)
+    _ = truth.visited, truth.endless, reading.rms_error, untried(reading), arrows.arrows_of(reading)
     if reading.is_answer or not reading.passive:
         arrows.route_by(reading)
     else:
@@ -66,5 +66,5 @@ def survey(reading: Reading, view: View) -> None:
         arrows.wrong_arrows(reading)
     if reading.weights.dtype != bool and not reading.passive:
         _ = reading.chances
-    if view.by_action and reading.q is None:
+    if view in VIEWS and VIEWS[view].by_action and reading.q is None:
         q_from_u(reading)

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
@@ -35,6 +37,12 @@ def _lock(draft: Path) -> BaseFileLock:
     lock = FileLock(draft.with_suffix(".lock"), blocking=False, thread_local=False)
     lock.acquire()
     return lock
+
+
+def import_ahead() -> None:
+    """What writing a draft needs, which would hold up the first edit for two frames."""
+    for module in ("filelock", "tui.storage.world_text"):
+        threading.Thread(target=import_module, args=[module], daemon=True).start()
 
 
 def abandoned() -> list[Path]:

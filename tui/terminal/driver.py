@@ -11,13 +11,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
 
 from textual import constants, events
 from textual.drivers.linux_driver import LinuxDriver
 
 from tui.draw.canvas import Canvas
-from tui.state.background import CHORES
 from tui.terminal.detection import in_multiplexer
 from tui.terminal.frames import difference
 from tui.terminal.key_reader import PASTE_START, KeyReader
@@ -30,19 +28,12 @@ RESTORE = CLEAR + "\x1b[?2004l\x1b[?1004l\x1b[?7h\x1b[?1049l\x1b[?25h"
 ESCAPE_SECONDS = 0.1
 LAST_ANSWER_SECONDS = 1.0
 GRACE_SECONDS = 1.5
-DRAFT_SECONDS = 30.0
 STDERR = 2
 HUNG_UP = 128 + signal.SIGHUP
 _OLD_MOUSE_REPORT = re.compile(rb"\x1b\[M...", re.DOTALL)
 
 # That protocol renames shifted keys, and no key here needs it.
 setattr(constants, "DISABLE_KITTY_KEY", True)  # noqa: B010
-
-
-def _exit_now(status: int) -> NoReturn:
-    """Once any draft is on disk. An experiment's processes end with this one."""
-    CHORES.finish_all(DRAFT_SECONDS)
-    os._exit(status)
 
 
 class LinkDriver(LinuxDriver):
@@ -136,7 +127,7 @@ class LinkDriver(LinuxDriver):
         with suppress(OSError):
             if data := os.read(self.fileno, 4096):
                 return data
-        _exit_now(HUNG_UP)  # nobody is there to tidy up for
+        os._exit(HUNG_UP)  # nobody is there to tidy up for
 
     def _leave(self, status: int) -> None:
         """Ask the app to exit, and make sure of it if it is stuck or the link has stalled."""
@@ -151,4 +142,4 @@ class LinkDriver(LinuxDriver):
                 termios.tcsetattr(self.fileno, termios.TCSANOW, self.attrs_before)
             if self._needs_restoring and select.select([], [STDERR], [], 0)[1]:
                 os.write(STDERR, RESTORE.encode())
-        _exit_now(status)
+        os._exit(status)

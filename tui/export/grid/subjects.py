@@ -14,9 +14,9 @@ from tui.draw.panel import Panel
 from tui.export.grid.page import check_title, page
 from tui.export.shapes import Drawing
 from tui.state.lab import Lab
-from tui.state.progress import Progress
 from tui.state.route import path_of
 from tui.state.sight import Sight
+from tui.state.snapshot import Progress
 from tui.state.views import USUAL_VIEW, VIEWS, View, view_in
 
 MOST_FRAMES = 40
@@ -46,7 +46,7 @@ class Look:
 
     def check_for(self, reading: Reading) -> None:
         sight = Sight(shows_truth=not self.hide_truth)
-        shows_q = sight.shows_q_of(reading) and sight.shows_estimates_of(reading)
+        shows_q = sight.shows_q_of(reading.q is not None) and sight.shows_estimates_of(reading)
         if self.view == "q" and not shows_q:
             raise InputError("this learner's Q comes from the true chances, which are to be hidden")
 
@@ -88,9 +88,9 @@ def of_run(run: Run, look: Look) -> Drawing:
 
 def of_screen(lab: Lab) -> Drawing:
     """The app's grids, with their agents and the marks of the last update."""
-    scenario, is_alone = lab.scenario, len(lab.scenario.learners) == 1
+    scenario, is_alone = lab.shown, len(lab.scenario.learners) == 1
     tells_moves = is_alone or scenario.position[1] > 0
-    panels = [Panel(line, scenario, i, tells_moves) for i, line in enumerate(lab.player.timelines)]
+    panels = [Panel(each, scenario, i, tells_moves) for i, each in enumerate(lab.snapshots)]
     captions = []
     for panel in panels:
         if not panel.run:
@@ -98,7 +98,7 @@ def of_screen(lab: Lab) -> Drawing:
         caption = panel.label if panel.is_answer else _caption(panel.run, panel.label)
         route = None if is_alone else panel.board.route
         captions.append(f"{caption}; route: {route.verdict}" if route else caption)
-    world = lab.timeline.whole_world if is_alone else scenario.world
+    world = scenario.panels_whole_world if is_alone else scenario.world
     title = _heading(world, world.after(scenario.position[0]))
     return page([panel.board for panel in panels], captions, title, lab.light, scenario.focus)
 

@@ -1,6 +1,7 @@
 """What a run's estimates were at some of its trials, for the chart."""
 
 from bisect import bisect
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -8,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Floats, Weights
-from rl_core.experiments.averaging import Windows, delays_after_a_change
+from rl_core.experiments.averaging import delays_after_a_change
 from rl_core.runs import metrics
 from rl_core.runs.run import Run
+from rl_core.worlds.directions import Cell
 from rl_core.worlds.world import World
-from tui.state.progress import Progress
 from tui.state.round_numbers import round_down
+from tui.state.snapshot import Curves, Points
 
 STATES_A_SLICE = 4000
-"""Policies are judged in groups with this many states in all, between key presses."""
+"""Policies are judged in groups with this many states in all."""
 STATES_AFTER_CHANGES = 1_000_000
 """The extra samples that follow the world's changes hold about this many states in all."""
 MOST_AFTER_A_CHANGE = 15
@@ -42,10 +44,7 @@ class Totals(NamedTuple):
 
 
 class History:
-    """Samples thin out as trials go by, and more so in large worlds, to bound memory and time.
-
-    Its lists are replaced and never changed, so a shallow copy of a history stays as it is.
-    """
+    """Samples thin out as trials go by, and more so in large worlds, to bound memory and time."""
 
     def __init__(self) -> None:
         self.samples: list[Sample] = []
@@ -87,13 +86,15 @@ class History:
         if not self._totals:
             self._changes = [change.after_trials for change in run.whole_world.changes]
         if run.trials == self._next_totals():
-            self._totals = [*self._totals, Totals(run.trials, run.moves, run.total_return)]
+            self._totals.append(Totals(run.trials, run.moves, run.total_return))
         if run.trials == self._next_sample():
             reading = run.read()
             error = np.nan if reading.rms_error is None else reading.rms_error
+            # A passive learner's policy is given, so it has no loss to work out.
+            values = {"rms_error": error, **({"policy_loss": np.nan} if reading.passive else {})}
             estimates = reading.u, reading.weights
-            sample = Sample(run.trials, run.moves, *estimates, {"rms_error": error}, run.world)
-            self.samples = [*self.samples, sample]
+            sample = Sample(run.trials, run.moves, *estimates, values, run.world)
+            self.samples.append(sample)
 
     def forget_from(self, move: int) -> None:
         self.samples = [sample for sample in self.samples if sample.moves < move]
@@ -105,35 +106,43 @@ class History:
     def judge_some(self) -> None:
         """Policy loss takes a solve, so it waits until someone charts it."""
         if not (group := self.unjudged()):
-            return  # a driven move has just taken them back
+            return
         group = group[: STATES_A_SLICE // len(group[0].u) + 1]
         group = [sample for sample in group if sample.world is group[0].world]
         losses = metrics.policy_loss(group[0].world, np.array([sample.policy for sample in group]))
         for sample, loss in zip(group, losses.tolist(), strict=True):
             sample.values["policy_loss"] = loss
 
-    def until(self, trial: int) -> list[Sample]:
-        return [sample for sample in self.samples if sample.trial <= trial]
-
-    def regrets(self, run: Progress, whole_world: World) -> tuple[Floats, Floats]:
-        """Trials up to the run's, and the regret of all the trials up to each."""
-        trials, _, returns = self._totals_until(run)
-        return trials, metrics.regret(whole_world, trials, returns)
-
-    def means(self, run: Progress, metric: str, width: int) -> tuple[Floats, Floats, int]:
-        """A moving mean of return or moves: where its points go, their values, and how many
-        trials the last is of. That one reaches back to a known total, so it may be a few more."""
-        if not run.trials:
-            return np.zeros(0), np.zeros(0), 0
-        known, moves, returns = self._totals_until(run)
-        trials = known.astype(int)
-        starts = trials[np.searchsorted(trials, np.maximum(trials[1:] - width, 0), "right") - 1]
-        windows = Windows(starts, trials[1:], self._changes)
-        means = windows.means(trials.tolist(), returns if metric == "return" else moves)
-        return windows.places, means, int(windows.ends[-1] - windows.starts[-1])
-
-    def _totals_until(self, run: Progress) -> Floats:
-        """[field of Totals, trial], with the run's last whole trial at the end."""
+    def curves(self, run: Run, pins: Iterable[Cell], has_loss_now: bool) -> Curves:
+        """Up to where the run stands, which follows any sample of the same trial. So at a change,
+        a curve jumps straight up."""
+        reading, samples = run.read(), [each for each in self.samples if each.trial <= run.trials]
         earlier = [totals for totals in self._totals if totals.trial < run.trials]
         now = Totals(run.trials, run.moves - run.move, run.total_return)
-        return np.array([*earlier, now], float).T
+        trials, moves, returns = np.array([*earlier, now], float).T
+
+        def sampled(metric: str, now: float | None) -> Points:
+            points = [(s.trial, s.values[metric]) for s in samples if metric in s.values]
+            points += [] if now is None else [(run.trials, now)]
+            return Points(*np.reshape(np.array(points, float), (-1, 2)).T)
+
+        found = {}
+        if reading.rms_error is not None:
+            found["rms_error"] = sampled("rms_error", reading.rms_error)
+        if not reading.passive:
+            loss_now = reading.policy_loss if has_loss_now else None
+            found["policy_loss"] = sampled("policy_loss", loss_now)
+        if not run.spec.plans:
+            found |= {"return": Points(trials, returns), "moves": Points(trials, moves)}
+        if not (run.spec.plans or reading.passive):
+            # Where the optimum is infinite there is no regret, even before the first trial ends.
+            so_far = np.append(trials, max(run.trials, 1))
+            regrets = metrics.regret(run.whole_world, so_far, np.append(returns, 0))
+            found |= {} if np.isnan(regrets[-1]) else {"regret": Points(trials, regrets[:-1])}
+        when = np.array([*(sample.trial for sample in samples), run.trials], float)
+        pinned = {
+            cell: Points(when, np.array([*(sample.u[s] for sample in samples), reading.u[s]]))
+            for cell in pins
+            if (s := run.world.model.state(cell)) >= 0  # or it is a wall at this trial
+        }
+        return Curves(found, pinned, tuple(self._changes))

@@ -11,7 +11,7 @@ from tui.state.scenario import Position
 FEWEST, MOST = 5, 48
 STATES_IN_ALL = 200_000
 """Between those two counts, checkpoints hold about this many states."""
-BYTES_IN_ALL = 90_000_000
+BYTES_IN_ALL = 60_000_000
 """For all panels together. This comes first, so a very large run may have none."""
 SAMPLE, DEEPEST = 16, 4
 

@@ -1,81 +1,78 @@
-"""Owns one live run, and takes it to any position, forward or back, a slice at a time.
+"""Owns one live run, and takes it to any position, forward or back, a slice at a time."""
 
-Only one thread may use it: the app's in a small world, and a worker's in a large one.
-"""
-
-import threading
+import operator
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
-from typing import NamedTuple
+from dataclasses import replace
 
 from rl_core.errors import InputError
 from rl_core.runs.run import NO_LIMIT, Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from rl_core.worlds.world import World
-from tui.state.checkpoints import Checkpoints
-from tui.state.clock import Clock
-from tui.state.history import History
+from tui.engine.checkpoints import Checkpoints
+from tui.engine.history import History
 from tui.state.scenario import Position, Scenario
-from tui.state.snapshot import Look, Snapshot, snapshot_of
+from tui.state.snapshot import Snapshot
 
 STRIDE_SECONDS = 0.003
 CHECKPOINT_SECONDS = 0.003
 READS_RECORDED = 1000
 """A few milliseconds of recording, which is some hundred updates."""
-_SHARED_GENERATORS = threading.Lock()
-"""Students' learners all draw from `random`, so two must never move at once."""
-
-
-class Order(NamedTuple):
-    goal: Position
-    driven: Mapping[int, str]
-    panels: int
-    """How many share the room for checkpoints."""
-    look: Look
 
 
 class Runner:
-    def __init__(self, scenario: Scenario, world: World, spec: LearnerSpec, clock: Clock) -> None:
-        self._scenario, self._world, self._spec, self._clock = scenario, world, spec, clock
+    def __init__(
+        self, scenario: Scenario, world: World, spec: LearnerSpec, clock: Callable[[], float]
+    ) -> None:
+        """`world` is the scenario's, with any settings of the panel's own."""
+        self._scenario, self._clock = replace(scenario, before=None), clock
+        self.world, self.spec = world, spec
         self.run: Run | None = None
-        self.error = ""
         self.history, self.checkpoints = History(), Checkpoints()
-        self.stride_seconds = STRIDE_SECONDS
+        self._error, self._failed_before, self._stopped_for = "", (0, 0), ""
         self._driven = scenario.driven
         self._stride, self._unsaved_seconds, self._copy_seconds = 1, 0.0, 0.0
 
-    def seek(self, order: Order, is_time_up: Callable[[], bool]) -> bool:
+    def is_of(self, scenario: Scenario, spec: LearnerSpec) -> bool:
+        alone = (replace(each, learners=()).runs for each in (self._scenario, scenario))
+        return spec == self.spec and operator.eq(*alone)
+
+    def stop_for(self, reason: str) -> None:
+        """With no reason, it may run again."""
+        self._stopped_for = reason
+
+    def bare(self) -> Snapshot:
+        """With only the map, and any error."""
+        return Snapshot(self.spec, self.world, self._stopped_for or self._error)
+
+    def seek(
+        self, goal: Position, driven: Mapping[int, str], panels: int, is_time_up: Callable[[], bool]
+    ) -> bool:
         """Work toward the goal for a while. True once it is there, or as near as it can be.
 
         If the goal's trial ends before the goal's move, it waits at that trial's end.
         """
-        if self.error:
+        self._drive(driven)
+        if self._stopped_for or (self._error and goal >= self._failed_before):
+            self.run = None
             return True
-        self._drive(order.driven)
-        self.checkpoints.share_between(order.panels, self.run)
+        self._error = ""
+        self.checkpoints.share_between(panels, self.run)
         try:
-            with nullcontext() if self._spec.is_built_in else _SHARED_GENERATORS:
-                run = self._nearest_run(order.goal)
-                if is_there := self._advance(run, order.goal, is_time_up):
-                    run.take_change()  # so that an edit from this trial on is seen at once
+            run = self._nearest_run(goal)
+            if is_there := self._advance(run, goal, is_time_up):
+                run.take_change()  # so that an edit from this trial on is seen at once
             return is_there
         except InputError as error:
-            self.error, self.run = str(error), None
+            self.run, self._error, self._failed_before = None, str(error), goal
             return True
-
-    def snapshot(self, look: Look) -> Snapshot:
-        return snapshot_of(self.run, self.history, look) if self.run else Snapshot(error=self.error)
-
-    def let_go(self) -> None:
-        self.run, self.checkpoints = None, Checkpoints()
 
     def _drive(self, driven: Mapping[int, str]) -> None:
         """Take a new map of driven moves, and forget all that followed the first one changed."""
         changed = [] if driven is self._driven else driven.items() ^ self._driven.items()
         self._driven = driven
         if changed:
-            first = min(number for number, _ in changed)
+            first, self._error = min(number for number, _ in changed), ""
             self.history.forget_from(first)
             self.checkpoints.forget_from(first)
             if self.run and self.run.moves >= first:
@@ -84,11 +81,11 @@ class Runner:
     def _begin(self) -> Run:
         scenario = self._scenario
         run = start(
-            self._world,
-            self._spec,
+            self.world,
+            self.spec,
             scenario.seed,
             scenario.given.trials if scenario.given else None,
-            scenario.initial.table if scenario.initial and self._spec.kind.takes_initial else None,
+            scenario.initial.table if scenario.initial and self.spec.kind.takes_initial else None,
         )
         run.explaining = READS_RECORDED
         self.checkpoints.keep(run)
@@ -110,34 +107,34 @@ class Runner:
     def _advance(self, run: Run, goal: Position, is_time_up: Callable[[], bool]) -> bool:
         run.driven = self._driven
         # A sweep is worked out whole, so a shorter stride would save no time.
-        least = run.world.model.n_states if self._spec.plans else 1
+        least = run.world.model.n_states if self.spec.plans else 1
         while not _is_at(run, goal):
-            began = self._clock.now()
+            began = self._clock()
             if run.trials < goal[0]:
                 trials, moves = min(goal[0], self.history.next_trial) - run.trials, NO_LIMIT
             else:
                 trials, moves = 1, goal[1] - run.move
             moves_before, self._stride = run.moves, max(self._stride, least)
             run.advance(trials, moves, self._stride)
-            self._pace(run, run.moves - moves_before, self._clock.now() - began)
+            self._pace(run, run.moves - moves_before, self._clock() - began)
             self.history.record(run)
             if is_time_up() and not _is_at(run, goal):
-                if not self._spec.plans:
+                if not self.spec.plans:
                     self.history.record(run.step())  # unlike a stride, it leaves a move to explain
                 return _is_at(run, goal)
         return True
 
     def _pace(self, run: Run, moves: int, seconds: float) -> None:
         """Fit the stride to the learner's speed, and lay checkpoints a few milliseconds apart."""
-        if seconds > self.stride_seconds:
+        if seconds > STRIDE_SECONDS:
             self._stride = max(1, moves // 2)
         elif moves == self._stride:
             self._stride *= 2
         self._unsaved_seconds += seconds
         if self._unsaved_seconds > max(CHECKPOINT_SECONDS, 8 * self._copy_seconds):
-            began = self._clock.now()
+            began = self._clock()
             self.checkpoints.keep(run)
-            self._unsaved_seconds, self._copy_seconds = 0.0, self._clock.now() - began
+            self._unsaved_seconds, self._copy_seconds = 0.0, self._clock() - began
 
 
 def _is_at(run: Run, goal: Position) -> bool:

@@ -1,0 +1,246 @@
+"""Takes all the panels' runs to a scenario's position together, a slice of work at a time.
+
+Its one method is `reply_to`. What it replies, once it has arrived, depends only on the order.
+"""
+
+import ctypes
+import gc
+import sys
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from time import perf_counter
+from typing import NamedTuple
+
+from rl_core.errors import InputError
+from rl_core.exact.turning_points import MAX_STATES
+from rl_core.runs.spec import LearnerSpec
+from rl_core.worlds.world import World
+from tui.engine.runner import Runner
+from tui.engine.snapshots import Endings, snapshot_of
+from tui.names import SOLVED_AT_ONCE
+from tui.state.arrows import Arrows, arrows_of
+from tui.state.scenario import Advance, Position, Scenario, trials_on
+from tui.state.settings import dial_of
+from tui.state.snapshot import Order, Reply, Snapshot
+
+SLICE_SECONDS = 0.025
+SLICES_A_SNAPSHOT = 4
+"""Where snapshots are slow to take, a slice lasts this many times as long as one."""
+
+
+class _Seen(NamedTuple):
+    """The panels' arrows at one place."""
+
+    place: object = None
+    arrows: tuple[Arrows | None, ...] = ()
+
+
+class Worker:
+    def __init__(self, clock: Callable[[], float] = perf_counter) -> None:
+        self._clock, self._deadline, self._snapshot_seconds = clock, 0.0, 0.0
+        self.runners: list[Runner] = []
+        self._runs: object = None
+        self._furthest: Position = (0, 0)
+        self._last_seen = self._before = _Seen()
+        self._endings = Endings()
+
+    def reply_to(self, order: Order) -> Reply:
+        began, scenario = self._clock(), order.scenario
+        self._deadline = began + max(SLICE_SECONDS, SLICES_A_SNAPSHOT * self._snapshot_seconds)
+        ended, is_there = "", False
+        while self._has_seen_before(order, scenario):
+            if self._open(order, scenario):
+                return self._reply(scenario, tuple(runner.bare() for runner in self.runners))
+            if not scenario.pending:
+                is_there = self._seek(scenario, scenario.position)
+                break
+            scenario, ended, has_time = self._advance(scenario)
+            if not has_time or (scenario.pending and self._clock() > self._deadline):
+                break
+        else:
+            return self._reply(scenario, ())
+        reply = self._reply(scenario, ())._replace(seconds=self._clock() - began)
+        if not is_there:
+            return reply._replace(snapshots=self._snapshots(scenario), reached=self._slowest())
+        return self._arrive(order._replace(scenario=scenario), reply._replace(ended=ended))
+
+    def _reply(self, scenario: Scenario, snapshots: tuple[Snapshot, ...]) -> Reply:
+        before = scenario.before.position if scenario.before else None
+        return Reply(scenario.position, scenario.pending, before, snapshots)
+
+    # Which runs there are.
+
+    def _open(self, order: Order, scenario: Scenario) -> bool:
+        """Keeps the runs that the scenario leaves as they were. True if it has a large new map,
+        which is worth showing before it is solved."""
+        if scenario.runs != self._runs:
+            maps = [runner.world.grid for runner in self.runners]
+            self._replace_runners(scenario)
+            is_new = _is_large(scenario.world) and scenario.world.grid not in maps
+        else:
+            is_new = False
+        for runner in self.runners:
+            runner.stop_for(order.stopped.get(runner.spec.name, ""))
+        return is_new
+
+    def _replace_runners(self, scenario: Scenario) -> None:
+        spare, self.runners = self.runners, []
+        # A world keeps its solution, so panels share one, and it goes when they have done with it.
+        worlds = [runner.world for runner in spare]
+        for spec in scenario.learners:
+            if kept := next((runner for runner in spare if runner.is_of(scenario, spec)), None):
+                spare.remove(kept)
+            world = kept.world if kept else _shared(_world_of(scenario, spec), worlds)
+            self.runners.append(kept or Runner(scenario, world, spec, self._clock))
+        self._runs, self._furthest, self._endings = scenario.runs, (0, 0), Endings()
+        has_lost_a_large_run = any(_is_large(runner.world) for runner in spare)
+        del spare, worlds
+        if has_lost_a_large_run:
+            _release_memory()
+
+    def _has_seen_before(self, order: Order, scenario: Scenario) -> bool:
+        """Goes to the place that the arrows are compared with, if keys have outrun it."""
+        before = scenario.before
+        if before is None or before.place == self._before.place:
+            return True
+        if before.place != self._last_seen.place:
+            self._open(order, before)
+            if not self._seek(before, before.position):
+                return False
+            self._look(before, self._snapshots(replace(before, cursor=None)))
+        self._before = self._last_seen
+        return True
+
+    def _look(self, scenario: Scenario, snapshots: tuple[Snapshot, ...]) -> None:
+        arrows = (arrows_of(each.reading) if each.reading else None for each in snapshots)
+        self._last_seen = _Seen(scenario.place, tuple(arrows))
+
+    # Where they stand.
+
+    def _seek(self, scenario: Scenario, goal: Position) -> bool:
+        """True once every run is there, or as near as it can be."""
+
+        def is_time_up() -> bool:
+            return self._clock() > self._deadline
+
+        panels = len(self.runners)
+        there = [each.seek(goal, scenario.driven, panels, is_time_up) for each in self.runners]
+        self._furthest = max([self._furthest, *self._positions()])
+        return all(there)
+
+    def _positions(self) -> list[Position]:
+        return [(run.trials, run.move) for runner in self.runners if (run := runner.run)]
+
+    def _slowest(self) -> Position:
+        runs = [runner.run for runner in self.runners if runner.run]
+        going = [(run.trials, run.move) for run in runs if not run.ended]
+        return min(going, default=max(self._positions(), default=(0, 0)))
+
+    def _advance(self, scenario: Scenario) -> tuple[Scenario, str, bool]:
+        """Makes the first pending advance, or some of it. Also gives why the runs fell short of it,
+        and whether there was time."""
+        advance, rest = scenario.pending[0], scenario.pending[1:]
+
+        def at(position: Position, *left: Advance, ended: str = "") -> tuple[Scenario, str, bool]:
+            return replace(scenario, position=position, pending=(*left, *rest)), ended, True
+
+        if scenario.can_end and scenario.position > self._furthest:  # it counts from the end
+            if not self._seek(scenario, scenario.position):
+                return scenario, "", False
+            if self._positions() and self._furthest < scenario.position:
+                return at(self._furthest, advance)
+        if advance.shows_turns:
+            scenario = replace(scenario, before=replace(scenario, pending=(), before=None))
+            return at(scenario.position, advance._replace(shows_turns=False))
+        if advance.trials:
+            return at(trials_on(scenario.position, advance.trials))
+        trials, move = scenario.position[0], scenario.position[1] + advance.moves
+        if not self._seek(scenario, goal := (trials, max(move, 0))):
+            return scenario, "", False
+        runs = [runner.run for runner in self.runners if runner.run]
+        if not runs:  # they have all failed
+            return at(goal)
+        furthest = max(self._positions())
+        length = max(run.last_length for run in runs if run.trials == furthest[0])
+        if furthest < goal:
+            return at(furthest if scenario.can_end else goal, ended=runs[0].ended)
+        if move < 0 < trials:  # back into the trial before
+            return at((trials - 1, 0), Advance(moves=move + length))
+        if goal not in self._positions():  # on into the next
+            return at((trials + 1, 0), Advance(moves=move - length))
+        return at(goal)
+
+    # What they show.
+
+    def _snapshots(self, scenario: Scenario) -> tuple[Snapshot, ...]:
+        began = self._clock()
+        snapshots = tuple(snapshot_of(runner, scenario) for runner in self.runners)
+        self._snapshot_seconds = min(self._clock() - began, 2 * self._snapshot_seconds + 0.005)
+        return snapshots
+
+    def _arrive(self, order: Order, reply: Reply) -> Reply:
+        """In a large world, each extra takes a solve. So the runs are first shown without them."""
+        scenario, runs = order.scenario, [runner.run for runner in self.runners if runner.run]
+        is_shown = scenario.place == self._last_seen.place
+        has_time = is_shown or not _is_large(scenario.world)
+        charted = [each for each in self.runners if scenario.chart == "policy_loss"]
+        for runner in charted if has_time or order.is_playing else ():
+            runner.history.judge_some()
+        snapshots = list(self._snapshots(scenario))
+        self._look(scenario, tuple(snapshots))
+        is_complete = not any(runner.history.unjudged() for runner in charted)
+        for at, arrows in enumerate(self._before.arrows if scenario.before else ()):
+            if scenario.shows_turns_in(at):
+                snapshots[at] = replace(snapshots[at], before=arrows)
+
+        focused, dial = snapshots[scenario.focus], None
+        if not scenario.cursor:
+            self._endings = Endings()
+        elif has_time and not (order.is_playing and _is_large(scenario.world)):
+            snapshots[scenario.focus] = self._endings.added_to(focused, scenario)
+        else:
+            is_complete &= order.is_playing
+        if order.wants_dial and focused.world.model.n_states <= MAX_STATES:
+            dial = dial_of(focused.world, is_worth_a_wait=is_shown or order.is_playing)
+            is_complete &= dial is not None
+
+        reached = min(scenario.position, max(self._positions(), default=scenario.position))
+        return reply._replace(
+            snapshots=tuple(snapshots),
+            reached=reached,
+            has_arrived=True,
+            is_complete=is_complete,
+            ended=reply.ended or (runs[0].ended if reached < scenario.position else ""),
+            dial=dial,
+            answer=self._answer(order),
+        )
+
+    def _answer(self, order: Order) -> object:
+        try:
+            return order.question and order.question(self.runners[order.scenario.focus].run)
+        except InputError as error:
+            return error
+
+
+def _is_large(world: World) -> bool:
+    return world.width * world.height > SOLVED_AT_ONCE
+
+
+def _world_of(scenario: Scenario, spec: LearnerSpec) -> World:
+    return replace(scenario, learners=(spec,), focus=0).panels_whole_world
+
+
+def _shared(world: World, in_use: list[World]) -> World:
+    """An equal one that may be solved already, or else a copy that the scenario does not keep."""
+    alike = (each for each in in_use if each == world and each.labels == world.labels)
+    in_use.append(next(alike, None) or copy(world))
+    return in_use[-1]
+
+
+def _release_memory() -> None:
+    # A world and its solution refer to each other, so only the collector frees them. It counts
+    # objects and not their bytes, and by itself would leave gigabytes.
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc keeps what has been freed until it is asked
