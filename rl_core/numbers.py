@@ -2,6 +2,7 @@
 
 import math
 import re
+from fractions import Fraction
 
 from rl_core.errors import InputError, quoted
 
@@ -73,3 +74,15 @@ def brief(number: float, digits: int = 3) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def written(number: float) -> str:
+    """As a decimal if that ends soon, or else as a fraction such as 10/11, for a sheet."""
+    if is_exactly(text := brief(number, 6), number):
+        return text
+    fraction = str(Fraction(number).limit_denominator(100_000))
+    return fraction if is_exactly(fraction, number) else f"{number:.10g}"
+
+
+def is_exactly(text: str, number: float) -> bool:
+    return math.isclose(Fraction(text), number, rel_tol=1e-13, abs_tol=1e-14)

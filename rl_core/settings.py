@@ -22,6 +22,12 @@ class Setting:
     choices: tuple[str, ...] = ()
     slippery_default: float | str | None = None
     """The default in worlds where most moves slip, if another is needed there."""
+    needs: tuple[str, str] | None = None
+    """Another setting, and the value without which a built-in learner never reads this one."""
+    needs_some: str = ""
+    """Another setting, at whose 0 this one has no effect."""
+    worth_trying: str = ""
+    """The values that an experiment offers to vary it over."""
 
     def parse(self, value: object) -> object:
         """The value that a learner or world gets, from what a person typed."""

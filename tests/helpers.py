@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rl_core import InputError, World, parse_world
+from rl_core import LEARNERS, InputError, World, parse_world, start
 from rl_core.worlds.directions import ARROW_OF, DIRECTIONS
 from rl_core.worlds.marks import Outcome, Special
 from tests.clock import HANG_SECONDS, WorkClock, WorkerAtHand
@@ -22,6 +22,12 @@ from tui.state.lab import Lab
 ROOT = Path(__file__).parent.parent
 GRIDLAB = str(Path(sys.executable).parent / "gridlab")
 EXAMPLE = str(ROOT / "examples" / "my_agent.py")
+
+
+CHECKED = [name for name, kind in LEARNERS.items() if not isinstance(kind.check, str)]
+SET_AS_SHEETS = [
+    name for name in LEARNERS if not isinstance(start("4x3", name).learner.read_sheet(), str)
+]
 
 
 def patient(*words, first=""):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rl_core.checking.matching import STEPS_BY, Version
 from rl_core.checking.numbers import letter
-from rl_core.checking.rules import RULES
+from rl_core.checking.rules import check_of
 from rl_core.checking.step_sizes import falls, measured_steps
 from rl_core.checking.trails import MAY_DECAY, Trail
 from rl_core.checking.versions import CONSTANT_ALPHA
@@ -24,7 +24,7 @@ def with_decays(
     if decaying:
         yield from _each(specs, Version(against, tuple(decaying.items())))
     is_a_table = not issubclass(against.kind, LinearLearner | PolicyLearner)
-    may_measure = "alpha" in free and is_a_table and not RULES[against.name].averages
+    may_measure = "alpha" in free and is_a_table and not check_of(against).averages
     if may_measure and (steps := measured_steps(trails[0].spec, trails[0].table)):
         others = tuple(pair for pair in decaying.items() if pair[0] != "alpha")
         for unit in STEPS_BY:

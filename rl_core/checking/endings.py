@@ -8,19 +8,18 @@ from functools import partial
 from typing import Any
 
 from rl_core.checking.cases import Case
+from rl_core.learning.about import Check
 
 Ending = Callable[[Any, int], None]
-Endings = Callable[[Any, Case], list[Ending]]
 
 
-def no_others(learner: Any, case: Case) -> list[Ending]:
+def other_endings(check: Check, learner: Any, case: Case) -> list[Ending]:
+    if check.may_end_with == "any next action" and case.cuts_off:
+        # SARSA takes no a' then. It may draw any, or leave the last move unlearned.
+        return [partial(_with_next_action, a2) for a2 in (*range(learner.n_actions), None)]
+    if check.may_end_with == "the oldest move first" and learner.visits == "every":
+        return [_oldest_first]
     return []
-
-
-def after_a_cut_off(learner: Any, case: Case) -> list[Ending]:
-    """SARSA takes no a' then. It may draw any, or leave the last move unlearned."""
-    choices = [*range(learner.n_actions), None] if case.cuts_off else []
-    return [partial(_with_next_action, a2) for a2 in choices]
 
 
 def _with_next_action(a2: int | None, sarsa: Any, s2: int) -> None:
@@ -28,11 +27,6 @@ def _with_next_action(a2: int | None, sarsa: Any, s2: int) -> None:
         sarsa.update(*sarsa.waiting, sarsa.q[s2][a2])
     sarsa.waiting = None
     type(sarsa).end_trial(sarsa, s2)
-
-
-def in_the_other_order(learner: Any, case: Case) -> list[Ending]:
-    """Where every visit counts, a trial's returns may be learned from first to last."""
-    return [_oldest_first] if learner.visits == "every" else []
 
 
 def _oldest_first(learner: Any, exit_state: int) -> None:

@@ -14,11 +14,12 @@ from rl_core.checking.decays import with_decays
 from rl_core.checking.describing import describe
 from rl_core.checking.estimates import table_of, tables_of, usual_table
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
-from rl_core.checking.rules import RULES, Rule
+from rl_core.checking.rules import cases_for, check_of
 from rl_core.checking.trails import Trail, follow, started
 from rl_core.checking.verdict import Difference, Verdict
 from rl_core.checking.versions import CONSTANT_ALPHA, versions_of, with_settings_for
 from rl_core.errors import InputError
+from rl_core.learning.about import Check
 from rl_core.learning.linear import LinearLearner
 from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.planner import Planner
@@ -133,7 +134,7 @@ def _proves_enough(trails: list[Trail]) -> bool:
 
 def _verdict(file: str, attempt: Attempt, against: LearnerSpec) -> Verdict:
     if attempt.agreed is None:
-        return _failure(file, attempt.mismatches, RULES[against.name])
+        return _failure(file, attempt.mismatches, check_of(against))
     version, trail = attempt.agreed, attempt.trails[0]
     reason = f"agrees with {version.spec.without(*version.borrowed)}"
     if version.decaying:
@@ -162,10 +163,10 @@ def _tables_that_learn(student: LearnerSpec) -> list[str]:
 
 
 def _attempt(student: LearnerSpec, against: LearnerSpec, tables: list[str], leads: bool) -> Attempt:
-    rule, mismatches = RULES[against.name], []
+    rule, mismatches = check_of(against), []
     specs = list(versions_of(against, student, started(CASES[0], student).learner))
     for table in tables:
-        trails = [follow(case, student, table, leads) for case in rule.cases]
+        trails = [follow(case, student, table, leads) for case in cases_for(rule)]
         for version in with_decays(against, specs, trails):
             found = (mismatch_in(trail, rule, version) for trail in trails)
             if (mismatch := next(filter(None, found), None)) is None:
@@ -174,7 +175,7 @@ def _attempt(student: LearnerSpec, against: LearnerSpec, tables: list[str], lead
     return Attempt(trails, None, mismatches)
 
 
-def _failure(file: str, mismatches: list[Mismatch], rule: Rule) -> Verdict:
+def _failure(file: str, mismatches: list[Mismatch], rule: Check) -> Verdict:
     """Told against the version that the student most likely meant: the one that agrees longest."""
     furthest = max(map(_how_far, mismatches))
     nearest = [mismatch for mismatch in mismatches if _how_far(mismatch) == furthest]

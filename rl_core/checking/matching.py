@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Bools, Floats
+from rl_core.checking.endings import other_endings
 from rl_core.checking.estimates import usual_table, values_of
-from rl_core.checking.rules import Rule
 from rl_core.checking.step_sizes import Measured
 from rl_core.checking.trails import Trail, Trial, started
+from rl_core.learning.about import Check
 from rl_core.learning.learner import is_property
 from rl_core.learning.step_size import Constant
 from rl_core.runs.run import Run
@@ -70,7 +71,7 @@ class Mismatch:
         return self.trail.trials[self.before.trials]
 
 
-def mismatch_in(trail: Trail, rule: Rule, version: Version) -> Mismatch | None:
+def mismatch_in(trail: Trail, rule: Check, version: Version) -> Mismatch | None:
     run = _started_like(trail, version.spec)
     table = usual_table(run.learner)
     for trial in trail.trials:
@@ -117,8 +118,8 @@ def _started_like(trail: Trail, spec: LearnerSpec) -> Run:
     return run
 
 
-def _ended_otherwise(before: Run, rule: Rule, version: Version, trail: Trail) -> Iterator[Run]:
-    for ending in rule.endings(before.learner, trail.case):
+def _ended_otherwise(before: Run, rule: Check, version: Version, trail: Trail) -> Iterator[Run]:
+    for ending in other_endings(rule, before.learner, trail.case):
         run = before.copy()
         vars(run.learner)["end_trial"] = partial(ending, run.learner)
         version.finish_trial(run)

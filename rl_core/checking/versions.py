@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from rl_core.checking.numbers import Numbers
-from rl_core.checking.rules import RULES, Rule
+from rl_core.checking.rules import check_of
+from rl_core.learning.about import Check
 from rl_core.learning.learner import Learner
 from rl_core.learning.recording.notation import symbol
 from rl_core.learning.step_size import StepSizeSetting
@@ -30,7 +31,7 @@ def with_settings_for(against: LearnerSpec, student: LearnerSpec) -> LearnerSpec
     for setting in against.kind.settings:
         if (own := _own_setting(student, setting.name)) is None:
             continue
-        is_open = setting.name in RULES[against.name].open_settings
+        is_open = setting.name in check_of(against).open_settings
         if required := dict(against.typed).get(setting.name):
             student = student.with_setting(own.name, required)
         elif is_open and own.name not in dict(student.typed) and own.default_text() in ("0", "1"):
@@ -44,7 +45,7 @@ def versions_of(
     against: LearnerSpec, student: LearnerSpec, learner: Learner
 ) -> Iterator[LearnerSpec]:
     """The likeliest first."""
-    numbers, rule = Numbers(student.source, learner), RULES[against.name]
+    numbers, rule = Numbers(student.source, learner), check_of(against)
     options: dict[str, list[str]] = {}
     for setting in against.kind.settings:
         if setting.name in dict(against.typed):
@@ -70,7 +71,7 @@ def _own_setting(student: LearnerSpec, name: str) -> Setting | None:
     return next((own for own in student.kind.settings if symbol(own.name) == symbol(name)), None)
 
 
-def _guesses(setting: Setting, numbers: Numbers, rule: Rule) -> list[str]:
+def _guesses(setting: Setting, numbers: Numbers, rule: Check) -> list[str]:
     """Never the end of a range, where one rule becomes another: TD(λ) with λ = 0 is only TD."""
     if setting.choices:
         return [setting.default_text(), *setting.choices]

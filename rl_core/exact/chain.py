@@ -47,6 +47,9 @@ class Chain:
         self.graph, self.chance, self.discount = graph, chance, discount
         self.ends: Bools = chance @ np.ones(chance.shape[2], chance.dtype) == 0
 
+    def __deepcopy__(self, memo: object) -> "Chain":
+        return self  # it never changes
+
     @cached_property
     def trapped(self) -> Bools:
         """Where the trial can never end."""

@@ -80,6 +80,11 @@ def never_leaving(mdp: MDP, allowed: Bools) -> Bools:
             return safe
 
 
+def largest(q: Floats, stricter: int = 1) -> Bools:
+    """[state, action]: the largest in each row, up to a float's rounding."""
+    return _top(q, np.ones(q.shape, bool), 1, stricter)
+
+
 def _top(values: Numbers, among: Bools, unit: float, stricter: int = 1) -> Bools:
     """The largest values, up to rounding in numbers of their size or of the size of `unit`."""
     rounding = rounding_in(values) / stricter * np.maximum(abs(values), unit)

@@ -57,7 +57,7 @@ class Batch:
         """By way: the reward, with what the exit is worth if it leads to one."""
 
         self.learner = self._learner(len(seeds), initial)
-        self._is_late = hasattr(self.learner, "waiting")
+        self._is_late = bool(spec.kind.keeps_moves_in)
         self._sources = [luck.generator(seed, 0) for seed in seeds]
         # Each of these has an entry for each run that is still being stepped.
         self._run, self._tally = np.arange(len(seeds)), Tally(len(seeds), world.discount)
@@ -108,7 +108,7 @@ class Batch:
         coins, dice = luck.learner_luck(for_learner, model)
         mover, dest, pay = mover_of(model), model.dest.ravel(), model.pay.ravel()
         bands = mover.bands(for_world).astype(np.intp)
-        meet_exit, tally, cell = getattr(learner, "meet_exit", None), self._tally, self._cell
+        meet_exit, tally, cell = learner.meet_exit, self._tally, self._cell
         first = np.arange(len(self._run)) * model.n_states
         may_be_cut_off = tally.moves + BLOCK - tally.began.min() >= world.max_moves
 

@@ -1,6 +1,6 @@
-"""Batches of a rule that keeps its last move `waiting`, as SARSA does until it knows a'.
+"""Batches of a rule that keeps its last move, as SARSA does until it knows a'.
 
-The rule sees one `waiting` for all the runs. A run with no move waiting has one in a spare state.
+The rule sees one kept move for all the runs. A run that has none has one in a spare state.
 """
 
 from typing import Any
@@ -12,21 +12,21 @@ from rl_core.learning.batch_rows import SPARE
 
 
 def end_trials(learner: Any, ended: Ints, s2: Ints) -> None:
-    s, a, r = learner.waiting
-    learner.waiting = s[ended], a[ended], r[ended]
+    s, a, r = getattr(learner, name := learner.keeps_moves_in)
+    setattr(learner, name, (s[ended], a[ended], r[ended]))
     learner.end_trial(s2[ended])
     s = s.copy()
     s[ended] = SPARE
-    learner.waiting = s, a, r
+    setattr(learner, name, (s, a, r))
 
 
 def hand_over(learner: Any, heir: Any, runs: Ints) -> None:
-    """The waiting moves of some runs, to a learner that carries on with those alone."""
-    if learner.waiting:
-        s, a, r = (part[runs] for part in learner.waiting)
+    """The kept moves of some runs, to a learner that carries on with those alone."""
+    if kept := getattr(learner, name := learner.keeps_moves_in):
+        s, a, r = (part[runs] for part in kept)
         size = learner.n_states
         s = np.where(s == SPARE, SPARE, s % size + size * np.arange(len(runs)))
         if heir.setup.ops.runs > 1:
-            heir.waiting = s, a, r
+            setattr(heir, name, (s, a, r))
         elif s.item() != SPARE:
-            heir.waiting = s.item(), a.item(), r.item()
+            setattr(heir, name, (s.item(), a.item(), r.item()))

@@ -10,9 +10,6 @@ from typing import Any
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.learners.lms import LMS
-from rl_core.learners.n_step_td import NStepTD
-from rl_core.learners.td_lambda import TDLambda
 from rl_core.learning.learner import Estimates
 from rl_core.learning.passive import policy_followed
 from rl_core.learning.step_size import Constant
@@ -21,8 +18,6 @@ from rl_core.runs.run import Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import World
 
-RULES = (LMS, NStepTD, TDLambda)
-"""Each is tested to give the same runs either way. TD is quicker in a batch of seeds."""
 FEWEST, MOST = 4, 128
 MOST_STATES = 400
 """Past these limits, runs are quicker on their own."""
@@ -42,8 +37,9 @@ def grouped(specs: Sequence[LearnerSpec], worlds: Sequence[World]) -> list[list[
 
 
 def _can_share(spec: LearnerSpec, world: World) -> bool:
+    is_tested = spec.is_built_in and vars(spec.kind).get("batches_settings", False)
     is_plain = not world.changes and world.model.n_states <= MOST_STATES
-    return spec.kind in RULES and is_plain and isinstance(spec.values(world)["alpha"], Constant)
+    return is_plain and is_tested and isinstance(spec.values(world)["alpha"], Constant)
 
 
 def spread(run: Run, variants: Sequence[LearnerSpec]) -> None:
@@ -52,7 +48,7 @@ def spread(run: Run, variants: Sequence[LearnerSpec]) -> None:
     values = [spec.values(run.world) for spec in variants]
     alpha = np.array([each["alpha"] for each in values])
     learner.alpha, learner.u = lambda n: alpha, np.outer(learner.u, np.ones(len(variants)))
-    if isinstance(learner, TDLambda):
+    if "lambda" in values[0]:
         vars(learner).update(
             lambda_=np.array([each["lambda"] for each in values]),
             e=EveryTrace(learner.u.shape),

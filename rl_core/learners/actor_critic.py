@@ -7,13 +7,15 @@ U(s) ← U(s) + β δ                the critic
 As in REINFORCE, π(a|s) goes as exp θ(s,a).
 """
 
-from rl_core.learning.softmax_policy import SoftmaxLearner
+from rl_core.learning import about
+from rl_core.learning.softmax_policy import GRADIENT_IN_WORDS, SOFTMAX, SoftmaxLearner
 
 
 class ActorCritic(SoftmaxLearner):
     """Makes an action likelier when it turns out better than a TD critic expected."""
 
-    title = "Actor-critic"
+    title, family = "Actor-critic", about.POLICY_SEARCH
+    check = about.Check(("alpha", "beta"), has_steep_rewards=False)
     baseline = True  # it always keeps a U
     takes_initial = True
 
@@ -31,3 +33,13 @@ class ActorCritic(SoftmaxLearner):
 
     def end_trial(self, s: int) -> None:
         self.t = 0
+
+    def read_sheet(self) -> about.Sheet:
+        actor, critic = "θ(s,b) ← θ(s,b) + α γ^t δ [ I - π(s,b) ]", "U(s) ← U(s) + β δ"
+        return about.Sheet(
+            ("δ = r + γ U(s') - U(s)", actor, critic, SOFTMAX),
+            GRADIENT_IN_WORDS,
+            {"theta": "θ", "u": "U"},
+            counting=about.counted_by_move("N(s)"),
+            decimals=4,
+        )

@@ -9,6 +9,7 @@ It acts on Q, the mean of the two.
 import numpy as np
 
 from rl_core.arrays import Floats
+from rl_core.learning import about
 from rl_core.learning.layers import Layer
 from rl_core.learning.ops import Table, overwrite
 from rl_core.learning.q_learner import QLearner
@@ -17,7 +18,8 @@ from rl_core.learning.q_learner import QLearner
 class DoubleQ(QLearner):
     """One table picks the best next action and the other values it, so luck is not counted on."""
 
-    title = "Double Q"
+    title, family = "Double Q", about.Q_VALUES
+    check = "it picks a table and breaks ties at random, so two correct ones differ"
 
     def prepare(self) -> None:
         self.q1, self.n1 = self.by_action(), self.by_action()
@@ -52,3 +54,14 @@ class DoubleQ(QLearner):
         gaps = (q1 - q2)[np.arange(self.n_states), q.argmax(axis=1)]
         has_acted = n.any(axis=1) & ~self.setup.model.is_exit
         return Layer("Q1 - Q2", np.where(has_acted, gaps, np.nan), "difference")
+
+    def read_sheet(self) -> about.Sheet:
+        return about.Sheet(
+            ("Q1(s,a) ← Q1(s,a) + α [ r + γ Q2(s',a') - Q1(s,a) ]",),
+            "a' is the action with the largest Q1 in s'. A coin decides which table learns from a "
+            "move. If it is Q2, then 1 and 2 change places.",
+            {"q1": "Q1", "q2": "Q2"},
+            {"n1": "N1", "n2": "N2"},
+            "Before each update, add 1 to that entry's count, N1 or N2. Then n is the count.",
+            picks_a_table=True,
+        )

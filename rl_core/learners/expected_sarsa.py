@@ -3,14 +3,18 @@
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ Σ π(a'|s') Q(s',a') - Q(s,a) ]
 """
 
+from rl_core.learning import about
+from rl_core.learning.exploration import BY_TRIES, chance_of_random
 from rl_core.learning.ops import Each
 from rl_core.learning.q_learner import QLearner
+from rl_core.numbers import written
 
 
 class ExpectedSarsa(QLearner):
     """Learns from the average of the actions that it might take next."""
 
-    title = "Expected SARSA"
+    title, family = "Expected SARSA", about.Q_VALUES
+    check = about.Check(("alpha", "epsilon"))
     on_policy = True
     batches = True
 
@@ -19,3 +23,22 @@ class ExpectedSarsa(QLearner):
         expected = self.dot(self.pi(s2), q[s2])
         n[s][a] += 1.0
         q[s][a] += self.alpha(n[s][a]) * (r + self.gamma * expected - q[s][a])
+
+    def read_sheet(self) -> about.Sheet | str:
+        if self.explore in BY_TRIES:
+            cause = "π depends on every action's tries"
+            return f"with explore={self.explore}, {cause}; use explore=epsilon"
+        if self.epsilon_schedule:
+            return "π would change from trial to trial; give epsilon as a constant"
+        if self.explore == "softmax":
+            policy = f"The chances go as exp(Q/τ), with τ = {written(self.temperature)}."
+        else:
+            policy = (
+                f"All actions share ε = {written(chance_of_random(self))} equally, "
+                "and those with the largest Q also share 1 - ε."
+            )
+        return about.Sheet(
+            ("Q(s,a) ← Q(s,a) + α [ r + γ Σ π Q(s',·) - Q(s,a) ]",),
+            f"Σ π Q(s',·) weights each action's Q in s' by its chance π. {policy}",
+            {"q": "Q"},
+        )

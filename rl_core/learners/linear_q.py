@@ -7,14 +7,30 @@ w_i ← w_i + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ] x_i(s,a)
 With the built-in features, each action has weights of its own.
 """
 
-from rl_core.learning.linear import LinearQLearner
+from rl_core.learning import about
+from rl_core.learning.features import FEATURES
+from rl_core.learning.linear import LINEAR_ALPHA, LinearLearner
+from rl_core.learning.ops import Table
+from rl_core.learning.q_learner import QLearner
+from rl_core.learning.recording.watched import as_recorded
+from rl_core.learning.weighted import WeightedQ
 
 
-class LinearQ(LinearQLearner):
+class LinearQ(LinearLearner, QLearner):
     """Q-learning on a few weights, so that each update moves every cell that looks alike."""
 
-    title = "Linear Q"
+    title, family = "Linear Q", about.FEATURES
+    settings = (FEATURES, *QLearner.settings, LINEAR_ALPHA)
+    check = about.Check(("alpha", "features"))
     on_policy = False
+
+    @property
+    def q(self) -> Table:
+        return as_recorded(WeightedQ(self.x, self.w, self.n_actions), "q", self.w, self.n_states)
+
+    def x_of(self, s: int, a: int) -> list[tuple[int, float]]:
+        """Each (i, x_i) that is not 0."""
+        return self.x[s * self.n_actions + a]
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         q, w, n = self.q, self.w, self.n
@@ -22,3 +38,13 @@ class LinearQ(LinearQLearner):
         error = r + self.gamma * max(q[s2]) - q[s][a]
         for i, x_i in self.x_of(s, a):
             w[i] += self.alpha(n[s][a]) * error * x_i
+
+    def read_sheet(self) -> about.Sheet:
+        own = "Each action has weights of its own, and only those of a change."
+        return about.Sheet(
+            ("Q(s,a) = Σ w_i x_i(s)", "w_i ← w_i + α [ r + γ max Q(s',·) - Q(s,a) ] x_i(s)"),
+            f"{own} {about.MAX_Q} {about.ONE_BRACKET}",
+            {"w": "w"},
+            counting=about.counted_by_move("N(s,a)"),
+            decimals=4,
+        )

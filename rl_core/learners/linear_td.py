@@ -7,13 +7,29 @@ w_i ← w_i + α(N(s)) [ r + γ U(s') - U(s) ] x_i(s)
 features, so U(s') is 0 there, and r includes what the exit is worth.
 """
 
-from rl_core.learning.linear import LinearPassiveLearner
+from rl_core.learning import about
+from rl_core.learning.features import FEATURES
+from rl_core.learning.linear import LINEAR_ALPHA, LinearLearner
+from rl_core.learning.ops import Table
+from rl_core.learning.passive import PassiveLearner
+from rl_core.learning.recording.watched import as_recorded
+from rl_core.learning.weighted import WeightedU
 
 
-class LinearTD(LinearPassiveLearner):
+class LinearTD(LinearLearner, PassiveLearner):
     """TD on a few weights, so that each update moves every cell that looks alike."""
 
-    title = "Linear TD"
+    title, family = "Linear TD", about.FEATURES
+    settings = (FEATURES, LINEAR_ALPHA)
+    check = about.Check(("alpha", "features"))
+
+    def make_tables(self) -> None:
+        super().make_tables()
+        self.n = self.by_state()
+
+    @property
+    def u(self) -> Table:
+        return as_recorded(WeightedU(self.x, self.w), "u", self.w, self.n_states)
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         u, w, n = self.u, self.w, self.n
@@ -21,3 +37,12 @@ class LinearTD(LinearPassiveLearner):
         error = r + self.gamma * u[s2] - u[s]
         for i, x_i in self.x[s]:
             w[i] += self.alpha(n[s]) * error * x_i
+
+    def read_sheet(self) -> about.Sheet:
+        return about.Sheet(
+            ("U(s) = Σ w_i x_i(s)", "w_i ← w_i + α [ r + γ U(s') - U(s) ] x_i(s)"),
+            about.ONE_BRACKET,
+            {"w": "w"},
+            counting=about.counted_by_move("N(s)"),
+            decimals=4,
+        )

@@ -7,18 +7,20 @@ By default only the first visit to a pair in each trial counts.
 It acts ε-greedily in Q, so that better values make a better policy.
 """
 
+from rl_core.learning import about
 from rl_core.learning.layers import Layer
 from rl_core.learning.q_learner import QLearner
 from rl_core.learning.sparse_layers import moves_by_cell
-from rl_core.learning.visits import VISITS, Visits
+from rl_core.learning.visits import CHECK_OF_MEANS, VISITS, first_visits, sheet_of_returns
 
 
 class MonteCarlo(QLearner):
     """At a trial's end, moves each action's value toward the return that followed it."""
 
-    title = "Monte Carlo"
+    title, family = "Monte Carlo", about.Q_VALUES
     settings = (VISITS,)
-    on_policy = True
+    check = CHECK_OF_MEANS
+    on_policy, keeps_moves_in = True, "trial"
     visits = "first"
 
     def prepare(self) -> None:
@@ -28,13 +30,14 @@ class MonteCarlo(QLearner):
         self.trial.append((s, a, r))
 
     def end_trial(self, s: int) -> None:
-        q, n = self.q, self.n
-        earlier = Visits((s, a) for s, a, r in self.trial) if self.visits == "first" else None
+        q, n, trial = self.q, self.n, self.trial
+        first_visit = first_visits((s, a) for s, a, r in trial) if self.visits == "first" else {}
         # 0 at an exit. If the trial was cut off for its length, Σ π Q stands for what was to come.
         g = self.dot(self.pi(s), q[s])
-        for s, a, r in reversed(self.trial):
+        for t in range(len(trial) - 1, -1, -1):
+            s, a, r = trial[t]
             g = r + self.gamma * g
-            if earlier is None or earlier.has_no_more((s, a)):
+            if self.visits == "every" or t == first_visit[s, a]:
                 n[s][a] += 1.0
                 q[s][a] += self.alpha(n[s][a]) * (g - q[s][a])
         self.trial = []
@@ -44,3 +47,7 @@ class MonteCarlo(QLearner):
 
     def read_layer_waiting(self) -> Layer:
         return moves_by_cell("waiting moves", self.trial, self.n_states)
+
+    def read_sheet(self) -> about.Sheet:
+        equation = "Q(s,a) ← Q(s,a) + α [ G - Q(s,a) ]"
+        return sheet_of_returns(equation, {"q": "Q"}, self.visits, "cell and action")

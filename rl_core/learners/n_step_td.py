@@ -6,10 +6,12 @@ where G = r + γ r' + ... + γ^n U(reached): the n rewards after s, and the esti
 With n = 1 it is TD. With n longer than the trial, G is the whole return.
 """
 
+from rl_core.learning import about
 from rl_core.learning.layers import Layer
 from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.sparse_layers import moves_by_cell
 from rl_core.learning.step_size import ALPHA, StepSize
+from rl_core.numbers import counted
 from rl_core.settings import Setting
 
 N = Setting(
@@ -26,8 +28,10 @@ N = Setting(
 class NStepTD(PassiveLearner):
     """Waits n moves, and then nudges a cell toward their rewards plus the estimate after them."""
 
-    title = "n-step TD"
+    title, family = "n-step TD", about.PASSIVE
     settings = (ALPHA, N)
+    check = about.Check(("alpha", "n"))
+    keeps_moves_in, batches_settings = "waiting", True
     alpha: StepSize
     n: int
 
@@ -59,3 +63,13 @@ class NStepTD(PassiveLearner):
 
     def read_layer_waiting(self) -> Layer:
         return moves_by_cell("waiting moves", self.waiting, self.n_states)
+
+    def read_sheet(self) -> about.Sheet:
+        return about.Sheet(
+            ("U(s) ← U(s) + α [ G - U(s) ]", "G = r + γ [ r + γ [ ... ] ] + γ^k U(reached)"),
+            f"G takes the k rewards of {counted(self.n, 'move')} from s, and then the U of the "
+            "cell reached, so each update waits for those moves. When a trial ends, the waiting "
+            "cells are updated in order, each with the rewards that there are.",
+            {"u": "U"},
+            {"visits": "N"},
+        )

@@ -7,6 +7,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.exact.solution import solve
+from rl_core.learning import about
 from rl_core.learning.backups import best_backup
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.learner import Estimates
@@ -16,7 +17,8 @@ from rl_core.learning.passive import PassiveLearner
 class Optimal(PassiveLearner):
     """Knows the world, and follows the exact policy."""
 
-    title = "Optimal"
+    title, family = "Optimal", about.OTHERS
+    check = "it is given the answer, and learns nothing"
     passive = False  # it acts like a passive learner, but is judged against the optimum
     knows_the_answer = solves = batches = True
     takes_initial = False

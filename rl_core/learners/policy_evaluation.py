@@ -6,6 +6,9 @@ until a sweep changes nothing
 With order=together, every U(s') is the last sweep's. In place, it is the newest that there is.
 """
 
+from rl_core.learning import about
+from rl_core.learning.backups import true_backup
+from rl_core.learning.explanation import Update
 from rl_core.learning.planner import WholeTablePlanner
 from rl_core.learning.sweep_order import ORDER
 
@@ -13,8 +16,9 @@ from rl_core.learning.sweep_order import ORDER
 class PolicyEvaluation(WholeTablePlanner):
     """Sweeps toward the utilities of the world's policy, from all zeros."""
 
-    title = "Policy evaluation"
+    title, family = "Policy evaluation", about.TRUE_MODEL
     settings = (ORDER,)
+    check = about.Check(("order",))
     passive = True
 
     def sweep(self) -> None:
@@ -22,3 +26,7 @@ class PolicyEvaluation(WholeTablePlanner):
         for s in self.groups():  # all the states at once, or a few at a time
             q = r[s] + self.gamma * self.expected(u, s)
             u[s] = (self.pi[s] * q).sum(axis=1)
+
+    def read_update(self, s: int) -> Update:
+        rule = "R + γ Σ P(s'|s,π) U(s')"
+        return true_backup(self.setup.world.model, s, self.pi[s], self.seen_by(s), rule)

@@ -6,7 +6,14 @@ Improvement:  π(s) ← the actions a with the largest R(s,a) + γ Σ P(s'|s,a) 
 
 import numpy as np
 
-from rl_core.learning.planner import WholeTablePlanner
+from rl_core.arrays import Bools, Floats, shares
+from rl_core.exact.chain import follow
+from rl_core.exact.improvement import appraise, largest
+from rl_core.exact.proof import proven
+from rl_core.learning import about
+from rl_core.learning.backups import true_backup
+from rl_core.learning.explanation import Update
+from rl_core.learning.planner import ALL, WholeTablePlanner
 from rl_core.settings import Setting
 
 START = Setting(
@@ -17,8 +24,9 @@ START = Setting(
 class PolicyIteration(WholeTablePlanner):
     """Evaluates its policy exactly and improves it, until nothing improves."""
 
-    title = "Policy iteration"
+    title, family = "Policy iteration", about.TRUE_MODEL
     settings = (START,)
+    check = "its steps depend on ties and on how it solves, so two correct ones differ"
     takes_initial = False
     start: str
 
@@ -27,8 +35,39 @@ class PolicyIteration(WholeTablePlanner):
         self.pi = self.pi > 0 if self.start == "given" else np.ones_like(self.r, dtype=bool)
 
     def sweep(self) -> bool:
-        self.u = self.solve(self.pi)  # evaluation
-        improved = self.greedy()  # improvement
-        policy_is_stable = np.array_equal(improved, self.pi)
-        self.pi = improved
-        return policy_is_stable
+        self.old_pi = self.pi
+        self.u = self.evaluate(self.pi)
+        self.pi = self.improve(self.pi, self.u)
+        return np.array_equal(self.pi, self.old_pi)  # it is done when the policy is stable
+
+    def evaluate(self, pi: Bools) -> Floats:
+        """Solves U = R + γ P U, one linear equation for each cell."""
+        equations, rewards = follow(self.setup.world.model.averaged, pi[None])
+        u: Floats = equations.utilities(rewards)[0]
+        return u
+
+    def improve(self, pi: Bools, u: Floats) -> Bools:
+        if np.isfinite(u).all():
+            q = self.r + self.gamma * self.expected(u, ALL)
+            # On a tie π stays, or it could go back and forth for ever.
+            is_beaten = (pi & ~largest(q)).any(axis=1, keepdims=True)
+            if is_beaten.any():
+                return np.where(is_beaten, largest(q, stricter=10), pi)
+        return self.improve_where_q_cannot_tell(pi)
+
+    def improve_where_q_cannot_tell(self, pi: Bools) -> Bools:
+        """Beyond the book, which has no infinite utilities, no loops that tie with an exit, and no
+        gains too small for a float. The exact solver ranks actions in those cases."""
+        mdp = self.setup.world.model.averaged
+        found = appraise(mdp, pi, allowed=np.ones_like(pi))
+        return proven(mdp, found).policy if found.improved is pi else found.improved
+
+    def read_update(self, s: int) -> Update:
+        model = self.setup.world.model
+        old, new = (
+            "".join(map(model.arrow, np.flatnonzero(pi[s]).tolist()))
+            for pi in (self.old_pi, self.pi)
+        )
+        verdict = "which stays best" if old == new else f"and {new} is better"
+        rule = f"R + γ Σ P U(s'), solved under {old}, {verdict}"
+        return true_backup(model, s, shares(self.old_pi[s]), self.u, rule)

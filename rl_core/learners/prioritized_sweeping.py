@@ -9,36 +9,49 @@ Each update may put the pairs that lead to s in error, so the work spreads backw
 
 from dataclasses import replace
 
+from rl_core.learning import about
 from rl_core.learning.layers import Layer
 from rl_core.learning.memory import TwoWayMemory
 from rl_core.learning.priority_queue import PriorityQueue
-from rl_core.learning.replaying import ReplayingLearner
-from rl_core.learning.sparse_layers import largest_by_cell
+from rl_core.learning.q_learner import QLearner
+from rl_core.learning.sparse_layers import largest_by_cell, moves_by_cell
 from rl_core.learning.step_size import ALPHA
 from rl_core.numbers import counted
 from rl_core.settings import Setting
 
-PLANNING = Setting("planning", 5, "The most updates after each move", 1, 1000, 1, whole=True)
+PLANNING = Setting(
+    "planning",
+    5,
+    "The most updates after each move",
+    1,
+    1000,
+    1,
+    whole=True,
+    worth_trying="2,5,10,20",
+)
 # Tiny, so that values which a new wall has made wrong fade all the way, and let the agent go.
 THRESHOLD = Setting("threshold", 1e-12, "θ: only a larger error joins the queue", 0, step=1e-4)
 
 
-class PrioritizedSweeping(ReplayingLearner):
+class PrioritizedSweeping(QLearner):
     """Plans in a model of its own, and updates first whatever is most wrong."""
 
-    title = "Prioritized sweeping"
+    title, family = "Prioritized sweeping", about.LEARNED_MODEL
     # A whole step, since the model has done the averaging already.
     settings = (replace(ALPHA, default=1, slippery_default=None), PLANNING, THRESHOLD)
+    check = "the order of its queue depends on ties, so two correct ones differ"
+    on_policy = False
+    planning: int
     threshold: float
-    memory: TwoWayMemory
 
     def prepare(self) -> None:
         self.memory, self.queue = TwoWayMemory(self.setup), PriorityQueue()
+        self.planned: list[tuple[int, int]] = []
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         q, n = self.q, self.n
         n[s][a] += 1.0
-        self.remember(s, a, r, s2)
+        self.memory.add(s, a, r, s2, self.setup.world)
         self.queue_if_wrong(s, a)
         planned: list[tuple[int, int]] = []
         while self.queue and len(planned) < self.planning:
@@ -62,6 +75,7 @@ class PrioritizedSweeping(ReplayingLearner):
 
     def forget_cell(self, s: int) -> None:
         super().forget_cell(s)
+        self.memory.forget(s)
         self.queue.drop(s)
 
     def read_variant(self) -> str:
@@ -74,3 +88,9 @@ class PrioritizedSweeping(ReplayingLearner):
 
     def read_layer_priority(self) -> Layer:
         return largest_by_cell("priority", self.queue.by_state(), self.n_states)
+
+    def read_layer_planned(self) -> Layer:
+        return moves_by_cell("planned updates", self.planned, self.n_states)
+
+    def read_sheet(self) -> about.Sheet | str:
+        return "its updates depend on a model and a queue built from all its past moves"

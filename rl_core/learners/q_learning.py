@@ -5,6 +5,7 @@ Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ]
 It acts ε-greedily, unless its `explore` setting says otherwise.
 """
 
+from rl_core.learning import about
 from rl_core.learning.ops import Each
 from rl_core.learning.q_learner import QLearner
 
@@ -12,7 +13,8 @@ from rl_core.learning.q_learner import QLearner
 class QLearning(QLearner):
     """Learns each action's value from the best action in the next cell, with no model."""
 
-    title = "Q-learning"
+    title, family = "Q-learning", about.Q_VALUES
+    check = about.Check(("alpha",))
     on_policy = False
     batches = True
 
@@ -20,3 +22,7 @@ class QLearning(QLearner):
         q, n = self.q, self.n
         n[s][a] += 1.0
         q[s][a] += self.alpha(n[s][a]) * (r + self.gamma * self.max(q[s2]) - q[s][a])
+
+    def read_sheet(self) -> about.Sheet:
+        equation = "Q(s,a) ← Q(s,a) + α [ r + γ max Q(s',·) - Q(s,a) ]"
+        return about.Sheet((equation,), about.MAX_Q, {"q": "Q"})

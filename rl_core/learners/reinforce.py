@@ -7,7 +7,8 @@ for each move t of a trial, whose reward-to-go was G. Without a baseline, there 
 π(a|s) goes as exp θ(s,a). So the gradient is 1 - π for the action taken, and -π for the others.
 """
 
-from rl_core.learning.softmax_policy import SoftmaxLearner
+from rl_core.learning import about
+from rl_core.learning.softmax_policy import GRADIENT_IN_WORDS, SOFTMAX, SoftmaxLearner
 from rl_core.settings import Setting
 
 BASELINE = Setting(
@@ -18,8 +19,10 @@ BASELINE = Setting(
 class Reinforce(SoftmaxLearner):
     """At a trial's end, makes each action that it took likelier by the reward that followed."""
 
-    title = "REINFORCE"
+    title, family = "REINFORCE", about.POLICY_SEARCH
     settings = (BASELINE,)
+    check = "its result depends on the order of a trial's updates, so two correct ones differ"
+    keeps_moves_in = "trial"
 
     def prepare(self) -> None:
         self.trial: list[tuple[int, int, float]] = []
@@ -43,3 +46,15 @@ class Reinforce(SoftmaxLearner):
                 theta[s][b] += self.alpha(n[s]) * gamma**t * error * slope
             if self.baseline:
                 u[s] += self.beta(n[s]) * error
+
+    def read_sheet(self) -> about.Sheet:
+        error = "[ G - U(s) ]" if self.baseline else "G"
+        actor = f"θ(s,b) ← θ(s,b) + α γ^t {error} [ I - π(s,b) ]"
+        critic = [f"U(s) ← U(s) + β {error}"] if self.baseline else []
+        return about.Sheet(
+            (actor, *critic, about.RETURN, SOFTMAX),
+            f"{about.AT_THE_END} Then take the trial's moves in order. {GRADIENT_IN_WORDS}",
+            {"theta": "θ", "u": "U"} if self.baseline else {"theta": "θ"},
+            counting=about.counted_by_move("N(s)"),
+            decimals=4,
+        )

@@ -3,15 +3,22 @@
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ Q(s',a') - Q(s,a) ]
 """
 
+from rl_core.learning import about
 from rl_core.learning.ops import Each
 from rl_core.learning.q_learner import QLearner
+
+NEXT_ACTION = (
+    "a' is the action of the next move, so each update is made one move late, "
+    "or at once if the trial has ended."
+)
 
 
 class Sarsa(QLearner):
     """Learns from the action that it really takes next, so each update is one move late."""
 
-    title = "SARSA"
-    on_policy = True
+    title, family = "SARSA", about.Q_VALUES
+    check = about.Check(("alpha",), "any next action")
+    on_policy, keeps_moves_in = True, "waiting"
     batches = True
 
     def prepare(self) -> None:
@@ -32,3 +39,7 @@ class Sarsa(QLearner):
         q, n = self.q, self.n
         n[s][a] += 1.0
         q[s][a] += self.alpha(n[s][a]) * (r + self.gamma * next_q - q[s][a])
+
+    def read_sheet(self) -> about.Sheet:
+        equation = "Q(s,a) ← Q(s,a) + α [ r + γ Q(s',a') - Q(s,a) ]"
+        return about.Sheet((equation,), NEXT_ACTION, {"q": "Q"})

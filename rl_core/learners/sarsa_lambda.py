@@ -7,15 +7,31 @@ Q(x,b) ← Q(x,b) + α(N(x,b)) δ E(x,b) for every pair
 As in SARSA, each update waits one move, until a' is known.
 """
 
-from rl_core.learners.sarsa import Sarsa
-from rl_core.learning.traces import LAMBDA, TRACES, WithTraces
+from rl_core.learners.sarsa import NEXT_ACTION, Sarsa
+from rl_core.learning import about
+from rl_core.learning.layers import Layer
+from rl_core.learning.traces import (
+    LAMBDA,
+    TRACES,
+    Traces,
+    counted_by_error,
+    traces_in_words,
+    traces_variant,
+)
 
 
-class SarsaLambda(WithTraces, Sarsa):
+class SarsaLambda(Sarsa):
     """SARSA in which each error also corrects the actions taken shortly before."""
 
-    title = "SARSA(λ)"
+    title, family = "SARSA(λ)", about.Q_VALUES
     settings = (*Sarsa.settings, LAMBDA, TRACES)
+    check = about.Check(("alpha", "lambda", "traces"), "any next action", tolerance=about.ROUGHLY)
+    lambda_: float
+    traces: str
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.e = Traces()
 
     def update(self, s: int, a: int, r: float, next_q: float) -> None:
         q, n, e, alpha = self.q, self.n, self.e, self.alpha
@@ -29,3 +45,17 @@ class SarsaLambda(WithTraces, Sarsa):
     def end_trial(self, s: int) -> None:
         super().end_trial(s)
         self.e.clear()
+
+    def read_variant(self) -> str:
+        return f"{traces_variant(self.lambda_, self.traces)}, {super().read_variant()}"
+
+    def read_layer_trace(self) -> Layer:
+        return self.e.layer(self.n_states)
+
+    def read_sheet(self) -> about.Sheet:
+        return about.Sheet(
+            ("δ = r + γ Q(s',a') - Q(s,a)", "Q(x,b) ← Q(x,b) + α δ E(x,b)"),
+            f"{NEXT_ACTION} {traces_in_words(self.lambda_, self.traces, 'E(s,a)')}",
+            {"q": "Q"},
+            counting=counted_by_error("N(s,a)"),
+        )

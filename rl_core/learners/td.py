@@ -5,6 +5,7 @@ U(s) ← U(s) + α(N(s)) [ r + γ U(s') - U(s) ]
 At an exit, U(s') is 0 and r includes what the exit is worth.
 """
 
+from rl_core.learning import about
 from rl_core.learning.ops import Each
 from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.step_size import ALPHA, StepSize
@@ -13,8 +14,9 @@ from rl_core.learning.step_size import ALPHA, StepSize
 class TD(PassiveLearner):
     """Nudges each cell that it leaves toward the reward plus the next estimate."""
 
-    title = "TD"
+    title, family = "TD", about.PASSIVE
     settings = (ALPHA,)
+    check = about.Check(("alpha",))
     batches = True  # the same lines serve arrays, with an entry for Each of many runs
     alpha: StepSize
 
@@ -25,3 +27,6 @@ class TD(PassiveLearner):
         u, n = self.u, self.n
         n[s] += 1.0
         u[s] += self.alpha(n[s]) * (r + self.gamma * u[s2] - u[s])
+
+    def read_sheet(self) -> about.Sheet:
+        return about.Sheet(("U(s) ← U(s) + α [ r + γ U(s') - U(s) ]",), "", {"u": "U"})

@@ -7,20 +7,33 @@ U(x) ← U(x) + α(N(x)) δ E(x) for every cell x
 The trace E says how lately a cell was visited, and λ how far back an error reaches.
 """
 
+from rl_core.learning import about
+from rl_core.learning.layers import Layer
 from rl_core.learning.passive import PassiveLearner
 from rl_core.learning.step_size import ALPHA, StepSize
-from rl_core.learning.traces import LAMBDA, TRACES, WithTraces
+from rl_core.learning.traces import (
+    LAMBDA,
+    TRACES,
+    Traces,
+    counted_by_error,
+    traces_in_words,
+    traces_variant,
+)
 
 
-class TDLambda(WithTraces, PassiveLearner):
+class TDLambda(PassiveLearner):
     """TD in which each error also corrects the cells visited shortly before."""
 
-    title = "TD(λ)"
+    title, family = "TD(λ)", about.PASSIVE
     settings = (ALPHA, LAMBDA, TRACES)
+    check = about.Check(("alpha", "lambda", "traces"), tolerance=about.ROUGHLY)
+    batches_settings = True
     alpha: StepSize
+    lambda_: float
+    traces: str
 
     def prepare(self) -> None:
-        self.n = self.by_state()
+        self.n, self.e = self.by_state(), Traces()
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         u, n, e, alpha = self.u, self.n, self.e, self.alpha
@@ -33,3 +46,17 @@ class TDLambda(WithTraces, PassiveLearner):
 
     def end_trial(self, s: int) -> None:
         self.e.clear()
+
+    def read_variant(self) -> str:
+        return traces_variant(self.lambda_, self.traces)
+
+    def read_layer_trace(self) -> Layer:
+        return self.e.layer(self.n_states)
+
+    def read_sheet(self) -> about.Sheet:
+        return about.Sheet(
+            ("δ = r + γ U(s') - U(s)", "U(x) ← U(x) + α δ E(x)"),
+            traces_in_words(self.lambda_, self.traces, "E(s)"),
+            {"u": "U"},
+            counting=counted_by_error("N(s)"),
+        )

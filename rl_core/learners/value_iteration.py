@@ -6,6 +6,9 @@ until a sweep changes nothing
 With order=together, every U(s') is the last sweep's. In place, it is the newest that there is.
 """
 
+from rl_core.learning import about
+from rl_core.learning.backups import best_backup
+from rl_core.learning.explanation import Update
 from rl_core.learning.planner import WholeTablePlanner
 from rl_core.learning.sweep_order import ORDER
 
@@ -13,11 +16,15 @@ from rl_core.learning.sweep_order import ORDER
 class ValueIteration(WholeTablePlanner):
     """Sweeps the Bellman update over every cell, from all zeros."""
 
-    title = "Value iteration"
+    title, family = "Value iteration", about.TRUE_MODEL
     settings = (ORDER,)
+    check = about.Check(("order",))
 
     def sweep(self) -> None:
         u, r = self.u, self.r
         for s in self.groups():  # all the states at once, or a few at a time
             q = r[s] + self.gamma * self.expected(u, s)
             u[s] = q.max(axis=1)
+
+    def read_update(self, s: int) -> Update:
+        return best_backup(self.setup.world.model, s, self.seen_by(s))

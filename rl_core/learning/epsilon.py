@@ -36,6 +36,8 @@ EPSILON = EpsilonSetting(
     0,
     1,
     slippery_default=0.3,
+    needs=("explore", "epsilon"),
+    worth_trying="0,0.03,0.1,0.3,1",
 )
 
 

@@ -1,34 +1,35 @@
 """How an active learner chooses: greedily, at random, ε-greedily, by softmax, or by f(u, n)."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rl_core.arrays import TIE, Bools, Floats
 from rl_core.exact.solution import solve
 from rl_core.learning.epsilon import EPSILON
 from rl_core.learning.explanation import Piece, Update
-from rl_core.learning.learner import Learner, has_own_act
 from rl_core.learning.ops import Each
-from rl_core.learning.softmax import drawn, softmax
-from rl_core.learning.step_size import StepSize, schedule_in, step_size_in
-from rl_core.numbers import brief
+from rl_core.learning.step_size import schedule_in
 from rl_core.settings import Setting
 from rl_core.worlds.world import World
 
+if TYPE_CHECKING:
+    from rl_core.learning.q_learner import QLearner
+
 WAYS = ("greedy", "random", "epsilon", "optimistic", "softmax", "bonus")
-WAY_OF = {
-    "epsilon": "epsilon",
-    "r_plus": "optimistic",
-    "n_e": "optimistic",
-    "temperature": "softmax",
-    "k": "bonus",
-}
-"""The way to which each setting belongs."""
 BY_TRIES = ("optimistic", "bonus")
 """The ways that have an exploration function f(u, n)."""
-R_PLUS = Setting("r_plus", "auto", "R+, the value of an action that is still optimistic", step=0.5)
+R_PLUS = Setting(
+    "r_plus",
+    "auto",
+    "R+, the value of an action that is still optimistic",
+    step=0.5,
+    needs=("explore", "optimistic"),
+    worth_trying="0.5,1,2,4,8",
+)
 N_E = Setting(
     "n_e",
     5,
@@ -37,11 +38,16 @@ N_E = Setting(
     step=1,
     whole=True,
     slippery_default=60,
+    needs=("explore", "optimistic"),
 )
 
 
 TEMPERATURE = Setting(
-    "temperature", 0.1, "With explore=softmax, τ: chances go as exp(Q/τ)", low=0.001
+    "temperature",
+    0.1,
+    "With explore=softmax, τ: chances go as exp(Q/τ)",
+    low=0.001,
+    needs=("explore", "softmax"),
 )
 
 
@@ -52,7 +58,9 @@ class _BonusSetting(Setting):
         return int(number) if number.is_integer() else number
 
 
-K = _BonusSetting("k", 1, "With explore=bonus, f(u, n) = u + k/(n+1)", low=0, step=0.5)
+K = _BonusSetting(
+    "k", 1, "With explore=bonus, f(u, n) = u + k/(n+1)", low=0, step=0.5, needs=("explore", "bonus")
+)
 
 
 def exploration_settings(default: str) -> tuple[Setting, ...]:
@@ -77,7 +85,7 @@ def default_r_plus(world: World) -> float:
     return max(2 * float(u[np.isfinite(u)].max(initial=0)), 1.0)
 
 
-def exploration_function(learner: "ActiveLearner", u: Each, n: Each) -> Each:
+def exploration_function(learner: QLearner, u: Each, n: Each) -> Each:
     """f(u, n): what an action looks worth, if its value is u after n tries."""
     if learner.explore == "optimistic":
         return optimism(learner, u, n)
@@ -96,7 +104,7 @@ def with_bonus(update: Update, k: float, n: float) -> Update:
     )
 
 
-def optimism(learner: "ActiveLearner", u: Each, n: Each) -> Each:
+def optimism(learner: QLearner, u: Each, n: Each) -> Each:
     """An action looks as good as can be until it is well tried."""
     untried = n < learner.n_e
     if type(untried) is not np.ndarray:
@@ -105,7 +113,7 @@ def optimism(learner: "ActiveLearner", u: Each, n: Each) -> Each:
     return u
 
 
-def chance_of_random(learner: "ActiveLearner") -> float:
+def chance_of_random(learner: QLearner) -> float:
     explore = learner.explore
     if explore == "epsilon":
         return learner.epsilon
@@ -114,61 +122,3 @@ def chance_of_random(learner: "ActiveLearner") -> float:
             f"gridlab reads self.explore as one of {', '.join(WAYS)}; that name is taken"
         )
     return 1.0 if explore == "random" else 0.0
-
-
-class ActiveLearner(Learner):
-    """Chooses its own actions by their values. It reads its settings afresh for each move."""
-
-    explore: str
-    epsilon: float
-    r_plus: Each
-    n_e: int
-    temperature: float
-    k: float
-    epsilon_schedule: StepSize | None = None
-
-    def make_tables(self) -> None:
-        self.choose_among, self.chances_among = self.setup.ops.choose, self.setup.ops.chances
-        if self.explore == "optimistic" and self.r_plus == "auto":
-            self.r_plus = default_r_plus(self.setup.world)
-        if schedule := step_size_in(getattr(self, "epsilon", None)):
-            self.epsilon_schedule, self.epsilon = schedule, schedule(1)
-
-    def act(self, s: Each, coin: Each, die: Each) -> Each:
-        if self.explore == "softmax":
-            return drawn(softmax(self.read_action_values(s), self.temperature), coin)
-        return self.choose_among(self.read_action_values(s), coin < chance_of_random(self), die)
-
-    def read_action_values(self, s: Each) -> Each:
-        """What each action in `s` looks worth, optimism or bonus included."""
-        raise NotImplementedError
-
-    def _still_optimistic(self, tries: Floats) -> Bools:
-        floor = ~np.tile(self.setup.model.is_exit, self.setup.ops.runs)
-        return (tries < self.n_e) & floor[:, None]
-
-    def read_variant(self) -> str:
-        if has_own_act(type(self)):
-            return ""
-        if self.explore == "optimistic":
-            return f"optimistic: R+ {brief(self.r_plus)}, Ne {self.n_e}"
-        if self.explore == "softmax":
-            return f"softmax: τ {self.temperature:.3g}"
-        if self.explore == "bonus":
-            return f"bonus: k {self.k:g}"
-        if self.explore != "epsilon":
-            return self.explore
-        schedule = f"{self.epsilon_schedule}, now " if self.epsilon_schedule else ""
-        return f"ε {schedule}{self.epsilon:.3g}"
-
-    def read_reason(self, s: int, a: int, coin: float) -> str:
-        if coin < chance_of_random(self):
-            return "At random" if self.explore == "random" else "Exploring (ε)"
-        values = list(self.read_action_values(s))
-        if self.explore == "softmax":
-            return f"By chance ({softmax(values, self.temperature)[a]:.0%})"
-        if self.explore == "optimistic" and values[a] == self.r_plus:
-            return "Optimistic (R+)"
-        ties = sum(value >= values[a] - TIE for value in values)
-        best = "Best with bonus" if self.explore == "bonus" else "Best"
-        return f"Tie of {ties}" if ties > 1 else f"{best} ({brief(values[a])})"

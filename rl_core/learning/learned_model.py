@@ -4,8 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from rl_core.arrays import Floats, Ints, in_groups, shares
-from rl_core.exact.chain import Chain, Rewards, follow
+from rl_core.arrays import Floats, Ints
 from rl_core.exact.graph import Graph
 from rl_core.learning.backups import by_next_state
 from rl_core.learning.learner import Setup
@@ -48,61 +47,6 @@ def _distinct_successors(dest: Ints) -> Ints:
     successors = np.repeat(np.arange(len(dest))[:, None], slot.max() + 1, axis=1)
     successors[np.nonzero(is_new)[0], slot[is_new]] = dest[is_new]
     return successors
-
-
-class KnownChances:
-    """M(s,s') under a policy, as the world has it."""
-
-    def __init__(self, setup: Setup, policy: Floats) -> None:
-        self._chain = follow(setup.model.averaged, policy[None])[0]
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-    def solve(self, r: Floats) -> Floats:
-        """The U for which U = R + γ M U, in each run."""
-        by_run = r.reshape(-1, self._chain.ends.shape[1])
-        return self._chain.utilities(Rewards.of(by_run)).ravel()
-
-    def row(self, s: int) -> dict[int, float]:
-        return by_next_state(self._chain.graph.dest[s], self._chain.chance[0, s])
-
-
-class CountedChances:
-    """M(s,s') as the share of the moves from s that have led to s'."""
-
-    def __init__(self, setup: Setup) -> None:
-        self._successors, self._gamma = Successors(setup), setup.world.discount
-        self._slot, self._width = self._successors.slot, self._successors.width
-        self._counts = setup.ops.table(self._successors.graph.dest.size)
-
-    def count(self, s: Each, s2: Each) -> None:
-        self._counts[s * self._width + self._slot(s, s2)] += 1.0
-
-    def forget(self, s: int) -> None:
-        for slot in range(self._width):
-            self._counts[s * self._width + slot] = 0.0
-
-    def solve(self, r: Floats) -> Floats:
-        counts = np.asarray(self._counts).reshape((-1, *self._successors.graph.dest.shape))
-        groups = zip(in_groups(counts), in_groups(r.reshape(len(counts), -1)), strict=True)
-        return np.concatenate([self._solve(shares(n), r) for n, r in groups]).ravel()
-
-    def _solve(self, m: Floats, r: Floats) -> Floats:
-        chain = Chain(self._successors.graph, m, self._gamma)
-        if self._gamma == 1:
-            # Cells with no way out seen yet have no finite answer, so they stay at 0.
-            r = np.where(chain.trapped, 0.0, r)
-        return chain.utilities(Rewards.of(r))
-
-    def is_trapped(self, s: int) -> bool:
-        """Whether `solve` leaves this state at 0, for want of a way out."""
-        counts = np.asarray(self._counts).reshape((1, *self._successors.graph.dest.shape))
-        return self._gamma == 1 and Chain(self._successors.graph, shares(counts), 1).trapped[0, s]
-
-    def row(self, s: int) -> dict[int, float]:
-        counts = np.array([self._counts[s * self._width + slot] for slot in range(self._width)])
-        return self._successors.by_next_state(s, shares(counts))
 
 
 class LearnedModel:

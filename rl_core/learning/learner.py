@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from keyword import iskeyword
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights
 from rl_core.errors import InputError
+from rl_core.learning.about import OTHERS, Check, Sheet
 from rl_core.learning.explanation import Explanation
 from rl_core.learning.large_table import LargeTable
 from rl_core.learning.ops import Each, Ops, Table, overwrite
@@ -81,13 +83,19 @@ class Learner:
     """A run calls `act`, then `learn`, and after a trial's last move `end_trial`.
 
     The last reward of a trial includes the exit's discounted utility, and the exit's own entry
-    stays 0. A learner with a method `meet_exit(s, utility)` is told the two apart. Where
-    exits are learned, all that holds of the state x: see `worlds/exit_moves.py`.
+    stays 0. Where exits are learned, that holds of the state x: see `worlds/exit_moves.py`.
     """
 
     title: ClassVar[str] = ""
+    family: ClassVar[str] = OTHERS
     settings: ClassVar[tuple[Setting, ...]] = ()
     """Added to those that it inherits. Each becomes an attribute."""
+    check: ClassVar[Check | str] = "it does not say how a student's version may differ from it"
+    """How a file is checked against it, or why none can be."""
+    on_policy: ClassVar[bool | None] = None
+    """For a Q learner, whether its target is what it would do next, or what is best."""
+    keeps_moves_in: ClassVar[str] = ""
+    """The attribute in which a built-in rule keeps moves that it has yet to learn from."""
     passive: ClassVar[bool] = False
     """Whether it estimates the utilities of the world's policy, and not the optimal ones."""
     knows_the_answer: ClassVar[bool] = False
@@ -96,6 +104,10 @@ class Learner:
     """Whether it works out whole tables at once. Then a Bellman backup explains it."""
     batches: ClassVar[bool] = False
     """Whether a built-in rule also holds for arrays of runs. See `ops.py`."""
+    batches_settings: ClassVar[bool] = False
+    """Whether it holds for arrays of α and λ. See `experiments/variants.py`."""
+    meet_exit: ClassVar[Callable[..., None] | None] = None
+    """A method `meet_exit(s, utility)`, for one that is told the reward and the utility apart."""
 
     setup: Setup
     n_states: int
@@ -136,6 +148,8 @@ class Learner:
         attributes = {name: value for name, value in given.items() if not hasattr(cls, name)}
         for name, value in {**attributes, **settings, "setup": setup}.items():
             setattr(learner, name, value)
+            if iskeyword(name):  # as lambda is, which no code could read by that name
+                setattr(learner, f"{name}_", value)
         learner.make_tables()
         learner.__init__()  # type: ignore[misc]
         learner.prepare()
@@ -227,6 +241,10 @@ class Learner:
         """For the same: the name of feature i, which is also that of `w[i]` in an equation."""
         return None
 
+    def read_sheet(self) -> Sheet | str:
+        """Its rule as a worksheet states it, or why it has no such form."""
+        return "its rule has no form for a sheet"
+
     def read_note(self) -> str:
         """Words to add to the equations of the move that it has just learned from."""
         return ""
@@ -288,7 +306,8 @@ def has_own_rule(kind: type[Learner]) -> bool:
     theirs = [base for base in kind.__mro__[:-1] if not base.__module__.startswith("rl_core.")]
     ours = next(base for base in kind.__mro__ if base not in theirs)
     return any(
-        callable(getattr(ours, name, None)) and not name.startswith(("read_", "__"))
+        (name in TAKEN or callable(getattr(ours, name, None)))
+        and not name.startswith(("read_", "__"))
         for base in theirs
         for name in vars(base)
     )

@@ -7,18 +7,14 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.learning import features
-from rl_core.learning.features import FEATURES, Features
+from rl_core.learning.features import Features
 from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner, Setup
 from rl_core.learning.least_squares import least_squares
-from rl_core.learning.ops import Table
-from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.q_learner import QLearner
 from rl_core.learning.recording.scratch import Write
-from rl_core.learning.recording.watched import as_recorded
 from rl_core.learning.step_size import StepSize, StepSizeSetting
 from rl_core.learning.truth import judged_states, truth_for
-from rl_core.learning.weighted import NamedWeights, WeightedQ, WeightedU
+from rl_core.learning.weighted import NamedWeights
 from rl_core.worlds.world import World
 
 LINEAR_ALPHA = StepSizeSetting(
@@ -27,7 +23,10 @@ LINEAR_ALPHA = StepSizeSetting(
 
 
 class LinearLearner(Learner):
-    """Its features have a row for each estimate. A subclass may give its own, in `features`."""
+    """A mix-in, for a passive learner or a Q learner. Its features have a row for each estimate.
+
+    A subclass may give its own, in `features`.
+    """
 
     features: Any
     """The setting's value, or a student's method."""
@@ -61,7 +60,8 @@ class LinearLearner(Learner):
             known = map(self._x.name, range(self._x.count)) if self._world_of_x else ()
             self._x = features.from_dicts(self._own_features(), known)
         else:
-            self._x = self._for_rows(features.built_in(self.features, self.setup.world.model))
+            of_states = features.built_in(self.features, self.setup.world.model)
+            self._x = of_states if self.passive else of_states.for_each_action(model)
             if model.end >= 0:  # in a world that changes, each keeps the number of its weight
                 self._exits = tuple(dict.fromkeys((*self._exits, *sorted(model.learned_exits))))
                 self._x = self._x.with_exits(self._exits, model)
@@ -122,63 +122,15 @@ class LinearLearner(Learner):
     def read_layer_best_fit(self) -> Layer:
         return Layer("best fit", self.read_best_fit(), "utility", is_truth=True)
 
-    # What differs between estimates of states, and of states and actions.
-
     def _row(self, s: Any, a: int) -> Any:
-        raise NotImplementedError
+        return s if self.passive else s * self.n_actions + a
 
     def _by_row(self, by_state: Any) -> Any:
-        return by_state.repeat(len(self.x.index) // self.n_states)
-
-    def _for_rows(self, of_states: Features) -> Features:
-        raise NotImplementedError
-
-    def _own_features(self) -> Iterator[object]:
-        raise NotImplementedError
-
-
-class LinearPassiveLearner(LinearLearner, PassiveLearner):
-    """Reads `u[s]` from its weights. `x[s]` has each (i, x_i) of a state."""
-
-    settings = (FEATURES, LINEAR_ALPHA)
-
-    def make_tables(self) -> None:
-        super().make_tables()
-        self.n = self.by_state()
-
-    @property
-    def u(self) -> Table:
-        return as_recorded(WeightedU(self.x, self.w), "u", self.w, self.n_states)
-
-    def _row(self, s: Any, a: int) -> Any:
-        return s
-
-    def _for_rows(self, of_states: Features) -> Features:
-        return of_states
-
-    def _own_features(self) -> Iterator[object]:
-        return map(self._own_row, range(self.n_states))
-
-
-class LinearQLearner(LinearLearner, QLearner):
-    """Reads `q[s][a]` from its weights. `x_of(s, a)` has each (i, x_i) of a state and action."""
-
-    settings = (FEATURES, *QLearner.settings, LINEAR_ALPHA)
-
-    @property
-    def q(self) -> Table:
-        return as_recorded(WeightedQ(self.x, self.w, self.n_actions), "q", self.w, self.n_states)
-
-    def x_of(self, s: int, a: int) -> list[tuple[int, float]]:
-        return self.x[self._row(s, a)]
-
-    def _row(self, s: Any, a: int) -> Any:
-        return s * self.n_actions + a
-
-    def _for_rows(self, of_states: Features) -> Features:
-        return of_states.for_each_action(self.setup.model)
+        return by_state if self.passive else by_state.repeat(self.n_actions)
 
     def _own_features(self) -> Iterator[object]:
         for s in range(self.n_states):
-            for a in range(self.n_actions):
-                yield self._own_row(s, a)
+            if self.passive:
+                yield self._own_row(s)
+            else:
+                yield from (self._own_row(s, a) for a in range(self.n_actions))

@@ -1,15 +1,11 @@
 """Planners know the world and never move. A "trial" is a sweep, and a "move" is one cell of it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, Ints, Weights, shares
-from rl_core.exact.improvement import Appraisal, appraise
-from rl_core.exact.proof import proven
-from rl_core.learning.backups import best_backup, true_backup
+from rl_core.arrays import Floats, Ints, Weights, shares
 from rl_core.learning.explanation import Explanation, Update
 from rl_core.learning.learner import Learner, as_array
 from rl_core.learning.ops import Table
@@ -19,6 +15,7 @@ from rl_core.learning.sweep_order import in_reading_order
 from rl_core.worlds.world import World
 
 States = Ints | slice
+ALL = slice(None)
 
 
 class Planner(Learner):
@@ -62,7 +59,6 @@ class WholeTablePlanner(Planner):
 
     solves = True
     order = "together"
-    _evaluated: Appraisal | None = None
 
     def make_tables(self) -> None:
         self.u = np.zeros(self.n_states)
@@ -84,7 +80,7 @@ class WholeTablePlanner(Planner):
         """Begins a sweep. Each group of states is to be updated at once, and the groups in turn."""
         self._last_u = self.u.copy()
         if self.order == "together":
-            return [slice(None)]
+            return [ALL]
         return in_reading_order(self.setup.world.model.averaged)
 
     def expected(self, u: Floats, s: States) -> Floats:
@@ -97,19 +93,6 @@ class WholeTablePlanner(Planner):
         total[mdp.is_exit[s]] = 0.0
         return total
 
-    def solve(self, pi: Bools) -> Floats:
-        """The U for which U = R + γ P U under this policy, infinite or not."""
-        found = appraise(self.setup.world.model.averaged, pi, allowed=np.ones_like(pi))
-        if found.improved is pi:  # unless the gain is one that floats cannot see
-            found = replace(found, improved=proven(self.setup.world.model.averaged, found).policy)
-        self._evaluated, self._last_u = replace(found, followed=None), found.u
-        return found.u
-
-    def greedy(self) -> Bools:
-        """The actions with the largest R + γ Σ P U under the last U. On a tie, π stays."""
-        assert self._evaluated
-        return self._evaluated.improved
-
     def read_policy(self) -> Weights | None:
         return self.pi if "pi" in vars(self) else super().read_policy()
 
@@ -120,22 +103,19 @@ class WholeTablePlanner(Planner):
         return 1
 
     def read_backup(self, s: int, u: Floats) -> Explanation:
-        model, seen = self.setup.world.model, self._last_u
+        model = self.setup.world.model
+        if not model.is_exit[s]:
+            return Explanation((self.read_update(s),))
+        worth, rule = model.exit_utility.item(s), "the exit's own utility"
+        return Explanation((Update(f"U{model.name(s)}", rule, "{}", (worth,), worth, s),))
+
+    def read_update(self, s: int) -> Update:
+        """The last sweep's, of a state that is no exit."""
+        raise NotImplementedError
+
+    def seen_by(self, s: int) -> Floats:
+        """The utilities that the last sweep read for this state."""
         if self.order == "in-place":  # the states before it had their new values already
-            seen = np.concatenate([self.u[:s], seen[s:]])
-        if model.is_exit[s]:
-            worth = model.exit_utility.item(s)
-            update = Update(f"U{model.name(s)}", "the exit's own utility", "{}", (worth,), worth, s)
-        elif self._evaluated:
-            old, new = (
-                "".join(map(model.arrow, np.flatnonzero(pi[s]).tolist()))
-                for pi in (self._evaluated.policy, self.pi)
-            )
-            verdict = "which stays best" if old == new else f"and {new} is better"
-            rule = f"R + γ Σ P U(s'), solved under {old}, {verdict}"
-            update = true_backup(model, s, shares(self._evaluated.policy[s]), seen, rule)
-        elif self.passive:
-            update = true_backup(model, s, self.pi[s], seen, "R + γ Σ P(s'|s,π) U(s')")
-        else:
-            update = best_backup(model, s, seen)
-        return Explanation((update,))
+            return np.concatenate([self.u[:s], self._last_u[s:]])
+        last: Floats = self._last_u
+        return last

@@ -2,47 +2,65 @@
 
 from dataclasses import replace
 from itertools import repeat
-from typing import ClassVar
 
 import numpy as np
 
-from rl_core.arrays import Floats, best_of
+from rl_core.arrays import TIE, Bools, Floats, best_of
 from rl_core.learning.exploration import (
     BY_TRIES,
-    ActiveLearner,
     K,
     chance_of_random,
+    default_r_plus,
     exploration_function,
     exploration_settings,
 )
 from rl_core.learning.learner import (
     CellKnowledge,
     Estimates,
+    Learner,
     as_array,
     check_that_kept,
+    has_own_act,
     is_property,
 )
 from rl_core.learning.ops import Each, Table
-from rl_core.learning.softmax import softmax
-from rl_core.learning.step_size import ALPHA, StepSize
+from rl_core.learning.softmax import drawn, softmax
+from rl_core.learning.step_size import ALPHA, StepSize, step_size_in
+from rl_core.numbers import brief
 
 
-class QLearner(ActiveLearner):
-    """Keeps Q(s,a) in `q[s][a]`, and has `n[s][a]` for counting tries."""
+class QLearner(Learner):
+    """Keeps Q(s,a) in `q[s][a]`, and has `n[s][a]` for counting tries.
+
+    It chooses its own actions by their values, and reads its settings afresh for each move.
+    """
 
     # Here a bonus sways only the choice, and does not add up along a path. So it must be larger.
     settings = (ALPHA, *exploration_settings("epsilon"), replace(K, default=10))
-    on_policy: ClassVar[bool | None] = None
-    """Whether its target is what it would do next, or what is best. The inspector shows that."""
     alpha: StepSize
+    explore: str
+    epsilon: float
+    r_plus: Each
+    n_e: int
+    temperature: float
+    k: float
+    epsilon_schedule: StepSize | None = None
+    q: Table
     n: Table
 
     def make_tables(self) -> None:
-        super().make_tables()
+        self.begin_exploring()
         if not is_property(self, "q"):
             self.q = self.by_action()
-        if not hasattr(self, "n"):
+        if not hasattr(self, "n"):  # a student's setting may have taken the name
             self.n = self.by_action()
+
+    def begin_exploring(self) -> None:
+        self.choose_among, self.chances_among = self.setup.ops.choose, self.setup.ops.chances
+        if self.explore == "optimistic" and self.r_plus == "auto":
+            self.r_plus = default_r_plus(self.setup.world)
+        if schedule := step_size_in(getattr(self, "epsilon", None)):
+            self.epsilon_schedule, self.epsilon = schedule, schedule(1)
 
     def start_from(self, u: Floats) -> None:
         check_that_kept(self, "q")
@@ -55,7 +73,12 @@ class QLearner(ActiveLearner):
     def act(self, s: Each, coin: Each, die: Each) -> Each:
         if self.explore == "epsilon":  # the usual case, two calls sooner
             return self.choose_among(self.q[s], coin < self.epsilon, die)
-        return ActiveLearner.act(self, s, coin, die)
+        return self.act_by_values(s, coin, die)
+
+    def act_by_values(self, s: Each, coin: Each, die: Each) -> Each:
+        if self.explore == "softmax":
+            return drawn(softmax(self.read_action_values(s), self.temperature), coin)
+        return self.choose_among(self.read_action_values(s), coin < chance_of_random(self), die)
 
     def pi(self, s: Each) -> Each:
         """π(a|s): the chance that `act` takes each action."""
@@ -67,6 +90,7 @@ class QLearner(ActiveLearner):
         return self.chances_among(values, chance_of_random(self))
 
     def read_action_values(self, s: Each) -> Each:
+        """What each action in `s` looks worth, optimism or bonus included."""
         if self.explore not in BY_TRIES:
             return self.q[s]
         return [*map(exploration_function, repeat(self), self.q[s], self.__tries()[s])]
@@ -92,6 +116,36 @@ class QLearner(ActiveLearner):
         if self.on_policy is not None:
             worth = self.dot(QLearner.pi(self, s), self.q[s]) if self.on_policy else max(self.q[s])
         return CellKnowledge(np.array(self.n[s]) if is_counted else None, worth=worth)
+
+    def _still_optimistic(self, tries: Floats) -> Bools:
+        floor = ~np.tile(self.setup.model.is_exit, self.setup.ops.runs)
+        return (tries < self.n_e) & floor[:, None]
+
+    def read_variant(self) -> str:
+        if has_own_act(type(self)):
+            return ""
+        if self.explore == "optimistic":
+            return f"optimistic: R+ {brief(self.r_plus)}, Ne {self.n_e}"
+        if self.explore == "softmax":
+            return f"softmax: τ {self.temperature:.3g}"
+        if self.explore == "bonus":
+            return f"bonus: k {self.k:g}"
+        if self.explore != "epsilon":
+            return self.explore
+        schedule = f"{self.epsilon_schedule}, now " if self.epsilon_schedule else ""
+        return f"ε {schedule}{self.epsilon:.3g}"
+
+    def read_reason(self, s: int, a: int, coin: float) -> str:
+        if coin < chance_of_random(self):
+            return "At random" if self.explore == "random" else "Exploring (ε)"
+        values = list(self.read_action_values(s))
+        if self.explore == "softmax":
+            return f"By chance ({softmax(values, self.temperature)[a]:.0%})"
+        if self.explore == "optimistic" and values[a] == self.r_plus:
+            return "Optimistic (R+)"
+        ties = sum(value >= values[a] - TIE for value in values)
+        best = "Best with bonus" if self.explore == "bonus" else "Best"
+        return f"Tie of {ties}" if ties > 1 else f"{best} ({brief(values[a])})"
 
     def __whole(self, table: Table, name: str) -> Floats:
         ops, model = self.setup.ops, self.setup.model

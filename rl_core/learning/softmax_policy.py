@@ -17,7 +17,14 @@ from rl_core.settings import Setting
 POLICY_ALPHA = StepSizeSetting(
     "alpha", "0.1", "The step size of the preferences θ; n counts visits"
 )
-BETA = StepSizeSetting("beta", "0.1", "The step size of the utilities U; n counts visits")
+BETA = StepSizeSetting(
+    "beta", "0.1", "The step size of the utilities U; n counts visits", needs=("baseline", "true")
+)
+SOFTMAX = "π(s,b) = exp θ(s,b) / Σ exp θ(s,·)"
+GRADIENT_IN_WORDS = (
+    "Every action b in s is updated, with π as it was before any of them. I is 1 for the action "
+    "taken, and 0 for the others. t counts a trial's moves from 0."
+)
 
 
 class SoftmaxLearner(PolicyLearner):

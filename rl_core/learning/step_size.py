@@ -71,7 +71,10 @@ def schedule_in(typed: object) -> Schedule | None:
     return None
 
 
+@dataclass(frozen=True)
 class StepSizeSetting(Setting):
+    worth_trying: str = "0.05,0.1,0.2,0.4,0.8"
+
     def parse(self, value: object) -> StepSize:
         text = "".join(str(value).lower().split())
         if schedule := schedule_in(text):

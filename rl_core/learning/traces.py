@@ -4,16 +4,25 @@ from collections.abc import Iterable
 from typing import Any
 
 from rl_core.learning.layers import Layer
-from rl_core.learning.learner import Learner
 from rl_core.learning.sparse_layers import largest_by_cell
+from rl_core.numbers import written
 from rl_core.settings import Setting
 
-LAMBDA = Setting("lambda", 0.5, "λ: after each move, a trace fades to γ λ of itself", 0, 1, 0.1)
+LAMBDA = Setting(
+    "lambda",
+    0.5,
+    "λ: after each move, a trace fades to γ λ of itself",
+    0,
+    1,
+    0.1,
+    worth_trying="0,0.2,0.4,0.6,0.8,0.9",
+)
 TRACES = Setting(
     "traces",
     "accumulating",
     "Whether a visit adds 1 to a trace, or sets it to 1",
     choices=("accumulating", "replacing"),
+    needs_some="lambda",
 )
 FADED = 1e-4
 """A smaller trace is dropped, so that a move costs the same however large the world is."""
@@ -47,25 +56,26 @@ class Traces:
     def clear(self) -> None:
         self._ended, self.e = self.e, {}
 
-    def by_state(self) -> Iterable[tuple[int, float]]:
+    def layer(self, n_states: int) -> Layer:
         """Between trials, as the last one left them."""
-        for place, trace in (self.e or self._ended).items():
-            yield place[0] if isinstance(place, tuple) else place, trace
+        traces = (self.e or self._ended).items()
+        by_state = ((at[0] if isinstance(at, tuple) else at, trace) for at, trace in traces)
+        return largest_by_cell("trace", by_state, n_states)
 
 
-class WithTraces(Learner):
-    """Adds the traces `e` to a learner whose settings include LAMBDA and TRACES."""
+def traces_variant(lambda_: float, kind: str) -> str:
+    return f"λ {lambda_:g}" + ", replacing" * (kind == "replacing")
 
-    traces: str
 
-    def make_tables(self) -> None:
-        super().make_tables()
-        self.e = Traces()
-        self.lambda_: float = getattr(self, "lambda")  # Python keeps that word for itself
+def traces_in_words(lambda_: float, kind: str, trace: str) -> str:
+    """For a sheet. `trace` is the symbol of the one that is visited."""
+    visit = f"set {trace} to 1" if kind == "replacing" else f"add 1 to {trace}"
+    return (
+        f"λ = {written(lambda_)}. Every trace E is 0 when a trial begins. For each δ, multiply "
+        f"every trace by γ λ, and drop any under {FADED}. Then {visit}, and update every entry "
+        "that has a trace."
+    )
 
-    def read_variant(self) -> str:
-        kind = "replacing" if self.traces == "replacing" else ""
-        return ", ".join(filter(None, (f"λ {self.lambda_:g}", kind, super().read_variant())))
 
-    def read_layer_trace(self) -> Layer:
-        return largest_by_cell("trace", self.e.by_state(), self.n_states)
+def counted_by_error(count: str) -> str:
+    return f"For each δ, first add 1 to {count}. Each entry's α takes that entry's own count as n."

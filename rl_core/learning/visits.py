@@ -1,8 +1,8 @@
 """Which visits count, for a learner that goes back through each finished trial."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable
 
+from rl_core.learning.about import AT_THE_END, RETURN, Check, Sheet
 from rl_core.settings import Setting
 
 VISITS = Setting(
@@ -11,15 +11,21 @@ VISITS = Setting(
     "Whether every visit in a trial counts, or only the first",
     choices=("every", "first"),
 )
+CHECK_OF_MEANS = Check(
+    ("alpha", "visits"), "the oldest move first", has_cut_offs=False, averages=True
+)
 
 
-class Visits:
-    """A trial's visits to states, or to (state, action) pairs."""
+def first_visits(places: Iterable[Hashable]) -> dict[Hashable, int]:
+    """The time t of the first visit to each state, or to each (state, action)."""
+    first: dict[Hashable, int] = {}
+    for t, place in enumerate(places):
+        first.setdefault(place, t)
+    return first
 
-    def __init__(self, visited: Iterable[Hashable]) -> None:
-        self._left = Counter(visited)
 
-    def has_no_more(self, place: Hashable) -> bool:
-        """Whether this visit is the first. Ask once for each, going back through the trial."""
-        self._left[place] -= 1
-        return not self._left[place]
+def sheet_of_returns(equation: str, values: dict[str, str], visits: str, place: str) -> Sheet:
+    first = f"Only a trial's first visit to each {place} counts."
+    counts = first if visits == "first" else "Every visit counts."
+    words = f"{AT_THE_END} Work back from the trial's last move. {counts}"
+    return Sheet((equation, RETURN), words, values)

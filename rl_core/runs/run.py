@@ -211,8 +211,9 @@ class Run(PlotsAGrid):
         memo = self.learner.setup.ops.copies()
         memo |= {id(self.visits): self.visits[:], id(self.path): self.path[:]}
         memo |= {id(self.driven): self.driven, id(self.initial): self.initial}
-        if self.spec.is_built_in and (trial := getattr(self.learner, "trial", None)):
-            memo[id(trial)] = trial[:]  # its moves never change, and there may be a million
+        if self.spec.is_built_in and (name := self.learner.keeps_moves_in):
+            moves = getattr(self.learner, name)  # they never change, and there may be a million
+            memo[id(moves)] = copy.copy(moves)
         with self.spec.guard():
             return copy.deepcopy(self, memo)
 

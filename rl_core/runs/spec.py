@@ -9,21 +9,17 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.learners import LEARNERS
-from rl_core.learning.exploration import WAY_OF, ActiveLearner, explores_in_batches
+from rl_core.learning.exploration import explores_in_batches
 from rl_core.learning.layers import layer_names
 from rl_core.learning.learner import Learner, Setup, has_own_act
 from rl_core.learning.ops import Ops
 from rl_core.learning.planner import Planner
+from rl_core.learning.q_learner import QLearner
 from rl_core.learning.step_size import StepSize
 from rl_core.runs import student
 from rl_core.settings import Setting
 from rl_core.worlds.files.text import read_text
 from rl_core.worlds.world import NOISE, WORLD_SETTINGS, World
-
-NEEDS = {**{key: ("explore", way) for key, way in WAY_OF.items()}, "beta": ("baseline", "true")}
-"""Settings that a built-in learner reads only while another of its settings has a certain value."""
-NEEDS_SOME = {"bonus": "planning", "traces": "lambda"}
-"""Those that have no effect while another is 0."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ class LearnerSpec:
 
     @property
     def keeps_q(self) -> bool:
-        return issubclass(self.kind, ActiveLearner) or self.kind.knows_the_answer
+        return issubclass(self.kind, QLearner) or self.kind.knows_the_answer
 
     @property
     def is_built_in(self) -> bool:
@@ -111,9 +107,9 @@ class LearnerSpec:
         if key == "policy":
             is_followed = self.kind.passive or texts.get("start") == "given"
             return "" if is_followed else "without a passive learner, such as td"
-        if key in NEEDS_SOME and not self.values(world)[NEEDS_SOME[key]]:
-            return f"with {NEEDS_SOME[key]}=0"
-        other, needed = NEEDS.get(key, ("", ""))
+        if (some := own[key].needs_some) and not self.values(world)[some]:
+            return f"with {some}=0"
+        other, needed = own[key].needs or ("", "")
         return f"without {other}={needed}" if texts.get(other, needed) != needed else ""
 
     def with_setting(self, key: str, value: str) -> "LearnerSpec":
@@ -159,7 +155,7 @@ class LearnerSpec:
                 u = world.model.by_state(np.asarray(initial, dtype=float))
                 model = learner.setup.model
                 u = np.pad(u, (0, model.n_states - len(u)))  # x, after a learned exit, is worth 0
-                keeps_exits = learner.solves or hasattr(learner, "meet_exit")
+                keeps_exits = learner.solves or learner.meet_exit is not None
                 learner.start_from(u if keeps_exits else np.where(model.is_exit, 0.0, u))
         return learner
 

@@ -10,6 +10,7 @@ from rl_core.learning.explanation import Explanation, changed, confirmed
 from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner
 from rl_core.learning.linear import LinearLearner
+from rl_core.learning.q_learner import QLearner
 from rl_core.learning.recording.record import Record
 from rl_core.learning.recording.terms import Entry, Term
 from rl_core.learning.state_tables import ExitTies
@@ -33,7 +34,7 @@ def teach(
 ) -> None:
     """`utility` is that of `s2`, if it is an exit."""
     if utility is not None:
-        if hasattr(learner, "meet_exit"):
+        if learner.meet_exit:
             learner.meet_exit(s2, utility)
         else:
             r = r + learner.gamma * utility
@@ -48,9 +49,9 @@ class TrialRun(Run):
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
         self._earned, self._weight = 0.0, 1.0
-        self._clears_exits = not (spec.is_built_in or hasattr(self.learner, "meet_exit"))
+        self._clears_exits = not (spec.is_built_in or self.learner.meet_exit)
         """A student's table may have been filled with something other than 0."""
-        self._has_schedule = getattr(self.learner, "epsilon_schedule", None) is not None
+        self._has_schedule = isinstance(self.learner, QLearner) and self.learner.epsilon_schedule
         self._action: int | None = None
         self._lesson: Lesson | None = None
         self._exit_ties = ExitTies()
@@ -183,7 +184,7 @@ class TrialRun(Run):
 
 def _estimate(learner: Any, s: int, a: int | None) -> float | None:
     """The entry that a move is most likely to change, where that is a plain list or array."""
-    name = "q" if hasattr(learner, "q") and not learner.passive else "u"
+    name = "q" if isinstance(learner, QLearner) else "u"
     table = getattr(learner, name, None)
     if isinstance(table, dict):  # reading it could add an entry
         return None

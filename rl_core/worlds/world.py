@@ -29,8 +29,18 @@ from rl_core.worlds.model import Model
 from rl_core.worlds.policies import POLICY_NAMES, Policy, fitted_policy, parse_policy
 
 STEP_REWARD = Setting("step_reward", -0.04, "What a move on plain floor pays", step=0.01)
-NOISE = Setting("noise", 0.2, "The chance that a move slips", 0, 1)
-DISCOUNT = Setting("discount", 1.0, "γ: what a reward is worth one move later", 0, 1, step=0.01)
+NOISE = Setting(
+    "noise", 0.2, "The chance that a move slips", 0, 1, worth_trying="0,0.1,0.2,0.3,0.4"
+)
+DISCOUNT = Setting(
+    "discount",
+    1.0,
+    "γ: what a reward is worth one move later",
+    0,
+    1,
+    step=0.01,
+    worth_trying="0.5,0.7,0.9,0.95,0.99",
+)
 REWARDS = Setting(
     "rewards",
     "leaving",

@@ -246,7 +246,7 @@ def test_variants_that_run_as_one_give_bit_for_bit_what_they_give_alone(
     monkeypatch.setattr(variants, "spread", partial(_noting, started, variants.spread))
     as_one = study()
     assert started
-    monkeypatch.setattr(variants, "RULES", ())
+    monkeypatch.setattr(variants, "MOST_STATES", 0)
     assert all(map(same, as_one, study()))
 
 

@@ -112,7 +112,7 @@ TD = "4x3 --learner td --trials 3"
         ("train 4x3 --learner td --from lecture --from lecture", "--from is given 2 times"),
         ("train 4x3 --learner td:noise=0 --trials 1 --noise 0.5", "has its own noise"),
         ("train 4x3 --learner sarsa --trials 1 --policy random", "without a passive learner"),
-        ("train 4x3 --learner sarsa:epsilon=0.5 --from lecture", "trials choose the actions"),
+        ("train 4x3 --learner q-learning:epsilon=0.5 --from lecture", "trials choose the actions"),
         ("train 4x3 --learner reinforce:beta=0.5 --trials 1", "without baseline=true"),
         ("train 4x3 --learner sarsa:temperature=2 --trials 1", "without explore=softmax"),
         ("compare 4x3 --learner reinforce --vary beta=0.1,0.2", "without baseline=true"),

@@ -5,9 +5,8 @@ import pytest
 from rl_core import InputError, Update
 from rl_core.learning.explanation import Piece
 from rl_core.numbers import fixed
-from tests.helpers import EXAMPLE, Session
+from tests.helpers import EXAMPLE, SET_AS_SHEETS, Session
 from tui.homework.arithmetic import learns
-from tui.homework.rules import RULES
 
 Q = ("4x3", "--learner", "q-learning", "--discount", "0.9", "--trials", "3", "--quiz")
 
@@ -31,7 +30,7 @@ def from_the_screen(screen):
     return eval(re.sub(r"(?<=[)\d]) (?=\()", "*", rule))
 
 
-@pytest.mark.parametrize("learner", [*RULES, EXAMPLE], ids=lambda name: name[-14:])
+@pytest.mark.parametrize("learner", [*SET_AS_SHEETS, EXAMPLE], ids=lambda name: name[-14:])
 def test_the_screen_has_all_that_the_answer_takes(learner):
     session = Session("4x3", "--learner", learner, *Q[3:], size=(120, 30))
     for _ in range(3):

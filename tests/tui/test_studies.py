@@ -11,7 +11,6 @@ from pytest import approx
 
 from rl_core import LEARNERS, InputError, compare, load_world, train
 from rl_core.experiments.varying import as_varied, check_that_used, combinations, parse_varied
-from rl_core.learning.exploration import WAY_OF
 from rl_core.runs.spec import parse_learner
 from rl_core.worlds.world import WORLD_SETTINGS
 from tests.helpers import Session, some
@@ -250,8 +249,8 @@ def test_every_setting_has_suggestions_that_can_be_run(name):
     spec, world = parse_learner(name), load_world("4x3")
     for setting in (*WORLD_SETTINGS.values(), *spec.kind.settings):
         vary = as_varied({setting.name: suggested_values(setting, setting.default_text())})
-        way = WAY_OF.get(setting.name)
-        learner = spec.with_setting("explore", way) if way else spec
+        is_a_way = setting.needs and setting.needs[0] == "explore"
+        learner = spec.with_setting(*setting.needs) if is_a_way else spec
         if setting.name in ("policy", "gusts", "beta") and learner.why_unused(setting.name, world):
             with pytest.raises(InputError, match="changes nothing"):
                 check_that_used(world, [learner], vary)

@@ -8,11 +8,10 @@ import pytest
 from click import ClickException
 
 from rl_core import LEARNERS, InputError
-from tests.helpers import EXAMPLE, some
+from tests.helpers import EXAMPLE, SET_AS_SHEETS, some
 from tests.tui.calculator import Student, tables, to_decimals
 from tui.cli.commands import gridlab
 from tui.homework.arithmetic import rounded, written
-from tui.homework.rules import RULES
 
 VARIANTS = (
     "td:alpha=0.5",
@@ -58,7 +57,7 @@ def check(sheet, key):
         assert to_decimals(result, student.decimals) == Fraction(row["New value"])
 
 
-@pytest.mark.parametrize("learner", [*RULES, *VARIANTS])
+@pytest.mark.parametrize("learner", [*SET_AS_SHEETS, *VARIANTS])
 @pytest.mark.parametrize(
     "world",
     [
@@ -118,7 +117,12 @@ def test_it_says_when_copies_are_alike(capsys):
 
 @pytest.mark.parametrize(
     "learner",
-    [*sorted({*LEARNERS} - {*RULES}), EXAMPLE, "dyna-q:bonus=0.1", "expected-sarsa:epsilon=1/n"],
+    [
+        *sorted({*LEARNERS} - {*SET_AS_SHEETS}),
+        EXAMPLE,
+        "dyna-q:bonus=0.1",
+        "expected-sarsa:epsilon=1/n",
+    ],
     ids=lambda learner: Path(learner).name,
 )
 def test_other_learners_are_refused_with_the_reason(learner):

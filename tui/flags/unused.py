@@ -89,8 +89,8 @@ class _Usage:
     def why_not_setting(self, spec: LearnerSpec, key: str) -> str:
         if key in self.varied:
             return f"when --vary {key} takes its place"
-        # Of the built-in rules, only Expected SARSA's reads the chances of its actions.
-        only_chooses = spec.is_built_in and spec.name != "expected-sarsa"
+        # An on-policy rule reads the chances of its actions, at least when a trial is cut off.
+        only_chooses = spec.is_built_in and not spec.kind.on_policy
         if self.scenario.given and only_chooses and key in ("epsilon", "temperature"):
             return "with --from, whose trials choose the actions"
         return why_unused(key, self.variants[spec], self.scenario.world)

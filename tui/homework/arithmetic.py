@@ -2,11 +2,9 @@
 
 import re
 from decimal import ROUND_HALF_UP, Decimal
-from fractions import Fraction
-from math import isclose
 
 from rl_core.learning.explanation import Update
-from rl_core.numbers import brief
+from rl_core.numbers import is_exactly, written
 
 WORKING_DECIMALS = 6
 LARGEST = 1e6
@@ -20,18 +18,6 @@ def rounded(number: float, decimals: int) -> float:
     if not abs(number) < LARGEST:
         return number
     return float(Decimal(f"{number:.10f}").quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)) + 0.0
-
-
-def written(number: float) -> str:
-    """As a decimal if that ends soon, or else as a fraction such as 10/11."""
-    if _is_exactly(text := brief(number, WORKING_DECIMALS), number):
-        return text
-    fraction = str(Fraction(number).limit_denominator(100_000))
-    return fraction if _is_exactly(fraction, number) else f"{number:.10g}"
-
-
-def _is_exactly(text: str, number: float) -> bool:
-    return isclose(Fraction(text), number, rel_tol=1e-13, abs_tol=1e-14)
 
 
 def symbols_of(update: Update) -> list[str]:
@@ -77,4 +63,4 @@ def is_a_close_call(update: Update, decimals: int) -> bool:
     """Whether the digits that its working leaves out could decide how the answer is rounded."""
     margin = 10**-WORKING_DECIMALS
     is_near_a_half = len({rounded(update.value + by, decimals) for by in (-margin, margin)}) > 1
-    return is_near_a_half and not all(map(_is_exactly, _texts(update), update.numbers))
+    return is_near_a_half and not all(map(is_exactly, _texts(update), update.numbers))

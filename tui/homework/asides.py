@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from rl_core.learning.about import RETURN
 from rl_core.learning.explanation import Update
 from rl_core.learning.step_size import Schedule
-from rl_core.numbers import brief
-from tui.homework.arithmetic import WORKING_DECIMALS, symbols_of, written
+from rl_core.numbers import brief, written
+from tui.homework.arithmetic import WORKING_DECIMALS, symbols_of
 from tui.homework.exercise import Exercise
-from tui.homework.rules import RETURN
 from tui.homework.starting_values import step_sizes
 
 

@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from rl_core.errors import InputError
+from rl_core.learning.about import Sheet
 from rl_core.learning.explanation import Update
-from rl_core.learning.traces import WithTraces
 from rl_core.numbers import counted
 from rl_core.runs.run import NO_LIMIT, Move, Run
 from rl_core.runs.spec import LearnerSpec
 from rl_core.runs.starting import start
 from rl_core.worlds.world import World
 from tui.homework.arithmetic import can_be_worked, is_a_close_call, learns, rounded
-from tui.homework.rules import Rule, rule_of
+from tui.homework.rules import rule_of
 
 STARTING_DECIMALS = 2
 MOST_UPDATES = 120
@@ -48,7 +48,7 @@ class Exercise:
     world: World
     spec: LearnerSpec
     seed: int
-    rule: Rule
+    rule: Sheet
     steps: list[Step]
 
     @property
@@ -119,7 +119,7 @@ def _beginnings(fresh: Run, moves: int) -> Iterator[Run]:
                 break
 
 
-def _worked(run: Run, rule: Rule, moves: int) -> Exercise | None:
+def _worked(run: Run, rule: Sheet, moves: int) -> Exercise | None:
     """None if anything happens that the sheet could not tell of."""
     run.take_change()
     run.explaining = NO_LIMIT
@@ -148,17 +148,15 @@ def _worth_after(move: Move, world: World) -> float:
     return 0.0 if world.model.is_exit[move.s] else float(world.model.exit_utility[move.s2])
 
 
-def _keep_only_tables(learner: Any, rule: Rule) -> None:
+def _keep_only_tables(learner: Any, rule: Sheet) -> None:
     """With no waiting moves, traces or memories, it can begin a trial wherever it stands."""
     tables = {name: getattr(learner, name) for name in (*rule.values, *rule.counts)}
     learner.prepare()
-    if isinstance(learner, WithTraces):
-        learner.e.clear()
     for name, table in tables.items():
         setattr(learner, name, table)
 
 
-def _round_values(learner: Any, rule: Rule, decimals: int) -> None:
+def _round_values(learner: Any, rule: Sheet, decimals: int) -> None:
     for name in rule.values:
         table = getattr(learner, name)
         for row in table if isinstance(table[0], list) else [table]:

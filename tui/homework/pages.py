@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from rl_core.errors import printable
+from rl_core.learning.about import Sheet
 from rl_core.learning.explanation import Update
-from rl_core.learning.exploration import chance_of_random
 from rl_core.learning.step_size import Schedule
-from rl_core.numbers import counted, fixed
+from rl_core.numbers import fixed, written
 from rl_core.worlds.directions import ARROW_OF, cell_name
 from rl_core.worlds.marks import FLOOR, START, WALL, mark_text
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
-from tui.homework.arithmetic import rounded, working, written
+from tui.homework.arithmetic import rounded, working
 from tui.homework.asides import asides
 from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
 from tui.homework.exercise import Exercise, Step
@@ -102,7 +102,7 @@ def _rule(exercise: Exercise) -> Iterator[Block]:
     said = [
         f"{', '.join(numbers)}.",
         rule.counting if needs_counts(exercise) else "",
-        rule.words.format_map(_settings_in_words(exercise.learner)),
+        rule.words,
     ]
     yield " ".join(filter(None, said))
 
@@ -111,29 +111,6 @@ def _step_size(size: Any) -> str:
     if isinstance(size, Schedule):
         return f"{written(size.a)}/{f'({written(size.b)}+n)' if size.b else 'n'}"
     return written(size)
-
-
-def _settings_in_words(learner: Any) -> dict[str, str]:
-    words, place = {}, "cell" if learner.passive else "cell and action"
-    names = {setting.name for setting in learner.settings}
-    if "n" in names:
-        words["steps"] = counted(int(learner.n), "move")
-    if "visits" in names:
-        first = f"Only a trial's first visit to each {place} counts."
-        words["visits"] = first if learner.visits == "first" else "Every visit counts."
-    if "traces" in names:
-        trace = "E(s)" if learner.passive else "E(s,a)"
-        replaces = learner.traces == "replacing"
-        words["traces"] = f"set {trace} to 1" if replaces else f"add 1 to {trace}"
-        words["lambda"] = written(learner.lambda_)
-    if "explore" in names and learner.explore == "softmax":
-        words["policy"] = f"The chances go as exp(Q/τ), with τ = {written(learner.temperature)}."
-    elif "explore" in names:
-        words["policy"] = (
-            f"All actions share ε = {written(chance_of_random(learner))} equally, "
-            "and those with the largest Q also share 1 - ε."
-        )
-    return words
 
 
 def _moves(exercise: Exercise) -> Iterator[Block]:
@@ -149,7 +126,7 @@ def _moves(exercise: Exercise) -> Iterator[Block]:
         )
     yield said
     rows = [
-        [str(number), *_s_a_r_s(step, model), " ".join(_notes(step, model))]
+        [str(number), *_s_a_r_s(step, model), " ".join(_notes(step, model, exercise.rule))]
         for number, step in enumerate(steps, 1)
     ]
     head = ["Move", "s", "a", "r", "s'", "Then"]
@@ -166,12 +143,12 @@ def _s_a_r_s(step: Step, model: Model) -> list[str]:
     return [model.name(move.s), model.arrow(move.action), written(move.reward), model.name(move.s2)]
 
 
-def _notes(step: Step, model: Model) -> Iterator[str]:
+def _notes(step: Step, model: Model, rule: Sheet) -> Iterator[str]:
     """The rest of what happened, and any luck of the learner's own."""
     move = step.move
     if step.worth_at_the_end is not None:
         yield f"The trial ends; s' is worth {written(step.worth_at_the_end)}."
-    if hasattr(step.before, "q1"):
+    if rule.picks_a_table:
         table = step.updates[0].target[:2]
         yield f"{table} learns."
         row = getattr(step.before, table.lower())[move.s2]
@@ -179,7 +156,7 @@ def _notes(step: Step, model: Model) -> Iterator[str]:
         chosen = [arrow for arrow in ARROW_OF.values() if arrow in "".join(read)]
         if chosen and row.count(max(row)) > 1:
             yield f"The tie goes to {chosen[0]}."
-    if replays := getattr(step.after, "planned", None):
+    if rule.replays and (replays := getattr(step.after, rule.replays)):
         yield (
             "It replays (s a r s'): "
             + "; ".join(_replay(step, model, *each) for each in replays)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rl_core.learning.step_size import Schedule, step_size_in
+from rl_core.numbers import written
 from rl_core.worlds.model import Model
-from tui.homework.arithmetic import written
 from tui.homework.blocks import Table
 from tui.homework.exercise import Exercise
 
@@ -37,7 +37,7 @@ def starting_tables(exercise: Exercise) -> Iterator[Table]:
     model, rule, learner = exercise.world.model, exercise.rule, exercise.learner
     states = states_touched(exercise)
     floor, exits = ([s for s in states if model.is_exit[s] == kind] for kind in (False, True))
-    names = rule.values | (rule.counts if needs_counts(exercise) else {})
+    names = {**rule.values, **(rule.counts if needs_counts(exercise) else {})}
     if names.pop("w", None):
         yield from _weights_and_features(learner, model, states)
     by_state: Columns = {}

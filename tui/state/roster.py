@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from rl_core.learners import LEARNERS
+from rl_core.learning.about import FAMILIES, OTHERS
 from rl_core.runs.spec import LearnerSpec, parse_learner
 
 NUMBERED = {
@@ -18,21 +19,12 @@ NUMBERED = {
     "Sweeps": "value-iteration",
 }
 """The lecture's order, for the keys 1 to 9."""
-FAMILIES = {
-    "Passive": ("n-step-td", "td-lambda"),
-    "Q values": ("sarsa", "expected-sarsa", "double-q", "monte-carlo", "sarsa-lambda"),
-    "Planning in a learned model": ("dyna-q", "prioritized-sweeping"),
-    "Features": ("linear-td", "linear-q"),
-    "Policy search": ("reinforce", "actor-critic"),
-    "Planning in the true model": ("policy-iteration", "policy-evaluation"),
-}
-"""The rest, as the list of learners groups them."""
 
 
 def family_of(spec: LearnerSpec) -> str:
     if spec.name in NUMBERED.values():
         return "The lecture's"
-    return next((title for title, names in FAMILIES.items() if spec.name in names), "Others")
+    return spec.kind.family if spec.is_built_in else OTHERS
 
 
 def _place(spec: LearnerSpec) -> tuple[str, str]:
@@ -42,7 +34,8 @@ def _place(spec: LearnerSpec) -> tuple[str, str]:
 
 class Roster:
     def __init__(self, first: Iterable[LearnerSpec]) -> None:
-        specs = map(parse_learner, chain(NUMBERED.values(), *FAMILIES.values(), LEARNERS))
+        by_family = sorted(LEARNERS, key=lambda name: FAMILIES.index(LEARNERS[name].family))
+        specs = map(parse_learner, chain(NUMBERED.values(), by_family))
         self._specs = {_place(spec): spec for spec in specs}
         for spec in first:
             self.remember(spec)

@@ -9,7 +9,7 @@ import numpy as np
 from rl_core.errors import InputError
 from rl_core.exact import turning_points as turning
 from rl_core.exact.solution import solve
-from rl_core.learning.exploration import WAY_OF, default_r_plus
+from rl_core.learning.exploration import default_r_plus
 from rl_core.numbers import exact
 from rl_core.runs.run import Run
 from rl_core.settings import Setting
@@ -67,9 +67,8 @@ class Settings(Layer):
             rows.append(Row(SCOPE, self.scope, False, "World"))
         first = scenario.panels_whole_world  # which decided the learner's defaults
         own = [(s, spec.text_of(s, first)) for s in spec.kind.settings]
-        way = next((text for s, text in own if s.name == "explore"), None)
-        if way and spec.is_built_in:  # the other ways' settings would do nothing
-            own = [(s, text) for s, text in own if WAY_OF.get(s.name, way) == way]
+        if spec.is_built_in:  # such as those of another way to explore, which would do nothing
+            own = [(s, text) for s, text in own if not (s.needs and spec.why_unused(s.name, first))]
         return rows + [
             Row(s, text, text != s.default_text(first.noise), spec.title) for s, text in own
         ]
