@@ -1,22 +1,11 @@
-"""Names and limits that the command line needs before anything heavy is imported."""
+"""Limits on what fits a screen, and on what is worked out unasked."""
 
-METRIC_NAMES = (
-    "rms_error",
-    "policy_loss",
-    "return",
-    "moves",
-    "mean_return",
-    "mean_moves",
-    "regret",
-)
-CHARTS = (*METRIC_NAMES[:3], "regret", "moves", "cells")
+import os
+
 MAX_PANELS = 4
 MAX_PINS = 4
 MAX_CURVES = 16
 SOLVED_AT_ONCE = 400
 """In a world with more cells than this, a solve on every key would be felt."""
-TOURS = {
-    "lecture": "Utilities, passive learning, and exploring",
-    "q-learning": "Q values, regret, SARSA, features, and policy search",
-    "sutton-barto": "The book's grid examples, from chapter 3 to 12",
-}
+USUAL_JOBS = min(os.cpu_count() or 1, 4)
+"""The processes that a command starts unless it is told. A server is shared with the class."""

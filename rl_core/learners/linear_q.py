@@ -12,7 +12,6 @@ from rl_core.learning.features import FEATURES
 from rl_core.learning.linear import LINEAR_ALPHA, LinearLearner
 from rl_core.learning.ops import Table
 from rl_core.learning.q_learner import QLearner
-from rl_core.learning.recording.watched import as_recorded
 from rl_core.learning.weighted import WeightedQ
 
 
@@ -26,7 +25,7 @@ class LinearQ(LinearLearner, QLearner):
 
     @property
     def q(self) -> Table:
-        return as_recorded(WeightedQ(self.x, self.w, self.n_actions), "q", self.w, self.n_states)
+        return self.worked_out("q", WeightedQ(self.x, self.w, self.n_actions))
 
     def x_of(self, s: int, a: int) -> list[tuple[int, float]]:
         """Each (i, x_i) that is not 0."""

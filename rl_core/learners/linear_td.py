@@ -12,7 +12,6 @@ from rl_core.learning.features import FEATURES
 from rl_core.learning.linear import LINEAR_ALPHA, LinearLearner
 from rl_core.learning.ops import Table
 from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.recording.watched import as_recorded
 from rl_core.learning.weighted import WeightedU
 
 
@@ -29,7 +28,7 @@ class LinearTD(LinearLearner, PassiveLearner):
 
     @property
     def u(self) -> Table:
-        return as_recorded(WeightedU(self.x, self.w), "u", self.w, self.n_states)
+        return self.worked_out("u", WeightedU(self.x, self.w))
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         u, w, n = self.u, self.w, self.n

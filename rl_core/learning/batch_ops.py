@@ -38,6 +38,9 @@ class BatchOps(Ops):
         self.tables.append(flat[: SPARE * self.n_actions])
         return Rows(flat, self._places)
 
+    def made(self, rows: Table) -> bool:
+        return isinstance(rows, Rows)
+
     def whole(self, rows: Table) -> Floats:
         return np.array(rows.by_state[:SPARE], order="F")
 

@@ -184,6 +184,11 @@ class Learner:
         """A new table of zeros, to be read as `table[s][a]`."""
         return self.setup.ops.rows(self.setup.model.n_states)
 
+    def worked_out(self, name: str, table: Table) -> Table:
+        """For a table whose entries are worked out when they are read, as from weights. An equation
+        then calls an entry by this name, and does not spell out the sum behind it."""
+        return table
+
     def cell(self, s: int) -> Cell:
         """A state's (x, y)."""
         return self.setup.model.cell(s)

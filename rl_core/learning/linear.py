@@ -1,6 +1,6 @@
 """What linear learners start with: weights `w[i]` in place of a table, and features `x`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,6 @@ from rl_core.learning.features import Features
 from rl_core.learning.layers import Layer
 from rl_core.learning.learner import Learner, Setup
 from rl_core.learning.least_squares import least_squares
-from rl_core.learning.recording.scratch import Write
 from rl_core.learning.step_size import StepSize, StepSizeSetting
 from rl_core.learning.truth import judged_states, truth_for
 from rl_core.learning.weighted import NamedWeights
@@ -108,16 +107,15 @@ class LinearLearner(Learner):
             self._fit = world, np.where(world.model.is_exit, world.model.exit_utility, u)
         return self._fit[1].copy()
 
-    def read_layer_moved(self, writes: Iterable[Write] = (), a: int = 0) -> Layer:
-        """How far the last move's `writes` moved each cell's estimate, visited or not."""
+    def read_layer_moved(self, changes: Sequence[tuple[int, float]] = (), a: int = 0) -> Layer:
+        """How far the last move's changes to the weights moved each cell, visited or not."""
         moved, model = np.zeros(self.x.count), self.setup.model
-        for entry, old, new in writes:
-            if entry.table == "w" and len(self.w) == len(moved):
-                moved[entry.keys] += float(new) - old
+        for i, change in changes if len(self.w) == len(moved) else ():
+            moved[i] += change
         rows = self._row(np.arange(self.n_states), a)
         by_state = np.where(model.is_exit, np.nan, self.x.times(moved)[rows])
         symbol = "U(s)" if self.passive else f"Q(s,{model.arrow(a)})"
-        return Layer(f"change in {symbol}" if writes else "change", by_state, "difference")
+        return Layer(f"change in {symbol}" if changes else "change", by_state, "difference")
 
     def read_layer_best_fit(self) -> Layer:
         return Layer("best fit", self.read_best_fit(), "utility", is_truth=True)

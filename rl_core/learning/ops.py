@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rl_core.arrays import TIE, Floats, Ints
-from rl_core.learning.batch_rows import Rows
 from rl_core.learning.large_table import LargeTable
 
 Each: TypeAlias = Any
@@ -69,7 +68,7 @@ class Ops:
 
     def made(self, rows: Table) -> bool:
         """Whether these are rows that it made, and not a learner's own kind of table."""
-        return isinstance(rows, Rows) or any(rows is table for table in self.tables)
+        return any(rows is table for table in self.tables)
 
     def whole(self, rows: Table) -> Floats:
         """A copy of such a table as an array of [state, action]."""

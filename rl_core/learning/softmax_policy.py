@@ -9,7 +9,6 @@ import numpy as np
 
 from rl_core.learning.learner import Estimates
 from rl_core.learning.policy_learner import PolicyLearner
-from rl_core.learning.recording.watched import as_recorded
 from rl_core.learning.softmax import drawn, softmax, softmax_of_rows
 from rl_core.learning.step_size import StepSize, StepSizeSetting
 from rl_core.settings import Setting
@@ -46,7 +45,7 @@ class SoftmaxLearner(PolicyLearner):
         """∇ ln π(a|s): for each action b, its slope in θ(s,b). Other states' θ have no effect."""
         if s in self.setup.model.learned_exits:  # its one action is certain, whatever θ is
             return []
-        pi = as_recorded({s: self.chances(s)}, "pi", self.theta, self.n_states)[s]
+        pi = self.worked_out("pi", {s: self.chances(s)})[s]
         slopes = [(a, 1 - pi[a])]
         for b, p in enumerate(pi):
             if b != a:

@@ -1,10 +1,16 @@
 """The error that a linear learner's features leave, even with the best weights."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from rl_core.learning.linear import LinearLearner
 from rl_core.runs import metrics
-from rl_core.runs.run import Run
+
+if TYPE_CHECKING:
+    from rl_core.runs.run import Run
 
 
 def best_fit_error(run: Run) -> float | None:

@@ -8,8 +8,7 @@ from rl_core.arrays import TIE, Bools, Floats, Weights
 from rl_core.exact.chain import follow
 from rl_core.exact.evaluation import utilities_of
 from rl_core.exact.solution import solve
-from rl_core.learning.truth import judged_states as judged_states
-from rl_core.learning.truth import truth_for as truth_for
+from rl_core.learning.truth import judged_states, truth_for
 from rl_core.worlds.world import World
 
 METRICS = {

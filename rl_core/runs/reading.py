@@ -9,6 +9,7 @@ from rl_core.arrays import Bools, Floats, Ints, Weights, best_of, shares
 from rl_core.exact.solution import Solution
 from rl_core.learning.learner import Estimates, Learner
 from rl_core.learning.step_size import step_size_in
+from rl_core.learning.truth import truth_for
 from rl_core.numbers import fixed
 from rl_core.runs import metrics
 from rl_core.worlds.values import Values
@@ -110,7 +111,7 @@ class Reading(Values):
 
     @cached_property
     def truth(self) -> Solution:
-        return metrics.truth_for(self.world, self.passive)
+        return truth_for(self.world, self.passive)
 
     @property
     def visits(self) -> list[list[int | None]]:

@@ -109,7 +109,13 @@ class TrialRun(Run):
     def _layer(self, name: str) -> Layer:
         if isinstance(self.learner, LinearLearner) and name == "moved" and self.path:
             record, a = self._last_lesson().record, self._action or 0
-            return self.learner.read_layer_moved(record.writes if record else [], a)
+            writes = (
+                write for write in (record.writes if record else ()) if write.entry.table == "w"
+            )
+            changes = [
+                (entry.keys[0], float(new) - old) for entry, old, new in writes if entry.keys
+            ]
+            return self.learner.read_layer_moved(changes, a)
         return super()._layer(name)
 
     def _explain(self) -> Explanation:

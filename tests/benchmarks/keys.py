@@ -21,10 +21,10 @@ from tui.draw.theme import theme_for
 from tui.engine.process import WorkerProcess
 from tui.flags.of_screen import parse_screen
 from tui.keys.actions import ACTIONS
-from tui.names import CHARTS
 from tui.state.keymap import Keymap
 from tui.state.lab import Lab
 from tui.state.pacing import KEY_WINDOW, Pacer
+from tui.state.views import CHARTS
 from tui.terminal.frames import difference
 
 WORLDS = ("4x3", "open:20x20", "random-maze:101x101", "open:300x300")

@@ -37,7 +37,7 @@ def test_diagonal_moves_are_driven_and_their_command_replays_them():
     assert same(Session(*shlex.split(command)[1:]).reading.q, session.reading.q)
 
 
-def test_where_there_are_no_diagonals_their_keys_keep_their_usual_jobs():
+def test_where_there_are_no_diagonals_their_keys_keep_their_USUAL_JOBS:
     assert "seed 1" in Session().press("m n").screen
 
 

@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui.cli.jobs import usual_jobs
+from rl_core.errors import printable
+from rl_core.experiments.results import Record, as_csv
+from rl_core.numbers import fixed
+from rl_core.runs.spec import parse_learner
+from rl_core.worlds.files.loading import load_world
+from tui.draw.glyphs import to_ascii
 from tui.flags import shared
+from tui.names import USUAL_JOBS
+from tui.state.scenario import Scenario
 
 if TYPE_CHECKING:
     from rl_core.checking.verdict import Difference, Verdict
@@ -47,8 +54,6 @@ def check(files: tuple[str, ...], **options: Any) -> None:
     from rl_core.checking.grading import grade
     from rl_core.checking.judging import names_code
     from rl_core.checking.rules import parse_against
-    from rl_core.errors import printable
-    from rl_core.experiments.results import Record, as_csv
     from tui.cli.output import Printer, print_csv, print_json
 
     if options["as_csv"] and options["as_json"]:
@@ -59,7 +64,7 @@ def check(files: tuple[str, ...], **options: Any) -> None:
             raise click.UsageError(f"{against.name}: {key} changes nothing {cause}")
     if not any(map(names_code, files)):  # among others, a stray file fails alone
         raise click.UsageError(f"'{files[0]}' is not a .py file; for a folder, give FOLDER/*.py")
-    verdicts = list(grade(files, against, options["time_limit"], usual_jobs()))
+    verdicts = list(grade(files, against, options["time_limit"], USUAL_JOBS))
     if options["as_json"]:
         print_json([{name: getattr(verdict, name) for name in FIELDS} for verdict in verdicts])
     elif options["as_csv"]:
@@ -82,7 +87,6 @@ def check(files: tuple[str, ...], **options: Any) -> None:
 
 def _spelled_out(text: str) -> str:
     """With gamma for γ, and so on. A letter that has no spelling in ASCII stays as it is."""
-    from tui.draw.glyphs import to_ascii
 
     return "".join(letter if (plain := to_ascii(letter)) == "?" else plain for letter in text)
 
@@ -97,8 +101,6 @@ def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
 
 
 def _print_one(printer: Printer, verdict: Verdict) -> None:
-    from rl_core.errors import printable
-    from rl_core.numbers import fixed
 
     if (found := verdict.difference) is None:
         printer.say(f"{verdict.file} {'passes' if verdict.passed else 'fails'}: {verdict.reason}")
@@ -129,9 +131,6 @@ def _print_one(printer: Printer, verdict: Verdict) -> None:
 
 def command_for(found: Difference) -> str:
     """The command that opens the app just after that move."""
-    from rl_core.runs.spec import parse_learner
-    from rl_core.worlds.files.loading import load_world
-    from tui.state.scenario import Scenario
 
     case, (yours, *rules) = found.case, found.learners
     in_use = (

@@ -8,10 +8,12 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from rl_core.errors import unknown
+from rl_core.runs.metrics import METRICS
 from tui.cli.checking import check
 from tui.flags import of_figure, shared
 from tui.flags.of_screen import scenario_from, screen_options
-from tui.names import METRIC_NAMES, TOURS
+from tui.state.tour import TOURS
 
 MAX_JOBS = 256
 _app_options = shared.together(
@@ -107,7 +109,6 @@ def app(**options: Any) -> None:
 @_app_options
 def tour(name: str | None, stop: int, **options: Any) -> None:
     """Take a guided tour: lecture (the default), q-learning, sutton-barto, or a file's."""
-    from rl_core.errors import unknown
     from tui.cli.launch import launch
     from tui.flags.tour_file import load_tour
 
@@ -188,7 +189,7 @@ def train(**options: Any) -> None:
 @click.option(
     "--metric",
     "metrics",
-    type=click.Choice(METRIC_NAMES),
+    type=click.Choice(tuple(METRICS)),
     multiple=True,
     help="Plot only this, and with --vary print only this; may be repeated.",
 )

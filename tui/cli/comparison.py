@@ -17,11 +17,11 @@ from rl_core.errors import located
 from rl_core.experiments.curves import final_mean, final_median, share_text
 from rl_core.experiments.varying import Varied, check_lines, parse_varied
 from rl_core.runs.metrics import METRICS
-from tui.cli.jobs import usual_jobs
 from tui.cli.output import Printer, header, print_csv, print_json
 from tui.cli.progress import ProgressLine
 from tui.draw.statistics import REGRET_IN_WORDS, cost_text, last_stretch
 from tui.flags.shared import chosen_scenario
+from tui.names import USUAL_JOBS
 from tui.state.scenario import Scenario
 
 WORTH_SHARING = 40_000
@@ -68,7 +68,7 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
     initial = None if source is None else rl_core.load_utilities(source, world)
     combinations = len(options["learners"]) * math.prod(len(each.texts) for each in vary)
     work = combinations * runs * trials * world.width * world.height
-    cores = usual_jobs() if work >= WORTH_SHARING else 1
+    cores = USUAL_JOBS if work >= WORTH_SHARING else 1
     with _ended_by_interrupt(), redirect_stdout(sys.stderr), ProgressLine() as progress:
         run = partial(
             rl_core.compare,

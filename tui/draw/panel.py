@@ -5,41 +5,16 @@ import numpy as np
 from rl_core.arrays import shares
 from rl_core.learning.backups import backup, true_backup, true_chances
 from rl_core.learning.explanation import Update
-from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.directions import Cell
 from tui.draw.grid.board import Board, walks_at_random
 from tui.draw.grid.marks import Marks
+from tui.draw.study_words import learner_labels
 from tui.state.scenario import Scenario
 from tui.state.snapshot import Progress, Snapshot
 from tui.state.views import USUAL_VIEW, VIEWS, View, layer_shown, view_of
 
 LONGEST_RANDOM_PATH = 16
 """Any more moves are a tangle."""
-
-
-def label_of(spec: LearnerSpec, scenario: Scenario) -> str:
-    """As short as still tells it from the others."""
-    among = scenario.learners
-    alike = [other for other in among if other.name == spec.name]
-    keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
-
-    def value_of(one: LearnerSpec, key: str) -> str | None:
-        defaults = {
-            setting.name: one.text_of(setting, scenario.world) for setting in one.kind.settings
-        }
-        return dict(one.typed).get(key, defaults.get(key))
-
-    differing = [key for key in keys if len({value_of(other, key) for other in alike}) > 1]
-    parts = [
-        value
-        if value.isalpha() and value not in ("true", "false")
-        else f"{key.removesuffix('_reward')} {value}"
-        for key in differing or keys
-        if (value := value_of(spec, key))
-    ]
-    if len(alike) == len(among) > 1 and parts:
-        return ", ".join(parts)
-    return " ".join([spec.title, *parts])
 
 
 class Panel:
@@ -57,7 +32,7 @@ class Panel:
         self.error = self.snapshot.error
         self.view = self._view_named(scenario.view)
         self.truth = scenario.sight.truth_of(self.reading)
-        self.label = label_of(self.spec, scenario)
+        self.label = learner_labels(scenario.learners, scenario.world)[index]
         self.is_answer = self.spec.kind.knows_the_answer
         self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
         """Whether its own numbers would give the hidden truth away."""

@@ -15,8 +15,6 @@ from rl_core.runs.metrics import HIGHER_IS_BETTER
 from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.draw import statistics
-from tui.draw.panel import label_of
-from tui.state.scenario import Scenario
 
 INTERPOLATED = f"past trial {EVERY_TRIAL_UNTIL}, errors and losses are sampled and interpolated"
 
@@ -27,11 +25,33 @@ def value_label(text: str) -> str:
     return f"{value:.6g}" if isinstance(value, float) and len(text) > 8 else text
 
 
+def _label_of(spec: LearnerSpec, among: Sequence[LearnerSpec], world: World) -> str:
+    """As short as still tells it from the others."""
+    alike = [other for other in among if other.name == spec.name]
+    keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
+
+    def value_of(one: LearnerSpec, key: str) -> str | None:
+        defaults = {setting.name: one.text_of(setting, world) for setting in one.kind.settings}
+        return dict(one.typed).get(key, defaults.get(key))
+
+    differing = [key for key in keys if len({value_of(other, key) for other in alike}) > 1]
+    parts = [
+        value
+        if value.isalpha() and value not in ("true", "false")
+        else f"{key.removesuffix('_reward')} {value}"
+        for key in differing or keys
+        if (value := value_of(spec, key))
+    ]
+    if len(alike) == len(among) > 1 and parts:
+        return ", ".join(parts)
+    return " ".join([spec.title, *parts])
+
+
 def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
     """Learners are of one kind if they share their code, whatever their names."""
     codes = list(map(code_of, specs))
     by_kind = tuple(replace(spec, name=str(codes.index(code_of(spec)))) for spec in specs)
-    labels = [label_of(spec, Scenario("", world, world, by_kind)) for spec in by_kind]
+    labels = [_label_of(spec, by_kind, world) for spec in by_kind]
     with_files = [
         f"{label} ({spec.name})" if spec.source and labels.count(label) > 1 else label
         for label, spec in zip(labels, specs, strict=True)

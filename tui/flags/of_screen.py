@@ -5,18 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from rl_core import load_trials, load_utilities, load_world
+from rl_core.errors import InputError
+from rl_core.experiments.varying import parse_varied
+from rl_core.runs.spec import parse_learner
+from rl_core.worlds.directions import Cell
+from rl_core.worlds.world import World
 from tui.flags import shared
-from tui.names import CHARTS, MAX_PANELS, MAX_PINS
-from tui.state.views import USUAL_VIEW, VIEWS
-
-if TYPE_CHECKING:
-    from rl_core.worlds.directions import Cell
-    from rl_core.worlds.world import World
-    from tui.state.scenario import Scenario
+from tui.flags.unused import complaints
+from tui.names import MAX_PANELS, MAX_PINS
+from tui.state.experiment import experiment_of
+from tui.state.scenario import GivenTrials, InitialUtilities, Scenario, parse_driven, usual_chart
+from tui.state.views import CHARTS, USUAL_VIEW, VIEWS
 
 screen_options = shared.together(
     shared.world_options(default="4x3"),
@@ -66,18 +70,6 @@ def scenario_from(
     options: dict[str, Any], tour_folder: Path | None = None, complain: Complain = shared.refuse
 ) -> Scenario:
     """In a tour, files are found beside it, and none is ever run as code."""
-    from rl_core import load_trials, load_utilities, load_world
-    from rl_core.experiments.varying import parse_varied
-    from rl_core.runs.spec import parse_learner
-    from tui.flags.unused import complaints
-    from tui.state.experiment import experiment_of
-    from tui.state.scenario import (
-        GivenTrials,
-        InitialUtilities,
-        Scenario,
-        parse_driven,
-        usual_chart,
-    )
 
     def found(name: str) -> str:
         beside = tour_folder and tour_folder / name
@@ -153,7 +145,6 @@ def _screen(**options: Any) -> None:
 def parse_screen(
     words: list[str], tour_folder: Path | None = None, complain: Complain = shared.refuse
 ) -> Scenario:
-    from rl_core.errors import InputError
 
     try:
         context = _screen.make_context("screen", list(words))

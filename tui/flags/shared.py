@@ -7,30 +7,24 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
-from tui.names import TOURS
-
-if TYPE_CHECKING:
-    from rl_core.worlds.world import World
-    from tui.state.scenario import Scenario
+from rl_core.learners import LEARNERS
+from rl_core.runs.spec import parse_learner
+from rl_core.settings import Setting
+from rl_core.worlds.files.loading import BUILT_IN, as_world, load_world
+from rl_core.worlds.revising import with_changes
+from rl_core.worlds.world import POLICY, WORLD_SETTINGS, World
+from tui.draw.glyphs import to_ascii
+from tui.flags.unused import complaints
+from tui.state.scenario import Scenario
+from tui.state.tour import TOURS
 
 F = TypeVar("F", bound=Callable[..., Any])
 WHOLE = click.IntRange(min=0)
-_SETTINGS = (
-    "step_reward",
-    "noise",
-    "discount",
-    "rewards",
-    "policy",
-    "slips",
-    "gusts",
-    "reward_noise",
-    "exits",
-)
 
 
 class Command(click.Command):
@@ -67,13 +61,11 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def complete_world(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-    from rl_core.worlds.files.loading import BUILT_IN
 
     return _names_or_files(BUILT_IN, typed)
 
 
 def complete_learner(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-    from rl_core.learners import LEARNERS
 
     return _names_or_files(tuple(LEARNERS), typed)
 
@@ -87,6 +79,16 @@ def _names_or_files(names: tuple[str, ...], typed: str) -> list[CompletionItem]:
     return matching or [CompletionItem(typed, type="file")]
 
 
+def _option_for(setting: Setting) -> Callable[[F], F]:
+    flag, told = setting.name.replace("_", "-"), to_ascii(setting.help.replace("γ", "Gamma"))
+    if isinstance(setting.default, bool):
+        return click.option(f"--{flag}/--no-{flag}", default=None, help=f"{told}.")
+    takes = (
+        f"{setting.range}, a direction, arrows, or a file" if setting is POLICY else setting.range
+    )
+    return click.option(f"--{flag}", metavar="X", help=f"{told}: {takes}.")
+
+
 def world_options(default: str | None = None) -> Callable[[F], F]:
     optional: dict[str, Any] = {"default": default} if default else {}
     return together(
@@ -97,19 +99,7 @@ def world_options(default: str | None = None) -> Callable[[F], F]:
             metavar="MARKS",
             help="What the map's marks mean, as in '1=wall, 0=floor, 2=start, 3=+1'.",
         ),
-        click.option("--step-reward", metavar="R", help="What a move on plain floor pays."),
-        click.option("--noise", metavar="P", help="The chance that a move slips, 0 to 1."),
-        click.option("--slips", metavar="WAY", help="Where to: sideways, any, back or stay."),
-        click.option("--gusts/--no-gusts", default=None, help="Let the wind vary by one cell."),
-        click.option("--reward-noise", metavar="X", help="Each move pays X more or X less."),
-        click.option("--discount", metavar="G", help="Gamma, 0 to 1."),
-        click.option("--rewards", metavar="WHEN", help="Paid on 'leaving' or 'entering' a cell."),
-        click.option("--exits", metavar="HOW", help="'known' on arrival, or 'learned' by a move."),
-        click.option(
-            "--policy",
-            metavar="P",
-            help="For passive learners: optimal, random, neighbours, a direction, arrows, or FILE.",
-        ),
+        *map(_option_for, WORLD_SETTINGS.values()),
         click.option(
             "--change",
             "changes",
@@ -151,10 +141,8 @@ initial_option = click.option(
 
 
 def with_settings(world: World, options: dict[str, Any]) -> World:
-    from rl_core.worlds.files.loading import as_world
-    from rl_core.worlds.revising import with_changes
 
-    settings = {name: options[name] for name in _SETTINGS if options[name] is not None}
+    settings = {name: options[name] for name in WORLD_SETTINGS if options[name] is not None}
     changed = with_changes(as_world(world, **settings), options["changes"])
     if not options["deterministic"]:
         return changed
@@ -165,10 +153,6 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
 
 def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: Any) -> Scenario:
     """For a command that opens no screen, and stops after `trials` if that is known."""
-    from rl_core.runs.spec import parse_learner
-    from rl_core.worlds.files.loading import load_world
-    from tui.flags.unused import complaints
-    from tui.state.scenario import Scenario
 
     source, legend = options["world"], options["legend"]
     original = load_world(source, legend)

@@ -7,8 +7,7 @@ from pathlib import Path
 from rl_core.errors import InputError, located
 from rl_core.worlds.files.text import parse_toml, read_text, table_of
 from tui.flags.of_screen import parse_screen
-from tui.names import TOURS
-from tui.state.tour import Stop, Tour
+from tui.state.tour import TOURS, Stop, Tour
 
 DATA = Path(__file__).parent.parent / "data"
 MAX_STOPS = 200

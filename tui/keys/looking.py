@@ -3,10 +3,10 @@
 from rl_core.errors import InputError
 from rl_core.worlds.directions import STEP_OF
 from tui.draw.screen import cells_suit_numbers
-from tui.names import CHARTS, MAX_PINS
+from tui.names import MAX_PINS
 from tui.state.lab import Lab
 from tui.state.scenario import usual_chart
-from tui.state.views import VIEWS
+from tui.state.views import CHARTS, VIEWS
 
 
 def next_view(lab: Lab) -> None:

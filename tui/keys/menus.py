@@ -18,13 +18,12 @@ from tui.flags.tour_file import load_tour
 from tui.flags.unused import used_arguments
 from tui.keys import stepping
 from tui.keys.editor import leave_world
-from tui.names import TOURS
 from tui.state.keymap import Action
 from tui.state.lab import Lab
 from tui.state.layers import Choice, CommandLine, Picker, Prompt
 from tui.state.scenario import GivenTrials, InitialUtilities, Scenario
 from tui.state.settings import Settings
-from tui.state.tour import Tour
+from tui.state.tour import TOURS, Tour
 
 GENERATED = ("open:15x9", "random-maze:21x13")
 BOOKS, OTHERS = ("Russell & Norvig", "CS188", "Sutton & Barto"), "Others"

@@ -20,9 +20,8 @@ from rl_core.worlds.policies import policy_text
 from rl_core.worlds.revising import change_texts
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.homework.rules import why_no_updates
-from tui.names import CHARTS
 from tui.state.sight import Sight
-from tui.state.views import USUAL_VIEW, VIEWS
+from tui.state.views import CHARTS, USUAL_VIEW, VIEWS
 
 Position = tuple[int, int]
 """Trials finished, and moves made in the next one."""

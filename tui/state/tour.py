@@ -5,6 +5,12 @@ from typing import NamedTuple
 
 from tui.state.scenario import Scenario
 
+TOURS = {
+    "lecture": "Utilities, passive learning, and exploring",
+    "q-learning": "Q values, regret, SARSA, features, and policy search",
+    "sutton-barto": "The book's grid examples, from chapter 3 to 12",
+}
+
 
 class Stop(NamedTuple):
     title: str

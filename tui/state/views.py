@@ -1,16 +1,15 @@
-"""The one table of views. The command line reads its names, so it imports nothing heavy."""
+"""The one table of views."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-if TYPE_CHECKING:
-    from rl_core.arrays import Bools, Floats
-    from rl_core.learning.layers import Layer
-    from rl_core.runs.reading import Reading
-    from rl_core.runs.run import Run
-    from rl_core.runs.spec import LearnerSpec
+from rl_core.arrays import Bools, Floats
+from rl_core.learning.layers import Layer
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Run
+from rl_core.runs.spec import LearnerSpec
 
 
 class View(NamedTuple):
@@ -55,6 +54,7 @@ VIEWS = {
     ),
 }
 USUAL_VIEW = "utilities"
+CHARTS = ("rms_error", "policy_loss", "return", "regret", "moves", "cells")
 
 
 def view_in(run: Run, name: str) -> View:

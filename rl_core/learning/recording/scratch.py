@@ -21,6 +21,7 @@ from rl_core.learning.recording.watched import (
     WatchedExitRow,
     WatchedLargeTable,
     WatchedList,
+    WorkedOut,
 )
 from rl_core.learning.state_tables import ExitRow
 from rl_core.learning.step_size import StepSize, step_size_in
@@ -69,6 +70,10 @@ class Scratch:
             self.learner.dot = self._dot
         if getattr(self.learner, "max", None) is max:
             self.learner.max = recorded_max
+        n_states = setup.model.n_states
+        vars(self.learner).setdefault(
+            "worked_out", lambda name, table: WorkedOut(table, Entry(name), n_states)
+        )
         self._given = dict(vars(self.learner))
 
     def read(self, value: Any, entry: Entry) -> Any:

@@ -138,10 +138,7 @@ class WatchedLargeTable(Watched):
 
 
 class WorkedOut:
-    """A table whose entries are worked out when they are read, as from weights.
-
-    An equation then names the entry, and does not spell out the sum behind it.
-    """
+    """Stands for a table from `Learner.worked_out`."""
 
     def __init__(self, table: Any, entry: Entry, n_states: int) -> None:
         self._table, self._entry, self._n_states = table, entry, n_states
@@ -154,11 +151,6 @@ class WorkedOut:
 
     def __array__(self, dtype: object = None, copy: object = None) -> Any:
         return np.asarray(self._table)
-
-
-def as_recorded(table: Any, name: str, source: object, n_states: int) -> Any:
-    """The same table, but `WorkedOut` while the table that it comes from is being watched."""
-    return WorkedOut(table, Entry(name), n_states) if isinstance(source, Watched) else table
 
 
 class WatchedDict(Watched, defaultdict[Any, Any]):
