@@ -5,29 +5,29 @@ print(rl_core.train("4x3", "td", trials=100))
 """
 
 from rl_core.errors import InputError
-from rl_core.exact.solution import Solution, evaluate, solve
-from rl_core.exact.turning_points import turning_points
+from rl_core.experiments.experiment import compare
 from rl_core.experiments.results import Comparison
-from rl_core.experiments.running import compare
 from rl_core.experiments.study import Study
 from rl_core.learners import LEARNERS
 from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
-from rl_core.learning.explanation import Explanation, Update
-from rl_core.learning.layers import Layer
-from rl_core.learning.learner import Learner
-from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.planner import Planner
-from rl_core.learning.policy_learner import PolicyLearner
-from rl_core.learning.q_learner import QLearner
-from rl_core.runs.best_fit import best_fit_error
+from rl_core.learners.parts.explanation import Explanation, Update
+from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.learner import Learner
+from rl_core.learners.parts.passive_learner import PassiveLearner
+from rl_core.learners.parts.planner import Planner
+from rl_core.learners.parts.policy_learner import PolicyLearner
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.runs.metrics import best_fit_error
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
-from rl_core.runs.starting import start, train
+from rl_core.runs.training import start, train
 from rl_core.settings import Setting
-from rl_core.worlds.files.loading import BUILT_IN, load_world, parse_world
-from rl_core.worlds.files.tables import load_utilities
-from rl_core.worlds.files.trials import load_trials, parse_trials
+from rl_core.solver.solution import Solution, evaluate, solve
+from rl_core.solver.turning_points import turning_points
+from rl_core.worlds.files.trial_files import load_trials, parse_trials
+from rl_core.worlds.files.value_tables import load_utilities
+from rl_core.worlds.files.world_file import BUILT_IN, load_world, parse_world
 from rl_core.worlds.world import World
 
 __all__ = [

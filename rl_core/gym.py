@@ -8,8 +8,8 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
 from rl_core.errors import InputError, quoted
-from rl_core.worlds.files.loading import AnyWorld, as_world
-from rl_core.worlds.marks import WALL, Mark
+from rl_core.worlds.files.world_file import AnyWorld, as_world
+from rl_core.worlds.grid import WALL, Mark
 
 _FLOOR, _LETTER, _WALL, _AGENT = (240, 240, 240), (240, 215, 140), (60, 60, 60), (0, 0, 0)
 _EXIT_BY_SIGN = {1: (70, 140, 220), 0: (160, 160, 160), -1: (230, 120, 50)}

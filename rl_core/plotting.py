@@ -5,7 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tui.export.pictures import Picture
+    from tui.figures.python_plot import Picture
 
 
 class PlotsAGrid:
@@ -19,7 +19,7 @@ class PlotsAGrid:
         theme: str = "light",
     ) -> "Picture":
         """Its grid, which a notebook shows. `path` saves it as .png, .svg, .pdf or .tex."""
-        from tui.export.pictures import of_grid
+        from tui.figures.python_plot import of_grid
 
         return of_grid(self, path, view, title, hide_truth, theme)
 
@@ -33,7 +33,7 @@ class PlotsCurves:
         title: str | None = None,
     ) -> "Picture":
         """Its curves, which a notebook shows. `path` saves them as .png, .svg or .pdf."""
-        from tui.export.pictures import of_curves
+        from tui.figures.python_plot import of_curves
 
         return of_curves(self, path, [metrics] if isinstance(metrics, str) else metrics, title)
 

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
 
-from rl_core.learning.surroundings import no_console
+from rl_core.side_effects import no_console
 
 
 class Child:

@@ -5,14 +5,13 @@ from pathlib import Path
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
-from tui.draw.abilities import Abilities
-from tui.draw.screen import draw
-from tui.draw.theme import rich_colour, theme_for
-from tui.engine.process import WorkerProcess
-from tui.flags.of_screen import parse_screen
+from tui.engine.worker_process import WorkerProcess
+from tui.flags.screen_flags import parse_screen
 from tui.keys.actions import ACTIONS
-from tui.state.keymap import Keymap
-from tui.state.lab import Lab
+from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
+from tui.render.theme import Abilities, rich_colour, theme_for
+from tui.screen.whole_screen import draw
 
 PICTURES = {
     "update": "4x3 --learner td --trials 30 --move 3",

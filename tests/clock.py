@@ -2,8 +2,8 @@
 
 from weakref import WeakKeyDictionary
 
-from tui.engine.process import Packer
 from tui.engine.worker import Worker
+from tui.engine.worker_process import Packer
 
 HANG_SECONDS = 120
 """No test waits this long for anything that is going to happen."""

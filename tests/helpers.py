@@ -8,16 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from rl_core import LEARNERS, InputError, World, parse_world, start
-from rl_core.worlds.directions import ARROW_OF, DIRECTIONS
-from rl_core.worlds.marks import Outcome, Special
+from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, Outcome, Special
 from tests.clock import HANG_SECONDS, WorkClock, WorkerAtHand
-from tui.draw.abilities import Abilities
-from tui.draw.screen import draw
-from tui.draw.theme import theme_for
-from tui.flags.of_screen import parse_screen
+from tui.flags.screen_flags import parse_screen
 from tui.keys.actions import ACTIONS
-from tui.state.keymap import Keymap
-from tui.state.lab import Lab
+from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
+from tui.render.theme import Abilities, theme_for
+from tui.screen.whole_screen import draw
 
 ROOT = Path(__file__).parent.parent
 GRIDLAB = str(Path(sys.executable).parent / "gridlab")

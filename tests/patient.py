@@ -7,11 +7,11 @@ import sys
 
 from tui.cli import main
 from tui.engine import watchdog
-from tui.state import lab
-from tui.terminal import driver, link
+from tui.lab import lab
+from tui.terminal import driver, pacing
 
 if __name__ == "__main__":
-    driver.GRACE_SECONDS = driver.LAST_ANSWER_SECONDS = link.LOST_AFTER_SECONDS = 3600
+    driver.GRACE_SECONDS = driver.LAST_ANSWER_SECONDS = pacing.LOST_AFTER_SECONDS = 3600
     lab.HELD_SECONDS = lab.LONG_BEHIND_SECONDS = watchdog.PATIENCE_SECONDS = 3600
     exec(sys.argv.pop(1), globals())
     main()

@@ -8,14 +8,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from rl_core.errors import InputError
-from tui.draw.abilities import Abilities
-from tui.draw.canvas import Canvas
-from tui.draw.screen import draw, is_too_small
-from tui.draw.theme import theme_for
-from tui.state.lab import Lab
-from tui.state.pacing import KEY_WINDOW, Pacer
+from tui.lab.lab import Lab
+from tui.render.canvas import Canvas
+from tui.render.theme import Abilities, theme_for
+from tui.screen.whole_screen import draw, is_too_small
 from tui.storage.saving import write_new
 from tui.terminal.base_app import TerminalApp
+from tui.terminal.pacing import KEY_WINDOW, Pacer
 
 
 class LabView(Widget):
@@ -90,7 +89,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
             ]()
 
     def _save_svg(self) -> None:
-        from tui.export.svg import to_svg
+        from tui.figures.screenshot import to_svg
 
         try:
             self.lab.say(f"Saved {write_new('.svg', to_svg(self._draw(Abilities())))}")

@@ -1,11 +1,18 @@
-"""The worlds in which a learner is checked, and the moves that it is given there."""
+"""What a file is checked against: the rule, the worlds and their moves, and the endings allowed."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
-from rl_core.worlds.files.loading import load_world
+from rl_core.errors import InputError, quoted
+from rl_core.learners.parts.about import Check
+from rl_core.runs.learner_spec import LearnerSpec, parse_learner
+from rl_core.worlds.files.world_file import load_world
 from rl_core.worlds.world import World
+
+# The worlds in which a learner is checked, and the moves that it is given there.
 
 MOST_MOVES = 600
 """In one case. A learner that chooses its own might never reach an exit."""
@@ -59,3 +66,64 @@ CASES = (
     # Values that only fall, and far: past a clip, or the -1 that a search for the max starts from.
     Case("4x3", (("discount", "0.6"), ("step_reward", "-19")), trials=20, seed=6, is_steep=True),
 )
+
+
+# Which built-in learners a file can be checked against, and in which cases.
+
+
+def check_of(against: LearnerSpec) -> Check:
+    if isinstance(check := against.kind.check, str):
+        raise InputError(
+            f"nothing can be checked against {against.name}: {check}. "
+            f"Set the two side by side with gridlab compare"
+        )
+    return check
+
+
+def cases_for(check: Check) -> list[Case]:
+    cases = [case for case in CASES if check.has_cut_offs or not case.cuts_off]
+    return [case for case in cases if check.has_steep_rewards or not case.is_steep]
+
+
+def parse_against(text: str) -> LearnerSpec:
+    """A built-in learner that can be checked against, with any settings that a file must have."""
+    against = parse_learner(text, allow_code=False) if ".py" not in text else None
+    if against is None:
+        raise InputError(f"--against takes a built-in learner, not the file {quoted(text)}")
+    check_of(against)
+    for key in against.world_settings:
+        raise InputError(f"{against.name}: {key} is a world's setting, and check picks the worlds")
+    return against
+
+
+# Ways to end a trial that are as right as the built-in learner's own.
+#
+# Each stands in for its `end_trial`, and is given the learner and the last state.
+
+Ending = Callable[[Any, int], None]
+
+
+def other_endings(check: Check, learner: Any, case: Case) -> list[Ending]:
+    if check.may_end_with == "any next action" and case.cuts_off:
+        # SARSA takes no a' then. It may draw any, or leave the last move unlearned.
+        return [partial(_with_next_action, a2) for a2 in (*range(learner.n_actions), None)]
+    if check.may_end_with == "the oldest move first" and learner.visits == "every":
+        return [_oldest_first]
+    return []
+
+
+def _with_next_action(a2: int | None, sarsa: Any, s2: int) -> None:
+    if a2 is not None:
+        sarsa.update(*sarsa.waiting, sarsa.q[s2][a2])
+    sarsa.waiting = None
+    type(sarsa).end_trial(sarsa, s2)
+
+
+def _oldest_first(learner: Any, exit_state: int) -> None:
+    g, returns = 0.0, []
+    for *place, r in reversed(learner.trial):
+        g = r + learner.gamma * g
+        returns.append((*place, g))
+    for move in reversed(returns):  # each as a trial of one move, which pays the whole return
+        learner.trial = [move]
+        type(learner).end_trial(learner, exit_state)

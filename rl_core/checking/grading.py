@@ -15,7 +15,7 @@ from typing import Any
 from rl_core.checking.judging import check
 from rl_core.checking.verdict import Verdict
 from rl_core.processes import Child
-from rl_core.runs.spec import LearnerSpec
+from rl_core.runs.learner_spec import LearnerSpec
 
 MEMORY = 2**30
 """The bytes that a file may take, beyond what Python and numpy have taken already."""

@@ -1,23 +1,51 @@
 """The loop that steps many runs at once. Run k is bit for bit the single run with its seed."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
-from rl_core.experiments import late_moves
 from rl_core.experiments.scores import Score, Tally
+from rl_core.learners.parts.batch_ops import SPARE, BatchOps
+from rl_core.learners.parts.learner import Estimates, Learner
+from rl_core.learners.parts.state_tables import tie_batch_rows
 from rl_core.learners.sarsa import Sarsa
-from rl_core.learning.batch_ops import BatchOps
-from rl_core.learning.learner import Estimates, Learner
-from rl_core.learning.state_tables import tie_batch_rows
 from rl_core.runs import luck
-from rl_core.runs.moving import mover_of
-from rl_core.runs.seeded import SeededRun
-from rl_core.runs.spec import LearnerSpec
-from rl_core.runs.striding import Strider, trials_done
-from rl_core.worlds.exit_moves import EXIT_ACTION
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.luck import mover_of
+from rl_core.runs.seeded_run import SeededRun
+from rl_core.runs.training import Strider, trials_done
+from rl_core.worlds.model import EXIT_ACTION
 from rl_core.worlds.world import World
+
+# Batches of a rule that keeps its last move, as SARSA does until it knows a'.
+#
+# The rule sees one kept move for all the runs. A run that has none has one in a spare state.
+
+
+def end_trials(learner: Any, ended: Ints, s2: Ints) -> None:
+    s, a, r = getattr(learner, name := learner.keeps_moves_in)
+    setattr(learner, name, (s[ended], a[ended], r[ended]))
+    learner.end_trial(s2[ended])
+    s = s.copy()
+    s[ended] = SPARE
+    setattr(learner, name, (s, a, r))
+
+
+def hand_over(learner: Any, heir: Any, runs: Ints) -> None:
+    """The kept moves of some runs, to a learner that carries on with those alone."""
+    if kept := getattr(learner, name := learner.keeps_moves_in):
+        s, a, r = (part[runs] for part in kept)
+        size = learner.n_states
+        s = np.where(s == SPARE, SPARE, s % size + size * np.arange(len(runs)))
+        if heir.setup.ops.runs > 1:
+            setattr(heir, name, (s, a, r))
+        elif s.item() != SPARE:
+            setattr(heir, name, (s.item(), a.item(), r.item()))
+
+
+# The loop.
 
 BLOCK = 128
 
@@ -91,7 +119,7 @@ class Batch:
     def _hand_over(self, heir: Learner, runs: Ints) -> None:
         heir.setup.ops.copy_runs(slice(None), self.learner.setup.ops, runs)
         if self._is_late:
-            late_moves.hand_over(self.learner, heir, runs)
+            hand_over(self.learner, heir, runs)
 
     def _keep(self, going: Ints) -> None:
         learner = self._learner(len(going))
@@ -150,7 +178,7 @@ class Batch:
     def _end_trials(self, ended: Ints, s: Ints, s2: Ints, exit_utility: Floats) -> None:
         learner, model = self.learner, self.world.agents_model
         if self._is_late:
-            late_moves.end_trials(learner, ended, s2)
+            end_trials(learner, ended, s2)
         if model.learned_exits:
             tie_batch_rows(learner, s[s2 % model.n_states == model.end])
         trials = self._tally.count_trials(ended, exit_utility)

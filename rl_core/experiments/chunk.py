@@ -10,16 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights, in_groups
-from rl_core.experiments import variants
-from rl_core.experiments.averaging import Windows, over_all_trials
+from rl_core.experiments import batch_of_settings
 from rl_core.experiments.batch import Batch, few_for
-from rl_core.experiments.cost import UpdateCounter, fixed_cost
+from rl_core.experiments.sampling import Windows, over_all_trials
 from rl_core.experiments.scores import Score, TotalledRun
+from rl_core.experiments.updates_a_move import UpdateCounter, fixed_cost
 from rl_core.runs import metrics
+from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run
-from rl_core.runs.spec import LearnerSpec
-from rl_core.runs.starting import start
-from rl_core.runs.striding import Strider, trials_done
+from rl_core.runs.training import Strider, start, trials_done
 from rl_core.worlds.world import World
 
 Report = Callable[[float], object]
@@ -165,10 +164,12 @@ class Chunk:
                 run = start(self.world, self.spec, seed, initial=self.initial)
             counter = UpdateCounter(run) if self.cost_for and seed == seeds[0] else None
             if self.variants:
-                variants.spread(run, self.variants)
+                batch_of_settings.spread(run, self.variants)
             for trial in self.samples:
                 strider.advance(run, trial, report_progress)
-                estimates = variants.estimates_of(run) if self.variants else run.estimates()
+                estimates = (
+                    batch_of_settings.estimates_of(run) if self.variants else run.estimates()
+                )
                 u += [] if estimates.u is None else [estimates.u]
                 if self.spec.kind.passive:  # only its last is judged, and every run's is the same
                     policies.clear()

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
-from rl_core.learning.ops import Each
+from rl_core.learners.parts.ops import Each
+from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run
-from rl_core.runs.seeded import SeededRun
-from rl_core.runs.spec import LearnerSpec
+from rl_core.runs.seeded_run import SeededRun
 from rl_core.worlds.world import World
 
 

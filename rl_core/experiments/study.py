@@ -7,14 +7,21 @@ from itertools import groupby
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.experiments.averaging import EVERY_TRIAL_UNTIL
-from rl_core.experiments.curves import Curve
-from rl_core.experiments.results import STATISTICS, Record, Result, as_csv, extent_of, statistics_of
+from rl_core.experiments.results import (
+    STATISTICS,
+    Curve,
+    Record,
+    Result,
+    as_csv,
+    extent_of,
+    statistics_of,
+)
+from rl_core.experiments.sampling import EVERY_TRIAL_UNTIL
 from rl_core.experiments.varying import Combination, Varied, value_of
 from rl_core.numbers import counted
 from rl_core.plotting import PlotsCurves
+from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.metrics import METRICS
-from rl_core.runs.spec import LearnerSpec
 from rl_core.worlds.world import World
 
 _OWN_FIELDS = ("learner", "trials", "metric", *STATISTICS)

@@ -7,7 +7,7 @@ from itertools import product
 
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import looks_like_a_number, parse_number
-from rl_core.runs.spec import LearnerSpec
+from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.settings import Setting, as_text
 from rl_core.worlds.world import POLICY, WORLD_SETTINGS, World
 

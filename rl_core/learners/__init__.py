@@ -19,6 +19,7 @@ from rl_core.learners.lms import LMS
 from rl_core.learners.monte_carlo import MonteCarlo
 from rl_core.learners.n_step_td import NStepTD
 from rl_core.learners.optimal import Optimal
+from rl_core.learners.parts.learner import Learner
 from rl_core.learners.policy_evaluation import PolicyEvaluation
 from rl_core.learners.policy_iteration import PolicyIteration
 from rl_core.learners.prioritized_sweeping import PrioritizedSweeping
@@ -29,7 +30,6 @@ from rl_core.learners.sarsa_lambda import SarsaLambda
 from rl_core.learners.td import TD
 from rl_core.learners.td_lambda import TDLambda
 from rl_core.learners.value_iteration import ValueIteration
-from rl_core.learning.learner import Learner
 
 LEARNERS: dict[str, type[Learner]] = {
     "optimal": Optimal,

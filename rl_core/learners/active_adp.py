@@ -10,19 +10,18 @@ does not solve to the end. And at discount 1 it now and then plans afresh: see `
 import numpy as np
 
 from rl_core.arrays import Floats, best_of
-from rl_core.learning import about
-from rl_core.learning.backups import backup
-from rl_core.learning.explanation import Explanation, Update
-from rl_core.learning.exploration import (
+from rl_core.learners.parts import about
+from rl_core.learners.parts.explanation import Explanation, Update, backup
+from rl_core.learners.parts.exploration import (
     BY_TRIES,
     exploration_function,
     exploration_settings,
     with_bonus,
 )
-from rl_core.learning.learned_model import LearnedModel
-from rl_core.learning.learner import CellKnowledge, Estimates
-from rl_core.learning.ops import Each
-from rl_core.learning.q_learner import QLearner
+from rl_core.learners.parts.learned_model import LearnedModel
+from rl_core.learners.parts.learner import CellKnowledge, Estimates
+from rl_core.learners.parts.ops import Each
+from rl_core.learners.parts.q_learner import QLearner
 from rl_core.settings import Setting
 from rl_core.worlds.world import World
 

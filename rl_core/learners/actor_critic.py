@@ -7,8 +7,8 @@ U(s) ← U(s) + β δ                the critic
 As in REINFORCE, π(a|s) goes as exp θ(s,a).
 """
 
-from rl_core.learning import about
-from rl_core.learning.softmax_policy import GRADIENT_IN_WORDS, SOFTMAX, SoftmaxLearner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.policy_learner import GRADIENT_IN_WORDS, SOFTMAX, SoftmaxLearner
 
 
 class ActorCritic(SoftmaxLearner):

@@ -11,15 +11,14 @@ from dataclasses import replace
 import numpy as np
 
 from rl_core.arrays import Floats, in_groups, shares
-from rl_core.exact.chain import Chain, Rewards, follow
-from rl_core.learning import about
-from rl_core.learning.backups import backup, by_next_state
-from rl_core.learning.explanation import Explanation
-from rl_core.learning.learned_model import Successors
-from rl_core.learning.learner import CellKnowledge, Estimates
-from rl_core.learning.ops import Each
-from rl_core.learning.passive import PassiveLearner, policy_followed
+from rl_core.learners.parts import about
+from rl_core.learners.parts.explanation import Explanation, backup, by_next_state
+from rl_core.learners.parts.learned_model import Successors
+from rl_core.learners.parts.learner import CellKnowledge, Estimates
+from rl_core.learners.parts.ops import Each
+from rl_core.learners.parts.passive_learner import PassiveLearner, policy_followed
 from rl_core.settings import Setting
+from rl_core.solver.markov_chain import Chain, Rewards, follow
 from rl_core.worlds.world import World
 
 MODEL = Setting(

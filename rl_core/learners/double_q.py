@@ -9,10 +9,10 @@ It acts on Q, the mean of the two.
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.learning import about
-from rl_core.learning.layers import Layer
-from rl_core.learning.ops import Table, overwrite
-from rl_core.learning.q_learner import QLearner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.ops import Table, overwrite
+from rl_core.learners.parts.q_learner import QLearner
 
 
 class DoubleQ(QLearner):

@@ -13,11 +13,10 @@ a world with no chance in it, that is the book's model. See `Memory`.
 
 from math import sqrt
 
-from rl_core.learning import about
-from rl_core.learning.layers import Layer
-from rl_core.learning.memory import Memory, Move
-from rl_core.learning.q_learner import QLearner
-from rl_core.learning.sparse_layers import largest_by_cell, moves_by_cell
+from rl_core.learners.parts import about
+from rl_core.learners.parts.layers import Layer, largest_by_cell, moves_by_cell
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.replay_memory import Memory, Move
 from rl_core.settings import Setting
 
 PLANNING = Setting(

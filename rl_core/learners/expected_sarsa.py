@@ -3,10 +3,10 @@
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ Σ π(a'|s') Q(s',a') - Q(s,a) ]
 """
 
-from rl_core.learning import about
-from rl_core.learning.exploration import BY_TRIES, chance_of_random
-from rl_core.learning.ops import Each
-from rl_core.learning.q_learner import QLearner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.exploration import BY_TRIES, chance_of_random
+from rl_core.learners.parts.ops import Each
+from rl_core.learners.parts.q_learner import QLearner
 from rl_core.numbers import written
 
 

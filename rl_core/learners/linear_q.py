@@ -7,12 +7,11 @@ w_i ← w_i + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ] x_i(s,a)
 With the built-in features, each action has weights of its own.
 """
 
-from rl_core.learning import about
-from rl_core.learning.features import FEATURES
-from rl_core.learning.linear import LINEAR_ALPHA, LinearLearner
-from rl_core.learning.ops import Table
-from rl_core.learning.q_learner import QLearner
-from rl_core.learning.weighted import WeightedQ
+from rl_core.learners.parts import about
+from rl_core.learners.parts.features import FEATURES
+from rl_core.learners.parts.linear_learner import LINEAR_ALPHA, LinearLearner, WeightedQ
+from rl_core.learners.parts.ops import Table
+from rl_core.learners.parts.q_learner import QLearner
 
 
 class LinearQ(LinearLearner, QLearner):

@@ -7,12 +7,11 @@ w_i ← w_i + α(N(s)) [ r + γ U(s') - U(s) ] x_i(s)
 features, so U(s') is 0 there, and r includes what the exit is worth.
 """
 
-from rl_core.learning import about
-from rl_core.learning.features import FEATURES
-from rl_core.learning.linear import LINEAR_ALPHA, LinearLearner
-from rl_core.learning.ops import Table
-from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.weighted import WeightedU
+from rl_core.learners.parts import about
+from rl_core.learners.parts.features import FEATURES
+from rl_core.learners.parts.linear_learner import LINEAR_ALPHA, LinearLearner, WeightedU
+from rl_core.learners.parts.ops import Table
+from rl_core.learners.parts.passive_learner import PassiveLearner
 
 
 class LinearTD(LinearLearner, PassiveLearner):

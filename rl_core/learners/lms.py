@@ -8,10 +8,10 @@ visit. Any α but 1/n gives their U(s) ← U(s) + α [ G - U(s) ], in which old 
 
 from dataclasses import replace
 
-from rl_core.learning import about
-from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.step_size import ALPHA, StepSize, step_size_in
-from rl_core.learning.visits import CHECK_OF_MEANS, VISITS, first_visits, sheet_of_returns
+from rl_core.learners.parts import about
+from rl_core.learners.parts.passive_learner import PassiveLearner
+from rl_core.learners.parts.step_size import ALPHA, StepSize, step_size_in
+from rl_core.learners.parts.visits import CHECK_OF_MEANS, VISITS, first_visits, sheet_of_returns
 
 
 class LMS(PassiveLearner):

@@ -7,11 +7,10 @@ By default only the first visit to a pair in each trial counts.
 It acts ε-greedily in Q, so that better values make a better policy.
 """
 
-from rl_core.learning import about
-from rl_core.learning.layers import Layer
-from rl_core.learning.q_learner import QLearner
-from rl_core.learning.sparse_layers import moves_by_cell
-from rl_core.learning.visits import CHECK_OF_MEANS, VISITS, first_visits, sheet_of_returns
+from rl_core.learners.parts import about
+from rl_core.learners.parts.layers import Layer, moves_by_cell
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.visits import CHECK_OF_MEANS, VISITS, first_visits, sheet_of_returns
 
 
 class MonteCarlo(QLearner):

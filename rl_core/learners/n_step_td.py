@@ -6,11 +6,10 @@ where G = r + γ r' + ... + γ^n U(reached): the n rewards after s, and the esti
 With n = 1 it is TD. With n longer than the trial, G is the whole return.
 """
 
-from rl_core.learning import about
-from rl_core.learning.layers import Layer
-from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.sparse_layers import moves_by_cell
-from rl_core.learning.step_size import ALPHA, StepSize
+from rl_core.learners.parts import about
+from rl_core.learners.parts.layers import Layer, moves_by_cell
+from rl_core.learners.parts.passive_learner import PassiveLearner
+from rl_core.learners.parts.step_size import ALPHA, StepSize
 from rl_core.numbers import counted
 from rl_core.settings import Setting
 

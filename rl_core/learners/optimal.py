@@ -6,12 +6,11 @@ U(s) = max over a of R(s,a) + γ Σ P(s'|s,a) U(s'), solved exactly before the f
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.exact.solution import solve
-from rl_core.learning import about
-from rl_core.learning.backups import best_backup
-from rl_core.learning.explanation import Explanation
-from rl_core.learning.learner import Estimates
-from rl_core.learning.passive import PassiveLearner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.explanation import Explanation, best_backup
+from rl_core.learners.parts.learner import Estimates
+from rl_core.learners.parts.passive_learner import PassiveLearner
+from rl_core.solver.solution import solve
 
 
 class Optimal(PassiveLearner):

@@ -6,11 +6,9 @@ until a sweep changes nothing
 With order=together, every U(s') is the last sweep's. In place, it is the newest that there is.
 """
 
-from rl_core.learning import about
-from rl_core.learning.backups import true_backup
-from rl_core.learning.explanation import Update
-from rl_core.learning.planner import WholeTablePlanner
-from rl_core.learning.sweep_order import ORDER
+from rl_core.learners.parts import about
+from rl_core.learners.parts.explanation import Update, true_backup
+from rl_core.learners.parts.planner import ORDER, WholeTablePlanner
 
 
 class PolicyEvaluation(WholeTablePlanner):

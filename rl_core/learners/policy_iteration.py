@@ -7,14 +7,13 @@ Improvement:  π(s) ← the actions a with the largest R(s,a) + γ Σ P(s'|s,a) 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, shares
-from rl_core.exact.chain import follow
-from rl_core.exact.improvement import appraise, largest
-from rl_core.exact.proof import proven
-from rl_core.learning import about
-from rl_core.learning.backups import true_backup
-from rl_core.learning.explanation import Update
-from rl_core.learning.planner import ALL, WholeTablePlanner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.explanation import Update, true_backup
+from rl_core.learners.parts.planner import ALL, WholeTablePlanner
 from rl_core.settings import Setting
+from rl_core.solver.markov_chain import follow
+from rl_core.solver.policy_improvement import appraise, largest
+from rl_core.solver.precision import proven
 
 START = Setting(
     "start", "random", "The first policy: random, or the world's own", choices=("random", "given")

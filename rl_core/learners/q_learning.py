@@ -5,9 +5,9 @@ Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ max over a' of Q(s',a') - Q(s,a) ]
 It acts ε-greedily, unless its `explore` setting says otherwise.
 """
 
-from rl_core.learning import about
-from rl_core.learning.ops import Each
-from rl_core.learning.q_learner import QLearner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.ops import Each
+from rl_core.learners.parts.q_learner import QLearner
 
 
 class QLearning(QLearner):

@@ -7,8 +7,8 @@ for each move t of a trial, whose reward-to-go was G. Without a baseline, there 
 π(a|s) goes as exp θ(s,a). So the gradient is 1 - π for the action taken, and -π for the others.
 """
 
-from rl_core.learning import about
-from rl_core.learning.softmax_policy import GRADIENT_IN_WORDS, SOFTMAX, SoftmaxLearner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.policy_learner import GRADIENT_IN_WORDS, SOFTMAX, SoftmaxLearner
 from rl_core.settings import Setting
 
 BASELINE = Setting(

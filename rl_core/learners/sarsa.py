@@ -3,9 +3,9 @@
 Q(s,a) ← Q(s,a) + α(N(s,a)) [ r + γ Q(s',a') - Q(s,a) ]
 """
 
-from rl_core.learning import about
-from rl_core.learning.ops import Each
-from rl_core.learning.q_learner import QLearner
+from rl_core.learners.parts import about
+from rl_core.learners.parts.ops import Each
+from rl_core.learners.parts.q_learner import QLearner
 
 NEXT_ACTION = (
     "a' is the action of the next move, so each update is made one move late, "

@@ -7,10 +7,9 @@ Q(x,b) ← Q(x,b) + α(N(x,b)) δ E(x,b) for every pair
 As in SARSA, each update waits one move, until a' is known.
 """
 
-from rl_core.learners.sarsa import NEXT_ACTION, Sarsa
-from rl_core.learning import about
-from rl_core.learning.layers import Layer
-from rl_core.learning.traces import (
+from rl_core.learners.parts import about
+from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.traces import (
     LAMBDA,
     TRACES,
     Traces,
@@ -18,6 +17,7 @@ from rl_core.learning.traces import (
     traces_in_words,
     traces_variant,
 )
+from rl_core.learners.sarsa import NEXT_ACTION, Sarsa
 
 
 class SarsaLambda(Sarsa):

@@ -5,10 +5,10 @@ U(s) ← U(s) + α(N(s)) [ r + γ U(s') - U(s) ]
 At an exit, U(s') is 0 and r includes what the exit is worth.
 """
 
-from rl_core.learning import about
-from rl_core.learning.ops import Each
-from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.step_size import ALPHA, StepSize
+from rl_core.learners.parts import about
+from rl_core.learners.parts.ops import Each
+from rl_core.learners.parts.passive_learner import PassiveLearner
+from rl_core.learners.parts.step_size import ALPHA, StepSize
 
 
 class TD(PassiveLearner):

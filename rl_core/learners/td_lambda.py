@@ -7,11 +7,11 @@ U(x) ← U(x) + α(N(x)) δ E(x) for every cell x
 The trace E says how lately a cell was visited, and λ how far back an error reaches.
 """
 
-from rl_core.learning import about
-from rl_core.learning.layers import Layer
-from rl_core.learning.passive import PassiveLearner
-from rl_core.learning.step_size import ALPHA, StepSize
-from rl_core.learning.traces import (
+from rl_core.learners.parts import about
+from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.passive_learner import PassiveLearner
+from rl_core.learners.parts.step_size import ALPHA, StepSize
+from rl_core.learners.parts.traces import (
     LAMBDA,
     TRACES,
     Traces,

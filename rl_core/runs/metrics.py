@@ -1,15 +1,22 @@
 """How far estimates and policies are from the truth. Each takes many at once, a row apiece."""
 
+from __future__ import annotations
+
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rl_core.arrays import TIE, Bools, Floats, Weights
-from rl_core.exact.chain import follow
-from rl_core.exact.evaluation import utilities_of
-from rl_core.exact.solution import solve
-from rl_core.learning.truth import judged_states, truth_for
+from rl_core.learners.parts.linear_learner import LinearLearner
+from rl_core.solver.markov_chain import follow
+from rl_core.solver.precision import utilities_of
+from rl_core.solver.solution import judged_states, solve, truth_for
 from rl_core.worlds.world import World
+
+if TYPE_CHECKING:
+    from rl_core.runs.run import Run
+
 
 METRICS = {
     "rms_error": "RMS error",
@@ -77,3 +84,16 @@ def never_ends(world: World, policies: Weights) -> Bools:
     """Whether a trial under each policy may go on for ever."""
     endless = follow(world.model.averaged, policies)[0].endless
     return np.asarray(endless[:, world.model.starts].any(axis=1))
+
+
+# The error that a linear learner's features leave, even with the best weights.
+
+
+def best_fit_error(run: Run) -> float | None:
+    """The RMS error of its best fit. None if it has no features, or no cell is judged."""
+    if not isinstance(learner := run.learner, LinearLearner):
+        return None
+    with run.spec.guard():
+        u = learner.read_best_fit()
+    error = float(rms_error(learner.setup.world, learner.passive, u[None])[0])
+    return None if np.isnan(error) else error

@@ -6,12 +6,11 @@ from types import CodeType
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints, Weights, best_of, shares
-from rl_core.exact.solution import Solution
-from rl_core.learning.learner import Estimates, Learner
-from rl_core.learning.step_size import step_size_in
-from rl_core.learning.truth import truth_for
+from rl_core.learners.parts.learner import Estimates, Learner
+from rl_core.learners.parts.step_size import step_size_in
 from rl_core.numbers import fixed
 from rl_core.runs import metrics
+from rl_core.solver.solution import Solution, truth_for
 from rl_core.worlds.values import Values
 from rl_core.worlds.world import World
 

@@ -12,14 +12,14 @@ from typing import Self
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.learning.explanation import Explanation, changed, confirmed
-from rl_core.learning.layers import Layer, layer_of
-from rl_core.learning.learner import Estimates, as_array, has_own_rule, new_exits
-from rl_core.learning.ops import LARGE, Ops
+from rl_core.learners.parts.explanation import Explanation, changed, confirmed
+from rl_core.learners.parts.layers import Layer, layer_of
+from rl_core.learners.parts.learner import Estimates, as_array, has_own_rule, new_exits
+from rl_core.learners.parts.ops import LARGE, Ops
 from rl_core.plotting import PlotsAGrid
+from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.reading import Reading
-from rl_core.runs.shared_luck import SharedLuck
-from rl_core.runs.spec import LearnerSpec
+from rl_core.side_effects import SharedLuck
 from rl_core.worlds.world import World
 
 NO_LIMIT = sys.maxsize

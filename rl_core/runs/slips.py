@@ -1,10 +1,10 @@
 """Which moves were slips. The loop keeps no actions, for speed, so the seed's luck is asked."""
 
 from rl_core.runs import luck
-from rl_core.runs.given import GivenRun
-from rl_core.runs.moving import mover_of
+from rl_core.runs.given_run import GivenRun
+from rl_core.runs.luck import mover_of
 from rl_core.runs.run import Run
-from rl_core.runs.seeded import SeededRun
+from rl_core.runs.seeded_run import SeededRun
 from rl_core.worlds.model import Model
 
 

@@ -4,8 +4,7 @@ import random
 import re
 
 from rl_core.errors import InputError, quoted
-from rl_core.worlds.directions import DIRECTIONS, STEP_OF
-from rl_core.worlds.marks import FLOOR, START, WALL, Mark, check_size
+from rl_core.worlds.grid import DIRECTIONS, FLOOR, START, STEP_OF, WALL, Mark, check_size
 from rl_core.worlds.world import World
 
 GENERATORS = {

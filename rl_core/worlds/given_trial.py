@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from rl_core.errors import InputError, located
 from rl_core.numbers import exact
-from rl_core.worlds.directions import Cell, cell_name
+from rl_core.worlds.grid import Cell, cell_name
 from rl_core.worlds.world import NOISE, World
 
 MIN_TELLING_SLIPS = 4

@@ -4,7 +4,7 @@ States number the cells where the agent can stand, in reading order. In a world 
 cell that is ever stood on keeps its number. While it is a wall, its state leads nowhere.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints
 from rl_core.mdp import MDP
-from rl_core.worlds.directions import ARROW_OF, Cell, cell_name
+from rl_core.worlds.grid import ARROW_OF, Cell, cell_name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,3 +76,37 @@ class Model(MDP):
     def to_grid(self, values: Floats) -> Floats:
         """Values by state as rows from the top, with NaN where the agent never stands."""
         return np.where(self.state_at >= 0, values[self.state_at], np.nan)
+
+
+# Where exits are learned, leaving one is a move like any other, as in Berkeley's CS188.
+#
+# Agents then move in a model with one more state, x, which is its only exit and is worth 0. Each of
+# the map's exits is a state whose one action pays the exit's utility and leads to x. The true
+# utilities are the same in both models, so solvers and planners keep to the plain one.
+
+EXIT_ACTION = 0
+"""The number of an exit's one action."""
+
+
+def with_exit_moves(model: Model) -> Model:
+    end, leaves = model.n_states, np.append(model.is_exit, True)[:, None]
+
+    def longer(by_state: np.ndarray) -> np.ndarray:
+        return np.concatenate([by_state, np.zeros_like(by_state[:1])])
+
+    return replace(
+        model,
+        dest=np.where(leaves, end, longer(model.dest)),
+        pay=np.where(leaves, longer(model.exit_utility)[:, None], longer(model.pay)),
+        kind=longer(model.kind),
+        is_exit=np.arange(end + 1) == end,
+        exit_utility=np.zeros(end + 1),
+        xy=longer(model.xy.T).T,
+        bumps=longer(model.bumps),
+        payoff=longer(model.payoff),
+        without_reward_noise=model.without_reward_noise
+        and with_exit_moves(model.without_reward_noise),
+        end=end,
+        learned_exits=frozenset(np.flatnonzero(model.is_exit).tolist()),
+        cache={},
+    )

@@ -9,8 +9,7 @@ import numpy as np
 
 from rl_core.arrays import Bools
 from rl_core.errors import InputError, quoted, unknown
-from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STAY
-from rl_core.worlds.marks import Grid, mark_text
+from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, STAY, Grid, mark_text
 
 if TYPE_CHECKING:
     from rl_core.worlds.world import World

@@ -7,7 +7,7 @@ from rl_core.arrays import Bools, Floats
 from rl_core.errors import InputError
 from rl_core.numbers import fixed
 from rl_core.plotting import PlotsAGrid
-from rl_core.worlds.directions import Cell, cell_name
+from rl_core.worlds.grid import Cell, cell_name
 from rl_core.worlds.model import Model
 
 T = TypeVar("T")

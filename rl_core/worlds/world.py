@@ -1,7 +1,7 @@
 """A world as a person describes it: a map and its settings. `compiling.py` makes its outcomes."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,23 +10,54 @@ from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import counted, exact
 from rl_core.plotting import PlotsAGrid, png_of
 from rl_core.settings import Setting
-from rl_core.worlds.change import AFTER_TRIALS, MAX_CHANGED_CELLS, MAX_CHANGES, Change
 from rl_core.worlds.compiling import compile_world, count_outcomes
-from rl_core.worlds.directions import ARROW_OF, DIRECTIONS, STEP_OF, Cell, cell_name
-from rl_core.worlds.exit_moves import with_exit_moves
-from rl_core.worlds.marks import (
+from rl_core.worlds.grid import (
+    ARROW_OF,
+    DIRECTIONS,
     FLOOR,
     MAX_SIDE,
     START,
+    STEP_OF,
     WALL,
+    Cell,
     Grid,
     Mark,
     Special,
+    cell_name,
     check_size,
     mark_text,
 )
-from rl_core.worlds.model import Model
+from rl_core.worlds.model import Model, with_exit_moves
 from rl_core.worlds.policies import POLICY_NAMES, Policy, fitted_policy, parse_policy
+
+# What becomes different in a world after some trials.
+
+AFTER_TRIALS = Setting("after_trials", 1, "The trials before a change", low=1, whole=True)
+MAX_CHANGES = 100
+MAX_CHANGED_CELLS = 1_000_000
+"""The map's cells times its changes. Each change is a world to compile and solve."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """What is None stays as it was."""
+
+    after_trials: int
+    grid: Grid | None = None
+    step_reward: float | None = None
+    noise: float | None = None
+    wind: tuple[int, ...] | None = None
+
+    @property
+    def parts(self) -> dict[str, object]:
+        """What it sets, by the names of a world's fields."""
+        return {name: value for name in CHANGEABLE if (value := getattr(self, name)) is not None}
+
+
+CHANGEABLE = tuple(field.name for field in fields(Change)[1:])
+
+
+# The world itself.
 
 STEP_REWARD = Setting("step_reward", -0.04, "What a move on plain floor pays", step=0.01)
 NOISE = Setting(

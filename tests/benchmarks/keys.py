@@ -13,19 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core import LEARNERS
-from rl_core.runs.spec import parse_learner
+from rl_core.runs.learner_spec import parse_learner
 from tests.benchmarks.timing import report
-from tui.draw.abilities import Abilities
-from tui.draw.screen import draw
-from tui.draw.theme import theme_for
-from tui.engine.process import WorkerProcess
-from tui.flags.of_screen import parse_screen
+from tui.engine.worker_process import WorkerProcess
+from tui.flags.screen_flags import parse_screen
 from tui.keys.actions import ACTIONS
-from tui.state.keymap import Keymap
-from tui.state.lab import Lab
-from tui.state.pacing import KEY_WINDOW, Pacer
-from tui.state.views import CHARTS
-from tui.terminal.frames import difference
+from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
+from tui.render.theme import Abilities, theme_for
+from tui.render.views import CHARTS
+from tui.screen.whole_screen import draw
+from tui.terminal.frame_difference import difference
+from tui.terminal.pacing import KEY_WINDOW, Pacer
 
 WORLDS = ("4x3", "open:20x20", "random-maze:101x101", "open:300x300")
 SIZES = ((80, 24), (200, 60))

@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 
 from rl_core import compare, load_world, start, train
-from rl_core.experiments.workers import Workers
+from rl_core.experiments.executor import Workers
 from tests.benchmarks.timing import process, report, side_by_side
 from tests.helpers import GRIDLAB
 

@@ -3,8 +3,8 @@
 import pytest
 
 from rl_core import LEARNERS, InputError, QLearner, compare, load_world
-from rl_core.checking.rules import parse_against
-from rl_core.runs.spec import parse_learner
+from rl_core.checking.cases import parse_against
+from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import Session
 from tui.homework.exercise import pick_exercise
 

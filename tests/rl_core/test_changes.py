@@ -18,7 +18,7 @@ from rl_core import (
     start,
     train,
 )
-from rl_core.worlds.revising import change_texts, revised, with_changes
+from rl_core.worlds.changes import change_texts, revised, with_changes
 from tests.helpers import same, varied_world, world_of
 from tui.storage.world_text import new_text
 

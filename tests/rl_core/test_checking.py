@@ -3,10 +3,9 @@
 import pytest
 
 from rl_core import LEARNERS, InputError
-from rl_core.checking.cases import CASES
+from rl_core.checking.cases import CASES, parse_against
 from rl_core.checking.judging import check
-from rl_core.checking.rules import parse_against
-from rl_core.checking.trails import follow
+from rl_core.checking.student_run import follow
 from tests.helpers import CHECKED, EXAMPLE, ROOT, some
 from tests.rl_core.homework import RIGHT, WRONG, counting, learner, q_rule, saved, traces
 

@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 
 from rl_core import load_world, start, train
-from rl_core.worlds.revising import with_changes
+from rl_core.worlds.changes import with_changes
 from tests.helpers import world_of
 from tests.rl_core.test_learners import LINE
 

@@ -16,11 +16,11 @@ from pytest import approx
 from rl_core import LEARNERS, InputError, compare, load_world, solve, start, train
 from rl_core.experiments import experiment
 from rl_core.experiments.batch import Batch
-from rl_core.experiments.curves import Curve, t_quantile
+from rl_core.experiments.executor import Workers
+from rl_core.experiments.results import Curve, t_quantile
 from rl_core.experiments.scores import Score
-from rl_core.experiments.workers import Workers
-from rl_core.runs import striding
-from rl_core.runs.spec import parse_learner
+from rl_core.runs import training
+from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import EXAMPLE, random_world, same, some, varied_world
 
 BATCHED = [
@@ -261,7 +261,7 @@ def test_an_interrupt_cancels_what_was_queued_on_the_callers_executor():
 
 @pytest.mark.parametrize(("learner", "runs"), [("sarsa", 1), ("q-learning", 40)])
 def test_progress_moves_within_a_single_trial(learner, runs, monkeypatch):
-    monkeypatch.setattr(striding, "STRIDE_SECONDS", -1)
+    monkeypatch.setattr(training, "STRIDE_SECONDS", -1)
     shares = []
     compare(
         replace(load_world("open:30x30"), max_moves=50), [learner], runs, 1, progress=shares.append

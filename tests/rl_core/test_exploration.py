@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from rl_core import LEARNERS, InputError, QLearner, compare, start, train
-from rl_core.learning.epsilon import EPSILON
-from rl_core.runs.spec import parse_learner
+from rl_core.learners.parts.exploration import EPSILON
+from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import calculated, same, world_of
 from tests.rl_core.test_learners import LINE, driven
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rl_core import LEARNERS, compare, load_world, start
-from rl_core.learning.large_table import LargeTable
+from rl_core.learners.parts.ops import LargeTable
 from rl_core.runs import run as runs
 from tests.helpers import same, some, world_of
 

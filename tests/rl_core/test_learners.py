@@ -4,10 +4,10 @@ from pytest import approx
 
 from rl_core import BUILT_IN, LEARNERS, InputError, compare, load_trials, load_world, start, train
 from rl_core.numbers import fixed
-from rl_core.runs.spec import parse_learner
+from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import EXAMPLE, calculated, same, some, world_of
 from tests.rl_core import oracle
-from tests.rl_core.test_exact_fractions import in_fractions
+from tests.rl_core.test_solver_fractions import in_fractions
 
 CELLS = [(1, 1), (2, 1), (3, 1), (4, 1), (3, 2), (1, 2), (1, 3), (2, 3), (3, 3)]
 VARIANTS = [

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from rl_core import InputError, start, train
-from rl_core.learning.softmax import drawn, softmax, softmax_of_rows
+from rl_core.learners.parts.exploration import drawn, softmax, softmax_of_rows
 from tests.helpers import same, some, world_of
 from tests.rl_core.test_learners import LINE, driven
 

@@ -11,12 +11,12 @@ import pytest
 from pytest import approx
 
 from rl_core import InputError, PassiveLearner, Setting, compare, load_world, solve, start, train
-from rl_core.exact import solution
-from rl_core.experiments import variants
-from rl_core.experiments.averaging import close_samples, over_all_trials
+from rl_core.experiments import batch_of_settings
 from rl_core.experiments.experiment import Experiment
+from rl_core.experiments.sampling import close_samples, over_all_trials
 from rl_core.experiments.varying import as_varied, combinations, varied
-from rl_core.runs.spec import parse_learner
+from rl_core.runs.learner_spec import parse_learner
+from rl_core.solver import solution
 from tests.helpers import EXAMPLE, same, some, world_of
 
 SEVERAL_STARTS = world_of("S . . S +1", noise=0, step_reward=-0.1)
@@ -243,10 +243,12 @@ def test_variants_that_run_as_one_give_bit_for_bit_what_they_give_alone(
         return [curve.values for result in found.results for curve in result.curves.values()]
 
     started = []
-    monkeypatch.setattr(variants, "spread", partial(_noting, started, variants.spread))
+    monkeypatch.setattr(
+        batch_of_settings, "spread", partial(_noting, started, batch_of_settings.spread)
+    )
     as_one = study()
     assert started
-    monkeypatch.setattr(variants, "MOST_STATES", 0)
+    monkeypatch.setattr(batch_of_settings, "MOST_STATES", 0)
     assert all(map(same, as_one, study()))
 
 

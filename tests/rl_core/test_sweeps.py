@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from rl_core import BUILT_IN, load_world, start, train
-from rl_core.learning.sweep_order import in_reading_order
+from rl_core.learners.parts.planner import in_reading_order
 from tests.helpers import calculated, varied_world
 
 PLANNERS = ["value-iteration", "policy-evaluation"]

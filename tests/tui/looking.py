@@ -2,8 +2,8 @@
 
 from unittest.mock import patch
 
-from tui.draw import screen
-from tui.draw.grid.layers import draw_grid
+from tui.render.grid.whole_grid import draw_grid
+from tui.screen import whole_screen
 
 
 def drawn(session):
@@ -15,7 +15,7 @@ def drawn(session):
         windows.append(window)
         return window, detail
 
-    with patch.object(screen, "draw_grid", noting):
+    with patch.object(whole_screen, "draw_grid", noting):
         return session.canvas(), windows
 
 

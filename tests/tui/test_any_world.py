@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from rl_core import LEARNERS, load_world, parse_world, train
-from rl_core.learning.recording.record import Record
-from rl_core.runs.teaching import TrialRun
+from rl_core.explain.record import Record
+from rl_core.runs.trial_run import TrialRun
 from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
 from tui.engine import runner
@@ -37,7 +37,7 @@ def test_diagonal_moves_are_driven_and_their_command_replays_them():
     assert same(Session(*shlex.split(command)[1:]).reading.q, session.reading.q)
 
 
-def test_where_there_are_no_diagonals_their_keys_keep_their_USUAL_JOBS:
+def test_where_there_are_no_diagonals_their_keys_keep_their_usual_jobs():
     assert "seed 1" in Session().press("m n").screen
 
 

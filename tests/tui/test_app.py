@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 from tests.clock import HANG_SECONDS
 from tests.helpers import Session, some
 from tui.app import LabApp
-from tui.draw.abilities import Abilities
-from tui.export import svg
+from tui.figures import screenshot
+from tui.render.theme import Abilities
 
 
 def is_settled(app, session):
@@ -73,15 +73,18 @@ def test_an_svg_has_every_character_at_its_column_and_relies_on_no_space():
     Path("迷宮.toml").write_text('description = "<a> & b"\nmap = "S . 1"')
     canvas = Session("迷宮.toml", "--learner", "td", "--trials", "9", "--move", "1").canvas()
     placed = {}
-    for text in some(ElementTree.fromstring(svg.to_svg(canvas)).findall("{*}text")):
-        x, y = int(text.get("x")) // svg.CELL_WIDTH, int(text.get("y")) // svg.CELL_HEIGHT
+    for text in some(ElementTree.fromstring(screenshot.to_svg(canvas)).findall("{*}text")):
+        x, y = (
+            int(text.get("x")) // screenshot.CELL_WIDTH,
+            int(text.get("y")) // screenshot.CELL_HEIGHT,
+        )
         assert text.text.isascii() or len(text.text) == 1
         placed |= {(x + along, y): character for along, character in enumerate(text.text)}
     assert placed == {
         (x, y): character
         for y, row in enumerate(canvas.characters)
         for x, character in enumerate(row)
-        if character not in ("", " ", svg.HALF_BLOCK)
+        if character not in ("", " ", screenshot.HALF_BLOCK)
     }
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import Session
-from tui.export.grid.subjects import of_screen
-from tui.export.shapes import Polygon, Text
-from tui.state.layers import Prompt
+from tui.figures.shapes import Polygon, Text
+from tui.figures.subjects import of_screen
+from tui.lab.prompts import Prompt
 
 
 def ask(session):

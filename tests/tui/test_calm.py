@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from rl_core import load_world, solve, start
-from rl_core.worlds.files.loading import BUILT_IN
+from rl_core.worlds.files.world_file import BUILT_IN
 from tests.helpers import Session, world_of
-from tui.draw.abilities import Abilities
 from tui.keys.actions import ACTIONS
-from tui.state import diagnoses
-from tui.state.keymap import Keymap
-from tui.state.sight import Sight
+from tui.lab.keymap import Keymap
+from tui.render import diagnoses
+from tui.render.theme import Abilities
+from tui.render.views import Sight
 
 SIZES = [(60, 18), (80, 24), (120, 36), (200, 60)]
 WIDE = (120, 36)

@@ -4,7 +4,7 @@ from pathlib import Path
 from rl_core import load_world, train
 from tests.helpers import Session, same
 from tests.tui.looking import text_of
-from tui.keys.editor import offer_drafts
+from tui.keys.map_editor import offer_drafts
 
 MOVE_THE_EXIT = "e right right right up up . left left left + escape"
 

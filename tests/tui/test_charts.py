@@ -5,19 +5,18 @@ import numpy as np
 import pytest
 
 from rl_core import compare, load_world, start
-from rl_core.experiments.curves import Curve
+from rl_core.experiments.results import Curve
 from tests.helpers import Session, some
-from tui.draw.abilities import Abilities
-from tui.draw.canvas import Box, Canvas
-from tui.draw.chart.axes import fitted_axis, log_axis, value_range
-from tui.draw.chart.end_labels import shortened, spread
-from tui.draw.chart.plot import draw_chart
-from tui.draw.chart.series import Series
-from tui.draw.curves import draw_curves
-from tui.draw.panel import Panel
-from tui.draw.statistics import leaders
-from tui.draw.theme import theme_for
-from tui.export import figure
+from tui.figures import curve_figure
+from tui.render.canvas import Box, Canvas
+from tui.render.chart.axes import fitted_axis, log_axis, value_range
+from tui.render.chart.chart_labels import shortened, spread
+from tui.render.chart.strokes import Series
+from tui.render.chart.whole_chart import draw_chart
+from tui.render.experiment_words import leaders
+from tui.render.theme import Abilities, theme_for
+from tui.screen.live_chart import draw_curves
+from tui.screen.panel import Panel
 
 BOXES = [(23, 8), (33, 20), (57, 32), (78, 6), (78, 8), (118, 12), (198, 18)]
 TERMINALS = [Abilities(), Abilities(16), Abilities(0), Abilities(0, ascii=True)]
@@ -237,7 +236,9 @@ def test_odd_values_still_make_a_chart(values, log):
 def drawn(world, learners, trials, *metrics):
     pytest.importorskip("matplotlib")
     world = load_world(world)
-    picture = figure.draw(compare(world, learners, 10, trials), world, "10 runs", metrics)
+    picture = curve_figure.draw_comparison(
+        compare(world, learners, 10, trials), world, "10 runs", metrics
+    )
     picture.draw_without_rendering()
     return picture
 

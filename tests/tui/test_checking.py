@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from rl_core.checking.cases import parse_against
 from rl_core.checking.judging import check
-from rl_core.checking.rules import parse_against
 from tests.helpers import GRIDLAB, Session, eventually, some
 from tests.rl_core.homework import WRONG, q_rule, saved
 from tests.tui.test_windows import piped
-from tui.cli.checking import command_for
+from tui.cli.check_command import command_for
 
 NO_DISCOUNT = q_rule("r + max(self.q[s2])")
 PATIENT = ("--against", "q-learning", "--time-limit", "200")

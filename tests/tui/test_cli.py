@@ -10,7 +10,7 @@ from pytest import approx
 from rl_core import BUILT_IN, LEARNERS, load_world, start, train
 from tests.helpers import EXAMPLE, GRIDLAB, Session
 from tui.cli import main
-from tui.cli.progress import progress_text
+from tui.cli.printing import progress_text
 
 
 @pytest.fixture

@@ -6,9 +6,8 @@ import pytest
 from rl_core import BUILT_IN, load_world, solve
 from tests.helpers import Session, some
 from tests.tui.looking import colour_of
-from tui.draw.abilities import TRUECOLOR, Abilities
-from tui.draw.grid.scale import difference_scale, utility_scale
-from tui.draw.theme import rich_colour, theme_for
+from tui.render.colour_scale import difference_scale, utility_scale
+from tui.render.theme import TRUECOLOR, Abilities, rich_colour, theme_for
 
 THEME = theme_for(Abilities(), light=False)
 XTERM = bytes.fromhex(

@@ -8,10 +8,10 @@ import pytest
 from pytest import approx
 
 from rl_core import LEARNERS, compare, solve, start
-from rl_core.experiments.averaging import even_windows, sample_trials
+from rl_core.experiments.sampling import even_windows, sample_trials
 from tests.helpers import Session
-from tui.draw.chart.plot import sampled
-from tui.flags.of_screen import parse_screen
+from tui.flags.screen_flags import parse_screen
+from tui.render.chart.whole_chart import sampled
 
 DEARER = "4x3 --change 125:step_reward=-1"
 

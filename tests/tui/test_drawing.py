@@ -5,9 +5,9 @@ import pytest
 
 from rl_core import LEARNERS
 from tests.helpers import Session, some
-from tui.draw.fitting import fitted
-from tui.terminal.frames import difference
-from tui.terminal.link import Link
+from tui.render.number_text import fitted
+from tui.terminal.frame_difference import difference
+from tui.terminal.pacing import Link
 
 
 @pytest.mark.parametrize(

@@ -10,20 +10,20 @@ from pathlib import Path
 import pytest
 
 from rl_core import LEARNERS, load_world
-from rl_core.exact import solution
 from rl_core.runs.run import Run
+from rl_core.solver import solution
 from rl_core.worlds import world as worlds
 from tests.clock import HANG_SECONDS
 from tests.helpers import Session
 from tui.engine import watchdog, worker
-from tui.engine.process import WorkerProcess
-from tui.flags.of_screen import parse_screen
+from tui.engine.worker_process import WorkerProcess
+from tui.flags.screen_flags import parse_screen
 from tui.keys.actions import ACTIONS
-from tui.state import lab as labs
-from tui.state.keymap import Keymap
-from tui.state.lab import Lab
-from tui.state.pacing import Pacer
+from tui.lab import lab as labs
+from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
 from tui.storage import drafts
+from tui.terminal.pacing import Pacer
 
 LARGE = "open:21x21"
 

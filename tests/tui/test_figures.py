@@ -13,19 +13,19 @@ import rl_core
 from rl_core import InputError, load_world
 from tests.helpers import EXAMPLE, some, varied_world
 from tui.cli.commands import gridlab
-from tui.draw.abilities import TRUECOLOR, Abilities
-from tui.draw.grid.board import Board
-from tui.draw.theme import theme_for
-from tui.export import files
-from tui.export.grid import subjects
-from tui.export.grid.subjects import Look
-from tui.export.shapes import Line, Pixels, Polygon, Text
-from tui.export.tikz import as_tikz, escaped
-from tui.state.views import VIEWS
+from tui.figures import figure_files, subjects
+from tui.figures.shapes import Line, Pixels, Polygon, Text
+from tui.figures.subjects import Look
+from tui.figures.tikz_output import as_tikz, escaped
+from tui.render.board import Board
+from tui.render.theme import TRUECOLOR, Abilities, theme_for
+from tui.render.views import VIEWS
 
 LIGHT = theme_for(Abilities(TRUECOLOR), light=True)
 ODD_TITLE = r"100% $x_1^2$ & <b>{a} \input{b} #1"
-needs_matplotlib = pytest.mark.skipif(not files.has_matplotlib(), reason="needs the plot extra")
+needs_matplotlib = pytest.mark.skipif(
+    not figure_files.has_matplotlib(), reason="needs the plot extra"
+)
 
 
 def command(line, *more):
@@ -256,7 +256,7 @@ def test_curves_and_pictures_from_python_leave_a_users_file_alone():
         lambda: command("compare 4x3 --learner td --trials 10000000 --plot exam.svg"),
         lambda: load_world("4x3").plot("exam.svg"),
         lambda: load_world("4x3").plot().save("exam.svg"),
-        lambda: files.save([solved("4x3")], Path("exam.svg")),
+        lambda: figure_files.save([solved("4x3")], Path("exam.svg")),
     ):
         with pytest.raises(InputError, match="there already"):
             draw()

@@ -11,7 +11,7 @@ from rl_core import InputError
 from tests.helpers import Session
 from tui.cli.commands import gridlab
 from tui.flags.tour_file import load_tour
-from tui.state.tour import TOURS
+from tui.lab.tour import TOURS
 
 MAP = 'map = """\n. . . +1\n. X . -1\nS . . .\n"""\nwind = [0, 1, 0, 0]\nlegend = "X=wall"'
 OF_A_WORLD = """--legend X=floor | --step-reward -0.1 | --noise 0.4 | --slips any | --gusts

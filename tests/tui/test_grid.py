@@ -8,14 +8,13 @@ from pathlib import Path
 import pytest
 
 from rl_core import BUILT_IN, load_world, solve, start
-from rl_core.learning.die import as_bits
+from rl_core.learners.parts.ops import as_bits
 from rl_core.runs.slips import is_slip, slips_in
 from tests.helpers import Session, calculated, some, varied_world, world_of
 from tests.tui.looking import drawn, inside, text_of
 from tests.tui.test_any_world import box
-from tui.draw.abilities import Abilities
-from tui.draw.theme import theme_for
-from tui.state.route import route_of
+from tui.render.arrows import route_of
+from tui.render.theme import Abilities, theme_for
 
 THEME = theme_for(Abilities(), light=False)
 SIZES = [(80, 24), (120, 36), (200, 60)]

@@ -7,12 +7,12 @@ import pytest
 from pytest import approx
 
 from rl_core import LEARNERS, load_world, solve, start, train
-from rl_core.learning.die import as_bits
+from rl_core.learners.parts.ops import as_bits
 from tests.helpers import EXAMPLE, Session, arrows_of, same, some
-from tui.draw.abilities import TRUECOLOR, Abilities
 from tui.engine import runner
-from tui.keys import editor
+from tui.keys import map_editor
 from tui.keys.actions import ACTIONS
+from tui.render.theme import TRUECOLOR, Abilities
 from tui.storage import drafts
 
 WORLD = load_world("4x3")
@@ -258,7 +258,7 @@ def test_two_people_on_one_account_keep_their_own_drafts():
     assert len(list(drafts.folder().glob("*.toml"))) == 2 and not drafts.abandoned()
     first.lab.drafts._held[1].release()  # as when its process ends
     third = Session()
-    editor.offer_drafts(third.lab)
+    map_editor.offer_drafts(third.lab)
     assert third.press("y").lab.scenario.world == first.lab.scenario.world
     assert load_world(second.lab.drafts._held[0]) == second.lab.scenario.world
 
@@ -444,7 +444,7 @@ def test_a_restored_draft_remembers_its_file():
     Path("sub/deep.toml").write_text('map = "S . 1"')
     Session("sub/deep.toml").press("e l -").lab.drafts._held[1].release()
     session = Session()
-    editor.offer_drafts(session.lab)
+    map_editor.offer_drafts(session.lab)
     session.press("y w enter y")
     assert load_world("sub/deep.toml")[2, 1] == -1
 

@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 from rl_core import LEARNERS, train
-from rl_core.exact import solution
+from rl_core.solver import solution
 from tests.helpers import Session, same
 from tui.engine import checkpoints
 
@@ -54,7 +54,8 @@ def test_keys_that_outrun_the_solver_queue_nothing(monkeypatch):
         session.lab.press("left")
     session.settle()
     # The one before the last is solved too, to show which arrows the last key turned.
-    assert session.reading.world.step_reward == -0.24 and len(solved) == 2
+    # Each world takes two solves: one for its utilities, and one to break its arrows' ties.
+    assert session.reading.world.step_reward == -0.24 and len(solved) == 2 * 2
 
 
 def test_a_step_of_undo_holds_only_the_rows_that_it_changed():

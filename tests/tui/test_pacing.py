@@ -6,9 +6,8 @@ from math import inf
 import pytest
 
 from tests.helpers import Session
-from tui.state.pacing import KEY_WINDOW, Pacer
-from tui.terminal.frames import difference
-from tui.terminal.link import Link
+from tui.terminal.frame_difference import difference
+from tui.terminal.pacing import KEY_WINDOW, Link, Pacer
 
 
 class SlowLink(Session):

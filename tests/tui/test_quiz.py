@@ -3,7 +3,7 @@ import re
 import pytest
 
 from rl_core import InputError, Update
-from rl_core.learning.explanation import Piece
+from rl_core.learners.parts.explanation import Piece
 from rl_core.numbers import fixed
 from tests.helpers import EXAMPLE, SET_AS_SHEETS, Session
 from tui.homework.arithmetic import learns

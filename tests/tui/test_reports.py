@@ -11,7 +11,7 @@ import pytest
 from pytest import approx
 
 from rl_core import evaluate, load_world
-from rl_core.exact.horizon import cut_off_may_matter, start_within_limit
+from rl_core.solver.horizon import cut_off_may_matter, start_within_limit
 from tests.helpers import random_world, some, world_of
 from tui.cli.commands import gridlab
 

@@ -11,8 +11,8 @@ from rl_core import InputError, load_world, parse_world
 from tests.helpers import Session
 from tui.cli.commands import gridlab
 from tui.flags.tour_file import load_tour
-from tui.keys import editor
-from tui.state import map_changes
+from tui.keys import map_editor
+from tui.lab import map_edits
 from tui.storage import drafts
 from tui.storage.saving import world_toml
 
@@ -44,7 +44,7 @@ def saved(session, name="copy.toml"):
 def after_a_dropped_connection(session):
     session.lab.drafts._held[1].release()
     fresh = Session()
-    editor.offer_drafts(fresh.lab)
+    map_editor.offer_drafts(fresh.lab)
     return fresh.press("y")
 
 
@@ -70,7 +70,7 @@ def test_a_draft_from_the_first_release_opens():
         'noise = 0.1\ndiscount = 1.0\nrewards = "leaving"\n'
     )
     session = Session()
-    editor.offer_drafts(session.lab)
+    map_editor.offer_drafts(session.lab)
     assert saved(session.press("y")) == WITH_A_WALL
 
 
@@ -148,12 +148,10 @@ def test_any_edits_are_saved_whole_and_with_the_comments(rows, legend):
             try:
                 world = rng.choice(
                     [
-                        map_changes.painted(
-                            world, cell, rng.choice([".", "#", 0.0, 1.0, -1.0, 2.5])
-                        ),
-                        map_changes.with_start(world, cell),
-                        map_changes.with_reward(world, cell, -0.5),
-                        map_changes.resized(world, world.width + 1, world.height),
+                        map_edits.painted(world, cell, rng.choice([".", "#", 0.0, 1.0, -1.0, 2.5])),
+                        map_edits.with_start(world, cell),
+                        map_edits.with_reward(world, cell, -0.5),
+                        map_edits.resized(world, world.width + 1, world.height),
                     ]
                 )
             except InputError:

@@ -7,7 +7,7 @@ from string import ascii_letters, digits
 import pytest
 
 from tests.helpers import Session
-from tui.draw.abilities import Abilities
+from tui.render.theme import Abilities
 
 FOLDER = Path(__file__).parent / "snapshots"
 CLIFF = "cliff --learner q-learning --learner sarsa --trials 500 --chart return"

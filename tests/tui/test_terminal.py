@@ -176,13 +176,13 @@ def test_a_students_prints_never_reach_the_terminal():
 @pytest.mark.parametrize(
     "broken",
     [
-        "tui.draw.narration.move_spans",
+        "tui.screen.narration.move_spans",
         "tui.keys.stepping.step_moves",
         "tui.engine.worker.Worker._advance",
     ],
 )
 def test_a_crash_restores_the_terminal_and_says_so(broken):
-    fault = f"import tui.cli.launch, tui.draw.screen; {broken} = lambda *a, **k: 1 / 0"
+    fault = f"import tui.cli.launch, tui.screen.whole_screen; {broken} = lambda *a, **k: 1 / 0"
     with opened(first=fault) as terminal:
         terminal.send(" ")
         assert terminal.wait_for_exit() == 1

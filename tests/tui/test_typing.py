@@ -6,7 +6,7 @@ import pytest
 
 from tests.helpers import Session
 from tui.keys.actions import ACTIONS
-from tui.state.keymap import Keymap
+from tui.lab.keymap import Keymap
 
 
 @pytest.mark.parametrize("opening", ["I", "w", "s"])

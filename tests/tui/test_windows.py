@@ -13,7 +13,7 @@ import pytest
 from tests.helpers import EXAMPLE, GRIDLAB, ROOT, Session
 from tests.terminal import QUERY, Terminal
 from tui.cli.commands import gridlab
-from tui.draw.abilities import TRUECOLOR
+from tui.render.theme import TRUECOLOR
 from tui.storage import drafts
 from tui.terminal.detection import detect
 

@@ -16,7 +16,7 @@ def main() -> None:
 
     from rl_core.errors import InputError
     from tui.cli.commands import gridlab
-    from tui.draw.glyphs import to_ascii
+    from tui.render.canvas import to_ascii
     from tui.terminal.detection import detect, write_as_the_locale_asks
 
     gc.enable()

@@ -10,15 +10,15 @@ from click.shell_completion import CompletionItem
 
 from rl_core.errors import unknown
 from rl_core.runs.metrics import METRICS
-from tui.cli.checking import check
-from tui.flags import of_figure, shared
-from tui.flags.of_screen import scenario_from, screen_options
-from tui.state.tour import TOURS
+from tui.cli.check_command import check
+from tui.flags import common_flags
+from tui.flags.screen_flags import scenario_from, screen_options
+from tui.lab.tour import TOURS
 
 MAX_JOBS = 256
-_app_options = shared.together(
+_app_options = common_flags.together(
     click.option("--theme", type=click.Choice(["dark", "light"]), help="Light suits a projector."),
-    shared.ascii_option,
+    common_flags.ascii_option,
     click.option(
         "--jobs",
         type=click.IntRange(1, MAX_JOBS),
@@ -32,7 +32,7 @@ _app_options = shared.together(
 class _AppByDefault(click.Group):
     """Any first word that is not a command belongs to the app."""
 
-    command_class = shared.Command
+    command_class = common_flags.Command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args[:1] == ["--ascii"] and args[1:2] and args[1] in self.commands:
@@ -66,7 +66,7 @@ class _AppByDefault(click.Group):
         commands = super().shell_complete(ctx, incomplete)
         if incomplete.startswith("-"):
             return commands + app.shell_complete(click.Context(app), incomplete)
-        worlds = shared.complete_world(ctx, None, incomplete)
+        worlds = common_flags.complete_world(ctx, None, incomplete)
         return commands + [item for item in worlds if item.type != "file" or not commands]
 
 
@@ -101,7 +101,7 @@ def app(**options: Any) -> None:
 
 @gridlab.command()
 @click.argument(
-    "name", metavar="[NAME | FILE]", required=False, shell_complete=shared.complete_tour
+    "name", metavar="[NAME | FILE]", required=False, shell_complete=common_flags.complete_tour
 )
 @click.option(
     "--stop", type=click.IntRange(min=1), default=1, metavar="N", help="Resume at stop N."
@@ -124,42 +124,42 @@ def tour(name: str | None, stop: int, **options: Any) -> None:
 
 
 @gridlab.command()
-@shared.world_options()
-@shared.json_option
-@of_figure.grid_options(".png, .svg, .pdf or .tex")
-@shared.ascii_option
+@common_flags.world_options()
+@common_flags.json_option
+@common_flags.grid_options(".png, .svg, .pdf or .tex")
+@common_flags.ascii_option
 def solve(**options: Any) -> None:
     """Print a world's exact utilities and arrows."""
-    from tui.cli import reports
+    from tui.cli import solve_and_train
 
-    reports.solve(options)
+    solve_and_train.solve(options)
 
 
 @gridlab.command()
-@shared.world_options()
-@shared.learner_option(required=True)
-@click.option("--trials", type=shared.WHOLE, metavar="N", help="How many trials, or sweeps.")
-@shared.from_option
-@shared.initial_option
-@shared.seed_option
+@common_flags.world_options()
+@common_flags.learner_option(required=True)
+@click.option("--trials", type=common_flags.WHOLE, metavar="N", help="How many trials, or sweeps.")
+@common_flags.from_option
+@common_flags.initial_option
+@common_flags.seed_option
 @click.option("--trace", is_flag=True, help="Print each update with its numbers.")
-@shared.json_option
-@of_figure.grid_options(".png, .svg, .pdf or .tex, or its learning to a .gif")
-@shared.ascii_option
+@common_flags.json_option
+@common_flags.grid_options(".png, .svg, .pdf or .tex, or its learning to a .gif")
+@common_flags.ascii_option
 def train(**options: Any) -> None:
     """Run one learner, and print what it learned."""
-    from tui.cli import reports
+    from tui.cli import solve_and_train
 
     if len(options["learners"]) > 1:
         raise click.UsageError("train takes one --learner; compare takes several")
     if (options["trials"] is None) == (options["given"] is None):
         raise click.UsageError("give either --trials N or --from FILE")
-    reports.train(options)
+    solve_and_train.train(options)
 
 
 @gridlab.command()
-@shared.world_options()
-@shared.learner_option(required=True)
+@common_flags.world_options()
+@common_flags.learner_option(required=True)
 @click.option(
     "--runs",
     type=click.IntRange(min=1),
@@ -174,9 +174,9 @@ def train(**options: Any) -> None:
     metavar="N",
     help="In each run; default 100.",
 )
-@shared.vary_option
-@shared.initial_option
-@shared.seed_option
+@common_flags.vary_option
+@common_flags.initial_option
+@common_flags.seed_option
 @click.option(
     "--jobs",
     type=click.IntRange(1, MAX_JOBS),
@@ -184,8 +184,8 @@ def train(**options: Any) -> None:
     help="Cores to use; by default up to 4.",
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print the curves as CSV.")
-@shared.json_option
-@of_figure.plot_options("Draw the curves to a .png, .svg or .pdf.")
+@common_flags.json_option
+@common_flags.plot_options("Draw the curves to a .png, .svg or .pdf.")
 @click.option(
     "--metric",
     "metrics",
@@ -193,26 +193,26 @@ def train(**options: Any) -> None:
     multiple=True,
     help="Plot only this, and with --vary print only this; may be repeated.",
 )
-@shared.ascii_option
+@common_flags.ascii_option
 def compare(**options: Any) -> None:
     """Run learners over many seeds, and print how they did."""
-    from tui.cli import comparison
+    from tui.cli import compare_command
 
     if options["as_csv"] and options["as_json"]:
         raise click.UsageError("give --csv or --json, not both")
     prints_a_study = options["vary"] and not (options["as_csv"] or options["as_json"])
     if options["metrics"] and not (options["plot"] or prints_a_study):
         raise click.UsageError("--metric changes nothing without --plot, or the tables of --vary")
-    comparison.compare(options)
+    compare_command.compare(options)
 
 
 @gridlab.command()
-@shared.world_options()
-@shared.learner_option(required=True)
+@common_flags.world_options()
+@common_flags.learner_option(required=True)
 @click.option(
     "--moves", type=click.IntRange(1, 40), required=True, metavar="N", help="On each sheet."
 )
-@shared.seed_option
+@common_flags.seed_option
 @click.option(
     "--copies",
     type=click.IntRange(1, 1000),
@@ -230,7 +230,7 @@ def compare(**options: Any) -> None:
 @click.option("--format", type=click.Choice(["md", "tex"]), default="md", help="Default md.")
 def worksheet(**options: Any) -> None:
     """Write updates to work by hand, and their key."""
-    from tui.cli.worksheet import worksheet
+    from tui.cli.worksheet_command import worksheet
 
     if len(options["learners"]) > 1:
         raise click.UsageError("worksheet takes one --learner")
@@ -238,8 +238,8 @@ def worksheet(**options: Any) -> None:
 
 
 @gridlab.command()
-@shared.json_option
-@shared.ascii_option
+@common_flags.json_option
+@common_flags.ascii_option
 def worlds(**options: Any) -> None:
     """List the built-in worlds."""
     from tui.cli import listings
@@ -248,8 +248,8 @@ def worlds(**options: Any) -> None:
 
 
 @gridlab.command()
-@shared.json_option
-@shared.ascii_option
+@common_flags.json_option
+@common_flags.ascii_option
 def learners(**options: Any) -> None:
     """List the learners and their settings."""
     from tui.cli import listings

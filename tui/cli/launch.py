@@ -10,14 +10,14 @@ from typing import Any
 import click
 
 from rl_core.errors import located
-from rl_core.learning.surroundings import no_console
-from tui.engine.process import WorkerProcess
+from rl_core.side_effects import no_console
+from tui.engine.worker_process import WorkerProcess
 from tui.keys.actions import ACTIONS
-from tui.keys.editor import offer_drafts
-from tui.state.keymap import Keymap
-from tui.state.lab import Lab
-from tui.state.scenario import Scenario
-from tui.state.tour import Tour
+from tui.keys.map_editor import offer_drafts
+from tui.lab.keymap import Keymap
+from tui.lab.lab import Lab
+from tui.lab.scenario import Scenario
+from tui.lab.tour import Tour
 from tui.storage.preferences import load_preferences, preferences_path
 from tui.terminal.detection import detect
 

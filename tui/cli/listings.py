@@ -3,9 +3,9 @@
 from typing import Any
 
 from rl_core import BUILT_IN, LEARNERS, load_world
-from rl_core.runs.spec import parse_learner
+from rl_core.runs.learner_spec import parse_learner
 from rl_core.worlds.generated import GENERATORS
-from tui.cli.output import Printer, print_json
+from tui.cli.printing import Printer, print_json
 
 
 def worlds(options: dict[str, Any]) -> None:

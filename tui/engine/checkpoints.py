@@ -3,10 +3,10 @@
 import sys
 from itertools import islice
 
-from rl_core.learning.large_table import LargeTable
-from rl_core.learning.memory import Memory
+from rl_core.learners.parts.ops import LargeTable
+from rl_core.learners.parts.replay_memory import Memory
 from rl_core.runs.run import Run
-from tui.state.scenario import Position
+from tui.lab.scenario import Position
 
 FEWEST, MOST = 5, 48
 STATES_IN_ALL = 200_000

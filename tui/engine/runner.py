@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from rl_core.errors import InputError
+from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Run
-from rl_core.runs.spec import LearnerSpec
-from rl_core.runs.starting import start
+from rl_core.runs.training import start
 from rl_core.worlds.world import World
+from tui.engine.chart_history import History
 from tui.engine.checkpoints import Checkpoints
-from tui.engine.history import History
-from tui.state.scenario import Position, Scenario
-from tui.state.snapshot import Snapshot
+from tui.lab.messages import Snapshot
+from tui.lab.scenario import Position, Scenario
 
 STRIDE_SECONDS = 0.003
 CHECKPOINT_SECONDS = 0.003

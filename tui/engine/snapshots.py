@@ -6,20 +6,20 @@ import numpy as np
 
 from rl_core.arrays import Weights
 from rl_core.errors import InputError
-from rl_core.exact.destinations import Destinations
-from rl_core.learning.learner import CellKnowledge
-from rl_core.runs.best_fit import best_fit_error
+from rl_core.learners.parts.learner import CellKnowledge
+from rl_core.runs.metrics import best_fit_error
 from rl_core.runs.run import Run
-from rl_core.worlds.directions import DIRECTIONS, STEP_OF, Cell
+from rl_core.solver.destinations import Destinations
+from rl_core.worlds.grid import DIRECTIONS, STEP_OF, Cell
 from rl_core.worlds.model import Model
 from tui.engine.runner import Runner
-from tui.names import SOLVED_AT_ONCE
-from tui.state import diagnoses
-from tui.state.route import path_of
-from tui.state.scenario import Scenario
-from tui.state.snapshot import MOST_WEIGHTS, Progress, Snapshot
-from tui.state.survey import work_out_ahead
-from tui.state.views import layer_shown
+from tui.lab.messages import MOST_WEIGHTS, Progress, Snapshot
+from tui.lab.scenario import Scenario
+from tui.limits import SOLVED_AT_ONCE
+from tui.render import diagnoses
+from tui.render.arrows import path_of
+from tui.render.board import work_out_ahead
+from tui.render.views import layer_shown
 
 LONGEST_PATH = 200
 

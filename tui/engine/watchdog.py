@@ -18,7 +18,7 @@ from traceback import walk_stack
 from types import FrameType
 from typing import IO, Self
 
-from tui.state.snapshot import Order
+from tui.lab.messages import Order
 
 PATIENCE_SECONDS = 5.0
 """For one call of a student's code."""

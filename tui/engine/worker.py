@@ -13,16 +13,16 @@ from time import perf_counter
 from typing import NamedTuple
 
 from rl_core.errors import InputError
-from rl_core.exact.turning_points import MAX_STATES
-from rl_core.runs.spec import LearnerSpec
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.solver.turning_points import MAX_STATES
 from rl_core.worlds.world import World
 from tui.engine.runner import Runner
 from tui.engine.snapshots import Endings, snapshot_of
-from tui.names import SOLVED_AT_ONCE
-from tui.state.arrows import Arrows, arrows_of
-from tui.state.scenario import Advance, Position, Scenario, trials_on
-from tui.state.settings import dial_of
-from tui.state.snapshot import Order, Reply, Snapshot
+from tui.lab.messages import Order, Reply, Snapshot
+from tui.lab.scenario import Advance, Position, Scenario, trials_on
+from tui.lab.settings_mode import dial_of
+from tui.limits import SOLVED_AT_ONCE
+from tui.render.arrows import Arrows, arrows_of
 
 SLICE_SECONDS = 0.025
 SLICES_A_SNAPSHOT = 4

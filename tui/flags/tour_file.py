@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rl_core.errors import InputError, located
 from rl_core.worlds.files.text import parse_toml, read_text, table_of
-from tui.flags.of_screen import parse_screen
-from tui.state.tour import TOURS, Stop, Tour
+from tui.flags.screen_flags import parse_screen
+from tui.lab.tour import TOURS, Stop, Tour
 
 DATA = Path(__file__).parent.parent / "data"
 MAX_STOPS = 200

@@ -3,7 +3,7 @@
 import re
 from decimal import ROUND_HALF_UP, Decimal
 
-from rl_core.learning.explanation import Update
+from rl_core.learners.parts.explanation import Update
 from rl_core.numbers import is_exactly, written
 
 WORKING_DECIMALS = 6

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from rl_core.worlds.marks import WALL
+from rl_core.worlds.grid import WALL
 from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
 
 UNBROKEN_ROWS = 20

@@ -3,27 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from rl_core.exact.turning_points import MAX_STATES
-from rl_core.worlds.marks import FLOOR, WALL
-from tui.keys import (
-    closing,
-    driving,
-    editor,
-    figures,
-    line_ups,
-    looking,
-    many_runs,
-    menus,
-    quizzing,
-    stepping,
-)
-from tui.state import map_changes
-from tui.state.help import Help
-from tui.state.keymap import Action, Hint
-from tui.state.lab import Lab
-from tui.state.roster import NUMBERED
-from tui.state.settings import Settings
-from tui.state.text_line import MAX_TYPED, TextLine
+from rl_core.solver.turning_points import MAX_STATES
+from rl_core.worlds.grid import FLOOR, WALL
+from tui.keys import choosing_learners, experimenting, map_editor, menus, stepping, view_and_cursor
+from tui.lab import map_edits
+from tui.lab.help_contents import Help
+from tui.lab.keymap import Action, Hint
+from tui.lab.lab import Lab
+from tui.lab.learner_list import NUMBERED
+from tui.lab.prompts import MAX_TYPED, TextLine
+from tui.lab.settings_mode import Settings
 
 Entry = tuple[str, str, str, Callable[[Lab], object], *tuple[Hint, ...]]
 """Id, keys, help, what it does, and its words in the footer, which keeps the table's order."""
@@ -41,14 +30,14 @@ _IN_A_MODE = "settings edit drive king experiment"
 def _cursor_moves() -> Iterator[Entry]:
     in_footer, in_help = Hint("cursor", "cursor edit"), Hint("Inspect a cell", "start help")
     for way, keys in _DIRECTION_KEYS.items():
-        run = partial(looking.move_cursor, direction=way)
+        run = partial(view_and_cursor.move_cursor, direction=way)
         yield f"cursor_{way}", keys, f"Inspect: cursor {way}", run, in_footer, in_help
 
 
 def _drives(name: str, word: str, keys: dict[str, str], *more: Hint) -> Iterator[Entry]:
     for way, its_keys in keys.items():
         hint = Hint(way if way == "stay" else word, "drive king", partial(_is_an_action, way))
-        run, hints = partial(driving.drive, direction=way), [hint, *more]
+        run, hints = partial(stepping.drive, direction=way), [hint, *more]
         yield f"{name}_{way.replace('-', '_')}", its_keys, f"Drive {way}", run, *hints
 
 
@@ -109,7 +98,7 @@ def _editing(change: Callable[[TextLine], None]) -> Callable[[Lab], None]:
 # fmt: off
 _TABLE: dict[tuple[str, str], list[Entry]] = {
     ("lab", "Run"): [
-        ("move", "space", "One move", quizzing.move_or_ask,
+        ("move", "space", "One move", stepping.move_or_ask,
          Hint("move", "lab cursor", _learns), Hint("cell", "lab cursor", _plans),
          Hint("let it move", "drive"), Hint("Make one move", "start")),
         ("trial", "t enter", "Finish a trial", lambda lab: stepping.step_trials(lab, 1),
@@ -128,16 +117,18 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("jump", "J", "Jump to trial N", menus.ask_trial),
         ("restart", "r", "Restart", stepping.restart,
          Hint("restart", "lab cursor panels", lambda lab: not _goes_on(lab))),
-        ("drive", "m", "Drive by hand", driving.toggle_driving),
-        ("quiz", "", "Quiz: start or stop", quizzing.toggle),
+        ("drive", "m", "Drive by hand", stepping.toggle_driving),
+        ("quiz", "", "Quiz: start or stop", stepping.toggle),
     ],
     ("lab", "Choose"): [
-        *((f"learner_{n + 1}", f"{n + 1}", f"Learner: {title}", partial(line_ups.pick, index=n),
-           Hint("Pick a learner", "start help")) for n, title in enumerate(NUMBERED)),
-        ("next_learner", "tab", "Next learner", lambda lab: line_ups.cycle(lab, 1),
+        *((f"learner_{n + 1}", f"{n + 1}", f"Learner: {title}",
+           partial(choosing_learners.pick, index=n), Hint("Pick a learner", "start help"))
+          for n, title in enumerate(NUMBERED)),
+        ("next_learner", "tab", "Next learner", lambda lab: choosing_learners.cycle(lab, 1),
          Hint("learner", "playing drive")),
-        ("previous_learner", "shift+tab", "Previous learner", lambda lab: line_ups.cycle(lab, -1)),
-        ("learners", "L", "List all learners", line_ups.list_learners),
+        ("previous_learner", "shift+tab", "Previous learner",
+         lambda lab: choosing_learners.cycle(lab, -1)),
+        ("learners", "L", "List all learners", choosing_learners.list_learners),
         ("worlds", "w", "Pick or open a world", menus.list_worlds, Hint("Pick a world", "start")),
         ("next_seed", "n", "Next seed", lambda lab: lab.change(seed=lab.scenario.seed + 1)),
         ("given_trials", "F", "Given trials from a file", menus.ask_given_trials),
@@ -145,22 +136,24 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ],
     ("lab", "Look"): [
         *_cursor_moves(),
-        ("pin", "i", "Pin a cell in the chart", looking.toggle_pin,
+        ("pin", "i", "Pin a cell in the chart", view_and_cursor.toggle_pin,
          Hint("pin", "cursor", _can_pin)),
-        ("view", "v", "Next view", looking.next_view, Hint("view", _WATCHING),
+        ("view", "v", "Next view", view_and_cursor.next_view, Hint("view", _WATCHING),
          Hint("See another view", "start")),
-        ("chart", "g", "Next chart", looking.next_chart, Hint("chart", "cursor experiment")),
+        ("chart", "g", "Next chart", view_and_cursor.next_chart,
+         Hint("chart", "cursor experiment")),
         ("truth", "o", "Show or hide the truth",
          lambda lab: lab.change(hide_truth=not lab.scenario.hide_truth)),
     ],
     ("lab", "Compare"): [
-        ("next_panel", "f", "Focus the next panel", line_ups.next_panel, Hint("focus", "panels")),
-        ("side_by_side", "c", "Side by side, or alone", line_ups.side_by_side,
+        ("next_panel", "f", "Focus the next panel", choosing_learners.next_panel,
+         Hint("focus", "panels")),
+        ("side_by_side", "c", "Side by side, or alone", choosing_learners.side_by_side,
          Hint("compare", "lab"), Hint("alone", "panels"), Hint("Compare side by side", "start")),
-        ("line_ups", "b", "Pick a side-by-side", line_ups.list_line_ups),
-        ("add_panel", "a", "Add a panel", line_ups.add_panel),
-        ("remove_panel", "z", "Remove the panel", line_ups.remove_panel),
-        ("experiment", "x", "Experiment: many runs", many_runs.toggle,
+        ("line_ups", "b", "Pick a side-by-side", choosing_learners.list_line_ups),
+        ("add_panel", "a", "Add a panel", choosing_learners.add_panel),
+        ("remove_panel", "z", "Remove the panel", choosing_learners.remove_panel),
+        ("experiment", "x", "Experiment: many runs", experimenting.toggle,
          Hint("many runs", "panels", _learns)),
     ],
     ("lab", "Change the world"): [
@@ -168,7 +161,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("slips", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "slips"),
          Hint("gusts", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "gusts")),
         ("settings", "s", "Settings", menus.open_settings),
-        ("edit", "e", "Edit the world", editor.open_editor),
+        ("edit", "e", "Edit the world", map_editor.open_editor),
         ("from_now_on", "", "Edit from this trial on", stepping.toggle_from_now_on),
     ],
     ("lab", "Tour"): [
@@ -186,16 +179,16 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ("lab", "The app"): [
         ("command", "y", "This screen's command", menus.show_command),
         ("screenshot", "S", "Save the screen as SVG", _save_screen),
-        ("figure", "", "Save a figure", figures.ask_figure),
+        ("figure", "", "Save a figure", menus.ask_figure),
         ("theme", "W", "Light or dark theme", _toggle_theme),
         ("redraw", "ctrl+l", "Redraw the screen", lambda lab: lab.requests.append("redraw")),
         ("help", "?", "Help", lambda lab: lab.layers.append(Help(lab)),
          Hint("help", f"{_WATCHING} {_IN_A_MODE}", stays=True)),
         ("palette", ":", "Command palette", menus.palette),
-        ("close", "escape", "Close a layer, or stop", closing.escape,
+        ("close", "escape", "Close a layer, or stop", menus.escape,
          Hint("close", "cursor settings experiment", stays=True),
          Hint("done", "edit drive king", stays=True)),
-        ("quit", "q", "Close a layer, or quit", closing.close_or_quit,
+        ("quit", "q", "Close a layer, or quit", menus.close_or_quit,
          Hint("quit", "lab playing panels", stays=True)),
     ],
     ("settings", "In the settings"): [
@@ -211,7 +204,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          lambda lab: _settings(lab).accept(lab.layers),
          Hint("type", "settings", lambda lab: not _settings(lab).row.setting.choices, "0-9")),
         ("vary", "x", "Experiment: vary it",
-         lambda lab: many_runs.ask_values(lab, _settings(lab).row), Hint("vary", "settings")),
+         lambda lab: experimenting.ask_values(lab, _settings(lab).row), Hint("vary", "settings")),
         ("setting_erase", "backspace", "Erase", _editing(TextLine.erase)),
         ("hop_down", "<", "Step reward: range below", lambda lab: _settings(lab).hop(-1),
          Hint("hop", "settings", _can_hop)),
@@ -219,38 +212,40 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("hop", "settings", _can_hop)),
     ],
     ("edit", "While editing"): [
-        ("edit_wall", "# space", "Wall, or no wall", lambda lab: editor.paint(lab, WALL),
+        ("edit_wall", "# space", "Wall, or no wall", lambda lab: map_editor.paint(lab, WALL),
          Hint("wall", "edit")),
-        ("edit_floor", ". backspace delete", "Plain floor", lambda lab: editor.paint(lab, FLOOR)),
-        ("edit_start", "s S", "The start", lambda lab: editor.edit(lab, map_changes.with_start)),
-        ("edit_prize", "+", "An exit worth +1", lambda lab: editor.paint(lab, 1.0)),
-        ("edit_pit", "-", "An exit worth -1", lambda lab: editor.paint(lab, -1.0)),
-        ("edit_exit", "x", "An exit with any payoff", editor.ask_payoff, Hint("exit", "edit")),
-        ("edit_reward", "r", "The cell's own reward", editor.ask_reward),
-        ("edit_arrow", "a", "Turn the policy's arrow", editor.turn_arrow),
-        ("edit_size", "z", "The size of the map", editor.ask_size),
-        ("edit_undo", "u", "Undo", editor.undo, Hint("undo", "edit", lambda lab: lab.undo)),
-        ("edit_save", "w ctrl+s", "Save to a file", editor.ask_save, Hint("save", "edit")),
+        ("edit_floor", ". backspace delete", "Plain floor",
+         lambda lab: map_editor.paint(lab, FLOOR)),
+        ("edit_start", "s S", "The start", lambda lab: map_editor.edit(lab, map_edits.with_start)),
+        ("edit_prize", "+", "An exit worth +1", lambda lab: map_editor.paint(lab, 1.0)),
+        ("edit_pit", "-", "An exit worth -1", lambda lab: map_editor.paint(lab, -1.0)),
+        ("edit_exit", "x", "An exit with any payoff", map_editor.ask_payoff, Hint("exit", "edit")),
+        ("edit_reward", "r", "The cell's own reward", map_editor.ask_reward),
+        ("edit_arrow", "a", "Turn the policy's arrow", map_editor.turn_arrow),
+        ("edit_size", "z", "The size of the map", map_editor.ask_size),
+        ("edit_undo", "u", "Undo", map_editor.undo, Hint("undo", "edit", lambda lab: lab.undo)),
+        ("edit_save", "w ctrl+s", "Save to a file", map_editor.ask_save, Hint("save", "edit")),
         ("edit_open", "o", "Open a world", menus.list_worlds),
-        ("edit_done", "e", "Stop editing", closing.close_layer),
+        ("edit_done", "e", "Stop editing", menus.close_layer),
     ],
     ("drive", "While driving"): [
         *_drives("drive", "drive", _DIRECTION_KEYS, Hint("Drive the agent", "help")),
     ],
     ("king", "Where a world has more moves"): [*_drives("king", "diagonals", _MORE_KEYS)],
     ("experiment", "In an experiment"): [
-        ("best_run", "b", "Open the best run", lambda lab: many_runs.open_run(lab, "best"),
+        ("best_run", "b", "Open the best run", lambda lab: experimenting.open_run(lab, "best"),
          Hint("best run", "experiment")),
-        ("median_run", "m", "Open the median run", lambda lab: many_runs.open_run(lab, "median")),
-        ("worst_run", "w", "Open the worst run", lambda lab: many_runs.open_run(lab, "worst"),
+        ("median_run", "m", "Open the median run",
+         lambda lab: experimenting.open_run(lab, "median")),
+        ("worst_run", "w", "Open the worst run", lambda lab: experimenting.open_run(lab, "worst"),
          Hint("worst", "experiment")),
         ("log", "l", "Linear or log axis", lambda lab: lab.change(log=not lab.scenario.log),
          Hint("log", "experiment", lambda lab: lab.scenario.chart != "return")),
-        ("save_csv", "s", "Save the curves as CSV", many_runs.save_csv),
-        ("next_result", "f tab down", "Select the next learner", line_ups.next_panel,
+        ("save_csv", "s", "Save the curves as CSV", experimenting.save_csv),
+        ("next_result", "f tab down", "Select the next learner", choosing_learners.next_panel,
          Hint("learner", "experiment", _can_select)),
-        ("runs", "r", "Set the number of runs", many_runs.ask_runs, Hint("runs", "experiment")),
-        ("trials", "t", "Set the number of trials", many_runs.ask_trials),
+        ("runs", "r", "Set the number of runs", experimenting.ask_runs, Hint("runs", "experiment")),
+        ("trials", "t", "Set the number of trials", experimenting.ask_trials),
     ],
     ("typing", "While typing"): [
         ("caret_left", "left", "Left", _editing(lambda line: line.move(-1))),
@@ -272,7 +267,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("pick", "picker"), Hint("accept", "prompt")),
         ("erase", "backspace", "Erase", _editing(TextLine.erase)),
         ("erase_all", "ctrl+u", "Erase all", _editing(TextLine.clear)),
-        ("cancel", "escape q ?", "Close", closing.close_layer, Hint("close", "picker page popup"),
+        ("cancel", "escape q ?", "Close", menus.close_layer, Hint("close", "picker page popup"),
          Hint("cancel", "prompt")),
     ],
 }

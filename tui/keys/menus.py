@@ -1,4 +1,4 @@
-"""What the keys do that open a list, a prompt or a stop of the tour."""
+"""What the keys do that open or close a list, a prompt or a stop of the tour."""
 
 import os
 import shlex
@@ -7,23 +7,25 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from rl_core.errors import InputError
+from rl_core.errors import InputError, located
 from rl_core.settings import Setting
-from rl_core.worlds.files.doubts import UnclearMarksError
 from rl_core.worlds.files.legends import MEANINGS, UNFILLED
-from rl_core.worlds.files.loading import BUILT_IN, load_world
-from rl_core.worlds.files.tables import load_utilities
-from rl_core.worlds.files.trials import LECTURE, load_trials
+from rl_core.worlds.files.maps import UnclearMarksError
+from rl_core.worlds.files.trial_files import LECTURE, load_trials
+from rl_core.worlds.files.value_tables import load_utilities
+from rl_core.worlds.files.world_file import BUILT_IN, load_world
 from tui.flags.tour_file import load_tour
-from tui.flags.unused import used_arguments
+from tui.flags.unused_flags import used_arguments
 from tui.keys import stepping
-from tui.keys.editor import leave_world
-from tui.state.keymap import Action
-from tui.state.lab import Lab
-from tui.state.layers import Choice, CommandLine, Picker, Prompt
-from tui.state.scenario import GivenTrials, InitialUtilities, Scenario
-from tui.state.settings import Settings
-from tui.state.tour import TOURS, Tour
+from tui.keys.map_editor import leave_world
+from tui.lab.keymap import Action
+from tui.lab.lab import Lab
+from tui.lab.live_experiment import charted_metric
+from tui.lab.prompts import Choice, CommandLine, Editor, Picker, Prompt, Question
+from tui.lab.scenario import GivenTrials, InitialUtilities, Scenario
+from tui.lab.settings_mode import Settings
+from tui.lab.tour import TOURS, Tour
+from tui.storage.saving import free_path
 
 GENERATED = ("open:15x9", "random-maze:21x13")
 BOOKS, OTHERS = ("Russell & Norvig", "CS188", "Sutton & Barto"), "Others"
@@ -183,3 +185,102 @@ def turn_page(lab: Lab, by: int) -> None:
         lab.say("This is the first stop." if at < 0 else "That was the last stop.")
         return
     leave_world(lab, lambda: _go_to_stop(lab, tour, at))
+
+
+# What Escape and q close, and in which order.
+
+
+def close_layer(lab: Lab) -> bool:
+    """Close the topmost thing that is open. False if nothing is."""
+    scenario = lab.scenario
+    if lab.layers:
+        top = lab.layers[-1]
+        if isinstance(top, Settings) and top.typing:
+            top.cancel()
+        elif isinstance(lab.layers.pop(), Editor):
+            lab.change(cursor=None)
+    elif scenario.experiment:
+        lab.change(experiment=0)
+    elif scenario.driving:
+        lab.change(driving=False)
+    elif scenario.cursor:
+        lab.change(cursor=None)
+    else:
+        return False
+    return True
+
+
+def escape(lab: Lab) -> None:
+    if close_layer(lab):
+        return
+    if lab.player.playing:
+        lab.pause()
+    elif lab.tour and lab.tour.showing:
+        lab.tour.put_caption_away()
+
+
+def close_or_quit(lab: Lab) -> None:
+    if not close_layer(lab):
+        leave_world(lab, lambda: lab.requests.append("quit"))
+
+
+# Saving what the app shows as a figure for a slide.
+
+
+def ask_figure(lab: Lab) -> None:
+    lab.once_shown(lambda: _ask_name(lab))  # or the grid would move on while the name is typed
+
+
+def _ask_name(lab: Lab) -> None:
+    from tui.figures import figure_files  # the app starts sooner without it
+
+    shows_curves = bool(lab.scenario.experiment)
+    if shows_curves:
+        _check_finished(lab)
+    suffixes = figure_files.FOR_CURVES if shows_curves else figure_files.FOR_A_GRID
+
+    def save(path: Path) -> None:
+        (_save_curves if shows_curves else _save_grids)(lab, path)
+        lab.say(f"Saved {path}")
+
+    def answer(text: str) -> None:
+        if not text:
+            raise InputError("the file needs a name")
+        path = Path(os.path.expanduser(text))  # noqa: PTH111  (Path raises on an unknown user)
+        with located(text):
+            figure_files.check(path, suffixes)
+        if not os.path.lexists(path):
+            save(path)
+            return
+        choices = [
+            Choice("Choose another name", "", lambda: ask_figure(lab), "n"),
+            Choice("Overwrite it", "", lambda: save(path), "y"),
+        ]
+        lab.layers.append(Question(f"{path} exists", choices))
+
+    hint = f"A file name that ends in {figure_files.listed(suffixes)}"
+    suggestion = free_path(".png" if shows_curves or figure_files.has_matplotlib() else ".tex")
+    lab.layers.append(Prompt("Save a figure", hint, str(suggestion), answer))
+
+
+def _save_grids(lab: Lab, path: Path) -> None:
+    from tui.figures import figure_files
+    from tui.figures.subjects import of_screen
+
+    figure_files.save([of_screen(lab)], path)
+
+
+def _check_finished(lab: Lab) -> None:
+    live, scenario = lab.experiment, lab.scenario
+    if not live or live.running or live.error:
+        raise InputError("A figure needs an experiment that has finished.")
+    if not scenario.sight.shows_metric(charted_metric(scenario)):
+        raise InputError("The truth is hidden, and so are these curves.")
+
+
+def _save_curves(lab: Lab, path: Path) -> None:
+    from tui.figures.python_plot import of_curves
+
+    assert lab.experiment
+    found = lab.experiment.study if lab.scenario.vary else lab.experiment.comparison
+    of_curves(found, path, [charted_metric(lab.scenario)])

@@ -1,16 +1,18 @@
-"""What the keys do that step, rewind, play and replay."""
+"""The keys that move the runs: step, rewind, play, drive, and the quiz's next question."""
 
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
+from rl_core.errors import InputError
+from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run
-from rl_core.runs.spec import LearnerSpec
 from rl_core.settings import as_text
 from rl_core.worlds.world import World
-from tui.state.lab import Lab
-from tui.state.player import SPEEDS
-from tui.state.scenario import Advance, Position
+from tui.lab.lab import Lab
+from tui.lab.player import SPEEDS
+from tui.lab.quiz import MOST_SKIPPED, AnswerLine, Quiz, QuizQuestion, next_question, run_of
+from tui.lab.scenario import Advance, Position, check_action
 
 
 def go_to(lab: Lab, position: Position) -> None:
@@ -123,3 +125,86 @@ def _leaves_a_move_to_the_world(world: World, mark: str) -> bool:
     """A cell's own outcomes never slip."""
     own = world.cells[mark].outcomes if mark in world.cells else ()
     return not {outcome.action for outcome in own} >= set(world.actions)
+
+
+# The driving mode: a person chooses the actions.
+
+
+def toggle_driving(lab: Lab) -> None:
+    if not lab.scenario.driving:
+        _check_drivable(lab)
+    lab.layers = []
+    lab.pause()
+    lab.change(driving=not lab.scenario.driving, experiment=0)
+
+
+def drive(lab: Lab, direction: str) -> None:
+    """A driven move starts a new future, so any later ones are forgotten."""
+    _check_drivable(lab)
+    action = check_action(direction, lab.scenario.world)
+    lab.once_shown(lambda: _make_move(lab, action))
+
+
+def _make_move(lab: Lab, action: str) -> None:
+    run = lab.snapshot.progress
+    if run is None:
+        raise InputError(lab.snapshot.error)
+    if len({each.progress.moves for each in lab.snapshots if each.progress}) > 1:
+        restart_key = lab.keys["restart"]
+        raise InputError(
+            f"These learners have gone different ways. {restart_key} restarts them together."
+        )
+    earlier = {number: way for number, way in lab.scenario.driven.items() if number <= run.moves}
+    lab.change(driven={**earlier, run.moves + 1: action})
+    step_moves(lab, 1)
+
+
+def _check_drivable(lab: Lab) -> None:
+    if lab.scenario.learner.plans:
+        raise InputError("A planner has no agent to drive. Pick a learner first.")
+    if lab.scenario.given:
+        raise InputError(
+            f"Given trials cannot be driven. {lab.keys['given_trials']} puts them away."
+        )
+
+
+# Starting the quiz, and what the key for one move does in it.
+
+
+def toggle(lab: Lab) -> None:
+    if lab.scenario.quiz:
+        lab.change(quiz=False)
+        lab.say("The quiz is over.")
+    elif reason := lab.scenario.why_no_quiz:
+        raise InputError(f"No quiz: {reason}.")
+    else:
+        lab.quiz = Quiz()
+        lab.change(quiz=True, experiment=0)
+
+
+def move_or_ask(lab: Lab) -> None:
+    if not lab.scenario.quiz:
+        step_moves(lab, 1)
+    elif lab.player.playing:
+        lab.pause()
+    else:
+        lab.ask(next_question, partial(_ask, lab))
+
+
+def _ask(lab: Lab, found: QuizQuestion | None) -> None:
+    if found is None:
+        step_moves(lab, MOST_SKIPPED)
+        lab.say(f"{MOST_SKIPPED} moves had no update to ask for. {lab.keys['move']} looks further.")
+        return
+
+    question = found._replace(run=run_of(lab.scenario))
+
+    def answer(text: str) -> None:
+        if not text:
+            raise InputError("Type the new value, as a number.")
+        lab.quiz.answer(question, text)
+        go_to(lab, question.after)
+
+    go_to(lab, question.before)
+    lab.quiz.question, lab.quiz.verdict = question, None
+    lab.layers = [AnswerLine(answer)]

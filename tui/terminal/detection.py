@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
-from tui.draw.abilities import TRUECOLOR, Abilities
+from tui.render.theme import TRUECOLOR, Abilities
 
 _HAVE_256 = ("256color", "alacritty", "ghostty", "kitty", "foot", "wezterm", "direct")
 """SSH drops COLORTERM, and these names would otherwise get only 16 colours."""

@@ -15,11 +15,11 @@ from contextlib import suppress
 from textual import constants, events
 from textual.drivers.linux_driver import LinuxDriver
 
-from tui.draw.canvas import Canvas
+from tui.render.canvas import Canvas
 from tui.terminal.detection import in_multiplexer
-from tui.terminal.frames import difference
+from tui.terminal.frame_difference import difference
 from tui.terminal.key_reader import PASTE_START, KeyReader
-from tui.terminal.link import Link
+from tui.terminal.pacing import Link
 
 CURSOR_QUERY = "\x1b[6n"
 CLEAR = "\x1b[0m\x1b[H\x1b[J"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import MINUS_SIGNS, NUMBER, exact, parse_number
-from rl_core.worlds.marks import FLOOR, START, WALL, Mark, mark_text
+from rl_core.worlds.grid import FLOOR, START, WALL, Mark, mark_text
 
 Legend = Mapping[str, Mark]
 

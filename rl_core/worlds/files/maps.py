@@ -1,22 +1,256 @@
-"""The text of a map becomes a grid of marks."""
+"""The text of a map becomes a grid of marks, or is refused with the cause."""
 
+import re
+import shlex
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from rl_core.errors import InputError, located
-from rl_core.numbers import counted, parse_number
-from rl_core.worlds.directions import Cell
-from rl_core.worlds.files.doubts import (
-    UnclearMarksError,
-    check_has_no_boxes,
-    check_is_a_map,
-    check_marks,
-    packed_digits,
+from rl_core.errors import InputError, located, quoted
+from rl_core.numbers import NUMBER, counted, parse_number
+from rl_core.worlds.files.legends import (
+    BLANK,
+    FROZEN_LAKE,
+    MEANINGS,
+    OTHER_WALLS,
+    UNFILLED,
+    Meanings,
+    fits_in_a_legend,
+    legend_key,
+    legend_text,
+    spelling,
 )
-from rl_core.worlds.files.legends import FROZEN_LAKE, Meanings, spelling
-from rl_core.worlds.files.lines import Row, cells_in, content_lines, is_rectangle
-from rl_core.worlds.files.rows import map_rows
-from rl_core.worlds.marks import WALL, Grid, Mark, check_size
+from rl_core.worlds.files.map_layouts import map_rows
+from rl_core.worlds.files.map_rows import (
+    Line,
+    Row,
+    cells_in,
+    content_lines,
+    counts_off,
+    is_prose,
+    is_rectangle,
+)
+from rl_core.worlds.files.sheets_and_lists import filled_columns, looks_like_a_list
+from rl_core.worlds.grid import (
+    DIRECTIONS,
+    FLOOR,
+    START,
+    STEP_OF,
+    WALL,
+    Cell,
+    Grid,
+    Mark,
+    check_size,
+)
+
+# Why a map is refused: its marks are in doubt, or it is not rows of marks at all.
+#
+# A refusal says what was found, and leaves it to the user to say what was meant.
+
+MAX_LISTED = 20
+"""The most marks in doubt that a refusal asks about."""
+_START_OF_A_LINE = 200
+_WORD = re.compile(r"(?<![#.])\b(?!\w*(\w)\1\1)[^\W\d_]{3,}\b(?!#|\.\.)")
+"""Letters that touch walls or floor, or come three times running, are a row's marks."""
+_DATA_OR_TRIAL = re.compile(r"^[{}]$|\{\s*[\"']|^[a-z_]{3,}:( |$)|\(\d+, ?\d+\)")
+"""A line of JSON, of YAML or of given trials."""
+_BOX_SIDES = "|│┃║"
+_BOX_TOP = re.compile(r"(?=.*[-=─━═])[-=+o|:\s─-╿]{3,}")
+
+
+class UnclearMarksError(InputError):
+    """The map can be read once a legend says what its marks mean."""
+
+    def __init__(self, cause: str, counts: Counter[str], meanings: Meanings) -> None:
+        """`counts` has the cells of each mark in doubt, by its key in a legend."""
+        listed = (f"{word or 'space'} ({counted(n, 'cell')})" for word, n in counts.most_common())
+        self.cause = f"{cause}. In doubt: {', '.join(listed)}"
+        unfilled = {word: UNFILLED for word, _ in counts.most_common()}
+        self.legend = legend_text({**meanings.legend, **unfilled})
+        """For the user to fill in."""
+        super().__init__(
+            f"{self.cause}. Replace each {UNFILLED} with {MEANINGS}: "
+            f"--legend {shlex.quote(self.legend)}"
+        )
+
+
+class Doubt(NamedTuple):
+    cause: str
+    words: set[str]
+
+
+def check_is_a_map(lines: list[Line], meanings: Meanings, words_may_be_marks: bool) -> None:
+    """For text that could not be read. If it is no map at all, that is the cause to name."""
+    filled = [Line(n, text.strip()[:_START_OF_A_LINE]) for n, text in lines if text.strip(" \t,;")]
+    data = [line for line in filled if _DATA_OR_TRIAL.search(line.text)]
+    may_have_words = words_may_be_marks or looks_like_a_list(lines)
+    prose = [] if may_have_words else [line for line in filled if _has_prose(line.text, meanings)]
+    if not (strays := sorted({*data, *prose})):
+        return
+    number, text = strays[0]
+    if data[:1] == filled[:1] or 2 * len(strays) > len(filled):
+        raise InputError(
+            f"not a map: line {number} is {quoted(text)}, and a map is rows of marks like S . # +1"
+        )
+    raise InputError(
+        f"line {number}: {quoted(text)} is not a row of a map; to skip it, put // in front"
+    )
+
+
+def _has_prose(text: str, meanings: Meanings) -> bool:
+    """A word among floor and walls is only an unknown mark."""
+    if {FLOOR, WALL, "WALL", "FLOOR"} & set(re.split(r"[\s,;]+", text.upper())):
+        return False
+    return any(is_prose(word[0], meanings) for word in _WORD.finditer(text))
+
+
+def check_has_no_boxes(lines: list[Line], meanings: Meanings) -> None:
+    """Lines between cells may be walls or only a table's rules, and neither is a cell."""
+    filled = [Line(n, text.strip()[:_START_OF_A_LINE]) for n, text in lines if text.strip()]
+    sides = [text[0] for _, text in filled if text[0] in _BOX_SIDES]
+    tops = [number for number, text in filled if _BOX_TOP.fullmatch(text)]
+    if tops and 3 * len(sides) >= len(filled) and not any(map(meanings.explains, sides)):
+        raise InputError(
+            f"line {tops[0]}: the map is drawn in boxes, and lines between cells cannot be read; "
+            "write one mark for each cell, walls too, like S . # +1"
+        )
+
+
+def check_marks(rows: list[Row], meanings: Meanings, bare: bool) -> None:
+    counts = Counter(word for row in rows for word in row.cells)
+    found = [
+        _labels(rows, meanings) if bare else None,
+        _codes(rows, counts, meanings, bare),
+        packed_digits(rows, meanings),
+        _unknown(rows, counts, meanings),
+        _floor_and_spaces(rows, counts, meanings),
+        *_borrowed(counts, meanings),
+    ]
+    if not (doubts := [doubt for doubt in found if doubt]):
+        return
+    words = set().union(*(doubt.words for doubt in doubts))
+    if bare and None in map(meanings.of, counts):
+        # It was made for another program, where G may be a ghost and a dot may be food.
+        usual = {"F", "G", "H", *([FLOOR] if BLANK in counts else [])}
+        words |= {word for word in usual & counts.keys() if not meanings.explains(word)}
+    in_doubt = Counter[str]()
+    for word in sorted(words):
+        in_doubt[legend_key(word)] += counts[word]
+    can_be_listed = len(in_doubt) <= MAX_LISTED and all(map(fits_in_a_legend, in_doubt))
+    if not can_be_listed or _is_running_text(counts, meanings):
+        raise InputError(doubts[0].cause)
+    raise UnclearMarksError(doubts[0].cause, in_doubt, meanings)
+
+
+def _is_running_text(counts: Counter[str], meanings: Meanings) -> bool:
+    """Its lines may be as long as each other by chance. A map of words repeats them."""
+    once = [w for w, n in counts.items() if n == 1 and len(w) > 1 and meanings.of(w) is None]
+    return len(once) > max(3, counts.total() / 2)
+
+
+def _floor_and_spaces(rows: list[Row], counts: Counter[str], meanings: Meanings) -> Doubt | None:
+    """Inside walls, both are floor. In a drawing with no walls round it, either may be the wall."""
+    floors = [w for w in counts if meanings.is_written_floor(w) and not meanings.explains(w)]
+    if not (floors and BLANK in counts and rows[0].packed) or meanings.explains(BLANK):
+        return None
+    filled = [[word for word in row.cells if word] for row in rows]
+    frame = {*filled[0], *(word for row in filled for word in row[:1] + row[-1:])}
+    if all(meanings.of(word) in (WALL, None) for word in frame):
+        return None
+    cause = f"the map has both {quoted(floors[0])} and spaces, and either could be the floor"
+    return Doubt(cause, {*floors, BLANK})
+
+
+def _unknown(rows: list[Row], counts: Counter[str], meanings: Meanings) -> Doubt | None:
+    words = {word for word in counts if meanings.of(word) is None}
+    for y, row in zip(range(len(rows), 0, -1), rows, strict=True):
+        for x, word in enumerate(row.cells, 1):
+            if word in words:
+                cause = f"line {row.line}, cell ({x},{y}): unknown mark {quoted(word)}"
+                if y == len(rows) and x == 1 and len(word) > 3:
+                    cause += "; if this line is a title, put // in front"
+                return Doubt(cause, words)
+    return None
+
+
+def packed_digits(rows: list[Row], meanings: Meanings) -> Doubt | None:
+    # Other rows' widths settle whether 0.5 is three cells.
+    pattern = re.compile(r"\d\d+|\d\.\d" if len(rows) == 1 else r"\d\d+|[+-]\d\.\d")
+    digits = {word for word in cells_in(rows) if word[-1:].isdigit()}
+    unexplained = {word for word in digits if not meanings.explains(word)}
+    characters = set().union(*unexplained)
+    for row in rows:
+        for run in pattern.findall("".join(c or " " for c in row.cells)) if row.packed else ():
+            if not characters.isdisjoint(run):
+                cause = f"{quoted(run)} could be one cell or more; if one, put spaces between cells"
+                return Doubt(f"line {row.line}: {cause}", unexplained)
+    return None
+
+
+def _labels(rows: list[Row], meanings: Meanings) -> Doubt | None:
+    """Labels on one side only look just like exits. 1 2 3 is still taken for exits."""
+    edges = {
+        f"line {rows[0].line}": rows[0].cells,
+        f"line {rows[-1].line}": rows[-1].cells,
+        "the first column": [row.cells[0] for row in rows],
+    }
+    for place, edge in edges.items():
+        numbers = [word for word in edge if word.isdigit()]
+        if (
+            len(numbers) >= max(3 if "0" in numbers else 4, len(edge) - 1)
+            and counts_off(numbers)
+            and not all(map(meanings.explains, numbers))
+        ):
+            cause = f"{quoted(' '.join(numbers))} could be labels or exits; if labels, delete them"
+            return Doubt(f"{place}: {cause}", set(numbers))
+    return None
+
+
+def _codes(rows: list[Row], counts: Counter[str], meanings: Meanings, bare: bool) -> Doubt | None:
+    """Numbers are likely codes where they leave no floor, and exits that nothing leads to."""
+    numbers = [w for w in counts if NUMBER.fullmatch(w) and not meanings.explains(w)]
+    unsigned = {word for word in numbers if not word.startswith("+")}
+    is_repeated = any(counts[word] > 1 for word in unsigned)
+    if "0" not in unsigned and (BLANK in counts or not is_repeated):
+        return None
+    # Empty cells around the numbers may be a sheet's padding.
+    columns, mark_of = filled_columns(rows), {word: meanings.of(word) for word in counts}
+    used = [y for y, row in enumerate(rows) if any(row.cells)]
+    block = [row.cells[columns[0] : columns[-1] + 1] for row in rows[used[0] : used[-1] + 1]]
+    marks = {(x, y): mark_of[word] for y, row in enumerate(block) for x, word in enumerate(row)}
+    if any(isinstance(mark, str) and mark not in (WALL, START) for mark in marks.values()):
+        return None
+    starts = [cell for cell, mark in marks.items() if mark == START]
+    near = {(x + dx, y + dy) for x, y in starts for dx, dy in map(STEP_OF.__getitem__, DIRECTIONS)}
+    if all(cell in near for cell, mark in marks.items() if isinstance(mark, float)):
+        return None
+    # A world file is written for gridlab, whose editor puts a sign on all but 0.
+    if starts and not bare and not (counts["0"] > 1 and any(map(str.isdigit, unsigned - {"0"}))):
+        return None
+    return Doubt("a number is an exit, which leaves this map with no floor", unsigned)
+
+
+def _borrowed(counts: Counter[str], meanings: Meanings) -> Iterator[Doubt]:
+    """F is floor on a lake and a finish elsewhere; X is a wall, or it marks the spot."""
+    mark_of = {word: meanings.of(word) for word in counts}
+    has_exit = any(isinstance(mark, float) for mark in mark_of.values())
+    usual = [*OTHER_WALLS, *([] if "G" in counts else ["F"])]
+    # Pac-Man's dots are what he is after.
+    usual += [FLOOR] if BLANK in counts and "%" in counts and not has_exit else []
+    for word in usual:
+        if word not in counts or meanings.explains(word):
+            continue
+        kind = "a wall" if mark_of[word] == WALL else "floor"
+        rivals = [other for other, mark in mark_of.items() if mark == mark_of[word]]
+        rivals.remove(word)
+        if not has_exit and (rivals or counts[word] == 1):
+            yield Doubt(f"the map has no exit, as {quoted(word)} is read as {kind}", {word})
+        elif rivals:
+            other = quoted(rivals[0]) if rivals[0] else "a blank"
+            yield Doubt(f"{quoted(word)} may not be {kind}, since {other} is", {word})
+
+
+# The text of a map becomes a grid of marks.
 
 
 class Map(NamedTuple):

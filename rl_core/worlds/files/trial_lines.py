@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError, quoted
 from rl_core.numbers import parse_number
-from rl_core.worlds.directions import ARROW_OF, STAY, Cell, cell_name
 from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.grid import ARROW_OF, STAY, Cell, cell_name
 
 LINK = "⟶"
 """Stands for every arrow that only leads on. A `→` may do that, or be the action right."""

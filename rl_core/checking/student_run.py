@@ -1,0 +1,181 @@
+"""Runs a student's learner in one case, and keeps what it did for the rule to be held against."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import TIE, Floats
+from rl_core.checking.cases import MOST_MOVES, Case
+from rl_core.checking.rule_versions import letter
+from rl_core.errors import InputError
+from rl_core.learners.parts.explanation import Explanation
+from rl_core.learners.parts.learner import Learner, as_array
+from rl_core.learners.parts.policy_learner import PolicyLearner, checked_chances
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.step_size import StepSize
+from rl_core.numbers import brief
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.runs.training import start
+from rl_core.runs.trial_run import TrialRun
+
+# A learner's estimates as one row of numbers, however it keeps them.
+
+
+class Estimate(NamedTuple):
+    """One of the numbers in that row."""
+
+    letter: str
+    keys: str
+    """As equations show them: `(1,2)`, or `((1,2),↑)`."""
+    state: int
+
+    def __str__(self) -> str:
+        return self.letter + self.keys
+
+
+def usual_table(learner: Learner) -> str:
+    return "q" if isinstance(learner, QLearner) else "u"
+
+
+def table_of(run: Run, name: str) -> Floats:
+    """With 0 at the exits, whose entries are a matter of convention."""
+    learner, model = run.learner, run.world.model
+    shape = (model.n_states, model.n_actions)[: 2 if isinstance(learner, QLearner) else 1]
+    with run.spec.guard():
+        is_worked_out = learner.solves or run.spec.plans
+        kept = run.estimates().u if is_worked_out else getattr(learner, name)
+        if isinstance(kept, defaultdict) and kept.default_factory:
+            kept = {**dict.fromkeys(range(model.n_states), kept.default_factory()), **kept}
+        table = as_array(kept, name, *shape)
+    table[model.is_exit] = 0.0
+    return table
+
+
+def tables_of(run: Run) -> dict[str, Floats]:
+    """All that it keeps in the shape of its estimates."""
+    tables = {}
+    for name in (usual_table(run.learner), *vars(run.learner)):
+        with suppress(ValueError):
+            tables[name] = table_of(run, name)
+    return tables
+
+
+def values_of(run: Run, table: str) -> Floats:
+    """The table's numbers, and then those of a policy that is learned."""
+    values = table_of(run, table).ravel()
+    if not isinstance(run.learner, PolicyLearner):
+        return values
+    with run.spec.guard():
+        chances = [checked_chances(run.learner, s) for s in range(run.world.model.n_states)]
+    return np.concatenate([values, np.ravel(chances)])
+
+
+def estimates_of(run: Run) -> list[Estimate]:
+    """What each number of `values_of` stands for."""
+    model = run.world.model
+    states, arrows = range(model.n_states), [*map(model.arrow, range(model.n_actions))]
+    pairs = [(f"({model.name(s)},{arrow})", s) for s in states for arrow in arrows]
+    if isinstance(run.learner, QLearner):
+        return [Estimate("Q", *pair) for pair in pairs]
+    chances = pairs if isinstance(run.learner, PolicyLearner) else []
+    return [Estimate("U", model.name(s), s) for s in states] + [Estimate("π", *p) for p in chances]
+
+
+# Running it.
+
+LARGEST_THRESHOLD = 0.1
+MAY_DECAY = {"α": "alpha", "ε": "epsilon"}
+"""By their letters, the settings that a learner may lower from one trial to the next."""
+
+
+class Step(NamedTuple):
+    """One move, recorded."""
+
+    move: Move | None
+    explanation: Explanation
+    values: Floats
+    """Afterwards."""
+
+
+class Trial(NamedTuple):
+    settings: dict[str, float | StepSize]
+    """Those that may decay, by the learner's names for them, as the trial began."""
+    values: Floats
+    """At its end."""
+    steps: list[Step]
+    """If it was recorded."""
+
+
+@dataclass
+class Trail:
+    case: Case
+    spec: LearnerSpec
+    table: str
+    leads: bool
+    """Whether the learner chose the moves. If not, it was given the case's."""
+    first_table: Floats
+    actions: list[str] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
+    """Those that it finished."""
+    explored: int = 0
+    """How often it led with an action that it did not think the best."""
+
+
+def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
+    run = start(case.world, spec, case.seed)
+    run.driven = dict(enumerate(actions, 1))
+    return run
+
+
+def follow(case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: bool = False) -> Trail:
+    given = () if leads or spec.plans else case.actions
+    run = started(case, spec, given)
+    trail = Trail(case, spec, table, leads, table_of(run, table), list(given))
+    while run.trials < case.trials and not run.ended:
+        settings, number, steps = _settings_of(run), run.trials, []
+        while run.trials == number and run.moves < MOST_MOVES:
+            thought = table_of(run, table)[run.s] if leads else None
+            if recorded:
+                steps.append(recorded_step(run, table))
+            else:
+                run.advance(trials=1, moves=1 if leads else MOST_MOVES - run.moves)
+            if thought is not None and isinstance(run, TrialRun):
+                a = run.last_action or 0
+                trail.actions.append(run.world.model.actions[a])
+                # Without Q, no action is the greedy one.
+                trail.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
+        if run.trials == number:
+            break
+        trail.trials.append(Trial(settings, values_of(run, table), steps))
+    if run.ended:
+        _check_that_it_settled(trail)
+    return trail
+
+
+def _check_that_it_settled(trail: Trail) -> None:
+    """A planner picks its own threshold, but its few sweeps may not be all that is compared."""
+    *_, earlier, latest = trail.first_table, *(trial.values for trial in trail.trials)
+    if (change := abs(latest - earlier).max()) > LARGEST_THRESHOLD:
+        raise InputError(
+            f"in {trail.case.source}, sweep {len(trail.trials)} says that it is done, "
+            f"though it changed a value by {brief(change)}"
+        )
+
+
+def _settings_of(run: Run) -> dict[str, float | StepSize]:
+    return {
+        name: value if isinstance(value, StepSize) else float(value)
+        for name, value in {**vars(type(run.learner)), **vars(run.learner)}.items()
+        if letter(name) in MAY_DECAY and isinstance(value, int | float | StepSize)
+    }
+
+
+def recorded_step(run: Run, table: str) -> Step:
+    run.explaining = NO_LIMIT
+    run.step()
+    return Step(run.last_move(), run.explain(), values_of(run, table))

@@ -1,0 +1,330 @@
+"""Writes a recorded term out twice: in symbols, and as a sum to put its numbers in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from numbers import Integral
+from typing import NamedTuple
+
+from rl_core.explain.terms import ARITHMETIC, Entry, Term, Variables, choice
+from rl_core.learners.parts.explanation import Piece
+from rl_core.numbers import brief
+from rl_core.worlds.model import Model
+
+# The books' names for a learner's tables, settings and entries.
+
+_LETTERS = {
+    **{"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "theta": "θ"},
+    **dict.fromkeys(("lambda", "lambda_", "lam", "lmbda", "lambd"), "λ"),
+    **{"pi": "π", "g": "G", "reward": "r", "kappa": "κ", "tau": "τ", "root_tau": "√τ"},
+}
+
+
+def symbol(name: str) -> str:
+    return _LETTERS.get(name.lower(), name)
+
+
+class Place(NamedTuple):
+    """An entry as people know it."""
+
+    table: str
+    state: int | None
+    keys: tuple[str, ...]
+
+    def __str__(self) -> str:
+        if self.state is None:
+            return self.table + "".join(f"[{key}]" for key in self.keys)
+        return self.table + (self.keys[0] if len(self.keys) == 1 else f"({','.join(self.keys)})")
+
+
+class Notation(NamedTuple):
+    model: Model
+    feature_name: Callable[[int], str] | None = None
+    """For a linear learner, whose weights `w` go by their features."""
+
+    def place_of(self, entry: Entry) -> Place:
+        """The first key that can be a state is taken for one, and the next for an action."""
+        if self.feature_name and entry.table == "w" and len(entry.keys) == 1:
+            return Place("w", None, (self.feature_name(entry.keys[0]),))
+        keys: list[tuple[object, int | None]] = []
+        for key, length in zip(entry.keys, entry.lengths, strict=True):
+            is_several = isinstance(key, tuple) and length is None
+            keys += [(part, None) for part in key] if is_several else [(key, length)]
+        model, state, texts, name = self.model, None, [], symbol(entry.table.lstrip("_"))
+        for key, length in keys:
+            size = model.n_states if state is None else model.n_actions
+            if not (isinstance(key, Integral) and 0 <= int(key) < size and length in (size, None)):
+                texts.append(str(key))
+            elif state is None:
+                state = int(key)
+                texts.append(model.name(state))
+            else:
+                texts.append(model.arrow(int(key), state))
+        is_letter = name.isascii() and len(name.rstrip("0123456789")) == 1 and state is not None
+        return Place(name.upper() if is_letter else name, state, tuple(texts))
+
+    def row_of(self, place: Place) -> set[Place]:
+        """The places of all the actions in its state, if it is that of one of them."""
+        if place.state is None or len(place.keys) != 2:
+            return set()
+        name, arrows = self.model.name(place.state), range(self.model.n_actions)
+        return {place._replace(keys=(name, self.model.arrow(a))) for a in arrows}
+
+
+# Writing a term out.
+
+LONGEST = 16
+"""A sum with more numbers than this is folded into a name."""
+LONGEST_CHOICE = 8
+"""Of a longer max or min, only the part that was chosen is written."""
+MOST_PARTS = 250
+SUM, QUOTIENT, PRODUCT, POWER, ATOM = range(5)
+_BINDS = {"+": SUM, "-": SUM, "×": PRODUCT, "/": QUOTIENT, "^": POWER}
+_NEEDS_ON_ITS_RIGHT = {"+": SUM, "-": QUOTIENT, "×": PRODUCT, "/": POWER, "^": ATOM}
+
+
+class TooLongError(Exception):
+    """The term has no name to fold it into, and would fill the screen."""
+
+
+class Formula(NamedTuple):
+    pieces: tuple[Piece, ...]
+    numbers: tuple[float, ...]
+    binds: int = ATOM
+    entries: tuple[Term, ...] = ()
+    """Those that its symbols name."""
+
+    @classmethod
+    def of(cls, symbol: str, number: float, read: tuple[int, ...] = ()) -> Formula:
+        return cls((Piece(symbol, read=read),), (float(number),))
+
+    @property
+    def symbols(self) -> str:
+        return "".join(piece.symbol for piece in self.pieces)
+
+    @property
+    def working(self) -> str:
+        return "".join(piece.working for piece in self.pieces)
+
+    @property
+    def read(self) -> tuple[int, ...]:
+        """The states whose entries it has."""
+        return tuple(dict.fromkeys(state for piece in self.pieces for state in piece.read))
+
+    def between(self, before: Piece, *after: Piece) -> Formula:
+        return self._replace(pieces=(before, *self.pieces, *after))
+
+    def within(self, binds: int) -> Formula:
+        if self.binds >= binds:
+            return self
+        return self.between(Piece.sign("[ "), Piece.sign(" ]"))._replace(binds=ATOM)
+
+    def then(self, sign: Piece, other: Formula, binds: int = ATOM) -> Formula:
+        pieces = (*self.pieces, sign, *other.pieces)
+        return Formula(pieces, self.numbers + other.numbers, binds, self.entries + other.entries)
+
+    def passed_over(self) -> Formula:
+        return self._replace(pieces=tuple(p._replace(is_passed_over=True) for p in self.pieces))
+
+    def with_primes(self) -> Formula:
+        """Where one name has held several numbers, they are r, r' and r''."""
+        numbers, held, pieces = iter(self.numbers), dict[str, list[str]](), []
+        for piece in self.pieces:
+            number = repr(next(numbers) + 0.0) if piece.working == "{}" else ""
+            if number and not _is_a_number(piece.symbol):
+                others = held.setdefault(piece.symbol, [])
+                others += [number] * (number not in others)
+                piece = piece._replace(symbol=piece.symbol + "'" * others.index(number))
+            pieces.append(piece)
+        return self._replace(pieces=tuple(pieces))
+
+
+class Writer:
+    """For all the terms that one move has written. A long part is called by its variable."""
+
+    def __init__(self, notation: Notation, written: Collection[Term], variables: Variables) -> None:
+        self._notation, self._model, self._variables = notation, notation.model, variables
+        named = [part for term in written for part in self._named_parts(term)]
+        self._running: dict[str, list[Term]] = {}
+        """The values of each variable that is built on its own past, as G = r + γ G' is."""
+        for term in filter(self._builds_on_itself, named):
+            self._running.setdefault(self._name(term), []).append(term)
+        self._folded = set(self._running)
+        for term in sorted(named, key=lambda term: term.size):
+            if term.size > LONGEST and self._size(term) > LONGEST:
+                self._folded.add(self._name(term))
+
+    def written_out(self, term: Term) -> Formula:
+        return self._from_the_top(term, is_whole=term.size <= LONGEST).with_primes()
+
+    def _from_the_top(self, term: Term, is_whole: bool) -> Formula:
+        self._parts_left = MOST_PARTS
+        return self._formula(term, is_whole)
+
+    def badge(self, term: Term) -> str:
+        """The value of the first name that is folded in it, such as `G 0.8`."""
+        folded = (part for part in self._named_parts(term) if self._name(part) in self._folded)
+        return next((f"{symbol(self._name(part))} {brief(part, 2)}" for part in folded), "")
+
+    def definitions(self) -> Iterator[str]:
+        """Of each variable that builds on its own past, and always in the same way."""
+        for variable, terms in self._running.items():
+            name = symbol(variable)
+            short = (term for term in terms if sum(map(self._size, term.parts)) <= LONGEST)
+            texts = {
+                " ".join(f"{word}'" if word == name else word for word in words)
+                for words in (self._from_the_top(term, True).symbols.split() for term in short)
+            }
+            step = min(texts, key=len, default="")
+            # Between two updates it may have taken that step several times.
+            twice = step.replace(f"{name}'", f"[ {step} ]")
+            for _ in range(LONGEST):
+                texts = {text.replace(twice, step) for text in texts}
+            if texts == {step} and f"{name}'" in step.split():
+                yield f"{name} = {step}."
+
+    def _formula(self, term: Term, is_whole: bool = False) -> Formula:
+        """A term that `is_whole` is written out even if it has a name that is folded."""
+        self._parts_left -= 1
+        if self._parts_left < 0:
+            raise TooLongError
+        if term.entry:
+            place = self._notation.place_of(term.entry)
+            read: tuple[int, ...] = () if place.state is None else (place.state,)
+            return Formula.of(str(place), term, read)._replace(entries=(term,))
+        name = self._name(term)
+        if not (term.parts or name):
+            return Formula.of(_bare(term), term)._replace(binds=PRODUCT if term < 0 else ATOM)
+        if not term.parts or (name in self._folded and not is_whole):
+            # What a running sum has read belongs to the earlier updates that it served.
+            read = () if name in self._running else self._states_in(term)
+            return Formula.of(symbol(name), term, read)
+        if term.operation == "minus":
+            negated = self._formula(term.parts[0]).within(PRODUCT).between(Piece.sign("-"))
+            return negated._replace(binds=PRODUCT)
+        if term.operation not in ARITHMETIC:
+            return self._function(term)
+        left, right = term.parts
+        if term.operation in "+-" and self._is_nothing(right):
+            return self._formula(left)
+        if term.operation == "+" and self._is_nothing(left):
+            return self._formula(right)
+        if not is_whole and self._is_long_sum(term):
+            long, short = sorted(term.parts, key=lambda part: -part.size)
+            rest = Formula.of("Σ", long, self._states_in(long))
+            return _joined(rest, "+", self._formula(short))
+        return _joined(self._formula(left), term.operation, self._formula(right))
+
+    def _function(self, term: Term) -> Formula:
+        """A max, a min, an abs or a mean over π."""
+        if term.operation != "abs" and all(part.is_an_entry for part in term.parts):
+            return self._over_entries(term)
+        parts = self._with_entries_as_one(term)
+        chosen = next((part for part in parts if part == term), parts[0])
+        if len(parts) > 1 and term.size > LONGEST_CHOICE:
+            alone = self._formula(chosen)
+            if len(alone.numbers) == 1:
+                return alone
+            named = alone._replace(binds=SUM).within(ATOM).between(Piece(f"{term.operation} ", ""))
+            return named._replace(binds=PRODUCT)
+        listed, *others = (
+            self._formula(part) if part is chosen else self._formula(part).passed_over()
+            for part in parts
+        )
+        for other in others:
+            listed = listed.then(Piece.sign(", "), other)
+        call = listed.between(Piece.sign(f"{term.operation}("), Piece.sign(")"))
+        return call._replace(binds=ATOM)
+
+    def _with_entries_as_one(self, term: Term) -> Sequence[Term]:
+        """The parts of max(0, Q(s,↑), Q(s,→), ...) as those of max(0, max Q(s,·))."""
+        entries = [part for part in term.parts if part.is_an_entry]
+        if len(entries) < 2:
+            return term.parts
+        best = (max if term.operation == "max" else min)(entries)
+        others = (part for part in term.parts if not part.is_an_entry)
+        return [*others, choice(term.operation, best, entries)]
+
+    def _over_entries(self, term: Term) -> Formula:
+        places = [self._notation.place_of(part.entry) for part in term.parts if part.entry]
+        first, binds = places[0], ATOM
+        read = tuple(place.state for place in places if place.state is not None)
+        if first.state in self._model.learned_exits and len(set(places)) == 1:
+            symbols = str(first)  # an exit has one action
+        elif set(places) == self._notation.row_of(first):
+            symbols = f"{term.operation} {first._replace(keys=(first.keys[0], '·'))}"
+            binds = PRODUCT
+        else:
+            symbols = f"{term.operation}({', '.join(sorted(map(str, places)))})"
+        return Formula.of(symbols, term, read)._replace(binds=binds, entries=term.parts)
+
+    def _is_nothing(self, term: Term) -> bool:
+        """The 0 that starts a sum, or an exit's own entry: its utility comes with the reward."""
+        if float(term) or term.operation in ("/", "^"):
+            return False
+        if term.parts:
+            return (any if term.operation == "×" else all)(map(self._is_nothing, term.parts[:9]))
+        if term.entry is None:
+            return not term.name
+        state = self._notation.place_of(term.entry).state
+        return state is not None and bool(self._model.is_exit[state]) and not term.name
+
+    def _states_in(self, term: Term) -> tuple[int, ...]:
+        terms, seen = [term], {id(term)}
+        for part in terms:
+            terms += [inner for inner in part.parts if id(inner) not in seen]
+            seen.update(map(id, part.parts))
+        places = (self._notation.place_of(part.entry) for part in terms if part.entry)
+        return tuple(place.state for place in places if place.state is not None)
+
+    def _is_long_sum(self, term: Term) -> bool:
+        """Whether it is too long even when folded, and none of its parts accounts for that."""
+        if term.size <= LONGEST or self._size(term) <= LONGEST:
+            return False
+        inner = max(term.parts, key=lambda part: part.size)
+        return term.operation == "+" and (inner.operation == "+" or inner.size <= LONGEST)
+
+    def _name(self, term: Term) -> str:
+        return self._variables[id(term)][0] if id(term) in self._variables else term.name
+
+    def _builds_on_itself(self, term: Term) -> bool:
+        inside = (part for child in term.parts for part in self._named_parts(child))
+        return self._name(term) in map(self._name, inside)
+
+    def _size(self, term: Term, depth: int = LONGEST) -> int:
+        """With the names that are folded so far."""
+        if self._name(term) in self._folded:
+            return 1
+        if term.operation not in ARITHMETIC or not depth:
+            return term.size
+        return sum(self._size(part, depth - 1) for part in term.parts)
+
+    def _named_parts(self, term: Term, depth: int = 8) -> Iterable[Term]:
+        if id(term) in self._variables:
+            yield term
+        if depth and term.size > 1:
+            for part in term.parts:
+                yield from self._named_parts(part, depth - 1)
+
+
+def _is_a_number(symbols: str) -> bool:
+    """Or begins like one."""
+    return symbols[0] in "-0123456789"
+
+
+def _bare(number: float) -> str:
+    return brief(number, 6) if abs(number) >= 0.001 else f"{number + 0.0:.6g}"
+
+
+def _joined(left: Formula, sign: str, right: Formula) -> Formula:
+    left = left.within(ATOM if sign == "^" else _BINDS[sign])
+    right = right.within(_NEEDS_ON_ITS_RIGHT[sign])
+    between, in_numbers = (f" {sign} ",) * 2
+    if sign == "×":
+        between = "×" if _is_a_number(right.symbols) else " "
+        in_numbers = " " if right.working[0] == "[" else "×"
+    elif sign == "^":
+        between = in_numbers = sign
+        if left.working == "{}" and left.numbers[0] < 0:
+            left = left.between(Piece("", "("), Piece("", ")"))
+    return left.then(Piece(between, in_numbers), right, _BINDS[sign])

@@ -1,0 +1,1 @@
+"""What rules are made of: base classes, exploration, step sizes, tables and learned models."""

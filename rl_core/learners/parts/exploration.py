@@ -1,0 +1,204 @@
+"""How an active learner chooses: greedily, at random, ε-greedily, by softmax, or by f(u, n)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import exp
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError, quoted
+from rl_core.learners.parts.explanation import Piece, Update
+from rl_core.learners.parts.ops import Each
+from rl_core.learners.parts.step_size import Schedule, schedule_in
+from rl_core.settings import Setting
+from rl_core.solver.solution import solve
+from rl_core.worlds.world import World
+
+if TYPE_CHECKING:
+    from rl_core.learners.parts.q_learner import QLearner
+
+
+# ε, the chance of a random action: a constant, or a schedule in the trial's number n.
+
+_USUAL_SCHEDULES = ("1/n", "10/(9+n)", "100/(99+n)")
+
+
+class EpsilonSetting(Setting):
+    def parse(self, value: object) -> float | Schedule:
+        if schedule := schedule_in(value):
+            return schedule
+        try:
+            return self.number(value)
+        except InputError:
+            message = f"{self.name} must be {self.range}, not {quoted(value)}"
+            raise InputError(message, self.name) from None
+
+    @property
+    def range(self) -> str:
+        return "a number from 0 to 1, or a/(b+n) or 1/n that is at most 1"
+
+    def nudged(self, text: str, direction: int) -> str:
+        if not schedule_in(text):
+            return super().nudged(text, direction)
+        return Setting(self.name, text, self.help, choices=_USUAL_SCHEDULES).nudged(text, direction)
+
+
+EPSILON = EpsilonSetting(
+    "epsilon",
+    0.1,
+    "With explore=epsilon, the chance of a random action; n counts trials",
+    0,
+    1,
+    slippery_default=0.3,
+    needs=("explore", "epsilon"),
+    worth_trying="0,0.03,0.1,0.3,1",
+)
+
+
+def follow_schedule(learner: Any, trial: int) -> None:
+    """Before each trial but the first. `epsilon` stays a plain number, which is quick to read."""
+    if schedule := learner.epsilon_schedule:
+        if learner.epsilon == schedule(trial - 1):
+            learner.epsilon = schedule(trial)
+        else:  # the learner has set its own
+            learner.epsilon_schedule = None
+
+
+# Chances in proportion to exp(preference), and drawing an action by its chance.
+
+
+def softmax(preferences: Sequence[float], temperature: float = 1.0) -> list[float]:
+    top, weights, total = max(preferences), [], 0.0
+    for h in preferences:
+        # Less the largest, so that nothing overflows. Values that have diverged all tie.
+        weights.append(weight := exp((h - top) / temperature) if h < top else 1.0)
+        total += weight
+    return [weight / total for weight in weights]
+
+
+def softmax_of_rows(preferences: Floats) -> Floats:
+    """The same for a whole table of [state, action]."""
+    by_action = np.asfortranarray(preferences)  # which makes `max` and `sum` quick
+    weights = np.exp(by_action - by_action.max(axis=1, keepdims=True))
+    chances: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return chances
+
+
+def drawn(chances: Sequence[float], coin: float) -> int:
+    """The action on whose share of 0 to 1 the coin falls."""
+    for a, chance in enumerate(chances):
+        coin -= chance
+        if coin < 0:
+            return a
+    return int(np.argmax(chances))  # their sum's rounding has left a little of the coin
+
+
+# The ways to explore.
+
+WAYS = ("greedy", "random", "epsilon", "optimistic", "softmax", "bonus")
+BY_TRIES = ("optimistic", "bonus")
+"""The ways that have an exploration function f(u, n)."""
+R_PLUS = Setting(
+    "r_plus",
+    "auto",
+    "R+, the value of an action that is still optimistic",
+    step=0.5,
+    needs=("explore", "optimistic"),
+    worth_trying="0.5,1,2,4,8",
+)
+N_E = Setting(
+    "n_e",
+    5,
+    "Ne, the tries for which an action stays optimistic",
+    low=1,
+    step=1,
+    whole=True,
+    slippery_default=60,
+    needs=("explore", "optimistic"),
+)
+
+
+TEMPERATURE = Setting(
+    "temperature",
+    0.1,
+    "With explore=softmax, τ: chances go as exp(Q/τ)",
+    low=0.001,
+    needs=("explore", "softmax"),
+)
+
+
+class _BonusSetting(Setting):
+    def parse(self, value: object) -> float:
+        """A student's class may say `k = 5` for a count of its own, so that stays an int."""
+        number = self.number(value)
+        return int(number) if number.is_integer() else number
+
+
+K = _BonusSetting(
+    "k", 1, "With explore=bonus, f(u, n) = u + k/(n+1)", low=0, step=0.5, needs=("explore", "bonus")
+)
+
+
+def exploration_settings(default: str) -> tuple[Setting, ...]:
+    return (
+        Setting("explore", default, "How it chooses its actions", choices=WAYS),
+        EPSILON,
+        R_PLUS,
+        N_E,
+        TEMPERATURE,
+        K,
+    )
+
+
+def explores_in_batches(typed: Mapping[str, str]) -> bool:
+    """A batch's runs are at different trials, and numpy's exp may not round as Python's does."""
+    return typed.get("explore") != "softmax" and not schedule_in(typed.get("epsilon"))
+
+
+def default_r_plus(world: World) -> float:
+    """Twice the largest finite optimal utility, and at least 1."""
+    u = solve(world).u
+    return max(2 * float(u[np.isfinite(u)].max(initial=0)), 1.0)
+
+
+def exploration_function(learner: QLearner, u: Each, n: Each) -> Each:
+    """f(u, n): what an action looks worth, if its value is u after n tries."""
+    if learner.explore == "optimistic":
+        return optimism(learner, u, n)
+    return u + learner.k / (n + 1) if learner.explore == "bonus" else u
+
+
+def with_bonus(update: Update, k: float, n: float) -> Update:
+    """A backup, with + k/(N+1) written after it."""
+    bonus = (Piece.sign(" + "), Piece("k"), Piece.sign(" / ("), Piece("N"), Piece.sign(" + 1)"))
+    return replace(
+        update,
+        working=update.working + "".join(piece.working for piece in bonus),
+        numbers=(*update.numbers, k, n),
+        value=update.value + k / (n + 1),
+        pieces=(*update.pieces, *bonus),
+    )
+
+
+def optimism(learner: QLearner, u: Each, n: Each) -> Each:
+    """An action looks as good as can be until it is well tried."""
+    untried = n < learner.n_e
+    if type(untried) is not np.ndarray:
+        return learner.r_plus if untried else u
+    np.putmask(u, untried, learner.r_plus)  # an array here is always a fresh one
+    return u
+
+
+def chance_of_random(learner: QLearner) -> float:
+    explore = learner.explore
+    if explore == "epsilon":
+        return learner.epsilon
+    if explore not in WAYS:
+        raise TypeError(
+            f"gridlab reads self.explore as one of {', '.join(WAYS)}; that name is taken"
+        )
+    return 1.0 if explore == "random" else 0.0

@@ -1,0 +1,201 @@
+"""What gridlab does to a learner's tables: it ties the rows of learned exits, and forgets cells.
+
+A student may keep a table in lists, an array or a dict, under any name. So tables are known by
+their shape and by what is done to them, and never by what they are called.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rl_core.arrays import TIE, Ints
+from rl_core.errors import InputError
+from rl_core.learners.parts.batch_ops import Rows
+from rl_core.learners.parts.ops import LargeTable
+from rl_core.worlds.model import EXIT_ACTION
+
+if TYPE_CHECKING:
+    from rl_core.learners.parts.learner import Learner
+
+Path = tuple[object, ...]
+"""A table's attribute, and its place there if that is a short list of tables."""
+MOST_IN_A_LIST = 8
+
+
+def tables_of(learner: Learner) -> Iterator[tuple[Path, Any]]:
+    """All that it keeps which may be indexed by state."""
+    n_states, constants = learner.setup.model.n_states, learner.setup.ops.constants
+
+    def within(path: Path, held: Any) -> Iterator[tuple[Path, Any]]:
+        is_an_array = isinstance(held, np.ndarray) and held.ndim > 0
+        size = len(held) if is_an_array or isinstance(held, list | tuple) else 0
+        if any(held is constant for constant in constants):
+            return
+        if isinstance(held, dict) or (size == n_states and not isinstance(held, tuple)):
+            yield path, held
+        elif size <= MOST_IN_A_LIST and len(path) == 1:
+            for at in range(size):
+                yield from within((*path, at), held[at])
+
+    for name, held in vars(learner).items():
+        yield from within((name,), held)
+
+
+class ExitRow(list[Any]):
+    """A learned exit has one action, but a rule reads a whole row, as in `max(q[s2])`.
+
+    So every entry of its row is kept equal to that of the one action, and no rule need know. This
+    row stays so by itself, even in the middle of a rule that makes many updates.
+    """
+
+    def __setitem__(self, a: Any, value: Any) -> None:
+        if isinstance(a, slice):
+            super().__setitem__(a, value)
+        elif a == EXIT_ACTION:
+            super().__setitem__(slice(None), [value] * len(self))
+
+    def copy(self) -> ExitRow:
+        return ExitRow(self)
+
+
+class ExitTies:
+    """Ties the exits' rows in each table that is by state and action.
+
+    Shape alone does not tell, as a state may have as many features as actions. But in a table by
+    action, leaving an exit changes the first entry of its row, and no other.
+    """
+
+    def __init__(self) -> None:
+        self._by_action: set[Path] = set()
+        self._last_rows: dict[Path, list[list[Any]]] = {}
+
+    def tie(self, learner: Learner, exits: Any) -> None:
+        """Rows that are not lists need this again after each trial."""
+        if learner.solves:  # its model knows an exit when it has left one
+            return
+        ops, n_actions, q = learner.setup.ops, learner.setup.model.n_actions, _q_of(learner)
+        for path, table in (tables := [*tables_of(learner)]):
+            is_known = table is q or ops.made(table) or path in self._by_action
+            if is_known or self._is_by_action(path, [_values(table, s, n_actions) for s in exits]):
+                _tie_rows(table, exits, n_actions)
+        if isinstance(getattr(type(learner), "q", None), property):
+            if not _is_tied(_q_of(learner), exits, n_actions):  # it comes from tables not yet known
+                for _, table in tables:
+                    _tie_rows(table, exits, n_actions)
+            if not _is_tied(_q_of(learner), exits, n_actions):
+                raise InputError(
+                    "a learned exit has one action, but self.q gives its others other values. Keep "
+                    "Q in tables from self.by_action(), or use --exits known"
+                )
+
+    def untie(self, learner: Learner, states: Iterable[int]) -> None:
+        """For cells that are exits no more."""
+        self._last_rows = {}
+        for _, table in tables_of(learner):
+            for s in states:
+                if isinstance(row := _entry(table, s), ExitRow):
+                    table[s] = list(row)
+
+    def _is_by_action(self, path: Path, rows: list[list[Any]]) -> bool:
+        for was, now in zip(self._last_rows.get(path, rows), rows, strict=True):
+            # Entries that a dict has only just got have its default, which is the same for all.
+            is_fresh = None in was[1:] and len(set(now[1:])) == 1 and now[0] != now[1]
+            if was[0] != now[0] and (was[1:] == now[1:] or is_fresh):
+                self._by_action.add(path)
+        self._last_rows[path] = rows
+        return path in self._by_action
+
+
+def tie_batch_rows(learner: Learner, exits: Ints) -> None:
+    """The same for many runs at once, whose tables are all gridlab's own."""
+    for table in vars(learner).values():
+        if isinstance(table, Rows):
+            table.by_state[exits] = table.by_state[exits, EXIT_ACTION, None]
+
+
+def _q_of(learner: Learner) -> Any:
+    return getattr(learner, "q", None)
+
+
+def _is_tied(q: Any, exits: Any, n_actions: int) -> bool:
+    rows = map(q.__getitem__, exits)
+    return not any(abs(row[a] - row[EXIT_ACTION]) > TIE for row in rows for a in range(n_actions))
+
+
+def _tie_rows(table: Any, exits: Any, n_actions: int) -> None:
+    for s in exits:
+        row, actions = _entry(table, s), range(n_actions)
+        if type(row) is list and len(row) == n_actions and isinstance(row[EXIT_ACTION], Real):
+            table[s] = ExitRow([row[EXIT_ACTION]] * n_actions)
+        elif isinstance(row, np.ndarray) and row.shape == (n_actions,):
+            row[:] = row[EXIT_ACTION]
+        elif isinstance(row, dict) and isinstance(value := row.get(EXIT_ACTION), Real):
+            row.update(dict.fromkeys(actions, value))
+        elif _is_a_dict(table) and isinstance(value := table.get((s, EXIT_ACTION)), Real):
+            table.update({(s, a): value for a in actions})
+
+
+def _values(table: Any, s: int, n_actions: int) -> list[Any]:
+    """A state's number for each action, or None where it has none."""
+    row, actions = _entry(table, s), range(n_actions)
+    if row is None and _is_a_dict(table):
+        row = [table.get((s, a)) for a in actions]
+    if isinstance(row, dict):
+        row = [row.get(a) for a in actions]
+    if not (isinstance(row, list | np.ndarray) and len(row) == n_actions):
+        return [None] * n_actions
+    return [value if _is_a_number(value) else None for value in row]
+
+
+def first_entries(learner: Learner, states: Iterable[int]) -> dict[tuple[Path, int], Any]:
+    """Copies of what its tables of numbers begin with for these states, for `forget`."""
+    return {
+        (path, s): deepcopy(entry)
+        for path, table in tables_of(learner)
+        for s in states
+        if _holds_numbers(entry := _entry(table, s))
+    }
+
+
+def forget(learner: Learner, s: int, first: Mapping[tuple[Path, int], Any]) -> None:
+    """Put a state's entries back as they began, in every table of numbers: counts too."""
+    model = learner.setup.model
+    for path, table in tables_of(learner):
+        if (path, s) in first:
+            table[s] = deepcopy(first[path, s])
+        elif _is_a_dict(table):
+            # Keys that are all cells may well be (x, y), and say nothing of a state.
+            pairs = [key for key in table if type(key) is tuple and len(key) == 2]
+            is_by_cell = all(all(map(_is_a_number, key)) and model.state(key) >= 0 for key in pairs)
+            own = [key for key in ([] if is_by_cell else pairs) if key[0] == s]
+            for key in (s, *own):
+                if _is_a_number(table.get(key)) and not isinstance(table, defaultdict):
+                    table[key] = 0 * table[key]  # its code may count on finding the key
+                elif _holds_numbers(table.get(key)):
+                    del table[key]
+
+
+def _entry(table: Any, s: int) -> Any:
+    """With no new entry made in a defaultdict."""
+    return table.get(s) if _is_a_dict(table) else table[s]
+
+
+def _is_a_dict(table: object) -> bool:
+    return isinstance(table, dict) and not isinstance(table, LargeTable)
+
+
+def _is_a_number(value: object) -> bool:
+    return isinstance(value, Real)
+
+
+def _holds_numbers(entry: object) -> bool:
+    """Not a tuple, which is how a model keeps a move: the rule may still come back for that."""
+    if isinstance(entry, list | dict):
+        return all(map(_holds_numbers, entry.values() if isinstance(entry, dict) else entry))
+    return _is_a_number(entry) or (isinstance(entry, np.ndarray) and entry.dtype != object)

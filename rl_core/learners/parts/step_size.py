@@ -1,0 +1,101 @@
+"""The step size α: a constant, or a schedule in the count n of visits so far."""
+
+import re
+from dataclasses import dataclass
+from typing import NoReturn
+
+from rl_core.errors import InputError, quoted
+from rl_core.learners.parts.ops import Each
+from rl_core.numbers import NUMBER, exact, parse_number
+from rl_core.settings import Setting
+
+_NUMBER = r"(\d+\.?\d*|\.\d+)"
+_SCHEDULE = re.compile(rf"{_NUMBER}/(?:n|\({_NUMBER}\+n\)|\(n\+{_NUMBER}\))")
+_USUAL = ("1/n", "10/(9+n)", "30/(29+n)", "60/(59+n)", "0.01", "0.05", "0.1", "0.2", "0.5", "1")
+
+
+class StepSize:
+    """`alpha(n)` is the step at the nth visit, and `alpha *= 0.9` shrinks all later ones."""
+
+    def __call__(self, n: Each) -> Each:
+        raise NotImplementedError
+
+
+class Constant(StepSize, float):
+    """It is also a plain number, as in the books' boxes."""
+
+    def __call__(self, n: Each) -> float:
+        return self.real
+
+    def __imul__(self, factor: float) -> "Constant":
+        return Constant(self * factor)
+
+    def __str__(self) -> str:
+        return f"{self.real:.6g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule(StepSize):
+    a: float
+    b: float
+
+    def __call__(self, n: Each) -> Each:
+        return self.a / (self.b + n)
+
+    def __imul__(self, factor: float) -> "Schedule":  # type: ignore[misc]
+        return Schedule(self.a * factor, self.b)
+
+    def __mul__(self, other: object) -> NoReturn:
+        raise TypeError(
+            f"alpha is {self} here: write self.alpha(n), or give a constant as alpha=0.1"
+        )
+
+    __rmul__ = __rsub__ = __mul__
+
+    def __str__(self) -> str:
+        return f"{self.a:.6g}/({exact(self.b)}+n)" if self.b else f"{self.a:.6g}/n"
+
+
+def step_size_in(value: object) -> StepSize | None:
+    """A built-in learner holds the bound `__call__`, which is quicker to call than the object."""
+    held = getattr(value, "__self__", value)
+    return held if isinstance(held, StepSize) else None
+
+
+def schedule_in(typed: object) -> Schedule | None:
+    """From `a/(b+n)` or `a/n`, if that is above 0 and at most 1 for every n from 1."""
+    if found := _SCHEDULE.fullmatch("".join(str(typed).lower().split())):
+        a, b = parse_number(found[1]), parse_number(found[2] or found[3] or 0)
+        if 0 < a <= b + 1:
+            return Schedule(a, b)
+    return None
+
+
+@dataclass(frozen=True)
+class StepSizeSetting(Setting):
+    worth_trying: str = "0.05,0.1,0.2,0.4,0.8"
+
+    def parse(self, value: object) -> StepSize:
+        text = "".join(str(value).lower().split())
+        if schedule := schedule_in(text):
+            return schedule
+        if NUMBER.fullmatch(text) or re.fullmatch(r"\d+/\d+", text):
+            constant = parse_number(text)
+            if 0 < constant <= 1:
+                return Constant(constant)
+        raise InputError(f"{self.name} must be {self.range}, not {quoted(value)}")
+
+    @property
+    def range(self) -> str:
+        return "a constant, a/(b+n) or 1/n, above 0 and at most 1"
+
+    def nudged(self, text: str, direction: int) -> str:
+        return Setting(self.name, text, self.help, choices=_USUAL).nudged(text, direction)
+
+
+ALPHA = StepSizeSetting(
+    "alpha",
+    "10/(9+n)",
+    "The step size; n counts visits, this one included",
+    slippery_default="30/(29+n)",
+)

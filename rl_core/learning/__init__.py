@@ -1,1 +1,0 @@
-"""What rules are made of: base classes, exploration, step sizes, learned models, recording."""

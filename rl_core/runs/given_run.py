@@ -1,0 +1,92 @@
+"""A run that is fed trials."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Self
+
+from rl_core.errors import InputError
+from rl_core.learners.parts.learner import clear_exit
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.trial_run import TrialRun, teach
+from rl_core.worlds.given_trial import Trial, check_axes
+from rl_core.worlds.model import EXIT_ACTION
+from rl_core.worlds.world import World
+
+GivenMove = tuple[int, int | None]
+"""A way, and the action if the trial names it."""
+
+
+def given_moves(trials: Sequence[Trial], whole: World, spec: LearnerSpec) -> list[list[GivenMove]]:
+    """Or an error, if this learner cannot be given them in this world."""
+    if spec.plans:
+        raise InputError(f"{spec.name} plans and never moves, so it takes no given trials")
+    check_axes(trials, whole)
+    return [_moves_of(trial, whole.after(n), spec) for n, trial in enumerate(trials)]
+
+
+def _moves_of(written: Trial, world: World, spec: LearnerSpec) -> list[GivenMove]:
+    trial = written.read_in(world)
+    if not (trial.names_actions or spec.kind.passive):
+        raise InputError(
+            f"{trial.place}: trials that name no actions need a passive learner such as lms, "
+            f"td or adp, not {spec.name}; or write moves as (1,1), north, (1,2), 0"
+        )
+    ways, unnamed = trial.ways(world), EXIT_ACTION if trial.names_actions else None
+    return list(zip_longest(ways, map(world.actions.index, trial.actions), fillvalue=unnamed))  # type: ignore[arg-type]
+
+
+class GivenRun(TrialRun):
+    """A learner is fed trials that someone wrote down, and chooses nothing."""
+
+    is_given = True
+
+    def fed(self, given: list[list[GivenMove]]) -> Self:
+        self._given = given
+        self.learner.setup.ops.constants.append(given)
+        self._begin_in_a_new_world()
+        return self
+
+    def _begin_in_a_new_world(self) -> None:
+        if not self.ended:
+            self.s = self._given[self.trials][0][0] // self.world.model.n_outcomes
+
+    def actions_on_path(self) -> list[int | None]:
+        trial = self._given[self.trials][: self.move] if self.move else self._given[self.trials - 1]
+        return [a for _, a in trial[len(trial) - len(self.path) :]]
+
+    def afresh(self) -> "GivenRun":
+        return GivenRun(self.whole_world, self.spec, self.seed, self.initial).fed(self._given)
+
+    @property
+    def ended(self) -> str:
+        return "The given trials have run out." if self.trials == len(self._given) else ""
+
+    def _advance(self, until_trial: int, moves: int, stride: int) -> None:
+        model, until_trial = self.world.agents_model, min(until_trial, len(self._given))
+        dest, pay, is_exit = model.lists
+        left_over = moves - stride
+        while moves > left_over and self.trials < until_trial:
+            trial = self._given[self.trials]
+            way, a = trial[self.move]
+            self._action = a
+            s, r, s2 = way // model.n_outcomes, pay[way], dest[way]
+            if self.move == 0:
+                self.path, self._earned, self._weight = [], 0.0, 1.0
+            self.path.append(way)
+            self.visits[s] += 1
+            self._earned += self._weight * r
+            self._weight *= model.discount
+            self.s, self.move, self.moves, moves = s2, self.move + 1, self.moves + 1, moves - 1
+            utility, ends = (
+                model.exit_utility.item(s2) if is_exit[s2] else None,
+                self.move == len(trial),
+            )
+            if self._clears_exits and utility is not None:
+                clear_exit(self.learner, s2)
+            if self.explaining and (not moves or (ends and self.trials + 1 == until_trial)):
+                self._teach_and_record(self.moves, 0.0, s, a, r, s2, ends)
+            else:
+                teach(self.learner, s, a, r, s2, utility, ends)
+            if ends:
+                self._count_trial(s2, self.move, self._earned, self._weight, utility)
+                self.s, self.move = s if s2 == model.end else s2, 0

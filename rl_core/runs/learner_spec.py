@@ -1,0 +1,204 @@
+"""Learners by name: `NAME`, or `NAME:key=value,key=value`."""
+
+import re
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.learners import LEARNERS
+from rl_core.learners.parts.exploration import explores_in_batches
+from rl_core.learners.parts.layers import layer_names
+from rl_core.learners.parts.learner import Learner, Setup, has_own_act
+from rl_core.learners.parts.ops import Ops
+from rl_core.learners.parts.planner import Planner
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.step_size import StepSize
+from rl_core.runs import student_files
+from rl_core.settings import Setting
+from rl_core.worlds.files.text import read_text
+from rl_core.worlds.world import NOISE, WORLD_SETTINGS, World
+
+
+@dataclass(frozen=True)
+class LearnerSpec:
+    """A kind of learner and the settings typed for it, which may include the world's."""
+
+    name: str
+    kind: type[Learner] = field(repr=False)
+    typed: tuple[tuple[str, str], ...] = ()
+    source: str = field(default="", repr=False)
+    """A student's file, as it was when loaded."""
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.typed_text}" if self.typed else self.name
+
+    @property
+    def typed_text(self) -> str:
+        """Such as `alpha=0.1,n=4`."""
+        return ",".join(f"{key}={value}" for key, value in self.typed)
+
+    def __reduce__(self) -> str | tuple[object, ...]:
+        """A student's class cannot be pickled by name, so its source travels instead."""
+        if self.source:
+            return _from_source, (self.name, self.source, self.typed)
+        return LearnerSpec, (self.name, self.kind, self.typed)
+
+    def __deepcopy__(self, memo: object) -> "LearnerSpec":
+        return self
+
+    @property
+    def plans(self) -> bool:
+        return issubclass(self.kind, Planner)
+
+    @property
+    def keeps_q(self) -> bool:
+        return issubclass(self.kind, QLearner) or self.kind.knows_the_answer
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.kind in LEARNERS.values()
+
+    @property
+    def batches(self) -> bool:
+        """Only for built-in rules, each of which is tested to give the same runs either way."""
+        rule_batches = self.is_built_in and vars(self.kind).get("batches", False)
+        return rule_batches and explores_in_batches(dict(self.typed))
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        kind: type = self.kind
+        return layer_names(kind)
+
+    @property
+    def has_own_act(self) -> bool:
+        return has_own_act(self.kind)
+
+    @property
+    def title(self) -> str:
+        return vars(self.kind).get("title") or self.kind.__name__
+
+    @property
+    def summary(self) -> str:
+        return (self.kind.__doc__ or "").strip().partition("\n")[0]
+
+    @property
+    def world_settings(self) -> dict[str, str]:
+        own = [setting.name for setting in self.kind.settings]
+        return {key: value for key, value in self.typed if key not in own}
+
+    def text_of(self, setting: Setting, world: World) -> str:
+        return dict(self.typed).get(setting.name, setting.default_text(world.noise))
+
+    def values(self, world: World) -> dict[str, object]:
+        """Of its own settings."""
+        return {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
+
+    def why_unused(self, key: str, world: World) -> str:
+        """Why a setting, its own or the world's, cannot affect its runs. Empty if it can."""
+        own = {setting.name: setting for setting in self.kind.settings}
+        texts = {name: self.text_of(setting, world) for name, setting in own.items()}
+        if key not in own and key != "policy":
+            return why_unused_in(world, key, self.world_settings.get("noise"))
+        if not self.is_built_in:  # a student's code may read anything
+            return ""
+        if key == "policy":
+            is_followed = self.kind.passive or texts.get("start") == "given"
+            return "" if is_followed else "without a passive learner, such as td"
+        if (some := own[key].needs_some) and not self.values(world)[some]:
+            return f"with {some}=0"
+        other, needed = own[key].needs or ("", "")
+        return f"without {other}={needed}" if texts.get(other, needed) != needed else ""
+
+    def with_setting(self, key: str, value: str) -> "LearnerSpec":
+        known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.kind.settings}}
+        with located(self.name):
+            if key not in known:
+                raise unknown("setting", key, sorted(known, key=WORLD_SETTINGS.__contains__))
+            if key != "policy":  # a map of arrows can only be checked against a world
+                known[key].parse(value)
+        value = value.strip().lower().replace(",", ".")
+        return replace(self, typed=tuple({**dict(self.typed), key: value}.items()))
+
+    def without(self, *keys: str) -> "LearnerSpec":
+        return replace(self, typed=tuple(pair for pair in self.typed if pair[0] not in keys))
+
+    def world_for(self, world: World) -> World:
+        return world.with_settings(**self.world_settings)
+
+    def reloaded(self) -> "LearnerSpec":
+        """With the code that a student's file has now."""
+        if not self.source:
+            return self
+        spec = _from_source(self.name, read_text(self.name))
+        for key, value in self.typed:
+            spec = spec.with_setting(key, value)
+        return spec
+
+    def guard(self) -> AbstractContextManager[None]:
+        """Inside this, a fault in a student's file becomes an error that names its line."""
+        return student_files.errors_located_in(self.name) if self.source else nullcontext()
+
+    def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
+        values = self.values(world)
+        if self.is_built_in:
+            values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
+        with self.guard():
+            learner = self.kind.made(Setup(world, ops, seed, self.plans), values)
+            if initial is not None:
+                if not self.kind.takes_initial:
+                    raise InputError(f"{self.name} takes no initial utilities")
+                if np.shape(initial) != (world.height, world.width):
+                    raise InputError("the initial utilities and the map differ in size")
+                u = world.model.by_state(np.asarray(initial, dtype=float))
+                model = learner.setup.model
+                u = np.pad(u, (0, model.n_states - len(u)))  # x, after a learned exit, is worth 0
+                keeps_exits = learner.solves or learner.meet_exit is not None
+                learner.start_from(u if keeps_exits else np.where(model.is_exit, 0.0, u))
+        return learner
+
+
+def why_unused_in(world: World, key: str, noise: str | None = None) -> str:
+    """Why a setting of the world cannot affect it. `noise` is in place of the world's own."""
+    is_noisy = world.noise if noise is None else NOISE.parse(noise)
+    if key == "slips" and not (is_noisy or any(change.noise for change in world.changes)):
+        return "without noise"
+    if key == "gusts" and not any(any(each.wind) for each in (world, *world.later)):
+        return "in a world with no wind"
+    return ""
+
+
+def _from_source(path: str, source: str, typed: tuple[tuple[str, str], ...] = ()) -> LearnerSpec:
+    return LearnerSpec(path, student_files.load_class(path, source), typed, source)
+
+
+AnyLearner = str | LearnerSpec | type[Learner]
+
+
+def parse_learner(learner: AnyLearner, allow_code: bool = True) -> LearnerSpec:
+    """A name with settings, the path of a `.py` file with settings, or a class."""
+    if isinstance(learner, LearnerSpec):
+        return learner
+    if not isinstance(learner, str):
+        return LearnerSpec(learner.__name__, learner)
+    in_file = re.fullmatch(r"(.*\.py)(?::(.*))?", learner.strip())
+    name, _, pairs = learner.strip().lower().partition(":")
+    if in_file and not allow_code:
+        raise InputError(f"{quoted(in_file[1])} is code, which only the command line may load")
+    if in_file:
+        spec, pairs = _from_source(in_file[1], read_text(in_file[1])), in_file[2] or ""
+    elif name in LEARNERS:
+        spec = LearnerSpec(name, LEARNERS[name])
+    else:
+        raise unknown("learner", name, LEARNERS)
+    for pair in filter(str.strip, pairs.split(",")):
+        key, equals, value = pair.partition("=")
+        key = key.strip().replace("-", "_")
+        if not equals:
+            raise InputError(f"{spec.name}: {quoted(pair)} should be key=value")
+        if key in dict(spec.typed):
+            raise InputError(f"{spec.name}: {key} is given twice")
+        spec = spec.with_setting(key, value)
+    return spec

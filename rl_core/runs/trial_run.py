@@ -1,0 +1,199 @@
+"""What runs share in which an agent moves: telling the learner of a move, and explaining it."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from rl_core.arrays import Floats
+from rl_core.explain.record import Record
+from rl_core.explain.terms import Entry, Term
+from rl_core.learners.parts.explanation import Explanation, backup, changed, confirmed
+from rl_core.learners.parts.exploration import follow_schedule
+from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.learner import Learner
+from rl_core.learners.parts.linear_learner import LinearLearner
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.state_tables import ExitTies
+from rl_core.numbers import fixed
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.worlds.world import World
+
+
+class Lesson(NamedTuple):
+    """What was noted of one move while it was made."""
+
+    number: int
+    why: str
+    record: Record | None
+    estimate_before: float | None
+
+
+def teach(
+    learner: Any, s: int, a: int | None, r: float, s2: int, utility: float | None, ends: bool
+) -> None:
+    """`utility` is that of `s2`, if it is an exit."""
+    if utility is not None:
+        if learner.meet_exit:
+            learner.meet_exit(s2, utility)
+        else:
+            r = r + learner.gamma * utility
+    learner.learn(s, a, r, s2)
+    if ends:
+        learner.end_trial(s2)
+
+
+class TrialRun(Run):
+    is_given = False
+
+    def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
+        super().__init__(world, spec, seed, initial)
+        self._earned, self._weight = 0.0, 1.0
+        self._clears_exits = not (spec.is_built_in or self.learner.meet_exit)
+        """A student's table may have been filled with something other than 0."""
+        self._has_schedule = isinstance(self.learner, QLearner) and self.learner.epsilon_schedule
+        self._action: int | None = None
+        self._lesson: Lesson | None = None
+        self._exit_ties = ExitTies()
+        self._tie_exits()
+
+    def _tie_exits(self) -> None:
+        if exits := self.world.agents_model.learned_exits:
+            self._exit_ties.tie(self.learner, [*exits])
+
+    def take_change(self) -> None:
+        before = self.world
+        super().take_change()
+        if self.world is not before and before.exits == "learned":
+            self._exit_ties.untie(self.learner, before.agents_model.learned_exits)
+            self._tie_exits()
+
+    def afresh(self) -> "TrialRun":
+        """The same run, at its beginning."""
+        return type(self)(self.whole_world, self.spec, self.seed, self.initial)
+
+    @property
+    def explains_at_once(self) -> bool:
+        return self.has_just_changed or self.moves == (self._lesson.number if self._lesson else 0)
+
+    @property
+    def last_action(self) -> int | None:
+        """Unlike `last_move`, it never needs a replay."""
+        return self._action
+
+    def last_move(self) -> Move | None:
+        if not self.path:
+            return None
+        (dest, pay, _), way = self.world.model.lists, self.path[-1]
+        s, outcome = divmod(way, self.world.model.n_outcomes)
+        if s in self.world.agents_model.learned_exits:
+            reward = self.world.model.exit_utility.item(s)
+            return Move(s, None, outcome, reward, s, self._last_lesson().why, leaves_exit=True)
+        return Move(s, self._action, outcome, pay[way], dest[way], self._last_lesson().why)
+
+    def updates_made(self) -> int | None:
+        """For the last move, if its arithmetic could be followed."""
+        record = self._last_lesson().record
+        return None if record is None or record.failed else len(record.writes)
+
+    def _last_lesson(self) -> Lesson:
+        """If the move was not recorded, the run is replayed once, and from then on moves are."""
+        if self._lesson is None or not self.explains_at_once:
+            again, self.explaining = self.afresh(), self.explaining or NO_LIMIT
+            again.driven = self.driven
+            again.advance(moves=self.moves - 1).explaining = self.explaining
+            self._lesson = again.step()._lesson
+            assert self._lesson
+        return self._lesson
+
+    def _layer(self, name: str) -> Layer:
+        if isinstance(self.learner, LinearLearner) and name == "moved" and self.path:
+            record, a = self._last_lesson().record, self._action or 0
+            writes = (
+                write for write in (record.writes if record else ()) if write.entry.table == "w"
+            )
+            changes = [
+                (entry.keys[0], float(new) - old) for entry, old, new in writes if entry.keys
+            ]
+            return self.learner.read_layer_moved(changes, a)
+        return super()._layer(name)
+
+    def _explain(self) -> Explanation:
+        model, lesson, reading = self.world.agents_model, self._last_lesson(), self.read()
+        s, a = self.path[-1] // model.n_outcomes, self._action
+        if lesson.record is None and s in model.learned_exits:
+            rule, x = "R + γ U(x), by its one action, exit", model.end
+            left = backup(model, s, rule, self.world.model.exit_utility.item(s), {x: 1.0}, {x: 0.0})
+            return Explanation((confirmed(left, None, reading.u.item(s)),))
+        if lesson.record is None:
+            return self._backup(s)
+        before, now, here = lesson.estimate_before, _estimate(self.learner, s, a), model.name(s)
+        target = f"U{here}" if reading.q is None else f"Q({here},{model.arrow(a or 0, s)})"
+        if lesson.record.failed and (before is None or now is None):
+            return Explanation(note="Its arithmetic could not be followed.")
+        if lesson.record.failed and now is not None:
+            return Explanation((changed(target, s, before, now),))
+        found = lesson.record.explanation_of_move(s)
+        is_of_weights = found.updates and all(each.written is None for each in found.updates)
+        if not is_of_weights or before is None or now is None:
+            return found
+        # A weight has no cell of its own, so it is marked in the one that it learned from.
+        updates = tuple(replace(each, written=s) for each in found.updates)
+        moved = f"{target} moved by {now - before:+z.2g}, to {fixed(now)}."
+        return Explanation(updates, f"{moved} {found.note}".strip())
+
+    def _teach_and_record(
+        self, number: int, coin: float, s: int, a: int | None, r: float, s2: int, ends: bool
+    ) -> None:
+        learner, model = self.learner, self.world.agents_model
+        utility = model.exit_utility.item(s2) if model.is_exit[s2] else None
+        if a is None or self.is_given or number in self.driven:
+            why = "Given trial" if self.is_given else "Driven"
+        elif s in model.learned_exits:
+            why = "Only action"
+        elif self.spec.has_own_act:
+            why = Learner.read_reason(learner, s, a, coin)
+        else:
+            why = learner.read_reason(s, a, coin)
+
+        def on_terms(stand_in: Learner) -> None:
+            entry = Entry("u", (s2,), (model.n_states,))
+            worth = None if utility is None else Term.of(utility, entry=entry, name="exit")
+            teach(stand_in, s, a, Term.of(r, name="r", has_reward=True), s2, worth, ends)
+
+        record = before = None
+        if not learner.solves:
+            record = Record(learner, on_terms, self.explaining, trusted=self.spec.is_built_in)
+            before = _estimate(learner, s, a)
+        teach(learner, s, a, r, s2, utility, ends)
+        if record:
+            record.check_result(learner)
+        self._lesson = Lesson(number, why, record, before)
+
+    def _count_trial(
+        self, s: int, length: int, earned: float, weight: float, utility: float | None
+    ) -> None:
+        """`utility` is the exit's, or None at a cut-off."""
+        if utility is None:
+            self.cut_off += 1
+        elif s != self.world.agents_model.end:
+            self.visits[s] += 1
+            earned += weight * utility
+        elif not self.spec.is_built_in:  # its tables may be arrays or dicts
+            self._tie_exits()
+        self.last_return, self.last_length = earned, length
+        self.total_return += earned
+        self.trials += 1
+        if self._has_schedule:
+            follow_schedule(self.learner, self.trials + 1)
+
+
+def _estimate(learner: Any, s: int, a: int | None) -> float | None:
+    """The entry that a move is most likely to change, where that is a plain list or array."""
+    name = "q" if isinstance(learner, QLearner) else "u"
+    table = getattr(learner, name, None)
+    if isinstance(table, dict):  # reading it could add an entry
+        return None
+    try:
+        return float(table[s][a] if name == "q" else table[s])  # type: ignore[index]
+    except (LookupError, TypeError):
+        return None

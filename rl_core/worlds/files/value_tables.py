@@ -1,0 +1,163 @@
+"""Tables that are laid out like the map: initial utilities, and the arrows of a policy."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError, located
+from rl_core.numbers import counted, has_decimal_comma, looks_like_a_number, parse_number
+from rl_core.worlds.files.legends import Meanings
+from rl_core.worlds.files.map_rows import (
+    Line,
+    Row,
+    cells_in,
+    check_extent,
+    content_lines,
+    is_prose,
+    without_labels,
+)
+from rl_core.worlds.files.sheets_and_lists import (
+    filled_columns,
+    is_sheet,
+    list_rows,
+    looks_like_a_list,
+    looks_like_a_sheet,
+    sheet_rows,
+    without_blank_lines,
+)
+from rl_core.worlds.files.text import Source, read_text
+from rl_core.worlds.grid import FLOOR, STEP_OF, WALL
+from rl_core.worlds.policies import Policy, parse_policy
+from rl_core.worlds.world import World
+
+_USUAL = Meanings({})
+_WITH_DIRECTIONS = Meanings(dict.fromkeys([*map(str.upper, STEP_OF), *"URDLVO"], FLOOR))
+"""So that `# right up` is a row of a policy, and no comment."""
+_MAX_TITLES = 5
+
+
+def load_utilities(path: Source, world: World) -> Floats:
+    """Rows from the top. A blank, or a mark for floor or a wall, counts as 0.
+
+    A number in place of the path is every cell's utility. A file with such a name is `./1`.
+    """
+    if isinstance(path, str) and looks_like_a_number(path):
+        return as_table(path, world)
+    text = read_text(path)
+    with located(str(path)):
+        rows = _table(content_lines(text, _USUAL), is_sheet(path), world, _is_title_of_utilities)
+        _check_shape(rows, world)
+        # One 0,5 shows that 1,125 is not a thousand.
+        decimal_commas = any(map(has_decimal_comma, cells_in(rows)))
+        table = np.zeros((world.height, world.width))
+        for y, row in enumerate(rows):
+            with located(f"line {row.line}"):
+                table[y] = [
+                    _utility(cell, world.can_stand(mark), decimal_commas)
+                    for cell, mark in zip(row.cells, world.grid[y], strict=True)
+                ]
+        return table
+
+
+def load_policy(path: Source, world: World) -> Policy:
+    """Rows of arrows from the top. What it gives holds the arrows, and nothing of the file."""
+    text = read_text(path)
+    with located(str(path)):
+        rows = _table(content_lines(text, _WITH_DIRECTIONS), is_sheet(path), world, _has_prose)
+        arrows = "\n".join(" ".join(cell or WALL for cell in row.cells) for row in rows)
+        return world.with_settings(policy=parse_policy(arrows, world)).policy
+
+
+def as_table(initial: Floats | float | str, world: World) -> Floats:
+    """A table as it is, or one number for every cell."""
+    if np.ndim(initial):
+        return np.asarray(initial, dtype=float)
+    with located("initial"):
+        return np.full((world.height, world.width), parse_number(initial))
+
+
+def _utility(cell: str, can_stand: bool, decimal_commas: bool) -> float:
+    if not can_stand and cell.lower() in ("nan", "none"):  # as programs write a wall's
+        return 0.0
+    if not re.search(r"\d", cell) and _USUAL.of(cell) in (FLOOR, WALL):
+        return 0.0
+    return parse_number(cell, decimal_commas)
+
+
+def _is_title_of_utilities(line: str) -> bool:
+    """It opens with a word, or it numbers the columns from 0, as pandas does."""
+    words = re.findall(r"[^\s,;\"]+", line)
+    is_worded = any(map(str.isalpha, words[0])) and _USUAL.of(words[0]) is None
+    return is_worded or words == [str(column) for column in range(max(len(words), 2))]
+
+
+def _has_prose(line: str) -> bool:
+    return any(is_prose(word, _WITH_DIRECTIONS) for word in re.findall(r"\w+", line))
+
+
+def _table(
+    lines: list[Line], sheet: bool, world: World, is_title: Callable[[str], bool]
+) -> list[Row]:
+    """Titles are skipped only while there are rows to spare, so a mistyped row is not lost."""
+    filled = [line for line in lines if re.search(r"[^\s,;\"]", line.text)]
+    rows = _rows(lines, sheet, world)
+    for title in filled[:_MAX_TITLES]:
+        if len(rows) <= world.height or not is_title(title.text):
+            break
+        rows = _rows([line for line in lines if line.number > title.number], sheet, world)
+    return rows
+
+
+def _rows(lines: list[Line], sheet: bool, world: World) -> list[Row]:
+    if looks_like_a_list(lines):
+        return list_rows(lines)
+    if not sheet:
+        check_extent(sum(bool(text.strip(" \t,;")) for _, text in lines), "rows")
+        words = [Row(number, text.split()) for number, text in lines if text.strip()]
+        has_separators = any(cell[-1] in ",;" for cell in cells_in(words))
+        if (_fits(words, world) and not has_separators) or not looks_like_a_sheet(lines):
+            return words if _fits(words, world) else without_labels(words)
+    rows = without_blank_lines(sheet_rows(lines))
+    if _fits(rows, world):
+        return rows
+    if _fits(unlabelled := without_labels(rows), world):
+        return unlabelled
+    return _without_padding(rows, world)
+
+
+def _fits(rows: list[Row], world: World) -> bool:
+    return len(rows) == world.height and all(len(row.cells) == world.width for row in rows)
+
+
+def _without_padding(rows: list[Row], world: World) -> list[Row]:
+    filled = [y for y, row in enumerate(rows) if any(row.cells)]
+    kept = filled if len(filled) == world.height else _kept(filled, len(rows), world.height)
+    rows = [rows[y] for y in kept]
+    width = max((len(row.cells) for row in rows), default=0)
+    check_extent(len(rows), "rows")
+    columns = _kept(filled_columns(rows), width, world.width)
+    check_extent(len(columns), "columns")
+    return [Row(row.line, [row.cells[x] for x in columns if x < len(row.cells)]) for row in rows]
+
+
+def _kept(filled: list[int], count: int, wanted: int) -> list[int]:
+    """Which of `count` rows or columns are the table's, where only one choice holds all of it."""
+    if filled:
+        firsts = range(max(filled[-1] + 1 - wanted, 0), min(filled[0], count - wanted) + 1)
+        if len(firsts) == 1:
+            return list(range(firsts[0], firsts[0] + wanted))
+    return list(range(count))
+
+
+def _check_shape(rows: list[Row], world: World) -> None:
+    if len(rows) != world.height:
+        raise InputError(f"the table has {counted(len(rows), 'row')}, and the map {world.height}")
+    for row in rows:
+        if len(row.cells) != world.width:
+            advice = "write # for a wall" if len(row.cells) < world.width else "delete the rest"
+            raise InputError(
+                f"line {row.line}: this row has {counted(len(row.cells), 'cell')}, "
+                f"and the map {world.width}; {advice}"
+            )

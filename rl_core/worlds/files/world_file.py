@@ -1,0 +1,284 @@
+"""Finding a world by name or path, and reading a world file or a bare map."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+from rl_core.errors import InputError, located, unknown
+from rl_core.numbers import exact, parse_number
+from rl_core.settings import Setting
+from rl_core.worlds.files.legends import Meanings, parse_legend
+from rl_core.worlds.files.maps import parse_map
+from rl_core.worlds.files.sheets_and_lists import is_sheet
+from rl_core.worlds.files.text import (
+    DATA,
+    Source,
+    key_name,
+    list_of,
+    parse_toml,
+    read_text,
+    table_of,
+)
+from rl_core.worlds.files.value_tables import load_policy
+from rl_core.worlds.generated import GENERATORS, generate
+from rl_core.worlds.grid import START, STEP_OF, Cell, Outcome, Special
+from rl_core.worlds.policies import POLICY_NAMES, names_a_file
+from rl_core.worlds.world import AFTER_TRIALS, WIND, WORLD_SETTINGS, Change, World
+
+# The `cells` table of a world file, which says what its letters stand for.
+
+ACTION = Setting("action", "up", "A direction, or stay", choices=tuple(STEP_OF))
+_CHANCE = Setting("chance", 1, "How likely an outcome is", 0, 1)
+_KEYS = ["reward", "back_to_start", "jump_to", *map(key_name, STEP_OF)]
+
+
+def parse_cells(value: object) -> dict[str, Special]:
+    if not isinstance(value, dict):
+        raise InputError("cells must be a table, as in cells.M = { reward = -0.5 }", "cells")
+    cells: dict[str, Special] = {}
+    for key, definition in value.items():
+        letter = key.upper()
+        with located(f"cells.{key}", key=f"cells.{key}"):
+            if len(letter) != 1 or not letter.isalpha():
+                raise InputError("a cell's name is one letter")
+            if letter in cells:
+                raise InputError("defined twice: upper and lower case are the same letter")
+            cells[letter] = special = _parse_special(table_of(definition, _KEYS))
+            if letter == START and special != Special(outcomes=special.outcomes):
+                raise InputError("S is the start, which can have only its actions' own outcomes")
+    return cells
+
+
+def _parse_special(table: dict[str, object]) -> Special:
+    back_to_start = table.get("back_to_start", False)
+    if not isinstance(back_to_start, bool):
+        raise InputError("back_to_start must be true or false")
+    outcomes: list[Outcome] = []
+    for action in STEP_OF:
+        if (listed := table.get(key_name(action))) is not None:
+            with located(action):
+                outcomes += _parse_outcomes(action, listed)
+    return Special(
+        parse_number(table["reward"]) if "reward" in table else None,
+        back_to_start,
+        _parse_cell(table, "jump_to"),
+        tuple(outcomes),
+    )
+
+
+def _parse_outcomes(action: str, listed: object) -> list[Outcome]:
+    outcomes = []
+    for entry in listed if isinstance(listed, list) else [listed]:
+        table = table_of(entry, ["chance", "move", "to", "reward"])
+        if ("move" in table) == ("to" in table):
+            raise InputError('an outcome has either a move, as in move = "left", or to = [x, y]')
+        outcome = Outcome(
+            action, _CHANCE.number(table.get("chance", 1)), to=_parse_cell(table, "to")
+        )
+        if "move" in table:
+            outcome = replace(outcome, move=str(ACTION.parse(table["move"])))
+        if "reward" in table:
+            outcome = replace(outcome, reward=parse_number(table["reward"]))
+        outcomes.append(outcome)
+    total = round(sum(outcome.chance for outcome in outcomes), 12)
+    if total != 1:
+        advice = '; a third can be written "1/3"' if abs(total - 1) < 0.02 else ""
+        raise InputError(f"the chances add up to {exact(total)}, not 1{advice}")
+    return outcomes
+
+
+def _parse_cell(table: dict[str, object], key: str) -> Cell | None:
+    if key not in table:
+        return None
+    target = [
+        int(Setting(key, 1, "A coordinate", whole=True).number(n)) for n in list_of(table, key)
+    ]
+    if len(target) != 2:
+        raise InputError(f"{key} must be [x, y]")
+    return target[0], target[1]
+
+
+def special_table(special: Special) -> dict[str, object]:
+    """What `parse_cells` reads back for one letter."""
+
+    def given(values: dict[str, object]) -> dict[str, object]:
+        return {k: v for k, v in values.items() if v is not None and v is not False and v != ""}
+
+    table, by_action = given(asdict(special)), dict[str, list[object]]()
+    del table["outcomes"]
+    for outcome in special.outcomes:
+        by_action.setdefault(outcome.action, []).append(given(asdict(outcome) | {"action": None}))
+    return {**table, **by_action}
+
+
+# The file as a whole.
+
+BUILT_IN = (
+    *("4x3", "4x3-walk", "4x3-4e", "book", "bridge", "ledge", "discount", "maze", "jumps"),
+    *("corners", "corridor", "windy", "windy-king", "windy-gusts", "cliff", "walk-19", "dyna-maze"),
+    *("blocking-maze", "shortcut-maze", "noisy-grid", "river", "frozen-lake", "frozen-lake-8x8"),
+)
+_NOT_KEYS = ("grid", "name", "cell_names", "settings_from", "changes", "other_grids")
+KEYS = ["map", *(field.name for field in fields(World) if field.name not in _NOT_KEYS), "change"]
+AnyWorld = World | Source
+"""A world, or its name or path."""
+_LAKE = "frozen-lake"
+_MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTILINE | re.IGNORECASE)
+_OPENS_WITH_A_KEY = re.compile(
+    r"""(\s*+#.*+)*+\s*+[a-z_]{3,}( +=|=["'])(?!\s*([\w.]+\(\s*)?\[)""", re.IGNORECASE
+)
+"""After any comments. `grid = [` opens a program's list, which is a bare map."""
+_CHANGE_KEYS = ["after_trials", "map", "step_reward", "noise", "wind"]
+
+
+def load_world(source: Source, legend: str | None = None, **settings: object) -> World:
+    """A built-in world, a generated one such as `open:9x9`, or a file; `settings` override it.
+
+    `legend` says what the map's marks mean, as in "1=wall, 0=floor, 2=start, 3=+1".
+    """
+    name = os.fspath(source)
+    if path := file_of(source):
+        text = read_text(path)
+        with located(name):
+            world = read_world(text, path, legend or "")
+    elif name.partition(":")[0].lower() in GENERATORS:
+        if legend:
+            raise InputError(f"{name} is generated, so it has no marks for a legend to explain")
+        world = generate(name.lower())
+    elif "/" in name or "." in name:
+        raise InputError(f"{name}: no such file")
+    else:
+        files = [name + end for end in (".toml", ".txt", ".csv") if os.path.lexists(name + end)]
+        raise unknown("world", name, files or [*BUILT_IN, *(f"{kind}:WxH" for kind in GENERATORS)])
+    return as_world(world, **settings)
+
+
+def as_world(world: AnyWorld, **settings: object) -> World:
+    """With these settings. The `policy` may be a file of arrows, which is read now."""
+    if not isinstance(world, World):
+        return load_world(world, **settings)  # type: ignore[arg-type]
+    if path := _policy_file(settings.get("policy")):
+        settings["policy"] = load_policy(path, world)
+    return world.with_settings(**settings) if settings else world
+
+
+def _policy_file(policy: object) -> Source | None:
+    if isinstance(policy, os.PathLike):
+        return policy
+    if not isinstance(policy, str) or policy.lower() in (*POLICY_NAMES, *STEP_OF):
+        return None
+    # Path.is_file raises on a name that is too long.
+    return policy if names_a_file(policy) or os.path.isfile(policy) else None  # noqa: PTH113
+
+
+def file_of(source: Source) -> Path | None:
+    """The file that holds a world, be it built in or the user's."""
+    if isinstance(source, str) and source.lower() in BUILT_IN:
+        return DATA / "worlds" / f"{source.lower()}.toml"
+    # Path.exists raises on a name that is too long.
+    return Path(source) if os.path.exists(source) else None  # noqa: PTH110
+
+
+def is_world_file(text: str, path: Path) -> bool:
+    """As against a bare map."""
+    has_keys = _MAP_KEY.search(text) or _OPENS_WITH_A_KEY.match(text)
+    return path.suffix.lower() == ".toml" or bool(has_keys)
+
+
+def read_world(text: str, path: Path, legend: str) -> World:
+    name = path.stem if path.parent == DATA / "worlds" else path.name
+    if is_world_file(text, path):
+        return parse_world(text, name, legend)
+    meanings = Meanings(parse_legend(legend))
+    drawn = parse_map(text, meanings, sheet=is_sheet(path))
+    world = World(drawn.grid, name, legend=meanings.legend, cell_names=drawn.cell_names)
+    if not drawn.is_frozen_lake:
+        return world
+    lake = load_world(_LAKE)
+    return replace(world, settings_from=_LAKE, **{s: getattr(lake, s) for s in WORLD_SETTINGS})
+
+
+def parse_world(text: str, name: str = "world", legend: str = "") -> World:
+    """A world from the text of a world file. `legend` adds to the file's own, and overrides it."""
+    try:
+        return _build(table_of(parse_toml(text), KEYS), name, _map_lines(text), legend)
+    except InputError as error:
+        if line := error.key not in (None, "change") and _line_of(str(error.key), text):
+            with located(f"line {line}"):
+                raise
+        raise
+
+
+def _build(
+    document: dict[str, object], name: str, map_lines: Iterator[int], more_legend: str
+) -> World:
+    if "map" not in document:
+        raise InputError("there is no map")
+    for key in ("map", "description", "source", "policy", "legend"):
+        if not isinstance(document.get(key, ""), str):
+            raise InputError(f"{key} must be text in quotes", key)
+    cells = document["cells"] = parse_cells(document.get("cells", {}))
+    legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
+    legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}
+    drawn = parse_map(
+        str(document.pop("map")), Meanings(legend, cells), next(map_lines, 1), bare=False
+    )
+    document["cell_names"] = drawn.cell_names
+    if "bump_reward" in document:
+        with located("bump_reward", key="bump_reward"):
+            document["bump_reward"] = parse_number(document["bump_reward"])
+    if "wind" in document:
+        document["wind"] = tuple(WIND.parse(n) for n in list_of(document, "wind"))
+    if "actions" in document:
+        named = {ACTION.parse(word) for word in list_of(document, "actions")}
+        document["actions"] = tuple(d for d in STEP_OF if d in named)
+    if "change" in document:
+        tables = document.pop("change")
+        meanings = Meanings(legend, cells)
+        document["changes"] = tuple(
+            _change(table, number, meanings, map_lines)
+            for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1)
+        )
+    policy = document.pop("policy", "optimal")
+    return World(drawn.grid, name, **document).with_settings(policy=policy)  # type: ignore[arg-type]
+
+
+def _change(value: object, number: int, meanings: Meanings, map_lines: Iterator[int]) -> Change:
+    try:
+        table = table_of(value, _CHANGE_KEYS)
+        if "after_trials" not in table or len(table) == 1:
+            raise InputError(f"it needs after_trials, and some of {', '.join(_CHANGE_KEYS[1:])}")
+        parts: dict[str, Any] = {
+            k: WORLD_SETTINGS[k].parse(table[k]) for k in table.keys() & WORLD_SETTINGS
+        }
+        if not isinstance(table.get("map", ""), str):
+            raise InputError("map must be text in quotes")
+        if "map" in table:
+            parts["grid"] = parse_map(
+                str(table["map"]), meanings, next(map_lines, 1), bare=False
+            ).grid
+        if "wind" in table:
+            parts["wind"] = tuple(map(WIND.parse, list_of(table, "wind")))
+        return Change(int(AFTER_TRIALS.number(table["after_trials"])), **parts)
+    except InputError as error:  # without its key, whose first line would be the world's own
+        raise InputError(f"change {number}: {error}") from None
+
+
+def _line_of(key: str, text: str) -> int | None:
+    """The line that sets this key, or else the first that mentions it."""
+    name = re.escape(key.rpartition(".")[2])
+    for pattern in (rf"^[ \t]*\[?(cells\.)?{name}[ \t]*[=.\]]", rf"(?<!\w){name}(?!\w)"):
+        if found := re.search(pattern, text, re.MULTILINE | re.IGNORECASE):
+            return text.count("\n", 0, found.start()) + 1
+    return None
+
+
+def _map_lines(text: str) -> Iterator[int]:
+    """Where each map begins: the world's, and then those of its changes."""
+    for opening in re.finditer(
+        r"^[ \t]*map[ \t]*=[ \t]*\S{3}\n?", text, re.MULTILINE | re.IGNORECASE
+    ):
+        yield text.count("\n", 0, opening.end()) + 1

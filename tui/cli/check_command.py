@@ -1,0 +1,149 @@
+"""`gridlab check`: the command, and how its verdicts are printed."""
+
+from __future__ import annotations
+
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rl_core.errors import printable
+from rl_core.experiments.results import Record, as_csv
+from rl_core.numbers import fixed
+from rl_core.runs.learner_spec import parse_learner
+from rl_core.worlds.files.world_file import load_world
+from tui.flags import common_flags
+from tui.lab.scenario import Scenario
+from tui.limits import USUAL_JOBS
+from tui.render.canvas import to_ascii
+
+if TYPE_CHECKING:
+    from rl_core.checking.verdict import Difference, Verdict
+    from tui.cli.printing import Printer
+
+FIELDS = ("file", "passed", "reason")
+DIGITS = 4
+
+
+@click.command(cls=common_flags.Command)
+@click.argument("files", metavar="FILE.py...", nargs=-1, required=True, type=click.Path())
+@click.option(
+    "--against",
+    required=True,
+    metavar="LEARNER",
+    shell_complete=common_flags.complete_learner,
+    help="A built-in learner. Settings given with it, as in td:alpha=0.1, are required of a file.",
+)
+@click.option(
+    "--time-limit",
+    type=click.IntRange(1, 3600),
+    default=20,
+    metavar="SECONDS",
+    help="For each file; default 20.",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@common_flags.json_option
+@common_flags.ascii_option
+def check(files: tuple[str, ...], **options: Any) -> None:
+    """Check learners against a built-in one, or grade a class.
+
+    The exit status is 1 if any file fails. Each runs in a process of its own, but this is no
+    sandbox: a file can do whatever you can.
+    """
+    from rl_core.checking.cases import CASES, parse_against
+    from rl_core.checking.grading import grade
+    from rl_core.checking.judging import names_code
+    from tui.cli.printing import Printer, print_csv, print_json
+
+    if options["as_csv"] and options["as_json"]:
+        raise click.UsageError("give --csv or --json, not both")
+    against = parse_against(options["against"])
+    for key, _ in against.typed:
+        if cause := against.why_unused(key, CASES[0].world):
+            raise click.UsageError(f"{against.name}: {key} changes nothing {cause}")
+    if not any(map(names_code, files)):  # among others, a stray file fails alone
+        raise click.UsageError(f"'{files[0]}' is not a .py file; for a folder, give FOLDER/*.py")
+    verdicts = list(grade(files, against, options["time_limit"], USUAL_JOBS))
+    if options["as_json"]:
+        print_json([{name: getattr(verdict, name) for name in FIELDS} for verdict in verdicts])
+    elif options["as_csv"]:
+        rows: list[Record] = [
+            {
+                "file": printable(v.file),
+                "passed": str(v.passed).lower(),
+                "reason": _spelled_out(printable(v.reason)),
+            }
+            for v in verdicts
+        ]
+        print_csv(as_csv(FIELDS, rows))
+    elif len(verdicts) == 1:
+        _print_one(Printer(options), verdicts[0])
+    else:
+        _print_table(Printer(options), verdicts)
+    if not all(verdict.passed for verdict in verdicts):
+        raise click.exceptions.Exit(1)
+
+
+def _spelled_out(text: str) -> str:
+    """With gamma for γ, and so on. A letter that has no spelling in ASCII stays as it is."""
+
+    return "".join(letter if (plain := to_ascii(letter)) == "?" else plain for letter in text)
+
+
+def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
+    rows = [[v.file, "pass" if v.passed else "FAIL", v.reason] for v in verdicts]
+    printer.table([["file", "result", "reason"], *rows], text_columns=3)
+    passed = sum(verdict.passed for verdict in verdicts)
+    advice = " Check one file alone to see its equations." * any(v.difference for v in verdicts)
+    printer.say()
+    printer.say(f"{passed} of {len(verdicts)} pass.{advice}")
+
+
+def _print_one(printer: Printer, verdict: Verdict) -> None:
+
+    if (found := verdict.difference) is None:
+        printer.say(f"{verdict.file} {'passes' if verdict.passed else 'fails'}: {verdict.reason}")
+        return
+    printer.say(f"{verdict.file} fails: {'; '.join(found.words)}", bold=True)
+    printer.say()
+    printer.say(f"The first update that differs is in {found.case.source}, {found.when}:")
+    printer.say(found.move)
+    printer.say()
+    sides = (("yours", found.yours), ("rule ", found.rule))
+    gets = "<-" if printer.theme.ascii else "←"
+    for name, update in sides:
+        equation = f"{update.target} {gets} {update.rule}" if update else "no update"
+        printer.say(f"  {name}  {equation}")
+    printer.say()
+    values = [update.value for _, update in sides if update]
+    digits = next((d for d in range(DIGITS, 12) if len({fixed(v, d) for v in values}) > 1), DIGITS)
+    for name, update in sides:
+        if update:
+            numbers = filter(None, (update.filled_in(digits), fixed(update.value, digits)))
+            printer.say(f"  {name}  {' = '.join(numbers)}")
+    printer.say()
+    for note in found.notes:
+        printer.say(note)
+    printer.say("To see it in the app:")
+    click.echo(f"  {printable(command_for(found))}")  # never made ASCII, as it names a file
+
+
+def command_for(found: Difference) -> str:
+    """The command that opens the app just after that move."""
+
+    case, (yours, *rules) = found.case, found.learners
+    in_use = (
+        str(rule.without(*(key for key, _ in rule.typed if rule.why_unused(key, case.world))))
+        for rule in map(parse_learner, rules)
+    )
+    scenario = Scenario(
+        case.source,
+        load_world(case.source),
+        case.world,
+        # Only their names are needed, and loading a student's would run it in this process.
+        (yours, *in_use),  # type: ignore[arg-type]
+        case.seed,
+        found.position,
+        driven=dict(enumerate(found.actions, 1)),
+    )
+    return shlex.join(word for words in scenario.arguments() for word in words)

@@ -1,0 +1,68 @@
+"""What `worksheet` writes."""
+
+from pathlib import Path
+from typing import Any
+
+from rl_core.errors import InputError
+from rl_core.numbers import counted
+from rl_core.worlds.changes import change_texts
+from tui.cli.printing import Printer, ProgressLine
+from tui.flags.common_flags import chosen_scenario
+from tui.homework import sheet_and_key
+from tui.homework.exercise import pick_exercise
+from tui.homework.latex import to_latex
+from tui.homework.markdown import to_markdown
+from tui.storage.saving import write_atomically
+
+FORMATS = {"md": to_markdown, "tex": to_latex}
+
+
+def worksheet(options: dict[str, Any]) -> None:
+    scenario = chosen_scenario(options)
+    world, spec = scenario.world, scenario.learner
+    folder, suffix, copies = options["out"], options["format"], options["copies"]
+    files: dict[Path, str] = {}
+    questions, idle, worlds = set(), 0, set()
+    with ProgressLine() as progress:
+        for done, seed in enumerate(range(options["seed"], options["seed"] + copies)):
+            progress.report(done / copies, counted(done, "sheet"))
+            exercise = pick_exercise(world, spec, seed, options["moves"])
+            sheet = sheet_and_key.sheet(exercise)
+            files[folder / f"sheet-{seed}.{suffix}"] = FORMATS[suffix](sheet)
+            files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](sheet_and_key.key(exercise))
+            questions.add(repr(sheet[1:]))  # all but the title, which has the seed
+            idle += exercise.share_learned < 1
+            worlds.add(exercise.world)
+    for text in change_texts(scenario.original, world):
+        whole, after = spec.world_for(world), int(text.partition(":")[0])
+        since = [whole.after(c.after_trials) for c in whole.changes if c.after_trials >= after]
+        if worlds.isdisjoint(since):
+            raise InputError(f"--change {text} changes nothing, as each sheet comes before it")
+    _write_all(folder, files)
+    printer, (first, second, *_) = Printer({"plain": None}), files
+    if copies == 1:
+        printer.say(f"Wrote {first} and {second}.")
+    else:
+        printer.say(f"Wrote {copies} sheets and their keys in {folder}, from {first.name} on.")
+    if len(questions) < copies:
+        printer.say(
+            f"Some are alike: they hold {counted(len(questions), 'different question')}. "
+            "More moves, or more --noise, would give more."
+        )
+    if idle:
+        printer.say(f"On {counted(idle, 'sheet')}, some updates leave their value as it was.")
+
+
+def _write_all(folder: Path, files: dict[Path, str]) -> None:
+    """Or none, if one would replace something else. The same command may be run again."""
+    try:
+        for path, text in files.items():
+            if path.exists() and path.read_text("utf-8", "replace") != text:
+                raise InputError(
+                    f"{path} is there already, and differs; remove it, or give another --out"
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
+    for path, text in files.items():
+        write_atomically(path, text)

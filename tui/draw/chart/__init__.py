@@ -1,1 +1,0 @@
-"""Curves against trials. `plot` draws them."""

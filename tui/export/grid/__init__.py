@@ -1,1 +1,0 @@
-"""A board as shapes. What a cell shows is decided in `draw/grid`, and here only where it goes."""

@@ -1,0 +1,272 @@
+"""The cells of a figure: how large they are, where they lie, and what stands in each."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rl_core.worlds.grid import START, STAY, STEP_OF, Cell
+from tui.figures import shapes
+from tui.figures.shapes import LETTER_WIDTH, Point, Polygon, Shape, rectangle
+from tui.render.board import Board
+from tui.render.canvas import Box, Span
+from tui.render.grid import overlays
+from tui.render.grid.big_glyphs import arrow_ink, arrows_in
+from tui.render.grid.cell_colours import GLYPH_OF, Ground
+from tui.render.grid.geometry import DOT, GLYPH, CellSize, Window, has_sides_only
+from tui.render.grid.large_cells import (
+    Detail,
+    exit_spans,
+    note_of,
+    number_text,
+    other_action_written,
+)
+from tui.render.grid.q_cells import side_inks, value_ink
+from tui.render.number_text import fitted
+from tui.render.theme import PLAIN, Ink, Theme
+
+# How large a figure's cells are, what they have room for, and where each one lies.
+
+SLIDE, SHEET = (860, 420), (860, 720)
+"""The room for grids. Those too large for arrows on a slide get a taller page."""
+LARGEST_CELL, FOR_NOTES, FOR_NUMBERS, FOR_ARROWS, SMALLEST_CELL = 130, 80, 40, 10, 1.5
+FOR_WEDGES, FOR_NINTHS = 64, 96
+"""The sides of cells, in points."""
+MOST_NUMBERS = 2500
+"""Where the screen would scroll to keep its numbers, the page grows, for up to so many."""
+
+
+class Plan(NamedTuple):
+    side: float
+    """Of a cell, with the gap between two."""
+    rows: int
+    top_left: Point = (0, 0)
+
+    @property
+    def inside(self) -> float:
+        return self.side * 0.94
+
+    @property
+    def line_width(self) -> float:
+        """Among numbers it is thin, as the arrows lie on it."""
+        return min(max(self.side / (22 if self.has_numbers else 8), 1.6), 3.5)
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.side >= FOR_NUMBERS
+
+    @property
+    def has_notes(self) -> bool:
+        return self.side >= FOR_NOTES
+
+    @property
+    def has_arrows(self) -> bool:
+        return self.side >= FOR_ARROWS
+
+    def at(self, cell: Cell, dx: float = 0, dy: float = 0) -> Point:
+        """Its centre, or a point so many shares of its inside from there."""
+        x, y = self.top_left
+        return (
+            x + (cell[0] - 0.5) * self.side + dx * self.inside,
+            y - (self.rows - cell[1] + 0.5) * self.side + dy * self.inside,
+        )
+
+    def as_on_screen(self, board: Board) -> tuple[Window, Detail]:
+        """A screen with room for the whole world, whose cells hold what these do."""
+        world = board.world
+        size = CellSize(12, 5) if self.has_numbers else GLYPH if self.has_arrows else DOT
+        room = Box(0, 0, size.width * world.width, size.height * world.height)
+        digits = min(board.digits, 3 if self.has_notes else 1 if board.scale.reach >= 5 else 2)
+        detail = Detail(self.has_numbers, digits, self.has_notes, True, False, (0, 0))
+        return Window(world, size, room, (1, 1)), detail
+
+
+def least_side(board: Board) -> float:
+    """That keeps the numbers of a view whose point they are."""
+    if board.sides is not None:
+        return FOR_WEDGES if has_sides_only(board.world) else FOR_NINTHS
+    return FOR_NUMBERS if board.view.keeps_numbers or board.view.scale != "utility" else 0
+
+
+def arrange(boards: list[Board], between: Point) -> tuple[float, int]:
+    """The side of a cell, and how many grids stand abreast."""
+    world, count = boards[0].world, len(boards)
+
+    def fitted_to(room: tuple[int, int], abreast: int) -> tuple[float, int]:
+        down = count // abreast
+        width = (room[0] - (abreast - 1) * between[0]) / abreast
+        height = (room[1] - (down - 1) * between[1]) / down
+        return min(width / world.width, height / world.height, LARGEST_CELL), abreast
+
+    for room in (SLIDE, SHEET):
+        side, abreast = max(fitted_to(room, n) for n in range(1, count + 1) if count % n == 0)
+        if side >= FOR_ARROWS:
+            break
+    if count > 1 and side < FOR_WEDGES and any(board.route for board in boards):
+        side = min(side, FOR_NUMBERS - 1)  # numbers would hide the routes that are compared
+    has_sides = any(board.sides is not None for board in boards)
+    if (
+        world.width * world.height * count * (world.model.n_actions if has_sides else 1)
+        <= MOST_NUMBERS
+    ):
+        side = max(side, *map(least_side, boards))
+    return max(side, SMALLEST_CELL), abreast
+
+
+# What stands in one cell of a figure: its numbers, arrows and signs.
+
+WIDEST_ROW = 0.58
+"""As a share of the cell, so that it keeps clear of the arrows."""
+
+
+class Inside:
+    """Places and sizes are shares of the cell's inside, from its centre."""
+
+    def __init__(
+        self, board: Board, cell: Cell, ink: Ink, plan: Plan, detail: Detail, theme: Theme
+    ) -> None:
+        self.board, self.cell, self.s, self.ink = board, cell, board.model.state(cell), ink
+        self.plan, self.detail, self.theme = plan, detail, theme
+
+    def shapes(self, ground: Ground, is_crossed: bool) -> Iterator[Shape]:
+        """`is_crossed` says that a line runs through it."""
+        board = self.board
+        if not self.detail.numbers:
+            yield from self._small(ground, is_crossed)
+            return
+        if ground != Ground.FLOOR:
+            yield from self._exit(ground)
+        elif board.sides is not None and board.known[self.s]:
+            yield from self._action_values()
+        else:
+            yield from self._floor()
+        yield from self._corners()
+
+    def _at(self, dx: float = 0, dy: float = 0) -> Point:
+        return self.plan.at(self.cell, dx, dy)
+
+    def _write(
+        self, span: Span, at: Point, size: float, under: Ink | None = None, room: float = WIDEST_ROW
+    ) -> Iterator[Shape]:
+        size = min(size, room / LETTER_WIDTH / max(len(span[0]), 1)) * self.plan.inside
+        return shapes.written(self._at(*at), span, size, (under or self.ink).bg)
+
+    def _patch(self, width: float, low: float, high: float) -> Polygon:
+        """A line stops short of a number, or it would read as a minus."""
+        size = self.plan.inside
+        middle = self._at(0, (low + high) / 2)
+        return Polygon(rectangle(middle, width * size, (high - low) * size), self.ink.bg)
+
+    def _small(self, ground: Ground, is_crossed: bool) -> Iterator[Shape]:
+        board, world, s = self.board, self.board.world, self.s
+        ink = board.marks.ink(self.theme, s) or self.ink
+        if s == board.agent:
+            yield from self._write(("@", overlays.agent_ink(self.theme, board)), (0, 0), 0.7)
+        elif ground != Ground.FLOOR:
+            yield from self._write((GLYPH_OF[ground], ink), (0, 0), 0.7)
+        elif world[self.cell] == START or world.special(self.cell):
+            yield self._patch(0.7, -0.4, 0.4)
+            yield from self._write((str(world[self.cell]), self._tag_ink()), (0, 0), 0.7)
+        else:
+            if ink != self.ink:
+                yield Polygon(rectangle(self._at(), *[self.plan.inside] * 2), ink.bg)
+            # On the route, its line stands for the arrows.
+            if board.has_chosen(s) and not (is_crossed and board.route and board.route.arrives):
+                is_alone = board.arrows.item(s).bit_count() == 1 and board.chances is None
+                reach, size = (0, 0.5) if is_alone else (0.24, 0.36)
+                yield from self._arrows(reach, size, ink)
+
+    def _arrows(self, reach: float, size: float, under: Ink) -> Iterator[Shape]:
+        ink, size = arrow_ink(self.theme, self.board, self.s, under), size * self.plan.inside
+        for action, glyphs, _, _ in arrows_in(self.board, self.s):
+            # A number has the middle.
+            dx, dy = (-0.5, -1) if action == STAY and self.detail.numbers else STEP_OF[action]
+            at = self._at(dx * reach, dy * reach)
+            if ink.bg != under.bg:
+                yield Polygon(rectangle(at, 1.3 * size, 1.3 * size), ink.bg)
+            yield shapes.arrow(at, action, glyphs, size, ink.fg)
+
+    def _exit(self, ground: Ground) -> Iterator[Shape]:
+        has_note = self.plan.side >= FOR_WEDGES  # so always in the Q view
+        sign, payoff, note = exit_spans(
+            self.theme, self.board, self.s, ground, self.ink, 8, has_note
+        )
+        yield self._patch(0.7, -0.4, 0.4)
+        yield from self._write(sign, (0, 0.26 if has_note else 0.2), 0.22 if has_note else 0.3)
+        yield from self._write(payoff, (0, -0.02 if has_note else -0.17), 0.2 if has_note else 0.27)
+        if has_note:
+            yield from self._write(note, (0, -0.26), 0.13, room=0.85)
+
+    def _floor(self) -> Iterator[Shape]:
+        board, s, ink, detail = self.board, self.s, self.ink, self.detail
+        plain = ink.strong() if board.known[s] else ink
+        number = number_text(board, s, 6, detail.digits), board.marks.ink(self.theme, s) or plain
+        note = note_of(board, s, 9, ink, detail.digits, False) if detail.notes else ("", ink)
+        if other := other_action_written(board, s, 9):
+            number, note = (number[0], plain), (other, number[1])
+        chances = [a for a in arrows_in(board, s) if a.chance is not None and detail.notes]
+        if chances:  # they stand round it
+            number, note = (board.blank, ink) if board.view.is_layer else number, ("", ink)
+            yield self._patch(0.64, -0.32, 0.32)
+        elif number[0]:
+            width = min(0.06 + 0.13 * max(len(number[0]), len(note[0])), 0.64)
+            yield self._patch(width, -0.24 if note[0] else -0.16, 0.2 if note[0] else 0.16)
+        yield from self._write(number, (0, 0.06 * bool(note[0])), 0.18 if detail.notes else 0.22)
+        yield from self._write(note, (0, -0.14), 0.125)
+        yield from self._arrows(0.405, 0.15 if detail.notes else 0.18, ink)
+        for action, _, _, chance in chances:
+            dx, dy = STEP_OF[action]
+            if bool(dx) != bool(dy):
+                at = (0.33 * dx, -0.18) if dx else (0, 0.25 * dy)
+                yield from self._write((f"{chance:.0%}", ink), at, 0.115)
+
+    def _action_values(self) -> Iterator[Shape]:
+        board, s, actions = self.board, self.s, self.board.world.actions
+        assert board.sides is not None
+        inks, has_wedges = side_inks(self.theme, board, s), has_sides_only(board.world)
+        for action, corners in parts_of(self.plan, self.cell, has_wedges).items():
+            yield Polygon(corners, inks[action].bg, self.theme.text.bg, self.plan.side / 150)
+        for a, action in enumerate(actions):
+            (dx, dy), ink = STEP_OF[action], value_ink(self.theme, board, s, a, inks[action])
+            if not has_wedges and ink == inks[action].strong() and ink.bold:
+                ink = ink.inverted()
+            at = (0.3 * dx, 0.36 * dy) if has_wedges else (dx / 3, dy / 3)
+            span, room = (fitted(board.sides[s, a], 5, 2), ink), 0.34 if has_wedges else 0.27
+            yield from self._write(span, at, 0.135, inks[action], room)
+        if has_wedges and board.has_chosen(s) and board.arrows[s]:
+            is_alone = board.arrows.item(s).bit_count() == 1
+            yield Polygon(rectangle(self._at(), *[0.2 * self.plan.inside] * 2), self.theme.text.bg)
+            reach, size = (0, 0.14) if is_alone else (0.055, 0.075)
+            yield from self._arrows(reach, size, self.theme.text)
+
+    def _tag_ink(self) -> Ink:
+        world, special = self.board.world, self.board.world.special(self.cell)
+        return (special and overlays.tag_ink(self.theme, world, special)) or self.ink.strong()
+
+    def _corners(self) -> Iterator[Shape]:
+        """The tag and the agent. Slanting arrows have the very corners."""
+        board, world, size = self.board, self.board.world, 0.13 if self.detail.notes else 0.2
+        has_values = board.sides is not None and board.known[self.s]
+        x, y = 0.37 if has_sides_only(world) else 0.2, 0.38
+        if has_values:
+            x, y, size = (0.41, 0.41, 0.11) if has_sides_only(world) else (0.17, 0.17, 0.09)
+        if tag := overlays.tag_text(world, self.cell, 5):
+            under = PLAIN if has_values else self.ink
+            at = (min(x, 0.29) if len(tag) > 2 else x, y)
+            yield from self._write((tag, self._tag_ink()), at, size, under, room=0.32)
+        if self.s == board.agent:
+            yield from self._write(
+                ("@", overlays.agent_ink(self.theme, board)), (-x, y), size, PLAIN
+            )
+
+
+def parts_of(plan: Plan, cell: Cell, are_wedges: bool) -> dict[str, list[Point]]:
+    """Each action's part of a cell in the Q view: a wedge, or else a ninth."""
+    if not are_wedges:
+        third = plan.inside / 3
+        return {
+            action: rectangle(plan.at(cell, dx / 3, dy / 3), third, third)
+            for action, (dx, dy) in STEP_OF.items()
+        }
+    centre = plan.at(cell)
+    a, b, c, d = rectangle(centre, plan.inside, plan.inside)
+    sides = {"down": (a, b), "right": (b, c), "up": (c, d), "left": (d, a)}
+    return {action: [centre, *side] for action, side in sides.items()}

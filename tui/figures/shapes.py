@@ -1,0 +1,145 @@
+"""The few shapes that every format can draw. Lengths are in points, and y runs upward."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from rl_core.arrays import Ints
+from rl_core.worlds.grid import STEP_OF
+from tui.render.canvas import Span
+from tui.render.grid.big_glyphs import HOLLOW, SMALL, SOLID
+from tui.render.theme import Colour, Pen, rich_colour
+
+Point = tuple[float, float]
+LETTER_WIDTH = 0.62
+"""As a share of the font's size. No format can be asked, so this is on the wide side."""
+
+
+class Polygon(NamedTuple):
+    corners: Sequence[Point]
+    fill: Colour
+    edge: Colour = None
+    width: float = 0
+
+
+class Line(NamedTuple):
+    points: Sequence[Point]
+    colour: Colour
+    width: float
+    is_dashed: bool = False
+
+
+class Text(NamedTuple):
+    """It lies over all other shapes."""
+
+    at: Point
+    """Halfway up its digits."""
+    text: str
+    size: float
+    colour: Colour
+    is_bold: bool = False
+    align: str = "center"
+
+    @property
+    def baseline(self) -> Point:
+        return self.at[0], self.at[1] - 0.36 * self.size
+
+
+class Pixels(NamedTuple):
+    """Squares too many to be polygons."""
+
+    top_left: Point
+    side: float
+    colours: Sequence[Colour]
+    indices: Ints
+    """[row from the top, column], into `colours`."""
+
+
+Shape = Polygon | Line | Text | Pixels
+
+
+class Drawing(NamedTuple):
+    """Its top left corner is (0, 0). Later shapes cover earlier ones."""
+
+    width: float
+    height: float
+    paper: Colour
+    shapes: Sequence[Shape]
+
+
+def rectangle(centre: Point, width: float, height: float) -> list[Point]:
+    x, y = centre
+    corners = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    return [(x + dx * width / 2, y + dy * height / 2) for dx, dy in corners]
+
+
+def width_of(text: str, size: float) -> float:
+    return cell_len(text) * size * LETTER_WIDTH
+
+
+@cache
+def hex_of(colour: Colour) -> str:
+    """As RRGGBB."""
+    assert colour is not None
+    return rich_colour(colour).get_truecolor().hex[1:].upper()
+
+
+# The screen's signs and arrows as shapes, so that no format needs a font that has them.
+
+
+def _round(centre: Point, radii: list[float], first_angle: float = math.pi / 2) -> list[Point]:
+    """Corners at even angles."""
+    angles = (first_angle + math.tau * n / len(radii) for n in range(len(radii)))
+    return [
+        (centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle))
+        for radius, angle in zip(radii, angles, strict=True)
+    ]
+
+
+def arrow(at: Point, action: str, glyphs: dict[str, str], size: float, colour: Colour) -> Polygon:
+    (dx, dy), size = STEP_OF[action], size * (0.6 if glyphs is SMALL else 1)
+    if dx or dy:
+        x, y = (step / math.hypot(dx, dy) * size / 2 for step in (dx, dy))
+        tip_and_base = ((1, 0), (-0.9, 0.85), (-0.9, -0.85))
+        corners = [(at[0] + a * x - b * y, at[1] + a * y + b * x) for a, b in tip_and_base]
+    else:
+        corners = _round(at, [size * 0.4] * 16)
+    if glyphs is HOLLOW:
+        return Polygon(corners, None, colour, size / 9)
+    return Polygon(corners, colour)
+
+
+def stroke(points: list[Point], pen: Pen, width: float, is_dashed: bool = False) -> list[Line]:
+    """The pen's dark colour, and over it the bright one, which together show on any ground."""
+    return [
+        Line(points, pen.on_bright, width * (1 if is_dashed else 1.7)),
+        Line(points, pen.on_dark, width, is_dashed),
+    ]
+
+
+def written(at: Point, span: Span, size: float, under: Colour = None) -> Iterator[Shape]:
+    """A sign or some text, on a patch of its ink's ground unless that is `under` it already."""
+    text, ink = span
+    if not text:
+        return
+    if ink.bg != under:
+        yield Polygon(rectangle(at, width_of(text, size) + 0.6 * size, 1.25 * size), ink.bg)
+    if text in ("★", "☆"):
+        star = _round(at, [0.58 * size, 0.24 * size] * 5)
+        yield Polygon(star, ink.fg) if text == "★" else Polygon(star, None, ink.fg, size / 12)
+    elif text == "✕":
+        a, b, c, d = rectangle(at, 0.65 * size, 0.65 * size)
+        yield from (Line(ends, ink.fg, size / 6) for ends in ((a, c), (b, d)))
+    elif text in ("▷", "⇨", "▸", "→"):
+        yield arrow(at, "right", {"▸": SMALL, "→": SOLID}.get(text, HOLLOW), 0.8 * size, ink.fg)
+    elif text.strip():
+        yield Text(at, with_minus(text), size, ink.fg, ink.bold)
+
+
+def with_minus(text: str) -> str:
+    """A hyphen is too short to be seen from the back of a hall."""
+    return re.sub(r"-(?=[\d.∞]|inf)", "−", text)

@@ -1,0 +1,147 @@
+"""What the keys do in an experiment."""
+
+from dataclasses import replace
+
+from rl_core.errors import InputError
+from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
+from rl_core.experiments.results import Result
+from rl_core.experiments.varying import check_that_used, varied
+from rl_core.runs.metrics import METRICS
+from rl_core.settings import Setting
+from tui.keys.menus import ask_number
+from tui.lab.lab import Lab
+from tui.lab.live_experiment import (
+    DEFAULT_RUNS,
+    DEFAULT_TRIALS,
+    STUDY_RUNS,
+    LiveExperiment,
+    charted_metric,
+    trials_of,
+)
+from tui.lab.prompts import Prompt
+from tui.lab.settings_mode import APPLY, SCOPE, Row, suggested_values
+from tui.render import study_words
+from tui.storage.saving import for_spreadsheets, write_new
+
+RUNS = Setting("runs", DEFAULT_RUNS, "Runs of each learner", 1, MAX_RUNS, whole=True)
+TRIALS = Setting("trials", DEFAULT_TRIALS, "Trials in each run", 1, MAX_TRIALS, whole=True)
+
+
+def toggle(lab: Lab) -> None:
+    _check_for_luck(lab)
+    lab.layers = []
+    if lab.scenario.experiment:
+        lab.change(experiment=0)
+    else:
+        lab.pause()
+        _begin(lab)
+
+
+def _begin(lab: Lab) -> None:
+    scenario, last = lab.scenario, lab.experiment
+    if last and last.has_opened(scenario):
+        was, last.opened = last.scenario, None
+        lab.change(learners=was.learners, seed=was.seed, experiment=was.experiment, vary=was.vary)
+        return
+    if last and scenario.seed in last.seeds:
+        back = replace(scenario, seed=last.seeds.start, experiment=last.runs)
+        if last.is_of(back):
+            lab.change(seed=back.seed, experiment=back.experiment)
+            return
+    lab.change(experiment=DEFAULT_RUNS)
+
+
+def ask_values(lab: Lab, row: Row) -> None:
+    """For an experiment that varies the setting in this row."""
+    _check_for_luck(lab)
+    setting = row.setting
+    if setting in (SCOPE, APPLY):
+        raise InputError("Choose a setting of the world or of the learner to vary.")
+
+    def answer(text: str) -> None:
+        scenario, vary = lab.scenario, (varied(setting.name, text),)
+        check_that_used(scenario.world, [s.without(setting.name) for s in scenario.learners], vary)
+        lab.pause()
+        lab.change(experiment=STUDY_RUNS, vary=vary)
+        lab.layers = []
+
+    hint = f"Values to try, with commas between. Each is {setting.range}"
+    suggestion = suggested_values(setting, row.text)
+    lab.layers.append(Prompt(f"Experiment: vary {setting.name}", hint, suggestion, answer))
+
+
+def _check_for_luck(lab: Lab) -> None:
+    if lab.scenario.given:
+        raise InputError(
+            f"Given trials leave nothing to chance. {lab.keys['given_trials']} puts them away."
+        )
+
+
+def _so_far(lab: Lab) -> tuple[LiveExperiment, Result]:
+    result = lab.experiment and lab.experiment.result(lab.scenario.focus)
+    if not (lab.experiment and result):
+        raise InputError("No runs of this learner have finished yet.")
+    return lab.experiment, result
+
+
+def ask_runs(lab: Lab) -> None:
+    ask_number(lab, RUNS, lab.scenario.experiment, lambda runs: lab.change(experiment=runs))
+
+
+def ask_trials(lab: Lab) -> None:
+    now = trials_of(lab.scenario)
+    ask_number(lab, TRIALS, now, lambda trials: lab.change(position=(trials, 0)))
+
+
+def open_run(lab: Lab, which: str) -> None:
+    """Show the focused learner's best, median or worst run in the grid, once all are in."""
+    lab.once_shown(lambda: _open_run(lab, which))
+
+
+def _open_run(lab: Lab, which: str) -> None:
+    metric = charted_metric(lab.scenario)
+    if lab.experiment and lab.scenario.vary:
+        return _open_combination(lab, lab.experiment, metric, which)
+    live, result = _so_far(lab)
+    metric = metric if metric in result.curves else "rms_error"
+    seeds = result.ranked_seeds(metric)
+    _open(lab, live, _pick(seeds, which))
+    lab.say(f"The {which} of {len(seeds):,} runs of {result.learner}, by {METRICS[metric]}.")
+    return None
+
+
+def _open_combination(lab: Lab, live: LiveExperiment, metric: str, which: str) -> None:
+    """A typical run of the best, median or worst of the varied settings, whoever's they are."""
+    study, (learners, focus) = live.study, (lab.scenario.learners, lab.scenario.focus)
+    ranked = list(study_words.ranked(study, metric, study_words.fair_statistic(study, metric)))
+    if not ranked:
+        raise InputError(f"There is no {METRICS[metric]} to choose a run by.")
+    index = _pick(ranked, which)
+    result, spec = (
+        next(r for r in study.results if r.index == index),
+        study.combinations[index].spec,
+    )
+    learners = (*learners[:focus], spec, *learners[focus + 1 :])
+    _open(lab, live, _pick(result.ranked_seeds(metric), "median"), learners=learners)
+    live.opened = lab.scenario
+    lab.say(f"The median run of {spec}, the {which} of {len(ranked):,} by {METRICS[metric]}.")
+
+
+def _pick(best_first: list[int], which: str) -> int:
+    return best_first[{"best": 0, "median": len(best_first) // 2, "worst": -1}[which]]
+
+
+def _open(lab: Lab, live: LiveExperiment, seed: int, **more: object) -> None:
+    position = (live.trials, 0)
+    lab.change(experiment=0, seed=seed, position=position, driven={}, driving=False, **more)
+
+
+def save_csv(lab: Lab) -> None:
+    live = lab.experiment
+    if not (live and live.comparison.results):
+        raise InputError("No runs have finished yet.")
+    found = live.study if lab.scenario.vary else live.comparison
+    path = write_new(".csv", for_spreadsheets(found.to_csv()))
+    lab.say(
+        f"Saved {path}" + (f", with {live.progress:.0%} of the runs" if live.progress < 1 else "")
+    )

@@ -1,0 +1,51 @@
+"""What the keys do that change the view, the chart and the cursor."""
+
+from rl_core.errors import InputError
+from rl_core.worlds.grid import STEP_OF
+from tui.lab.lab import Lab
+from tui.lab.scenario import usual_chart
+from tui.limits import MAX_PINS
+from tui.render.views import CHARTS, VIEWS
+from tui.screen.whole_screen import cells_suit_numbers
+
+
+def next_view(lab: Lab) -> None:
+    """It skips those that would show nothing new."""
+    scenario = lab.scenario
+    skipped = [name for name, view in VIEWS.items() if not scenario.sight.shows_view(view)]
+    if all(spec.kind.knows_the_answer for spec in scenario.learners):
+        skipped += [name for name, view in VIEWS.items() if view.needs_truth]
+    if not scenario.sight.shows_q_of(any(spec.keeps_q for spec in scenario.learners)):
+        skipped += [name for name, view in VIEWS.items() if view.by_action]
+    if cells_suit_numbers(lab):
+        skipped += [name for name, view in VIEWS.items() if view.keeps_numbers]
+    lab.change(view=_after(scenario.view, scenario.views, tuple(skipped)))
+
+
+def next_chart(lab: Lab) -> None:
+    scenario = lab.scenario
+    skipped = () if scenario.pins and not scenario.experiment else ("cells",)
+    lab.change(chart=_after(scenario.chart, CHARTS, skipped))
+
+
+def _after(current: str, names: tuple[str, ...], skipped: tuple[str, ...]) -> str:
+    at = names.index(current) + 1
+    return next(name for name in names[at:] + names[:at] if name not in skipped)
+
+
+def move_cursor(lab: Lab, direction: str) -> None:
+    """The first press shows the cursor on the start, and moves it from there."""
+    world = lab.scenario.world
+    x, y = lab.scenario.cursor or world.first_start
+    target = (x + STEP_OF[direction][0], y + STEP_OF[direction][1])
+    lab.change(cursor=target if target in world else (x, y))
+
+
+def toggle_pin(lab: Lab) -> None:
+    scenario = lab.scenario
+    cell = scenario.cursor
+    if cell is None or not scenario.world.is_floor(scenario.world_now[cell]):
+        raise InputError("Move the cursor to a floor cell with the arrows, and then pin it.")
+    others = tuple(pin for pin in scenario.pins if pin != cell)
+    pins = others if cell in scenario.pins else (*others, cell)[-MAX_PINS:]
+    lab.change(pins=pins, chart=usual_chart(pins))

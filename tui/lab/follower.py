@@ -1,0 +1,80 @@
+"""Keeps the worker at the lab's latest order, and keeps the latest that it has sent back."""
+
+from dataclasses import replace
+
+from tui.lab.messages import Order, Reply, Snapshot, WorkerLine
+from tui.lab.scenario import Scenario
+
+STALE_SECONDS = 1.0
+"""A worker that has been at runs that nobody wants for this long is ended, and not waited for."""
+
+
+class Follower:
+    def __init__(self, line: WorkerLine, scenario: Scenario) -> None:
+        self.line, self._sent_at = line, 0.0
+        self.sent: Order | None = None
+        """The order that the worker has in hand."""
+        self._is_wanted = True
+        self.order, self.reply = Order(scenario), Reply()
+        """The last reply that had snapshots, and its order as the worker left it."""
+        self.snapshots = tuple(Snapshot(spec, scenario.world) for spec in scenario.learners)
+
+    def is_at(self, scenario: Scenario) -> bool:
+        """Whether the snapshots are of its runs, at its position."""
+        is_there = self.reply.has_arrived and not scenario.pending
+        return is_there and self.order.scenario.place == scenario.place
+
+    def has_met(self, order: Order) -> bool:
+        """Whether there is nothing left to do for it."""
+        done = self.order
+        return self.reply.is_complete and done.scenario is order.scenario and done[1:] == order[1:]
+
+    def ask_for(self, order: Order, now: float) -> None:
+        """Orders are never queued: when the worker is free, it gets the latest."""
+        if self.sent and self.sent.scenario.runs == order.scenario.runs:
+            self._sent_at = now
+        elif self.sent and now - self._sent_at > STALE_SECONDS:
+            self.line.abandon()
+            self.sent = None
+        if not (self.sent or self.has_met(order)):
+            self.line.send(order)
+            self.sent, self._sent_at, self._is_wanted = order, now, True
+
+    def ignore_next_reply(self) -> None:
+        self._is_wanted = False
+
+    def receive(self, scenario: Scenario, seconds: float) -> tuple[Scenario, Reply] | None:
+        """Gives the scenario with those of its advances made that the worker has settled."""
+        if not (self.sent and (reply := self.line.receive(seconds))):
+            return None
+        order, self.sent = self.sent, None
+        if reply.stopped:
+            return scenario, reply
+        if not self._is_wanted:
+            return scenario, Reply()
+        asked, settled = order.scenario, _settled(order.scenario, reply)
+        if reply.snapshots:
+            self.order, self.reply = order._replace(scenario=settled), reply
+            self.snapshots = reply.snapshots
+        if scenario is asked:
+            return settled, reply
+        count = len(asked.pending)
+        made = [[each[:2] for each in one.pending[:count]] for one in (asked, scenario)]
+        if not count or scenario.place != asked.place or made[0] != made[1]:
+            return scenario, reply
+        if later := scenario.pending[count:]:
+            left = (advance._replace(shows_turns=False) for advance in reply.pending)
+            return replace(scenario, position=reply.position, pending=(*left, *later)), reply
+        return _settled(scenario, reply), reply
+
+    def close(self) -> None:
+        self.line.close()
+
+
+def _settled(scenario: Scenario, reply: Reply) -> Scenario:
+    if not scenario.pending:
+        return scenario
+    before = scenario.before
+    if reply.before is not None and not before:
+        before = replace(scenario, position=reply.before, pending=())
+    return replace(scenario, position=reply.position, pending=reply.pending, before=before)

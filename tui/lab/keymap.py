@@ -1,0 +1,107 @@
+"""Which key does what. The footer, help and palette all read the same actions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from rl_core.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from tui.lab.lab import Lab
+
+NAMED_KEYS = (
+    *("space", "enter", "tab", "shift+tab", "escape", "backspace", "delete", "insert"),
+    *("up", "down", "left", "right", "home", "end", "pageup", "pagedown"),
+    *(f"f{number}" for number in range(1, 13)),
+    *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
+)
+NEWER_THAN_PREFERENCES = ("caption", "vary")
+"""Actions whose keys were free when format 1 of the preferences was fixed."""
+_ARROWS = {"left": "←", "down": "↓", "up": "↑", "right": "→"}
+_SHORT_NAMES = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
+
+
+class Hint(NamedTuple):
+    """An action's word on the screen. Actions with the same word share it, as in `↑↓ choose`."""
+
+    word: str
+    situations: str
+    """Where it is shown, with spaces between: those of `Lab.situation` for the footer, "tour" for
+    the caption, "start" for the help's opening, and "help" for a row that it shares there."""
+    when: Callable[[Lab], object] = lambda _: True
+    """Whether the key has anything to do."""
+    keys: str = ""
+    """To show in place of its own key."""
+    stays: bool = False
+    """Whether it is among the last to go when room is short."""
+
+
+@dataclass(frozen=True)
+class Action:
+    mode: str
+    group: str
+    """Its heading in the help."""
+    id: str
+    keys: tuple[str, ...]
+    help: str
+    run: Callable[[Lab], object]
+    hints: tuple[Hint, ...] = ()
+    needs_the_trial: bool = True
+    """Whether it must wait until the worker has said where the moves before it have led."""
+    is_a_step: bool = False
+    """Whether its repeats are dropped while it is held down and the runs are behind."""
+
+    def hints_in(self, situation: str) -> list[Hint]:
+        return [hint for hint in self.hints if situation in hint.situations.split()]
+
+
+def label(keys: Sequence[str]) -> str:
+    """Keys as the screen names them: `esc`, `+ -`, `←→` or `1-9`."""
+    if len(keys) > 2 and all(map(str.isdigit, keys)) and "".join(keys) in "123456789":
+        return f"{keys[0]}-{keys[-1]}"
+    if set(keys) <= set(_ARROWS):
+        return "".join(_ARROWS[key] for key in keys)
+    names = " ".join(_SHORT_NAMES.get(key, key) for key in keys)
+    return "hjkl" if names == "h j k l" else names
+
+
+def _given_away(action: Action, chosen: list[Action]) -> set[str]:
+    """Keys that preferences gave to other actions, and that this one leaves to them."""
+    if action.mode == "typing":  # it is asked first, and would hide them
+        return {
+            key for other in chosen if other.mode in ("popup", "settings") for key in other.keys
+        }
+    if action.id in NEWER_THAN_PREFERENCES and action not in chosen:
+        return {key for other in chosen if other.mode == action.mode for key in other.keys}
+    return set()
+
+
+class Keymap:
+    def __init__(self, actions: Iterable[Action], remapped: Mapping[str, Sequence[str]]) -> None:
+        self.actions = {action.id: action for action in actions}
+        for name, keys in remapped.items():
+            if name not in self.actions:
+                raise unknown("action", name, self.actions)
+            for key in keys:
+                if key not in NAMED_KEYS and not (len(key) == 1 and key.strip()):
+                    raise unknown("key", key, NAMED_KEYS)
+            self.actions[name] = replace(self.actions[name], keys=tuple(keys))
+        self._bound: dict[tuple[str, str], Action] = {}
+        chosen = [self.actions[name] for name in remapped]
+        for action in self.actions.values():
+            for key in set(action.keys) - _given_away(action, chosen):
+                other = self._bound.setdefault((action.mode, key), action)
+                if other is not action:
+                    raise InputError(f"'{key}' is the key of both {other.id} and {action.id}")
+
+    def find(self, key: str, modes: Iterable[str]) -> Action | None:
+        return next((self._bound[mode, key] for mode in modes if (mode, key) in self._bound), None)
+
+    def of_mode(self, mode: str) -> list[Action]:
+        return [action for action in self.actions.values() if action.mode == mode]
+
+    def __getitem__(self, name: str) -> str:
+        """An action's first key, for use in a sentence."""
+        return self.actions[name].keys[0]

@@ -1,0 +1,430 @@
+"""The whole state of the app. Keys go in through `press`, and time through `work`.
+
+A key turns the scenario into another, and the worker follows at its own pace. A few keys need
+what only the runs can tell, such as the trial that some moves have led to. Those wait for the
+worker, and later keys wait behind them. So no key's effect depends on how fast it was typed.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from rl_core.errors import InputError
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.worlds.changes import revised
+from rl_core.worlds.grid import DIRECTIONS
+from rl_core.worlds.world import World
+from tui.lab.follower import Follower
+from tui.lab.keymap import Action, Keymap, label
+from tui.lab.learner_list import Roster
+from tui.lab.live_experiment import LiveExperiment
+from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerLine
+from tui.lab.player import Player
+from tui.lab.prompts import Layer
+from tui.lab.quiz import Quiz
+from tui.lab.scenario import Position, Scenario
+from tui.lab.tour import Tour
+from tui.storage.drafts import Drafts
+
+POLL_SECONDS = 0.05
+BEHIND_SECONDS = 0.15
+"""After this long, the screen says that it is behind."""
+LONG_BEHIND_SECONDS = 0.5
+"""After this long, Escape gives up."""
+IDLE_PAUSE_SECONDS = 600.0
+REPEAT_SECONDS, HELD_SECONDS = 0.1, 0.3
+"""A key is being held down if it has come again this soon each time, for this long."""
+RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
+
+
+class _Wait(NamedTuple):
+    """The rest of a key's work."""
+
+    then: Callable[[Any], object]
+    question: Question | None = None
+    is_for_the_experiment: bool = False
+
+
+class Lab:
+    def __init__(
+        self,
+        scenario: Scenario,
+        keys: Keymap,
+        worker: WorkerLine,
+        jobs: int = 1,
+        clock: Callable[[], float] = perf_counter,
+    ) -> None:
+        self.scenario, self.keys, self.jobs, self.clock = scenario, keys, jobs, clock
+        self.follower, self.player = Follower(worker, scenario), Player()
+        self.roster, self.drafts = Roster(scenario.learners), Drafts()
+        self.layers: list[Layer] = []
+        self.tour: Tour | None = None
+        self.experiment: LiveExperiment | None = None
+        self.quiz = Quiz()
+        self.undo: list[Scenario] = []
+        self.notice, self.notice_is_error = "", False
+        self.light = False
+        self.from_now_on = False
+        """Whether an edit or a setting changes the world at this trial, and not from the start."""
+        self.size = (80, 24)
+        """The screen's columns and rows."""
+        self.requests: list[str] = []
+        """What only the app can do, such as "quit"."""
+        self.parting_words = ""
+        """Printed after the app closes."""
+        self.key_is_repeated = False
+        self.chance_turned_off: dict[str, float] = {}
+        """The world's noise and gusts, for the key that turned them off to bring back."""
+        self.stopped: dict[str, str] = {}
+        """Learners that have hung or crashed the worker, each with the reason."""
+        self.seconds_behind = 0.0
+        self._typed: deque[tuple[str, bool]] = deque()
+        """Keys that wait their turn, each with whether it is pasted text."""
+        self._wait: _Wait | None = None
+        self._other_position, self._last_key, self._has_just_moved = (0, 0), "", True
+        self._last_key_at = self._first_repeat_at = self._caught_up_at = clock()
+        self.open(scenario)
+
+    # What is on show.
+
+    @property
+    def snapshots(self) -> tuple[Snapshot, ...]:
+        """The latest, which are for the panels of `shown`."""
+        return self.follower.snapshots
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.snapshots[min(self.scenario.focus, len(self.snapshots) - 1)]
+
+    @property
+    def shown(self) -> Scenario:
+        """The scenario, but with the runs and the position that the snapshots are of."""
+        if self.scenario.experiment:
+            return self.scenario
+        return self.scenario.looking_at(self.follower.order.scenario, self.follower.reply.reached)
+
+    @property
+    def has_arrived(self) -> bool:
+        return self.follower.is_at(self.scenario)
+
+    @property
+    def modes(self) -> list[str]:
+        """The tables of keys in force, the first to be asked first."""
+        if self.layers and not self.layers[-1].lets_keys_through:
+            return [self.layers[-1].mode]
+        if self.scenario.experiment:
+            return ["experiment", "lab"]
+        if self.layers:
+            return [self.layers[-1].mode, "lab"]
+        if not self.scenario.driving:
+            return ["lab"]
+        has_more = not set(self.scenario.world.actions) <= set(DIRECTIONS)
+        return ["drive", "king", "lab"] if has_more else ["drive", "lab"]
+
+    @property
+    def situation(self) -> str:
+        """What the user is doing, which decides the keys that the footer offers."""
+        modes = self.modes
+        if self.layers and modes[0] == self.layers[-1].mode:
+            return self.layers[-1].situation
+        if modes != ["lab"]:
+            return modes[-2]
+        if self.player.playing:
+            return "playing"
+        if self.scenario.cursor:
+            return "cursor"
+        return "panels" if self.scenario.learners[1:] else "lab"
+
+    def key_for(self, name: str) -> str:
+        """One of an action's keys that no mode in force has given another meaning."""
+        action, top = self.keys.actions[name], self.layers[-1] if self.layers else None
+        free = (
+            key
+            for key in action.keys
+            if self.keys.find(key, self.modes) is action
+            and not (top and len(key) == 1 and top.takes(key))
+        )
+        return next(free, action.keys[0])
+
+    # What keys do.
+
+    def open(self, scenario: Scenario) -> None:
+        """Start afresh on another scenario."""
+        self.layers, self.undo, self.chance_turned_off, self._other_position = [], [], {}, (0, 0)
+        self.player.playing = self.from_now_on = False
+        if self.tour:
+            self.tour.put_away = False  # the stop is left, so the tour must open it afresh
+        self.show(scenario.counted_from(*scenario.position))
+
+    def change(self, **parts: Any) -> None:
+        """Change some of the scenario. Whatever alters a run replays it to the same trial."""
+        old = self.scenario
+        new = replace(old, **parts)
+        if "position" in parts:
+            new = replace(new, pending=(), before=None)
+        elif not RUN_PARTS.isdisjoint(parts):
+            new = new.counted_from(*self._replay_position(old, new))
+            new = replace(new, before=replace(old, before=None))
+            if old.experiment or not any(map(new.shows_turns_in, range(len(new.learners)))):
+                new = replace(new, before=None)
+        self.show(new)
+
+    def show(self, scenario: Scenario) -> None:
+        scenario = scenario.mended()
+        self._match_experiment(scenario)
+        old, self.scenario = self.scenario, scenario
+        self._has_just_moved |= (scenario.place, scenario.pending) != (old.place, old.pending)
+        if scenario.runs != old.runs:
+            self.stopped = {}
+        self._follow_quiz()
+        if not scenario.edited:
+            self.drafts.discard()
+        elif scenario.world is not old.world or not old.edited:
+            self._attempt(lambda: self.drafts.keep(scenario.world, scenario.source))
+
+    def _replay_position(self, old: Scenario, new: Scenario) -> Position:
+        if new.plans != old.plans:  # planners keep their own count, from 0
+            resumed, self._other_position = self._other_position, old.position
+            trials, move = (0, 0) if new.plans else resumed
+        elif new.plans:
+            same = [spec.name for spec in new.learners] == [spec.name for spec in old.learners]
+            trials, move = old.position[0] if same else 0, 0
+        else:
+            trials, move = old.position
+        return trials, move if new.driven else 0
+
+    def revised(self, edited: World) -> World:
+        """The whole world, given an edit of `scenario.world_now`."""
+        return revised(self.scenario.world, self.scenario.position[0], edited, self.from_now_on)
+
+    def check_for_panels_own(self, setting: str) -> None:
+        """Such a setting holds for its panel's whole run, so changing it would alter the past."""
+        if self.from_now_on and any(setting in s.world_settings for s in self.scenario.learners):
+            raise InputError(f"A panel has its own {setting}, which cannot change during a run.")
+
+    def set_learner(self, spec: LearnerSpec) -> None:
+        """Put a learner in the panel that has the focus."""
+        learners, focus = self.scenario.learners, self.scenario.focus
+        self.roster.remember(spec)
+        self.change(learners=(*learners[:focus], spec, *learners[focus + 1 :]))
+
+    def say(self, text: str, error: bool = False) -> None:
+        self.notice, self.notice_is_error = text, error
+
+    def pause(self) -> None:
+        if self.player.playing:
+            self._stop_where_it_is()
+
+    def _stop_where_it_is(self) -> None:
+        """At the position on the screen, if that is of the present runs."""
+        self.player.playing, position = False, self.scenario.position
+        is_solved = any(snapshot.progress for snapshot in self.snapshots)
+        if is_solved and self.follower.order.scenario.runs == self.scenario.runs:
+            position = self.follower.reply.reached
+        self.follower.ignore_next_reply()
+        self.change(position=position)
+
+    def ask(self, question: Question, then: Callable[[Any], object]) -> None:
+        """Finish a key's work when the runs have arrived, with the worker's answer."""
+        self.pause()
+        self._wait = _Wait(then, question)
+
+    def once_shown(self, then: Callable[[], object]) -> None:
+        """Finish a key's work when the snapshots, or the experiment, are complete."""
+        self.pause()
+        self._wait = _Wait(lambda _: then(), None, bool(self.scenario.experiment))
+
+    # Taking keys in turn.
+
+    def press(self, key: str) -> None:
+        now = self.clock()
+        self.key_is_repeated = key == self._last_key and now - self._last_key_at < REPEAT_SECONDS
+        if not self.key_is_repeated:
+            self._first_repeat_at = now
+        self._last_key, self._last_key_at = key, now
+        self._note_how_far_behind(now)
+        is_held, action = now - self._first_repeat_at > HELD_SECONDS, self._action_of(key)
+        if self.seconds_behind > LONG_BEHIND_SECONDS and key in self.keys.actions["close"].keys:
+            if self._typed or self._wait or not self.layers:
+                return self._give_up()
+        elif is_held and action and action.is_a_step and self.seconds_behind > BEHIND_SECONDS:
+            return None
+        self._typed.append((key, False))
+        return self._take_keys()
+
+    def paste(self, text: str) -> None:
+        """Pasted text is only ever text: where nothing takes any, it is dropped."""
+        self._typed.append((text, True))
+        self._take_keys()
+
+    def _give_up(self) -> None:
+        self.say("Dropped the keys that were waiting." if self._typed or self._wait else "")
+        self._typed.clear()
+        self._wait = None
+        if not self.scenario.experiment:
+            self._stop_where_it_is()
+
+    def _take_keys(self) -> None:
+        """As many as need not wait."""
+        while self._finish_waiting() and self._typed:
+            key, is_pasted = self._typed[0]
+            action = None if is_pasted else self._action_of(key)
+            if action and action.needs_the_trial and not self._knows_the_trial():
+                return
+            self._typed.popleft()
+            if not is_pasted:
+                self.say("")
+                self._has_just_moved = False
+            if action:
+                self._attempt(lambda: action.run(self))  # noqa: B023
+                self._follow_quiz()
+            elif is_pasted or len(key := " " if key == "space" else key) == 1:
+                self._type(key)
+
+    def _action_of(self, key: str) -> Action | None:
+        """None for a key that is text here, or that does nothing."""
+        top, typed = self.layers[-1] if self.layers else None, " " if key == "space" else key
+        if top and len(typed) == 1 and top.takes(typed):
+            return None
+        if top and top.has_choice_for(key):
+            accept = self.keys.actions["accept"]
+            return replace(accept, run=lambda lab: top.choose(key, lab.layers))
+        return self.keys.find(key, ["typing", *self.modes] if top and top.is_typing else self.modes)
+
+    def _type(self, text: str) -> None:
+        if text and self.layers and self.layers[-1].takes(text[0]):
+            self.layers[-1].type(text)
+
+    def _knows_the_trial(self) -> bool:
+        scenario = self.scenario
+        if not (self.from_now_on and scenario.can_end and not scenario.experiment):
+            return not scenario.pending
+        # A change comes at the trial where the runs stand, which may be short of the one asked for.
+        if (has_arrived := self.has_arrived) and scenario.position != self.follower.reply.reached:
+            self.scenario = replace(scenario, position=self.follower.reply.reached)
+        return has_arrived
+
+    def _finish_waiting(self) -> bool:
+        """False while a key still waits."""
+        while wait := self._wait:
+            if wait.is_for_the_experiment:
+                is_over = not (self.experiment and self.experiment.running)
+            else:
+                is_over = self.follower.has_met(self._order())
+            if not is_over:
+                return False
+            self._wait, answer = None, self.follower.reply.answer if wait.question else None
+            if isinstance(answer, InputError):
+                self.say(str(answer), error=True)
+            else:
+                self._attempt(lambda: wait.then(answer))  # noqa: B023
+        return True
+
+    def _attempt(self, job: Callable[[], object]) -> None:
+        try:
+            job()
+        except InputError as error:
+            self.say(str(error), error=True)
+
+    # Time passing.
+
+    def work(self, patience: float = 0.0) -> bool:
+        """Take in what has come, and send out what is due. False if the screen cannot have changed.
+
+        It waits up to `patience` seconds for the worker to catch up.
+        """
+        deadline, was = self.clock() + patience, (self.is_behind, self.message)
+        has_news = bool(self.experiment and self.experiment.running)
+        if self.experiment:
+            self.experiment.collect()
+        self._send_what_is_due()
+        while found := self.follower.receive(self.scenario, max(deadline - self.clock(), 0.0)):
+            self.scenario, has_news = found[0], True
+            self._take_reply(found[1])
+            self._send_what_is_due()
+            if self.clock() >= deadline or self.player.playing:
+                break
+        self._note_how_far_behind(self.clock())
+        return has_news or was != (self.is_behind, self.message)
+
+    def wait(self) -> float | None:
+        """Seconds until `work` may have something to do, or None if it will have nothing."""
+        if self.follower.sent or (self.experiment and self.experiment.running):
+            return POLL_SECONDS
+        if self._needs_the_worker and not self.follower.has_met(self._order()):
+            return 0.0
+        return self.player.wait(self.clock()) if self.player.playing else None
+
+    @property
+    def is_behind(self) -> bool:
+        return self.seconds_behind > BEHIND_SECONDS
+
+    @property
+    def message(self) -> str:
+        """The notice, unless there is a more pressing one."""
+        if self.seconds_behind > LONG_BEHIND_SECONDS and (self._typed or self._wait):
+            return f"Keys are waiting for the run. {label([self.keys['close']])} drops them."
+        return self.notice
+
+    def close(self) -> None:
+        if self.experiment:
+            self.experiment.stop()
+        self.follower.close()
+
+    @property
+    def _needs_the_worker(self) -> bool:
+        """In an experiment the grid is out of sight, so its replay can wait."""
+        is_asked = self._wait and not self._wait.is_for_the_experiment
+        return bool(not self.scenario.experiment or self.scenario.pending or is_asked)
+
+    def _order(self) -> Order:
+        question = self._wait.question if self._wait else None
+        wants_dial = any(layer.wants_dial for layer in self.layers)
+        return Order(self.scenario, self.player.playing, wants_dial, question, self.stopped)
+
+    def _send_what_is_due(self) -> None:
+        self._take_keys()
+        now, player = self.clock(), self.player
+        if player.playing and now - self._last_key_at > IDLE_PAUSE_SECONDS:
+            self.pause()
+            self.say("Paused after ten minutes with no key.")
+        if player.playing and self.has_arrived and (advance := player.next_advance(now)):
+            self.show(self.scenario.advanced(advance))
+        if self._needs_the_worker:
+            self.follower.ask_for(self._order(), now)
+
+    def _take_reply(self, reply: Reply) -> None:
+        if reply.stopped:
+            self.stopped = {**self.stopped, **reply.stopped}
+            if self._wait and self._wait.question and self.has_arrived:  # the question did it
+                self._wait = None
+                self.say(" ".join(reply.stopped.values()), error=True)
+        elif self.player.playing and reply.snapshots:
+            self.player.fit_stride(reply.has_arrived, reply.seconds)
+        if reply.has_arrived and self.has_arrived:
+            if reply.ended and self._has_just_moved:
+                self.say(reply.ended)
+            if reply.ended or not any(snapshot.progress for snapshot in reply.snapshots):
+                self.player.playing = False
+        self._follow_quiz()
+
+    def _note_how_far_behind(self, now: float) -> None:
+        is_idle = self.has_arrived or self.player.playing or self.scenario.experiment
+        if is_idle and not (self._typed or self._wait):
+            self._caught_up_at = now
+        self.seconds_behind = now - self._caught_up_at
+
+    def _follow_quiz(self) -> None:
+        if self.quiz.question:
+            self.layers = self.quiz.follow(self.scenario, self.layers)
+
+    def _match_experiment(self, scenario: Scenario) -> None:
+        """A finished experiment is kept while one of its runs is on show."""
+        live = self.experiment
+        if live and (live.is_of(scenario) or not (scenario.experiment or live.running)):
+            return
+        self.experiment = LiveExperiment(scenario, self.jobs) if scenario.experiment else None
+        if live:
+            live.stop()

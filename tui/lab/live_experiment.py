@@ -1,0 +1,114 @@
+"""An experiment that runs in other processes while the app shows it growing."""
+
+from rl_core.errors import InputError
+from rl_core.experiments.executor import Workers
+from rl_core.experiments.experiment import Experiment
+from rl_core.experiments.results import Result
+from rl_core.experiments.study import Study
+from rl_core.experiments.varying import check_lines
+from tui.lab.scenario import Scenario
+from tui.limits import MAX_CURVES
+
+DEFAULT_RUNS, DEFAULT_TRIALS = 1000, 100
+STUDY_RUNS = 100
+"""Of each value of a varied setting."""
+
+
+def trials_of(scenario: Scenario) -> int:
+    return scenario.position[0] or DEFAULT_TRIALS
+
+
+def _identity(scenario: Scenario) -> tuple[object, ...]:
+    return (
+        scenario.world,
+        scenario.learners,
+        scenario.experiment,
+        trials_of(scenario),
+        scenario.seed,
+        scenario.initial,
+        scenario.vary,
+    )
+
+
+def experiment_of(scenario: Scenario) -> Experiment:
+    """It has not begun. Varied settings take the place of the learners' own."""
+    learners, vary = scenario.learners, scenario.vary
+    if vary:
+        keys = [each.key for each in vary]
+        learners = tuple(dict.fromkeys(spec.without(*keys) for spec in learners))
+        check_lines(learners, vary, MAX_CURVES)
+    initial = scenario.initial.table if scenario.initial else None
+    runs, trials = scenario.experiment, trials_of(scenario)
+    return Experiment(scenario.world, learners, runs, trials, scenario.seed, initial, vary)
+
+
+def chart_of(scenario: Scenario) -> str:
+    """Learners that know the answer have no error to speak of, but they do have a return."""
+    if all(spec.kind.knows_the_answer for spec in scenario.learners):
+        return "moves" if scenario.chart == "moves" else "return"
+    return "rms_error" if scenario.chart == "cells" else scenario.chart
+
+
+def charted_metric(scenario: Scenario) -> str:
+    """One trial's return or length is mostly luck, so the chart averages it over trials."""
+    chart = chart_of(scenario)
+    return f"mean_{chart}" if chart in ("return", "moves") else chart
+
+
+class LiveExperiment:
+    def __init__(self, scenario: Scenario, jobs: int) -> None:
+        self.scenario = scenario
+        self.opened: Scenario | None = None
+        """The run of a varied setting that was opened from here, until the way back is taken."""
+        self.runs, self.trials = scenario.experiment, trials_of(scenario)
+        self._experiment = experiment_of(scenario)
+        self.seeds, self.worlds = self._experiment.seeds, self._experiment.worlds
+        self.comparison, self.error = self._experiment.comparison(), ""
+        chunks = self._experiment.chunks(jobs, eager=True)
+        self._workers = Workers(jobs, beside_a_screen=True)
+        self._pending = {
+            self._workers.watch(chunk.measure, self._experiment.reporter(index, chunk)): (
+                index,
+                chunk,
+            )
+            for index, chunk in chunks
+        }
+
+    @property
+    def running(self) -> bool:
+        return bool(self._pending)
+
+    @property
+    def progress(self) -> float:
+        return self._experiment.progress
+
+    @property
+    def study(self) -> Study:
+        return self._experiment.study()
+
+    def result(self, index: int) -> Result | None:
+        """Of the learner in this panel, once any of its runs has finished."""
+        return next((result for result in self.comparison.results if result.index == index), None)
+
+    def is_of(self, scenario: Scenario) -> bool:
+        return _identity(self.scenario) == _identity(scenario)
+
+    def has_opened(self, scenario: Scenario) -> bool:
+        return self.opened is not None and _identity(self.opened) == _identity(scenario)
+
+    def collect(self) -> None:
+        done = [future for future in self._pending if future.done()]
+        if not done:
+            return
+        try:
+            for future in done:
+                self._experiment.add(*self._pending.pop(future), future.result())
+        except InputError as error:
+            self.error = str(error)
+        self.comparison = self._experiment.comparison()
+        if self.error or not self._pending:
+            self.stop()
+
+    def stop(self) -> None:
+        self._pending = {}
+        self._workers.dismiss()

@@ -1,0 +1,261 @@
+"""What can lie over the grid: a list to pick from, a line to type, or a page to read.
+
+They are state and not Textual screens, so keys typed ahead on a slow link land where meant.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from rl_core.errors import printable
+
+# The one line editor, for every prompt, list and setting.
+
+MAX_TYPED = 500
+
+
+@dataclass
+class TextLine:
+    before: str = ""
+    after: str = ""
+    """The text on either side of the caret."""
+    is_suggestion: bool = False
+    """Typing replaces a suggestion, and any other key starts to edit it."""
+
+    @property
+    def text(self) -> str:
+        return self.before + self.after
+
+    def insert(self, text: str) -> None:
+        if self.is_suggestion:
+            self.clear()
+        self.before += printable(text.strip("\r\n")[:MAX_TYPED])[: MAX_TYPED - len(self.text)]
+
+    def move(self, by: int) -> None:
+        text, at = self.text, max(len(self.before) + by, 0)
+        self._become(text[:at], text[at:])
+
+    def erase(self) -> None:
+        self._become(self.before[:-1], self.after)
+
+    def delete(self) -> None:
+        self._become(self.before, self.after[1:])
+
+    def erase_word(self) -> None:
+        """Back to a space, or to a slash in a path."""
+        self._become(re.sub(r"[^\s/\\]*[\s/\\]*$", "", self.before, count=1), self.after)
+
+    def clear(self) -> None:
+        self._become("", "")
+
+    def complete_path(self) -> None:
+        """As far as all the files that begin so agree."""
+        folder, begun = os.path.split(self.before)
+        with suppress(OSError, RuntimeError):
+            names = [
+                path.name + "/" * path.is_dir()
+                for path in Path(folder).expanduser().iterdir()
+                if path.name.startswith(begun) and (begun or not path.name.startswith("."))
+            ]
+            self.is_suggestion = False
+            self.insert(os.path.commonprefix(names)[len(begun) :])  # noqa: RUF071  (letter by letter)
+
+    def _become(self, before: str, after: str) -> None:
+        self.before, self.after, self.is_suggestion = before, after, False
+
+
+# Lists, prompts and pages.
+
+
+class Layer:
+    mode: ClassVar[str]
+    situation: ClassVar[str] = "popup"
+    """Which keys the footer offers."""
+    lets_keys_through: ClassVar[bool] = False
+
+    @cached_property
+    def line(self) -> TextLine:
+        return TextLine()
+
+    @property
+    def text(self) -> str:
+        """What has been typed."""
+        return self.line.text
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether the keys of the line editor come first."""
+        return False
+
+    @property
+    def wants_dial(self) -> bool:
+        """Whether it shows the step rewards at which the optimal policy changes."""
+        return False
+
+    def takes(self, character: str) -> bool:
+        """Whether this character is text here, and not a command."""
+        return False
+
+    def has_choice_for(self, key: str) -> bool:
+        return False
+
+    def choose(self, key: str, layers: list[Layer]) -> None:
+        """Accept the choice that has this key."""
+
+    def type(self, text: str) -> None:
+        self.edit(lambda line: line.insert(text))
+
+    def edit(self, change: Callable[[TextLine], None]) -> None:
+        change(self.line)
+
+    def complete(self) -> None:
+        self.move(1)
+
+    def move(self, by: int) -> None:
+        """Move the selection, or scroll."""
+
+    def accept(self, layers: list[Layer]) -> None:
+        layers.remove(self)
+
+
+class Choice(NamedTuple):
+    label: str
+    detail: str
+    pick: Callable[[], object]
+    key: str = ""
+    world: str = ""
+    """The name of a world to preview."""
+    group: str = ""
+    """Its heading in the whole list."""
+
+
+class Picker(Layer):
+    """Typing narrows the list. `other` makes a choice from text that matches nothing."""
+
+    mode, situation = "popup", "picker"
+
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[Choice],
+        at: int = 0,
+        other: Callable[[str], Choice] | None = None,
+        takes_paths: bool = False,
+    ) -> None:
+        self.title, self.all, self.at, self._other = title, choices, at, other
+        self._takes_paths = takes_paths
+
+    @property
+    def choices(self) -> list[Choice]:
+        typed = self.text.strip().lower()
+
+        def rank(choice: Choice) -> int:
+            label = choice.label.lower()
+            everything = f"{label} {choice.detail.lower()}"
+            tests = (label == typed, label.startswith(typed), typed in label)
+            return (*tests, all(word in everything for word in typed.split()), True).index(True)
+
+        def has_the_letters(choice: Choice) -> bool:
+            letters = iter(choice.label.lower())
+            return all(letter in letters for letter in typed.replace(" ", ""))
+
+        if found := sorted((choice for choice in self.all if rank(choice) < 4), key=rank):
+            return found
+        as_typed = [self._other(self.text.strip())] if self._other else []
+        if as_typed and (set(typed) & set(":./\\") or os.path.lexists(self.text.strip())):
+            return as_typed  # a path or a name with settings is meant as it stands
+        return [*filter(has_the_letters, self.all), *as_typed]
+
+    @property
+    def is_typing(self) -> bool:
+        return bool(self.text)
+
+    @property
+    def chosen(self) -> Choice | None:
+        return self.choices[self.at] if self.choices else None
+
+    def takes(self, character: str) -> bool:
+        """A first q closes the list, unless a name in it starts so."""
+        return bool(self.text) or character != "q" or any(c.label[0] in "qQ" for c in self.all)
+
+    def edit(self, change: Callable[[TextLine], None]) -> None:
+        before = self.text
+        change(self.line)
+        self.at = self.at if self.text == before else 0
+
+    def complete(self) -> None:
+        before = self.text
+        if self._takes_paths:
+            self.edit(TextLine.complete_path)
+        if self.text == before:
+            self.move(1)
+
+    def move(self, by: int) -> None:
+        self.at = max(min(self.at + by, len(self.choices) - 1), 0)
+
+    def accept(self, layers: list[Layer]) -> None:
+        if choice := self.chosen:
+            _close_unless_refused(self, layers, choice.pick)
+
+
+class Question(Picker):
+    """A few choices, each with its own key."""
+
+    def takes(self, character: str) -> bool:
+        return False
+
+    def has_choice_for(self, key: str) -> bool:
+        return any(choice.key == key for choice in self.all)
+
+    def choose(self, key: str, layers: list[Layer]) -> None:
+        self.at = [choice.key for choice in self.all].index(key)
+        self.accept(layers)
+
+
+class Prompt(Layer):
+    mode, situation = "popup", "prompt"
+
+    def __init__(self, title: str, hint: str, text: str, answer: Callable[[str], object]) -> None:
+        self.title, self.hint, self._answer = title, hint, answer
+        self.line = TextLine(text, is_suggestion=bool(text))
+
+    @property
+    def is_typing(self) -> bool:
+        return True
+
+    def takes(self, character: str) -> bool:
+        return True
+
+    def complete(self) -> None:
+        self.line.complete_path()
+
+    def accept(self, layers: list[Layer]) -> None:
+        _close_unless_refused(self, layers, lambda: self._answer(self.text.strip()))
+
+
+class Editor(Layer):
+    mode = situation = "edit"
+    lets_keys_through = True
+
+
+@dataclass(eq=False)
+class CommandLine(Layer):
+    mode: ClassVar[str] = "popup"
+    groups: list[str]
+
+
+def _close_unless_refused(layer: Layer, layers: list[Layer], job: Callable[[], object]) -> None:
+    """A refused answer stays open as it was typed."""
+    layers.remove(layer)
+    try:
+        job()
+    except ValueError:
+        layers.append(layer)
+        raise

@@ -1,0 +1,318 @@
+"""All that decides a screen. Every part has a flag, so a command line reproduces it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from rl_core.arrays import Floats
+from rl_core.errors import InputError, quoted, unknown
+from rl_core.experiments.varying import Varied
+from rl_core.runs.given_run import given_moves
+from rl_core.runs.learner_spec import LearnerSpec, parse_learner
+from rl_core.settings import as_text
+from rl_core.worlds.changes import change_texts
+from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.grid import ARROW_OF, STEP_OF, Cell
+from rl_core.worlds.policies import policy_text
+from rl_core.worlds.world import WORLD_SETTINGS, World
+from tui.homework.exercise import why_no_updates
+from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, Sight
+
+Position = tuple[int, int]
+"""Trials finished, and moves made in the next one."""
+_LETTERS = {
+    action: f"[{action[0]}{action.partition('-')[2][0]}]" if "-" in action else action[0]
+    for action in STEP_OF
+}
+
+
+class Advance(NamedTuple):
+    """Some moves or some trials, on or back. Only the runs can say where moves lead."""
+
+    moves: int = 0
+    trials: int = 0
+    shows_turns: bool = False
+    """Whether the arrows that it turns are marked."""
+
+
+def trials_on(position: Position, count: int) -> Position:
+    """Back from the middle of a trial is to its start."""
+    trials, move = position
+    return trials if count < 0 < move else max(trials + count, 0), 0
+
+
+@dataclass(frozen=True, eq=False)
+class GivenTrials:
+    source: str
+    trials: list[Trial]
+
+
+@dataclass(frozen=True, eq=False)
+class InitialUtilities:
+    source: str
+    table: Floats
+
+
+@dataclass(frozen=True)
+class Scenario:
+    source: str
+    """The world's name or path."""
+    original: World
+    """The world as `source` has it."""
+    world: World
+    learners: tuple[LearnerSpec, ...]
+    seed: int = 0
+    position: Position = (0, 0)
+    given: GivenTrials | None = None
+    initial: InitialUtilities | None = None
+    driven: Mapping[int, str] = field(default_factory=dict)
+    edited: bool = False
+    """Whether the map has edits that no file holds."""
+    is_draft: bool = False
+    """Whether `original` is a restored draft, and so not what `source` has."""
+    focus: int = 0
+    view: str = USUAL_VIEW
+    chart: str = CHARTS[0]
+    cursor: Cell | None = None
+    pins: tuple[Cell, ...] = ()
+    hide_truth: bool = False
+    driving: bool = False
+    experiment: int = 0
+    """The number of runs, while an experiment is on screen."""
+    log: bool = False
+    legend: str = ""
+    """What `source` was read with, besides any legend of its own."""
+    vary: tuple[Varied, ...] = ()
+    """The settings that the experiment varies."""
+    quiz: bool = False
+    pending: tuple[Advance, ...] = ()
+    """To be made from `position`. The worker turns them into a new position."""
+    before: "Scenario | None" = field(default=None, compare=False, repr=False)
+    """Arrows are marked if they have turned since this."""
+
+    @property
+    def runs(self) -> tuple[object, ...]:
+        """All that decides the panels' runs, other than driven moves."""
+        return self.world, self.world.labels, self.learners, self.seed, self.given, self.initial
+
+    @property
+    def place(self) -> tuple[object, ...]:
+        """The runs, and where they stand."""
+        return self.position, self.driven, *self.runs
+
+    @property
+    def can_end(self) -> bool:
+        """Whether the runs may stop short of the position, as planners do that have converged."""
+        return bool(self.given) or self.plans
+
+    def advanced(self, advance: Advance) -> "Scenario":
+        if advance.trials and not (self.pending or self.can_end):
+            return replace(self, position=trials_on(self.position, advance.trials), before=None)
+        earlier = (each._replace(shows_turns=False) for each in self.pending)
+        return replace(self, pending=(*earlier, advance), before=None)
+
+    def counted_from(self, trials: int, moves: int) -> "Scenario":
+        """So many moves after so many trials, though that may be past the next trial's end."""
+        return replace(self, position=(trials, 0), pending=(Advance(moves),) if moves else ())
+
+    def shows_turns_in(self, panel: int) -> bool:
+        """After a planner's step, or a change to the world of a panel that keeps its learner."""
+        before = self.before
+        if not before or panel >= min(len(before.learners), len(self.learners)):
+            return False
+        was, now = before.learners[panel], self.learners[panel]
+        has_new_world = before.world != self.world or was.world_settings != now.world_settings
+        has_stepped = before.runs == self.runs and self.plans and before.position != self.position
+        return was.name == now.name and (has_new_world or has_stepped)
+
+    def looking_at(self, other: "Scenario", position: Position) -> "Scenario":
+        """The same way of looking, at another's runs."""
+        if other.runs == self.runs:
+            return self if position == self.position else replace(self, position=position)
+        parts = ("source", "original", "world", "learners", "seed", "given", "initial")
+        theirs = {name: getattr(other, name) for name in parts}
+        focus = min(self.focus, len(other.learners) - 1)
+        return replace(self, **theirs, focus=focus, position=position).mended()
+
+    @property
+    def learner(self) -> LearnerSpec:
+        return self.learners[self.focus]
+
+    @property
+    def world_now(self) -> World:
+        return self.world.after(self.position[0])
+
+    @cached_property
+    def panels_whole_world(self) -> World:
+        """With the settings of its own that the panel in focus has."""
+        with suppress(InputError):  # the panel shows that error
+            return self.learner.world_for(self.world)
+        return self.world
+
+    @property
+    def panels_world_now(self) -> World:
+        return self.panels_whole_world.after(self.position[0])
+
+    @property
+    def changes_at(self) -> list[int]:
+        return [change.after_trials for change in self.world.changes]
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        """The learners' own layers come straight after their utilities."""
+        layers = [name for spec in self.learners for name in spec.layers]
+        return tuple(dict.fromkeys([USUAL_VIEW, *layers, *VIEWS]))
+
+    @property
+    def sight(self) -> Sight:
+        return Sight(shows_truth=not self.hide_truth)
+
+    @property
+    def plans(self) -> bool:
+        return all(spec.plans for spec in self.learners)
+
+    @property
+    def unit(self) -> str:
+        return "sweep" if self.plans else "trial"
+
+    @property
+    def why_no_quiz(self) -> str:
+        if len(self.learners) > 1:
+            return "it takes one learner, not several side by side"
+        reason = why_no_updates(self.learner)
+        return reason and f"{self.learner.name} cannot be set as an exercise: {reason}"
+
+    def in_world(self, source: str, world: World, legend: str = "") -> "Scenario":
+        """The same learners and way of looking, at the start of another world."""
+        scenario = Scenario(source, world, world, self.learners, self.seed, focus=self.focus)
+        chart = CHARTS[0] if self.chart == "cells" else self.chart
+        looking = replace(scenario, view=self.view, chart=chart, hide_truth=self.hide_truth)
+        return replace(looking, legend=legend, quiz=self.quiz).with_usual_learner()
+
+    def with_usual_learner(self) -> "Scenario":
+        """Trials with no actions, or a world with its own policy, are for a passive learner."""
+        alone = len(self.learners) == 1 and self.learner.kind.knows_the_answer
+        if alone and (self.given or self.world.policy != "optimal"):
+            trials = self.given.trials if self.given else []
+            acts = trials and all(t.read_in(self.world).names_actions for t in trials)
+            return replace(self, learners=(parse_learner("q-learning" if acts else "lms"),))
+        return self
+
+    def mended(self) -> "Scenario":
+        """After a change the cursor stays on the map, pins on floor, and the view on offer."""
+        world, cursor = self.world, self.cursor
+        cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
+        pins = tuple(pin for pin in self.pins if world.is_ever_floor(pin))
+        return replace(
+            self,
+            cursor=cursor,
+            pins=pins,
+            vary=self.vary if self.experiment else (),
+            quiz=self.quiz and not self.why_no_quiz,
+            view=self.view if self.view in self.views else USUAL_VIEW,
+        )
+
+    @property
+    def has_edits_without_a_flag(self) -> bool:
+        """Those from some trial on have one."""
+        world, original = self.world, self.original
+        is_redrawn = (world.grid, world.cells, world.wind) != (
+            original.grid,
+            original.cells,
+            original.wind,
+        )
+        return self.edited and (is_redrawn or self.is_draft or not world.changes)
+
+    def check(self) -> None:
+        """Raise the error that a run of any of the learners would."""
+        if self.view not in self.views:
+            raise unknown("view", self.view, self.views)
+        if self.quiz and self.why_no_quiz:
+            raise InputError(f"--quiz: {self.why_no_quiz}")
+        for spec in self.learners:
+            world = spec.world_for(self.world)
+            if self.given:
+                given_moves(self.given.trials, world, spec)
+
+    def changed_settings(self) -> dict[str, str]:
+        return {
+            name: setting_text(self.world, name)
+            for name in WORLD_SETTINGS
+            if getattr(self.world, name) != getattr(self.original, name)
+        }
+
+    def arguments(self) -> list[list[str]]:
+        """The command that opens this screen, each flag grouped with its value."""
+        flags: list[tuple[str, object]] = [
+            ("legend", self.legend),
+            *(_as_flag(name, text) for name, text in self.changed_settings().items()),
+            *(("change", text) for text in change_texts(self.original, self.world)),
+            *(("learner", str(spec)) for spec in self.learners),
+            ("focus", self.focus and self.focus + 1),
+            ("seed", self.seed),
+            ("trials", self.position[0]),
+            ("move", self.position[1]),
+            ("from", self.given and self.given.source),
+            ("initial", self.initial and self.initial.source),
+            ("driven", driven_text(self.driven)),
+            ("drive", self.driving),
+            ("view", self.view != USUAL_VIEW and self.view),
+            ("chart", self.chart != usual_chart(self.pins) and self.chart),
+            ("cursor", self.cursor and "{},{}".format(*self.cursor)),
+            *(("pin", f"{x},{y}") for x, y in self.pins),
+            ("hide-truth", self.hide_truth),
+            ("quiz", self.quiz),
+            ("experiment", self.experiment),
+            *(("vary", each) for each in self.vary),
+            ("log", self.log),
+        ]
+        words = [
+            [f"--{f}"] if value is True else [f"--{f}", str(value)] for f, value in flags if value
+        ]
+        return [["gridlab", self.source], *words]
+
+
+def _as_flag(name: str, text: str) -> tuple[str, object]:
+    flag = name.replace("_", "-")
+    return {"true": (flag, True), "false": (f"no-{flag}", True)}.get(text, (flag, text))
+
+
+def usual_chart(pins: Sequence[object]) -> str:
+    return "cells" if pins else CHARTS[0]
+
+
+def setting_text(world: World, name: str) -> str:
+    return policy_text(world) if name == "policy" else as_text(getattr(world, name))
+
+
+def driven_text(driven: Mapping[int, str]) -> str:
+    """`uurr` for the first four moves, and `uurr,9=d[ur]` with moves 9 and 10, one diagonal."""
+    stretches = []
+    for _, stretch in groupby(enumerate(sorted(driven)), lambda pair: pair[1] - pair[0]):
+        numbers = [number for _, number in stretch]
+        letters = "".join(_LETTERS[driven[number]] for number in numbers)
+        stretches.append(letters if numbers[0] == 1 else f"{numbers[0]}={letters}")
+    return ",".join(stretches)
+
+
+def parse_driven(text: str, world: World) -> dict[int, str]:
+    by_letter = {letters: action for action, letters in _LETTERS.items()}
+    driven = {}
+    for stretch in filter(None, text.lower().split(",")):
+        match = re.fullmatch(r"(?:([1-9]\d{0,17})=)?((?:[urdls]|\[[ud][lr]\])+)", stretch.strip())
+        if not match:
+            raise InputError(f"--driven: {quoted(stretch)} should be like uurr, 9=dl or r[ur]")
+        for number, letter in enumerate(re.findall(r"\[..\]|.", match[2]), int(match[1] or 1)):
+            driven[number] = check_action(by_letter[letter], world)
+    return driven
+
+
+def check_action(direction: str, world: World) -> str:
+    if direction not in world.actions:
+        arrows = " ".join(ARROW_OF[action] for action in world.actions)
+        raise InputError(f"{direction} is not an action here; try {arrows}")
+    return direction

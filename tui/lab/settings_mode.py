@@ -1,0 +1,215 @@
+"""The settings mode: the world's settings and the learner's, changed with the grid in sight."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.errors import InputError
+from rl_core.learners.parts.exploration import default_r_plus
+from rl_core.numbers import exact, looks_like_a_number, parse_number
+from rl_core.runs.run import Run
+from rl_core.settings import Setting
+from rl_core.solver import turning_points as turning
+from rl_core.solver.solution import solve
+from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
+from tui.lab.lab import Lab
+from tui.lab.messages import Dial
+from tui.lab.prompts import Layer
+from tui.lab.scenario import setting_text
+
+SCOPE = Setting(
+    "world_of", "all", "Which panels the world's settings change", choices=("all", "this")
+)
+APPLY = Setting(
+    "apply",
+    "replay",
+    "Whether edits and the world's settings replay from the start, or change it from this trial on",
+    choices=("replay", "from-now"),
+)
+_turning_points: dict[World, list[float]] = {}
+
+
+class Row(NamedTuple):
+    setting: Setting
+    text: str
+    changed: bool
+    section: str
+
+
+class Settings(Layer):
+    mode = situation = "settings"
+    lets_keys_through = True
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab, self._at, self.typing = lab, 0, False
+        self.scope = "this" if lab.scenario.learner.world_settings else "all"
+
+    @property
+    def rows(self) -> list[Row]:
+        scenario, world = self._lab.scenario, self._lab.scenario.panels_world_now
+        spec = scenario.learner
+        rows = [
+            Row(
+                s,
+                _text_of(world, name),
+                getattr(world, name)
+                != getattr(scenario.original.after(scenario.position[0]), name),
+                "World",
+            )
+            for name, s in WORLD_SETTINGS.items()
+            if {"slips": world.noise, "gusts": any(world.wind)}.get(name, True)
+        ]
+        from_now_on = self._lab.from_now_on
+        rows.append(Row(APPLY, APPLY.choices[from_now_on], from_now_on, "World"))
+        if len(scenario.learners) > 1:
+            rows.append(Row(SCOPE, self.scope, False, "World"))
+        first = scenario.panels_whole_world  # which decided the learner's defaults
+        own = [(s, spec.text_of(s, first)) for s in spec.kind.settings]
+        if spec.is_built_in:  # such as those of another way to explore, which would do nothing
+            own = [(s, text) for s, text in own if not (s.needs and spec.why_unused(s.name, first))]
+        return rows + [
+            Row(s, text, text != s.default_text(first.noise), spec.title) for s, text in own
+        ]
+
+    @property
+    def at(self) -> int:
+        return min(self._at, len(self.rows) - 1)
+
+    @property
+    def row(self) -> Row:
+        return self.rows[self.at]
+
+    @property
+    def wants_dial(self) -> bool:
+        return self.row.setting is STEP_REWARD
+
+    @property
+    def is_typing(self) -> bool:
+        return self.typing
+
+    def complete(self) -> None:
+        """A setting is never a path."""
+
+    def takes(self, character: str) -> bool:
+        if self.row.setting.choices:
+            return self.typing
+        return character in "0123456789+-.−" or (self.typing and character in "/()n,e auto")
+
+    def type(self, text: str) -> None:
+        self.typing = True
+        super().type(text)
+
+    def cancel(self) -> None:
+        self.line.clear()
+        self.typing = False
+
+    def move(self, by: int) -> None:
+        self.cancel()
+        self._at = (self.at + by) % len(self.rows)
+
+    def accept(self, layers: list[Layer]) -> None:
+        if self.text:
+            self.set(self.text)
+        else:
+            self.typing = not self.typing
+
+    def nudge(self, direction: int) -> None:
+        def nudge_from(text: str) -> None:
+            self.set(self.row.setting.nudged(text, direction))
+
+        if self.row.text == "auto":
+            self._lab.ask(partial(_usual_r_plus, self._lab.scenario.panels_whole_world), nudge_from)
+        else:
+            nudge_from(self.row.text)
+
+    def hop(self, direction: int) -> None:
+        """Go to a round step reward in the next range that has a different policy."""
+        self._at, world = 0, self._lab.scenario.panels_world_now
+        self._lab.ask(partial(_points_to_hop, world), partial(self._hop, direction))
+
+    def _hop(self, direction: int, points: list[float]) -> None:
+        now = self._lab.scenario.panels_world_now.step_reward
+        target = sum(point < now for point in points) + direction
+        if not 0 <= target <= len(points):
+            raise InputError("There is no further range with finite utilities that way.")
+        span = max(1.0, abs(points[0]))
+        top = 0.0 if points[-1] < 0 else points[-1] + span
+        bounds = [points[0] - span, *points, top]
+        self.set(exact(_roundest_between(bounds[target], bounds[target + 1])))
+
+    def set(self, text: str) -> None:
+        lab, row = self._lab, self.row
+        name, scenario = row.setting.name, lab.scenario
+        if row.setting is SCOPE:
+            self.scope = str(SCOPE.parse(text))
+        elif row.setting is APPLY:
+            lab.from_now_on = APPLY.parse(text) == "from-now"
+        elif row.section != "World" or (self.scope == "this" and len(scenario.learners) > 1):
+            if lab.from_now_on:
+                raise InputError(
+                    "A panel's own settings hold for its whole run: set apply to replay."
+                )
+            spec = scenario.learner.with_setting(name, text)
+            spec.world_for(scenario.world)
+            lab.set_learner(spec)
+        else:
+            lab.check_for_panels_own(name)
+            world = lab.revised(scenario.world_now.with_settings(**{name: text}))
+            lab.change(world=world, learners=tuple(s.without(name) for s in scenario.learners))
+        self.cancel()
+
+
+# The worker runs the next three, as each takes a solve or many.
+
+
+def _usual_r_plus(world: World, run: Run | None) -> str:
+    return exact(default_r_plus(run.whole_world if run else world))
+
+
+def _points_to_hop(world: World, run: Run | None) -> list[float]:
+    world = run.world if run else world
+    if world.model.n_states > turning.MAX_STATES:
+        raise InputError(f"Ranges are found in worlds of up to {turning.MAX_STATES} cells.")
+    return dial.points if (dial := dial_of(world, is_worth_a_wait=True)) else []
+
+
+def dial_of(world: World, is_worth_a_wait: bool) -> Dial | None:
+    """The points serve for every step reward, so the last world's are kept."""
+    kind = replace(world, step_reward=0, policy="optimal", changes=(), other_grids=())
+    if kind not in _turning_points:
+        if not is_worth_a_wait:
+            return None
+        _turning_points.clear()
+        _turning_points[kind] = turning.turning_points(kind)
+    return Dial(_turning_points[kind], bool(np.isposinf(solve(world).u).any()))
+
+
+def _text_of(world: World, name: str) -> str:
+    is_drawn = name == "policy" and not isinstance(world.policy, str)
+    return "arrows" if is_drawn else setting_text(world, name)
+
+
+def _roundest_between(low: float, high: float) -> float:
+    middle = (low + high) / 2
+    candidates = (round(middle, digits) for digits in range(15))
+    return next((n for n in candidates if abs(n - middle) < 0.45 * (high - low)), middle)
+
+
+# Values worth trying, for an experiment that varies a setting.
+
+
+def suggested_values(setting: Setting, now: str) -> str:
+    """All of its words, its usual numbers, or else halves and doubles of what it is now."""
+    if setting.choices:
+        return ",".join(setting.choices)
+    middle = parse_number(now) if looks_like_a_number(now) else 0
+    numbers = [middle * 2**power for power in range(-2, 3)]
+    if not middle:
+        numbers = [0, *(setting.step * 2**power for power in range(4))]
+    around = [str(round(n)) if setting.whole else f"{n:.6g}" for n in sorted(numbers)]
+    for texts in (setting.worth_trying.split(","), around):
+        if allowed := [text for text in dict.fromkeys(texts) if setting.allows(text)]:
+            return ",".join(allowed)
+    return now

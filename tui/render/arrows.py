@@ -1,0 +1,186 @@
+"""Each state's arrows, the route along which they lead, and the path that a trial took."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from rl_core.arrays import Bools, Ints, best_of
+from rl_core.learners.parts.ops import as_bits
+from rl_core.numbers import counted
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Move, Run
+from rl_core.runs.slips import is_slip, slips_in
+from rl_core.solver.solution import Solution
+from rl_core.worlds.grid import ARROW_OF, mark_text
+from rl_core.worlds.model import Model
+from rl_core.worlds.world import World
+
+# Working a thing out once for each reading, solution or model, and not for each frame.
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+def once_each(work_out: Callable[[K], T]) -> Callable[[K], T]:
+    """The answer is kept on its subject, and so goes with it from the worker to the screen."""
+    name = f"once {work_out.__name__}"
+
+    @wraps(work_out)
+    def remembered(subject: K) -> T:
+        if name not in vars(subject):
+            vars(subject)[name] = work_out(subject)
+        answer: T = vars(subject)[name]
+        return answer
+
+    return remembered
+
+
+# Ways over the grid: the path that a trial took, and the route along which the arrows lead.
+
+LONGEST_ROUTE = 2000
+
+
+class Step(NamedTuple):
+    s: int
+    outcome: int
+    slipped: bool = False
+
+
+class Route(NamedTuple):
+    steps: list[Step]
+    verdict: str
+    """Its length, or why it reaches no exit."""
+    arrives: bool = False
+
+
+def path_of(run: Run, last: Move | None, first: int = 0) -> list[Step]:
+    model, slips = run.world.model, slips_in(run, first)
+    if last and last.action is not None:
+        slips[-1] = is_slip(model, last.s, last.action, last.outcome)
+    moves = zip(run.path[first:], slips, strict=True)
+    steps = (Step(*divmod(way, model.n_outcomes), slipped) for way, slipped in moves)
+    return [step for step in steps if not model.is_exit[step.s]]  # leaving one leads to no cell
+
+
+def route_of(world: World, arrows: Ints) -> Route | None:
+    """From the start, if every move goes as meant. `arrows` has each state's actions as bits."""
+    model, s = world.model, int(world.model.starts[0])
+    dest, is_exit = model.dest.item, model.is_exit.item
+    meant, steps, seen = _meant_outcomes(model), list[Step](), {s}
+
+    @cache
+    def outcomes_of(kind: int, bits: int) -> list[int]:
+        """None where all of many actions tie, as that is no choice."""
+        chosen = [k for a, k in enumerate(meant[kind]) if bits >> a & 1]
+        return [] if len(chosen) == model.n_actions > 2 else chosen
+
+    while not is_exit(s) and len(steps) < LONGEST_ROUTE:
+        outcomes = outcomes_of(model.kind.item(s), arrows.item(s))
+        if not outcomes:
+            return Route(steps, f"tie at {model.name(s)}") if steps else None
+        for outcome in outcomes:  # of tied arrows, the first that leads somewhere new
+            if (s2 := dest(s, outcome)) not in seen:
+                break
+        steps.append(Step(s, outcome))
+        if s2 in seen:
+            return Route(steps, f"{'stays' if s == s2 else 'loops'} at {model.name(s2)}")
+        s = s2
+        seen.add(s)
+    if not is_exit(s):
+        return Route(steps, f"over {counted(len(steps), 'move')}")
+    is_worse = model.payoff[s] < model.payoff[model.is_exit].max()
+    where = f" to {mark_text(model.payoff[s])}" if is_worse else ""
+    return Route(steps, counted(len(steps), "move") + where, arrives=True)
+
+
+def _meant_outcomes(model: Model) -> list[list[int]]:
+    """[kind][action]: the outcome that goes the action's way, or else its likeliest."""
+    return [
+        [
+            max(range(len(row)), key=lambda k: (row[k] > 0 and headings[k] == action, row[k]))
+            for action, row in zip(model.actions, chances, strict=True)
+        ]
+        for headings, chances in zip(model.headings, model.chances.tolist(), strict=True)
+    ]
+
+
+# Each state's arrows as one number, with a bit for each action, and what follows from them.
+
+
+class Arrows(NamedTuple):
+    """A reading's arrows, without the solved world that the reading would keep alive."""
+
+    on_the_map: Ints
+    """[row from the top, column], with -1 where there is no state."""
+
+
+@cache
+def arrow_texts(actions: tuple[str, ...]) -> list[str]:
+    """For each set of these actions, as bits."""
+    return [
+        "".join(ARROW_OF[name] for bit, name in enumerate(actions) if bits >> bit & 1)
+        for bits in range(1 << len(actions))
+    ]
+
+
+@once_each
+def best_bits(values: Reading | Solution) -> Ints:
+    return as_bits(values.best).astype(np.int16)  # small, as it is sent with each snapshot
+
+
+@once_each
+def shown_arrows(values: Reading | Solution) -> Ints:
+    """None where there is no choice, or where a learner has yet to learn anything."""
+    where = ~(values.model.is_exit | _jumps(values.world))
+    if isinstance(values, Reading) and not (values.is_answer or values.passive):
+        where &= (values.n > 0) | (values.u != 0)
+    return best_bits(values) * where
+
+
+@once_each
+def wrong_arrows(reading: Reading) -> Bools:
+    """Where an active learner has been, and has chosen an action that is not optimal."""
+    bits, all_tie = best_bits(reading), (1 << reading.model.n_actions) - 1
+    wrong: Bools = (bits & _worse_bits(reading.truth) != 0) & (reading.n > 0) & (bits != all_tie)
+    return wrong
+
+
+@once_each
+def route_by(values: Reading | Solution) -> Route | None:
+    return route_along(values.world, shown_arrows(values))
+
+
+def route_along(world: World, arrows: Ints) -> Route | None:
+    return route_of(world, arrows | _jumps(world))
+
+
+@once_each
+def arrows_of(values: Reading | Solution) -> Arrows:
+    with_a_wall: Ints = np.insert(best_bits(values), values.model.n_states, -1)
+    return Arrows(with_a_wall[values.model.state_at])
+
+
+def turned_since(before: Arrows, reading: Reading) -> Bools:
+    """The states whose arrows differ between two readings, whose maps may differ too."""
+    was, now, model = before.on_the_map, arrows_of(reading).on_the_map, reading.model
+    turned = np.zeros(model.n_states, bool)
+    if was.shape == now.shape:
+        turned[model.state_at[(was != now) & (was >= 0) & (now >= 0)]] = True
+    return turned
+
+
+@once_each
+def _worse_bits(truth: Solution) -> Ints:
+    return as_bits(~best_of(truth.q))
+
+
+def _jumps(world: World) -> Bools | bool:
+    """Where there is no choice to show, as every action leads to the same cell."""
+    return any(special.jump_to for special in world.cells.values()) and _lead_one_way(world.model)
+
+
+@once_each
+def _lead_one_way(model: Model) -> Bools:
+    return np.asarray((model.dest == model.dest[:, :1]).all(axis=1))

@@ -1,0 +1,309 @@
+"""What one grid shows in one view, before any thought of size: numbers, colours, arrows, marks."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rl_core.arrays import Bools, Floats, Ints
+from rl_core.learners.parts.explanation import Update
+from rl_core.runs.reading import Reading
+from rl_core.solver.solution import Solution
+from rl_core.worlds.grid import ARROW_OF, Cell
+from rl_core.worlds.world import World
+from tui.render import arrows, diagnoses
+from tui.render.arrows import Route, Step, once_each
+from tui.render.colour_scale import Scale, amount_scale, difference_scale, utility_scale
+from tui.render.experiment_words import round_up
+from tui.render.theme import Ink, Theme
+from tui.render.views import USUAL_VIEW, VIEWS, Sight, View
+
+# The cells that an update wrote and read, which take the colours of its terms.
+
+
+class Marks:
+    def __init__(self, main: Update | None = None, updates: Sequence[Update] = ()) -> None:
+        """`main` is the update whose equation is on show."""
+        self.written = {u.written: u for u in (*updates, main) if u and u.written is not None}
+        self.read = dict.fromkeys(main.read if main else (), "")
+        self.read |= {
+            s: piece.symbol for piece in (main.pieces if main else ()) for s in piece.read
+        }
+        """The symbol of each entry read, by state."""
+        self._own = main.written if main else None
+
+    @property
+    def states(self) -> list[int]:
+        return [*self.read, *self.written]
+
+    @property
+    def reads_only_its_own(self) -> bool:
+        return set(self.read) == {self._own}
+
+    def is_in_the_equation(self, s: int) -> bool:
+        return s == self._own or s in self.read
+
+    def is_read(self, s: int) -> bool:
+        """A cell that the update both read and wrote counts as written."""
+        return s in self.read and s != self._own
+
+    def ink(self, theme: Theme, s: int) -> Ink | None:
+        if self.is_read(s):
+            return theme.read
+        if s not in self.written:
+            return None
+        return theme.written if s == self._own else theme.also_written
+
+    def ink_of_action(self, theme: Theme, s: int, arrow: str, is_best: bool) -> Ink | None:
+        """A symbol with no arrow, such as U(1,2) or max Q((1,2),·), stands for the best action."""
+        if self.is_read(s):
+            symbol = self.read[s]
+        elif s in self.written:
+            symbol = self.written[s].target
+        else:
+            return None
+        named = arrow_in(symbol)
+        return self.ink(theme, s) if (arrow == named if named else is_best) else None
+
+
+def arrow_in(symbol: str) -> str:
+    return next((arrow for arrow in ARROW_OF.values() if arrow in symbol), "")
+
+
+def as_read(theme: Theme, text: str) -> str:
+    """With no colours, brackets tell a cell that was read from one that was written."""
+    return text if theme.colours else f"[{text}]"
+
+
+# What a frame needs that takes a slow pass over every state. Each is worked out once.
+
+MOST_SAMPLED = 4000
+
+
+def sampled(values: Floats) -> Floats:
+    """Enough of them to fit a scale of colours to, with the least and the greatest."""
+    if len(values) <= MOST_SAMPLED:
+        return values
+    return np.append(values[:: len(values) // MOST_SAMPLED + 1], [values.min(), values.max()])
+
+
+@once_each
+def usual_utilities(truth: Solution) -> Floats:
+    """Of the floor that can be reached."""
+    return sampled(truth.u[truth.reachable & ~truth.model.is_exit & np.isfinite(truth.u)])
+
+
+@once_each
+def usual_q(truth: Solution) -> Floats:
+    if not len(u := usual_utilities(truth)):
+        return u
+    q = truth.q[truth.reachable & ~truth.model.is_exit & np.isfinite(truth.u)]
+    # A fall from the cliff is simply darkest, and takes no steps from the other values.
+    return sampled(np.maximum(q, 2 * u.min() - u.max()).ravel())
+
+
+@once_each
+def all_utilities(truth: Solution) -> Floats:
+    """Of all the floor."""
+    return sampled(truth.u[~truth.model.is_exit & truth.model.is_on_the_map & np.isfinite(truth.u)])
+
+
+@once_each
+def q_from_u(reading: Reading) -> Floats:
+    return reading.model.look_ahead(reading.u)
+
+
+@once_each
+def untried(reading: Reading) -> Ints | None:
+    """How many of each state's actions are still optimistic."""
+    return None if reading.optimistic is None else reading.optimistic.sum(axis=1)
+
+
+def work_out_ahead(reading: Reading, view: str) -> None:
+    """In the worker, so that drawing a frame takes no slow pass."""
+    truth = reading.truth
+    for of_truth in (usual_utilities, usual_q, all_utilities, arrows.route_by):
+        of_truth(truth)
+    diagnoses.warnings_of_truth(truth, reading.passive)
+    _ = truth.visited, truth.endless, reading.rms_error, untried(reading), arrows.arrows_of(reading)
+    if reading.is_answer or not reading.passive:
+        arrows.route_by(reading)
+    else:
+        arrows.shown_arrows(reading)
+    if not reading.passive:
+        arrows.wrong_arrows(reading)
+    if reading.weights.dtype != bool and not reading.passive:
+        _ = reading.chances
+    if view in VIEWS and VIEWS[view].by_action and reading.q is None:
+        q_from_u(reading)
+
+
+# The board.
+
+
+class Board:
+    """Each array has an entry for each state. A new board is a bare map."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.model = world, world.model
+        nowhere: Bools = np.zeros(self.model.n_states, dtype=bool)
+        self.numbers: Floats = np.zeros(self.model.n_states)
+        self.digits = 3
+        self.known: Bools = nowhere
+        """Where there is a number to show."""
+        self.blank = ""
+        """What stands where there is none."""
+        self.truth: Floats | None = None
+        self.sides: Floats | None = None
+        """[state, action], in the Q view."""
+        self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
+        """Indices into `arrow_texts`."""
+        self.arrow_texts = arrows.arrow_texts(world.actions)
+        self._arrows_of: Reading | Solution | None = None
+        self.is_random = False
+        """Whether a cell's arrows are equally likely, and none is a choice."""
+        self.chances: Floats | None = None
+        """[state, action], for a policy that learns chances."""
+        self.wrong, self.turned, self.optimistic = nowhere, nowhere, nowhere
+        self.untried: Ints | None = None
+        """How many of each state's actions are still optimistic."""
+        self.badges: Mapping[int, str] = {}
+        self.marks = Marks()
+        self.agent: int | None = None
+        self.path: list[Step] = []
+        self.is_under_way = False
+        """Whether the path is of a trial that has not ended."""
+        self.learns = True
+        self.exit_symbol = ""
+        """Q or U, where the exits' numbers are estimates that are being learned."""
+        self.route: Route | None = None
+        self.cursor: Cell | None = None
+        self.pins: tuple[Cell, ...] = ()
+        self.view, self.title = VIEWS[USUAL_VIEW], ""
+        self.expected: Floats = _bounds_from_the_map(world)
+        """The numbers that its colours are for. They do not change during a run."""
+
+    @cached_property
+    def scale(self) -> Scale:
+        if self.view.scale == "utility":
+            return utility_scale(self.expected)
+        largest = round_up(float(abs(self.expected).max(initial=0.001)))
+        if self.view.scale == "difference":
+            return difference_scale(largest)
+        return amount_scale(max(largest, {"count": 10, "share": 1}.get(self.view.scale, 0)))
+
+    @property
+    def has_slipped(self) -> bool:
+        """In the last move."""
+        return bool(self.path) and self.path[-1].slipped
+
+    @property
+    def has_stayed_put(self) -> bool:
+        return bool(self.path) and self.path[-1].s == self.agent
+
+    def has_chosen(self, s: int) -> bool:
+        """Not where all of four or more actions tie."""
+        all_tie = self.arrows.item(s) == len(self.arrow_texts) - 1 and self.model.n_actions >= 4
+        return not (self.is_random or all_tie)
+
+    def show_solution(self, truth: Solution, given: bool = True) -> None:
+        """`given` says that `truth` is for the world's own policy."""
+        self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
+        self.expected = all_utilities(truth)
+        self._show_arrows(truth, given)
+
+    def show_true_q(self, truth: Solution) -> None:
+        self.sides, self.title = truth.q, "true Q"
+        self._expect(truth)
+
+    def show(self, reading: Reading, view: View, sight: Sight) -> None:
+        truth = sight.truth_of(reading)
+        if not sight.shows_view(view, reading):
+            self.title, self.blank = "The truth is hidden.", "?"
+            return
+        self.view = view
+        if truth and view.is_truth:
+            self.show_solution(truth, given=reading.passive)
+            return
+        self.blank = "·"
+        self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
+        if sight.shows_arrows_of(reading):
+            self._show_arrows(reading, given=reading.passive)
+            if reading.weights.dtype != bool and not reading.passive:
+                self.chances = reading.chances
+        judge = None if reading.is_answer else truth
+        if judge and not reading.passive:
+            self.wrong = arrows.wrong_arrows(reading)
+        if view.scale == "utility":
+            self.truth = judge.u if judge and reading.has_error else None
+            self._show_utilities(reading, truth)
+            if reading.learns_exits and reading.has_utilities and not view.is_layer:
+                self.exit_symbol = "U" if self.sides is None else "Q"
+        else:
+            self.digits = 0 if view.scale == "count" else self.digits
+            floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)
+            self.expected = sampled(self.numbers[floor])
+
+    def _show_utilities(self, reading: Reading, truth: Solution | None) -> None:
+        if self.view.by_action and reading.q is not None:
+            self.sides = reading.q
+        elif self.view.by_action and truth and reading.has_utilities:
+            self.sides, self.title = q_from_u(reading), "Q from U"
+        elif self.view.by_action:
+            self.title = VIEWS[USUAL_VIEW].title
+        if truth:
+            self._expect(truth)
+        if (left := untried(reading)) is not None and not self.view.is_layer:
+            self.title = "U+" if self.sides is None else "Q+"
+            self.untried, self.optimistic = left, left > 0
+            self.wrong = self.wrong & ~self.optimistic
+
+    def _expect(self, truth: Solution) -> None:
+        self.expected = (usual_utilities if self.sides is None else usual_q)(truth)
+
+    def show_route(self, reading: Reading | None = None) -> None:
+        """Not over Q values, nor for the policy that a passive learner is merely given."""
+        is_given = reading and reading.passive and not (reading.is_answer or self.view.is_truth)
+        if self.sides is None and not (is_given or self.is_random) and len(self.model.starts) == 1:
+            self.route = (
+                arrows.route_by(self._arrows_of)
+                if self._arrows_of
+                else arrows.route_along(self.world, self.arrows)
+            )
+
+    def hide_arrows(self) -> None:
+        self.arrows, self.is_random = np.zeros_like(self.arrows), False
+        self._arrows_of = None
+
+    def mark_turns(self, before: arrows.Arrows, now: Reading) -> None:
+        if self.arrows.any():
+            self.turned = arrows.turned_since(before, now)
+
+    def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:
+        self.title, self.numbers, self.known = title, numbers, known
+
+    def _show_arrows(self, values: Reading | Solution, given: bool) -> None:
+        self.arrows, self._arrows_of = arrows.shown_arrows(values), values
+        self.is_random = given and walks_at_random(self.world)
+
+
+def walks_at_random(world: World) -> bool:
+    return world.policy in ("random", "neighbours")
+
+
+def share_one_scale(boards: Sequence[Board]) -> None:
+    """So that a colour means the same in every panel."""
+    shown = [board for board in boards if board.known.any() or board.blank == "·"]
+    for scale in {board.view.scale for board in shown}:
+        alike = [board for board in shown if board.view.scale == scale]
+        pooled = np.concatenate([board.expected for board in alike])
+        for board in alike:
+            board.expected = pooled
+
+
+def _bounds_from_the_map(world: World) -> Floats:
+    """A guess that gives nothing away, for when the truth is hidden."""
+    payoffs = [mark for mark in world.marks if not isinstance(mark, str)]
+    prizes = [max(world.reward_of(special), 0) for special in world.cells.values()]
+    ends = [0, *payoffs, *prizes, world.step_reward * (world.width + world.height)]
+    return np.array([min(ends), max(ends)], float)

@@ -1,0 +1,157 @@
+"""A chart's words: its heading, who is ahead, and each curve's name and latest value."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rl_core.runs.metrics import HIGHER_IS_BETTER
+from tui.render.canvas import Box, Canvas, Line, Span
+from tui.render.chart.strokes import Series, dash_of, swatch, value_text
+
+# Each curve's name and latest value: at its end, or in a legend where there is no room.
+
+Label = Sequence[Line]
+
+
+def end_labels(canvas: Canvas, series: Sequence[Series], room: int, rows: int) -> Sequence[Label]:
+    """One for each curve, on one line or else on several. If neither fits whole, none."""
+    on_one_line = [[[*_key(canvas, s), *_entry(canvas, s, s.name, "true")]] for s in series]
+    if width_of(canvas, on_one_line) <= room and len(series) <= rows:
+        return on_one_line
+    stacked = [_stacked(canvas, s, room) for s in series]
+    return stacked if width_of(canvas, stacked) <= room and sum(map(len, stacked)) <= rows else []
+
+
+def width_of(canvas: Canvas, labels: Sequence[Label]) -> int:
+    return max((canvas.measure(line) for label in labels for line in label), default=0)
+
+
+def _key(canvas: Canvas, series: Series) -> list[Span]:
+    """Where no colour ties a label to its curve, the curve's stroke does."""
+    mark, ink = swatch(canvas.theme, series.colour)
+    return [] if canvas.theme.colours and not canvas.theme.ascii else [(f"{mark} ", ink)]
+
+
+def _latest(series: Series) -> str:
+    return value_text(series.latest, series.is_percent).ljust(6 if series.latest < 0 else 5)
+
+
+def _entry(canvas: Canvas, series: Series, name: str, word_for_truth: str) -> list[Span]:
+    ink = canvas.theme.series[series.colour]
+    gap = ": " if name[-1:].isdigit() else " "  # or "alpha 0.5 -48" would run together
+    truth = "" if series.truth is None else f" {word_for_truth} {value_text(series.truth)}"
+    return [(name, ink.strong()), (gap + _latest(series) + truth, ink)]
+
+
+def _stacked(canvas: Canvas, series: Series, room: int) -> Label:
+    """Words stay whole, even if that makes the label too wide."""
+    ink, key = canvas.theme.series[series.colour], _key(canvas, series)
+    if series.truth is not None:
+        estimate = _entry(canvas, replace(series, truth=None), series.name, "")
+        return [[*key, *estimate], [(f" true {value_text(series.truth)}", ink)]]
+    words = [[(word, ink.strong())] for word in words_of(series.name)]
+    return [*flowed(canvas, words, room, " "), [*key, (_latest(series), ink)]]
+
+
+def words_of(name: str) -> list[str]:
+    """A setting and its number are one word."""
+    return re.split(r" (?![-.\d])", name)
+
+
+def spread(wanted: Sequence[float], heights: Sequence[int], rows: int) -> list[int]:
+    """The top row of each label, as near as it can be to the one it wants, and in their order."""
+    order = sorted(range(len(wanted)), key=lambda index: wanted[index])
+    tops, free = [0] * len(wanted), 0
+    for index in order:  # each pushes the next one down
+        tops[index] = max(round(min(wanted[index], rows)), free)
+        free = tops[index] + heights[index]
+    free = rows
+    for index in reversed(order):  # and the chart's bottom pushes them back up
+        free = tops[index] = min(tops[index], free - heights[index])
+    return tops
+
+
+def legend(canvas: Canvas, series: Sequence[Series], width: int) -> list[Line]:
+    widest = max(
+        canvas.measure([*_key(canvas, s), *_entry(canvas, s, s.name, "true")]) for s in series
+    )
+    entries, word = [], "true" if widest <= width else dash_of(canvas.theme)
+    for s in series:
+        key, (_, values) = _key(canvas, s), _entry(canvas, s, s.name, word)
+        name = shortened(canvas, s.name, width - canvas.measure([*key, values]))
+        entries.append([*key, *_entry(canvas, s, name, word)])
+    return flowed(canvas, entries, width)
+
+
+def flowed(canvas: Canvas, parts: Sequence[Line], width: int, gap: str = "  ") -> list[Line]:
+    """As many whole parts on each line as fit."""
+    lines: list[Line] = []
+    for part in parts:
+        joined = [*lines[-1], (gap, canvas.theme.dim), *part] if lines else []
+        if joined and canvas.measure(joined) <= width:
+            lines[-1] = joined
+        else:
+            lines.append(part)
+    return lines
+
+
+def shortened(canvas: Canvas, name: str, room: int) -> str:
+    """Whole words give way to an ellipsis, from the front, since like names differ at the end."""
+    words = words_of(name)
+    forms = [name, *(" ".join(["…", *words[first:]]) for first in range(1, len(words)))]
+    forms.append(f"… {name.split(' ')[-1]}")
+    stem = re.split(r"[ \d]", name)[0]  # a number is never cut
+    cuts = (f"{stem[:length]}…" for length in range(min(len(stem), room), 0, -1))
+    fitting = (form for group in (forms, cuts) for form in group if canvas.measure(form) <= room)
+    return next(fitting, "…")
+
+
+# Over a chart: what it shows, how to read it, and who is ahead.
+
+
+def better_way(metric: str) -> str:
+    return f"{'higher' if metric in HIGHER_IS_BETTER else 'lower'} is better"
+
+
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def heading(
+    canvas: Canvas,
+    box: Box,
+    title: Line,
+    notes: Sequence[Sequence[str]],
+    rivals: Sequence[Series] = (),
+    leaders: Sequence[Series] = (),
+    tells_ties: bool = False,
+) -> list[Line]:
+    """`notes` are ways to say the same, the fullest first. `leaders` are ahead, the best first."""
+    theme = canvas.theme
+    most_rows = 4 if box.height >= 16 else 2 if box.height >= 10 or box.width < 50 else 1
+    # Room is kept for any rival's lead, so that the chart stays still when the lead changes.
+    longest = max((_verdict(canvas, s, box.width) for s in rivals), key=canvas.measure, default=[])
+    parts, rows = [title], 1
+    for wording in [*notes] or [[]]:
+        parts = [title, *([(note, theme.dim)] for note in wording)]
+        rows = len(flowed(canvas, [*parts, longest] if longest else parts, box.width, " · "))
+        if rows <= most_rows and all(canvas.measure(note) <= box.width for note in wording):
+            break
+    if leaders:
+        parts.append(_verdict(canvas, leaders[0], box.width))
+    elif len(rivals) > 1 and all(series.x.any() for series in rivals) and tells_ties:
+        parts.append([("about level", theme.text)])
+    lines = flowed(canvas, parts, box.width, " · ")
+    for series in leaders[1:]:
+        longer = [*lines[-1], (", then ", theme.text), (series.name, theme.series[series.colour])]
+        if canvas.measure(longer) > box.width:
+            break
+        lines[-1] = longer
+    return lines + [[]] * (rows - len(lines))
+
+
+def _verdict(canvas: Canvas, series: Series, width: int) -> Line:
+    theme = canvas.theme
+    words = " is ahead" if canvas.measure(f"{series.name} is ahead") <= width else " leads"
+    name = shortened(canvas, series.name, width - len(words))
+    return [(name, theme.series[series.colour].strong()), (words, theme.text)]

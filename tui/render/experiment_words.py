@@ -1,0 +1,103 @@
+"""How an experiment's numbers are written and ranked, alike in the app and on the command line."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.experiments.results import Curve, Result
+from rl_core.numbers import brief
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
+from rl_core.worlds.world import WORLD_SETTINGS, World
+
+_RULES = [name for name in WORLD_SETTINGS if name != "policy"]
+"""A world's policy is how a passive learner plays, and no rule of the game."""
+REGRET_IN_WORDS = "the return lost against the optimum, over all trials"
+
+
+def usual_metrics(results: Iterable[Result]) -> tuple[str, ...]:
+    is_active = any("policy_loss" in result.curves for result in results)
+    return ("rms_error", "policy_loss", "mean_return") if is_active else ("rms_error",)
+
+
+def lacking(metric: str, specs: Iterable[LearnerSpec]) -> str:
+    """Why none of these learners has this metric."""
+    if metric == "regret" and not all(spec.kind.passive or spec.plans for spec in specs):
+        return "No regret here: the optimal utility of the start is infinite."
+    return f"These learners have no {METRICS[metric]}."
+
+
+def cost_text(result: Result) -> str:
+    if (cost := result.updates_a_move) is None:
+        return "-"
+    return f"{cost:.2g}" if cost < 1 else brief(cost, 1)
+
+
+def fair_statistic(curves: Iterable[Curve]) -> str:
+    """Which attribute of these curves ranks them fairly: a mean leaves out the infinite runs."""
+    curves = list(curves)
+    if any(np.isinf(curve.median[-1]) for curve in curves):
+        return "infinite"
+    return "median" if any(curve.infinite.any() for curve in curves) else "mean"
+
+
+def plotted(curve: Curve, statistic: str) -> Floats:
+    values: Floats = getattr(curve, statistic)
+    return 100 * values if statistic == "infinite" else values
+
+
+def statistic_title(statistic: str, metric: str) -> str:
+    if statistic == "infinite":
+        return f"% with infinite {METRICS[metric]}"
+    return f"{statistic} {METRICS[metric]}"
+
+
+def last_stretch(trials: Sequence[int]) -> str:
+    """The trials that the last of these samples averages."""
+    first = [0, *trials][-2] + 1
+    return f"trial {first:,}" if first == trials[-1] else f"trials {first:,} to {trials[-1]:,}"
+
+
+def means_of(width: int) -> str:
+    """How a curve is smoothed."""
+    return f"means of {width:,} trials" if width > 1 else "trial by trial"
+
+
+def can_be_ranked(metric: str, worlds: Sequence[World]) -> bool:
+    """To earn more in a world that pays more is not to be ahead."""
+    if len(worlds) < 2:
+        return False
+    return metric in ("rms_error", "policy_loss") or have_same_rules(worlds)
+
+
+def have_same_rules(worlds: Iterable[World]) -> bool:
+    settings = {tuple(repr(getattr(world, name)) for name in _RULES) for world in worlds}
+    return len(settings) == 1
+
+
+def leaders(curves: Mapping[int, Curve], metric: str, statistic: str) -> list[int]:
+    """Those that end clearly ahead of all the rest, the best first. All have the same seeds."""
+    sign = 1 if metric in HIGHER_IS_BETTER else -1
+    score = {index: sign * plotted(curve, statistic)[-1] for index, curve in curves.items()}
+    by_run = {index: sign * curve.values[:, -1] for index, curve in curves.items()}
+
+    def beats(one: int, other: int) -> bool:
+        """On the chart, and on more seeds than luck explains: a sign test, at 95%."""
+        wins, losses = (by_run[one] > by_run[other]).sum(), (by_run[one] < by_run[other]).sum()
+        return bool(score[one] > score[other] and wins - losses - 1 > 1.96 * (wins + losses) ** 0.5)
+
+    ranked = sorted(score, key=lambda index: -score[index])
+    for place, index in enumerate(ranked):
+        if not all(beats(index, other) for other in ranked[place + 1 :]):
+            return ranked[:place]
+    return ranked[:-1]
+
+
+def round_up(number: float) -> float:
+    """To 1, 1.5, 2, 3, 5 or 8 times a power of ten, so that a scale seldom changes."""
+    if number <= 0:
+        return 0.0
+    power = 10.0 ** np.floor(np.log10(number))
+    steps = (1, 1.5, 2, 3, 5, 8, 10, 15)
+    return float(next(n * power for n in steps if n * power >= number * 0.9999))

@@ -1,0 +1,57 @@
+"""The colour of each cell: an exit's or a wall's own, or else that of its number."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from rl_core.arrays import Ints
+from rl_core.worlds.grid import WALL
+from tui.render.board import Board
+from tui.render.grid.geometry import Window
+from tui.render.theme import Ink, Theme
+
+
+class Ground(IntEnum):
+    FLOOR, WALL, CLIFF, HAZARD, PRIZE, GOAL = range(6)
+
+
+GLYPH_OF = {
+    Ground.WALL: "▒",
+    Ground.CLIFF: "✕",
+    Ground.HAZARD: "✕",
+    Ground.PRIZE: "☆",
+    Ground.GOAL: "★",
+}
+
+
+def grounds_in(window: Window) -> Ints:
+    """[row, column]. An exit that pays nothing is a hazard if another pays, as a lake's hole is."""
+    world, states = window.world, window.states
+    payoff, is_exit = world.model.payoff[states], world.model.is_exit[states]
+    best = max((mark for mark in world.marks if not isinstance(mark, str)), default=0)
+    grounds = np.select(
+        [states < 0, ~is_exit, (payoff == best) & (best >= min(world.step_reward, 0)), payoff > 0],
+        [Ground.WALL, Ground.FLOOR, Ground.GOAL, Ground.PRIZE],
+        Ground.HAZARD,
+    )
+    if any(special.back_to_start for special in world.cells.values()):
+        rows, columns = window.part
+        marks = np.array([row[columns] for row in world.grid[rows]], dtype=object)
+        grounds[(states < 0) & (marks != WALL)] = Ground.CLIFF
+    return grounds
+
+
+def fills_of(board: Board, window: Window, grounds: Ints, theme: Theme) -> tuple[list[Ink], Ints]:
+    """Some inks, and for each cell in view the index of its own."""
+    by_ground = [theme.empty[0], theme.wall, theme.hazard, theme.hazard, theme.prize, theme.goal]
+    inks = [*by_ground, theme.empty[1], theme.optimistic, *board.scale.inks(theme)]
+    other_empty, optimistic, first_band = range(len(by_ground), len(by_ground) + 3)
+    states = window.states
+    is_chequered = not window.size.has_gaps and window.size.width > 2
+    is_odd = (np.indices(states.shape).sum(axis=0) + window.left + window.top) % 2 == 1
+    fills = np.select(
+        [grounds != Ground.FLOOR, board.optimistic[states], board.known[states]],
+        [grounds, optimistic, first_band + board.scale.bands(board.numbers[states])],
+        np.where(is_odd & is_chequered, other_empty, Ground.FLOOR),
+    )
+    return inks, fills

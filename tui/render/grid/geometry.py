@@ -1,0 +1,172 @@
+"""How large the cells are, which of them are in view, and where each one lies on the screen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import Ints
+from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, Cell
+from rl_core.worlds.world import World
+from tui.render.canvas import Box, Canvas
+from tui.render.views import View
+
+Point = tuple[int, int]
+FEW_CELLS = 36
+"""Any more narrow cells, with a number each, are a wall of digits."""
+
+
+class CellSize(NamedTuple):
+    """With the gaps between cells, if they are large enough to have any."""
+
+    width: int
+    height: int
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.width >= 8 and self.height >= 4
+
+    @property
+    def gaps(self) -> tuple[int, int]:
+        return (2 if self.width >= 13 else 1, 1) if self.has_gaps else (0, 0)
+
+    @property
+    def cells_a_row(self) -> int:
+        """A dot is half a character tall."""
+        return 2 if self == DOT else 1
+
+    @property
+    def can_hold_numbers(self) -> bool:
+        return self.width >= 4 and self.height >= 2
+
+    def count_in(self, room: Box) -> tuple[int, int]:
+        """How many columns and rows of such cells it holds."""
+        columns, rows = (
+            (room.width + self.gaps[0]) // self.width,
+            (room.height + self.gaps[1]) // self.height,
+        )
+        return columns, rows * self.cells_a_row
+
+    def suits_numbers(self, world: World, panels: int) -> bool:
+        """Small cells drop their numbers before they drop their shape."""
+        cells = world.width * world.height * panels
+        is_roomy = self.width >= 7 and self.height >= 3
+        return is_roomy or (self.width >= 5 and self.height >= 2 and cells <= FEW_CELLS)
+
+
+DOT, GLYPH, NUMBER = CellSize(1, 1), CellSize(2, 1), CellSize(5, 2)
+
+
+def axis_width(world: World) -> int:
+    return len(str(world.height)) + 1
+
+
+def has_sides_only(world: World) -> bool:
+    return set(world.actions) <= set(DIRECTIONS)
+
+
+def least_size(world: World, view: View, by_action: bool) -> CellSize:
+    """Some views scroll sooner than let their cells shrink below this."""
+    if by_action:
+        return CellSize(12 if has_sides_only(world) else 20, 4)
+    return NUMBER if view.keeps_numbers else DOT
+
+
+def fit(world: World, width: int, height: int, least: CellSize = DOT) -> CellSize:
+    """The largest cells, not too far from square, with which the whole world is in view."""
+    for gaps in ((2, 1), (1, 1), (0, 0)):
+        w, h = (width + gaps[0]) // world.width, (height + gaps[1]) // world.height
+        w = min(w, 4 if h == 1 else round(3.3 * h))
+        size = CellSize(w, min(h, (w + 1) // 2 if w > 4 else w - 1 + (world.height == 1)))
+        if size.gaps >= gaps:
+            break
+    if least == DOT:
+        return size if size.width >= 2 and size.height >= 1 else DOT
+    return CellSize(max(size.width, least.width), max(size.height, least.height))
+
+
+class Window:
+    """The cells in view. Where not all fit, it follows one."""
+
+    def __init__(self, world: World, size: CellSize, room: Box, followed: Cell) -> None:
+        self.world, self.size = world, size
+        self._inside = size.width - size.gaps[0], size.height - size.gaps[1]
+        (gap_x, gap_y), per_row = size.gaps, size.cells_a_row
+        columns, rows = size.count_in(room)
+        self.columns, self.rows = min(world.width, columns), min(world.height, rows)
+        self.left = _scrolled(followed[0] - 1, self.columns, world.width)
+        self.top = _scrolled(world.height - followed[1], self.rows, world.height)
+        self._top_y = world.height - self.top
+        width = max(self.columns * size.width - gap_x, 0)
+        height = max(-(-self.rows // per_row) * size.height - gap_y, 0)
+        x, y = room.x + (room.width - width) // 2, room.y + (room.height - height) // 2
+        self.area = Box(x, y, width, height)
+        self.part = np.s_[self.top : self.top + self.rows, self.left : self.left + self.columns]
+        self.states: Ints = world.model.state_at[self.part]
+
+    @property
+    def is_whole(self) -> bool:
+        return (self.columns, self.rows) == (self.world.width, self.world.height)
+
+    def place(self, cell: Cell) -> tuple[int, int]:
+        """Its row and column, which may be out of view."""
+        return self._top_y - cell[1], cell[0] - 1 - self.left
+
+    def cell(self, row: int, column: int) -> Cell:
+        return self.left + column + 1, self._top_y - row
+
+    def __contains__(self, cell: Cell) -> bool:
+        row, column = self.place(cell)
+        return 0 <= row < self.rows and 0 <= column < self.columns
+
+    def cells_where(self, chosen: np.ndarray) -> list[Cell]:
+        return [self.cell(row, column) for row, column in np.argwhere(chosen).tolist()]
+
+    def is_in_a_gap(self, x: int, y: int) -> bool:
+        (width, height), gaps = self.size, self.size.gaps
+        return (x - self.area.x) % width >= width - gaps[0] or (
+            y - self.area.y
+        ) % height >= height - gaps[1]
+
+    def box(self, cell: Cell) -> Box:
+        """The inside of a cell."""
+        (row, column), (width, height) = self.place(cell), self.size
+        return Box(self.area.x + column * width, self.area.y + row * height, *self._inside)
+
+
+def _scrolled(focus: int, span: int, total: int) -> int:
+    """The first index in view. It moves half a view at a time, so most moves redraw little."""
+    stride = max(span // 2, 1)
+    return min(max((focus - span // 4) // stride * stride, 0), total - span)
+
+
+# The numbers of a grid's rows and columns, and each column's wind.
+
+
+def draw_coordinates(canvas: Canvas, window: Window) -> None:
+    world, size, area, theme = window.world, window.size, window.area, canvas.theme
+    longest = len(str(window.left + window.columns))
+    every = 1 if size.width > longest else 5 if size.width > 1 else 10
+    for column in range(window.columns):
+        x = window.cell(0, column)[0]
+        label, ink = str(x) * (x % every == 0), theme.dim
+        if wind := world.wind[x - 1] if world.wind else 0:
+            gust = ARROW_OF["up" if wind > 0 else "down"] * min(abs(wind), 3)
+            label, ink = (
+                label + gust if len(label + gust) < size.width else gust[: size.width],
+                theme.accent,
+            )
+        if label:
+            box = window.box((x, 1))
+            at = box.x + max((box.width - 1) // 2 - (len(label) - 1) // 2, 0)
+            canvas.put(min(at, area.right - len(label)), area.bottom, label, ink)
+    left = area.x - axis_width(world) - 1
+    touches_a_grid = left >= 0 and canvas.inks[area.y][left].bg != theme.text.bg
+    for row in range(window.rows):
+        y, width = window.cell(row, 0)[1], axis_width(world)
+        if (size.cells_a_row == 1 or y % 10 == 0) and not touches_a_grid:
+            at = (
+                area.y
+                + row // size.cells_a_row * size.height
+                + (size.height - size.gaps[1] - 1) // 2
+            )
+            canvas.put(area.x - width, at, str(y).rjust(width - 1), theme.dim)

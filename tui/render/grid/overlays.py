@@ -1,0 +1,142 @@
+"""What is written on the ground: the start, cliffs and lettered cells, the agent and the cursor."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from rl_core.arrays import Ints
+from rl_core.worlds.grid import START, Cell, Special, cell_name, mark_text
+from rl_core.worlds.world import World
+from tui.render.board import Board
+from tui.render.canvas import Box, Canvas
+from tui.render.grid.big_glyphs import arrow_depth
+from tui.render.grid.cell_colours import GLYPH_OF, Ground
+from tui.render.grid.geometry import Point, Window, has_sides_only
+from tui.render.grid.small_cells import stamp
+from tui.render.theme import Ink, Theme
+
+PIN = "●"
+
+
+def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> list[tuple[Box, str]]:
+    """Gives each band with its label."""
+    ink, sign, bands = canvas.theme.hazard.strong(), GLYPH_OF[Ground.CLIFF], []
+    for band, forms in cliff_bands(window, grounds):
+        box = window.box(band[0])
+        box = box._replace(width=window.box(band[-1]).right - box.x)
+        if not canvas.theme.colours:
+            canvas.fill(box, ink, sign)
+        elif window.size.has_gaps:
+            canvas.fill(box, ink)
+        bands.append((box, next(form for form in forms if len(form) <= box.width)))
+    return bands
+
+
+def cliff_bands(window: Window, grounds: Ints) -> Iterator[tuple[list[Cell], list[str]]]:
+    """Those in a row are one band. Each comes with the forms of its label, the longest first."""
+    world, sign = window.world, GLYPH_OF[Ground.CLIFF]
+    cells = window.cells_where(grounds == Ground.CLIFF)
+    for _, run in groupby(enumerate(cells), lambda at: (at[1][0] - at[0], at[1][1], world[at[1]])):
+        band = [cell for _, cell in run]
+        cost = mark_text(world.reward_of(world.cells[str(world[band[0]])]))
+        in_full = f" {sign} cliff: {cost}, and back to the start "
+        yield band, [in_full, f" {sign} cliff {cost} ", cost, sign]
+
+
+def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
+    """In cells with room for nothing more."""
+    world, (rows, columns) = window.world, window.part
+    corner = (hub[0], hub[1] + 1) if window.size.height > 1 else (0, 0)
+    if START in world.marks:
+        stamp(
+            canvas, window, corner, np.where(np.isin(window.states, world.model.starts), START, "")
+        )
+    for cell, name in world.letter_at.items():
+        if cell in window:
+            box = window.box(cell)
+            canvas.characters[box.y + corner[1]][
+                box.x + corner[0] * world.is_floor(world[cell])
+            ] = canvas.safe(name)[0]
+    lettered = {k: v for k, v in world.cells.items() if k in world.marks and not v.back_to_start}
+    if lettered:
+        marks = np.array([row[columns] for row in world.grid[rows]], dtype=object)
+    for letter, special in lettered.items():
+        letters = np.where(marks == letter, canvas.safe(letter)[0], "")
+        stamp(canvas, window, corner, letters, tag_ink(canvas.theme, world, special))
+
+
+def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
+    """In the top right corner."""
+    world, special, margin = board.world, board.world.special(cell), _margin(board, box)
+    room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
+    has_arrows = board.arrows[board.model.state(cell)]
+    tag = tag_text(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
+    own_ink = special and tag_ink(canvas.theme, world, special)
+    x = box.right - margin - canvas.measure(tag)
+    canvas.put(x, box.y, tag, own_ink or ink.strong())
+    if cell in board.pins:
+        canvas.put(x - 1, box.y, PIN, canvas.theme.series[board.pins.index(cell)])
+
+
+def tag_text(world: World, cell: Cell, room: int) -> str:
+    """As much of the cell's meaning as fits. A' is where the jump from A lands."""
+    special, letter = world.special(cell), str(world[cell])
+    if cell in world.letter_at and not special:
+        return world.letter_at[cell]
+    if letter == START:
+        return "start" if room >= 6 else START
+    if special is None:
+        jumps = (name for name, other in world.cells.items() if other.jump_to == cell)
+        return next((f"{name}'" for name in jumps if name in world.marks), "")
+    if (reward := _own_reward(special)) is None:
+        return letter
+    paid = letter + mark_text(reward)
+    forms = [f"{paid} to {cell_name(special.jump_to)}"] if special.jump_to else []
+    return next((form for form in (*forms, paid) if len(form) <= room), letter)
+
+
+def _own_reward(special: Special) -> float | None:
+    """The largest, if its outcomes have rewards of their own."""
+    rewards = (special.reward, *(outcome.reward for outcome in special.outcomes))
+    return max((reward for reward in rewards if reward is not None), key=abs, default=None)
+
+
+def tag_ink(theme: Theme, world: World, special: Special) -> Ink | None:
+    reward = _own_reward(special)
+    if reward is None or reward == world.step_reward or special is world.cells.get(START):
+        return None
+    return theme.goal if reward > world.step_reward else theme.hazard
+
+
+def _margin(board: Board, box: Box) -> int:
+    """Slanting arrows have the corners."""
+    return int(box.width >= 10 or (box.width >= 7 and not has_sides_only(board.world)))
+
+
+def draw_agent(canvas: Canvas, box: Box, board: Board) -> None:
+    """In the top left corner."""
+    is_padded = box.width >= 9 and has_sides_only(board.world)
+    x = box.x + (not has_sides_only(board.world) and box.width >= 7)
+    word = " agent" if box.width >= 29 and board.sides is None else ""
+    canvas.put(x, box.y, f" @{word} " if is_padded else "@", agent_ink(canvas.theme, board))
+    if board.has_slipped and is_padded and box.height >= 4:
+        canvas.put(box.x, box.bottom - 1, "slip", canvas.theme.slipped)
+
+
+def agent_ink(theme: Theme, board: Board) -> Ink:
+    return theme.slipped if board.has_slipped else theme.agent
+
+
+def draw_cursor(canvas: Canvas, box: Box, has_gaps: bool) -> None:
+    """It covers no text: it frames the cell if there are gaps, and otherwise lights it up."""
+    theme = canvas.theme
+    if not has_gaps:
+        for y in range(box.y, box.bottom):
+            canvas.inks[y][box.x : box.right] = [theme.cursor] * box.width
+        return
+    for y in range(box.y - 1, box.bottom + 1):
+        ends = "╔═╗" if y < box.y else "╚═╝" if y == box.bottom else "║ ║"
+        for x, glyph in enumerate(ends[0] + ends[1] * box.width + ends[2], box.x - 1):
+            if glyph != " " and not canvas.has_text(x, y):
+                canvas.put(x, y, glyph, theme.text.strong())

@@ -1,0 +1,113 @@
+"""A trial's path and the arrows' route, as lines from cell to cell."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from rl_core.worlds.grid import STEP_OF, Cell
+from tui.render.arrows import Step
+from tui.render.board import Board
+from tui.render.canvas import Canvas
+from tui.render.grid.geometry import Point, Window
+from tui.render.grid.large_cells import Detail
+from tui.render.theme import Pen, Theme
+
+_ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
+# By the sum of a character's arms.
+THIN, HEAVY, DASHED = " │─╰││╭├─╯─┴╮┤┬┼", " ┃━┗┃┃┏┣━┛━┻┓┫┳╋", " ┇┅┗┇┇┏┣┅┛┅┻┓┫┳╋"
+
+
+class Leg(NamedTuple):
+    """The line that one move leaves."""
+
+    here: Cell
+    there: Cell
+    """The same cell, after a slip into a wall."""
+    heading: tuple[int, int]
+
+
+def ways_of(board: Board, theme: Theme) -> list[tuple[list[Step], str, Pen]]:
+    """Each with its glyphs. The route lies on top, unless a trial is under way."""
+    path = [step for step in board.path if not step.slipped], path_glyphs(board, theme), theme.path
+    slips = [step for step in board.path if step.slipped], DASHED, theme.slip
+    route = board.route.steps if board.route else [], HEAVY, theme.route
+    return [route, path, slips] if board.is_under_way else [path, slips, route]
+
+
+def leg_of(board: Board, step: Step) -> Leg | None:
+    model, s = board.model, step.s
+    here, there = model.cell(s), model.cell(model.dest.item(s, step.outcome))
+    dx, dy = STEP_OF.get(model.headings[model.kind.item(s)][step.outcome], (0, 0))
+    special = board.world.special(here)
+    if (special and special.jump_to) or not (dx or dy or board.world.wind):
+        return None  # carried off, and not over the cells between
+    if here == there and not (step.slipped and model.bumps[s, step.outcome]):
+        return None
+    ahead = (here[0] + dx, here[1] + dy)
+    cliff = ahead in board.world and board.world.special(ahead)
+    if cliff and cliff.back_to_start:
+        return Leg(here, ahead, (dx, dy))
+    return Leg(here, there, (dx, dy)) if abs(there[0] - here[0]) <= 1 else None
+
+
+def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
+    in_view, dest = set(window.states.ravel().tolist()), board.model.dest.item
+    for steps, glyphs, pen in ways_of(board, canvas.theme):
+        seen = (step for step in steps if step.s in in_view or dest(*step[:2]) in in_view)
+        arms = _arms(board, window, detail.hub, seen)
+        if detail.is_full:
+            arms = {point: which for point, which in arms.items() if window.is_in_a_gap(*point)}
+        _draw(canvas, window, arms, glyphs, pen)
+
+
+def path_glyphs(board: Board, theme: Theme) -> str:
+    """Thin where it has to be told from the route by more than colour, or lies under it."""
+    return THIN if board.route and not (board.is_under_way and theme.colours) else HEAVY
+
+
+def _draw(canvas: Canvas, window: Window, arms: dict[Point, int], glyphs: str, pen: Pen) -> None:
+    area = window.area
+    columns, rows = range(area.x, area.right), range(area.y, area.bottom)
+    for (x, y), which in arms.items():
+        if x in columns and y in rows:
+            canvas.put(x, y, glyphs[which], pen.over(canvas.inks[y][x]))
+
+
+def _arms(board: Board, window: Window, hub: Point, steps: Iterable[Step]) -> dict[Point, int]:
+    arms: dict[Point, int] = {}
+    for leg in filter(None, (leg_of(board, step) for step in set(steps))):
+        box = window.box(leg.here)
+        x, y = box.x + hub[0], box.y + hub[1]
+        for dx, dy, which in _stroke(*_reach(leg, window, hub)):
+            arms[x + dx, y + dy] = arms.get((x + dx, y + dy), 0) | which
+    return arms
+
+
+def _reach(leg: Leg, window: Window, hub: Point) -> Point:
+    """How far right and down its line goes. A slip into a wall ends at the cell's edge."""
+    (x, y), (x2, y2) = leg.here, leg.there
+    if leg.here != leg.there:
+        return (x2 - x) * window.size.width, (y - y2) * window.size.height
+    box = window.box(leg.here)
+    across, down = (0, box.width - 1 - hub[0], -hub[0]), (0, -hub[1], box.height - 1 - hub[1])
+    return across[leg.heading[0]], down[leg.heading[1]]
+
+
+@lru_cache(maxsize=256)
+def _stroke(right: int, down: int) -> list[tuple[int, int, int]]:
+    """The x, y and arms of each character of a line from (0, 0)."""
+    # A slanting move turns between the columns, so that it passes through no other cell's hub.
+    middle, arms = (right + 1) // 2, dict[Point, int]()
+    for here, there in pairwise(_points([(0, 0), (middle, 0), (middle, down), (right, down)])):
+        arms[here] = arms.get(here, 0) | _ARM[there[0] - here[0], there[1] - here[1]]
+        arms[there] = arms.get(there, 0) | _ARM[here[0] - there[0], here[1] - there[1]]
+    return [(*point, which) for point, which in arms.items()]
+
+
+def _points(corners: list[Point]) -> Iterator[Point]:
+    yield from corners[:1]
+    for (x, y), (x2, y2) in pairwise(corners):
+        dx, dy = (x2 > x) - (x2 < x), (y2 > y) - (y2 < y)
+        for n in range(1, abs(x2 - x) + abs(y2 - y) + 1):
+            yield x + n * dx, y + n * dy

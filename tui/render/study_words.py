@@ -1,0 +1,144 @@
+"""How a study's numbers are named and ranked, alike in the app, the table and the figure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rl_core.arrays import Floats
+from rl_core.errors import printable
+from rl_core.experiments.results import code_of, told_apart
+from rl_core.experiments.sampling import EVERY_TRIAL_UNTIL
+from rl_core.experiments.study import Line, Study
+from rl_core.experiments.varying import value_of
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.metrics import HIGHER_IS_BETTER
+from rl_core.worlds.world import WORLD_SETTINGS, World
+from tui.render import experiment_words
+
+INTERPOLATED = f"past trial {EVERY_TRIAL_UNTIL}, errors and losses are sampled and interpolated"
+
+
+def value_label(text: str) -> str:
+    """As it was typed, unless that is a number with a long tail."""
+    value = value_of(text)
+    return f"{value:.6g}" if isinstance(value, float) and len(text) > 8 else text
+
+
+def _label_of(spec: LearnerSpec, among: Sequence[LearnerSpec], world: World) -> str:
+    """As short as still tells it from the others."""
+    alike = [other for other in among if other.name == spec.name]
+    keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
+
+    def value_of(one: LearnerSpec, key: str) -> str | None:
+        defaults = {setting.name: one.text_of(setting, world) for setting in one.kind.settings}
+        return dict(one.typed).get(key, defaults.get(key))
+
+    differing = [key for key in keys if len({value_of(other, key) for other in alike}) > 1]
+    parts = [
+        value
+        if value.isalpha() and value not in ("true", "false")
+        else f"{key.removesuffix('_reward')} {value}"
+        for key in differing or keys
+        if (value := value_of(spec, key))
+    ]
+    if len(alike) == len(among) > 1 and parts:
+        return ", ".join(parts)
+    return " ".join([spec.title, *parts])
+
+
+def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
+    """Learners are of one kind if they share their code, whatever their names."""
+    codes = list(map(code_of, specs))
+    by_kind = tuple(replace(spec, name=str(codes.index(code_of(spec)))) for spec in specs)
+    labels = [_label_of(spec, by_kind, world) for spec in by_kind]
+    with_files = [
+        f"{label} ({spec.name})" if spec.source and labels.count(label) > 1 else label
+        for label, spec in zip(labels, specs, strict=True)
+    ]
+    return list(map(printable, told_apart(with_files, specs)))
+
+
+def are_of_one_kind(specs: Sequence[LearnerSpec]) -> bool:
+    return len(set(map(code_of, specs))) == 1
+
+
+def shared_name(study: Study, labels: Sequence[str]) -> str:
+    """If all the curves are of one kind of learner, their own names may leave it out."""
+    if not are_of_one_kind(study.specs):
+        return ""
+    return labels[0] if len(labels) == 1 else printable(study.specs[0].title)
+
+
+def _name(learner: int, settings: Mapping[str, str], labels: Sequence[str]) -> str:
+    """A learner that is alone is named only if nothing else would be."""
+    values = ", ".join(f"{key} {value_label(text)}" for key, text in settings.items())
+    return values if values and len(labels) == 1 else f"{labels[learner]} {values}".rstrip()
+
+
+def line_name(line: Line, labels: Sequence[str]) -> str:
+    return _name(line.learner, line.settings, labels)
+
+
+def world_heading(world: World, study: Study) -> str:
+    """Without the settings that are varied."""
+    varied = [each.key.replace("_", " ") for each in study.varied if each.key in WORLD_SETTINGS]
+    name, _, settings = world.heading.rpartition(": ")
+    kept = (part for part in settings.split(", ") if not part.startswith(tuple(varied)))
+    return f"{name}: {', '.join(kept)}"
+
+
+def overall_metric(metric: str) -> str:
+    """A study has no metrics of a single trial."""
+    return f"mean_{metric}" if metric in ("return", "moves") else metric
+
+
+def span_of(study: Study, metric: str, statistic: str, unit: str = "trial") -> str:
+    """The trials that each point is of."""
+    trials = f"{unit}s 1 to {study.trials:,}" if study.trials > 1 else f"{unit} 1"
+    if statistic == "infinite":
+        return f"at any of {trials}"
+    return f"{'summed' if metric == 'regret' else 'averaged'} over {trials}"
+
+
+def fair_statistic(study: Study, metric: str) -> str:
+    """A few hopeless combinations should not hide the medians of the rest."""
+    curves = study.curves(metric).values()
+    if not any(curve.infinite[-1] for curve in curves):
+        return "mean"
+    is_infinite = [np.isinf(curve.median[-1]) for curve in curves]
+    return "infinite" if np.mean(is_infinite) >= 0.5 else "median"
+
+
+def plotted(line: Line, statistic: str) -> Floats:
+    return np.array(
+        [experiment_words.plotted(p, statistic)[-1] if p else np.nan for p in line.points]
+    )
+
+
+def ranked(study: Study, metric: str, statistic: str) -> dict[int, float]:
+    """The value of each combination that has one, the best first."""
+    values = {i: float(getattr(c, statistic)[-1]) for i, c in study.curves(metric).items()}
+    known = (pair for pair in values.items() if not np.isnan(pair[1]))
+    return dict(sorted(known, key=lambda pair: pair[1], reverse=metric in HIGHER_IS_BETTER))
+
+
+def verdict(study: Study, metric: str, statistic: str, labels: Sequence[str]) -> str:
+    """Which combination did best, and whether that may be luck. All must have had every seed."""
+    values, curves = ranked(study, metric, statistic), study.curves(metric)
+    # An easier world is not a better setting.
+    if len(values) < 2 or not experiment_words.have_same_rules(
+        study.worlds[index] for index in values
+    ):
+        return ""
+    first, second, *_ = values
+    if values[first] == values[second]:
+        return "none is ahead"
+    best = study.combinations[first]
+    name = _name(best.learner, best.settings, labels)
+    has_no_luck = all(spec.plans and spec.is_built_in for spec in study.specs)
+    if has_no_luck or experiment_words.leaders(
+        {index: curves[index] for index in values}, metric, statistic
+    ):
+        return f"{name} is ahead"
+    return f"{name} is best, but that may be luck"

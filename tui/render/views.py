@@ -1,0 +1,121 @@
+"""The one table of views, and what each may show while the truth is hidden."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from rl_core.arrays import Bools, Floats
+from rl_core.learners.parts.layers import Layer
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.reading import Reading
+from rl_core.runs.run import Run
+from rl_core.solver.solution import Solution
+from rl_core.worlds.world import World
+
+
+class View(NamedTuple):
+    title: str
+    numbers: Callable[[Reading], Floats]
+    known: Callable[[Reading], Bools | bool] = lambda reading: True
+    """Where there is a number to show."""
+    scale: Literal["utility", "difference", "count", "share", "amount"] = "utility"
+    """What kind of number it is, which decides its colours and how it is written."""
+    by_action: bool = False
+    """Whether each cell shows a value for each action."""
+    keeps_numbers: bool = False
+    """Whether it scrolls sooner than drop them."""
+    symbol: str = "U"
+    """For where the title is too long."""
+    needs_truth: bool = False
+    is_truth: bool = False
+    """Whether it shows the exact answer, and nothing of the learner."""
+    is_layer: bool = False
+
+
+def _estimated(reading: Reading) -> Bools:
+    touched: Bools = (reading.n > 0) | (reading.u != 0) | reading.is_answer
+    return touched & reading.has_utilities
+
+
+VIEWS = {
+    "utilities": View("utility", lambda r: r.u, _estimated),
+    "numbers": View("utility", lambda r: r.u, _estimated, keeps_numbers=True),
+    "q": View("Q", lambda r: r.u, _estimated, by_action=True, symbol="Q"),
+    "error": View(
+        "estimate - truth",
+        lambda r: r.errors,
+        lambda r: _estimated(r) & r.has_error,
+        scale="difference",
+        symbol="error",
+        needs_truth=True,
+    ),
+    "visits": View("visits", lambda r: r.n.astype(float), lambda r: r.n > 0, scale="count"),
+    "truth": View(
+        "true utility", lambda r: r.truth.u, symbol="true U", needs_truth=True, is_truth=True
+    ),
+}
+USUAL_VIEW = "utilities"
+CHARTS = ("rms_error", "policy_loss", "return", "regret", "moves", "cells")
+
+
+def view_in(run: Run, name: str) -> View:
+    layer = layer_shown(run.spec, run.read(), name)
+    return view_of(run.layer(layer)) if layer else VIEWS.get(name, VIEWS[USUAL_VIEW])
+
+
+def layer_shown(spec: LearnerSpec, reading: Reading, view: str) -> str:
+    """Its name, or "". A learner with no utilities shows its first layer in their place."""
+    if view in spec.layers:
+        return view
+    is_usual = view == USUAL_VIEW or view not in VIEWS
+    return spec.layers[0] if is_usual and spec.layers and not reading.has_utilities else ""
+
+
+def view_of(layer: Layer) -> View:
+    """Any learner may offer layers of its own."""
+    is_there = layer.values == layer.values  # NaN is not
+    return View(
+        layer.title,
+        lambda _: layer.values,
+        lambda _: is_there,
+        layer.kind,
+        symbol=layer.title.split()[0],
+        needs_truth=layer.is_truth,
+        is_layer=True,
+    )
+
+
+# What may be shown while the truth is hidden. Every part of the screen asks here.
+
+
+class Sight(NamedTuple):
+    shows_truth: bool = True
+    """The exact answers, the true chances, and all that is worked out from them."""
+
+    def truth_of(self, reading: Reading | None) -> Solution | None:
+        return reading.truth if reading and self.shows_truth else None
+
+    def shows_estimates_of(self, reading: Reading | None) -> bool:
+        """Not those of a learner that knows the answer."""
+        return self.shows_truth or not (reading and reading.is_answer)
+
+    def shows_view(self, view: View, reading: Reading | None = None) -> bool:
+        if view.needs_truth:
+            return self.shows_truth
+        return view.scale == "count" or self.shows_estimates_of(reading)
+
+    def shows_q_of(self, keeps_q: bool) -> bool:
+        """Not where it would be worked out from U, by the true chances."""
+        return self.shows_truth or keeps_q
+
+    def shows_arrows_of(self, reading: Reading) -> bool:
+        follows_the_best = reading.passive and _is_optimal(reading.world)
+        return self.shows_truth or not (reading.is_answer or follows_the_best)
+
+    def shows_metric(self, metric: str) -> bool:
+        return self.shows_truth or metric.removeprefix("mean_") in ("return", "moves")
+
+
+def _is_optimal(world: World) -> bool:
+    return world.policy == "optimal"

@@ -1,0 +1,250 @@
+"""An experiment's curves and its table of final figures, or those against a varied setting."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rl_core.experiments.results import Curve, final_mean, final_median, share_text
+from rl_core.experiments.sampling import window_width
+from rl_core.experiments.study import Study
+from rl_core.numbers import counted
+from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER
+from tui.lab.live_experiment import LiveExperiment, chart_of, charted_metric
+from tui.lab.scenario import Scenario
+from tui.render import experiment_words, study_words
+from tui.render.canvas import Box, Canvas, Line, Span
+from tui.render.chart.axes import (
+    Axis,
+    SettingAxis,
+    clipped_side,
+    log_axis,
+    range_of,
+    round_levels,
+    setting_axis,
+)
+from tui.render.chart.chart_labels import better_way, capitalised, flowed, heading, shortened
+from tui.render.chart.strokes import Series, swatch, value_text
+from tui.render.chart.whole_chart import draw_chart, draw_study_chart, label_of_curve
+from tui.render.study_words import learner_labels
+
+COLUMNS = {"mean ± 95%": 18, "median": 9, "never ends": 12, "updates a move": 16}
+
+
+def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
+    theme, metric = canvas.theme, charted_metric(scenario)
+    hidden = not scenario.sight.shows_metric(chart_of(scenario))
+    results = [] if hidden else live.comparison.results
+    curves = {r.index: r.curves[metric] for r in results if metric in r.curves}
+    statistic = experiment_words.fair_statistic(curves.values())
+    log = scenario.log and metric not in HIGHER_IS_BETTER
+    names, series = learner_labels(scenario.learners, scenario.world), {}
+    for result in (result for result in results if result.index in curves):
+        index, (x, drawn) = result.index, live.comparison.drawn(result, metric)
+        series[index] = Series(
+            names[index],
+            x,
+            experiment_words.plotted(drawn, statistic),
+            index,
+            drawn.quartiles if index == scenario.focus and statistic != "infinite" else None,
+            is_percent=statistic == "infinite",
+            final=float(experiment_words.plotted(curves[index], statistic)[-1]),  # as in the table
+        )
+
+    table = _table(canvas, scenario, live, curves, statistic, box.width)
+    table += warnings(canvas, scenario, live, box.width)
+    canvas.lines(box.inset(top=box.height - len(table)), table)
+
+    extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
+    title = f"{capitalised(experiment_words.statistic_title(statistic, metric))} over {extent}"
+    title = f"Stopped at {live.progress:.0%} of {extent}" if live.error else title
+    # Until all the runs are in, the learners have not had the same seeds.
+    worlds = [live.worlds[index] for index in curves]
+    is_fair = live.progress == 1 and experiment_words.can_be_ranked(metric, worlds)
+    ahead = (
+        [series[i] for i in experiment_words.leaders(curves, metric, statistic)] if is_fair else []
+    )
+    lines = heading(canvas, box, [(title, theme.text.strong())], [], leaders=ahead)
+    if live.running:
+        canvas.line(box.inset(left=len(title) + 1), 0, progress_bar(canvas, live), "right")
+    if series:
+        notes = [better_way(metric), *["log scale"] * log]
+        notes += [experiment_words.means_of(window_width(live.trials))] * (metric in AVERAGED)
+        notes += ["summed over all trials"] * (metric == "regret")
+        lines.append(_how_to_read(canvas, notes, series.get(scenario.focus), box.width))
+    canvas.lines(box, lines)
+
+    spare = box.height - len(lines) - len(table)
+    plot = box.inset(top=len(lines) + (spare >= 15), bottom=len(table) + (spare >= 10))
+    if series:
+        clip = "" if statistic == "infinite" else clipped_side(metric, len(series))
+        draw_chart(
+            canvas,
+            plot,
+            list(series.values()),
+            scenario.unit,
+            clip,
+            log,
+            changes=scenario.changes_at,
+        )
+    elif live.comparison.results:
+        lacking = experiment_words.lacking(metric, scenario.learners)
+        canvas.line(plot, 0, [("Hidden with the truth." if hidden else lacking, theme.dim)])
+
+
+def warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: int) -> list[Line]:
+    """What stopped the experiment, and who had to do without the initial utilities."""
+    titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.kind.takes_initial)
+    notes = [f"{title} takes no initial utilities." for title in titles if scenario.initial]
+    return canvas.wrap(" ".join([live.error, *notes]).strip(), canvas.theme.warning, width)[:3]
+
+
+def _how_to_read(canvas: Canvas, notes: list[str], focused: Series | None, width: int) -> Line:
+    wordings = [notes]
+    if canvas.theme.band and focused and focused.band is not None:
+        shaded = f"shaded: the middle half of the runs of {focused.name}"
+        brief = "shaded: middle half of runs"
+        wordings = [[*notes, shaded], [*notes, brief], [*notes[1:], brief]]
+    texts = [" · ".join(wording) for wording in wordings]
+    return [(next((t for t in texts if canvas.measure(t) <= width), texts[-1]), canvas.theme.dim)]
+
+
+def progress_bar(canvas: Canvas, live: LiveExperiment) -> list[Span]:
+    theme, done = canvas.theme, round(live.progress * 10)
+    return [
+        ("━" * done, theme.accent),
+        ("·" * (10 - done), theme.dim),
+        (f"{live.progress:6.1%}", theme.text),
+    ]
+
+
+def _table(
+    canvas: Canvas,
+    scenario: Scenario,
+    live: LiveExperiment,
+    curves: dict[int, Curve],
+    statistic: str,
+    width: int,
+) -> list[Line]:
+    theme, columns = canvas.theme, list(COLUMNS)
+    if statistic != "mean":
+        columns[:3] = "median", "never ends", "mean ± 95%"
+    columns = columns if width >= 71 else columns[:3]
+    room = width - 3 - sum(COLUMNS[column] for column in columns)
+    labels = learner_labels(scenario.learners, scenario.world)
+    names = [shortened(canvas, label, room) for label in labels]
+    when = f"at {scenario.unit} {live.trials:,}"
+    if charted_metric(scenario) in AVERAGED:
+        when = experiment_words.last_stretch(live.comparison.trials)
+    when = when if len(when) <= room else "at the end"
+    name_width = max(map(canvas.measure, [when, *names]))
+
+    def row(name: str, cells: dict[str, str]) -> str:
+        texts = (cells.get(column, "").rjust(COLUMNS[column]) for column in columns)
+        return f" {name}{' ' * (name_width - canvas.measure(name))}{''.join(texts)}"
+
+    table: list[Line] = [[("  " + row(when, {name: name for name in columns}), theme.dim)]]
+    for index, name in enumerate(names):
+        cells = {}
+        if result := live.result(index):
+            curve = curves.get(index)
+            texts = final_mean(curve), final_median(curve), share_text(result.never_ends)
+            cells = dict(zip(COLUMNS, (*texts, experiment_words.cost_text(result)), strict=True))
+        focused = index == scenario.focus
+        ink = theme.series[index].strong() if focused else theme.series[index]
+        table.append(
+            [(">" if focused else " ", ink), swatch(theme, index), (row(name, cells), ink)]
+        )
+    return table
+
+
+# An experiment that varies settings: the metric against the last of them, and its numbers.
+
+ROWS_FOR_THE_CHART = 12
+"""The table has what is left, and at least the best curve's row."""
+
+
+def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
+    theme, study, metric = canvas.theme, live.study, charted_metric(scenario)
+    is_hidden = not scenario.sight.shows_metric(chart_of(scenario))
+    statistic = "mean" if is_hidden else study_words.fair_statistic(study, metric)
+    warned = warnings(canvas, scenario, live, box.width)
+    canvas.lines(box.inset(top=box.height - len(warned)), warned)
+    box = box.inset(bottom=len(warned))
+
+    runs, subject = counted(live.runs, "run"), experiment_words.statistic_title(statistic, metric)
+    labels = study_words.learner_labels(study.specs, scenario.world)
+    title = f"{subject} by {study.across.key}, {runs} each"
+    whose = study_words.shared_name(study, labels)
+    has_room = canvas.measure(f"{whose}: {title}") <= box.width
+    title = f"{whose}: {title}" if whose and has_room else capitalised(title)
+    title = f"Stopped at {live.progress:.0%} of {runs} each" if live.error else title
+    canvas.line(box, 0, [(title, theme.text.strong())])
+    if live.running:
+        canvas.line(
+            box.inset(left=canvas.measure(title) + 1), 0, progress_bar(canvas, live), "right"
+        )
+    box = box.inset(top=1)
+    if is_hidden or not study.curves(metric):
+        lacking = experiment_words.lacking(metric, study.specs) * (live.progress == 1)
+        canvas.line(box, 1, [("Hidden with the truth." if is_hidden else lacking, theme.dim)])
+        return
+
+    across = setting_axis(study.across)
+    series = [
+        Series(
+            study_words.line_name(line, labels),
+            across.places,
+            study_words.plotted(line, statistic),
+            colour,
+            is_percent=statistic == "infinite",
+            is_level=line.is_level,
+        )
+        for colour, line in enumerate(study.lines(metric))
+    ]
+    log = scenario.log and metric not in HIGHER_IS_BETTER
+    notes = _how_to_read_a_study(canvas, study, (metric, statistic), scenario.unit, log)
+    # Until all the runs are in, the combinations have not had the same seeds.
+    if live.progress == 1 and (verdict := study_words.verdict(study, metric, statistic, labels)):
+        notes.insert(0, [(verdict, theme.text)])
+    heading = flowed(canvas, notes, box.width, " · ")
+    canvas.lines(box, heading)
+    box = box.inset(top=len(heading) + (box.height >= 24))
+
+    table = _study_table(canvas, series, across, metric, box)
+    canvas.lines(box.inset(top=box.height - len(table)), table)
+    low, high = range_of([s.y for s in series], (metric, statistic))
+    axis = log_axis([(s.x, s.y) for s in series]) if log else Axis(round_levels(low, high))
+    draw_study_chart(canvas, box.inset(bottom=len(table)), series, across, axis)
+
+
+def _how_to_read_a_study(
+    canvas: Canvas, study: Study, subject: tuple[str, str], unit: str, log: bool
+) -> list[Line]:
+    metric, statistic = subject
+    span = study_words.span_of(study, metric, statistic, unit)
+    notes = [span + " (sampled)" * (not study.is_exact(metric)), better_way(metric)]
+    notes += ["some runs are infinite"] * (statistic == "median") + ["log scale"] * log
+    return [[(note, canvas.theme.dim)] for note in notes]
+
+
+def _study_table(
+    canvas: Canvas, series: Sequence[Series], across: SettingAxis, metric: str, box: Box
+) -> list[Line]:
+    """None if its columns do not fit across."""
+    theme, shown, key = canvas.theme, series, across.key
+    if len(series) + 1 > box.height - ROWS_FOR_THE_CHART:
+        sign = -1 if metric in HIGHER_IS_BETTER else 1
+        shown = [min(series, key=lambda s: np.nan_to_num(sign * s.y, nan=np.inf).min())]
+    rows = [across.labels, *([value_text(y, s.is_percent) for y in s.y.tolist()] for s in shown)]
+    widths = [max(map(canvas.measure, column)) for column in zip(*rows, strict=True)]
+    names = [(key, theme.dim), *(label_of_curve(theme, s, len(series)) for s in shown)]
+    name_width = max(canvas.measure([name]) for name in names)
+    gap = min((box.width - name_width - sum(widths)) // len(widths), 3)
+    if gap < 1 or box.height < ROWS_FOR_THE_CHART:
+        return []
+    table: list[Line] = []
+    for (name, ink), row in zip(names, rows, strict=True):
+        cells = "".join(text.rjust(width + gap) for text, width in zip(row, widths, strict=True))
+        padding = " " * (name_width - canvas.measure(name))
+        table.append([(name, ink), (padding + cells, ink._replace(bold=False))])
+    return table

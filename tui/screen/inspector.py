@@ -1,0 +1,283 @@
+"""All that is known about the cell under the cursor."""
+
+from collections.abc import Mapping
+from itertools import islice
+
+import numpy as np
+
+from rl_core.arrays import TIE, shares
+from rl_core.learners.parts.explanation import backup, true_backup, true_chances
+from rl_core.learners.parts.learner import CellKnowledge
+from rl_core.numbers import brief, counted, fixed
+from rl_core.runs.reading import Reading
+from rl_core.solver.destinations import Ending
+from rl_core.solver.solution import Solution
+from rl_core.worlds.grid import WALL, Cell, cell_name, mark_text
+from tui.lab.lab import Lab
+from tui.render import diagnoses
+from tui.render.canvas import Box, Canvas, Line, Span
+from tui.render.equation_text import equation
+from tui.render.number_text import fitted
+from tui.render.theme import Theme
+from tui.screen.live_chart import draw_curves
+from tui.screen.panel import Panel
+from tui.screen.side_panel import MAX_CHART_ROWS, shows_chart
+
+# Where a cell leads: by each action in one move, and by the arrows in the end.
+
+FACT_WIDTH = 22
+
+
+def destinations(theme: Theme, panel: Panel, ending: Ending | None, rows: int) -> list[Line]:
+    """The likeliest exits, as many as there are rows for."""
+    model, is_random = panel.world.model, panel.board.is_random
+    if not (panel.truth and model.is_exit.any()):
+        return []
+    lines: list[Line] = [
+        [("walking at random" if is_random else "following the arrows", theme.dim)]
+    ]
+    if ending is None:
+        return [*lines, [("…", theme.dim)]]
+    chances = [
+        (f"{mark_text(model.payoff[s])} at {model.name(s)}", p)
+        for s, p in islice(ending.exits.items(), rows)
+    ]
+    room = rows - 2  # less the heading, and the moves or the chance that they never end
+    if len(ending.exits) > room:
+        others = list(ending.exits.values())[room - 1 :]
+        chances[room - 1 :] = [(counted(len(others), "other"), sum(others))]
+    chances += [("never ends", ending.never)] * bool(ending.never)
+    lines += [fact(theme, name, _percent(chance)) for name, chance in chances]
+    return (
+        [*lines, fact(theme, "expected moves", fitted(ending.moves, 7))]
+        if not ending.never
+        else lines
+    )
+
+
+def _percent(chance: float) -> str:
+    """What is possible is never 0%, and what is not certain is never 100%."""
+    if chance > 1 - TIE:
+        return "100%"
+    return "<0.01%" if chance < 1e-4 else ">99.99%" if chance > 0.9999 else f"{chance:.2%}"
+
+
+def fact(theme: Theme, name: str, value: str) -> Line:
+    return [(name, theme.dim), (" " + value.rjust(FACT_WIDTH - 1 - len(name)), theme.text.strong())]
+
+
+def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
+    """Where each action leads, in percent: as learned, beside the truth."""
+    knowledge, reading, truth = panel.snapshot.cells.get(s), panel.reading, panel.truth
+    if not (knowledge and reading):
+        return []
+    model, learned = reading.model, knowledge.chances
+    if learned is None and not truth:
+        return []
+    if learned is not None and reading.passive:
+        names, weights = ["M"], shares(reading.weights[[s]])
+    else:
+        names, weights = list(map(model.arrow, range(model.n_actions))), np.eye(model.n_actions)
+    true = [true_chances(model, s, row) for row in weights]
+
+    def percents(row: int, s2: int) -> str:
+        shown = [] if learned is None else [learned[row].get(s2, 0)]
+        shown += [true[row].get(s2, 0)] if truth else []
+        return "/".join(f"{100 * p:.0f}" for p in shown) if any(shown) else "·"
+
+    def cell(s2: int) -> str:
+        return "{},{}".format(*model.cell(s2))
+
+    title = "learned/true" if truth else "learned"
+    lines: list[Line] = [
+        [("% chance of next cell" if learned is None else f"% chance: {title}", theme.dim)]
+    ]
+    successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
+    if len(successors) > max(width // 7, 4):  # too many for columns, so a best action alone
+        row = 0 if len(names) == 1 else int(reading.best[s].argmax())
+        known = true[row] if truth or learned is None else learned[row]
+        for s2 in sorted(known, key=lambda s2: -known[s2]):
+            to = (f" to {cell(s2):<7}", theme.dim)
+            lines.append([(names[row], theme.text.strong()), to, (percents(row, s2), theme.text)])
+        return lines
+    room = min((width - 1) // len(successors), 9)
+    lines.append([(" " + "".join(cell(s2).rjust(room) for s2 in successors), theme.dim)])
+    for row, name in enumerate(names):
+        columns = _in_columns([percents(row, s2) for s2 in successors], room)
+        lines.append([(name, theme.text.strong()), (columns, theme.text)])
+    return lines
+
+
+def _in_columns(texts: list[str], room: int) -> str:
+    """Set right, but never touching: a long one borrows space from its neighbours."""
+    row = ""
+    for count, text in enumerate(reversed(texts), 1):
+        row = f" {text}{row}".rjust(count * room)
+    while len(row) > len(texts) * room and "  " in row:
+        row = row.replace("  ", " ", 1)
+    return row
+
+
+# The sums behind the values of the cell under the cursor.
+
+
+def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
+    """Each action's value, and the sum behind it if each can have a row."""
+    theme, reading, model = canvas.theme, panel.reading, panel.world.model
+    if s < 0 or model.is_exit[s] or panel.is_secret or not reading:
+        return []
+    cells = panel.snapshot.cells
+    if not all(s2 in cells or model.is_exit[s2] for s2 in (s, *model.dest[s].tolist())):
+        return []  # the cursor has outrun the snapshots
+    if panel.view.is_layer and panel.board.chances is None:
+        return []  # they would be sums of other numbers than those on the grid
+    if panel.check:  # nothing chooses by the actions' values
+        source = "its own model" if cells[s].is_counted else "its neighbours"
+        said = f"{panel.check.target} is {fixed(reading.u[s])}. By {source}, it should be:"
+        return [
+            [(said, theme.text)],
+            *equation(canvas, panel.check, box.width, box.height - 1, "="),
+        ]
+    if reading.passive and cells[s].is_counted:
+        return [[("It has no model of this cell, as it has never left it.", theme.text)]]
+    if not reading.has_utilities or reading.weights.dtype != bool:
+        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(shares(reading.weights[s])))
+        return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
+    if not panel.truth and reading.q is None:
+        return []  # these would come from the true chances
+    tries, heads, lines = cells[s].tries, list[Span](), list[Line]()
+    if tries is not None and reading.n[s] and not tries.any():
+        tries = None  # this learner does not count them
+    for a in range(model.n_actions):
+        value, working = _working(cells, reading, panel.truth, s, a)
+        if tries is not None and tries[a] == 0:
+            working = "as it began"
+        if reading.optimistic is not None and reading.optimistic[s, a]:
+            working = "= R+, still optimistic"
+        ink = theme.accent.strong() if reading.best[s, a] else theme.text
+        heads.append((f"Q {model.arrow(a)} {fixed(value):>7} ", ink))
+        spans = [heads[-1], (working, theme.text)]
+        if canvas.measure(spans) > box.width:  # half a sum would mislead
+            spans[1] = (working.rpartition("=")[0] if working.count("=") else "", theme.text)
+        note = "" if tries is None else f"tried {tries[a]:,.0f}"
+        if reading.q is None and not (a or panel.spec.plans):
+            note = "by the true chances"
+        gap = min(box.width, 78) - canvas.measure(spans) - len(note)
+        lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])
+    if len(lines) <= box.height:
+        return lines
+    padded = [(text.ljust(14), ink) for text, ink in heads]
+    across = box.width // 14
+    return [
+        *(padded[at : at + across] for at in range(0, len(padded), across)),
+        lines[int(reading.best[s].argmax())],
+    ]
+
+
+def _working(
+    cells: Mapping[int, CellKnowledge], reading: Reading, truth: Solution | None, s: int, a: int
+) -> tuple[float, str]:
+    model, known, only = reading.model, cells[s], np.eye(reading.model.n_actions)[a]
+    if reading.q is None or reading.is_answer:
+        total = true_backup(model, s, only, reading.u)
+        return total.value, f"= {total.filled_in()}"
+    value = float(reading.q[s, a])
+    if known.chances and known.rewards is not None:
+        total = backup(model, s, "", known.rewards[a], known.chances[a], reading.u)
+        # A planned value can be a sweep behind its sum.
+        return value, f"{'=' if fixed(value) == fixed(total.value) else '≈'} {total.filled_in()}"
+    if not truth or known.worth is None:
+        return value, ""
+    worth = np.zeros(model.n_states)
+    for s2 in model.dest[s].tolist():
+        worth[s2] = reading.u[s2] if model.is_exit[s2] else cells[s2].worth
+    total = true_backup(model, s, only, worth)
+    return value, f"aims at {fixed(total.value)} = {total.filled_in()}"
+
+
+# The inspector as a whole.
+
+COLUMN, BETWEEN_COLUMNS = 23, 4
+OTHER_ROWS = 11
+"""Those of the facts and the table of chances, which a list of exits leaves to them."""
+
+
+def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list[Panel]) -> Box:
+    """It takes the chart's and the words' place, so nothing moves. Gives the words' rows left."""
+    scenario = lab.shown
+    panel, cell = panels[scenario.focus], scenario.cursor
+    assert cell
+    s, is_wide = panel.world.model.state(cell), side.width > 2 * COLUMN + 12
+    if is_wide and words.height and words.height < 4:  # too few rows for the sums
+        side, words = side._replace(height=words.bottom - side.y), words._replace(height=0)
+    if is_wide and side.height < 4:
+        side, words = words, words._replace(height=0)
+    width = COLUMN if is_wide else min(side.width, 36)
+    blocks = [_facts(canvas, panel, cell, width)]
+    is_floor = s >= 0 and not panel.world.model.is_exit[s]
+    if is_floor and (scenario.chart != "cells" or side.height > 24):
+        rows = side.height if is_wide else side.height - OTHER_ROWS
+        blocks.append(
+            destinations(canvas.theme, panel, panel.snapshot.endings.get(s), min(max(rows, 4), 8))
+        )
+        blocks.append(chances(canvas.theme, panel, s, width))
+    rest = (_across if is_wide else _down)(canvas, side, [block for block in blocks if block])
+    wants_chart = scenario.chart == "cells" or (shows_chart(scenario) and not is_wide)
+    if wants_chart and rest.height >= 6 and rest.width >= COLUMN:
+        draw_curves(canvas, rest._replace(height=min(rest.height, MAX_CHART_ROWS)), lab, panels)
+    sums = cell_sums(canvas, panel, s, words)[: words.height]
+    spare = words.height - len(sums) - bool(sums)
+    canvas.lines(words.inset(top=spare + 1 if spare > 0 and not panel.check else 0), sums)
+    return words._replace(height=0 if panel.check else max(spare, 0))
+
+
+def _down(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:
+    """One under another, with air between if there is room. Gives the room left."""
+    spare = box.height - sum(map(len, blocks))
+    for index, block in enumerate(blocks):
+        if len(block) <= box.height or not index:
+            canvas.lines(box, block)
+            box = box.inset(top=len(block) + (spare > index or index == len(blocks) - 1))
+    return box
+
+
+def _across(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:
+    for block in blocks:
+        if box.width >= COLUMN and (len(block) <= box.height or block is blocks[0]):
+            canvas.lines(box._replace(width=COLUMN), block)
+            box = box.inset(left=COLUMN + BETWEEN_COLUMNS)
+    return box
+
+
+def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
+    theme, world, reading = canvas.theme, panel.world, panel.reading
+    s, mark, special = world.model.state(cell), world[cell], world.special(cell)
+    kind = "wall" if mark == WALL else "" if isinstance(mark, str) else f"exit {mark_text(mark)}"
+    if special:
+        kind = f"pays {brief(world.reward_of(special))}"
+        kind += ", to start" if special.back_to_start else ""
+        kind += f", to {cell_name(special.jump_to)}" if special.jump_to else ""
+    title = [(f" {cell_name(cell)} ", theme.cursor), (f" {kind or panel.label}", theme.text)]
+    lines: list[Line] = [title]
+    if canvas.measure(title) > width:
+        lines = [title[:1], *canvas.wrap(kind or panel.label, theme.text, width)]
+    if s < 0 or reading is None:
+        return lines
+
+    if panel.view.is_layer and panel.board.known[s]:
+        lines.append(
+            fact(theme, panel.view.title, fixed(panel.board.numbers[s], panel.board.digits))
+        )
+    if reading.has_utilities and not panel.is_answer:
+        lines.append(
+            fact(theme, "estimate" if reading.optimistic is None else "U+", fixed(reading.u[s]))
+        )
+    if panel.truth:
+        lines.append(fact(theme, "true", fixed(panel.truth.u[s])))
+    if not panel.spec.plans and (reading.n.any() or not panel.is_answer):
+        lines.append(fact(theme, "visits", f"{reading.n[s]:,}"))
+    if panel.truth:
+        lines += canvas.wrap(
+            diagnoses.of_cell(panel.truth, s, reading.passive), theme.warning, width
+        )
+    return lines

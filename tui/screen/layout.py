@@ -1,0 +1,97 @@
+"""Where the grids, the legend and the side panel go: whichever way lets the cells show the most."""
+
+from itertools import product
+from typing import NamedTuple
+
+from rl_core.worlds.world import World
+from tui.render.canvas import Box
+from tui.render.grid.geometry import DOT, CellSize, fit
+from tui.render.grid.whole_grid import inside_axes
+
+MIN_CHART_ROWS, MIN_SIDE_WIDTH, MAX_SIDE_WIDTH = 7, 23, 56
+BETWEEN = 2
+
+
+class Needs(NamedTuple):
+    world: World
+    grids: int
+    least: CellSize
+    rows_below: int | None
+    """The least height of a side panel under the grids, or None to keep it beside them."""
+    is_chart_first: bool = False
+    """Whether the chart matters as much as the grid."""
+
+
+class Layout(NamedTuple):
+    grids: list[Box]
+    """Side by side, each has a title on the row above."""
+    size: CellSize
+    legend: Box
+    side: Box
+
+
+def arrange(room: Box, needs: Needs) -> Layout:
+    least = needs.rows_below
+    ample = max(least, room.height * 3 // 10) if least else least
+    ways = product(dict.fromkeys((None, ample, least)), range(1, needs.grids + 1))
+    layouts = (_layout(room, needs, below, columns) for below, columns in ways)
+    return max(layouts, key=lambda layout: _merit(room, needs, layout))
+
+
+def _merit(room: Box, needs: Needs, layout: Layout) -> tuple[float, ...]:
+    """What matters most comes first."""
+    world, size, alone = needs.world, layout.size, needs.grids == 1
+    is_beside, is_one_row = layout.side.x > room.x, len({box.y for box in layout.grids}) == 1
+    is_usual = is_one_row and is_beside == alone
+    if needs.least != DOT or size == DOT:  # it may have to scroll
+        inside = inside_axes(layout.grids[0], world)
+        columns, rows = size.count_in(inside)
+        in_view = min(columns, world.width) * min(rows, world.height)
+        return size != DOT, in_view, is_usual
+    has_shape = size.height >= 2 and size.width >= 3
+    has_ample_side = layout.side.height >= room.height * 3 // 10
+    area = size.width * size.height
+    return (
+        True,
+        has_shape,
+        alone and size.has_gaps,
+        is_usual,
+        min(size.height, 4),
+        has_ample_side,
+        area,
+    )
+
+
+def _layout(room: Box, needs: Needs, below: int | None, columns: int) -> Layout:
+    """With the side panel `below` the grids in so many rows at least, or else beside them."""
+    if below is not None:
+        grids, size = _grids_in(room.inset(bottom=below + 1), needs, columns)
+        air = room.bottom - grids[-1].bottom - 1 - below
+        legend = Box(room.x, grids[-1].bottom + (air >= 2), room.width, 1)
+        return Layout(grids, size, legend, room.inset(top=legend.bottom - room.y + (air >= 1)))
+    usual_width = min(max(room.width * 3 // 10 - 3, MIN_SIDE_WIDTH), MAX_SIDE_WIDTH)
+    side = room.inset(left=room.width - (room.width // 2 if needs.is_chart_first else usual_width))
+    grids, size = _grids_in(room.inset(right=side.width + BETWEEN), needs, columns)
+    down = (room.bottom - grids[-1].bottom) // 2
+    rows = 2 if needs.is_chart_first else 4 if room.height >= 14 else 3
+    legend = side.inset(top=side.height - rows)
+    centred = [box._replace(y=box.y + down) for box in grids]
+    return Layout(centred, size, legend, side.inset(bottom=rows + 1))
+
+
+def _grids_in(area: Box, needs: Needs, columns: int) -> tuple[list[Box], CellSize]:
+    """From the top, and no taller than their cells."""
+    world, title = needs.world, int(needs.grids > 1)
+    gap = BETWEEN * (area.width > 100)  # the rows' numbers part narrow grids well enough
+    width = (area.width + gap) // columns - gap
+    most = max(area.height // -(-needs.grids // columns) - title, 0)
+    inside = inside_axes(Box(0, 0, width, most), world)
+    size = fit(world, inside.width, inside.height, needs.least)
+    # Where dots cannot be drawn, each cell takes a whole row.
+    spare = max(inside.height - (world.height * size.height - size.gaps[1]), 0)
+    step = most - spare + title + bool(spare)
+    places = (divmod(index, columns) for index in range(needs.grids))
+    return [
+        Box(area.x + column * (width + gap), area.y + title + row * step, width, most - spare)
+        for row, column in places
+    ], size

@@ -1,0 +1,125 @@
+"""One learner as it stands now, read once for all the parts of a frame."""
+
+import numpy as np
+
+from rl_core.arrays import shares
+from rl_core.learners.parts.explanation import Update, backup, true_backup, true_chances
+from rl_core.worlds.grid import Cell
+from tui.lab.messages import Progress, Snapshot
+from tui.lab.scenario import Scenario
+from tui.render.board import Board, Marks, walks_at_random
+from tui.render.study_words import learner_labels
+from tui.render.views import USUAL_VIEW, VIEWS, View, layer_shown, view_of
+
+LONGEST_RANDOM_PATH = 16
+"""Any more moves are a tangle."""
+
+
+class Panel:
+    def __init__(
+        self, snapshot: Snapshot, scenario: Scenario, index: int, tells_moves: bool = True
+    ) -> None:
+        self.snapshot, self.spec, self.world, self.index = (
+            snapshot,
+            snapshot.spec,
+            snapshot.world,
+            index,
+        )
+        self.reading, self.run = self.snapshot.reading, self.snapshot.progress
+        self.move, self.explanation = self.snapshot.move, self.snapshot.explanation
+        self.error = self.snapshot.error
+        self.view = self._view_named(scenario.view)
+        self.truth = scenario.sight.truth_of(self.reading)
+        self.label = learner_labels(scenario.learners, scenario.world)[index]
+        self.is_answer = self.spec.kind.knows_the_answer
+        self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
+        """Whether its own numbers would give the hidden truth away."""
+        self.tells_moves = tells_moves
+        self.update = self._main_update() if tells_moves else None
+        self.check = self._check_at(scenario.cursor)
+        self.board = self._board(scenario)
+
+    def _view_named(self, name: str) -> View:
+        """A layer has to wait for its snapshot, but any reading has the other views."""
+        if self.reading and self.snapshot.layer and layer_shown(self.spec, self.reading, name):
+            return view_of(self.snapshot.layer)
+        return VIEWS.get(name, VIEWS[USUAL_VIEW])
+
+    def _check_at(self, cursor: Cell | None) -> Update | None:
+        """What its neighbours make the cursor's cell worth: by the learner's own chances if it
+        counts them, or else by the true ones, under a policy that walks at random."""
+        model, reading = self.world.model, self.reading
+        s = model.state(cursor) if cursor else -1
+        if s < 0 or model.is_exit[s] or not (reading and reading.has_utilities and reading.passive):
+            return None
+        known = self.snapshot.cells.get(s)
+        if known and known.chances and known.rewards is not None and known.is_counted:
+            sum_of = known.rewards[0], known.chances[0], reading.u, ("M", "U")
+            return backup(model, s, "R + γ Σ M U(s')", *sum_of) if reading.n[s] else None
+        if not (self.truth and walks_at_random(self.world)):
+            return None
+        return true_backup(model, s, shares(reading.weights[s]), reading.u)
+
+    def _main_update(self) -> Update | None:
+        """The one to write out: that of the move just made, if it has one."""
+        updates = () if self.is_secret else self.explanation.updates
+        if not updates or self.move is None:  # a planner's last update of a cell is what stands
+            return updates[-1] if updates else None
+        updates = tuple(each for each in updates if not each.is_of_an_earlier_move) or updates
+        own = [update for update in updates if update.written == self.move.s] or updates[:1]
+        if self.move.action is not None:
+            arrow = self.world.model.arrow(self.move.action)
+            own = [update for update in own if arrow in update.target] or own
+        # Of several writes, the last is what the cell shows. Of a move and its replays, the move.
+        return own[-1] if self.spec.kind.passive else own[0]
+
+    def _board(self, scenario: Scenario) -> Board:
+        board, run, view = Board(self.world), self.run, self.view
+        board.cursor, board.pins = scenario.cursor, scenario.pins
+        if not (run and self.reading):
+            return board
+        board.show(self.reading, view, scenario.sight)
+        if self.reading.passive and scenario.driving and not view.is_truth:
+            board.hide_arrows()
+        if self.snapshot.before and not view.is_truth:
+            board.mark_turns(self.snapshot.before, self.reading)
+        board.show_route(self.reading)
+        is_in_place_of_utilities = view.is_layer and not self.reading.has_utilities
+        if is_in_place_of_utilities or (
+            view.scale == "utility" and not (view.is_truth or view.is_layer)
+        ):
+            self._show_update(board, scenario)
+        if not self.spec.plans and self.tells_moves:
+            self._show_trial(board, run, scenario)
+        return board
+
+    def _show_update(self, board: Board, scenario: Scenario) -> None:
+        if self.check:
+            board.marks, board.learns = Marks(self.check), False
+            return
+        others = self.explanation.updates if self.update and len(scenario.learners) == 1 else ()
+        board.marks, board.learns = Marks(self.update, others), not self.is_answer
+        board.badges = self.explanation.badges if len(scenario.learners) == 1 else {}
+        if scenario.cursor and self.is_answer and self.truth:
+            board.badges = self._chances_from(scenario.cursor)
+
+    def _chances_from(self, cursor: Cell) -> dict[int, str]:
+        """Where the cell's best action leads."""
+        model, s = self.world.model, self.world.model.state(cursor)
+        if s < 0 or model.is_exit[s] or not self.truth:
+            return {}
+        action = np.eye(model.n_actions)[self.truth.best[s].argmax()]
+        return {
+            s2: f"{chance:.0%}"
+            for s2, chance in true_chances(model, s, action).items()
+            if chance < 1
+        }
+
+    def _show_trial(self, board: Board, run: Progress, scenario: Scenario) -> None:
+        # Between trials the agent rests where it ended, unless a driver needs to see the start.
+        board.agent = self.move.s2 if self.move and not scenario.driving else run.s
+        board.is_under_way = run.move > 0
+        is_clutter = board.route and not board.is_under_way and len(scenario.learners) > 1
+        if board.sides is None and not is_clutter:  # beside a Q value, a line reads as a minus
+            path = self.snapshot.path
+            board.path = path[-LONGEST_RANDOM_PATH:] if board.is_random else path

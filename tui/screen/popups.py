@@ -1,0 +1,186 @@
+"""Lists, prompts, the help and the command line, drawn over the grid."""
+
+from functools import lru_cache
+from itertools import groupby
+
+from rl_core.errors import InputError
+from rl_core.solver.solution import evaluate
+from rl_core.worlds.files.world_file import load_world
+from rl_core.worlds.world import World
+from tui.lab.help_contents import BESIDE_THE_PAGE, COLUMN, GUTTER, Entry, Heading, Help
+from tui.lab.lab import Lab
+from tui.lab.prompts import Choice, CommandLine, Picker, Prompt, Question, TextLine
+from tui.limits import SOLVED_AT_ONCE
+from tui.render.board import Board
+from tui.render.canvas import Box, Canvas, Line, Span, draw_frame
+from tui.render.grid.whole_grid import draw_grid
+from tui.render.theme import Ink
+from tui.render.views import Sight
+
+# A line that is being typed, with its caret.
+
+
+def line_spans(line: TextLine, room: int, ink: Ink, caret_ink: Ink) -> list[Span]:
+    """A line that is too long scrolls, to keep the caret in sight. Arrows mark its cut ends."""
+    after = line.after[: max(room - len(line.before), room // 3, 1)]
+    before = line.before[max(len(line.before) + max(len(after), 1) - room, 0) :]
+    if before and before != line.before:
+        before = "←" + before[1:]
+    if after[1:] and after != line.after:
+        after = after[:-1] + "→"
+    return [(before, ink), (after[0], caret_ink) if after else ("_", ink), (after[1:], ink)]
+
+
+# The page of all keys.
+
+KEYS_WIDTH = 12
+
+
+def draw_help(canvas: Canvas, room: Box, page: Help) -> None:
+    rows, columns = page.rows(room.width), page.columns(room.width)
+    canvas.fill(room, canvas.theme.text)
+    # A lone column has the screen to itself, and so room for a long key.
+    width = room.width - BESIDE_THE_PAGE if columns == 1 else COLUMN
+    inside = draw_frame(canvas, room, "Help", (width + GUTTER) * columns - GUTTER, len(rows))
+    top = min(page.top, max(len(rows) - inside.height, 0))
+    for y, row in enumerate(rows[top : top + inside.height]):
+        for column, item in enumerate(row):
+            box = inside.inset(left=column * (width + GUTTER))
+            if isinstance(item, Heading):
+                canvas.line(box, y, _heading(canvas, item, width))
+            elif item:
+                canvas.line(box._replace(width=width), y, _entry(canvas, item))
+    if top:
+        canvas.put(inside.right - 8, inside.y - 1, " ↑ more ", canvas.theme.accent)
+    if top + inside.height < len(rows):
+        canvas.put(inside.right - 8, inside.bottom, " ↓ more ", canvas.theme.accent)
+
+
+def _heading(canvas: Canvas, heading: Heading, width: int) -> Line:
+    rule = (width + GUTTER) * heading.columns - GUTTER - len(heading.title) - 1
+    return [(heading.title, canvas.theme.text.strong()), (" " + "─" * rule, canvas.theme.dim)]
+
+
+def _entry(canvas: Canvas, entry: Entry) -> Line:
+    theme = canvas.theme
+    other = f" {entry.other_key} ".ljust(KEYS_WIDTH - canvas.measure(entry.key))
+    return [(entry.key, theme.accent.strong()), (other, theme.dim), (entry.text, theme.text)]
+
+
+# The popups themselves.
+
+
+def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
+    layer, theme = lab.layers[-1], canvas.theme
+    width = min(room.width - 4, 76)
+    error = canvas.wrap(lab.message, theme.warning, width)[:4]
+    if isinstance(layer, Question):
+        inside = draw_frame(canvas, room, layer.title, width, len(layer.all) + len(error))
+        _draw_choices(canvas, inside, layer, with_details=True)
+        canvas.lines(inside.inset(top=len(layer.all)), error)
+    elif isinstance(layer, Picker):
+        _draw_picker(canvas, room, layer, lab.message, lab.scenario.sight)
+    elif isinstance(layer, Prompt):
+        hint = canvas.wrap(layer.hint, theme.dim, width)
+        inside = draw_frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
+        canvas.lines(inside, [*hint, _typed(canvas, layer.line, width), *error])
+    elif isinstance(layer, Help):
+        draw_help(canvas, room, layer)
+    elif isinstance(layer, CommandLine):
+        _draw_command(canvas, room, layer)
+
+
+def _typed(canvas: Canvas, line: TextLine, width: int) -> Line:
+    theme = canvas.theme
+    ink = theme.selected if line.is_suggestion else theme.text.strong()
+    return [("> ", theme.accent), *line_spans(line, width - 2, ink, theme.selected)]
+
+
+def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: Sight) -> None:
+    theme, chosen = canvas.theme, picker.chosen
+    groups = {choice.group for choice in picker.all} - {""}
+    previews = any(choice.world for choice in picker.all)
+    width, height = room[2:] if previews else (76, min(len(picker.all) + len(groups), 40) + 4)
+    inside = draw_frame(canvas, room, picker.title, width, height)
+    hint = [] if picker.text else [(" type to narrow the list", theme.dim)]
+    canvas.line(inside, 0, [*_typed(canvas, picker.line, inside.width), *hint])
+    body = inside.inset(top=1, bottom=3)
+    _draw_choices(canvas, body._replace(width=21) if previews else body, picker, with_details=False)
+    detail = chosen.detail if chosen else "Nothing matches."
+    if chosen and chosen.world:
+        board = _preview(chosen.world, sight)
+        if isinstance(board, Board):
+            draw_grid(canvas, body.inset(left=23), board)
+            source = board.world.source and f" ({board.world.source})"
+            detail = f"{board.world.description or chosen.detail}{source}"
+        else:
+            detail = board
+    notes = canvas.wrap(error or detail, theme.warning if error else theme.dim, inside.width)
+    canvas.lines(inside.inset(top=inside.height - min(max(len(notes), 2), 3)), notes)
+
+
+def _draw_choices(canvas: Canvas, box: Box, picker: Picker, with_details: bool) -> None:
+    theme, rows = canvas.theme, list[Choice | str]()
+    for group, choices in groupby(picker.choices, lambda choice: choice.group):
+        headings = [group] if group and not picker.text else []
+        rows += [*headings, *choices]
+    places = [row for row, choice in enumerate(rows) if isinstance(choice, Choice)]
+    at = places[picker.at] if places else 0
+    first = min(max(at - box.height // 2, 0), max(len(rows) - box.height, 0))
+    for row, choice in enumerate(rows[first : first + box.height]):
+        ink = theme.selected if first + row == at else theme.text
+        key = "↓" if row == box.height - 1 and first + box.height < len(rows) else ""
+        if isinstance(choice, str):
+            canvas.line(box, row, [(choice, theme.accent)])
+        else:
+            detail = f": {choice.detail}" if with_details and choice.detail else ""
+            canvas.fill(Box(box.x, box.y + row, box.width, 1), ink)
+            canvas.line(box, row, [(f" {choice.label}{detail}", ink)])
+            key = choice.key or key
+        canvas.line(box, row, [(f"{key} ", ink if first + row == at else theme.accent)], "right")
+
+
+def _preview(source: str, sight: Sight) -> Board | str:
+    """The world's board, or why it has none."""
+    try:
+        return (_board if sight.shows_truth else Board)(load_world(source))
+    except InputError as error:
+        return str(error)
+
+
+@lru_cache(maxsize=4)
+def _board(world: World) -> Board:
+    board = Board(world)
+    if world.width * world.height <= SOLVED_AT_ONCE:
+        board.show_solution(evaluate(world))
+    return board
+
+
+def _draw_command(canvas: Canvas, room: Box, command: CommandLine) -> None:
+    """With no border at its sides, so that it can be selected and pasted as it stands."""
+    theme, rows = canvas.theme, [""]
+    for group in command.groups:
+        if rows[-1] and canvas.measure(f"{rows[-1]} {group} \\") >= room.width:
+            rows[-1] += " \\"
+            rows.append(" ")
+        rows[-1] = f"{rows[-1]} {group}"
+    lines: list[Line] = [[("─" * room.width, theme.accent)]]
+    lines.append(
+        [(" This command opens this screen. It is printed again when you quit.", theme.dim)]
+    )
+    lines += [
+        [],
+        *(line for row in rows for line in _chopped(row, room.width, canvas)),
+        [],
+        lines[0],
+    ]
+    height = min(len(lines), room.height)
+    box = Box(room.x, room.bottom - height, room.width, height)
+    canvas.fill(box, theme.text)
+    canvas.lines(box, lines)
+
+
+def _chopped(row: str, width: int, canvas: Canvas) -> list[Line]:
+    return [
+        [(row[at : at + width], canvas.theme.text.strong())] for at in range(0, len(row), width)
+    ]

@@ -1,0 +1,102 @@
+"""A question of the quiz with its numbers, and then the working and the verdict."""
+
+from dataclasses import replace
+
+from rl_core.numbers import counted
+from tui.homework.arithmetic import old_value, symbols_of
+from tui.lab.lab import Lab
+from tui.lab.quiz import AnswerLine, QuizQuestion, Verdict
+from tui.render.board import Marks
+from tui.render.canvas import Box, Canvas, Line
+from tui.render.equation_text import equation, folded, gets_sign
+from tui.screen import narration
+from tui.screen.panel import Panel
+from tui.screen.popups import line_spans
+
+
+def question_on_show(lab: Lab) -> QuizQuestion | None:
+    """None until the run has got to it."""
+    return lab.quiz.question if lab.has_arrived else None
+
+
+def mark_question(panel: Panel, lab: Lab, question: QuizQuestion) -> None:
+    """In place of the marks of the last move, which while it is open is the one before."""
+    board, update = panel.board, question.update
+    if not lab.quiz.verdict:
+        # A cell may print the value of the update that marks it.
+        update = replace(update, value=old_value(update) or 0.0)
+        board.agent, board.badges = question.move.s, {}
+        board.path = board.path if question.before[1] else []
+    board.marks = Marks(update)
+
+
+def draw_question(
+    canvas: Canvas, side: Box, words: Box, lab: Lab, panel: Panel, question: QuizQuestion
+) -> None:
+    """The numbers take the place of the chart and the inspector."""
+    theme, update = canvas.theme, question.update
+    typing = next(layer for layer in lab.layers if isinstance(layer, AnswerLine))
+    asked = [
+        (f"New {update.target}, to {question.least_decimals} decimals or more: ", theme.accent)
+    ]
+    room = max(words.width - canvas.measure(asked), 4)
+    prompt = [*asked, *line_spans(typing.line, room, theme.text.strong(), theme.selected)]
+    if lab.notice:  # it covers the last row
+        words = words.inset(bottom=1)
+    rule = [
+        (update.target, theme.written_term),
+        (f" {gets_sign(theme)} {update.symbols}", theme.text),
+    ]
+    move = narration.move_line(canvas, question.move, panel.world, words.width)
+    lines = [move, *folded(canvas, rule, words.width), prompt]
+    canvas.lines(words, lines[max(len(lines) - words.height, 0) :])
+    canvas.lines(side, _givens(canvas, question, side))
+
+
+def _givens(canvas: Canvas, question: QuizQuestion, box: Box) -> list[Line]:
+    theme, update = canvas.theme, question.update
+    numbers = dict(zip(symbols_of(update), update.shown(), strict=True))
+    givens = [f"{symbol} = {text}" for symbol, text in numbers.items() if symbol != text]
+    lines: list[Line] = []
+    for given in givens:
+        fits = canvas.measure(given) <= box.width
+        for part in [given] if fits else given.replace(" = ", "\n= ").splitlines():
+            lines += canvas.wrap(part, theme.text, box.width)
+    if len(lines) > box.height:
+        return canvas.wrap("; ".join(givens), theme.text, box.width)
+    if question.skipped:
+        skipped = f"Skipped {counted(question.skipped, 'move')} that changed no value."
+        note = canvas.wrap(skipped, theme.dim, box.width)
+        lines += [[], *note] if len(lines) + len(note) < box.height else []
+    return lines
+
+
+def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[Line]:
+    """What goes under the grid while no question is open."""
+    if (question := question_on_show(lab)) and lab.quiz.verdict:
+        return _worked(canvas, box, lab, panels[0], question, lab.quiz.verdict)
+    told = narration.words_for(canvas, lab, panels, box.inset(bottom=1)) if box.height > 1 else []
+    return [*told, [(_invitation(lab), canvas.theme.accent)]]
+
+
+def _worked(
+    canvas: Canvas, words: Box, lab: Lab, panel: Panel, question: QuizQuestion, verdict: Verdict
+) -> list[Line]:
+    theme = canvas.theme
+    said = (
+        (f"Right: {verdict.typed}.", theme.accent.strong())
+        if verdict.is_right
+        else (f"Not {verdict.typed}, but {verdict.answer}.", theme.warning.strong())
+    )
+    lines = [
+        narration.move_line(canvas, question.move, panel.world, words.width),
+        *equation(canvas, question.update, words.width, max(words.height - 1, 1)),
+        [said, (f" {_invitation(lab)}", theme.dim)],
+    ]
+    return lines[max(len(lines) - words.height, 0) :]
+
+
+def _invitation(lab: Lab) -> str:
+    results = lab.quiz.results.values()
+    score = f"Score: {sum(results)} of {len(results)}." if results else "Quiz."
+    return f"{score} Press {lab.keys['move']} for a question."

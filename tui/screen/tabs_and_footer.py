@@ -1,0 +1,84 @@
+"""The rows of keys: the learners' tabs or a tour's caption above the grid, and the footer below."""
+
+from typing import NamedTuple
+
+from tui.lab.keymap import label
+from tui.lab.lab import Lab
+from tui.lab.learner_list import NUMBERED
+from tui.lab.tour import Tour
+from tui.render.canvas import Box, Canvas, Line, Span
+
+# Under the status: the learners, or a tour's caption.
+
+
+def draw_learners(canvas: Canvas, box: Box, lab: Lab) -> None:
+    theme, chosen = canvas.theme, lab.roster.index(lab.scenario.learner)
+    entries = [(lab.keys[f"learner_{n}"], title) for n, title in enumerate(NUMBERED, 1)]
+    entries.append((lab.keys["learners"], "more"))
+    chosen = chosen if 0 <= chosen < len(NUMBERED) else len(NUMBERED)
+    gap = " " * min(max((box.width - 66) // 10, 1), 3)
+    spans: list[Span] = []
+    for index, (key, title) in enumerate(entries):
+        if index == chosen:
+            spans.append((f" {key} {title} ", theme.selected))
+        else:
+            spans += [(key, theme.accent), (f" {title}" if box.width >= 76 else "", theme.dim)]
+        spans.append((gap if index < len(NUMBERED) else "", theme.dim))
+    canvas.line(box, 0, spans)
+
+
+def caption(canvas: Canvas, tour: Tour, width: int) -> list[Line]:
+    theme, stop = canvas.theme, tour.stop
+    title = [
+        (f" {tour.at + 1}/{len(tour.stops)} ", theme.selected),
+        (f" {stop.title}", theme.text.strong()),
+    ]
+    to_try = [[("Try: ", theme.dim), (stop.to_try, theme.accent)]] if stop.to_try else []
+    return [title, *canvas.wrap(stop.text, theme.text, min(width, 120)), *to_try]
+
+
+# The bottom row: the few keys that matter now, as the table of actions marks them.
+
+MAX_KEYS = 8
+GAP = "   "
+
+
+class _Offer(NamedTuple):
+    keys: list[str]
+    word: str
+    stays: bool
+
+
+def draw_footer(canvas: Canvas, box: Box, lab: Lab) -> None:
+    theme, mode = canvas.theme, lab.modes[0]
+    badge = [(f" {mode.upper()} ", theme.selected), ("  ", theme.text)]
+    name = [] if mode in ("lab", "popup") else badge
+    canvas.line(box, 0, name + hints(canvas, lab, lab.situation, box.width - canvas.measure(name)))
+
+
+def hints(canvas: Canvas, lab: Lab, situation: str, room: int) -> list[Span]:
+    """Each key and its word. Where they do not all fit, the later ones go whole."""
+    offers = _offers(lab, situation)
+    while offers and (len(offers) > MAX_KEYS or canvas.measure(_spans(canvas, offers)) > room):
+        offers.remove(min(reversed(offers), key=lambda offer: offer.stays))
+    return _spans(canvas, offers)
+
+
+def _offers(lab: Lab, situation: str) -> list[_Offer]:
+    """The keys that would do something now, with those of the mode in force first."""
+    by_word: dict[str, _Offer] = {}
+    for mode in (modes := lab.modes):
+        for action in lab.keys.of_mode(mode):
+            for hint in action.hints_in(situation):
+                key = lab.key_for(action.id)
+                if lab.keys.find(key, modes) is action and hint.when(lab):
+                    offer = by_word.setdefault(hint.word, _Offer([], hint.word, hint.stays))
+                    offer.keys.append(hint.keys or key)
+    return list(by_word.values())
+
+
+def _spans(canvas: Canvas, offers: list[_Offer]) -> list[Span]:
+    theme, spans = canvas.theme, list[Span]()
+    for keys, word, _ in offers:
+        spans += [(GAP, theme.dim), (label(keys), theme.accent.strong()), (f" {word}", theme.dim)]
+    return spans[1:]

@@ -1,0 +1,176 @@
+"""The whole screen, as a function of the lab."""
+
+from tui.lab.help_contents import Help
+from tui.lab.lab import Lab
+from tui.lab.prompts import Editor
+from tui.lab.scenario import Scenario
+from tui.lab.settings_mode import Settings
+from tui.render.board import share_one_scale
+from tui.render.canvas import Box, Canvas, Line
+from tui.render.grid.geometry import DOT, least_size
+from tui.render.grid.legend import legend
+from tui.render.grid.whole_grid import draw_grid
+from tui.render.theme import Abilities, Theme, theme_for
+from tui.render.views import USUAL_VIEW, VIEWS
+from tui.screen import narration, quiz_panel, tabs_and_footer
+from tui.screen.experiment_screen import draw_experiment, draw_study
+from tui.screen.inspector import draw_inspector
+from tui.screen.layout import MIN_CHART_ROWS, Layout, Needs, arrange
+from tui.screen.panel import Panel
+from tui.screen.popups import draw_popup
+from tui.screen.settings_panel import draw_settings, setting_help
+from tui.screen.side_panel import draw_side, shows_chart
+from tui.screen.status_line import draw_status
+
+MIN_WIDTH, MIN_HEIGHT = 60, 18
+
+
+def is_too_small(width: int, height: int) -> bool:
+    return width < MIN_WIDTH or height < MIN_HEIGHT
+
+
+def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
+    canvas = Canvas(width, height, theme)
+    if is_too_small(width, height):
+        notice = f"Too small: gridlab needs {MIN_WIDTH}x{MIN_HEIGHT}, not {width}x{height}."
+        canvas.lines(
+            canvas.box, canvas.wrap(f"{notice} {lab.keys['quit']} quits.", theme.text, width)
+        )
+        return canvas
+    body = _draw_bars(canvas, lab)
+    has_popup = lab.modes == ["popup"]
+    ink = theme.warning.strong() if lab.notice_is_error else theme.accent
+    notices = [] if has_popup else canvas.wrap(lab.message, ink, body.width)[:3]
+    if lab.scenario.experiment and lab.experiment:
+        room = body.inset(bottom=max(len(notices), 1))
+        draw_results = draw_study if lab.scenario.vary else draw_experiment
+        draw_results(canvas, room, lab.scenario, lab.experiment)
+    elif not (lab.layers and isinstance(lab.layers[-1], Help)):  # which covers all of it
+        _draw_lab(canvas, body, lab)
+    under_all = body.inset(top=body.height - len(notices))
+    canvas.fill(under_all, theme.text)
+    canvas.lines(under_all, notices)
+    if has_popup:
+        draw_popup(canvas, canvas.box.inset(top=1, bottom=1), lab)
+    return canvas
+
+
+def cells_suit_numbers(lab: Lab) -> bool:
+    """Whether the grids show their numbers unasked, at the screen's present size."""
+    canvas, scenario = Canvas(*lab.size, theme_for(Abilities(), light=False)), lab.scenario
+    layout, _ = _arranged(_draw_bars(canvas, lab), lab, scenario)
+    return layout.size.suits_numbers(scenario.world, len(scenario.learners))
+
+
+def _draw_bars(canvas: Canvas, lab: Lab) -> Box:
+    """Gives the room that they leave."""
+    page = canvas.box.inset(left=1, right=1)
+    draw_status(canvas, page, lab)
+    tabs_and_footer.draw_footer(canvas, page.inset(top=page.height - 1), lab)
+    body = page.inset(top=1, bottom=1)
+    if lab.tour and lab.tour.showing:
+        caption = tabs_and_footer.caption(canvas, lab.tour, body.width)
+        canvas.lines(body, caption)
+        room = body.width - canvas.measure(caption[0]) - 2
+        canvas.line(body, 0, tabs_and_footer.hints(canvas, lab, "tour", room), "right")
+        body = body.inset(top=len(caption))
+    else:
+        tabs_and_footer.draw_learners(canvas, body, lab)
+        body = body.inset(top=1)
+    return body.inset(top=body.height >= 16)
+
+
+def _settings(lab: Lab) -> Settings | None:
+    return next((layer for layer in lab.layers if isinstance(layer, Settings)), None)
+
+
+def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
+    """The second box is for words. Neither the cursor nor a move changes any of this."""
+    count = len(scenario.learners)
+    rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
+    if count > 1 and not _settings(lab) and shows_chart(scenario):
+        rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
+    view, has_air = (
+        VIEWS.get(scenario.view, VIEWS[USUAL_VIEW]),
+        body.height >= (18 if count == 1 else 22),
+    )
+    least = least_size(scenario.world, view, view.by_action)
+    # Views that scroll sooner than shrink may take the chart's room too.
+    keeps_side = least == DOT and (count == 1 or shows_chart(scenario))
+    below = None if _settings(lab) else MIN_CHART_ROWS * keeps_side
+    is_chart_first = scenario.chart == "cells" and least == DOT
+    needs = Needs(scenario.world, count, least, below, is_chart_first)
+    airy = arrange(body.inset(bottom=rows + has_air), needs)
+    if count > 1 and rows == count and airy.side.y == airy.legend.bottom:
+        # With no air above the chart, the panels share one row of words.
+        return arrange(body.inset(bottom=1), needs), body.inset(top=body.height - 1)
+    if airy.size.height < 3 and rows == 4 and not _settings(lab):
+        tight = arrange(body.inset(bottom=3), needs)
+        if tight.size.height > airy.size.height:  # flat cells are worse than no air
+            return tight, body.inset(top=body.height - 3)
+    return airy, body.inset(top=body.height - rows)
+
+
+def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
+    scenario, settings = lab.shown, _settings(lab)
+    layout, words = _arranged(body, lab, scenario)
+    # Where the panels have to share one row of words, the end of a trial is left calm.
+    tells_moves = words.height >= len(scenario.learners) or scenario.position[1] > 0
+    panels = [Panel(each, scenario, i, tells_moves) for i, each in enumerate(lab.snapshots)]
+    panel, side = panels[scenario.focus], layout.side
+    is_editing = any(isinstance(layer, Editor) for layer in lab.layers)
+    if question := quiz_panel.question_on_show(lab):
+        quiz_panel.mark_question(panel, lab, question)
+    key = _draw_grids(canvas, layout, panels, scenario.focus)
+    if (settings or scenario.cursor) and layout.legend.y > side.y:
+        side = side._replace(height=layout.legend.bottom - side.y)
+    else:
+        canvas.lines(layout.legend, key)
+
+    if settings:
+        draw_settings(canvas, side, settings)
+        said = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
+        canvas.lines(
+            words,
+            setting_help(canvas, settings, lab.follower.reply.dial, panel, words)
+            if scenario.sight.shows_truth
+            else said,
+        )
+    elif is_editing:
+        draw_inspector(canvas, side, words._replace(height=0), lab, panels)
+        error = canvas.wrap(panel.error, canvas.theme.warning, words.width)[:2]
+        canvas.lines(words, [*error, *narration.editing_hints(canvas, lab.keys, words.width)])
+    elif question and not lab.quiz.verdict:
+        quiz_panel.draw_question(canvas, side, words, lab, panel, question)
+    else:
+        if scenario.cursor:
+            # A verdict keeps the rows that the inspector's sums would take.
+            left = draw_inspector(
+                canvas, side, words._replace(height=0) if question else words, lab, panels
+            )
+            words = words if question else left
+        else:
+            draw_side(canvas, side, lab, panels)
+        tell = quiz_panel.words_for if scenario.quiz else narration.words_for
+        canvas.lines(words, tell(canvas, lab, panels, words))
+
+
+def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int) -> list[Line]:
+    """Gives the legend of the one in focus."""
+    theme, count = canvas.theme, len(panels)
+    share_one_scale([panel.board for panel in panels])
+    drawn = [
+        draw_grid(canvas, box, panel.board, count)
+        for panel, box in zip(panels, layout.grids, strict=True)
+    ]
+    for panel, box, (window, _) in zip(
+        panels[: count * (count > 1)], layout.grids, drawn, strict=False
+    ):
+        ink, route = theme.series[panel.index].strong(), panel.board.route
+        row = Box(window.area.x, window.area.y - 1, box.right - window.area.x, 1)
+        label = canvas.shortened(panel.label, row.width)
+        title = [(label, ink._replace(reverse=panel.index == focus))]
+        if route and canvas.measure(f"{panel.label}  {route.verdict}") <= row.width:
+            title.append((f"  {route.verdict}", theme.text))
+        canvas.line(row, 0, title)
+    return legend(canvas, panels[focus].board, *drawn[focus], *layout.legend[2:], alone=count == 1)
