@@ -12,8 +12,8 @@ from rl_core.learners import LEARNERS
 from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
 from rl_core.learners.parts.explanation import Explanation, Update
-from rl_core.learners.parts.layers import Layer
 from rl_core.learners.parts.learner import Learner
+from rl_core.learners.parts.own_views import Layer
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.policy_learner import PolicyLearner
@@ -24,7 +24,7 @@ from rl_core.runs.run import Run
 from rl_core.runs.training import start, train
 from rl_core.settings import Setting
 from rl_core.solver.solution import Solution, evaluate, solve
-from rl_core.solver.turning_points import turning_points
+from rl_core.solver.step_reward_ranges import turning_points
 from rl_core.worlds.files.trial_files import load_trials, parse_trials
 from rl_core.worlds.files.value_tables import load_utilities
 from rl_core.worlds.files.world_file import BUILT_IN, load_world, parse_world

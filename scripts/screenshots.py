@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from tui.engine.worker_process import WorkerProcess
 from tui.flags.screen_flags import parse_screen
-from tui.keys.actions import ACTIONS
-from tui.lab.keymap import Keymap
+from tui.keys.bindings import ACTIONS
+from tui.lab.key_lookup import Keymap
 from tui.lab.lab import Lab
 from tui.render.theme import Abilities, rich_colour, theme_for
 from tui.screen.whole_screen import draw

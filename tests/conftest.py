@@ -1,8 +1,24 @@
+import compileall
+import gc
 import os
+from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_sessionstart(session):
+    """As an install does. With PYTHONDONTWRITEBYTECODE, each command would compile it all again."""
+    if not hasattr(session.config, "workerinput"):
+        for package in ("rl_core", "tui"):
+            compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
+
+
+def pytest_collection_finish():
+    """The collector need not search thousands of tests for garbage, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -11,8 +11,8 @@ from rl_core import LEARNERS, InputError, World, parse_world, start
 from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, Outcome, Special
 from tests.clock import HANG_SECONDS, WorkClock, WorkerAtHand
 from tui.flags.screen_flags import parse_screen
-from tui.keys.actions import ACTIONS
-from tui.lab.keymap import Keymap
+from tui.keys.bindings import ACTIONS
+from tui.lab.key_lookup import Keymap
 from tui.lab.lab import Lab
 from tui.render.theme import Abilities, theme_for
 from tui.screen.whole_screen import draw

@@ -50,7 +50,7 @@ class Terminal:
         self.rate, self.delay, self.answers = rate, delay, answers
         self.output, self.received, self._framed, self._has_ended = b"", 0, framed, False
         self._queued, self._replies, self._clock = b"", deque(), time.perf_counter()
-        self._screen, self._shown = _Screen(*size), 0
+        self._screen, self._shown, self._text = _Screen(*size), 0, ""
         self._stream = pyte.ByteStream(self._screen)
         self._master, slave = os.openpty()
         self.resize(size)
@@ -152,7 +152,10 @@ class Terminal:
         if self._shown < end:
             self._stream.feed(self.output[self._shown : end])
             self._shown = end
-        return "\n".join(self._screen.display)
+        if self._screen.dirty:  # reading it out is slow, and waiting asks every 2 ms
+            self._screen.dirty.clear()
+            self._text = "\n".join(self._screen.display)
+        return self._text
 
     def family(self):
         """The living processes that come from it. They are known by a mark that they inherit."""

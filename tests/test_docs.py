@@ -6,14 +6,15 @@ what the example before it prints, or of the screen that its last command opens.
 
 import re
 import shlex
-import subprocess
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from tests.helpers import GRIDLAB, ROOT, patient, some
+from tests.helpers import ROOT, patient, some
 from tests.terminal import Terminal
+from tui.cli.commands import gridlab
 from tui.storage.preferences import load_preferences
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,9 +52,9 @@ def run(line, on_screen=()):
     program, *words = shlex.split(line, comments=True)
     assert program == "gridlab"
     if words and words[0] in HEADLESS:
-        done = subprocess.run([GRIDLAB, *words], capture_output=True, text=True)
+        done = CliRunner().invoke(gridlab, words, prog_name="gridlab", catch_exceptions=False)
         fails_check = words[0] == "check" and " fails: " in done.stdout
-        assert done.returncode == int(fails_check) and done.stdout, done.stderr
+        assert done.exit_code == int(fails_check) and done.stdout, done.stderr
         return done.stdout
     with Terminal(patient(*words)) as terminal:
         for text in ("paused", *on_screen):

@@ -43,7 +43,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
 
     def on_mount(self) -> None:
         loop = asyncio.get_running_loop()
-        self.lab.follower.line.on_reply = lambda: loop.call_soon_threadsafe(self._take_turn_in, 0)
+        self.lab.client.line.on_reply = lambda: loop.call_soon_threadsafe(self._take_turn_in, 0)
         if self.terminal:
             self.terminal.on_ready = self._on_link_ready
         self._changed(KEY_WINDOW)

@@ -13,7 +13,7 @@ from itertools import product
 from types import FunctionType
 
 from rl_core.checking.cases import check_of
-from rl_core.explain.equations import symbol
+from rl_core.explain.equation_symbols import symbol
 from rl_core.learners.parts.about import Check
 from rl_core.learners.parts.learner import Learner
 from rl_core.learners.parts.step_size import StepSizeSetting

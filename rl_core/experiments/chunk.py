@@ -14,7 +14,7 @@ from rl_core.experiments import batch_of_settings
 from rl_core.experiments.batch import Batch, few_for
 from rl_core.experiments.sampling import Windows, over_all_trials
 from rl_core.experiments.scores import Score, TotalledRun
-from rl_core.experiments.updates_a_move import UpdateCounter, fixed_cost
+from rl_core.experiments.update_count import UpdateCounter, fixed_cost
 from rl_core.runs import metrics
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run

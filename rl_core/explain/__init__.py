@@ -1,5 +1,5 @@
 """Explains a move by running the learner's own rule on numbers that remember how they were made.
 
 `scratch_copy.py` makes a stand-in for the learner whose tables give out such numbers (`terms.py`),
-and `equations.py` writes down what it did. The learner itself is never touched.
+and `equation_symbols.py` writes down what it did. The learner itself is never touched.
 """

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
-from rl_core.explain.equations import LONGEST, Notation, TooLongError, Writer
+from rl_core.explain.equation_symbols import LONGEST, Notation, TooLongError, Writer
 from rl_core.explain.scratch_copy import Attribute, EnoughRecorded, Scratch, Write
 from rl_core.explain.terms import Entry, Term, Variables, is_this_move, max_and_min_recorded
 from rl_core.learners.parts.explanation import Explanation, Update, changed, confirmed

@@ -10,8 +10,8 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.learners.parts import about
-from rl_core.learners.parts.layers import Layer
 from rl_core.learners.parts.ops import Table, overwrite
+from rl_core.learners.parts.own_views import Layer
 from rl_core.learners.parts.q_learner import QLearner
 
 

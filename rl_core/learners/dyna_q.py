@@ -14,7 +14,7 @@ a world with no chance in it, that is the book's model. See `Memory`.
 from math import sqrt
 
 from rl_core.learners.parts import about
-from rl_core.learners.parts.layers import Layer, largest_by_cell, moves_by_cell
+from rl_core.learners.parts.own_views import Layer, largest_by_cell, moves_by_cell
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.learners.parts.replay_memory import Memory, Move
 from rl_core.settings import Setting

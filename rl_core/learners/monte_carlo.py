@@ -8,7 +8,7 @@ It acts ε-greedily in Q, so that better values make a better policy.
 """
 
 from rl_core.learners.parts import about
-from rl_core.learners.parts.layers import Layer, moves_by_cell
+from rl_core.learners.parts.own_views import Layer, moves_by_cell
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.learners.parts.visits import CHECK_OF_MEANS, VISITS, first_visits, sheet_of_returns
 

@@ -7,7 +7,7 @@ With n = 1 it is TD. With n longer than the trial, G is the whole return.
 """
 
 from rl_core.learners.parts import about
-from rl_core.learners.parts.layers import Layer, moves_by_cell
+from rl_core.learners.parts.own_views import Layer, moves_by_cell
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.step_size import ALPHA, StepSize
 from rl_core.numbers import counted

@@ -10,9 +10,10 @@ Each update may put the pairs that lead to s in error, so the work spreads backw
 from dataclasses import replace
 
 from rl_core.learners.parts import about
-from rl_core.learners.parts.layers import Layer, largest_by_cell, moves_by_cell
+from rl_core.learners.parts.own_views import Layer, largest_by_cell, moves_by_cell
+from rl_core.learners.parts.priority_queue import PriorityQueue
 from rl_core.learners.parts.q_learner import QLearner
-from rl_core.learners.parts.replay_memory import PriorityQueue, TwoWayMemory
+from rl_core.learners.parts.replay_memory import TwoWayMemory
 from rl_core.learners.parts.step_size import ALPHA
 from rl_core.numbers import counted
 from rl_core.settings import Setting

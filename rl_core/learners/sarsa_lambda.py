@@ -8,7 +8,7 @@ As in SARSA, each update waits one move, until a' is known.
 """
 
 from rl_core.learners.parts import about
-from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.own_views import Layer
 from rl_core.learners.parts.traces import (
     LAMBDA,
     TRACES,

@@ -8,7 +8,7 @@ The trace E says how lately a cell was visited, and λ how far back an error rea
 """
 
 from rl_core.learners.parts import about
-from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.own_views import Layer
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.step_size import ALPHA, StepSize
 from rl_core.learners.parts.traces import (

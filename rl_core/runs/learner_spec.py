@@ -10,9 +10,9 @@ from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.learners import LEARNERS
 from rl_core.learners.parts.exploration import explores_in_batches
-from rl_core.learners.parts.layers import layer_names
 from rl_core.learners.parts.learner import Learner, Setup, has_own_act
 from rl_core.learners.parts.ops import Ops
+from rl_core.learners.parts.own_views import layer_names
 from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.learners.parts.step_size import StepSize

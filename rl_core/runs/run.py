@@ -13,9 +13,9 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.learners.parts.explanation import Explanation, changed, confirmed
-from rl_core.learners.parts.layers import Layer, layer_of
 from rl_core.learners.parts.learner import Estimates, as_array, has_own_rule, new_exits
 from rl_core.learners.parts.ops import LARGE, Ops
+from rl_core.learners.parts.own_views import Layer, layer_of
 from rl_core.plotting import PlotsAGrid
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.reading import Reading

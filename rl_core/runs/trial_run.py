@@ -8,9 +8,9 @@ from rl_core.explain.record import Record
 from rl_core.explain.terms import Entry, Term
 from rl_core.learners.parts.explanation import Explanation, backup, changed, confirmed
 from rl_core.learners.parts.exploration import follow_schedule
-from rl_core.learners.parts.layers import Layer
 from rl_core.learners.parts.learner import Learner
 from rl_core.learners.parts.linear_learner import LinearLearner
+from rl_core.learners.parts.own_views import Layer
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.learners.parts.state_tables import ExitTies
 from rl_core.numbers import fixed

@@ -7,8 +7,8 @@ import numpy as np
 
 from rl_core.arrays import TIE, Bools, Floats, best_of
 from rl_core.mdp import MDP
-from rl_core.solver.bands import sweep_in_bands
 from rl_core.solver.graph import graph_of
+from rl_core.solver.large_worlds import sweep_in_bands
 from rl_core.solver.markov_chain import follow
 from rl_core.solver.policy_improvement import Appraisal, appraise, iterate, never_leaving
 from rl_core.solver.precision import allowed_error, proven, utilities_of

@@ -1,4 +1,4 @@
-"""A world as a person describes it: a map and its settings. `compiling.py` makes its outcomes."""
+"""A world as a person describes it: a map and its settings. `transitions.py` has its outcomes."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -10,7 +10,6 @@ from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import counted, exact
 from rl_core.plotting import PlotsAGrid, png_of
 from rl_core.settings import Setting
-from rl_core.worlds.compiling import compile_world, count_outcomes
 from rl_core.worlds.grid import (
     ARROW_OF,
     DIRECTIONS,
@@ -29,6 +28,7 @@ from rl_core.worlds.grid import (
 )
 from rl_core.worlds.model import Model, with_exit_moves
 from rl_core.worlds.policies import POLICY_NAMES, Policy, fitted_policy, parse_policy
+from rl_core.worlds.transitions import compile_world, count_outcomes
 
 # What becomes different in a world after some trials.
 

@@ -17,8 +17,8 @@ from rl_core.runs.learner_spec import parse_learner
 from tests.benchmarks.timing import report
 from tui.engine.worker_process import WorkerProcess
 from tui.flags.screen_flags import parse_screen
-from tui.keys.actions import ACTIONS
-from tui.lab.keymap import Keymap
+from tui.keys.bindings import ACTIONS
+from tui.lab.key_lookup import Keymap
 from tui.lab.lab import Lab
 from tui.render.theme import Abilities, theme_for
 from tui.render.views import CHARTS

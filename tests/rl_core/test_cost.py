@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from rl_core import LEARNERS, PassiveLearner, QLearner, compare, load_world, start
-from rl_core.experiments import updates_a_move
+from rl_core.experiments import update_count
 from rl_core.runs.run import NO_LIMIT
 from rl_core.worlds.world import Change
 
@@ -118,5 +118,5 @@ def test_what_cannot_be_counted_has_no_figure(monkeypatch):
         pass
 
     assert cost_of(ByAnotherName) is None
-    monkeypatch.setattr(updates_a_move, "MOVES_ALWAYS_REPLAYED", 10)
+    monkeypatch.setattr(update_count, "MOVES_ALWAYS_REPLAYED", 10)
     assert (cost_of(Mine, runs=49), cost_of(Mine, runs=50)) == (None, 1)

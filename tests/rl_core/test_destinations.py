@@ -7,7 +7,7 @@ import pytest
 
 from rl_core import load_world, solve
 from rl_core.arrays import shares
-from rl_core.solver.destinations import Destinations
+from rl_core.solver.exit_chances import Destinations
 from tests.helpers import random_world, varied_world, world_of
 
 

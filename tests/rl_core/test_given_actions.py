@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from rl_core import LEARNERS, InputError, Planner, load_world, parse_trials, start, train
-from rl_core.runs.slips import slips_in
+from rl_core.runs.past_slips import slips_in
 from tests.helpers import world_of
 
 BOOK = load_world("book", exits="known")

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from rl_core import load_world, start, train
-from rl_core.learners.parts.replay_memory import PriorityQueue
+from rl_core.learners.parts.priority_queue import PriorityQueue
 from tests.helpers import world_of
 from tests.rl_core.test_learners import LINE, driven
 from tests.rl_core.test_traces import NAN, equation, layer

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rl_core import solve
-from rl_core.solver import bands
+from rl_core.solver import large_worlds
 from tests.helpers import world_of
 
 
@@ -41,9 +41,9 @@ def test_utilities_and_arrows_agree_with_value_iteration(other_exit, settings):
     assert_right(hall(other_exit, **settings))
 
 
-@pytest.mark.parametrize("narrow", [bands.Bands(12, 32, 1), bands.Bands(12, 0, 24)])
+@pytest.mark.parametrize("narrow", [large_worlds.Bands(12, 32, 1), large_worlds.Bands(12, 0, 24)])
 def test_wide_bands_take_over_if_narrow_ones_do_not_settle_or_settle_wrongly(narrow, monkeypatch):
-    monkeypatch.setattr(bands, "NARROW", narrow)
+    monkeypatch.setattr(large_worlds, "NARROW", narrow)
     world = hall()
-    assert bands.sweep_in_bands(world.model, np.ones((world.model.n_states, 4), bool)).proven
+    assert large_worlds.sweep_in_bands(world.model, np.ones((world.model.n_states, 4), bool)).proven
     assert_right(world)

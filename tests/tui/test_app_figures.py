@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import Session
+from tui.figures.figure_contents import of_screen
 from tui.figures.shapes import Polygon, Text
-from tui.figures.subjects import of_screen
 from tui.lab.prompts import Prompt
 
 

@@ -9,9 +9,9 @@ import pytest
 from rl_core import load_world, solve, start
 from rl_core.worlds.files.world_file import BUILT_IN
 from tests.helpers import Session, world_of
-from tui.keys.actions import ACTIONS
-from tui.lab.keymap import Keymap
-from tui.render import diagnoses
+from tui.keys.bindings import ACTIONS
+from tui.lab.key_lookup import Keymap
+from tui.render import run_warnings
 from tui.render.theme import Abilities
 from tui.render.views import Sight
 
@@ -100,7 +100,7 @@ def test_a_typed_line_that_scrolls_marks_its_cut_ends():
 
 def warnings(world, learner="optimal", trials=0):
     run = start(world, learner).advance(trials)
-    return diagnoses.warnings(run, run.read(), Sight())
+    return run_warnings.warnings(run, run.read(), Sight())
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -133,12 +133,12 @@ def test_what_is_really_amiss_is_warned_of():
 )
 def test_a_report_still_has_its_remarks(name, learner, words):
     run = start(load_world(name), learner).advance(1)
-    assert words in " ".join(diagnoses.of_run(run, run.read(), Sight()))
+    assert words in " ".join(run_warnings.of_run(run, run.read(), Sight()))
 
 
 def test_a_solved_worlds_report_has_both_warnings_and_remarks():
     world = world_of("-1 S # . +1")
-    assert diagnoses.of_truth(world, solve(world), passive=False) == [
+    assert run_warnings.of_truth(world, solve(world), passive=False) == [
         "Walled off: no moves lead to the exit in (5,1).",
         "Unreachable: no moves lead to (4,1).",
     ]

@@ -18,9 +18,9 @@ from tests.helpers import Session
 from tui.engine import watchdog, worker
 from tui.engine.worker_process import WorkerProcess
 from tui.flags.screen_flags import parse_screen
-from tui.keys.actions import ACTIONS
+from tui.keys.bindings import ACTIONS
 from tui.lab import lab as labs
-from tui.lab.keymap import Keymap
+from tui.lab.key_lookup import Keymap
 from tui.lab.lab import Lab
 from tui.storage import drafts
 from tui.terminal.pacing import Pacer

@@ -13,9 +13,9 @@ import rl_core
 from rl_core import InputError, load_world
 from tests.helpers import EXAMPLE, some, varied_world
 from tui.cli.commands import gridlab
-from tui.figures import figure_files, subjects
+from tui.figures import figure_contents, figure_files
+from tui.figures.figure_contents import Look
 from tui.figures.shapes import Line, Pixels, Polygon, Text
-from tui.figures.subjects import Look
 from tui.figures.tikz_output import as_tikz, escaped
 from tui.render.board import Board
 from tui.render.theme import TRUECOLOR, Abilities, theme_for
@@ -42,7 +42,7 @@ def texts(drawing):
 
 def solved(name, **look):
     world = load_world(name)
-    return subjects.of_solution(rl_core.evaluate(world), Look(**look))
+    return figure_contents.of_solution(rl_core.evaluate(world), Look(**look))
 
 
 def svg_texts(path):
@@ -78,12 +78,12 @@ def test_the_q_view_has_each_actions_value_on_its_side():
     assert at["0.39"][0] < at["0.21"][0]
 
 
-@pytest.mark.parametrize("view", subjects.VIEWS_OF_A_SOLUTION)
+@pytest.mark.parametrize("view", figure_contents.VIEWS_OF_A_SOLUTION)
 def test_an_exams_grid_gives_nothing_away(view):
     world = load_world("4x3")
     look = Look(view, title="Question 1", hide_truth=True)
     one, other = (
-        subjects.of_solution(rl_core.solve(each), look)
+        figure_contents.of_solution(rl_core.solve(each), look)
         for each in (world, world.with_settings(step_reward=-2))
     )
     assert one == other
@@ -92,7 +92,7 @@ def test_an_exams_grid_gives_nothing_away(view):
 
 def test_a_hidden_truth_leaves_a_learner_its_estimates():
     run = rl_core.start("4x3", "td").advance(30)
-    shown, hidden = (texts(subjects.of_run(run, Look(hide_truth=h))) for h in (False, True))
+    shown, hidden = (texts(figure_contents.of_run(run, Look(hide_truth=h))) for h in (False, True))
     assert {"0.803", "(0.812)", "td after 30 trials"} <= set(shown)
     assert "0.803" in hidden and "(0.812)" not in hidden
 
@@ -103,7 +103,7 @@ def test_every_view_of_any_world_stays_on_its_page(seed):
     size = ((None, None), (14, 9), (40, 3))[seed // 2 % 3]
     run = rl_core.start(varied_world(seed, *size), learner[seed % 6]).advance(2)
     for view in (*VIEWS, *run.spec.layers):
-        drawing = subjects.of_run(run, Look(view))
+        drawing = figure_contents.of_run(run, Look(view))
         points = [text.at for text in all_of(Text, drawing)]
         points += [corner for polygon in all_of(Polygon, drawing) for corner in polygon.corners]
         assert all(0 < x < drawing.width and 0 < -y < drawing.height for x, y in some(points))
@@ -177,15 +177,15 @@ def test_a_students_learner_and_a_layer_can_be_drawn():
 @pytest.mark.parametrize(("learner", "trials"), [("td", 500), ("value-iteration", 500), ("td", 1)])
 def test_an_animation_runs_from_the_beginning_to_the_same_end(learner, trials):
     end = rl_core.start("4x3", learner).advance(trials)
-    frames = subjects.of_learning(rl_core.start("4x3", learner), end, Look())
+    frames = figure_contents.of_learning(rl_core.start("4x3", learner), end, Look())
     assert f"{learner} after 0 {end.unit}s" in texts(frames[0])
-    assert set(texts(subjects.of_run(end, Look()))) <= set(texts(frames[-1]))
+    assert set(texts(figure_contents.of_run(end, Look()))) <= set(texts(frames[-1]))
     assert len(frames) == (end.moves + 1 if trials == 1 else min(end.trials + 1, 40))
 
 
 def test_an_animations_colours_keep_their_meaning():
     end = rl_core.start("4x3", "td").advance(30)
-    frames = subjects.of_learning(rl_core.start("4x3", "td"), end, Look("visits"))
+    frames = figure_contents.of_learning(rl_core.start("4x3", "td"), end, Look("visits"))
     assert len({texts(frame)[texts(frame).index("visits 0") + 1] for frame in frames}) == 1
 
 

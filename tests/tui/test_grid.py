@@ -9,7 +9,7 @@ import pytest
 
 from rl_core import BUILT_IN, load_world, solve, start
 from rl_core.learners.parts.ops import as_bits
-from rl_core.runs.slips import is_slip, slips_in
+from rl_core.runs.past_slips import is_slip, slips_in
 from tests.helpers import Session, calculated, some, varied_world, world_of
 from tests.tui.looking import drawn, inside, text_of
 from tests.tui.test_any_world import box

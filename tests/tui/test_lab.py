@@ -11,7 +11,7 @@ from rl_core.learners.parts.ops import as_bits
 from tests.helpers import EXAMPLE, Session, arrows_of, same, some
 from tui.engine import runner
 from tui.keys import map_editor
-from tui.keys.actions import ACTIONS
+from tui.keys.bindings import ACTIONS
 from tui.render.theme import TRUECOLOR, Abilities
 from tui.storage import drafts
 

@@ -17,9 +17,7 @@ LARGE = "open:21x21"
 @pytest.fixture(autouse=True)
 def no_chance_collections():
     gc.disable()
-    gc.freeze()  # as the worker does, so that its collections are quick
     yield
-    gc.unfreeze()
     gc.enable()
 
 

@@ -44,7 +44,7 @@ class SlowLink(Session):
                 answers.popleft()
                 self.link.answer()
             wait = self.pacer.take_turn()
-            wait = 0 if self.lab.follower.sent else wait  # its reply would wake the app
+            wait = 0 if self.lab.client.sent else wait  # its reply would wake the app
             next_turn = inf if wait is None else clock.seconds + wait
             clock.seconds = max(clock.seconds, min(next_turn, answers[0] if answers else inf, end))
 

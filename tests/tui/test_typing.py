@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import Session
-from tui.keys.actions import ACTIONS
-from tui.lab.keymap import Keymap
+from tui.keys.bindings import ACTIONS
+from tui.lab.key_lookup import Keymap
 
 
 @pytest.mark.parametrize("opening", ["I", "w", "s"])

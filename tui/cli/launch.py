@@ -12,9 +12,9 @@ import click
 from rl_core.errors import located
 from rl_core.side_effects import no_console
 from tui.engine.worker_process import WorkerProcess
-from tui.keys.actions import ACTIONS
+from tui.keys.bindings import ACTIONS
 from tui.keys.map_editor import offer_drafts
-from tui.lab.keymap import Keymap
+from tui.lab.key_lookup import Keymap
 from tui.lab.lab import Lab
 from tui.lab.scenario import Scenario
 from tui.lab.tour import Tour

@@ -18,14 +18,14 @@ from rl_core.worlds.values import Values
 from tui.cli.printing import Printer, ProgressLine, header, print_json, settings_of
 from tui.flags.common_flags import chosen_scenario
 from tui.lab.scenario import GivenTrials
-from tui.render import diagnoses
+from tui.render import run_warnings
 from tui.render.board import Board
-from tui.render.equation_text import gets_sign
+from tui.render.equation_layout import gets_sign
 from tui.render.views import USUAL_VIEW, VIEWS, Sight
 from tui.screen.narration import move_spans
 
 if TYPE_CHECKING:
-    from tui.figures.subjects import Look
+    from tui.figures.figure_contents import Look
 
 
 # A learner's Q values and weights, as `train` prints them.
@@ -77,7 +77,7 @@ def checked_look(options: dict[str, Any], learner: LearnerSpec | None = None) ->
     if not (path := options["plot"]):
         return None
     from tui.figures import figure_files
-    from tui.figures.subjects import Look
+    from tui.figures.figure_contents import Look
 
     with located(f"--plot {path}"):
         figure_files.check(path, figure_files.FOR_A_RUN if learner else figure_files.FOR_A_GRID)
@@ -89,16 +89,16 @@ def checked_look(options: dict[str, Any], learner: LearnerSpec | None = None) ->
 def plot_solution(world: World, options: dict[str, Any]) -> None:
     if not (look := checked_look(options)):
         return
-    from tui.figures import figure_files, subjects
+    from tui.figures import figure_contents, figure_files
 
-    figure_files.save([subjects.of_solution(evaluate(world), look)], options["plot"])
+    figure_files.save([figure_contents.of_solution(evaluate(world), look)], options["plot"])
 
 
 def plot_later(run: Run, path: Path, look: "Look | None") -> Callable[[], None]:
     """Gives what draws the run, for when it has ended."""
     if not look:
         return lambda: None
-    from tui.figures import figure_files, subjects
+    from tui.figures import figure_contents, figure_files
 
     with redirect_stdout(sys.stderr):  # a student's learner may print
         look.check_for(run.read())
@@ -108,9 +108,11 @@ def plot_later(run: Run, path: Path, look: "Look | None") -> Callable[[], None]:
     def plot() -> None:
         with redirect_stdout(sys.stderr), ProgressLine() as progress:
             if replay:
-                figure_files.save(subjects.of_learning(replay, run, look, progress.report), path)
+                figure_files.save(
+                    figure_contents.of_learning(replay, run, look, progress.report), path
+                )
             else:
-                figure_files.save([subjects.of_run(run, look)], path)
+                figure_files.save([figure_contents.of_run(run, look)], path)
 
     return plot
 
@@ -144,7 +146,7 @@ def solve(options: dict[str, Any]) -> None:
     board.show_solution(truth)
     printer.header(header(scenario, world.heading, options["policy"]))
     printer.grid(board)
-    for line in diagnoses.of_truth(world, truth, passive=world.policy != "optimal"):
+    for line in run_warnings.of_truth(world, truth, passive=world.policy != "optimal"):
         printer.say(line)
     if limit_remark:
         printer.say(limit_remark)
@@ -260,7 +262,7 @@ def train(options: dict[str, Any]) -> None:
         printer.say("Converged, until the world changes.")
     elif run.spec.plans:
         printer.say(run.ended or "Not converged yet: give it more sweeps with --trials.")
-    for line in diagnoses.of_run(run, reading, Sight()):
+    for line in run_warnings.of_run(run, reading, Sight()):
         printer.say(line)
     print_action_values(printer, reading)
     print_weights(printer, weights)

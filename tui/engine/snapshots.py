@@ -9,14 +9,14 @@ from rl_core.errors import InputError
 from rl_core.learners.parts.learner import CellKnowledge
 from rl_core.runs.metrics import best_fit_error
 from rl_core.runs.run import Run
-from rl_core.solver.destinations import Destinations
+from rl_core.solver.exit_chances import Destinations
 from rl_core.worlds.grid import DIRECTIONS, STEP_OF, Cell
 from rl_core.worlds.model import Model
 from tui.engine.runner import Runner
 from tui.lab.messages import MOST_WEIGHTS, Progress, Snapshot
 from tui.lab.scenario import Scenario
 from tui.limits import SOLVED_AT_ONCE
-from tui.render import diagnoses
+from tui.render import run_warnings
 from tui.render.arrows import path_of
 from tui.render.board import work_out_ahead
 from tui.render.views import layer_shown
@@ -43,7 +43,7 @@ def snapshot_of(runner: Runner, scenario: Scenario) -> Snapshot:
             move=move,
             path=path_of(run, move, first=-LONGEST_PATH),
             explanation=explanation,
-            warnings=diagnoses.warnings_of_run(run, reading),
+            warnings=run_warnings.warnings_of_run(run, reading),
             layer=run.layer(layer) if layer else None,
             cells=cells,
             weights=dict(weights) if len(weights) <= MOST_WEIGHTS else {},

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.solver.turning_points import MAX_STATES
+from rl_core.solver.step_reward_ranges import MAX_STATES
 from rl_core.worlds.world import World
 from tui.engine.runner import Runner
 from tui.engine.snapshots import Endings, snapshot_of

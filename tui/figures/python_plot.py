@@ -10,7 +10,7 @@ from rl_core import Comparison, Reading, Run, Solution, Study, World
 from rl_core.errors import located, unknown
 from rl_core.experiments.varying import check_lines
 from rl_core.runs.metrics import METRICS
-from tui.figures import figure_files, subjects
+from tui.figures import figure_contents, figure_files
 from tui.figures.curve_labels import MOST_CURVES
 from tui.figures.grid_figure import check_title
 from tui.figures.shapes import Drawing
@@ -65,18 +65,18 @@ def of_grid(
     hide_truth: bool,
     theme: str,
 ) -> Picture:
-    look = subjects.Look(view, title, hide_truth, theme)
+    look = figure_contents.Look(view, title, hide_truth, theme)
     if isinstance(subject, Run):
         look.check(subject.spec.layers)
-        return _saved(subjects.of_run(subject, look), path)
+        return _saved(figure_contents.of_run(subject, look), path)
     if isinstance(subject, Reading):
         look.check(layers=())  # they are the learner's, which only a run keeps
-        return _saved(subjects.of_reading(subject, look), path)
+        return _saved(figure_contents.of_reading(subject, look), path)
     look.check()
     if isinstance(subject, Solution):
-        return _saved(subjects.of_solution(subject, look), path)
+        return _saved(figure_contents.of_solution(subject, look), path)
     assert isinstance(subject, World)
-    return _saved(subjects.of_world(subject, look), path)
+    return _saved(figure_contents.of_world(subject, look), path)
 
 
 def of_curves(

@@ -1,1 +1,1 @@
-"""What each key does to the state. `actions.py` is the table of them all."""
+"""What each key does to the state. `bindings.py` is the table of them all."""

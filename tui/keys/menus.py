@@ -18,7 +18,7 @@ from tui.flags.tour_file import load_tour
 from tui.flags.unused_flags import used_arguments
 from tui.keys import stepping
 from tui.keys.map_editor import leave_world
-from tui.lab.keymap import Action
+from tui.lab.key_lookup import Action
 from tui.lab.lab import Lab
 from tui.lab.live_experiment import charted_metric
 from tui.lab.prompts import Choice, CommandLine, Editor, Picker, Prompt, Question
@@ -265,7 +265,7 @@ def _ask_name(lab: Lab) -> None:
 
 def _save_grids(lab: Lab, path: Path) -> None:
     from tui.figures import figure_files
-    from tui.figures.subjects import of_screen
+    from tui.figures.figure_contents import of_screen
 
     figure_files.save([of_screen(lab)], path)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from tui.lab.keymap import Action, label
+from tui.lab.key_lookup import Action, label
 from tui.lab.lab import Lab
 from tui.lab.prompts import Layer
 

@@ -16,8 +16,7 @@ from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.worlds.changes import revised
 from rl_core.worlds.grid import DIRECTIONS
 from rl_core.worlds.world import World
-from tui.lab.follower import Follower
-from tui.lab.keymap import Action, Keymap, label
+from tui.lab.key_lookup import Action, Keymap, label
 from tui.lab.learner_list import Roster
 from tui.lab.live_experiment import LiveExperiment
 from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerLine
@@ -26,6 +25,7 @@ from tui.lab.prompts import Layer
 from tui.lab.quiz import Quiz
 from tui.lab.scenario import Position, Scenario
 from tui.lab.tour import Tour
+from tui.lab.worker_client import WorkerClient
 from tui.storage.drafts import Drafts
 
 POLL_SECONDS = 0.05
@@ -57,7 +57,7 @@ class Lab:
         clock: Callable[[], float] = perf_counter,
     ) -> None:
         self.scenario, self.keys, self.jobs, self.clock = scenario, keys, jobs, clock
-        self.follower, self.player = Follower(worker, scenario), Player()
+        self.client, self.player = WorkerClient(worker, scenario), Player()
         self.roster, self.drafts = Roster(scenario.learners), Drafts()
         self.layers: list[Layer] = []
         self.tour: Tour | None = None
@@ -92,7 +92,7 @@ class Lab:
     @property
     def snapshots(self) -> tuple[Snapshot, ...]:
         """The latest, which are for the panels of `shown`."""
-        return self.follower.snapshots
+        return self.client.snapshots
 
     @property
     def snapshot(self) -> Snapshot:
@@ -103,11 +103,11 @@ class Lab:
         """The scenario, but with the runs and the position that the snapshots are of."""
         if self.scenario.experiment:
             return self.scenario
-        return self.scenario.looking_at(self.follower.order.scenario, self.follower.reply.reached)
+        return self.scenario.looking_at(self.client.order.scenario, self.client.reply.reached)
 
     @property
     def has_arrived(self) -> bool:
-        return self.follower.is_at(self.scenario)
+        return self.client.is_at(self.scenario)
 
     @property
     def modes(self) -> list[str]:
@@ -221,9 +221,9 @@ class Lab:
         """At the position on the screen, if that is of the present runs."""
         self.player.playing, position = False, self.scenario.position
         is_solved = any(snapshot.progress for snapshot in self.snapshots)
-        if is_solved and self.follower.order.scenario.runs == self.scenario.runs:
-            position = self.follower.reply.reached
-        self.follower.ignore_next_reply()
+        if is_solved and self.client.order.scenario.runs == self.scenario.runs:
+            position = self.client.reply.reached
+        self.client.ignore_next_reply()
         self.change(position=position)
 
     def ask(self, question: Question, then: Callable[[Any], object]) -> None:
@@ -302,8 +302,8 @@ class Lab:
         if not (self.from_now_on and scenario.can_end and not scenario.experiment):
             return not scenario.pending
         # A change comes at the trial where the runs stand, which may be short of the one asked for.
-        if (has_arrived := self.has_arrived) and scenario.position != self.follower.reply.reached:
-            self.scenario = replace(scenario, position=self.follower.reply.reached)
+        if (has_arrived := self.has_arrived) and scenario.position != self.client.reply.reached:
+            self.scenario = replace(scenario, position=self.client.reply.reached)
         return has_arrived
 
     def _finish_waiting(self) -> bool:
@@ -312,10 +312,10 @@ class Lab:
             if wait.is_for_the_experiment:
                 is_over = not (self.experiment and self.experiment.running)
             else:
-                is_over = self.follower.has_met(self._order())
+                is_over = self.client.has_met(self._order())
             if not is_over:
                 return False
-            self._wait, answer = None, self.follower.reply.answer if wait.question else None
+            self._wait, answer = None, self.client.reply.answer if wait.question else None
             if isinstance(answer, InputError):
                 self.say(str(answer), error=True)
             else:
@@ -340,7 +340,7 @@ class Lab:
         if self.experiment:
             self.experiment.collect()
         self._send_what_is_due()
-        while found := self.follower.receive(self.scenario, max(deadline - self.clock(), 0.0)):
+        while found := self.client.receive(self.scenario, max(deadline - self.clock(), 0.0)):
             self.scenario, has_news = found[0], True
             self._take_reply(found[1])
             self._send_what_is_due()
@@ -351,9 +351,9 @@ class Lab:
 
     def wait(self) -> float | None:
         """Seconds until `work` may have something to do, or None if it will have nothing."""
-        if self.follower.sent or (self.experiment and self.experiment.running):
+        if self.client.sent or (self.experiment and self.experiment.running):
             return POLL_SECONDS
-        if self._needs_the_worker and not self.follower.has_met(self._order()):
+        if self._needs_the_worker and not self.client.has_met(self._order()):
             return 0.0
         return self.player.wait(self.clock()) if self.player.playing else None
 
@@ -371,7 +371,7 @@ class Lab:
     def close(self) -> None:
         if self.experiment:
             self.experiment.stop()
-        self.follower.close()
+        self.client.close()
 
     @property
     def _needs_the_worker(self) -> bool:
@@ -393,7 +393,7 @@ class Lab:
         if player.playing and self.has_arrived and (advance := player.next_advance(now)):
             self.show(self.scenario.advanced(advance))
         if self._needs_the_worker:
-            self.follower.ask_for(self._order(), now)
+            self.client.ask_for(self._order(), now)
 
     def _take_reply(self, reply: Reply) -> None:
         if reply.stopped:

@@ -9,12 +9,12 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.experiments.sampling import Windows
 from rl_core.learners.parts.explanation import Explanation
-from rl_core.learners.parts.layers import Layer
 from rl_core.learners.parts.learner import CellKnowledge
+from rl_core.learners.parts.own_views import Layer
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Move, Run
-from rl_core.solver.destinations import Ending
+from rl_core.solver.exit_chances import Ending
 from rl_core.worlds.grid import Cell
 from rl_core.worlds.world import World
 from tui.lab.scenario import Advance, Position, Scenario

@@ -11,7 +11,7 @@ from rl_core.learners.parts.exploration import default_r_plus
 from rl_core.numbers import exact, looks_like_a_number, parse_number
 from rl_core.runs.run import Run
 from rl_core.settings import Setting
-from rl_core.solver import turning_points as turning
+from rl_core.solver import step_reward_ranges as turning
 from rl_core.solver.solution import solve
 from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
 from tui.lab.lab import Lab

@@ -9,9 +9,9 @@ import numpy as np
 from rl_core.arrays import Bools, Ints, best_of
 from rl_core.learners.parts.ops import as_bits
 from rl_core.numbers import counted
+from rl_core.runs.past_slips import is_slip, slips_in
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Move, Run
-from rl_core.runs.slips import is_slip, slips_in
 from rl_core.solver.solution import Solution
 from rl_core.worlds.grid import ARROW_OF, mark_text
 from rl_core.worlds.model import Model

@@ -11,7 +11,7 @@ from rl_core.runs.reading import Reading
 from rl_core.solver.solution import Solution
 from rl_core.worlds.grid import ARROW_OF, Cell
 from rl_core.worlds.world import World
-from tui.render import arrows, diagnoses
+from tui.render import arrows, run_warnings
 from tui.render.arrows import Route, Step, once_each
 from tui.render.colour_scale import Scale, amount_scale, difference_scale, utility_scale
 from tui.render.experiment_words import round_up
@@ -124,7 +124,7 @@ def work_out_ahead(reading: Reading, view: str) -> None:
     truth = reading.truth
     for of_truth in (usual_utilities, usual_q, all_utilities, arrows.route_by):
         of_truth(truth)
-    diagnoses.warnings_of_truth(truth, reading.passive)
+    run_warnings.warnings_of_truth(truth, reading.passive)
     _ = truth.visited, truth.endless, reading.rms_error, untried(reading), arrows.arrows_of(reading)
     if reading.is_answer or not reading.passive:
         arrows.route_by(reading)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from rl_core.arrays import Bools, Floats
-from rl_core.learners.parts.layers import Layer
+from rl_core.learners.parts.own_views import Layer
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run

@@ -10,13 +10,13 @@ from rl_core.learners.parts.explanation import backup, true_backup, true_chances
 from rl_core.learners.parts.learner import CellKnowledge
 from rl_core.numbers import brief, counted, fixed
 from rl_core.runs.reading import Reading
-from rl_core.solver.destinations import Ending
+from rl_core.solver.exit_chances import Ending
 from rl_core.solver.solution import Solution
 from rl_core.worlds.grid import WALL, Cell, cell_name, mark_text
 from tui.lab.lab import Lab
-from tui.render import diagnoses
+from tui.render import run_warnings
 from tui.render.canvas import Box, Canvas, Line, Span
-from tui.render.equation_text import equation
+from tui.render.equation_layout import equation
 from tui.render.number_text import fitted
 from tui.render.theme import Theme
 from tui.screen.live_chart import draw_curves
@@ -278,6 +278,6 @@ def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
         lines.append(fact(theme, "visits", f"{reading.n[s]:,}"))
     if panel.truth:
         lines += canvas.wrap(
-            diagnoses.of_cell(panel.truth, s, reading.passive), theme.warning, width
+            run_warnings.of_cell(panel.truth, s, reading.passive), theme.warning, width
         )
     return lines

@@ -2,16 +2,16 @@
 
 from rl_core.learners.parts.explanation import Update
 from rl_core.numbers import brief, counted, fixed
+from rl_core.runs.past_slips import is_slip
 from rl_core.runs.run import Move
-from rl_core.runs.slips import is_slip
 from rl_core.worlds.given_trial import Trial
 from rl_core.worlds.grid import ARROW_OF, STAY, cell_name, mark_text
 from rl_core.worlds.world import World
-from tui.lab.keymap import Keymap
+from tui.lab.key_lookup import Keymap
 from tui.lab.lab import Lab
-from tui.render import diagnoses
+from tui.render import run_warnings
 from tui.render.canvas import Box, Canvas, Line, Span
-from tui.render.equation_text import equation, one_line
+from tui.render.equation_layout import equation, one_line
 from tui.render.theme import Theme
 from tui.screen.panel import Panel
 
@@ -63,7 +63,7 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     panel = panels[scenario.focus]
     found = panel.snapshot.warnings
     if panel.truth:
-        found = [*found, *diagnoses.warnings_of_truth(panel.truth, panel.spec.kind.passive)]
+        found = [*found, *run_warnings.warnings_of_truth(panel.truth, panel.spec.kind.passive)]
     warnings = [
         line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]

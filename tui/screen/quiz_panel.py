@@ -8,7 +8,7 @@ from tui.lab.lab import Lab
 from tui.lab.quiz import AnswerLine, QuizQuestion, Verdict
 from tui.render.board import Marks
 from tui.render.canvas import Box, Canvas, Line
-from tui.render.equation_text import equation, folded, gets_sign
+from tui.render.equation_layout import equation, folded, gets_sign
 from tui.screen import narration
 from tui.screen.panel import Panel
 from tui.screen.popups import line_spans

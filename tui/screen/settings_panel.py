@@ -1,7 +1,7 @@
 """The settings list, and the dial of step rewards."""
 
 from rl_core.numbers import brief, exact
-from rl_core.solver.turning_points import MAX_STATES
+from rl_core.solver.step_reward_ranges import MAX_STATES
 from rl_core.worlds.world import STEP_REWARD
 from tui.lab.messages import Dial
 from tui.lab.settings_mode import Settings

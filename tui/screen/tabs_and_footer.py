@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tui.lab.keymap import label
+from tui.lab.key_lookup import label
 from tui.lab.lab import Lab
 from tui.lab.learner_list import NUMBERED
 from tui.lab.tour import Tour

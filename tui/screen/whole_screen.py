@@ -132,7 +132,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
         said = [[(f"{settings.row.setting.help}.", canvas.theme.text)]]
         canvas.lines(
             words,
-            setting_help(canvas, settings, lab.follower.reply.dial, panel, words)
+            setting_help(canvas, settings, lab.client.reply.dial, panel, words)
             if scenario.sight.shows_truth
             else said,
         )

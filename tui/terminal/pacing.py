@@ -76,7 +76,7 @@ class Pacer:
 
     def take_key(self, key: str) -> None:
         lab = self._lab
-        is_free, world = not lab.follower.sent, lab.scenario.world
+        is_free, world = not lab.client.sent, lab.scenario.world
         lab.press(key)
         self.changed(HELD_WINDOW if lab.key_is_repeated else KEY_WINDOW)
         # Its frame waits a moment for the key's result, where that is likely to come.

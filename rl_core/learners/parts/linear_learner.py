@@ -10,8 +10,8 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.learners.parts import features
 from rl_core.learners.parts.features import Features, least_squares
-from rl_core.learners.parts.layers import Layer
 from rl_core.learners.parts.learner import Learner, Setup
+from rl_core.learners.parts.own_views import Layer
 from rl_core.learners.parts.step_size import StepSize, StepSizeSetting
 from rl_core.solver.solution import judged_states, truth_for
 from rl_core.worlds.world import World

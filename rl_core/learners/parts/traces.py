@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rl_core.learners.parts.layers import Layer, largest_by_cell
+from rl_core.learners.parts.own_views import Layer, largest_by_cell
 from rl_core.numbers import written
 from rl_core.settings import Setting
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from rl_core.solver.turning_points import MAX_STATES
+from rl_core.solver.step_reward_ranges import MAX_STATES
 from rl_core.worlds.grid import FLOOR, WALL
 from tui.keys import choosing_learners, experimenting, map_editor, menus, stepping, view_and_cursor
 from tui.lab import map_edits
 from tui.lab.help_contents import Help
-from tui.lab.keymap import Action, Hint
+from tui.lab.key_lookup import Action, Hint
 from tui.lab.lab import Lab
 from tui.lab.learner_list import NUMBERED
 from tui.lab.prompts import MAX_TYPED, TextLine

@@ -9,7 +9,7 @@ STALE_SECONDS = 1.0
 """A worker that has been at runs that nobody wants for this long is ended, and not waited for."""
 
 
-class Follower:
+class WorkerClient:
     def __init__(self, line: WorkerLine, scenario: Scenario) -> None:
         self.line, self._sent_at = line, 0.0
         self.sent: Order | None = None
