@@ -1,6 +1,7 @@
 """A world as the keys of a world file, in marks that its legend reads back."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from string import ascii_uppercase
 
 from rl_core.errors import InputError
@@ -40,7 +41,7 @@ class Speller:
         unnamed = {world[cell] for cell in world if cell not in names} if names else world.marks
         words = self._words(unnamed)
         width = max(map(len, words.values()), default=1)
-        rows = [[words.get(mark, "") for mark in row] for row in world.grid]
+        rows = [list(map(words.get, row, repeat(""))) for row in world.grid]
         for (x, y), letter in names.items():
             rows[-y][x - 1] = letter.rjust(width)
         return _text_of(rows)
