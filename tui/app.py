@@ -18,7 +18,7 @@ from tui.terminal.pacing import KEY_WINDOW, Pacer
 
 
 class LabView(Widget):
-    """The canvas, for when Textual does the painting, as it does on Windows and under Pilot."""
+    """Shows the canvas when Textual does the painting: on Windows, and in headless tests."""
 
     canvas: Canvas | None = None
 
@@ -57,7 +57,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         """Keys skip Textual's bindings: each must take full effect before the next is read."""
         if isinstance(event, events.Key):
-            # To Textual's own driver, Escape and a key that arrive together are alt with that key.
+            # Textual's own driver reports Escape and a key that arrive together as alt+key.
             if event.key.startswith("alt+"):
                 self._press("escape")
             printable = event.is_printable and event.character != " "
@@ -122,7 +122,7 @@ class LabApp(TerminalApp, inherit_bindings=False):
             return
         try:
             wait = self.pacer.take_turn()
-            self._serve_requests()  # of keys that had to wait
+            self._serve_requests()  # made by keys that had to wait for the worker
         except Exception as error:
             self.crash(error)
             return

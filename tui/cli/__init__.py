@@ -19,7 +19,7 @@ def main() -> None:
     from tui.render.canvas import to_ascii
     from tui.terminal.detection import detect, write_as_the_locale_asks
 
-    gc.freeze()  # or the first collection would search all of them
+    gc.freeze()  # or the first collection would scan every imported object
     gc.enable()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every letter

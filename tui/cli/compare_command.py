@@ -1,4 +1,4 @@
-"""What `compare` prints."""
+"""`gridlab compare`: runs the experiment, prints its tables, and saves any figure."""
 
 import math
 import os
@@ -86,7 +86,7 @@ def _print_metric(printer: Printer, study: Study, metric: str) -> None:
 # The report as a whole.
 
 WORTH_SHARING = 40_000
-"""Of trials times cells. With less work than this, starting processes costs more than it saves."""
+"""In trials times cells. With less work than this, starting processes costs more than it saves."""
 
 
 def compare(options: dict[str, Any]) -> None:
@@ -194,7 +194,7 @@ def _print_table(printer: Printer, comparison: Comparison) -> None:
 
 @contextmanager
 def _ended_by_interrupt() -> Iterator[None]:
-    """Leave at once on ctrl+c: an exception may strike while a lock is held. Workers follow."""
+    """Exit at once on ctrl+c, as KeyboardInterrupt could leave a lock held. Workers exit too."""
     parent = os.getpid()
 
     def leave(number: int, frame: object) -> None:

@@ -1,4 +1,4 @@
-"""Printing: in colour on a terminal, plain into a pipe, or as strict JSON."""
+"""Printing in colour on a terminal, plain into a pipe, or as JSON or CSV, and a progress line."""
 
 import json
 import math
@@ -34,7 +34,7 @@ def print_json(value: object) -> None:
 
 
 def print_csv(table: str) -> None:
-    """A file gets the same bytes whatever the locale."""
+    """Print CSV. Into a file or a pipe it is UTF-8, whatever the locale."""
     in_a_file = for_spreadsheets(table).encode(errors="replace")
     click.echo(table if sys.stdout.isatty() else in_a_file, nl=False)
 
@@ -48,7 +48,7 @@ def _strict(value: object) -> object:
 
 
 def settings_of(scenario: Scenario, world: World) -> dict[str, object]:
-    """All that the flags need to give `world` again. It is the scenario's, or a learner's own."""
+    """The settings that reproduce `world`, which is the scenario's or a learner's variant of it."""
     values = {name: getattr(world, name) for name in WORLD_SETTINGS}
     others = {
         "file": scenario.source != world.name and scenario.source,
@@ -93,7 +93,7 @@ class Printer:
             self.say(line, bold=True)
 
     def table(self, rows: list[list[str]], text_columns: int = 1) -> None:
-        """The first columns are set left, and the rest right."""
+        """Print a table. The first `text_columns` are aligned left, and the rest right."""
         rows = [[self.text(cell) for cell in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for number, row in enumerate(rows):
@@ -177,7 +177,7 @@ class ProgressLine:
 
     def report(self, share: float, note: str = "") -> None:
         self._share, self._note = share, note
-        # Not before the first report, since workers are best forked while there is one thread.
+        # Start the thread only at the first report: workers are best forked with one thread.
         if not self._painter.ident and sys.stderr.isatty():
             self._painter.start()
 
@@ -194,7 +194,7 @@ class ProgressLine:
 def progress_text(share: float, seconds: float, note: str = "") -> str:
     parts = [note, f"{_duration(seconds)} so far"]
     if share:
-        # Until trials begin to end, the share takes each to go on until it is cut off.
+        # Until a trial has ended, `share` assumes that every trial runs to the move limit.
         left = _duration(seconds * (1 - share) / share)
         parts.append(f"{'about' if share > 0.001 else 'up to'} {left} left")
     return f"[{'#' * int(BAR * share):.<{BAR}}] {share:5.1%}  {', '.join(filter(None, parts))}"[:79]

@@ -1,4 +1,4 @@
-"""What `solve` and `train` print."""
+"""`gridlab solve` and `gridlab train`: what they print, and the figures that they save."""
 
 import sys
 from collections.abc import Callable, Mapping
@@ -95,7 +95,7 @@ def plot_solution(world: World, options: dict[str, Any]) -> None:
 
 
 def plot_later(run: Run, path: Path, look: "Look | None") -> Callable[[], None]:
-    """Gives what draws the run, for when it has ended."""
+    """A function that saves the run's figure, to be called once the run has ended."""
     if not look:
         return lambda: None
     from tui.figures import figure_contents, figure_files
@@ -155,7 +155,7 @@ def solve(options: dict[str, Any]) -> None:
 
 
 def _about_the_limit(truth: Solution) -> tuple[str, dict[str, object]]:
-    """In words and for JSON, if cutting trials off changes what the start is worth."""
+    """A remark and JSON fields, if the limit on moves changes what the start is worth."""
     world, unlimited = truth.world, float(truth.u[truth.model.starts].mean())
     if not cut_off_may_matter(truth, NOTICEABLE):
         return "", {}
@@ -289,7 +289,7 @@ def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> Non
 
 
 def _move_records(run: Run, trial: int, number: int) -> list[dict[str, object]]:
-    """A list of their own, as a move may have no update or many. A planner makes no moves."""
+    """The last move as JSON, apart from its updates, of which it may have none or many."""
     if (move := run.last_move()) is None:
         return []
     model = run.world.model

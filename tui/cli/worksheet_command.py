@@ -54,7 +54,7 @@ def worksheet(options: dict[str, Any]) -> None:
 
 
 def _write_all(folder: Path, files: dict[Path, str]) -> None:
-    """Or none, if one would replace something else. The same command may be run again."""
+    """Write every file, or none if one would replace different text. A rerun is harmless."""
     try:
         for path, text in files.items():
             if path.exists() and path.read_text("utf-8", "replace") != text:

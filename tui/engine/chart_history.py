@@ -18,7 +18,7 @@ from tui.lab.messages import Curves, Points
 from tui.render.number_text import round_down
 
 STATES_A_SLICE = 4000
-"""Policies are judged in groups with this many states in all."""
+"""Policy loss is computed for a batch of samples with about this many states in all."""
 STATES_AFTER_CHANGES = 1_000_000
 """The extra samples that follow the world's changes hold about this many states in all."""
 MOST_AFTER_A_CHANGE = 15
@@ -32,11 +32,11 @@ class Sample:
     policy: Weights
     values: dict[str, float]
     world: World
-    """As it was then."""
+    """The world as it was at this trial."""
 
 
 class Totals(NamedTuple):
-    """Of all the trials so far. They cost little, so any world has as many as a chart needs."""
+    """Running totals up to a trial. They are small, so a large world keeps as many as any other."""
 
     trial: int
     moves: int
@@ -53,7 +53,7 @@ class History:
 
     @property
     def next_trial(self) -> int:
-        """At whose end it must be shown the run."""
+        """The next trial count at which `record` has something to store."""
         return min(self._next_sample(), self._next_totals())
 
     def _next_sample(self) -> int:
@@ -66,7 +66,7 @@ class History:
         return self._next_after(last, int(round_down(max(last * share, 1))), [*delays])
 
     def _next_totals(self) -> int:
-        """The gaps are 1, 5, 10, 50 and so on, so that each window of a chart begins at one."""
+        """Gaps are 1, 5, 10, 50 and so on, so that a moving mean's windows start at totals."""
         if not self._totals:
             return 0
         last = self._totals[-1].trial
@@ -74,7 +74,8 @@ class History:
         return self._next_after(last, gap // 2 if str(gap)[0] == "2" else gap, [1])
 
     def _next_after(self, last: int, gap: int, delays: list[int]) -> int:
-        """The next multiple of `gap`, unless a change comes first, or a delay after the latest."""
+        """The first trial after `last` that is a multiple of `gap`, a change of the world, or one
+        of `delays` after the latest change."""
         passed = bisect(self._changes, last)
         due = [(last // gap + 1) * gap, *self._changes[passed : passed + 1]]
         due += [self._changes[passed - 1] + delay for delay in delays if passed]
@@ -104,7 +105,7 @@ class History:
         return [sample for sample in self.samples if "policy_loss" not in sample.values]
 
     def judge_some(self) -> None:
-        """Policy loss takes a solve, so it waits until someone charts it."""
+        """Compute policy loss for a batch of samples. It takes a solve, so is done on demand."""
         if not (group := self.unjudged()):
             return
         group = group[: STATES_A_SLICE // len(group[0].u) + 1]
@@ -114,8 +115,8 @@ class History:
             sample.values["policy_loss"] = loss
 
     def curves(self, run: Run, pins: Iterable[Cell], has_loss_now: bool) -> Curves:
-        """Up to where the run stands, which follows any sample of the same trial. So at a change,
-        a curve jumps straight up."""
+        """The chart's curves, ending with the run's present values. Those follow any sample of the
+        same trial, so a curve jumps vertically when the world changes."""
         reading, samples = run.read(), [each for each in self.samples if each.trial <= run.trials]
         earlier = [totals for totals in self._totals if totals.trial < run.trials]
         now = Totals(run.trials, run.moves - run.move, run.total_return)
@@ -143,6 +144,6 @@ class History:
         pinned = {
             cell: Points(when, np.array([*(sample.u[s] for sample in samples), reading.u[s]]))
             for cell in pins
-            if (s := run.world.model.state(cell)) >= 0  # or it is a wall at this trial
+            if (s := run.world.model.state(cell)) >= 0  # skip a pin that is a wall at this trial
         }
         return Curves(found, pinned, tuple(self._changes))

@@ -1,4 +1,4 @@
-"""Copies of a run to rewind to: close together near the present, and ever further apart away."""
+"""Copies of a run to rewind to: close together near the present, and sparser further from it."""
 
 import sys
 from itertools import islice
@@ -10,9 +10,9 @@ from tui.lab.scenario import Position
 
 FEWEST, MOST = 5, 48
 STATES_IN_ALL = 200_000
-"""Between those two counts, checkpoints hold about this many states."""
+"""A run's checkpoints hold about this many states, but number from `FEWEST` to `MOST`."""
 BYTES_IN_ALL = 60_000_000
-"""For all panels together. This comes first, so a very large run may have none."""
+"""The memory for all panels' checkpoints. It overrides `FEWEST`, so a huge run may have none."""
 SAMPLE, DEEPEST = 16, 4
 
 
@@ -33,7 +33,7 @@ class Checkpoints:
         self._thin(room, run.moves)
 
     def last_before(self, goal: Position) -> Run | None:
-        """Or at it, if it can explain the move that led there."""
+        """The latest checkpoint before `goal`, or at `goal` if it can explain its last move."""
         for run in reversed(self.runs):
             position = run.trials, run.move
             if position < goal or (position == goal and run.explains_at_once):
@@ -61,25 +61,25 @@ class Checkpoints:
 
 
 def _bytes_in(run: Run) -> int:
-    """Roughly. Tables fill up as a run goes on, and a student's learner may have any."""
+    """A rough size for a copy of the run. It is measured, as tables vary and grow."""
     shared = set(map(id, run.learner.setup.ops.constants))
     parts = [*vars(run).values(), *vars(run.learner).values()]
-    # A helper such as a learned model is copied too, unless it says that it never changes.
+    # A helper such as a learned model counts too, unless it defines its own `__deepcopy__`.
     own = (part for part in vars(run.learner).values() if not isinstance(part, LargeTable))
     helpers = (part for part in own if not hasattr(part, "__deepcopy__"))
     parts += [value for helper in helpers for value in getattr(helper, "__dict__", {}).values()]
     size = sum(_size_of(part) for part in parts if id(part) not in shared)
-    # Copies of a memory share its moves, which are about half of it.
+    # Copies of a replay memory share its stored moves, which are about half of its size.
     memories = (part for part in vars(run.learner).values() if isinstance(part, Memory))
     return size + sum(_size_of(part) for kept in memories for part in vars(kept).values()) // 2
 
 
 def _size_of(value: object, depth: int = 0) -> int:
-    """With what it contains, judged from a sample."""
+    """The bytes in a value and its contents, estimated from a sample of its items."""
     if isinstance(value, float) and value == 0:
         return 0  # a new table holds one zero many times over
     if isinstance(value, LargeTable):
-        return value.array.nbytes  # a copy has nothing taken out
+        return value.array.nbytes  # a copy holds only the array
     size = sys.getsizeof(value)
     if not isinstance(value, list | tuple | dict) or not value or depth == DEEPEST:
         return size

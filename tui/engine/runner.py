@@ -17,7 +17,7 @@ from tui.lab.scenario import Position, Scenario
 STRIDE_SECONDS = 0.003
 CHECKPOINT_SECONDS = 0.003
 READS_RECORDED = 1000
-"""A few milliseconds of recording, which is some hundred updates."""
+"""The most table reads recorded for an equation: some hundred updates, or a few milliseconds."""
 
 
 class Runner:
@@ -38,11 +38,11 @@ class Runner:
         return spec == self.spec and operator.eq(*alone)
 
     def stop_for(self, reason: str) -> None:
-        """With no reason, it may run again."""
+        """Keep the learner from running, and show `reason`. An empty one lets it run again."""
         self._stopped_for = reason
 
     def bare(self) -> Snapshot:
-        """With only the map, and any error."""
+        """A snapshot with only the map, and any error."""
         return Snapshot(self.spec, self.world, self._stopped_for or self._error)
 
     def seek(
@@ -61,7 +61,7 @@ class Runner:
         try:
             run = self._nearest_run(goal)
             if is_there := self._advance(run, goal, is_time_up):
-                run.take_change()  # so that an edit from this trial on is seen at once
+                run.take_change()  # so that a change of the world at this trial shows at once
             return is_there
         except InputError as error:
             self.run, self._error, self._failed_before = None, str(error), goal
@@ -120,12 +120,12 @@ class Runner:
             self.history.record(run)
             if is_time_up() and not _is_at(run, goal):
                 if not self.spec.plans:
-                    self.history.record(run.step())  # unlike a stride, it leaves a move to explain
+                    self.history.record(run.step())  # one step records a move to explain
                 return _is_at(run, goal)
         return True
 
     def _pace(self, run: Run, moves: int, seconds: float) -> None:
-        """Fit the stride to the learner's speed, and lay checkpoints a few milliseconds apart."""
+        """Fit the stride (moves between looks at the clock) to the learner, and checkpoint."""
         if seconds > STRIDE_SECONDS:
             self._stride = max(1, moves // 2)
         elif moves == self._stride:

@@ -55,12 +55,13 @@ def snapshot_of(runner: Runner, scenario: Scenario) -> Snapshot:
 
 
 def _is_small(run: Run) -> bool:
-    """Enough to solve for each snapshot."""
+    """Whether the world is small enough to solve for every snapshot."""
     return run.world.model.n_states <= SOLVED_AT_ONCE
 
 
 def _knowledge_near(cursor: Cell | None, run: Run) -> dict[int, CellKnowledge]:
-    """With the cells that the cursor may go to before the next snapshot comes."""
+    """What the learner knows of the cursor's cell, its neighbours, and where they lead. The cursor
+    may move to a neighbour before the next snapshot comes."""
     if cursor is None:
         return {}
     model, steps = run.world.model, [(0, 0), *(STEP_OF[way] for way in DIRECTIONS)]
@@ -70,7 +71,7 @@ def _knowledge_near(cursor: Cell | None, run: Run) -> dict[int, CellKnowledge]:
 
 
 class Endings:
-    """How trials end from the cursor's cell. One solve serves for as long as the arrows stay."""
+    """How trials end from the cursor's cell. One solve is reused while the policy is the same."""
 
     def __init__(self) -> None:
         self._solved: tuple[Model, Weights, Destinations] | None = None

@@ -1,7 +1,7 @@
 """Ends the worker when a student's code is stuck or has crashed, and finds the line that it was on.
 
-Python's faulthandler does both. It needs no turn at the interpreter, so it works in the midst of a
-call that never returns. It writes the stack to a file, which the app reads when the worker is gone.
+Python's faulthandler does both. It does not need the GIL, so it works even inside a C call that
+never returns. It writes the stack to a file, which the app reads when the worker is gone.
 """
 
 import faulthandler
@@ -21,11 +21,11 @@ from typing import IO, Self
 from tui.lab.messages import Order
 
 PATIENCE_SECONDS = 5.0
-"""For one call of a student's code."""
+"""How long one call of a student's code may take."""
 SECONDS_A_CELL = 1e-4
-"""More patience, since one sweep of a large world is one call."""
+"""Extra time for each cell, since one sweep of a large world is one call."""
 LOOKS = 20
-"""Within that time."""
+"""How often the watchdog checks for progress within that time."""
 
 
 def _students_files(order: Order) -> list[str]:
@@ -34,7 +34,7 @@ def _students_files(order: Order) -> list[str]:
 
 
 class Watchdog:
-    """In the worker. A timer ends the process, unless a thread sees progress and winds it back."""
+    """Runs in the worker. A timer ends the process, unless a thread sees progress and resets it."""
 
     def __init__(self, patience: float) -> None:
         self._patience = self._seconds = patience
@@ -53,7 +53,7 @@ class Watchdog:
         world = order.scenario.world
         self._seconds = self._patience + SECONDS_A_CELL * world.width * world.height
         self._folders = {os.path.dirname(name) for name in files}  # noqa: PTH120
-        self._folders |= {str(Path(name).absolute().parent) for name in files}  # its neighbours
+        self._folders |= {str(Path(name).absolute().parent) for name in files}  # absolute too
         self._wind_back()
         self._is_at_work.set()
         try:
@@ -66,7 +66,7 @@ class Watchdog:
 
     def _begin(self, report_path: str) -> None:
         self._report = Path(report_path).open("wb")  # noqa: SIM115
-        with suppress(OSError):  # both ends have it open, so now no ending can leave it behind
+        with suppress(OSError):  # both processes have it open; unlinked, no crash can leave it
             Path(report_path).unlink()
         faulthandler.enable(self._report)
         threading.Thread(target=self._watch, daemon=True).start()
@@ -87,7 +87,7 @@ class Watchdog:
         faulthandler.dump_traceback_later(self._seconds, file=self._report, exit=True)
 
     def _students_call(self) -> FrameType | None:
-        """The outermost frame of their code that the worker is in."""
+        """The outermost frame of a student's code on the main thread's stack."""
         frames = walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
         theirs = [frame for frame, _ in frames if self._is_theirs(frame.f_code.co_filename)]
         return theirs[-1] if theirs else None
@@ -97,7 +97,7 @@ class Watchdog:
 
 
 class Report:
-    """In the app: the file in which the worker leaves its last stack."""
+    """The app's handle on the file to which a dying worker writes its stack."""
 
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None

@@ -1,6 +1,6 @@
-"""Takes all the panels' runs to a scenario's position together, a slice of work at a time.
+"""Takes all the panels' runs to a scenario's position together, a time slice at a time.
 
-Its one method is `reply_to`. What it replies, once it has arrived, depends only on the order.
+The way in is `Worker.reply_to`. Once the runs are there, its reply depends only on the order.
 """
 
 import ctypes
@@ -26,11 +26,11 @@ from tui.render.arrows import Arrows, arrows_of
 
 SLICE_SECONDS = 0.025
 SLICES_A_SNAPSHOT = 4
-"""Where snapshots are slow to take, a slice lasts this many times as long as one."""
+"""A slice lasts at least this many times as long as taking the snapshots does."""
 
 
 class _Seen(NamedTuple):
-    """The panels' arrows at one place."""
+    """The panels' policy arrows at one `Scenario.place`."""
 
     place: object = None
     arrows: tuple[Arrows | None, ...] = ()
@@ -69,11 +69,11 @@ class Worker:
         before = scenario.before.position if scenario.before else None
         return Reply(scenario.position, scenario.pending, before, snapshots)
 
-    # Which runs there are.
+    # Creating and reusing runners.
 
     def _open(self, order: Order, scenario: Scenario) -> bool:
-        """Keeps the runs that the scenario leaves as they were. True if it has a large new map,
-        which is worth showing before it is solved."""
+        """Match the runners to the scenario, keeping those whose runs are unchanged. True if it has
+        a large new map, which is worth showing before it is solved."""
         if scenario.runs != self._runs:
             maps = [runner.world.grid for runner in self.runners]
             self._replace_runners(scenario)
@@ -86,7 +86,7 @@ class Worker:
 
     def _replace_runners(self, scenario: Scenario) -> None:
         spare, self.runners = self.runners, []
-        # A world keeps its solution, so panels share one, and it goes when they have done with it.
+        # A world caches its solution, so panels with equal worlds share one object.
         worlds = [runner.world for runner in spare]
         for spec in scenario.learners:
             if kept := next((runner for runner in spare if runner.is_of(scenario, spec)), None):
@@ -100,7 +100,7 @@ class Worker:
             _release_memory()
 
     def _has_seen_before(self, order: Order, scenario: Scenario) -> bool:
-        """Goes to the place that the arrows are compared with, if keys have outrun it."""
+        """Get the arrows of `scenario.before`, running to it if need be. False if time ran out."""
         before = scenario.before
         if before is None or before.place == self._before.place:
             return True
@@ -116,7 +116,7 @@ class Worker:
         arrows = (arrows_of(each.reading) if each.reading else None for each in snapshots)
         self._last_seen = _Seen(scenario.place, tuple(arrows))
 
-    # Where they stand.
+    # Moving the runs.
 
     def _seek(self, scenario: Scenario, goal: Position) -> bool:
         """True once every run is there, or as near as it can be."""
@@ -138,14 +138,14 @@ class Worker:
         return min(going, default=max(self._positions(), default=(0, 0)))
 
     def _advance(self, scenario: Scenario) -> tuple[Scenario, str, bool]:
-        """Makes the first pending advance, or some of it. Also gives why the runs fell short of it,
-        and whether there was time."""
+        """Make the first pending advance, or part of it. Returns the new scenario, why the runs
+        fell short of the advance, and whether there was time."""
         advance, rest = scenario.pending[0], scenario.pending[1:]
 
         def at(position: Position, *left: Advance, ended: str = "") -> tuple[Scenario, str, bool]:
             return replace(scenario, position=position, pending=(*left, *rest)), ended, True
 
-        if scenario.can_end and scenario.position > self._furthest:  # it counts from the end
+        if scenario.can_end and scenario.position > self._furthest:  # the runs may end sooner
             if not self._seek(scenario, scenario.position):
                 return scenario, "", False
             if self._positions() and self._furthest < scenario.position:
@@ -171,7 +171,7 @@ class Worker:
             return at((trials + 1, 0), Advance(moves=move - length))
         return at(goal)
 
-    # What they show.
+    # Building the reply.
 
     def _snapshots(self, scenario: Scenario) -> tuple[Snapshot, ...]:
         began = self._clock()
@@ -180,7 +180,8 @@ class Worker:
         return snapshots
 
     def _arrive(self, order: Order, reply: Reply) -> Reply:
-        """In a large world, each extra takes a solve. So the runs are first shown without them."""
+        """The reply once the runs are in position. Policy loss and endings each take a solve, so in
+        a large world they are left to a later reply."""
         scenario, runs = order.scenario, [runner.run for runner in self.runners if runner.run]
         is_shown = scenario.place == self._last_seen.place
         has_time = is_shown or not _is_large(scenario.world)
@@ -232,7 +233,8 @@ def _world_of(scenario: Scenario, spec: LearnerSpec) -> World:
 
 
 def _shared(world: World, in_use: list[World]) -> World:
-    """An equal one that may be solved already, or else a copy that the scenario does not keep."""
+    """An equal world from `in_use`, which may be solved already, or else a copy, so that the
+    scenario's own world never keeps a solution alive."""
     alike = (each for each in in_use if each == world and each.labels == world.labels)
     in_use.append(next(alike, None) or copy(world))
     return in_use[-1]

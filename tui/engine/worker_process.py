@@ -1,4 +1,5 @@
-"""The worker in a process of its own, so that nothing it does can hold up a key or a frame."""
+"""The worker in its own process, where it cannot delay a key or a frame, and the pickling of the
+messages to and from it."""
 
 import gc
 import io
@@ -26,7 +27,7 @@ from tui.lab.scenario import GivenTrials, InitialUtilities
 
 
 class WorkerProcess:
-    """The app's end of the line. A thread sends each order, and waits for its reply."""
+    """The app's connection to the worker. A thread sends each order, and waits for its reply."""
 
     def __init__(self, beside_threads: bool = False) -> None:
         self.on_reply: Callable[[], object] = lambda: None
@@ -99,8 +100,8 @@ def _serve(patience: float, pipe: Connection) -> None:
 
 
 class Packer:
-    """Pickles messages for one end of the line. What is large and never changes, such as a world
-    or its solution, is sent only once for as long as each message has it."""
+    """Pickles messages for one end of the pipe. A large immutable object, such as a world, is sent
+    as just its id if the previous message had it too."""
 
     def __init__(self, with_models: bool) -> None:
         self._with_models = with_models
@@ -134,7 +135,7 @@ class _Pickler(pickle.Pickler):
         return _shared, (id(thing), *(() if id(thing) in self.before else self._parts_of(thing)))
 
     def _parts_of(self, thing: Any) -> tuple[type, dict[str, object]]:
-        """Without what only a solver or a run has any use for."""
+        """An object's class and attributes, without those that only a solver or a run needs."""
         if isinstance(thing, Solution):
             public = {name: part for name, part in vars(thing).items() if name != "_found"}
             return Solution, public | {"_choices": thing.best}
@@ -157,7 +158,7 @@ class _Unpickler(pickle.Unpickler):
 def _shared(
     before: dict[int, object], now: dict[int, object], key: int, kind: Any = None, state: Any = ()
 ) -> object:
-    """A large thing, from its parts or from the last message."""
+    """Rebuild a large object from its attributes, or reuse it from the previous message."""
     now[key] = object.__new__(kind) if kind else before[key]
     vars(now[key]).update(state)
     return now[key]

@@ -85,7 +85,7 @@ def draw_comparison(
 
 
 def blank(panels: int, curves: int) -> tuple[Figure, int, int]:
-    """With its rows and columns of panels."""
+    """An empty figure, and how many rows and columns of panels it is to have."""
     from matplotlib.figure import Figure
 
     rows = math.ceil(panels / 3)
@@ -132,7 +132,7 @@ def draw_title(figure: Figure, heading: str, notes: list[str]) -> None:
 
 
 def draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None:
-    """Three abreast, each note has a line, so that the titles stand level."""
+    """A panel's title and notes. With three columns, notes take two lines, so titles are level."""
     text = "\n".join([*notes, ""][:2]) if columns > 2 else " · ".join(notes)
     pad = 42 if columns > 2 else 26
     axes.set_title(capitalised(title), loc="left", weight="bold", size=14, pad=pad)
@@ -178,7 +178,7 @@ def _draw_curves(
 # A study: each metric against the last varied setting.
 
 TICK_LETTERS = 90
-"""What the ticks of all the panels in a row may take."""
+"""The characters that the tick labels of all the panels in a row may take."""
 
 
 def draw_study(
@@ -233,7 +233,7 @@ def _study_subjects(study: Study, wanted: Sequence[str]) -> list[Subject]:
 
 
 def _draw_lines(axes: Axes, study: Study, subject: Subject, columns: int) -> dict[int, Floats]:
-    """Gives each one's values, as they are drawn."""
+    """Draw a study's curves. Gives the values of each, as they are drawn."""
     (metric, statistic), axis = subject, setting_axis(study.across)
     lines = {index: line for index, line in enumerate(study.lines(metric)) if any(line.points)}
     values = {index: study_words.plotted(line, statistic) for index, line in lines.items()}
@@ -261,7 +261,7 @@ def _draw_lines(axes: Axes, study: Study, subject: Subject, columns: int) -> dic
     return {index: np.minimum(y, ceiling) for index, y in values.items()}
 
 
-# Either of them.
+# The figure of either an experiment or a study.
 
 
 def figure_of(

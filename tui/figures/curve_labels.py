@@ -21,15 +21,15 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 DASHES = ("-", "--", "-.", ":")
 MOST_CURVES = len(COLOURS) * len(DASHES)
 LETTERS, LINES = 36, 18
-"""What the labels of all the panels may take, across and down."""
+"""The room for all the panels' labels: characters across, and lines down."""
 NARROWEST = 0.06
 """The share of a panel's width that an upright label needs."""
 STEPS = 1000
-"""In a panel's height, when labels are moved."""
+"""A panel's height is divided into this many steps when labels are moved apart."""
 
 
 def look_of(index: int) -> dict[str, Any]:
-    """Seven colours and four dashes come round together only after 28 learners."""
+    """A curve's colour and dashes. A pair repeats only after 28 curves."""
     return {"color": COLOURS[index % len(COLOURS)], "ls": DASHES[index % len(DASHES)], "lw": 2.5}
 
 
@@ -45,7 +45,7 @@ def wrapped(names: list[str], rows: int, columns: int, with_values: bool = True)
 
 
 def number_in_a_legend(figure: Figure, names: list[str]) -> list[str]:
-    """Gives the numbers, to stand for the names. The figure grows to hold a long legend."""
+    """Add a legend that numbers the curves, and return the numbers. The figure grows to hold it."""
     from matplotlib.lines import Line2D
 
     numbers = [f"#{number}" for number in range(1, len(names) + 1)]
@@ -63,7 +63,7 @@ def number_in_a_legend(figure: Figure, names: list[str]) -> list[str]:
 def label_ends(
     axes: Axes, last: dict[int, float], tags: list[str], values: dict[int, str]
 ) -> list[Annotation]:
-    """Each curve's tag and any value, from the lowest curve to the highest."""
+    """Label each curve's end with its tag and any value, from the lowest curve to the highest."""
     low, high = axes.get_ylim()
     gap = "   " if max(map(len, tags)) <= 5 else "\n"
     return [
@@ -82,7 +82,7 @@ def label_ends(
 def label_leavers(
     axes: Axes, x: Floats, curves: dict[int, Floats], tags: list[str]
 ) -> dict[int, float]:
-    """Labels each curve that leaves by the top for good, there. Gives the others' last values."""
+    """Label curves that run off the top where they leave. Gives the last values of the others."""
     top, last, taken = axes.get_ylim()[1], {}, [float(x[-1])]
     for index, y in curves.items():
         place = np.nan
@@ -103,7 +103,7 @@ def _label_look(index: int) -> dict[str, Any]:
 
 
 def settle(figure: Figure, ends: list[list[Annotation]]) -> None:
-    """Once all the text is there. Moves each panel's labels apart."""
+    """Move each panel's labels apart. Call it once all the text is in the figure."""
     from tui.figures.matplotlib_output import keep_dollars
 
     keep_dollars(figure)

@@ -31,12 +31,12 @@ LARGEST_CELL, FOR_NOTES, FOR_NUMBERS, FOR_ARROWS, SMALLEST_CELL = 130, 80, 40, 1
 FOR_WEDGES, FOR_NINTHS = 64, 96
 """The sides of cells, in points."""
 MOST_NUMBERS = 2500
-"""Where the screen would scroll to keep its numbers, the page grows, for up to so many."""
+"""The page grows to keep a view's numbers, as the screen would scroll, for up to this many."""
 
 
 class Plan(NamedTuple):
     side: float
-    """Of a cell, with the gap between two."""
+    """A cell's side in points, including the gap between cells."""
     rows: int
     top_left: Point = (0, 0)
 
@@ -46,7 +46,7 @@ class Plan(NamedTuple):
 
     @property
     def line_width(self) -> float:
-        """Among numbers it is thin, as the arrows lie on it."""
+        """The width of a path. It is thin in cells with numbers, where the arrows lie on it."""
         return min(max(self.side / (22 if self.has_numbers else 8), 1.6), 3.5)
 
     @property
@@ -62,7 +62,7 @@ class Plan(NamedTuple):
         return self.side >= FOR_ARROWS
 
     def at(self, cell: Cell, dx: float = 0, dy: float = 0) -> Point:
-        """Its centre, or a point so many shares of its inside from there."""
+        """A cell's centre, offset by `dx` and `dy` as fractions of the cell's inside."""
         x, y = self.top_left
         return (
             x + (cell[0] - 0.5) * self.side + dx * self.inside,
@@ -70,7 +70,7 @@ class Plan(NamedTuple):
         )
 
     def as_on_screen(self, board: Board) -> tuple[Window, Detail]:
-        """A screen with room for the whole world, whose cells hold what these do."""
+        """A screen `Window` and `Detail` like this plan's, to pass to the screen's functions."""
         world = board.world
         size = CellSize(12, 5) if self.has_numbers else GLYPH if self.has_arrows else DOT
         room = Box(0, 0, size.width * world.width, size.height * world.height)
@@ -80,7 +80,7 @@ class Plan(NamedTuple):
 
 
 def least_side(board: Board) -> float:
-    """That keeps the numbers of a view whose point they are."""
+    """The smallest side that keeps a cell's numbers, or 0 if the view can do without them."""
     if board.sides is not None:
         return FOR_WEDGES if has_sides_only(board.world) else FOR_NINTHS
     return FOR_NUMBERS if board.view.keeps_numbers or board.view.scale != "utility" else 0
@@ -114,11 +114,11 @@ def arrange(boards: list[Board], between: Point) -> tuple[float, int]:
 # What stands in one cell of a figure: its numbers, arrows and signs.
 
 WIDEST_ROW = 0.58
-"""As a share of the cell, so that it keeps clear of the arrows."""
+"""The widest text, as a share of the cell, that keeps clear of the arrows."""
 
 
 class Inside:
-    """Places and sizes are shares of the cell's inside, from its centre."""
+    """Draws the inside of one cell. Places and sizes are fractions of it, from its centre."""
 
     def __init__(
         self, board: Board, cell: Cell, ink: Ink, plan: Plan, detail: Detail, theme: Theme
@@ -127,7 +127,7 @@ class Inside:
         self.plan, self.detail, self.theme = plan, detail, theme
 
     def shapes(self, ground: Ground, is_crossed: bool) -> Iterator[Shape]:
-        """`is_crossed` says that a line runs through it."""
+        """The cell's shapes. `is_crossed` says that the route runs through it."""
         board = self.board
         if not self.detail.numbers:
             yield from self._small(ground, is_crossed)
@@ -150,7 +150,7 @@ class Inside:
         return shapes.written(self._at(*at), span, size, (under or self.ink).bg)
 
     def _patch(self, width: float, low: float, high: float) -> Polygon:
-        """A line stops short of a number, or it would read as a minus."""
+        """A patch of the cell's colour to go behind text, or a path would read as a minus."""
         size = self.plan.inside
         middle = self._at(0, (low + high) / 2)
         return Polygon(rectangle(middle, width * size, (high - low) * size), self.ink.bg)
@@ -203,7 +203,7 @@ class Inside:
         if other := other_action_written(board, s, 9):
             number, note = (number[0], plain), (other, number[1])
         chances = [a for a in arrows_in(board, s) if a.chance is not None and detail.notes]
-        if chances:  # they stand round it
+        if chances:  # the chances are written around the number
             number, note = (board.blank, ink) if board.view.is_layer else number, ("", ink)
             yield self._patch(0.64, -0.32, 0.32)
         elif number[0]:
@@ -242,7 +242,7 @@ class Inside:
         return (special and overlays.tag_ink(self.theme, world, special)) or self.ink.strong()
 
     def _corners(self) -> Iterator[Shape]:
-        """The tag and the agent. Slanting arrows have the very corners."""
+        """The tag and the agent, which leave the corners free if there are diagonal arrows."""
         board, world, size = self.board, self.board.world, 0.13 if self.detail.notes else 0.2
         has_values = board.sides is not None and board.known[self.s]
         x, y = 0.37 if has_sides_only(world) else 0.2, 0.38

@@ -26,12 +26,12 @@ VIEWS_OF_A_SOLUTION = (USUAL_VIEW, "numbers", "q", "truth")
 class Look:
     view: str = USUAL_VIEW
     title: str | None = None
-    """In place of the line of settings."""
+    """A title to use in place of the line of settings."""
     hide_truth: bool = False
     theme: str = "light"
 
     def check(self, layers: Sequence[str] | None = None) -> None:
-        """`layers` are a learner's own, if the figure is of one."""
+        """Refuse an impossible look. `layers` are the learner's own, or None with no learner."""
         if layers is None and self.view in VIEWS and self.view not in VIEWS_OF_A_SOLUTION:
             raise InputError(f"the view '{self.view}' is of a learner, and here there is none")
         views = VIEWS_OF_A_SOLUTION if layers is None else (*VIEWS, *layers)
@@ -105,7 +105,7 @@ def of_screen(lab: Lab) -> Drawing:
 def of_learning(
     run: Run, until: Run, look: Look, report: Callable[[float], object] = lambda share: None
 ) -> list[Drawing]:
-    """It takes `run` from its beginning to where `until` stands: move by move if they are few."""
+    """Frames of `run` as it advances to where `until` stands: one a move, if moves are few."""
     is_by_move = until.moves < MOST_FRAMES and not run.spec.plans
     stops = range(until.moves + 1) if is_by_move else _trials_shown(until.trials)
     boards, captions, strider = [], [], Strider()
@@ -122,14 +122,14 @@ def of_learning(
         boards.append(board)
         captions.append(_caption(run, str(run.spec)))
     share_one_scale(boards)
-    for board in boards:  # fitting it again to all their numbers is slow in a large world
+    for board in boards:  # share one scale, as fitting each is slow in a large world
         board.scale = boards[-1].scale
     heading = _heading(until.whole_world, until.world)
     return [look.of(*frame, heading) for frame in zip(boards, captions, strict=True)]
 
 
 def _trials_shown(trials: int) -> list[int]:
-    """Closer together at first, when most is learned."""
+    """The trials that get a frame: closer together at first, when most is learned."""
     if trials < MOST_FRAMES:
         return list(range(trials + 1))
     frames = np.arange(MOST_FRAMES)

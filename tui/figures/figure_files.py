@@ -31,7 +31,7 @@ def listed(suffixes: Sequence[str]) -> str:
 
 
 def check(path: Path, suffixes: Sequence[str]) -> None:
-    """Refuse before the work is done, and not after."""
+    """Refuse a path that a figure cannot be saved to, before any work is done."""
     suffix = path.suffix.lower()
     if suffix not in suffixes:
         hint = "; only 'gridlab train' makes a .gif" * (suffix == ".gif")
@@ -59,7 +59,7 @@ def check_matplotlib(other_way: str = "") -> None:
 
 
 def save(frames: Sequence[Drawing], path: Path) -> None:
-    """Only a GIF has more than the last frame."""
+    """Save a GIF of all the frames, or any other kind of file with only the last."""
     kind = path.suffix.lower()[1:]
     if kind == "tex":
         _write(path, as_tikz(frames[-1]).encode())

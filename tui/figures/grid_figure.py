@@ -35,7 +35,7 @@ from tui.render.theme import TRUECOLOR, Abilities, Ink, Theme, theme_for
 
 AXIS_SIZE, LANDMARK = 14, 14
 MOST_LANDMARKS = 30
-"""Among dots, so many exits, or starts, are each drawn large enough to find."""
+"""Among tiny cells, exits and starts are drawn enlarged, for up to this many of each kind."""
 
 
 def is_bare(board: Board) -> bool:
@@ -155,13 +155,13 @@ SIZE, ROW, SWATCH, SAMPLE, SPACE = 14, 24, 8, 20, 16
 def key_rows(
     board: Board, plan: Plan, theme: Theme, width: float, alone: bool
 ) -> list[list[list[Span]]]:
-    """Its entries, in rows of this width."""
+    """The legend's entries, in rows of this width."""
     if is_bare(board):
         return []
     window, detail = plan.as_on_screen(board)
     window.size = window.size if plan.has_arrows else GLYPH  # a figure has lines among dots too
     entries = [scale_entry(theme, board, 80), *mark_entries(theme, board, window, detail, alone)]
-    if board.chances is not None:  # which have the place of the true value
+    if board.chances is not None:  # the chances take the place of the true value
         entries = [entry for entry in entries if entry[0][0] != "( )"]
     if not plan.has_arrows:
         entries = [entry for entry in entries if entry[0][0] not in ("▷", "▸", "→", "↑", "A'")]
@@ -226,7 +226,7 @@ def check_title(title: str | None) -> None:
 def page(
     boards: list[Board], captions: Sequence[str], title: str, light: bool = True, focus: int = 0
 ) -> Drawing:
-    """The legend is of the board in focus."""
+    """The whole figure. Its legend is for the board at index `focus`."""
     theme, world = theme_for(Abilities(TRUECOLOR), light), boards[0].world
     if boards[1:]:
         share_one_scale(boards)
@@ -268,7 +268,7 @@ def _title_width(text: str) -> float:
 
 
 def _wrapped(title: str, room: float) -> list[str]:
-    """After a comma where it can be, so that a setting stays with its value."""
+    """Wrap a title, after commas where possible, so that a setting stays with its value."""
     title, lines = printable(title), [""]
     for part in re.split(r"(?<=,) ", title):
         if _title_width(longer := f"{lines[-1]} {part}".strip()) <= room:

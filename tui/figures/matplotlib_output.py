@@ -32,14 +32,14 @@ _STYLE = {
 
 @contextmanager
 def own_style() -> Iterator[None]:
-    """Whatever a matplotlibrc says: with `text.usetex`, a title would be run as TeX."""
+    """Ignore any matplotlibrc: with its `text.usetex`, a title would be run as TeX."""
     with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it would land on the app's screen
         yield
 
 
 def keep_dollars(figure: Figure) -> None:
-    """A user's $ is a dollar. Other text may yet be mathtext, as the ticks of a log axis are."""
+    """Stop a user's $ from starting mathtext. That stays on elsewhere, for a log axis's ticks."""
     for text in figure.findobj(MatplotlibText):
         if "$" in text.get_text():
             text.set_parse_math(False)
@@ -79,7 +79,7 @@ def _write_on(image: Image.Image, texts: list[Text], left: float) -> None:
 
 @lru_cache(maxsize=64)
 def _font(size: float, is_bold: bool) -> ImageFont.FreeTypeFont:
-    """The one that matplotlib comes with, and uses for the other formats."""
+    """The font that matplotlib comes with, and uses for the other formats."""
     name = "DejaVuSans-Bold.ttf" if is_bold else "DejaVuSans.ttf"
     return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", name), size)
 

@@ -31,7 +31,7 @@ class Picture:
 
     @cached_property
     def figure(self) -> "Figure":
-        """matplotlib's. What is changed in it is shown and saved too, other than as TikZ."""
+        """The matplotlib figure. Changes to it are shown and saved too, except as TikZ."""
         figure_files.check_matplotlib()
         from tui.figures.matplotlib_output import painted
 
@@ -70,7 +70,7 @@ def of_grid(
         look.check(subject.spec.layers)
         return _saved(figure_contents.of_run(subject, look), path)
     if isinstance(subject, Reading):
-        look.check(layers=())  # they are the learner's, which only a run keeps
+        look.check(layers=())  # a reading has no layers: only a run keeps those
         return _saved(figure_contents.of_reading(subject, look), path)
     look.check()
     if isinstance(subject, Solution):

@@ -40,7 +40,7 @@ def _backgrounds(canvas: Canvas, y: int) -> Iterator[str]:
 def _foregrounds(canvas: Canvas, y: int) -> Iterator[str]:
     for x, text, ink in _words(canvas, y):
         colour = ink.bg if ink.reverse else ink.fg
-        if text == HALF_BLOCK:  # a font's own leaves a seam
+        if text == HALF_BLOCK:  # a font's half block leaves a seam
             yield _rectangle(x, y + 0.5, 1, 0.5, colour)
         else:
             place = f'x="{x * CELL_WIDTH}" y="{y * CELL_HEIGHT + BASELINE}"'
@@ -49,7 +49,7 @@ def _foregrounds(canvas: Canvas, y: int) -> Iterator[str]:
 
 
 def _words(canvas: Canvas, y: int) -> Iterator[tuple[int, str, Ink]]:
-    """With their columns. A sign beyond ASCII stands alone, as it may come from another font."""
+    """Each word with its column. A non-ASCII sign stands alone, as its font may differ."""
     characters, inks = canvas.characters[y], canvas.inks[y]
 
     def kind(x: int) -> tuple[Ink, int | None]:

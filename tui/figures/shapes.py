@@ -16,7 +16,7 @@ from tui.render.theme import Colour, Pen, rich_colour
 
 Point = tuple[float, float]
 LETTER_WIDTH = 0.62
-"""As a share of the font's size. No format can be asked, so this is on the wide side."""
+"""A letter's width as a share of the font size. Text is not measured, so this errs wide."""
 
 
 class Polygon(NamedTuple):
@@ -34,10 +34,10 @@ class Line(NamedTuple):
 
 
 class Text(NamedTuple):
-    """It lies over all other shapes."""
+    """A piece of text, drawn over all other shapes."""
 
     at: Point
-    """Halfway up its digits."""
+    """The anchor point, halfway up the height of a digit."""
     text: str
     size: float
     colour: Colour
@@ -50,7 +50,7 @@ class Text(NamedTuple):
 
 
 class Pixels(NamedTuple):
-    """Squares too many to be polygons."""
+    """A grid of coloured squares, for when there are too many to be polygons."""
 
     top_left: Point
     side: float
@@ -92,7 +92,7 @@ def hex_of(colour: Colour) -> str:
 
 
 def _round(centre: Point, radii: list[float], first_angle: float = math.pi / 2) -> list[Point]:
-    """Corners at even angles."""
+    """A polygon's corners, at equal angles around `centre` and at these distances from it."""
     angles = (first_angle + math.tau * n / len(radii) for n in range(len(radii)))
     return [
         (centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle))
@@ -122,7 +122,7 @@ def stroke(points: list[Point], pen: Pen, width: float, is_dashed: bool = False)
 
 
 def written(at: Point, span: Span, size: float, under: Colour = None) -> Iterator[Shape]:
-    """A sign or some text, on a patch of its ink's ground unless that is `under` it already."""
+    """A sign or some text, on a patch of its background colour unless that equals `under`."""
     text, ink = span
     if not text:
         return
@@ -141,5 +141,5 @@ def written(at: Point, span: Span, size: float, under: Colour = None) -> Iterato
 
 
 def with_minus(text: str) -> str:
-    """A hyphen is too short to be seen from the back of a hall."""
+    """Swap hyphens for minus signs, as a hyphen is too short to see from the back of a hall."""
     return re.sub(r"-(?=[\d.∞]|inf)", "−", text)

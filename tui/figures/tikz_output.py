@@ -11,7 +11,7 @@ from tui.figures.shapes import Drawing, Line, Pixels, Point, Polygon, Shape, Tex
 from tui.render.theme import Colour
 
 WIDEST, TALLEST, LARGEST_SCALE = 340, 480, 0.6
-"""In points, so that it fits the text of an article."""
+"""The largest size in points, and the largest scale, so that a picture fits an article's page."""
 _SIGNS = "αβγδεθκλπτΣ↑↗→↘↓↙←↖○✕×·±∞≈≤≥…"
 _THEIR_NAMES = """alpha beta gamma delta varepsilon theta kappa lambda pi tau Sigma uparrow nearrow
 rightarrow searrow downarrow swarrow leftarrow nwarrow circ times times cdot pm infty approx leq geq
@@ -34,7 +34,7 @@ _PREAMBLE = r"""% From gridlab. Put \usepackage{tikz} in the preamble, and \inpu
 
 
 def escaped(text: str) -> str:
-    """So that TeX prints it, and obeys none of it."""
+    """Escape text so that TeX prints it, and runs none of it as commands."""
     return "".join(
         _IN_TEX.get(letter, letter if letter.isascii() else f"\\letter{{{letter}}}")
         for letter in unicodedata.normalize("NFC", printable(text))

@@ -155,7 +155,7 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
 
 
 def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: Any) -> Scenario:
-    """For a command that opens no screen, and stops after `trials` if that is known."""
+    """The scenario for a command with no screen. `trials` is where it stops, if that is known."""
 
     source, legend = options["world"], options["legend"]
     original = load_world(source, legend)
@@ -181,7 +181,7 @@ def _needs_plot(context: click.Context, flag: click.Parameter, value: Any) -> An
 
 def plot_options(help: str) -> Callable[[F], F]:
     return together(
-        # It is eager so that the others can tell whether it was given.
+        # --plot is parsed first, so that the other flags can tell whether it was given.
         click.option(
             "--plot", type=click.Path(path_type=Path), metavar="FILE", is_eager=True, help=help
         ),

@@ -77,7 +77,7 @@ def scenario_from(
     tour_folder: Path | None = None,
     complain: Complain = common_flags.refuse,
 ) -> Scenario:
-    """In a tour, files are found beside it, and none is ever run as code."""
+    """Build a scenario from parsed flags. A tour's files are sought beside it, and never run."""
 
     def found(name: str) -> str:
         beside = tour_folder and tour_folder / name

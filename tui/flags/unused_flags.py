@@ -23,7 +23,7 @@ OF_CHANCE = ("noise", "gusts", "reward_noise")
 
 
 def complaints(scenario: Scenario, options: dict[str, Any], ends: bool = False) -> Iterator[str]:
-    """One for each flag that would be ignored. `ends` if no run goes past the scenario's trials."""
+    """A complaint for each flag with no effect. `ends`: no run passes the scenario's trials."""
     yield from _contradictions(scenario, options)
     usage = _Usage(scenario, ends)
     charts = [["--chart", options["chart"]]] if options.get("chart") else []
@@ -50,7 +50,7 @@ def used_arguments(scenario: Scenario) -> list[list[str]]:
 
 
 class _Usage:
-    """Each method gives a cause, or nothing for what takes effect."""
+    """Each `why_not` method says why a flag or setting has no effect, or gives "" if it has one."""
 
     def __init__(self, scenario: Scenario, ends: bool) -> None:
         self.scenario, self.ends = scenario, ends
@@ -102,7 +102,7 @@ class _Usage:
         if not self.scenario.learners:
             return why_unused_in(world, key)
         if key == "policy" and not (self.ends or self.scenario.experiment):
-            return ""  # in the app, one key brings a passive learner
+            return ""  # in the app, the user can still switch to a passive learner
         specs = [
             variant
             for spec, variants in self.variants.items()

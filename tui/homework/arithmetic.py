@@ -26,7 +26,7 @@ def symbols_of(update: Update) -> list[str]:
 
 
 def old_value(update: Update) -> float | None:
-    """What its entry held before, if the rule reads that."""
+    """The value of the updated entry before the update, if the rule reads it."""
     return dict(zip(symbols_of(update), update.numbers, strict=False)).get(update.target)
 
 
@@ -36,7 +36,7 @@ def can_be_worked(update: Update) -> bool:
 
 
 def learns(update: Update, decimals: int) -> bool:
-    """Whether it changes its entry by enough to see, and not just across a rounding's edge."""
+    """Whether an update changes its entry visibly, and not just across a rounding boundary."""
     new, old = update.value, old_value(update) or 0.0
     return rounded(new, decimals) != rounded(old, decimals) and bool(rounded(new - old, decimals))
 

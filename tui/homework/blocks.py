@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 class UsersText(str):
-    """From a world's file. No character of it is notation or markup."""
+    """Text from a world's file. No character of it is notation or markup."""
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class Heading:
     text: str
     is_title: bool = False
     room: int = 10
-    """With fewer lines than this left on a page, it starts the next."""
+    """With fewer lines than this left on a page, the heading starts a new one."""
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from tui.homework.arithmetic import can_be_worked, is_a_close_call, learns, roun
 
 
 def why_no_updates(spec: LearnerSpec) -> str:
-    """Why none of its moves has an update to ask for, or "" if they do."""
+    """Why this learner's moves have no update to ask for, or "" if they have."""
     if spec.kind.knows_the_answer:
         return "it knows the answer, and learns nothing"
     if spec.plans:
@@ -54,7 +54,7 @@ LATER_TRIALS = (0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
 class Step:
     move: Move
     worth_at_the_end: float | None
-    """Of the exit, if this move ends a trial."""
+    """The value of the state reached, if this move ends a trial."""
     updates: tuple[Update, ...]
     before: Any
     after: Any
@@ -75,7 +75,7 @@ class Exercise:
 
     @property
     def learner(self) -> Any:
-        """As the sheet begins."""
+        """The learner as the sheet begins."""
         return self.steps[0].before
 
     @property
@@ -89,7 +89,7 @@ class Exercise:
 
     @property
     def merit(self) -> float:
-        """1 if every update learns, no last moves go to waste, and it does not dwell on a cell."""
+        """A score up to 1, for updates that learn, no idle last moves, and a variety of cells."""
         used = max((i for i, step in enumerate(self.steps, 1) if step.updates), default=0)
         cells = len({step.move.s for step in self.steps})
         variety = min(cells / min(len(self.steps), 3), 1)
@@ -126,7 +126,7 @@ def pick_exercise(world: World, spec: LearnerSpec, seed: int, moves: int) -> Exe
 
 
 def _beginnings(fresh: Run, moves: int) -> Iterator[Run]:
-    """Copies of the run at places worth trying. Its first trials, all zeros, are a last resort."""
+    """Copies of the run to start a sheet from. The first trials are a last resort."""
     luck = random.Random(fresh.seed)
     first = luck.randint(3, 8)
     for trials in ([first + later for later in LATER_TRIALS], [0, 1, 2]):
@@ -142,7 +142,7 @@ def _beginnings(fresh: Run, moves: int) -> Iterator[Run]:
 
 
 def _worked(run: Run, rule: Sheet, moves: int) -> Exercise | None:
-    """None if anything happens that the sheet could not tell of."""
+    """Work `moves` moves from here. None if anything happens that a sheet could not describe."""
     run.take_change()
     run.explaining = NO_LIMIT
     _keep_only_tables(run.learner, rule)
@@ -171,7 +171,7 @@ def _worth_after(move: Move, world: World) -> float:
 
 
 def _keep_only_tables(learner: Any, rule: Sheet) -> None:
-    """With no waiting moves, traces or memories, it can begin a trial wherever it stands."""
+    """Clear pending moves, traces and memories, so that the learner can begin a trial here."""
     tables = {name: getattr(learner, name) for name in (*rule.values, *rule.counts)}
     learner.prepare()
     for name, table in tables.items():

@@ -39,7 +39,7 @@ _CHARACTERS = {
     **{character: rf"$\{name}$" for character, name in _MATH.items()},
     **{character: rf"\{name}{{}}" for character, name in _COMMANDS.items()},
     **{character: f"\\{character}" for character in "#$%&_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # or a line break would take them
+    **{character: f"{{{character}}}" for character in "[]*"},  # or \\ would take them as options
     **{"-": "-{}", "−": "$-$", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
     "\n": r"\newline ",
 }
@@ -57,7 +57,7 @@ _NOTATION = re.compile(r"([_^]\w+|(?<=\b[saG])'(?!\w)|(?<![A-Za-z])-)")
 def to_latex(blocks: list[Block]) -> str:
     parts = [_PREAMBLE]
     for are_small, group in groupby(blocks, _is_a_small_table):
-        # In one paragraph, they stand side by side as far as there is room.
+        # Small tables share a paragraph, so that they stand side by side where there is room.
         parts.append(("\\quad\n" if are_small else "\n\n").join(map(_block, group)))
     return "\n\n".join([*parts, "\\end{document}\n"])
 

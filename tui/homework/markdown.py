@@ -7,7 +7,7 @@ from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
 ROOM_TO_WRITE = 48
 LETTERS_ACROSS_A_PAGE = 52
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>|~&$@^]|:(?=\S)|(?<=-)-|(?<=\.)\.")
-"""With the `--` and `...` that pandoc would make into a dash and an ellipsis."""
+"""Characters to escape, including the `--` and `...` that pandoc would turn into – and …."""
 
 
 def to_markdown(blocks: list[Block]) -> str:

@@ -23,7 +23,7 @@ Columns = dict[str, Sequence[float]]
 
 
 def step_sizes(exercise: Exercise) -> dict[str, object]:
-    """Those that its rule has, by symbol."""
+    """The step sizes that the exercise's rule uses, by symbol."""
     return {
         symbol: step_size_in(getattr(exercise.learner, name))
         for symbol, name in (("α", "alpha"), ("β", "beta"))
@@ -36,7 +36,7 @@ def needs_counts(exercise: Exercise) -> bool:
 
 
 def states_touched(exercise: Exercise) -> list[int]:
-    """An exit is among them only if it is learned like any other cell."""
+    """The states that the moves touch. An exit counts only if it is learned like any other cell."""
     touched = {step.move.s for step in exercise.steps}
     touched |= {step.move.s2 for step in exercise.steps if not step.ends_trial}
     return sorted(touched, key=exercise.world.model.cell)
@@ -94,11 +94,11 @@ def _weights_and_features(learner: Any, model: Model, states: list[int]) -> Iter
     )
 
 
-# For the key: where those of an update's numbers come from that stand nowhere on the sheet.
+# For the key: the working of any numbers in an update that are not on the sheet.
 
 
 def asides(exercise: Exercise, number: int, update: Update) -> Iterator[str]:
-    """For an update of the move that has this number, from 1."""
+    """Extra lines of working for an update of move `number`, counted from 1."""
     step, sizes = exercise.steps[number - 1], step_sizes(exercise)
     if RETURN in exercise.rule.equations and update is step.updates[0]:
         yield from _returns(exercise, number)
@@ -111,7 +111,7 @@ def asides(exercise: Exercise, number: int, update: Update) -> Iterator[str]:
 
 
 def _returns(exercise: Exercise, last: int) -> Iterator[str]:
-    """Of a whole trial, since a visit that does not count still passes its G on."""
+    """The return G of every move in the trial, as even an uncounted visit passes its G on."""
     *earlier, ending = exercise.steps[:last]
     trial = [ending, *takewhile(lambda step: not step.ends_trial, reversed(earlier))]
     gamma, g = exercise.world.discount, ending.worth_at_the_end or 0.0
@@ -144,7 +144,7 @@ def sheet(exercise: Exercise) -> list[Block]:
 
 
 def key(exercise: Exercise) -> list[Block]:
-    """With the question again, so that a marker needs only this."""
+    """The answer key. It repeats the question, so that a marker needs nothing else."""
     decimals = exercise.rule.decimals
     rows = [
         [

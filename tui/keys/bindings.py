@@ -15,7 +15,7 @@ from tui.lab.prompts import MAX_TYPED, TextLine
 from tui.lab.settings_mode import Settings
 
 Entry = tuple[str, str, str, Callable[[Lab], object], *tuple[Hint, ...]]
-"""Id, keys, help, what it does, and its words in the footer, which keeps the table's order."""
+"""Id, keys, help, function, and hints. The footer shows hints in the table's order."""
 
 
 _DIRECTION_KEYS = {"left": "left h", "down": "down j", "up": "up k", "right": "right l"}
@@ -280,7 +280,7 @@ _AT_ONCE = (
     *("view", "chart", "truth", "next_panel", "settings", "setting_up", "setting_down"),
     *("tour_back", "tour_next", "caption", "theme", "redraw", "help", "palette", "close", "quit"),
 )
-"""These neither read the position nor change the runs there. Nor do those of lists and prompts."""
+"""Actions that need not wait for the worker: they neither read the position nor edit the runs."""
 
 ACTIONS = [
     Action(

@@ -34,7 +34,7 @@ LINE_UPS = {
 
 
 def pick(lab: Lab, index: int) -> None:
-    """Side by side, a panel keeps its own variant of the world."""
+    """Put a learner from the roster in the focused panel, which keeps its own world settings."""
     specs = lab.roster.specs
     spec = specs[index % len(specs)]
     for key, value in lab.scenario.learner.world_settings.items():

@@ -52,7 +52,7 @@ def _begin(lab: Lab) -> None:
 
 
 def ask_values(lab: Lab, row: Row) -> None:
-    """For an experiment that varies the setting in this row."""
+    """Prompt for the values of this row's setting, and start an experiment that varies it."""
     _check_for_luck(lab)
     setting = row.setting
     if setting in (SCOPE, APPLY):
@@ -111,7 +111,7 @@ def _open_run(lab: Lab, which: str) -> None:
 
 
 def _open_combination(lab: Lab, live: LiveExperiment, metric: str, which: str) -> None:
-    """A typical run of the best, median or worst of the varied settings, whoever's they are."""
+    """Open the median run of the best, median or worst combination of learner and settings."""
     study, (learners, focus) = live.study, (lab.scenario.learners, lab.scenario.focus)
     ranked = list(study_words.ranked(study, metric, study_words.fair_statistic(study, metric)))
     if not ranked:

@@ -1,4 +1,4 @@
-"""The editing mode: drawing on the map, undo, and saving."""
+"""The editing mode: drawing on the map, undo, saving, and restoring drafts."""
 
 import os
 import re
@@ -76,7 +76,7 @@ def paint(lab: Lab, mark: Mark) -> None:
 
 
 def turn_arrow(lab: Lab) -> None:
-    """The arrows being edited are a passive learner's, so one is put on show."""
+    """Turn the policy's arrow at the cursor, and show a passive learner, which follows it."""
 
     def turn(policy: Policy) -> None:
         edit(lab, lambda world, cell: map_edits.with_next_arrow(world, cell, policy))

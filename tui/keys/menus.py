@@ -1,4 +1,4 @@
-"""What the keys do that open or close a list, a prompt or a stop of the tour."""
+"""What the keys do that open or close a list, a prompt or a stop of the tour, or save a figure."""
 
 import os
 import shlex
@@ -72,7 +72,7 @@ def _pick_world(lab: Lab, source: str) -> None:
         def go() -> None:
             lab.open(lab.scenario.in_world(source, load_world(source, legend), legend))
 
-        load_world(source, legend)  # refused now if it is bad, and read again after any save
+        load_world(source, legend)  # fail early on a bad file; `go` rereads it after any save
         leave_world(lab, go)
 
     try:
@@ -175,7 +175,7 @@ def toggle_caption(lab: Lab) -> None:
 
 
 def turn_page(lab: Lab, by: int) -> None:
-    """A caption that was put away comes back first, so a stray key loses nothing."""
+    """Go `by` stops along the tour. A hidden caption is shown first, in case of a stray key."""
     tour = lab.tour = lab.tour or load_tour()
     if tour.put_away:
         tour.show_caption()

@@ -1,4 +1,4 @@
-"""The keys that move the runs: step, rewind, play, drive, and the quiz's next question."""
+"""The keys that step, rewind, play and drive the runs, switch slips on or off, and run the quiz."""
 
 from dataclasses import replace
 from functools import partial
@@ -34,7 +34,7 @@ def _advance(lab: Lab, advance: Advance) -> None:
 
 
 def restart(lab: Lab) -> None:
-    """A student's file is read again, so that a mend can be tried at once."""
+    """Go back to the start, and reload any student's file so that a fix can be tried at once."""
 
     def take_up_the_files(_: object) -> None:
         learners = tuple(spec.reloaded() for spec in lab.scenario.learners)
@@ -51,7 +51,7 @@ def restart(lab: Lab) -> None:
 
 
 def _try_to_reload(learners: tuple[LearnerSpec, ...], run: Run | None) -> None:
-    """In the worker first, where a file that never finishes loading can be stopped."""
+    """Reload in the worker first, where a file that never finishes loading can be stopped."""
     for spec in learners:
         spec.reloaded()
 
@@ -81,7 +81,7 @@ def toggle_from_now_on(lab: Lab) -> None:
 
 
 def toggle_slips(lab: Lab) -> None:
-    """Gusts go and come with them, so that moves are certain or they are not."""
+    """Turn slips and gusts off or on together, so that moves are either certain or not."""
     present = _chance_in(lab.scenario.panels_world_now)
     settings = dict.fromkeys(present, 0.0) or _chance_at_stake(lab)
     for name in settings:
@@ -96,7 +96,7 @@ def toggle_slips(lab: Lab) -> None:
 
 
 def what_slips_toggle(lab: Lab) -> str:
-    """The word for it, "slips" or "gusts", or "" where no move could go differently."""
+    """What the slips key would switch: "slips", "gusts", or "" if it would change no move."""
     world = lab.scenario.panels_world_now
     if lab.scenario.given or not any(
         world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
@@ -116,13 +116,13 @@ def _chance_at_stake(lab: Lab) -> dict[str, float]:
 
 
 def _chance_in(world: World) -> dict[str, float]:
-    """The settings that make its moves uncertain."""
+    """The settings that make the world's moves uncertain."""
     settings = {"noise": world.noise, "gusts": world.gusts and any(world.wind)}
     return {name: value for name, value in settings.items() if value}
 
 
 def _leaves_a_move_to_the_world(world: World, mark: str) -> bool:
-    """A cell's own outcomes never slip."""
+    """Whether any action can slip in this kind of cell. Those with their own outcomes cannot."""
     own = world.cells[mark].outcomes if mark in world.cells else ()
     return not {outcome.action for outcome in own} >= set(world.actions)
 
@@ -139,7 +139,7 @@ def toggle_driving(lab: Lab) -> None:
 
 
 def drive(lab: Lab, direction: str) -> None:
-    """A driven move starts a new future, so any later ones are forgotten."""
+    """Make one move by hand. After a rewind, this discards any later driven moves."""
     _check_drivable(lab)
     action = check_action(direction, lab.scenario.world)
     lab.once_shown(lambda: _make_move(lab, action))

@@ -10,7 +10,7 @@ from tui.screen.whole_screen import cells_suit_numbers
 
 
 def next_view(lab: Lab) -> None:
-    """It skips those that would show nothing new."""
+    """Go to the next view, skipping those that are hidden or would show nothing new."""
     scenario = lab.scenario
     skipped = [name for name, view in VIEWS.items() if not scenario.sight.shows_view(view)]
     if all(spec.kind.knows_the_answer for spec in scenario.learners):

@@ -1,4 +1,4 @@
-"""The page of all keys, from the table of actions."""
+"""The help page, which lists every key. Its rows are built from the table of actions."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,9 +11,9 @@ from tui.lab.prompts import Layer
 
 COLUMN, GUTTER, MAX_COLUMNS = 36, 4, 4
 BESIDE_THE_PAGE = 4
-"""The columns of its frame."""
+"""The screen columns that the page's frame takes."""
 AROUND_THE_PAGE = 4
-"""The rows of the status, the footer and its own frame."""
+"""The screen rows that the status line, the footer and the page's frame take."""
 
 
 class Heading(NamedTuple):
@@ -50,7 +50,7 @@ class Help(Layer):
         return min(max((width - BESIDE_THE_PAGE + GUTTER) // (COLUMN + GUTTER), 1), MAX_COLUMNS)
 
     def rows(self, width: int) -> list[Row]:
-        """The opening runs across the page. Each other group goes under the shortest column."""
+        """The opening groups span the page. Each other group goes under the shortest column."""
         count, rows = self.columns(width), list[Row]()
         for title, entries in self._opening.items():
             depth = -(-len(entries) // count)
@@ -63,7 +63,7 @@ class Help(Layer):
 
     @property
     def last_top(self) -> int:
-        """How far it can scroll."""
+        """The furthest that the page can scroll, in rows."""
         width, height = self._lab.size
         return max(len(self.rows(width)) - (height - AROUND_THE_PAGE), 0)
 
@@ -73,7 +73,7 @@ class Help(Layer):
 
 
 def _entries(actions: Iterable[Action], situation: str) -> list[Entry]:
-    """Actions with the same words share a row."""
+    """The entries for some actions. Neighbours with the same text share one entry."""
 
     def words(action: Action) -> str:
         return next((hint.word for hint in action.hints_in(situation)), action.help)

@@ -18,7 +18,7 @@ NAMED_KEYS = (
     *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
 )
 NEWER_THAN_PREFERENCES = ("caption", "vary")
-"""Actions whose keys were free when format 1 of the preferences was fixed."""
+"""Actions added since format 1 of the preferences. Their default keys yield to a user's choices."""
 _ARROWS = {"left": "←", "down": "↓", "up": "↑", "right": "→"}
 _SHORT_NAMES = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
 
@@ -28,14 +28,14 @@ class Hint(NamedTuple):
 
     word: str
     situations: str
-    """Where it is shown, with spaces between: those of `Lab.situation` for the footer, "tour" for
-    the caption, "start" for the help's opening, and "help" for a row that it shares there."""
+    """Where the hint is shown, separated by spaces: values of `Lab.situation` for the footer,
+    "tour" for the caption, "start" for the help's opening, and "help" for a shared help row."""
     when: Callable[[Lab], object] = lambda _: True
-    """Whether the key has anything to do."""
+    """The hint is shown only while this is true."""
     keys: str = ""
-    """To show in place of its own key."""
+    """Text to show in place of the action's own key."""
     stays: bool = False
-    """Whether it is among the last to go when room is short."""
+    """Whether the hint is among the last to be dropped when room is short."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class Action:
     run: Callable[[Lab], object]
     hints: tuple[Hint, ...] = ()
     needs_the_trial: bool = True
-    """Whether it must wait until the worker has said where the moves before it have led."""
+    """Whether the action waits until the worker has turned pending moves into a position."""
     is_a_step: bool = False
-    """Whether its repeats are dropped while it is held down and the runs are behind."""
+    """Whether repeats of a held key are dropped while the worker is behind."""
 
     def hints_in(self, situation: str) -> list[Hint]:
         return [hint for hint in self.hints if situation in hint.situations.split()]
@@ -68,8 +68,8 @@ def label(keys: Sequence[str]) -> str:
 
 
 def _given_away(action: Action, chosen: list[Action]) -> set[str]:
-    """Keys that preferences gave to other actions, and that this one leaves to them."""
-    if action.mode == "typing":  # it is asked first, and would hide them
+    """The keys that `action` gives up, because preferences bound them to one of `chosen`."""
+    if action.mode == "typing":  # this mode is searched first, and would hide those keys
         return {
             key for other in chosen if other.mode in ("popup", "settings") for key in other.keys
         }

@@ -30,17 +30,17 @@ from tui.storage.drafts import Drafts
 
 POLL_SECONDS = 0.05
 BEHIND_SECONDS = 0.15
-"""After this long, the screen says that it is behind."""
+"""Once the worker has lagged for this long, the screen says so."""
 LONG_BEHIND_SECONDS = 0.5
-"""After this long, Escape gives up."""
+"""Once the worker has lagged for this long, Escape stops the run and drops the waiting keys."""
 IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS, HELD_SECONDS = 0.1, 0.3
-"""A key is being held down if it has come again this soon each time, for this long."""
+"""A key counts as held once it has repeated within `REPEAT_SECONDS`, for `HELD_SECONDS`."""
 RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
 
 
 class _Wait(NamedTuple):
-    """The rest of a key's work."""
+    """A callback that finishes a key's work once the worker, or the experiment, is ready."""
 
     then: Callable[[Any], object]
     question: Question | None = None
@@ -71,12 +71,12 @@ class Lab:
         self.size = (80, 24)
         """The screen's columns and rows."""
         self.requests: list[str] = []
-        """What only the app can do, such as "quit"."""
+        """Tasks that only the Textual app can carry out, such as "quit"."""
         self.parting_words = ""
         """Printed after the app closes."""
         self.key_is_repeated = False
         self.chance_turned_off: dict[str, float] = {}
-        """The world's noise and gusts, for the key that turned them off to bring back."""
+        """The noise and gusts that the slips key turned off, so that it can restore them."""
         self.stopped: dict[str, str] = {}
         """Learners that have hung or crashed the worker, each with the reason."""
         self.seconds_behind = 0.0
@@ -91,7 +91,7 @@ class Lab:
 
     @property
     def snapshots(self) -> tuple[Snapshot, ...]:
-        """The latest, which are for the panels of `shown`."""
+        """The worker's latest snapshots, one for each panel of `shown`."""
         return self.client.snapshots
 
     @property
@@ -111,7 +111,7 @@ class Lab:
 
     @property
     def modes(self) -> list[str]:
-        """The tables of keys in force, the first to be asked first."""
+        """The modes whose keys are active, in the order in which a key is looked up."""
         if self.layers and not self.layers[-1].lets_keys_through:
             return [self.layers[-1].mode]
         if self.scenario.experiment:
@@ -159,7 +159,7 @@ class Lab:
         self.show(scenario.counted_from(*scenario.position))
 
     def change(self, **parts: Any) -> None:
-        """Change some of the scenario. Whatever alters a run replays it to the same trial."""
+        """Replace fields of the scenario. Changing a run replays it to the same trial."""
         old = self.scenario
         new = replace(old, **parts)
         if "position" in parts:
@@ -200,7 +200,7 @@ class Lab:
         return revised(self.scenario.world, self.scenario.position[0], edited, self.from_now_on)
 
     def check_for_panels_own(self, setting: str) -> None:
-        """Such a setting holds for its panel's whole run, so changing it would alter the past."""
+        """Refuse a mid-run change to a world setting for which a panel has its own value."""
         if self.from_now_on and any(setting in s.world_settings for s in self.scenario.learners):
             raise InputError(f"A panel has its own {setting}, which cannot change during a run.")
 
@@ -218,7 +218,7 @@ class Lab:
             self._stop_where_it_is()
 
     def _stop_where_it_is(self) -> None:
-        """At the position on the screen, if that is of the present runs."""
+        """Stop at the position on screen, unless the screen still shows an earlier scenario."""
         self.player.playing, position = False, self.scenario.position
         is_solved = any(snapshot.progress for snapshot in self.snapshots)
         if is_solved and self.client.order.scenario.runs == self.scenario.runs:
@@ -227,12 +227,12 @@ class Lab:
         self.change(position=position)
 
     def ask(self, question: Question, then: Callable[[Any], object]) -> None:
-        """Finish a key's work when the runs have arrived, with the worker's answer."""
+        """Put a question to the worker, and call `then` with its answer. Later keys wait."""
         self.pause()
         self._wait = _Wait(then, question)
 
     def once_shown(self, then: Callable[[], object]) -> None:
-        """Finish a key's work when the snapshots, or the experiment, are complete."""
+        """Call `then` once the snapshots, or the experiment, are complete. Later keys wait."""
         self.pause()
         self._wait = _Wait(lambda _: then(), None, bool(self.scenario.experiment))
 
@@ -255,7 +255,7 @@ class Lab:
         return self._take_keys()
 
     def paste(self, text: str) -> None:
-        """Pasted text is only ever text: where nothing takes any, it is dropped."""
+        """Pasted text never acts as keys. It is dropped unless the top layer accepts text."""
         self._typed.append((text, True))
         self._take_keys()
 
@@ -267,7 +267,7 @@ class Lab:
             self._stop_where_it_is()
 
     def _take_keys(self) -> None:
-        """As many as need not wait."""
+        """Handle queued keys in order, until one has to wait for the worker."""
         while self._finish_waiting() and self._typed:
             key, is_pasted = self._typed[0]
             action = None if is_pasted else self._action_of(key)
@@ -301,13 +301,13 @@ class Lab:
         scenario = self.scenario
         if not (self.from_now_on and scenario.can_end and not scenario.experiment):
             return not scenario.pending
-        # A change comes at the trial where the runs stand, which may be short of the one asked for.
+        # A mid-run change applies where the runs stand, and they may have ended early.
         if (has_arrived := self.has_arrived) and scenario.position != self.client.reply.reached:
             self.scenario = replace(scenario, position=self.client.reply.reached)
         return has_arrived
 
     def _finish_waiting(self) -> bool:
-        """False while a key still waits."""
+        """Run any waiting callback that is ready. False while one still has to wait."""
         while wait := self._wait:
             if wait.is_for_the_experiment:
                 is_over = not (self.experiment and self.experiment.running)
@@ -331,7 +331,7 @@ class Lab:
     # Time passing.
 
     def work(self, patience: float = 0.0) -> bool:
-        """Take in what has come, and send out what is due. False if the screen cannot have changed.
+        """Receive the worker's replies and send the next order. True if the screen may differ.
 
         It waits up to `patience` seconds for the worker to catch up.
         """
@@ -398,7 +398,7 @@ class Lab:
     def _take_reply(self, reply: Reply) -> None:
         if reply.stopped:
             self.stopped = {**self.stopped, **reply.stopped}
-            if self._wait and self._wait.question and self.has_arrived:  # the question did it
+            if self._wait and self._wait.question and self.has_arrived:  # the question stopped it
                 self._wait = None
                 self.say(" ".join(reply.stopped.values()), error=True)
         elif self.player.playing and reply.snapshots:
@@ -421,7 +421,7 @@ class Lab:
             self.layers = self.quiz.follow(self.scenario, self.layers)
 
     def _match_experiment(self, scenario: Scenario) -> None:
-        """A finished experiment is kept while one of its runs is on show."""
+        """Start or stop the experiment to match. A finished one is kept, to return to it."""
         live = self.experiment
         if live and (live.is_of(scenario) or not (scenario.experiment or live.running)):
             return

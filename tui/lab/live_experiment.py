@@ -11,7 +11,7 @@ from tui.limits import MAX_CURVES
 
 DEFAULT_RUNS, DEFAULT_TRIALS = 1000, 100
 STUDY_RUNS = 100
-"""Of each value of a varied setting."""
+"""The runs for each value of a varied setting."""
 
 
 def trials_of(scenario: Scenario) -> int:
@@ -31,7 +31,7 @@ def _identity(scenario: Scenario) -> tuple[object, ...]:
 
 
 def experiment_of(scenario: Scenario) -> Experiment:
-    """It has not begun. Varied settings take the place of the learners' own."""
+    """The scenario's experiment, not yet started. Varied settings override the learners' own."""
     learners, vary = scenario.learners, scenario.vary
     if vary:
         keys = [each.key for each in vary]
@@ -43,7 +43,7 @@ def experiment_of(scenario: Scenario) -> Experiment:
 
 
 def chart_of(scenario: Scenario) -> str:
-    """Learners that know the answer have no error to speak of, but they do have a return."""
+    """The experiment's chart. Learners that know the answer have no error, so show return."""
     if all(spec.kind.knows_the_answer for spec in scenario.learners):
         return "moves" if scenario.chart == "moves" else "return"
     return "rms_error" if scenario.chart == "cells" else scenario.chart
@@ -59,7 +59,7 @@ class LiveExperiment:
     def __init__(self, scenario: Scenario, jobs: int) -> None:
         self.scenario = scenario
         self.opened: Scenario | None = None
-        """The run of a varied setting that was opened from here, until the way back is taken."""
+        """The scenario of a run opened from a study's results, until the user returns to them."""
         self.runs, self.trials = scenario.experiment, trials_of(scenario)
         self._experiment = experiment_of(scenario)
         self.seeds, self.worlds = self._experiment.seeds, self._experiment.worlds
@@ -87,7 +87,7 @@ class LiveExperiment:
         return self._experiment.study()
 
     def result(self, index: int) -> Result | None:
-        """Of the learner in this panel, once any of its runs has finished."""
+        """The result for the learner in panel `index`, or None until one of its runs finishes."""
         return next((result for result in self.comparison.results if result.index == index), None)
 
     def is_of(self, scenario: Scenario) -> bool:

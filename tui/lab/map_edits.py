@@ -43,7 +43,7 @@ def with_start(world: World, cell: Cell) -> World:
 
 
 def with_reward(world: World, cell: Cell, reward: float) -> World:
-    """Floor with its own reward. A cliff or a jump stays one."""
+    """Give a cell its own reward. It becomes floor, unless it is special, as a cliff is."""
     if world[cell] == START:
         raise InputError("the start pays the step reward; move the start first")
     special = replace(world.special(cell) or Special(), reward=reward)
@@ -89,7 +89,7 @@ def with_next_arrow(world: World, cell: Cell, policy: Any) -> World:
 
 
 def arrows_of_the_policy(world: World, run: Run | None) -> tuple[tuple[str, ...], ...]:
-    """A question for the worker, whose run may have solved this world already."""
+    """The world's policy as a map of arrows. Runs in the worker, to reuse the run's solution."""
     given = evaluate(run.world if run and run.world == world else copy(world))
     texts = np.array([*arrow_texts(given.world.actions), ""], dtype=object)  # -1 is for a wall
     return tuple(map(tuple, texts[arrows_of(given).on_the_map].tolist()))
@@ -117,7 +117,7 @@ def _redrawn(
 
 
 def _is_alike(mark: Mark, other: Mark) -> bool:
-    """An exit keeps its name when its payoff changes."""
+    """Whether a cell keeps its name: its mark is the same, or it is an exit with a new payoff."""
     return mark == other or not (isinstance(mark, str) or isinstance(other, str))
 
 

@@ -21,7 +21,7 @@ from tui.lab.scenario import Advance, Position, Scenario
 from tui.render.arrows import Arrows, Step
 
 Question = Callable[[Run | None], object]
-"""Of the run in focus, or of None if that has failed. It must be a function that pickles."""
+"""A picklable function that the worker calls with the run in focus, or None if that run failed."""
 MOST_WEIGHTS = 16
 
 
@@ -30,13 +30,13 @@ class Order(NamedTuple):
     is_playing: bool = False
     wants_dial: bool = False
     question: Question | None = None
-    """To be answered once the runs have arrived."""
+    """Answered once the runs have reached the scenario's position."""
     stopped: Mapping[str, str] = {}
-    """By its name, why a learner must not be run again."""
+    """Learners that must not be run again: the reason for each, by its name."""
 
 
 class Progress(NamedTuple):
-    """How far a run has got. Each is the attribute of `Run` that has its name."""
+    """How far a run has got. Each field copies the attribute of `Run` with the same name."""
 
     unit: str
     trials: int
@@ -60,13 +60,13 @@ class Curves(NamedTuple):
     """All that a chart may show of a run so far. It has only the metrics that the learner has."""
 
     metrics: Mapping[str, Points] = {}
-    """For return and moves, the totals of all the trials up to each."""
+    """For return and moves, the values are running totals over trials."""
     pinned: Mapping[Cell, Points] = {}
     changes: tuple[int, ...] = ()
 
     def means(self, metric: str, width: int) -> tuple[Floats, Floats, int]:
-        """A moving mean of return or moves: where its points go, their values, and how many
-        trials the last is of. That one reaches back to a known total, so it may be a few more."""
+        """A moving mean of return or moves: x values, means, and the last window's length in
+        trials. A window starts at a recorded total, so it may be a little longer than `width`."""
         trials, totals = self.metrics[metric].trials.astype(int), self.metrics[metric].values
         if not trials[-1]:
             return np.zeros(0), np.zeros(0), 0
@@ -94,36 +94,36 @@ class Snapshot:
     explanation: Explanation = field(default_factory=Explanation)
     warnings: list[str] = field(default_factory=list)
     layer: Layer | None = None
-    """The learner's own, if the view is one."""
+    """The learner's own layer, if that is the chosen view."""
     cells: Mapping[int, CellKnowledge] = field(default_factory=dict)
-    """Of the states near the cursor."""
+    """What the learner knows of the states near the cursor."""
     weights: Mapping[str, float] = field(default_factory=dict)
-    """Unless there are more than `MOST_WEIGHTS`."""
+    """The learner's weights by name. Empty if there are more than `MOST_WEIGHTS`."""
     best_fit_error: float | None = None
     before: Arrows | None = None
-    """To show which arrows the last change has turned."""
+    """The arrows before the last change, to mark those that it turned."""
     endings: Mapping[int, Ending] = field(default_factory=dict)
-    """From the cursor's state, once that is worked out."""
+    """How trials end from the cursor's state. Empty until that is worked out."""
 
 
 class Dial(NamedTuple):
     points: list[float]
     """The step rewards at which the optimal policy changes."""
     is_unbounded: bool
-    """Whether the present one is past them all, where utilities are infinite."""
+    """Whether the present step reward is so high that some utilities are infinite."""
 
 
 class Reply(NamedTuple):
-    """After one slice of work on an order."""
+    """What the worker sends back after one time slice of work on an order."""
 
     position: Position = (0, 0)
     pending: tuple[Advance, ...] = ()
     before: Position | None = None
-    """These three are the scenario's, with as many of its advances made as there was time for."""
+    """These three update the scenario, after as many pending advances as there was time for."""
     snapshots: tuple[Snapshot, ...] = ()
     """One for each panel, or none if there is nothing new to show."""
     reached: Position = (0, 0)
-    """Where the snapshots are. Runs that have ended stand short of the position."""
+    """The position of the snapshots. It is short of `position` if the runs ended early."""
     has_arrived: bool = False
     is_complete: bool = False
     """Whether even the slow extras are there, such as the chart of policy loss."""
@@ -131,15 +131,15 @@ class Reply(NamedTuple):
     """Why the runs fell short of what was asked."""
     dial: Dial | None = None
     answer: object = None
-    """To the question, or the `InputError` that it raised."""
+    """The answer to the order's question, or the `InputError` that it raised."""
     seconds: float = 0.0
-    """For which the runs moved."""
+    """The time spent advancing the runs."""
     stopped: Mapping[str, str] = {}
-    """If the worker has died, the learners to blame. Then nothing else here counts."""
+    """If the worker died, the learners to blame and why. The other fields are then unset."""
 
 
 class WorkerLine(Protocol):
-    """It takes an order only when it has replied to the last."""
+    """The lab's connection to the worker. Send an order only after the reply to the last."""
 
     on_reply: Callable[[], object]
     """Called, on any thread, when there is a reply to receive."""
@@ -147,9 +147,9 @@ class WorkerLine(Protocol):
     def send(self, order: Order) -> None: ...
 
     def receive(self, seconds: float) -> Reply | None:
-        """It waits no longer than this."""
+        """The worker's reply, or None if none comes within `seconds`."""
 
     def abandon(self) -> None:
-        """End the work in hand, and all its runs. No reply comes."""
+        """Drop the order in progress, and all the worker's runs. No reply will come."""
 
     def close(self) -> None: ...

@@ -1,11 +1,11 @@
-"""Play: how far the runs are sent on, each time that they have arrived."""
+"""Automatic play: how far to advance the runs, and when, at the chosen speed."""
 
 from tui.lab.scenario import Advance
 
 SPEEDS = (2, 4, 8, 20, 60, 200, 1000, 10_000, None)
-"""Moves a second. The last is flat out."""
+"""Moves a second. None means as fast as possible."""
 STRIDE_SECONDS = 0.015
-"""Flat out, each advance is about this much work."""
+"""At top speed, an advance grows until it takes about this long."""
 LEAST_WAIT_SECONDS = 0.015
 
 
@@ -40,7 +40,7 @@ class Player:
         return Advance(moves=due)
 
     def fit_stride(self, has_arrived: bool, seconds: float) -> None:
-        """After a slice of work that took so long."""
+        """Adjust the trials in an advance at top speed, given how the worker's last slice went."""
         if not has_arrived:
             self._trials_a_stride = max(1, self._trials_a_stride // 2)
         elif seconds < STRIDE_SECONDS and not self.moves_a_second:

@@ -1,6 +1,7 @@
-"""What can lie over the grid: a list to pick from, a line to type, or a page to read.
+"""What can lie over the grid (lists, prompts and the map editor), and the line editor for typing.
 
-They are state and not Textual screens, so keys typed ahead on a slow link land where meant.
+These layers are plain state and not Textual screens, so keys typed ahead on a slow link reach the
+layer that they were meant for.
 """
 
 from __future__ import annotations
@@ -56,7 +57,7 @@ class TextLine:
         self._become("", "")
 
     def complete_path(self) -> None:
-        """As far as all the files that begin so agree."""
+        """Extend the typed path by the longest prefix that all matching file names share."""
         folder, begun = os.path.split(self.before)
         with suppress(OSError, RuntimeError):
             names = [
@@ -71,7 +72,7 @@ class TextLine:
         self.before, self.after, self.is_suggestion = before, after, False
 
 
-# Lists, prompts and pages.
+# Layers: lists, prompts and the map editor.
 
 
 class Layer:
@@ -252,7 +253,7 @@ class CommandLine(Layer):
 
 
 def _close_unless_refused(layer: Layer, layers: list[Layer], job: Callable[[], object]) -> None:
-    """A refused answer stays open as it was typed."""
+    """Close the layer and run `job`. If that raises ValueError, reopen the layer as it was."""
     layers.remove(layer)
     try:
         job()

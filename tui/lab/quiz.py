@@ -16,9 +16,9 @@ from tui.lab.prompts import Layer, Prompt
 from tui.lab.scenario import Position, Scenario
 
 DECIMALS = 3
-"""The numbers of a question are shown with enough digits to give its answer to so many."""
+"""Answers are worked to this many decimals, and a question shows enough digits for that."""
 MOST_DECIMALS = 9
-"""Past this, floats and calculators part ways."""
+"""With more decimals than this, floats and calculators may disagree."""
 MOST_SKIPPED = 500
 
 
@@ -28,13 +28,13 @@ class QuizQuestion(NamedTuple):
     before: Position
     after: Position
     skipped: int
-    """The moves on the way to it that taught nothing."""
+    """How many moves before this one were skipped for having no update to ask about."""
     run: tuple[object, ...] = ()
-    """All that decides the run that it is from."""
+    """Identifies the run that the question came from: see `run_of`."""
 
     @property
     def least_decimals(self) -> int:
-        """Enough that the old value will not pass for the new."""
+        """The fewest decimals at which the old value cannot pass for the new."""
         return 2 if learns(self.update, 2) else DECIMALS
 
     def judge(self, text: str) -> "Verdict":
@@ -56,7 +56,7 @@ class QuizQuestion(NamedTuple):
 class Verdict(NamedTuple):
     typed: str
     answer: str
-    """From the numbers shown, to as many decimals as were typed."""
+    """The right answer, worked from the numbers shown and rounded as the typed one was."""
     is_right: bool
 
 
@@ -66,7 +66,7 @@ class Quiz:
     """The one on screen, open or answered."""
     verdict: Verdict | None = None
     results: dict[object, bool] = field(default_factory=dict)
-    """Of the first answer to each question, since one that is rewound to has been seen worked."""
+    """Whether each question's first answer was right. A retry has seen the answer already."""
 
     def answer(self, question: QuizQuestion, text: str) -> None:
         self.verdict = question.judge(text)
@@ -88,7 +88,7 @@ class Quiz:
 
 
 class AnswerLine(Prompt):
-    """It takes only a number, so that the other keys still work."""
+    """The prompt for an answer. It takes only a number, so that the other keys still work."""
 
     lets_keys_through = True
 
@@ -99,7 +99,7 @@ class AnswerLine(Prompt):
         return character in "0123456789.,+-−/"
 
     def complete(self) -> None:
-        """A number is no path."""
+        """Do nothing: there is no path to complete."""
 
 
 def run_of(scenario: Scenario) -> tuple[object, ...]:
@@ -108,7 +108,7 @@ def run_of(scenario: Scenario) -> tuple[object, ...]:
 
 
 def next_question(run: Run | None) -> QuizQuestion | None:
-    """Of the first move from here on that changes a value, if one comes soon."""
+    """A question on the next move that changes a value, or None within `MOST_SKIPPED` moves."""
     if run is None:
         raise InputError("This learner has failed, so there is nothing to ask.")
     scout = run.copy()

@@ -1,4 +1,4 @@
-"""All that decides a screen. Every part has a flag, so a command line reproduces it."""
+"""The `Scenario`: all that decides a screen, and the command line that reproduces it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -31,16 +31,16 @@ _LETTERS = {
 
 
 class Advance(NamedTuple):
-    """Some moves or some trials, on or back. Only the runs can say where moves lead."""
+    """A step of some moves or trials, back if negative. Only a run knows where moves lead."""
 
     moves: int = 0
     trials: int = 0
     shows_turns: bool = False
-    """Whether the arrows that it turns are marked."""
+    """Whether to mark the policy arrows that this step changes."""
 
 
 def trials_on(position: Position, count: int) -> Position:
-    """Back from the middle of a trial is to its start."""
+    """The position `count` trials on. From mid-trial, going back stops at that trial's start."""
     trials, move = position
     return trials if count < 0 < move else max(trials + count, 0), 0
 
@@ -85,14 +85,14 @@ class Scenario:
     """The number of runs, while an experiment is on screen."""
     log: bool = False
     legend: str = ""
-    """What `source` was read with, besides any legend of its own."""
+    """The --legend that `source` was read with, on top of any legend in the file."""
     vary: tuple[Varied, ...] = ()
     """The settings that the experiment varies."""
     quiz: bool = False
     pending: tuple[Advance, ...] = ()
-    """To be made from `position`. The worker turns them into a new position."""
+    """Advances still to be made from `position`. The worker turns them into a new position."""
     before: "Scenario | None" = field(default=None, compare=False, repr=False)
-    """Arrows are marked if they have turned since this."""
+    """An earlier scenario to compare with: policy arrows that differ from its own are marked."""
 
     @property
     def runs(self) -> tuple[object, ...]:
@@ -120,7 +120,7 @@ class Scenario:
         return replace(self, position=(trials, 0), pending=(Advance(moves),) if moves else ())
 
     def shows_turns_in(self, panel: int) -> bool:
-        """After a planner's step, or a change to the world of a panel that keeps its learner."""
+        """Whether a panel marks changed arrows: after a planner's step, or a change of world."""
         before = self.before
         if not before or panel >= min(len(before.learners), len(self.learners)):
             return False
@@ -130,7 +130,7 @@ class Scenario:
         return was.name == now.name and (has_new_world or has_stepped)
 
     def looking_at(self, other: "Scenario", position: Position) -> "Scenario":
-        """The same way of looking, at another's runs."""
+        """This scenario's display options, with the runs of `other` at `position`."""
         if other.runs == self.runs:
             return self if position == self.position else replace(self, position=position)
         parts = ("source", "original", "world", "learners", "seed", "given", "initial")
@@ -148,7 +148,7 @@ class Scenario:
 
     @cached_property
     def panels_whole_world(self) -> World:
-        """With the settings of its own that the panel in focus has."""
+        """The world, with the focused panel's own settings applied."""
         with suppress(InputError):  # the panel shows that error
             return self.learner.world_for(self.world)
         return self.world
@@ -187,14 +187,15 @@ class Scenario:
         return reason and f"{self.learner.name} cannot be set as an exercise: {reason}"
 
     def in_world(self, source: str, world: World, legend: str = "") -> "Scenario":
-        """The same learners and way of looking, at the start of another world."""
+        """The same learners and display options, at the start of another world."""
         scenario = Scenario(source, world, world, self.learners, self.seed, focus=self.focus)
         chart = CHARTS[0] if self.chart == "cells" else self.chart
         looking = replace(scenario, view=self.view, chart=chart, hide_truth=self.hide_truth)
         return replace(looking, legend=legend, quiz=self.quiz).with_usual_learner()
 
     def with_usual_learner(self) -> "Scenario":
-        """Trials with no actions, or a world with its own policy, are for a passive learner."""
+        """Given trials, or a set policy, replace a lone learner that knows the answer: by
+        Q-learning if the trials name their actions, and otherwise by LMS."""
         alone = len(self.learners) == 1 and self.learner.kind.knows_the_answer
         if alone and (self.given or self.world.policy != "optimal"):
             trials = self.given.trials if self.given else []
@@ -203,7 +204,7 @@ class Scenario:
         return self
 
     def mended(self) -> "Scenario":
-        """After a change the cursor stays on the map, pins on floor, and the view on offer."""
+        """A consistent copy: the cursor on the map, pins on floor, and a view that exists."""
         world, cursor = self.world, self.cursor
         cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
         pins = tuple(pin for pin in self.pins if world.is_ever_floor(pin))
@@ -218,7 +219,7 @@ class Scenario:
 
     @property
     def has_edits_without_a_flag(self) -> bool:
-        """Those from some trial on have one."""
+        """Whether no flag can reproduce the edits. --change covers those from some trial on."""
         world, original = self.world, self.original
         is_redrawn = (world.grid, world.cells, world.wind) != (
             original.grid,

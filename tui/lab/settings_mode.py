@@ -1,4 +1,7 @@
-"""The settings mode: the world's settings and the learner's, changed with the grid in sight."""
+"""The settings mode, which changes the world's settings and the learner's with the grid in sight.
+
+It also finds the step rewards at which the optimal policy changes, and suggests values to vary.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -67,7 +70,7 @@ class Settings(Layer):
             rows.append(Row(SCOPE, self.scope, False, "World"))
         first = scenario.panels_whole_world  # which decided the learner's defaults
         own = [(s, spec.text_of(s, first)) for s in spec.kind.settings]
-        if spec.is_built_in:  # such as those of another way to explore, which would do nothing
+        if spec.is_built_in:  # hide unused settings, such as those of another way to explore
             own = [(s, text) for s, text in own if not (s.needs and spec.why_unused(s.name, first))]
         return rows + [
             Row(s, text, text != s.default_text(first.noise), spec.title) for s, text in own
@@ -90,7 +93,7 @@ class Settings(Layer):
         return self.typing
 
     def complete(self) -> None:
-        """A setting is never a path."""
+        """Do nothing: there is no path to complete."""
 
     def takes(self, character: str) -> bool:
         if self.row.setting.choices:
@@ -176,7 +179,8 @@ def _points_to_hop(world: World, run: Run | None) -> list[float]:
 
 
 def dial_of(world: World, is_worth_a_wait: bool) -> Dial | None:
-    """The points serve for every step reward, so the last world's are kept."""
+    """The step rewards at which the optimal policy changes, cached for the latest world. None if
+    they are not cached and `is_worth_a_wait` is false."""
     kind = replace(world, step_reward=0, policy="optimal", changes=(), other_grids=())
     if kind not in _turning_points:
         if not is_worth_a_wait:
@@ -201,7 +205,7 @@ def _roundest_between(low: float, high: float) -> float:
 
 
 def suggested_values(setting: Setting, now: str) -> str:
-    """All of its words, its usual numbers, or else halves and doubles of what it is now."""
+    """A setting's choices, its `worth_trying` values, or else halves and doubles of `now`."""
     if setting.choices:
         return ",".join(setting.choices)
     middle = parse_number(now) if looks_like_a_number(now) else 0

@@ -26,7 +26,7 @@ class Tour:
     showing: bool = False
     """Whether the caption is drawn."""
     put_away: bool = False
-    """Whether the screen is still this stop's, though its caption is not drawn."""
+    """Whether the caption was hidden while its stop is still on screen."""
 
     @property
     def stop(self) -> Stop:

@@ -1,4 +1,4 @@
-"""Keeps the worker at the lab's latest order, and keeps the latest that it has sent back."""
+"""The lab's end of the exchange with the worker: sends the latest order, keeps its reply."""
 
 from dataclasses import replace
 
@@ -6,26 +6,26 @@ from tui.lab.messages import Order, Reply, Snapshot, WorkerLine
 from tui.lab.scenario import Scenario
 
 STALE_SECONDS = 1.0
-"""A worker that has been at runs that nobody wants for this long is ended, and not waited for."""
+"""A worker that is busy with unwanted runs for this long is ended, and a new one started."""
 
 
 class WorkerClient:
     def __init__(self, line: WorkerLine, scenario: Scenario) -> None:
         self.line, self._sent_at = line, 0.0
         self.sent: Order | None = None
-        """The order that the worker has in hand."""
+        """The order that the worker is working on, if any."""
         self._is_wanted = True
         self.order, self.reply = Order(scenario), Reply()
-        """The last reply that had snapshots, and its order as the worker left it."""
+        """The last reply that had snapshots, and its order with the worker's advances applied."""
         self.snapshots = tuple(Snapshot(spec, scenario.world) for spec in scenario.learners)
 
     def is_at(self, scenario: Scenario) -> bool:
-        """Whether the snapshots are of its runs, at its position."""
+        """Whether the snapshots show this scenario's runs, at its position."""
         is_there = self.reply.has_arrived and not scenario.pending
         return is_there and self.order.scenario.place == scenario.place
 
     def has_met(self, order: Order) -> bool:
-        """Whether there is nothing left to do for it."""
+        """Whether the worker has nothing left to do for this order."""
         done = self.order
         return self.reply.is_complete and done.scenario is order.scenario and done[1:] == order[1:]
 
@@ -44,7 +44,7 @@ class WorkerClient:
         self._is_wanted = False
 
     def receive(self, scenario: Scenario, seconds: float) -> tuple[Scenario, Reply] | None:
-        """Gives the scenario with those of its advances made that the worker has settled."""
+        """The worker's reply, if any, and `scenario` updated by the advances that it made."""
         if not (self.sent and (reply := self.line.receive(seconds))):
             return None
         order, self.sent = self.sent, None

@@ -17,14 +17,14 @@ from rl_core.worlds.grid import ARROW_OF, mark_text
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 
-# Working a thing out once for each reading, solution or model, and not for each frame.
+# Caching a result for each reading, solution or model, so that frames do not recompute it.
 
 K = TypeVar("K")
 T = TypeVar("T")
 
 
 def once_each(work_out: Callable[[K], T]) -> Callable[[K], T]:
-    """The answer is kept on its subject, and so goes with it from the worker to the screen."""
+    """Cache the result on the argument, so that it is pickled with it from worker to screen."""
     name = f"once {work_out.__name__}"
 
     @wraps(work_out)
@@ -51,7 +51,7 @@ class Step(NamedTuple):
 class Route(NamedTuple):
     steps: list[Step]
     verdict: str
-    """Its length, or why it reaches no exit."""
+    """The route's length in words, or why it reaches no exit."""
     arrives: bool = False
 
 
@@ -61,18 +61,18 @@ def path_of(run: Run, last: Move | None, first: int = 0) -> list[Step]:
         slips[-1] = is_slip(model, last.s, last.action, last.outcome)
     moves = zip(run.path[first:], slips, strict=True)
     steps = (Step(*divmod(way, model.n_outcomes), slipped) for way, slipped in moves)
-    return [step for step in steps if not model.is_exit[step.s]]  # leaving one leads to no cell
+    return [step for step in steps if not model.is_exit[step.s]]  # an exit leads to no cell
 
 
 def route_of(world: World, arrows: Ints) -> Route | None:
-    """From the start, if every move goes as meant. `arrows` has each state's actions as bits."""
+    """The route from the start if no move slips. `arrows` has each state's actions as bits."""
     model, s = world.model, int(world.model.starts[0])
     dest, is_exit = model.dest.item, model.is_exit.item
     meant, steps, seen = _meant_outcomes(model), list[Step](), {s}
 
     @cache
     def outcomes_of(kind: int, bits: int) -> list[int]:
-        """None where all of many actions tie, as that is no choice."""
+        """The arrows' intended outcomes. Empty if all of three or more actions tie."""
         chosen = [k for a, k in enumerate(meant[kind]) if bits >> a & 1]
         return [] if len(chosen) == model.n_actions > 2 else chosen
 
@@ -118,7 +118,7 @@ class Arrows(NamedTuple):
 
 @cache
 def arrow_texts(actions: tuple[str, ...]) -> list[str]:
-    """For each set of these actions, as bits."""
+    """The arrows for every subset of these actions, indexed by the subset's bits."""
     return [
         "".join(ARROW_OF[name] for bit, name in enumerate(actions) if bits >> bit & 1)
         for bits in range(1 << len(actions))
@@ -132,7 +132,7 @@ def best_bits(values: Reading | Solution) -> Ints:
 
 @once_each
 def shown_arrows(values: Reading | Solution) -> Ints:
-    """None where there is no choice, or where a learner has yet to learn anything."""
+    """The best actions as bits, but 0 where there is no choice, or nothing is learned yet."""
     where = ~(values.model.is_exit | _jumps(values.world))
     if isinstance(values, Reading) and not (values.is_answer or values.passive):
         where &= (values.n > 0) | (values.u != 0)

@@ -75,13 +75,13 @@ def as_read(theme: Theme, text: str) -> str:
     return text if theme.colours else f"[{text}]"
 
 
-# What a frame needs that takes a slow pass over every state. Each is worked out once.
+# Results that take a slow pass over every state. Each is computed once, and cached.
 
 MOST_SAMPLED = 4000
 
 
 def sampled(values: Floats) -> Floats:
-    """Enough of them to fit a scale of colours to, with the least and the greatest."""
+    """A sample large enough to fit a colour scale to, including the least and greatest values."""
     if len(values) <= MOST_SAMPLED:
         return values
     return np.append(values[:: len(values) // MOST_SAMPLED + 1], [values.min(), values.max()])
@@ -89,7 +89,7 @@ def sampled(values: Floats) -> Floats:
 
 @once_each
 def usual_utilities(truth: Solution) -> Floats:
-    """Of the floor that can be reached."""
+    """A sample of the finite true utilities of the reachable floor cells."""
     return sampled(truth.u[truth.reachable & ~truth.model.is_exit & np.isfinite(truth.u)])
 
 
@@ -98,13 +98,13 @@ def usual_q(truth: Solution) -> Floats:
     if not len(u := usual_utilities(truth)):
         return u
     q = truth.q[truth.reachable & ~truth.model.is_exit & np.isfinite(truth.u)]
-    # A fall from the cliff is simply darkest, and takes no steps from the other values.
+    # Clip very low values, such as a fall from the cliff, so that they do not use up the colours.
     return sampled(np.maximum(q, 2 * u.min() - u.max()).ravel())
 
 
 @once_each
 def all_utilities(truth: Solution) -> Floats:
-    """Of all the floor."""
+    """A sample of the finite true utilities of all floor cells."""
     return sampled(truth.u[~truth.model.is_exit & truth.model.is_on_the_map & np.isfinite(truth.u)])
 
 
@@ -120,7 +120,7 @@ def untried(reading: Reading) -> Ints | None:
 
 
 def work_out_ahead(reading: Reading, view: str) -> None:
-    """In the worker, so that drawing a frame takes no slow pass."""
+    """Fill the caches in the worker, so that drawing a frame takes no slow pass."""
     truth = reading.truth
     for of_truth in (usual_utilities, usual_q, all_utilities, arrows.route_by):
         of_truth(truth)
@@ -152,7 +152,7 @@ class Board:
         self.known: Bools = nowhere
         """Where there is a number to show."""
         self.blank = ""
-        """What stands where there is none."""
+        """The text for a cell with no number."""
         self.truth: Floats | None = None
         self.sides: Floats | None = None
         """[state, action], in the Q view."""
@@ -181,7 +181,7 @@ class Board:
         self.pins: tuple[Cell, ...] = ()
         self.view, self.title = VIEWS[USUAL_VIEW], ""
         self.expected: Floats = _bounds_from_the_map(world)
-        """The numbers that its colours are for. They do not change during a run."""
+        """The range of numbers to which the colour scale is fitted."""
 
     @cached_property
     def scale(self) -> Scale:
@@ -194,7 +194,7 @@ class Board:
 
     @property
     def has_slipped(self) -> bool:
-        """In the last move."""
+        """Whether the last move slipped."""
         return bool(self.path) and self.path[-1].slipped
 
     @property
@@ -202,7 +202,7 @@ class Board:
         return bool(self.path) and self.path[-1].s == self.agent
 
     def has_chosen(self, s: int) -> bool:
-        """Not where all of four or more actions tie."""
+        """Whether the arrows are a choice: not a random walk, nor a tie of all four or more."""
         all_tie = self.arrows.item(s) == len(self.arrow_texts) - 1 and self.model.n_actions >= 4
         return not (self.is_random or all_tie)
 
@@ -262,7 +262,7 @@ class Board:
         self.expected = (usual_utilities if self.sides is None else usual_q)(truth)
 
     def show_route(self, reading: Reading | None = None) -> None:
-        """Not over Q values, nor for the policy that a passive learner is merely given."""
+        """Add the arrows' route, except over Q values or for a passive learner's given policy."""
         is_given = reading and reading.passive and not (reading.is_answer or self.view.is_truth)
         if self.sides is None and not (is_given or self.is_random) and len(self.model.starts) == 1:
             self.route = (
@@ -292,7 +292,7 @@ def walks_at_random(world: World) -> bool:
 
 
 def share_one_scale(boards: Sequence[Board]) -> None:
-    """So that a colour means the same in every panel."""
+    """Pool the boards' colour scales, so that a colour means the same in every panel."""
     shown = [board for board in boards if board.known.any() or board.blank == "·"]
     for scale in {board.view.scale for board in shown}:
         alike = [board for board in shown if board.view.scale == scale]
@@ -302,7 +302,7 @@ def share_one_scale(boards: Sequence[Board]) -> None:
 
 
 def _bounds_from_the_map(world: World) -> Floats:
-    """A guess that gives nothing away, for when the truth is hidden."""
+    """A guess at the range of utilities that gives nothing away, for when the truth is hidden."""
     payoffs = [mark for mark in world.marks if not isinstance(mark, str)]
     prizes = [max(world.reward_of(special), 0) for special in world.cells.values()]
     ends = [0, *payoffs, *prizes, world.step_reward * (world.width + world.height)]

@@ -1,4 +1,4 @@
-"""A rectangle of characters and their inks. All text passes through here, and stays text."""
+"""The `Canvas`: a rectangle of characters and their colours. Text is never read as markup."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -33,7 +33,7 @@ _PLAIN = str.maketrans(
 
 
 def to_ascii(text: str) -> str:
-    """Anything else, such as an accent in a user's file, becomes a question mark."""
+    """Swap gridlab's glyphs for ASCII. Any other non-ASCII character becomes a question mark."""
     return text if text.isascii() else text.translate(_PLAIN).encode("ascii", "replace").decode()
 
 
@@ -42,7 +42,7 @@ def to_ascii(text: str) -> str:
 Span = tuple[str, Ink]
 Line = Sequence[Span]
 LONGEST = 2000
-"""No screen shows more of one text."""
+"""Text is cut to this many characters, which is more than any screen shows."""
 
 
 class Box(NamedTuple):
@@ -115,12 +115,12 @@ class Canvas:
             x = self.put(x, box.y + row, text, ink, box.right - x)
 
     def centre(self, box: Box, row: int, text: str, ink: Ink) -> None:
-        """In the middle, if the box has that row and the whole text fits."""
+        """Centre text on a row, if the box has that row and the whole text fits."""
         if text and 0 <= row < box.height and len(text) <= box.width:
             self.put(box.x + (box.width - len(text)) // 2, box.y + row, text, ink)
 
     def shortened(self, text: str, room: int) -> str:
-        """By whole words, as half of one may mean something else."""
+        """Shorten text by whole words, as half of one may mean something else."""
         words = text.split(" ")
         forms = (text, *(" ".join(words[:n]) + " …" for n in range(len(words) - 1, 0, -1)))
         return next((form for form in forms if self.measure(form) <= room), text[: room - 1] + "…")

@@ -32,11 +32,11 @@ class Scale(NamedTuple):
         return np.searchsorted(self.edges, np.where(np.isnan(values), -np.inf, values), "right")
 
     def inks(self, theme: Theme) -> list[Ink]:
-        """Of each band."""
+        """The ink of each band."""
         return [self._ink_of_band(theme, band) for band in range(len(self.steps))]
 
     def ink_of(self, theme: Theme, value: float) -> Ink:
-        """For one number, which numpy would be slow to place."""
+        """The ink for one number. For a single value, `bisect` is faster than numpy."""
         return self._ink_of_band(theme, bisect(self.edges, -inf if isnan(value) else value))
 
     def _ink_of_band(self, theme: Theme, band: int) -> Ink:
@@ -44,7 +44,7 @@ class Scale(NamedTuple):
 
 
 def utility_scale(values: Floats) -> Scale:
-    """For the values that occur. The darkest step is kept for estimates far below them all."""
+    """A scale fitted to these values. The darkest step is kept for estimates far below them all."""
     occurring = _distinct(values)
     low, high = occurring[0], occurring[-1]
     # By size alone, a few far values would leave all the rest one colour. By rank alone, the
@@ -72,7 +72,7 @@ def amount_scale(most: float) -> Scale:
 
 
 def _distinct(values: Floats) -> Floats:
-    """In order, and at least two."""
+    """A sorted sample of the distinct finite values, padded to at least two."""
     finite = values[abs(values) < 1e300]
     if not len(finite):
         return np.array([0.0, 1.0])

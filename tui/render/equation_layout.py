@@ -48,7 +48,7 @@ def result(theme: Theme, update: Update) -> list[Span]:
     working = [(number, ink) for _, number, ink in _columns(theme, update)]
     working = working or [(update.filled_in(), theme.text)]
     equals = (" = ", theme.text)
-    if re.search(r"[a-z]{4}", update.working):  # it is in words, and no sum
+    if re.search(r"[a-z]{4}", update.working):  # the working is in words, not arithmetic
         return [
             equals,
             (fixed(update.value), theme.text.strong()),
@@ -82,7 +82,7 @@ def _ink(theme: Theme, update: Update, piece: Piece) -> Ink:
 
 
 def _in_columns(canvas: Canvas, columns: list[Column], width: int) -> list[Line]:
-    """Two rows, or more pairs of them, broken before a plus or a minus."""
+    """Symbols above their numbers, in pairs of rows that break before a plus or a minus."""
     groups: list[list[Column]] = [[]]
     for column in columns:
         if column[0] in (" + ", " - "):
@@ -108,7 +108,7 @@ def _centred(canvas: Canvas, text: str, room: int, ink: Ink) -> list[Span]:
 
 
 def folded(canvas: Canvas, line: Line, width: int) -> list[Line]:
-    """On as many rows as it needs, broken between words."""
+    """Wrap a line between words, indenting the later rows."""
     if canvas.measure(line) <= width:
         return [line]
     rows: list[list[Span]] = [[]]

@@ -12,7 +12,7 @@ from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
 from rl_core.worlds.world import WORLD_SETTINGS, World
 
 _RULES = [name for name in WORLD_SETTINGS if name != "policy"]
-"""A world's policy is how a passive learner plays, and no rule of the game."""
+"""The settings that change the task. The policy only says how a passive learner acts."""
 REGRET_IN_WORDS = "the return lost against the optimum, over all trials"
 
 
@@ -65,7 +65,7 @@ def means_of(width: int) -> str:
 
 
 def can_be_ranked(metric: str, worlds: Sequence[World]) -> bool:
-    """To earn more in a world that pays more is not to be ahead."""
+    """Whether learners can be compared: returns and moves only in worlds with the same rules."""
     if len(worlds) < 2:
         return False
     return metric in ("rms_error", "policy_loss") or have_same_rules(worlds)
@@ -77,13 +77,13 @@ def have_same_rules(worlds: Iterable[World]) -> bool:
 
 
 def leaders(curves: Mapping[int, Curve], metric: str, statistic: str) -> list[int]:
-    """Those that end clearly ahead of all the rest, the best first. All have the same seeds."""
+    """The learners that end clearly ahead of all below them, best first. They must share seeds."""
     sign = 1 if metric in HIGHER_IS_BETTER else -1
     score = {index: sign * plotted(curve, statistic)[-1] for index, curve in curves.items()}
     by_run = {index: sign * curve.values[:, -1] for index, curve in curves.items()}
 
     def beats(one: int, other: int) -> bool:
-        """On the chart, and on more seeds than luck explains: a sign test, at 95%."""
+        """Ahead on the chart, and on more seeds than luck explains: a sign test, at 95%."""
         wins, losses = (by_run[one] > by_run[other]).sum(), (by_run[one] < by_run[other]).sum()
         return bool(score[one] > score[other] and wins - losses - 1 > 1.96 * (wins + losses) ** 0.5)
 
@@ -95,7 +95,7 @@ def leaders(curves: Mapping[int, Curve], metric: str, statistic: str) -> list[in
 
 
 def round_up(number: float) -> float:
-    """To 1, 1.5, 2, 3, 5 or 8 times a power of ten, so that a scale seldom changes."""
+    """Round up to 1, 1.5, 2, 3, 5 or 8 times a power of ten, so that a scale seldom changes."""
     if number <= 0:
         return 0.0
     power = 10.0 ** np.floor(np.log10(number))

@@ -1,4 +1,4 @@
-"""Numbers for small rooms, and the round ones that people count in."""
+"""Writing numbers in few characters, and rounding down to round numbers."""
 
 import math
 from collections.abc import Iterator
@@ -26,11 +26,11 @@ def _forms(number: float, digits: int) -> Iterator[str]:
         yield from [f"{number / 1e3:.0f}k", f"{number / 1e6:.0f}M"][int(abs(number) >= 1e6) :]
 
 
-# The numbers that people count in.
+# Round numbers.
 
 
 def round_down(number: float) -> float:
-    """A positive number, to 1, 2 or 5 times a power of ten."""
+    """Round a positive number down to 1, 2 or 5 times a power of ten."""
     number *= 1.0001  # so that 0.3 - 0.1 counts as 0.2
     power = 10.0 ** math.floor(math.log10(number))
     return next((n * power for n in (5, 2) if n * power <= number), power)

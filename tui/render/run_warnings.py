@@ -19,7 +19,7 @@ from tui.render.views import Sight
 
 
 def warnings(run: Run, reading: Reading, sight: Sight) -> list[str]:
-    """For the screen."""
+    """The warnings about a run and, unless the truth is hidden, about its exact solution."""
     of_truth = warnings_of_truth(reading.truth, reading.passive) if sight.shows_truth else []
     return warnings_of_run(run, reading) + of_truth
 
@@ -91,7 +91,7 @@ def _find_warnings(truth: Solution, passive: bool) -> list[str]:
         cause = f"{_policy(passive)} pays costs for ever" if has_exit else "the map has no exit"
         found.append(f"Never ends: {cause}, so U is -inf in {_cells(truth, hopeless)}.")
     walled_off = model.is_exit & ~truth.reachable
-    # One hole in the midst of others is no mistake: its payoff can still be had.
+    # An unreachable exit is no mistake if a reachable one has the same payoff.
     if walled_off.any():  # np.isin would slow the start, by importing numpy.ma
         to_be_had = model.payoff[model.is_exit & truth.reachable]
         walled_off[walled_off] = ~np.isin(model.payoff[walled_off], to_be_had)

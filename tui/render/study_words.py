@@ -1,4 +1,4 @@
-"""How a study's numbers are named and ranked, alike in the app, the table and the figure."""
+"""Labels for learners, and how a study's results are named and ranked, in the app and outside."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,13 +20,13 @@ INTERPOLATED = f"past trial {EVERY_TRIAL_UNTIL}, errors and losses are sampled a
 
 
 def value_label(text: str) -> str:
-    """As it was typed, unless that is a number with a long tail."""
+    """A setting's value as it was typed, but a long number is cut to six digits."""
     value = value_of(text)
     return f"{value:.6g}" if isinstance(value, float) and len(text) > 8 else text
 
 
 def _label_of(spec: LearnerSpec, among: Sequence[LearnerSpec], world: World) -> str:
-    """As short as still tells it from the others."""
+    """The shortest label that tells this learner from the others."""
     alike = [other for other in among if other.name == spec.name]
     keys = dict.fromkeys(key for other in alike for key, _ in other.typed)
 
@@ -48,7 +48,7 @@ def _label_of(spec: LearnerSpec, among: Sequence[LearnerSpec], world: World) -> 
 
 
 def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
-    """Learners are of one kind if they share their code, whatever their names."""
+    """A label for each learner. Those with the same code count as one kind."""
     codes = list(map(code_of, specs))
     by_kind = tuple(replace(spec, name=str(codes.index(code_of(spec)))) for spec in specs)
     labels = [_label_of(spec, by_kind, world) for spec in by_kind]
@@ -64,14 +64,14 @@ def are_of_one_kind(specs: Sequence[LearnerSpec]) -> bool:
 
 
 def shared_name(study: Study, labels: Sequence[str]) -> str:
-    """If all the curves are of one kind of learner, their own names may leave it out."""
+    """The name that all the curves' learners share, or "" if they are of different kinds."""
     if not are_of_one_kind(study.specs):
         return ""
     return labels[0] if len(labels) == 1 else printable(study.specs[0].title)
 
 
 def _name(learner: int, settings: Mapping[str, str], labels: Sequence[str]) -> str:
-    """A learner that is alone is named only if nothing else would be."""
+    """A combination's name. A lone learner is left out, unless there are no settings to name."""
     values = ", ".join(f"{key} {value_label(text)}" for key, text in settings.items())
     return values if values and len(labels) == 1 else f"{labels[learner]} {values}".rstrip()
 
@@ -81,7 +81,7 @@ def line_name(line: Line, labels: Sequence[str]) -> str:
 
 
 def world_heading(world: World, study: Study) -> str:
-    """Without the settings that are varied."""
+    """The world's heading, without the settings that are varied."""
     varied = [each.key.replace("_", " ") for each in study.varied if each.key in WORLD_SETTINGS]
     name, _, settings = world.heading.rpartition(": ")
     kept = (part for part in settings.split(", ") if not part.startswith(tuple(varied)))
@@ -94,7 +94,7 @@ def overall_metric(metric: str) -> str:
 
 
 def span_of(study: Study, metric: str, statistic: str, unit: str = "trial") -> str:
-    """The trials that each point is of."""
+    """In words, the trials that each point covers."""
     trials = f"{unit}s 1 to {study.trials:,}" if study.trials > 1 else f"{unit} 1"
     if statistic == "infinite":
         return f"at any of {trials}"
@@ -102,7 +102,7 @@ def span_of(study: Study, metric: str, statistic: str, unit: str = "trial") -> s
 
 
 def fair_statistic(study: Study, metric: str) -> str:
-    """A few hopeless combinations should not hide the medians of the rest."""
+    """Which statistic to plot: the mean, the median, or the share of runs that are infinite."""
     curves = study.curves(metric).values()
     if not any(curve.infinite[-1] for curve in curves):
         return "mean"

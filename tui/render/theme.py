@@ -25,9 +25,9 @@ Colour = int | str | None
 """An index into the terminal's palette, "#rrggbb", or the terminal's own."""
 COOL = (17, 18, 20, 25, 27, 32, 38, 44, 117)
 WARM = (53, 53, 89, 95, 131, 137, 173, 215, 222)
-"""Each from dark to bright, and as bright as the other at each step."""
+"""Two colour ramps from dark to bright, matched in brightness at each step."""
 STEPS = 2 * len(COOL) - 1
-"""Truecolor has a blend between each two."""
+"""The steps in a ramp: each colour, and a blend between neighbours that only truecolor shows."""
 BRIGHT = 0.55
 """On a colour of more luminance than this, a line has to be dark."""
 
@@ -50,7 +50,7 @@ class Ink(NamedTuple):
 
 
 class Pen(NamedTuple):
-    """Draws over any cell, and leaves its colour."""
+    """A foreground colour for drawing over any cell, which keeps the cell's background."""
 
     on_dark: Colour = None
     on_bright: Colour = None
@@ -67,7 +67,7 @@ REVERSED, MARKED = Ink(reverse=True), Ink(bold=True, reverse=True)
 
 @dataclass(frozen=True, eq=False)
 class Theme:
-    """As it stands here, it has no colours."""
+    """The ink for each part of the screen. The defaults are for a terminal with no colours."""
 
     ascii: bool
     colours: int = 0
@@ -102,7 +102,7 @@ class Theme:
     series: tuple[Ink, ...] = (PLAIN,) * 4
     area: Ink = PLAIN
     band: Colour = None
-    """Behind the spread of a curve."""
+    """The background of the shaded band around a curve."""
 
     @property
     def blocks(self) -> bool:
@@ -123,7 +123,7 @@ def rich_style(ink: Ink) -> Style:
 
 @cache
 def luminance(colour: int | str) -> float:
-    """By WCAG 2."""
+    """Relative luminance, as WCAG 2 defines it."""
     rgb = rich_colour(colour).get_truecolor().normalized
     r, g, b = (c / 12.92 if c < 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb)
     return 0.2126 * r + 0.7152 * g + 0.0722 * b

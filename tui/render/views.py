@@ -24,9 +24,9 @@ class View(NamedTuple):
     by_action: bool = False
     """Whether each cell shows a value for each action."""
     keeps_numbers: bool = False
-    """Whether it scrolls sooner than drop them."""
+    """Whether the grid scrolls, rather than shrink its cells too far to hold numbers."""
     symbol: str = "U"
-    """For where the title is too long."""
+    """A short name, for where the title is too long."""
     needs_truth: bool = False
     is_truth: bool = False
     """Whether it shows the exact answer, and nothing of the learner."""
@@ -65,7 +65,7 @@ def view_in(run: Run, name: str) -> View:
 
 
 def layer_shown(spec: LearnerSpec, reading: Reading, view: str) -> str:
-    """Its name, or "". A learner with no utilities shows its first layer in their place."""
+    """The layer to show, or "". A learner with no utilities shows its first in their place."""
     if view in spec.layers:
         return view
     is_usual = view == USUAL_VIEW or view not in VIEWS
@@ -73,8 +73,8 @@ def layer_shown(spec: LearnerSpec, reading: Reading, view: str) -> str:
 
 
 def view_of(layer: Layer) -> View:
-    """Any learner may offer layers of its own."""
-    is_there = layer.values == layer.values  # NaN is not
+    """The view for one of a learner's own layers."""
+    is_there = layer.values == layer.values  # false for NaN
     return View(
         layer.title,
         lambda _: layer.values,
@@ -97,7 +97,7 @@ class Sight(NamedTuple):
         return reading.truth if reading and self.shows_truth else None
 
     def shows_estimates_of(self, reading: Reading | None) -> bool:
-        """Not those of a learner that knows the answer."""
+        """With the truth hidden, so are the estimates of a learner that knows the answer."""
         return self.shows_truth or not (reading and reading.is_answer)
 
     def shows_view(self, view: View, reading: Reading | None = None) -> bool:
@@ -106,7 +106,7 @@ class Sight(NamedTuple):
         return view.scale == "count" or self.shows_estimates_of(reading)
 
     def shows_q_of(self, keeps_q: bool) -> bool:
-        """Not where it would be worked out from U, by the true chances."""
+        """With the truth hidden, so is any Q that is worked out from U by the true chances."""
         return self.shows_truth or keeps_q
 
     def shows_arrows_of(self, reading: Reading) -> bool:

@@ -1,4 +1,4 @@
-"""An experiment's curves and its table of final figures, or those against a varied setting."""
+"""An experiment's screen: curves and a table, against trials or against a varied setting."""
 
 from collections.abc import Sequence
 
@@ -92,7 +92,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
 
 
 def warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: int) -> list[Line]:
-    """What stopped the experiment, and who had to do without the initial utilities."""
+    """What stopped the experiment, and which learners ignore the initial utilities."""
     titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.kind.takes_initial)
     notes = [f"{title} takes no initial utilities." for title in titles if scenario.initial]
     return canvas.wrap(" ".join([live.error, *notes]).strip(), canvas.theme.warning, width)[:3]
@@ -157,10 +157,10 @@ def _table(
     return table
 
 
-# An experiment that varies settings: the metric against the last of them, and its numbers.
+# A study, which varies settings: a chart of the metric against the last one, and a table.
 
 ROWS_FOR_THE_CHART = 12
-"""The table has what is left, and at least the best curve's row."""
+"""The table gets the rows that remain. If those are too few, it shows only the best curve."""
 
 
 def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
@@ -230,7 +230,7 @@ def _how_to_read_a_study(
 def _study_table(
     canvas: Canvas, series: Sequence[Series], across: SettingAxis, metric: str, box: Box
 ) -> list[Line]:
-    """None if its columns do not fit across."""
+    """The table of values, or no lines if it does not fit."""
     theme, shown, key = canvas.theme, series, across.key
     if len(series) + 1 > box.height - ROWS_FOR_THE_CHART:
         sign = -1 if metric in HIGHER_IS_BETTER else 1

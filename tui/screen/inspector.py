@@ -1,4 +1,4 @@
-"""All that is known about the cell under the cursor."""
+"""The inspector, which shows all that is known about the cell under the cursor."""
 
 from collections.abc import Mapping
 from itertools import islice
@@ -93,7 +93,7 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
         [("% chance of next cell" if learned is None else f"% chance: {title}", theme.dim)]
     ]
     successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
-    if len(successors) > max(width // 7, 4):  # too many for columns, so a best action alone
+    if len(successors) > max(width // 7, 4):  # too many for columns, so show one best action
         row = 0 if len(names) == 1 else int(reading.best[s].argmax())
         known = true[row] if truth or learned is None else learned[row]
         for s2 in sorted(known, key=lambda s2: -known[s2]):
@@ -109,7 +109,7 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
 
 
 def _in_columns(texts: list[str], room: int) -> str:
-    """Set right, but never touching: a long one borrows space from its neighbours."""
+    """Right-align texts in columns, never touching: a long one borrows its neighbours' space."""
     row = ""
     for count, text in enumerate(reversed(texts), 1):
         row = f" {text}{row}".rjust(count * room)
@@ -122,7 +122,7 @@ def _in_columns(texts: list[str], room: int) -> str:
 
 
 def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
-    """Each action's value, and the sum behind it if each can have a row."""
+    """Each action's value, with the sum behind it if there is a row for every action."""
     theme, reading, model = canvas.theme, panel.reading, panel.world.model
     if s < 0 or model.is_exit[s] or panel.is_secret or not reading:
         return []
@@ -131,7 +131,7 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
         return []  # the cursor has outrun the snapshots
     if panel.view.is_layer and panel.board.chances is None:
         return []  # they would be sums of other numbers than those on the grid
-    if panel.check:  # nothing chooses by the actions' values
+    if panel.check:  # a passive learner's values do not choose its actions
         source = "its own model" if cells[s].is_counted else "its neighbours"
         said = f"{panel.check.target} is {fixed(reading.u[s])}. By {source}, it should be:"
         return [
@@ -199,11 +199,11 @@ def _working(
 
 COLUMN, BETWEEN_COLUMNS = 23, 4
 OTHER_ROWS = 11
-"""Those of the facts and the table of chances, which a list of exits leaves to them."""
+"""The rows kept for the facts and the table of chances. The list of exits gets the rest."""
 
 
 def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list[Panel]) -> Box:
-    """It takes the chart's and the words' place, so nothing moves. Gives the words' rows left."""
+    """Draw in place of the chart and the narration. Gives the rows left for the narration."""
     scenario = lab.shown
     panel, cell = panels[scenario.focus], scenario.cursor
     assert cell
@@ -232,7 +232,7 @@ def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list
 
 
 def _down(canvas: Canvas, box: Box, blocks: list[list[Line]]) -> Box:
-    """One under another, with air between if there is room. Gives the room left."""
+    """Stack the blocks, with blank rows between if there is room. Gives the room left."""
     spare = box.height - sum(map(len, blocks))
     for index, block in enumerate(blocks):
         if len(block) <= box.height or not index:

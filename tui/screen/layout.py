@@ -24,7 +24,7 @@ class Needs(NamedTuple):
 
 class Layout(NamedTuple):
     grids: list[Box]
-    """Side by side, each has a title on the row above."""
+    """A box for each grid. When there are several, each has a title on the row above."""
     size: CellSize
     legend: Box
     side: Box
@@ -39,7 +39,7 @@ def arrange(room: Box, needs: Needs) -> Layout:
 
 
 def _merit(room: Box, needs: Needs, layout: Layout) -> tuple[float, ...]:
-    """What matters most comes first."""
+    """A sort key for layouts, with the most important test first."""
     world, size, alone = needs.world, layout.size, needs.grids == 1
     is_beside, is_one_row = layout.side.x > room.x, len({box.y for box in layout.grids}) == 1
     is_usual = is_one_row and is_beside == alone
@@ -63,7 +63,7 @@ def _merit(room: Box, needs: Needs, layout: Layout) -> tuple[float, ...]:
 
 
 def _layout(room: Box, needs: Needs, below: int | None, columns: int) -> Layout:
-    """With the side panel `below` the grids in so many rows at least, or else beside them."""
+    """A layout with the side panel under the grids in at least `below` rows, or beside if None."""
     if below is not None:
         grids, size = _grids_in(room.inset(bottom=below + 1), needs, columns)
         air = room.bottom - grids[-1].bottom - 1 - below
@@ -80,9 +80,9 @@ def _layout(room: Box, needs: Needs, below: int | None, columns: int) -> Layout:
 
 
 def _grids_in(area: Box, needs: Needs, columns: int) -> tuple[list[Box], CellSize]:
-    """From the top, and no taller than their cells."""
+    """Boxes for the grids, from the top of `area` and no taller than needed, and the cell size."""
     world, title = needs.world, int(needs.grids > 1)
-    gap = BETWEEN * (area.width > 100)  # the rows' numbers part narrow grids well enough
+    gap = BETWEEN * (area.width > 100)  # row numbers are enough to separate narrow grids
     width = (area.width + gap) // columns - gap
     most = max(area.height // -(-needs.grids // columns) - title, 0)
     inside = inside_axes(Box(0, 0, width, most), world)

@@ -21,7 +21,7 @@ from tui.screen.panel import Panel
 
 FEWEST_IN_A_LABEL, FEWEST_IN_A_POINT = 10, 5
 LEVEL = 0.03
-"""Nobody is ahead by less than this share."""
+"""Learners whose values differ by less than this fraction count as level."""
 
 
 def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
@@ -123,9 +123,9 @@ def _differ(one: float, other: float) -> bool:
 
 
 def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int, int]:
-    """And the number of trials in a label, and in a point. A longer run averages over more.
+    """Moving means of a metric, and the trials averaged in a label and in a point of a curve.
 
-    A label ranks the learners, so it needs more trials than would leave a curve its shape.
+    A label ranks the learners, so it averages more trials than a point does.
     """
     runs = [(panel, panel.run) for panel in panels if panel.run and not panel.spec.plans]
     span = trials_spanned(max((run.trials for _, run in runs), default=0))
@@ -142,7 +142,7 @@ def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int, int]:
 
 
 def _series(panels: list[Panel], metric: str) -> list[Series]:
-    """Of the learners that have this metric."""
+    """A curve for each learner that has this metric."""
     points = ((panel, panel.snapshot.curves.metrics.get(metric)) for panel in panels)
     return [Series(panel.label, *found, panel.index) for panel, found in points if found]
 

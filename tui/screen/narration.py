@@ -1,4 +1,4 @@
-"""A move and its update, in words and numbers."""
+"""The text under the grids: the last move and its update, warnings, and the editor's keys."""
 
 from rl_core.learners.parts.explanation import Update
 from rl_core.numbers import brief, counted, fixed
@@ -16,7 +16,7 @@ from tui.render.theme import Theme
 from tui.screen.panel import Panel
 
 MOST_LISTED = 100
-"""More cells of a trial than any row holds."""
+"""The most cells of a given trial to list, which is more than fit on a row."""
 
 
 def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[Span]:
@@ -52,7 +52,7 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
 
 
 def move_line(canvas: Canvas, move: Move, world: World, width: int) -> Line:
-    """Without its reason, if that does not fit."""
+    """The move in words, without the reason for its action if that does not fit."""
     spans = move_spans(move, world, canvas.theme)
     return spans if canvas.measure(spans) <= width else spans[1:]
 

@@ -1,4 +1,4 @@
-"""One learner as it stands now, read once for all the parts of a frame."""
+"""A `Panel`: one learner's snapshot, prepared once for all the parts of a frame."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tui.render.study_words import learner_labels
 from tui.render.views import USUAL_VIEW, VIEWS, View, layer_shown, view_of
 
 LONGEST_RANDOM_PATH = 16
-"""Any more moves are a tangle."""
+"""The most moves of a random walk to draw. Any more are a tangle."""
 
 
 class Panel:
@@ -33,21 +33,21 @@ class Panel:
         self.label = learner_labels(scenario.learners, scenario.world)[index]
         self.is_answer = self.spec.kind.knows_the_answer
         self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
-        """Whether its own numbers would give the hidden truth away."""
+        """Whether the learner's numbers would give the hidden truth away."""
         self.tells_moves = tells_moves
         self.update = self._main_update() if tells_moves else None
         self.check = self._check_at(scenario.cursor)
         self.board = self._board(scenario)
 
     def _view_named(self, name: str) -> View:
-        """A layer has to wait for its snapshot, but any reading has the other views."""
+        """A learner's own layer if the snapshot has it, or else a built-in view."""
         if self.reading and self.snapshot.layer and layer_shown(self.spec, self.reading, name):
             return view_of(self.snapshot.layer)
         return VIEWS.get(name, VIEWS[USUAL_VIEW])
 
     def _check_at(self, cursor: Cell | None) -> Update | None:
-        """What its neighbours make the cursor's cell worth: by the learner's own chances if it
-        counts them, or else by the true ones, under a policy that walks at random."""
+        """A Bellman backup of the cursor's cell for a passive learner: by its own model if it
+        counts transitions, or else by the true chances if the policy is a random walk."""
         model, reading = self.world.model, self.reading
         s = model.state(cursor) if cursor else -1
         if s < 0 or model.is_exit[s] or not (reading and reading.has_utilities and reading.passive):
@@ -61,7 +61,7 @@ class Panel:
         return true_backup(model, s, shares(reading.weights[s]), reading.u)
 
     def _main_update(self) -> Update | None:
-        """The one to write out: that of the move just made, if it has one."""
+        """The update whose equation is shown: that of the move just made, if it has one."""
         updates = () if self.is_secret else self.explanation.updates
         if not updates or self.move is None:  # a planner's last update of a cell is what stands
             return updates[-1] if updates else None
@@ -70,7 +70,8 @@ class Panel:
         if self.move.action is not None:
             arrow = self.world.model.arrow(self.move.action)
             own = [update for update in own if arrow in update.target] or own
-        # Of several writes, the last is what the cell shows. Of a move and its replays, the move.
+        # A passive learner's last write is what the cell shows. An active learner's first is the
+        # real move, and any others are replays.
         return own[-1] if self.spec.kind.passive else own[0]
 
     def _board(self, scenario: Scenario) -> Board:

@@ -39,7 +39,7 @@ KEYS_WIDTH = 12
 def draw_help(canvas: Canvas, room: Box, page: Help) -> None:
     rows, columns = page.rows(room.width), page.columns(room.width)
     canvas.fill(room, canvas.theme.text)
-    # A lone column has the screen to itself, and so room for a long key.
+    # A single column takes the screen's whole width, which leaves room for long keys.
     width = room.width - BESIDE_THE_PAGE if columns == 1 else COLUMN
     inside = draw_frame(canvas, room, "Help", (width + GUTTER) * columns - GUTTER, len(rows))
     top = min(page.top, max(len(rows) - inside.height, 0))
@@ -157,7 +157,7 @@ def _board(world: World) -> Board:
 
 
 def _draw_command(canvas: Canvas, room: Box, command: CommandLine) -> None:
-    """With no border at its sides, so that it can be selected and pasted as it stands."""
+    """Draw the command with no side borders, so that it can be copied and pasted as it is."""
     theme, rows = canvas.theme, [""]
     for group in command.groups:
         if rows[-1] and canvas.measure(f"{rows[-1]} {group} \\") >= room.width:

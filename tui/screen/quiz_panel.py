@@ -15,15 +15,15 @@ from tui.screen.popups import line_spans
 
 
 def question_on_show(lab: Lab) -> QuizQuestion | None:
-    """None until the run has got to it."""
+    """The quiz's question, or None until the run has reached it."""
     return lab.quiz.question if lab.has_arrived else None
 
 
 def mark_question(panel: Panel, lab: Lab, question: QuizQuestion) -> None:
-    """In place of the marks of the last move, which while it is open is the one before."""
+    """Mark the cells of the question's update, in place of those of the last move."""
     board, update = panel.board, question.update
     if not lab.quiz.verdict:
-        # A cell may print the value of the update that marks it.
+        # A marked cell may print its update's value, which would give away the answer.
         update = replace(update, value=old_value(update) or 0.0)
         board.agent, board.badges = question.move.s, {}
         board.path = board.path if question.before[1] else []
@@ -33,7 +33,7 @@ def mark_question(panel: Panel, lab: Lab, question: QuizQuestion) -> None:
 def draw_question(
     canvas: Canvas, side: Box, words: Box, lab: Lab, panel: Panel, question: QuizQuestion
 ) -> None:
-    """The numbers take the place of the chart and the inspector."""
+    """Draw the question under the grid, and its numbers in place of the chart or inspector."""
     theme, update = canvas.theme, question.update
     typing = next(layer for layer in lab.layers if isinstance(layer, AnswerLine))
     asked = [

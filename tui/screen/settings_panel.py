@@ -62,7 +62,7 @@ def setting_help(
 
 
 def _dial(canvas: Canvas, points: list[float], now: float | None, box: Box) -> list[Line]:
-    """Ranges get equal room, since the points crowd together near 0."""
+    """A line of step rewards. Ranges get equal widths, as the points crowd together near 0."""
     theme = canvas.theme
     here = len(points) if now is None else sum(point < now for point in points)
     count = min(len(points), max(box.width // 8 - 1, 1))

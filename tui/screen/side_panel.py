@@ -79,7 +79,7 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
 
 
 def _of_features(panel: Panel) -> list[str]:
-    """A linear learner's weights. In one of its own layers, they may take the chart's room."""
+    """Notes on a linear learner's weights. Many weights are listed only in its own layers."""
     weights, notes = panel.snapshot.weights, []
     if len(weights) <= FEW_WEIGHTS:
         notes += [f"w[{name}] {fitted(weight, 5)}" for name, weight in weights.items()]

@@ -12,9 +12,9 @@ from tui.render.canvas import Box, Canvas, Span
 
 DOT, GAP = " · ", 2
 USUAL_PROGRESS = len("playing · seed 0 · trial 100 move 10")
-"""Kept clear of details, so that they do not come and go as the counts grow."""
+"""The width kept for the progress text, so that details do not come and go as counts grow."""
 LEAST_NAME = 12
-# Claims on the room. The policy is first, since "deterministic" alone misleads over a random walk.
+# Priorities for room, highest first. "deterministic" would mislead without "random walk".
 POLICY, CHANCE, CHANGED, DETAIL = range(4)
 
 
@@ -61,7 +61,7 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
 
 
 def _shared_parts(lab: Lab) -> list[Part]:
-    """Only what holds in every panel. Where they differ, their own labels say so."""
+    """The settings that hold in every panel. Those that differ are in the panels' labels."""
     scenario, original = lab.shown, lab.shown.original
     shown = [
         (each.spec, each.world, original.after(scenario.position[0])) for each in lab.snapshots
@@ -128,7 +128,7 @@ def _parts(world: World, original: World) -> Iterator[Part]:
 
 
 def _fitted(canvas: Canvas, parts: list[Part], room: int, to_spare: int) -> list[Span]:
-    """Parts go whole, the weakest claim first. A star stands for any changed one that went."""
+    """Drop whole parts, lowest priority first, until they fit. `…*` marks a dropped change."""
     theme, kept = canvas.theme, sorted(parts, key=lambda part: part.rank)
     while True:
         shown = [part for part in parts if part in kept]

@@ -57,7 +57,7 @@ def draw_footer(canvas: Canvas, box: Box, lab: Lab) -> None:
 
 
 def hints(canvas: Canvas, lab: Lab, situation: str, room: int) -> list[Span]:
-    """Each key and its word. Where they do not all fit, the later ones go whole."""
+    """Each key and its word. If they do not all fit, the later ones are dropped."""
     offers = _offers(lab, situation)
     while offers and (len(offers) > MAX_KEYS or canvas.measure(_spans(canvas, offers)) > room):
         offers.remove(min(reversed(offers), key=lambda offer: offer.stays))

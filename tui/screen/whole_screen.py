@@ -56,14 +56,14 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
 
 
 def cells_suit_numbers(lab: Lab) -> bool:
-    """Whether the grids show their numbers unasked, at the screen's present size."""
+    """Whether, at the screen's present size, cells show their numbers in the usual view."""
     canvas, scenario = Canvas(*lab.size, theme_for(Abilities(), light=False)), lab.scenario
     layout, _ = _arranged(_draw_bars(canvas, lab), lab, scenario)
     return layout.size.suits_numbers(scenario.world, len(scenario.learners))
 
 
 def _draw_bars(canvas: Canvas, lab: Lab) -> Box:
-    """Gives the room that they leave."""
+    """Draw the status line, the tabs or caption, and the footer. Gives the room left."""
     page = canvas.box.inset(left=1, right=1)
     draw_status(canvas, page, lab)
     tabs_and_footer.draw_footer(canvas, page.inset(top=page.height - 1), lab)
@@ -85,7 +85,7 @@ def _settings(lab: Lab) -> Settings | None:
 
 
 def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
-    """The second box is for words. Neither the cursor nor a move changes any of this."""
+    """The layout, and the box for text under the grids. Neither depends on cursor or position."""
     count = len(scenario.learners)
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
     if count > 1 and not _settings(lab) and shows_chart(scenario):
@@ -95,18 +95,18 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
         body.height >= (18 if count == 1 else 22),
     )
     least = least_size(scenario.world, view, view.by_action)
-    # Views that scroll sooner than shrink may take the chart's room too.
+    # A view with a least cell size may take the chart's room too.
     keeps_side = least == DOT and (count == 1 or shows_chart(scenario))
     below = None if _settings(lab) else MIN_CHART_ROWS * keeps_side
     is_chart_first = scenario.chart == "cells" and least == DOT
     needs = Needs(scenario.world, count, least, below, is_chart_first)
     airy = arrange(body.inset(bottom=rows + has_air), needs)
     if count > 1 and rows == count and airy.side.y == airy.legend.bottom:
-        # With no air above the chart, the panels share one row of words.
+        # With no blank row to spare above the chart, the panels share one row of text.
         return arrange(body.inset(bottom=1), needs), body.inset(top=body.height - 1)
     if airy.size.height < 3 and rows == 4 and not _settings(lab):
         tight = arrange(body.inset(bottom=3), needs)
-        if tight.size.height > airy.size.height:  # flat cells are worse than no air
+        if tight.size.height > airy.size.height:  # taller cells are worth the blank row
             return tight, body.inset(top=body.height - 3)
     return airy, body.inset(top=body.height - rows)
 
@@ -114,7 +114,7 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
 def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
     scenario, settings = lab.shown, _settings(lab)
     layout, words = _arranged(body, lab, scenario)
-    # Where the panels have to share one row of words, the end of a trial is left calm.
+    # Where the panels share one row of text, no move is shown between trials.
     tells_moves = words.height >= len(scenario.learners) or scenario.position[1] > 0
     panels = [Panel(each, scenario, i, tells_moves) for i, each in enumerate(lab.snapshots)]
     panel, side = panels[scenario.focus], layout.side
@@ -144,7 +144,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
         quiz_panel.draw_question(canvas, side, words, lab, panel, question)
     else:
         if scenario.cursor:
-            # A verdict keeps the rows that the inspector's sums would take.
+            # A quiz's verdict keeps the rows that the inspector's sums would take.
             left = draw_inspector(
                 canvas, side, words._replace(height=0) if question else words, lab, panels
             )
@@ -156,7 +156,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
 
 
 def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int) -> list[Line]:
-    """Gives the legend of the one in focus."""
+    """Draw each panel's grid and title. Gives the legend of the one in focus."""
     theme, count = canvas.theme, len(panels)
     share_one_scale([panel.board for panel in panels])
     drawn = [

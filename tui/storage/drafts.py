@@ -40,13 +40,13 @@ def _lock(draft: Path) -> BaseFileLock:
 
 
 def import_ahead() -> None:
-    """What writing a draft needs, which would hold up the first edit for two frames."""
+    """Import in the background what a draft needs, so that the first edit is not delayed."""
     for module in ("filelock", "tui.storage.world_text"):
         threading.Thread(target=import_module, args=[module], daemon=True).start()
 
 
 def abandoned() -> list[Path]:
-    """Newest first."""
+    """The drafts that no running app holds, newest first."""
     found = []
     with suppress(OSError):
         for draft in folder().glob("*.toml"):
@@ -57,7 +57,7 @@ def abandoned() -> list[Path]:
 
 
 def _file_name(name: str) -> str:
-    """Windows allows none of these signs, and `open:9x9` has one."""
+    """Escape the characters that Windows forbids in file names, such as the colon in `open:9x9`."""
     return re.sub(r'[<>:"/\\|?*%]', lambda sign: quote(sign[0], safe=""), name)
 
 

@@ -1,4 +1,4 @@
-"""Writing files without ever leaving half of one, and CSV."""
+"""Writing files atomically, the text of a world file, and CSV that suits spreadsheets."""
 
 import csv
 import io

@@ -35,7 +35,7 @@ def retouched(text: str, old: World, speller: Speller) -> str | None:
     meanings = Meanings(world.legend, world.cells)
     counts = Counter(cell for row in rows for cell in row.cells)
     mark_of = {cell: meanings.of(cell) for cell in counts}
-    # New cells are written as their like are, but a name belongs to one cell.
+    # A changed cell takes the commonest spelling of its mark, but never another cell's name.
     words: dict[Mark | None, str] = {
         mark_of[cell]: cell
         for cell, _ in reversed(counts.most_common())
@@ -64,7 +64,7 @@ def comments_in(text: str, old: World) -> str:
 
 
 def _starts(line: str, row: Row) -> list[int] | None:
-    """Where each cell starts in its line. An empty cell has no place."""
+    """The column at which each cell starts in its line. None if a cell is empty or not found."""
     line, starts, at = line + " " * len(row.cells), [], 0
     for cell in row.cells:
         at = line.find(cell, at)

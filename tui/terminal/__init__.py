@@ -1,1 +1,1 @@
-"""Every cure for slow links, weak terminals and dropped connections. See docs/terminals.md."""
+"""Coping with slow links, limited terminals and dropped connections. See docs/terminals.md."""

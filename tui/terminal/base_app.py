@@ -1,4 +1,4 @@
-"""A Textual app on gridlab's driver where there can be one, and on Textual's own elsewhere."""
+"""A Textual app that uses gridlab's terminal driver on Unix, and Textual's own elsewhere."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class TerminalApp(App[None], inherit_bindings=False):
 
     @property
     def terminal(self) -> LinkDriver | None:
-        """None when Textual does the painting."""
+        """gridlab's driver, or None when Textual does the painting."""
         if self._link_driver and isinstance(self._driver, self._link_driver):
             return self._driver
         return None
@@ -45,6 +45,6 @@ class TerminalApp(App[None], inherit_bindings=False):
         self.panic(Text(traceback.format_exc()))
 
     def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
-        """gridlab's driver sends only what changed, from `LinkDriver.show`."""
+        """Skip Textual's painting under gridlab's driver, where `LinkDriver.show` does it."""
         if not self.terminal:
             super()._display(screen, renderable)

@@ -1,4 +1,4 @@
-"""What a terminal can show, judged from its name and its stream."""
+"""What a terminal can show, judged from the environment and the output stream."""
 
 import io
 import locale
@@ -11,7 +11,7 @@ from typing import TextIO
 from tui.render.theme import TRUECOLOR, Abilities
 
 _HAVE_256 = ("256color", "alacritty", "ghostty", "kitty", "foot", "wezterm", "direct")
-"""SSH drops COLORTERM, and these names would otherwise get only 16 colours."""
+"""Parts of TERM that imply 256 colours. SSH drops COLORTERM, so these would otherwise get 16."""
 
 
 def detect(stream: TextIO, force_ascii: bool | None = None) -> Abilities:
@@ -29,7 +29,7 @@ def write_as_the_locale_asks() -> None:
     if is_chosen or not sys.flags.utf8_mode or locale.setlocale(locale.LC_CTYPE) in ("C", "POSIX"):
         return
     for stream in (sys.stdout, sys.stderr):
-        is_a_windows_console = sys.platform == "win32" and stream.isatty()  # it takes any letter
+        is_a_windows_console = sys.platform == "win32" and stream.isatty()  # always Unicode
         if isinstance(stream, io.TextIOWrapper) and not is_a_windows_console:
             stream.reconfigure(encoding=locale.getencoding(), errors=stream.errors)
 
@@ -49,17 +49,17 @@ def _colours(term: str) -> int:
 
 
 def _locale_asked_for() -> str:
-    """Python writes UTF-8 even in the C locale, so its streams do not tell. Empty if unset."""
+    """The locale in the environment, or "". Streams cannot tell: Python uses UTF-8 in C too."""
     names = ("LC_ALL", "LANG") if _python_set_lc_ctype() else ("LC_ALL", "LC_CTYPE", "LANG")
     return next(filter(None, map(os.environ.get, names)), "")
 
 
 def _python_set_lc_ctype() -> bool:
-    """It does so in the C locale, where it also turns on its UTF-8 mode."""
+    """Whether Python itself set LC_CTYPE, as it does in the C locale, along with UTF-8 mode."""
     name = os.environ.get("LC_CTYPE")
     if not (sys.flags.utf8_mode and name in ("C.UTF-8", "UTF-8")):
         return False
-    # From 3.15 on that mode is always on. Linux keeps the environment that the process was given.
+    # From 3.15 UTF-8 mode is always on, so check the original environment, which Linux keeps.
     with suppress(OSError):
         given = Path("/proc/self/environ").read_bytes().split(b"\0")
         return f"LC_CTYPE={name}".encode() not in given
@@ -71,6 +71,6 @@ def _can_encode(stream: TextIO) -> bool:
 
 
 def in_multiplexer() -> bool:
-    """tmux and screen answer queries themselves, so an answer says nothing of the link."""
+    """Whether in tmux or screen. They answer queries themselves, which hides the link's delay."""
     named = os.environ.get("TERM", "").startswith(("screen", "tmux"))
     return named or bool(os.environ.get("TMUX") or os.environ.get("STY"))

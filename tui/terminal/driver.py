@@ -32,14 +32,14 @@ STDERR = 2
 HUNG_UP = 128 + signal.SIGHUP
 _OLD_MOUSE_REPORT = re.compile(rb"\x1b\[M...", re.DOTALL)
 
-# That protocol renames shifted keys, and no key here needs it.
+# The kitty keyboard protocol renames shifted keys, and no key here needs it.
 setattr(constants, "DISABLE_KITTY_KEY", True)  # noqa: B010
 
 
 class LinkDriver(LinuxDriver):
     is_open = _needs_restoring = False
     on_ready: Callable[[], object]
-    """Called in the app's loop when a frame has arrived, or the screen needs drawing again."""
+    """Called in the app's loop when the terminal acknowledges a frame, or needs a redraw."""
 
     def start_application_mode(self) -> None:
         self.link = Link(answers_count=not in_multiplexer())
@@ -61,7 +61,7 @@ class LinkDriver(LinuxDriver):
         if not self.is_open:
             return
         self.is_open = False
-        # An answer that came after we left would land on the shell's prompt.
+        # Wait for answers to cursor queries: a late one would be typed at the shell's prompt.
         patience = time.monotonic() + LAST_ANSWER_SECONDS
         while self.link.has_answered and self.link.answered < self.link.sent:
             if time.monotonic() > patience or not (
@@ -88,13 +88,13 @@ class LinkDriver(LinuxDriver):
         os.killpg(0, signal.SIGTSTP)
 
     def _query_in_band_window_resize(self) -> None:
-        """SIGWINCH tells the size, and leaves no mode to put back."""
+        """Do nothing: SIGWINCH reports resizes, with no terminal mode to restore on exit."""
 
     def _request_terminal_sync_mode_support(self) -> None:
-        """Only Textual's own painting would use the answer."""
+        """Do nothing: only Textual's own painting would use the answer."""
 
     def disable_input(self) -> None:
-        """Textual asks early, but answers from the terminal must be read until the very end."""
+        """Ignore Textual's early call: the terminal's answers must be read until the very end."""
         if not self.is_open and self._key_thread and self._key_thread.is_alive():
             os.write(self._wake_writer, b".")
             super().disable_input()
@@ -127,7 +127,7 @@ class LinkDriver(LinuxDriver):
         with suppress(OSError):
             if data := os.read(self.fileno, 4096):
                 return data
-        os._exit(HUNG_UP)  # nobody is there to tidy up for
+        os._exit(HUNG_UP)  # the terminal is gone, so there is nothing to restore
 
     def _leave(self, status: int) -> None:
         """Ask the app to exit, and make sure of it if it is stuck or the link has stalled."""

@@ -8,7 +8,7 @@ from tui.render.canvas import Canvas
 from tui.render.theme import Colour, Ink, rich_colour
 
 _STRETCH = re.compile(rb"\x01(?:\x00{0,4}\x01)*")
-"""Of changed cells. Rewriting a gap of up to four is shorter than moving the cursor over it."""
+"""A run of changed cells. Rewriting a gap of up to four is shorter than moving the cursor."""
 
 
 def difference(old: Canvas | None, new: Canvas) -> str:
@@ -34,7 +34,7 @@ def difference(old: Canvas | None, new: Canvas) -> str:
 
 
 def _changed(old: Canvas | None, new: Canvas, y: int) -> bytes:
-    """1 or 0 for each cell of a row."""
+    """A byte for each cell of row `y`, 1 if it must be redrawn. Empty if the row is unchanged."""
     characters, inks = new.characters[y], new.inks[y]
     if old and characters == old.characters[y] and inks == old.inks[y]:
         return b""

@@ -7,9 +7,9 @@ from tui.lab.lab import Lab
 
 # When the next frame may be sent, so that none queues up behind a slow link.
 #
-# SSH accepts megabytes at once and delivers them late. So each frame ends with a query, and counts
-# as on its way until the terminal answers. Where no answer means anything, the link is taken to be
-# slow, and a frame counts as on its way for as long as it would then need.
+# SSH accepts megabytes at once and delivers them late. So each frame ends with a cursor query, and
+# is in transit until the terminal answers. Without answers to trust, the link is assumed to be
+# slow, and a frame is in transit for as long as it would then take.
 
 ASSUMED_BYTES_A_SECOND = 16_000
 MAX_ASSUMED_SECONDS = 1.5
@@ -22,7 +22,7 @@ class Link:
         self.has_answered = False
         self.sent = self.answered = 0
         self._on_the_way: deque[tuple[int, float]] = deque()
-        """Each frame's number, and when it would have crossed a slow link."""
+        """Each frame in transit: its number, and when it would have crossed a slow link."""
 
     def send(self, size: int, now: float) -> None:
         self.sent += 1
@@ -34,7 +34,7 @@ class Link:
         self.has_answered, self.answered = True, min(self.answered + 1, self.sent)
 
     def wait(self, window: int, now: float) -> float:
-        """The most seconds until fewer than `window` frames are on their way."""
+        """The longest wait, in seconds, until fewer than `window` frames are in transit."""
         trusted = self._answers_count and self.has_answered
         patience = LOST_AFTER_SECONDS if trusted else 0.0
         while self._on_the_way:
@@ -52,7 +52,7 @@ class Link:
 # When to paint.
 
 FRAME_SECONDS = 1 / 30
-# How many frames may be on their way at once: in play, for a held key, and for a fresh one.
+# How many frames may be in transit at once: in play, for a held key, and for a fresh key.
 PLAY_WINDOW, HELD_WINDOW, KEY_WINDOW = 1, 2, 4
 PATIENCE_SECONDS = 0.006
 QUICK_CELLS = 2500
@@ -62,7 +62,7 @@ class Pacer:
     def __init__(
         self, lab: Lab, paint: Callable[[], None], wait_for_link: Callable[[int, float], float]
     ) -> None:
-        """`wait_for_link` answers as `Link.wait` does."""
+        """`wait_for_link` takes the arguments of `Link.wait`, and gives the same result."""
         self._lab, self._paint, self._wait_for_link = lab, paint, wait_for_link
         self._window = 0
         self._next_frame_at = self._patience = 0.0
@@ -79,12 +79,12 @@ class Pacer:
         is_free, world = not lab.client.sent, lab.scenario.world
         lab.press(key)
         self.changed(HELD_WINDOW if lab.key_is_repeated else KEY_WINDOW)
-        # Its frame waits a moment for the key's result, where that is likely to come.
+        # If the worker should answer quickly, delay the frame a moment to include the result.
         if is_free and world.width * world.height <= QUICK_CELLS:
             self._patience = PATIENCE_SECONDS
 
     def take_turn(self) -> float | None:
-        """Take in any news, and paint if the link allows. Gives the seconds until the next turn."""
+        """Let the lab work, and paint if the link allows. Gives the seconds to the next turn."""
         patience, self._patience = self._patience, 0.0
         if self._lab.work(patience):
             self.changed(KEY_WINDOW if self._lab.wait() is None else PLAY_WINDOW)

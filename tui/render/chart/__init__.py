@@ -1,1 +1,1 @@
-"""Curves against trials. `whole_chart.py` draws them, from the other files here."""
+"""Curves against trials or a setting. `whole_chart.py` draws them, from the other files here."""

@@ -17,17 +17,17 @@ Points = tuple[Floats, Floats]
 """A curve's x and y."""
 FEWEST_TRIALS = 10
 SETTLED = 0.2
-"""The share of a run after which its values must be on the axis."""
+"""After this share of a run, a curve's values must fit on the axis."""
 SPIKE = 1000
-"""A passing value so many times the usual one runs off the axis too."""
+"""A passing value more than this many times the median may still run off the axis."""
 DIVERGED = 1e6
-"""So many times the largest value of the smallest curve."""
+"""A curve has diverged if it ends at this many times the peak of the smallest curve."""
 ROWS_TO_SPARE = 20
-"""With so many, curves stand apart without a break in the axis."""
+"""With this many rows, curves can be told apart without a break in the axis."""
 LARGEST = 1e100
-"""A learner that diverges passes this, and no axis follows it."""
+"""Values past this, as a diverging learner's may be, are left out when fitting an axis."""
 NEARLY_ZERO = 0.01
-"""As a share of the axis's top."""
+"""Values below this share of the axis's top count as zero."""
 
 
 def trials_spanned(trials: float) -> float:
@@ -35,8 +35,8 @@ def trials_spanned(trials: float) -> float:
 
 
 def clipped_side(metric: str, curves: int) -> str:
-    """Where the first trials may run off: the worse side. One error alone is shown whole,
-    and so is regret, which starts from 0."""
+    """The side off which the first trials may run: the worse one. "" for a lone error curve, and
+    for regret, which starts from 0."""
     if metric in HIGHER_IS_BETTER:
         return "bottom"
     is_whole = metric == "regret" or (metric == "rms_error" and curves == 1)
@@ -61,7 +61,7 @@ def after_changes(points: Points, changes: Sequence[int]) -> Floats:
 
 
 def _without_the_diverged(curves: Sequence[Points]) -> Sequence[Points]:
-    """They run off the axis, and do not flatten the others."""
+    """Leave out diverged curves, which would flatten the others."""
     sizes = [abs(drawable(y)).max(initial=0) for _, y in curves]
     ends = [abs(y[-1]) if len(y) else 0 for _, y in curves]
     usual = max(min(sizes), 1)
@@ -103,7 +103,7 @@ def value_range(
 
 
 class Axis(NamedTuple):
-    """The upright axis of a chart in a terminal, whose rows are few."""
+    """The y axis of a chart in a terminal, which has few rows."""
 
     levels: Sequence[float]
     """Round numbers, from the bottom to the top."""
@@ -112,7 +112,7 @@ class Axis(NamedTuple):
     """Whether 0 has a row of its own, under the lowest level."""
 
     def rows_of(self, values: Floats, rows: int) -> Floats:
-        """Counted from the top. What is off the axis is off the rows."""
+        """The row of each value, from the top. A value off the axis gets a row out of range."""
         low, high, lowest_row = self.levels[0], self.levels[-1], rows - 1 - self.broken
         values = np.clip(values, -LARGEST, LARGEST)
         if self.log:
@@ -124,7 +124,7 @@ class Axis(NamedTuple):
         return np.where(values < low, rows - 1 - values / low, share * lowest_row)
 
     def ticks(self, rows: int) -> dict[int, str]:
-        """By row: both ends, and round levels between them where there is air."""
+        """Tick labels by row: both ends, and round levels between them where there is room."""
         between = self.levels[1:-1]
         if not self.log:
             step, gaps = self.levels[1] - self.levels[0], len(self.levels) - 1
@@ -154,7 +154,7 @@ def fitted_axis(
 
 
 def log_axis(curves: Sequence[Points]) -> Axis:
-    """Down to the least value of the curves that do not end at 0, in four powers of ten at most."""
+    """A log axis of up to four powers of ten, fitted to the curves that do not end near 0."""
     values = np.concatenate([drawable(y) for _, y in curves])
     if values.max(initial=0) <= 0:
         return Axis((0.1, 1.0), log=True, broken=True)
@@ -169,13 +169,13 @@ def log_axis(curves: Sequence[Points]) -> Axis:
 
 
 def widened(low: float, high: float) -> tuple[float, float]:
-    """Spread over the whole axis, a tiny difference would look like a great one."""
+    """Widen a narrow range, so that a tiny difference does not fill the whole axis."""
     margin = max(0.1 * max(abs(low), abs(high)) - (high - low), 0) / 2
     return low - margin, high + margin
 
 
 def round_levels(low: float, high: float) -> list[float]:
-    """Evenly spaced round numbers that take in both."""
+    """Evenly spaced round numbers that span `low` to `high`."""
     if max(abs(low), abs(high)) < 1e-9:
         low, high = 0, 1
     low, high = widened(low, high)
@@ -193,11 +193,13 @@ def short(number: float) -> str:
 # The axes of a metric against a setting, alike in the app and in a figure.
 
 LEAST_FACTOR, LEAST_SPAN = 1.5, 4
-"""Values grow by factors if each is so many times the one before, and the last the first."""
+"""A setting gets a log axis if each value is at least `LEAST_FACTOR` times the one before, and the
+last is at least `LEAST_SPAN` times the first."""
 RUNS_OFF_THE_TOP, ROOM_ABOVE = 100, 2.5
-"""Where an error is so many times the usual good one, the axis stops at so many times that."""
+"""If an error exceeds `RUNS_OFF_THE_TOP` times the lower quartile, the axis stops at `ROOM_ABOVE`
+times that quartile."""
 NO_ERROR = 0.05
-"""Beside an error smaller than this, an ordinary one would seem to have diverged."""
+"""The least value used for that quartile, or ordinary errors would seem to have diverged."""
 
 
 class SettingAxis(NamedTuple):
@@ -205,7 +207,7 @@ class SettingAxis(NamedTuple):
     is_log: bool
     labels: list[str]
     places: Floats
-    """From 0 to 1."""
+    """The place of each value along the axis, from 0 to 1."""
 
     @property
     def title(self) -> str:

@@ -14,7 +14,7 @@ Label = Sequence[Line]
 
 
 def end_labels(canvas: Canvas, series: Sequence[Series], room: int, rows: int) -> Sequence[Label]:
-    """One for each curve, on one line or else on several. If neither fits whole, none."""
+    """A label for each curve, on one line or else stacked. Empty if neither form fits."""
     on_one_line = [[[*_key(canvas, s), *_entry(canvas, s, s.name, "true")]] for s in series]
     if width_of(canvas, on_one_line) <= room and len(series) <= rows:
         return on_one_line
@@ -54,7 +54,7 @@ def _stacked(canvas: Canvas, series: Series, room: int) -> Label:
 
 
 def words_of(name: str) -> list[str]:
-    """A setting and its number are one word."""
+    """Split a name into words, keeping each setting together with its number."""
     return re.split(r" (?![-.\d])", name)
 
 
@@ -96,7 +96,7 @@ def flowed(canvas: Canvas, parts: Sequence[Line], width: int, gap: str = "  ") -
 
 
 def shortened(canvas: Canvas, name: str, room: int) -> str:
-    """Whole words give way to an ellipsis, from the front, since like names differ at the end."""
+    """Shorten a name from the front, by whole words, since similar names differ at the end."""
     words = words_of(name)
     forms = [name, *(" ".join(["…", *words[first:]]) for first in range(1, len(words)))]
     forms.append(f"… {name.split(' ')[-1]}")
@@ -126,7 +126,7 @@ def heading(
     leaders: Sequence[Series] = (),
     tells_ties: bool = False,
 ) -> list[Line]:
-    """`notes` are ways to say the same, the fullest first. `leaders` are ahead, the best first."""
+    """A chart's heading. `notes` are alternative wordings, fullest first. `leaders` is in order."""
     theme = canvas.theme
     most_rows = 4 if box.height >= 16 else 2 if box.height >= 10 or box.width < 50 else 1
     # Room is kept for any rival's lead, so that the chart stays still when the lead changes.

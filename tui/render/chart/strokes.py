@@ -22,7 +22,7 @@ class Series:
     y: Floats
     colour: int
     band: Floats | None = None
-    """Its lower and upper edges."""
+    """The lower and upper edges of a shaded band around the curve."""
     truth: float | None = None
     """A level to draw as a dashed line."""
     is_percent: bool = False
@@ -39,7 +39,7 @@ class Series:
 
 
 LEFT, RIGHT, UP, DOWN = 1, 2, 4, 8
-"""A stroke has a character for each sum of the sides by which lines leave a place."""
+"""Bits for the sides by which a line leaves a character. Their sum indexes the strings below."""
 _ROUND, _SQUARE = "─────╯╰┴│╮╭┬│┤├┼", "─────┘└┴│┐┌┬│┤├┼"
 _WITHOUT_COLOUR = (_ROUND, "━━━━━┛┗┻┃┓┏┳┃┫┣╋", "═════╝╚╩║╗╔╦║╣╠╬", "•" * 16)
 _IN_ASCII = tuple(mark * 16 for mark in "*o#x")
@@ -79,9 +79,9 @@ def value_text(value: float, is_percent: bool = False) -> str:
 # Drawing the curves.
 
 OFF_THE_AXIS = 0
-"""In place of a line's sides: the curve is above or below the chart, and its edge is dotted."""
+"""Used in place of sides where the curve is above or below the chart, and is drawn as dots."""
 Truths = Sequence[tuple[Series, int]]
-"""Each with its row."""
+"""The curves that have a true value, each with the row of its dashed line."""
 
 
 def draw_band(canvas: Canvas, plot: Box, bottoms: Floats, tops: Floats) -> None:
@@ -106,7 +106,7 @@ def draw_lines(canvas: Canvas, plot: Box, curves: Mapping[int, Floats]) -> None:
 
 
 def draw_area(canvas: Canvas, plot: Box, rows: Floats, ink: Ink) -> None:
-    """In eighths of a row, standing on the level axis. `rows` is the curve's at each column."""
+    """Fill the area under a curve, in eighths of a row. `rows` has its row at each column."""
     heights = np.nan_to_num(plot.height - 1 - rows) * 8
     # A tick stands in the middle of its row. What is above the axis at all gets a sliver.
     eighths = np.maximum(np.rint(heights - 4), heights > 0.05).astype(int)
@@ -148,7 +148,7 @@ def _steps(rows: Floats, height: int) -> Iterator[tuple[int, int, int]]:
 
 
 def _shared(here: list[tuple[int, int]], x: int) -> tuple[int, int]:
-    """Curves that meet are joined, in the colour of one that turns. Level ones take turns."""
+    """The colour and sides where curves meet. One that turns wins, and flat ones alternate."""
     turning = [colour for colour, sides in here if sides & (UP + DOWN)]
     colours = turning or [colour for colour, sides in here if sides] or [c for c, _ in here]
     joined = 0
@@ -158,7 +158,7 @@ def _shared(here: list[tuple[int, int]], x: int) -> tuple[int, int]:
 
 
 def draw_dashes(canvas: Canvas, plot: Box, truths: Truths) -> None:
-    """Those on one row take turns."""
+    """Draw a dashed line for each true value. Lines on the same row alternate their colours."""
     for row in {row for _, row in truths}:
         inks = [canvas.theme.series[series.colour] for series, at in truths if at == row]
         for turn, x in enumerate(range(plot.x, plot.right, 2)):
@@ -167,7 +167,7 @@ def draw_dashes(canvas: Canvas, plot: Box, truths: Truths) -> None:
 
 
 def name_dashes(canvas: Canvas, plot: Box, truths: Truths) -> None:
-    """Says whose truth each is, on the first stretch of it that no curve crosses."""
+    """Name each dashed line, on its first stretch that no curve crosses."""
     free = (dash_of(canvas.theme), " ")
     for series, row in truths:
         places = canvas.characters[plot.y + row][plot.x : plot.right]

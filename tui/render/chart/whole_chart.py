@@ -1,4 +1,4 @@
-"""A chart: two axes, and curves that are labelled at their ends."""
+"""Draws a chart against trials or a varied setting: two axes, and curves labelled at their ends."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
@@ -25,7 +25,7 @@ from tui.render.theme import Theme
 
 MIN_ROWS, MIN_COLUMNS = 3, 14
 AREA_ROWS = 8
-"""In so few, a line is too coarse, and a lone curve is drawn as an area."""
+"""In this many rows or fewer a line is too coarse, so a lone curve is drawn as an area."""
 
 
 def draw_chart(
@@ -62,7 +62,7 @@ def draw_chart(
 
     def rows_by_column(x: Floats, y: Floats) -> Floats:
         rows = axis.rows_of(y, plot.height)
-        if axis.levels[0] == 0:  # only what is all but 0 may lie on the axis
+        if axis.levels[0] == 0:  # only values very near 0 may lie on the x axis
             rows = np.where(
                 y > NEARLY_ZERO * axis.levels[-1], np.minimum(rows, plot.height - 2), rows
             )
@@ -98,7 +98,7 @@ def draw_chart(
 
 
 def _plot_rows(box: Box) -> int:
-    """The last is the level axis. A low chart cannot spare a row under that for its numbers."""
+    """The plot's rows, x axis included. A short chart has no row under it for the numbers."""
     return box.height - (box.height > 5)
 
 
@@ -153,11 +153,11 @@ def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) ->
 def draw_labels(
     canvas: Canvas, plot: Box, x: int, labels: Sequence[chart_labels.Label], ends: Floats
 ) -> None:
-    """`ends` has the row at which each one's curve stops."""
+    """Draw each label near the end of its curve, whose row is in `ends`."""
     tops = chart_labels.spread(np.nan_to_num(ends).tolist(), list(map(len, labels)), plot.height)
     for label, top in zip(labels, tops, strict=True):
         for y, line in enumerate(label, plot.y + top):
-            # The spaces keep a label clear of the level axis.
+            # The spaces keep a label clear of the x axis.
             spaced = [(" ", canvas.theme.text), *line, (" ", canvas.theme.text)]
             width = min(canvas.measure(spaced), max(plot.right - x, canvas.measure(line) + 1))
             canvas.line(Box(x, y, width, 1), 0, spaced)

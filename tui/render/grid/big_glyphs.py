@@ -11,7 +11,7 @@ from tui.render.board import Board
 from tui.render.canvas import Box, Canvas
 from tui.render.theme import Ink, Theme
 
-# They are drawn in half blocks.
+# Large glyphs, as rows of pixels that are drawn in half blocks.
 
 _GLYPHS = {
     "0": "### #.# #.# #.# ###",
@@ -48,12 +48,12 @@ def enlarged(text: str) -> list[str]:
 
 @lru_cache(maxsize=64)
 def triangle(direction: str, depth: int, is_hollow: bool) -> list[str]:
-    """One that points up, down, left or right, `depth` half blocks from its tip to its base."""
+    """A triangle that points up, down, left or right, `depth` half blocks from tip to base."""
     dx, dy = STEP_OF[direction]
     inward = np.arange(depth)[:, None] - abs(np.arange(1 - depth, depth))
     up = inward == 0 if is_hollow else inward >= 0
     pixels = up[::dy] if dy else up.T[:, ::-dx]
-    clear = (dy > 0, dy < 0) if len(pixels) % 2 else (dy != 0,) * 2  # of the cell's edge
+    clear = (dy > 0, dy < 0) if len(pixels) % 2 else (dy != 0,) * 2  # padding at the edge
     return _in_half_blocks(np.pad(pixels, (tuple(map(int, clear)), (0, 0))))
 
 
@@ -73,7 +73,7 @@ LIKELY, UNLIKELY = 0.5, 0.05
 
 
 def arrow_depth(theme: Theme, box: Box) -> int:
-    """In columns. At 1, an arrow is one character."""
+    """The size of a cell's arrows in columns, from tip to base. 1 means a single character."""
     if not theme.blocks or box.width < 16 or box.height < 6:
         return 1
     return 4 if box.width >= 25 and box.height >= 9 else 3
@@ -82,7 +82,7 @@ def arrow_depth(theme: Theme, box: Box) -> int:
 def arrow_ink(theme: Theme, board: Board, s: int, ink: Ink) -> Ink:
     if board.turned[s]:
         return theme.selected
-    if board.wrong[s] and theme.ascii:  # which has no hollow arrows
+    if board.wrong[s] and theme.ascii:  # ASCII has no hollow arrows
         return ink.inverted()
     return ink if board.is_random or not board.known[s] else ink.strong()
 
@@ -133,7 +133,7 @@ def _arrow(
 
 
 def _draw_chance(canvas: Canvas, box: Box, action: str, chance: float, ink: Ink) -> None:
-    """Beside an arrow that points up or down, and under one that points sideways."""
+    """Write an action's chance beside an up or down arrow, or under a sideways one."""
     (dx, dy), depth, text = STEP_OF[action], arrow_depth(canvas.theme, box), f"{chance:.0%}"
     if box.width < 9 or box.height < 4 or bool(dx) == bool(dy):
         return

@@ -25,7 +25,7 @@ GLYPH_OF = {
 
 
 def grounds_in(window: Window) -> Ints:
-    """[row, column]. An exit that pays nothing is a hazard if another pays, as a lake's hole is."""
+    """Each cell's `Ground`. An exit that pays nothing is a hazard if another pays more."""
     world, states = window.world, window.states
     payoff, is_exit = world.model.payoff[states], world.model.is_exit[states]
     best = max((mark for mark in world.marks if not isinstance(mark, str)), default=0)
@@ -42,7 +42,7 @@ def grounds_in(window: Window) -> Ints:
 
 
 def fills_of(board: Board, window: Window, grounds: Ints, theme: Theme) -> tuple[list[Ink], Ints]:
-    """Some inks, and for each cell in view the index of its own."""
+    """A list of inks, and for each cell in view the index of its ink."""
     by_ground = [theme.empty[0], theme.wall, theme.hazard, theme.hazard, theme.prize, theme.goal]
     inks = [*by_ground, theme.empty[1], theme.optimistic, *board.scale.inks(theme)]
     other_empty, optimistic, first_band = range(len(by_ground), len(by_ground) + 3)

@@ -1,4 +1,4 @@
-"""How large the cells are, which of them are in view, and where each one lies on the screen."""
+"""How large the cells are, which are in view and where, and the numbers along the grid's edges."""
 
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ from tui.render.views import View
 
 Point = tuple[int, int]
 FEW_CELLS = 36
-"""Any more narrow cells, with a number each, are a wall of digits."""
+"""With more cells than this, narrow ones drop their numbers, which would be a wall of digits."""
 
 
 class CellSize(NamedTuple):
-    """With the gaps between cells, if they are large enough to have any."""
+    """A cell's size in characters, including the gap after it if it is large enough to have one."""
 
     width: int
     height: int
@@ -39,7 +39,7 @@ class CellSize(NamedTuple):
         return self.width >= 4 and self.height >= 2
 
     def count_in(self, room: Box) -> tuple[int, int]:
-        """How many columns and rows of such cells it holds."""
+        """How many columns and rows of such cells fit in `room`."""
         columns, rows = (
             (room.width + self.gaps[0]) // self.width,
             (room.height + self.gaps[1]) // self.height,
@@ -47,7 +47,7 @@ class CellSize(NamedTuple):
         return columns, rows * self.cells_a_row
 
     def suits_numbers(self, world: World, panels: int) -> bool:
-        """Small cells drop their numbers before they drop their shape."""
+        """Whether cells of this size show their numbers by default."""
         cells = world.width * world.height * panels
         is_roomy = self.width >= 7 and self.height >= 3
         return is_roomy or (self.width >= 5 and self.height >= 2 and cells <= FEW_CELLS)
@@ -65,7 +65,7 @@ def has_sides_only(world: World) -> bool:
 
 
 def least_size(world: World, view: View, by_action: bool) -> CellSize:
-    """Some views scroll sooner than let their cells shrink below this."""
+    """The smallest cell that a view allows. The grid scrolls rather than shrink below it."""
     if by_action:
         return CellSize(12 if has_sides_only(world) else 20, 4)
     return NUMBER if view.keeps_numbers else DOT
@@ -85,7 +85,7 @@ def fit(world: World, width: int, height: int, least: CellSize = DOT) -> CellSiz
 
 
 class Window:
-    """The cells in view. Where not all fit, it follows one."""
+    """The cells in view. If not all fit, the window scrolls to keep `followed` in sight."""
 
     def __init__(self, world: World, size: CellSize, room: Box, followed: Cell) -> None:
         self.world, self.size = world, size
@@ -108,7 +108,7 @@ class Window:
         return (self.columns, self.rows) == (self.world.width, self.world.height)
 
     def place(self, cell: Cell) -> tuple[int, int]:
-        """Its row and column, which may be out of view."""
+        """A cell's row and column in the window, which may be out of view."""
         return self._top_y - cell[1], cell[0] - 1 - self.left
 
     def cell(self, row: int, column: int) -> Cell:

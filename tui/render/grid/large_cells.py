@@ -1,4 +1,4 @@
-"""The inside of a cell that has room for its number, up to a quarter of a projector."""
+"""The inside of a floor cell or an exit that is large enough to hold its number."""
 
 from functools import cache
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from tui.render.number_text import fitted
 from tui.render.theme import Ink, Theme
 
 MANY_CELLS = 250
-"""Past this, the cursor brings back the number of its own cell alone, in the inspector."""
+"""In grids with more cells than this, showing the cursor does not bring back the numbers."""
 LABELLED_TRUTH = 13
 """In a narrower cell, the true value is in brackets."""
 
@@ -35,9 +35,9 @@ class Detail(NamedTuple):
     compass: bool
     """Arrows at the edges. If not, they stand in a row over any number."""
     is_full: bool
-    """Whether the text leaves a line no room, so that it shows only in the gaps."""
+    """Whether text fills the cells, so that paths are drawn only in the gaps between them."""
     hub: Point
-    """Where lines cross a cell."""
+    """The point within a cell through which paths pass."""
 
 
 def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detail:
@@ -119,7 +119,7 @@ def number_text(board: Board, s: int, room: int, digits: int) -> str:
 
 
 def other_action_written(board: Board, s: int, room: int) -> str:
-    """A cell shows its best action's value. If another's was written, that one has the mark."""
+    """An update's action and new value, if that is not the value that the cell shows."""
     update = board.marks.written.get(s)
     if not (update and update.target.startswith("Q")):
         return ""
@@ -131,7 +131,7 @@ def other_action_written(board: Board, s: int, room: int) -> str:
 
 
 def padded(theme: Theme, text: str, room: int, ink: Ink) -> str:
-    """A line stops short of a number, or it would read as a minus."""
+    """Pad a number with spaces, so that a path beside it does not read as a minus."""
     if not text or len(text) + 2 > room:
         return text
     return as_read(theme, text) if ink == theme.read and not theme.colours else f" {text} "
@@ -150,7 +150,7 @@ def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) ->
 
 @cache
 def one_glyph(arrows: str, n_actions: int) -> str:
-    """With room for one of several tied arrows, any will do, unless all of four or more tie."""
+    """One glyph for tied arrows: a double arrow, the first, or a dot if all four or more tie."""
     return (
         "·" if len(arrows) >= max(n_actions, 4) else {"→←": "↔", "↑↓": "↕"}.get(arrows, arrows[:1])
     )
@@ -173,7 +173,7 @@ def note_of(board: Board, s: int, room: int, ink: Ink, digits: int, is_labelled:
 
 
 def payoff_text(board: Board, s: int, ground: Ground, room: int) -> str:
-    """A goal that pays what any move does has no payoff to speak of."""
+    """An exit's payoff as text, or "goal" for a goal that pays the same as any move."""
     world, payoff = board.world, board.model.payoff[s]
     if ground == Ground.GOAL and world.rewards == "entering" and payoff == world.step_reward:
         return "goal" * (room >= 4)
@@ -183,7 +183,7 @@ def payoff_text(board: Board, s: int, ground: Ground, room: int) -> str:
 def exit_spans(
     theme: Theme, board: Board, s: int, ground: Ground, ink: Ink, room: int, has_note: bool
 ) -> tuple[Span, Span, Span]:
-    """Its sign, its payoff and its note."""
+    """An exit's sign, payoff and note."""
     head_ink = payoff_ink = ink.strong()
     note, marked = (board.badges.get(s, "exit"), ink), board.marks.ink(theme, s)
     if board.view.scale == "count" and not board.view.is_layer:

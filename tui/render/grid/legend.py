@@ -27,7 +27,7 @@ def legend(
     rows: int,
     alone: bool = True,
 ) -> list[Line]:
-    """The most telling first, and as many as there is room for."""
+    """The legend's lines: as many entries as fit, the most useful first."""
     theme = canvas.theme
     if not board.known.any() and board.blank != "·":
         return [[(board.title, theme.dim)]]

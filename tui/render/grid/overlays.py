@@ -20,7 +20,7 @@ PIN = "●"
 
 
 def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> list[tuple[Box, str]]:
-    """Gives each band with its label."""
+    """Fill each band of cliff cells. Gives the box and label of each, to be written later."""
     ink, sign, bands = canvas.theme.hazard.strong(), GLYPH_OF[Ground.CLIFF], []
     for band, forms in cliff_bands(window, grounds):
         box = window.box(band[0])
@@ -34,7 +34,7 @@ def draw_cliffs(canvas: Canvas, window: Window, grounds: Ints) -> list[tuple[Box
 
 
 def cliff_bands(window: Window, grounds: Ints) -> Iterator[tuple[list[Cell], list[str]]]:
-    """Those in a row are one band. Each comes with the forms of its label, the longest first."""
+    """Each run of adjacent cliff cells in a row, with its possible labels, longest first."""
     world, sign = window.world, GLYPH_OF[Ground.CLIFF]
     cells = window.cells_where(grounds == Ground.CLIFF)
     for _, run in groupby(enumerate(cells), lambda at: (at[1][0] - at[0], at[1][1], world[at[1]])):
@@ -45,7 +45,7 @@ def cliff_bands(window: Window, grounds: Ints) -> Iterator[tuple[list[Cell], lis
 
 
 def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
-    """In cells with room for nothing more."""
+    """Mark the start and the lettered cells with one character, in cells too small for more."""
     world, (rows, columns) = window.world, window.part
     corner = (hub[0], hub[1] + 1) if window.size.height > 1 else (0, 0)
     if START in world.marks:
@@ -67,7 +67,7 @@ def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
 
 
 def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
-    """In the top right corner."""
+    """Draw a cell's tag, and any pin, in its top right corner."""
     world, special, margin = board.world, board.world.special(cell), _margin(board, box)
     room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
     has_arrows = board.arrows[board.model.state(cell)]
@@ -97,7 +97,7 @@ def tag_text(world: World, cell: Cell, room: int) -> str:
 
 
 def _own_reward(special: Special) -> float | None:
-    """The largest, if its outcomes have rewards of their own."""
+    """A cell's own reward, or the largest in size if its outcomes have their own."""
     rewards = (special.reward, *(outcome.reward for outcome in special.outcomes))
     return max((reward for reward in rewards if reward is not None), key=abs, default=None)
 
@@ -110,12 +110,12 @@ def tag_ink(theme: Theme, world: World, special: Special) -> Ink | None:
 
 
 def _margin(board: Board, box: Box) -> int:
-    """Slanting arrows have the corners."""
+    """The columns to keep clear at a cell's corner, where a diagonal arrow may be."""
     return int(box.width >= 10 or (box.width >= 7 and not has_sides_only(board.world)))
 
 
 def draw_agent(canvas: Canvas, box: Box, board: Board) -> None:
-    """In the top left corner."""
+    """Draw the agent in the cell's top left corner."""
     is_padded = box.width >= 9 and has_sides_only(board.world)
     x = box.x + (not has_sides_only(board.world) and box.width >= 7)
     word = " agent" if box.width >= 29 and board.sides is None else ""
@@ -129,7 +129,7 @@ def agent_ink(theme: Theme, board: Board) -> Ink:
 
 
 def draw_cursor(canvas: Canvas, box: Box, has_gaps: bool) -> None:
-    """It covers no text: it frames the cell if there are gaps, and otherwise lights it up."""
+    """Frame the cell if there are gaps, and otherwise highlight it, so that no text is covered."""
     theme = canvas.theme
     if not has_gaps:
         for y in range(box.y, box.bottom):

@@ -14,7 +14,7 @@ from tui.render.grid.large_cells import Detail
 from tui.render.theme import Pen, Theme
 
 _ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
-# By the sum of a character's arms.
+# Box-drawing characters, indexed by the sum of the `_ARM` bits of the sides that they join.
 THIN, HEAVY, DASHED = " │─╰││╭├─╯─┴╮┤┬┼", " ┃━┗┃┃┏┣━┛━┻┓┫┳╋", " ┇┅┗┇┇┏┣┅┛┅┻┓┫┳╋"
 
 
@@ -28,7 +28,7 @@ class Leg(NamedTuple):
 
 
 def ways_of(board: Board, theme: Theme) -> list[tuple[list[Step], str, Pen]]:
-    """Each with its glyphs. The route lies on top, unless a trial is under way."""
+    """The steps, glyphs and pen of each line, lowest first. Between trials, the route is on top."""
     path = [step for step in board.path if not step.slipped], path_glyphs(board, theme), theme.path
     slips = [step for step in board.path if step.slipped], DASHED, theme.slip
     route = board.route.steps if board.route else [], HEAVY, theme.route
@@ -41,7 +41,7 @@ def leg_of(board: Board, step: Step) -> Leg | None:
     dx, dy = STEP_OF.get(model.headings[model.kind.item(s)][step.outcome], (0, 0))
     special = board.world.special(here)
     if (special and special.jump_to) or not (dx or dy or board.world.wind):
-        return None  # carried off, and not over the cells between
+        return None  # a jump, which passes over no cells between
     if here == there and not (step.slipped and model.bumps[s, step.outcome]):
         return None
     ahead = (here[0] + dx, here[1] + dy)
@@ -62,7 +62,7 @@ def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> 
 
 
 def path_glyphs(board: Board, theme: Theme) -> str:
-    """Thin where it has to be told from the route by more than colour, or lies under it."""
+    """The path is thin if it lies under the route, or if no colour tells the two apart."""
     return THIN if board.route and not (board.is_under_way and theme.colours) else HEAVY
 
 
@@ -85,7 +85,7 @@ def _arms(board: Board, window: Window, hub: Point, steps: Iterable[Step]) -> di
 
 
 def _reach(leg: Leg, window: Window, hub: Point) -> Point:
-    """How far right and down its line goes. A slip into a wall ends at the cell's edge."""
+    """How far right and down a leg's line goes. A slip into a wall ends at the cell's edge."""
     (x, y), (x2, y2) = leg.here, leg.there
     if leg.here != leg.there:
         return (x2 - x) * window.size.width, (y - y2) * window.size.height

@@ -20,7 +20,7 @@ from tui.render.theme import Ink, Theme
 
 
 def side_inks(theme: Theme, board: Board, s: int) -> dict[str, Ink]:
-    """Of every direction, be it an action or not."""
+    """The ink for each direction's side of a cell. Those that are not actions look empty."""
     assert board.sides is not None
     inks = dict.fromkeys(STEP_OF, theme.empty[0])
     own = [board.scale.ink_of(theme, value) for value in board.sides[s].tolist()]
@@ -34,7 +34,7 @@ def value_ink(theme: Theme, board: Board, s: int, a: int, side: Ink) -> Ink:
 
 
 def draw_action_values(canvas: Canvas, box: Box, board: Board, s: int) -> Box:
-    """Gives the part of the cell where marks such as the agent cover no number."""
+    """Draw a cell's Q values. Gives the box in which marks such as the agent cover no number."""
     assert board.sides is not None
     theme, values, actions = canvas.theme, board.sides[s].tolist(), board.world.actions
     inks, bits, has_chosen = side_inks(theme, board, s), board.arrows.item(s), board.has_chosen(s)

@@ -23,7 +23,7 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub
         glyphs[np.isin(states, [step.s for step in board.route.steps])] = ""
     glyphs[~is_floor] = ""
     stamp(canvas, window, hub, glyphs)
-    if theme.ascii:  # which has no hollow arrows
+    if theme.ascii:  # ASCII has no hollow arrows
         stamp(canvas, window, hub, np.where(board.wrong[states], glyphs, ""), theme.text.inverted())
     stamp(canvas, window, hub, np.where(board.turned[states], glyphs, ""), theme.selected)
     exits = {Ground.HAZARD: theme.hazard, Ground.PRIZE: theme.prize, Ground.GOAL: theme.goal}
@@ -31,7 +31,7 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub
         signs = np.where(grounds == ground, canvas.safe(GLYPH_OF[ground]), "")
         stamp(canvas, window, hub, signs, ink.strong())
         for cell in window.cells_where(grounds == ground) if window.size.height > 1 else ():
-            if (s := board.model.state(cell)) != board.agent:  # who stands in that row
+            if (s := board.model.state(cell)) != board.agent:  # the agent takes that row
                 payoff = payoff_text(board, s, ground, window.size.width)
                 canvas.centre(window.box(cell), hub[1] + 1, payoff, ink)
 
@@ -49,7 +49,7 @@ def stamp(
 
 
 def dot_inks(theme: Theme) -> tuple[Ink, Ink, Ink]:
-    """Of the route, the path and the agent. Among dots, green is the goal's alone."""
+    """The inks of the route, the path and the agent. None is green, which marks the goal."""
     return (
         theme.agent,
         theme.written,

@@ -71,7 +71,7 @@ def _draw_ground(
     canvas: Canvas, window: Window, grounds: Ints, inks: list[Ink], fills: Ints
 ) -> None:
     theme, area, size = canvas.theme, window.area, window.size
-    # With no colours to part the cells, dots in the gaps do.
+    # With no colours, dots in the gaps separate the cells.
     gap, wall = canvas.safe(" " if theme.colours else "·"), canvas.safe(GLYPH_OF[Ground.WALL])
     is_gap = np.arange(area.width) % size.width >= size.width - size.gaps[0]
     inks = [*inks, theme.dim]
@@ -112,7 +112,7 @@ def _draw_cell(
 
 
 def _mark_small_cells(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
-    """With no number to take a term's colour, the middle of the cell takes it."""
+    """Mark the update's cells and the agent. With no number to colour, a cell's middle is used."""
     model = board.model
     for s in board.marks.states:
         ink, cell = board.marks.ink(canvas.theme, s), model.cell(s)
