@@ -104,7 +104,7 @@ class MDP:
         return q
 
     def look_ahead(self, u: Floats) -> Floats:
-        """The same for utilities that may be infinite."""
+        """Like `backup`, for utilities that may be infinite."""
         finite = np.isfinite(u)
         if finite.all():
             return self.backup(u)

@@ -44,7 +44,7 @@ def has_decimal_comma(text: str) -> bool:
 
 
 def is_the_same(one: float, other: float, margin: float = 1e-12) -> bool:
-    """But for rounding. Two NaNs are the same."""
+    """Whether two numbers are equal but for rounding. Two NaNs are the same."""
     if isinstance(one, complex):  # as a negative number to a fractional power is
         return False
     both_nan = math.isnan(one) and math.isnan(other)

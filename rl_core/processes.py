@@ -32,8 +32,8 @@ class Child:
             self._process.start()
 
     def end(self) -> None:
-        """With any processes that it has started itself. Whoever waits on `pipe` gets EOFError."""
-        if not self._has_ended:  # by now its number may be another's
+        """Kill the child, and any process group it leads. Whoever waits on `pipe` gets EOFError."""
+        if not self._has_ended:  # once it has ended, its pid may be reused
             self._has_ended = True
             _end_group(self._process.pid)
             self._process.kill()
@@ -78,7 +78,7 @@ def _end_with_parent() -> None:
 
 
 def _end_group(leader: int) -> None:
-    """Only a silent child leads a group, and only where the platform has them."""
+    """Kill a process group. Only a silent child leads one, and only on platforms with groups."""
     if hasattr(os, "killpg"):
         with suppress(OSError):
             os.killpg(leader, signal.SIGKILL)

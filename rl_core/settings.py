@@ -25,7 +25,7 @@ class Setting:
     needs: tuple[str, str] | None = None
     """Another setting, and the value without which a built-in learner never reads this one."""
     needs_some: str = ""
-    """Another setting, at whose 0 this one has no effect."""
+    """The name of another setting. When that is 0, this one has no effect."""
     worth_trying: str = ""
     """The values that an experiment offers to vary it over."""
 

@@ -15,7 +15,7 @@ from rl_core.worlds.world import World
 # The worlds in which a learner is checked, and the moves that it is given there.
 
 MOST_MOVES = 600
-"""In one case. A learner that chooses its own might never reach an exit."""
+"""The most moves in one case. A learner that chooses its own moves might never reach an exit."""
 DOWNWARD = ("down", "right")
 
 
@@ -39,7 +39,7 @@ class Case:
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """At random, so that many are not the greedy one, and more often toward the exits."""
+        """The actions to give: random, so that many are not greedy, but biased toward the exit."""
         actions = self.world.model.actions
         weights = [2 if action in self.toward else 1 for action in actions]
         return tuple(random.Random(self.seed).choices(actions, weights, k=MOST_MOVES))
@@ -63,7 +63,7 @@ CASES = (
     Case("frozen-lake", (("discount", "0.85"), ("step_reward", "0.3"), ("noise", "0")), 6, seed=4),
     # No exits, so every trial is cut off, in a cell that is still worth something.
     Case("jumps", (("step_reward", "-0.5"),), trials=6, seed=5, cuts_off=True),
-    # Values that only fall, and far: past a clip, or the -1 that a search for the max starts from.
+    # Very negative values, to catch a rule that clips them or starts its search for a max at -1.
     Case("4x3", (("discount", "0.6"), ("step_reward", "-19")), trials=20, seed=6, is_steep=True),
 )
 
@@ -105,7 +105,7 @@ Ending = Callable[[Any, int], None]
 
 def other_endings(check: Check, learner: Any, case: Case) -> list[Ending]:
     if check.may_end_with == "any next action" and case.cuts_off:
-        # SARSA takes no a' then. It may draw any, or leave the last move unlearned.
+        # At a cut-off SARSA takes no a'. It may use any, or leave the last move unlearned.
         return [partial(_with_next_action, a2) for a2 in (*range(learner.n_actions), None)]
     if check.may_end_with == "the oldest move first" and learner.visits == "every":
         return [_oldest_first]

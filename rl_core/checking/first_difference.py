@@ -1,4 +1,4 @@
-"""Finds the first update that differs, in a trial whose result did.
+"""Finds the first update in which a student's learner and the rule differ, in a failed trial.
 
 The two learners need not update at the same moves, so an update is taken to differ if it gives an
 estimate a value that the other learner never gave it in that trial.
@@ -35,7 +35,7 @@ class Change(NamedTuple):
     update: Update | None
     """None if no recorded update gave this value, as when it is worked out from weights."""
     is_settled: bool = True
-    """Not if the same move goes on to write the estimate again."""
+    """False if the same move goes on to write the estimate again."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ def locate(mismatch: Mismatch) -> Located:
             if not any(abs(change.value - x) <= margins[change.at] for x in held[change.place])
         ]
 
-    # What is learned at a trial's end may get to the right value by steps that cannot be seen, or
-    # by others than the rule's.
+    # Updates at a trial's end may reach the right value by other steps than the rule's, so they
+    # count as wrong only if the final value is.
     wrong = [c for c in unmatched(yours, rules) if c.at < last or mismatch.differs[c.place]]
     missed = [c for c in unmatched(rules, yours) if mismatch.differs[c.place]]
     if not (wrong or missed):  # the same values, in another order
@@ -118,7 +118,7 @@ def locate(mismatch: Mismatch) -> Located:
 def _counterpart(
     change: Change, unmatched: list[Change], everything: list[Change], last: int
 ) -> Change | None:
-    """The other learner's try at the same update: a move apart for SARSA, or at the trial's end."""
+    """The other learner's matching update. It may be a move away (SARSA), or at the trial's end."""
     near = (change.at, change.at - 1, change.at + 1, last)
     same = [other for other in unmatched if other.place == change.place][:1]
     at_once = [other for other in everything if other.at == change.at and other.is_settled]
@@ -147,7 +147,7 @@ def _changes(
             for index in by_keys[keys_of(update.target)]
             if isclose(final[update.target].value, step.values[index], rel_tol=1e-6)
         ]
-        # But a total, after one visit, holds the same number as the mean.
+        # After one visit a total equals the mean, so prefer updates that name `table`.
         named = {c.place for c in recorded if _is_in(table, c)}
         recorded = [c for c in recorded if c.place not in named or _is_in(table, c)]
         others = {*np.flatnonzero(step.values != values).tolist()} - {c.place for c in recorded}

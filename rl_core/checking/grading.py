@@ -54,7 +54,7 @@ class _Check:
         self.deadline = time.monotonic() + seconds
 
     def verdict(self) -> Verdict | None:
-        """None while it is still at work."""
+        """The verdict, or None while the check is still running."""
         try:
             if self.pipe.poll():
                 verdict: Verdict = self.pipe.recv()
@@ -88,7 +88,7 @@ def _set_limits(seconds: float) -> None:
         return
     limits: dict[Any, int] = {
         resource.RLIMIT_CORE: 0,
-        # The parent keeps the time. This ends a stuck process that has outlived it.
+        # The parent enforces the timeout. This limit ends a stuck child if the parent has died.
         resource.RLIMIT_CPU: int(2 * seconds) + 5,
     }
     with suppress(OSError):  # only Linux says what is in use, and only Linux enforces the limit

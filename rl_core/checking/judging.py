@@ -46,7 +46,7 @@ from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 def with_decays(
     against: LearnerSpec, specs: list[LearnerSpec], trails: list[Trail]
 ) -> Iterator[Version]:
-    """First with none, since what looks like a decay may be `self.alpha = 1 / n` at each move."""
+    """The versions to try, first with no decay: a seeming decay may be `self.alpha = 1 / n`."""
     yield from map(Version, specs)
     free = {setting.name for setting in against.kind.settings} - dict(against.typed).keys()
     decaying = {name: own for name, own in _decays_in(trails).items() if name in free}
@@ -61,7 +61,7 @@ def with_decays(
 
 
 def _each(specs: list[LearnerSpec], version: Version) -> Iterator[Version]:
-    """Those that differ only in a setting that is borrowed are one."""
+    """`version` with each spec, merging specs that differ only in a borrowed setting."""
     for name in version.borrowed:
         specs = [spec.with_setting(name, CONSTANT_ALPHA) for spec in specs]
     return (version._replace(spec=spec) for spec in dict.fromkeys(specs))
@@ -90,9 +90,9 @@ def _are_chances(values: list[float]) -> bool:
 # The verdict on a file.
 
 MOVES_TO_LOOK = 150
-"""To see which of a learner's tables it changes."""
+"""How many moves to run, to see which of its tables a learner changes."""
 ENOUGH = 10
-"""Of finished trials, of moves that were not greedy, and of tries of each action."""
+"""The fewest finished trials, non-greedy moves and tries of each action that prove a learner."""
 MOST_DESCRIBED = 50
 LONGEST_REASON = 400
 UNSTEADY = "two runs with one seed differ, so it keeps state outside self or draws unseeded numbers"
@@ -104,15 +104,15 @@ class Attempt(NamedTuple):
     trails: list[Trail]
     agreed: Version | None
     mismatches: list[Mismatch]
-    """If none agreed: the first of each version."""
+    """If no version agreed: each version's first mismatch."""
 
 
 def check(file: str, against: LearnerSpec) -> Verdict:
-    """It runs the file's code in this process. `grading.py` gives each file one of its own."""
+    """Check a file, running its code in this process. `grading.py` gives each its own process."""
     verdict = _checked(file, against)
     if not (verdict.difference and against.typed):
         return verdict
-    # A right learner of another version is told so, or its writer would go looking for a slip.
+    # If it is right but for the required settings, say so, or the student would hunt for a bug.
     if not (freely := _checked(file, parse_learner(against.name))).passed:
         return verdict
     reason = f"{against.typed_text} is required, but it {freely.reason}"
@@ -140,7 +140,7 @@ def names_code(file: str) -> bool:
 def _loaded(file: str) -> LearnerSpec:
     if not names_code(file):  # or a file called td would pass as the built-in learner
         raise InputError("its name must end in .py, and be on one line")
-    # Without its leading space, it could be another student's.
+    # `parse_learner` strips a leading space, which could leave the name of another student's file.
     return parse_learner(f"./{file}" if file[0].isspace() else file)
 
 
@@ -159,7 +159,7 @@ def _check_kind(student: LearnerSpec, against: LearnerSpec) -> None:
 
 
 def _may_want_a_constant(student: LearnerSpec, error: InputError) -> bool:
-    """It may have taken `self.alpha` for a plain number, when that was the default schedule."""
+    """Whether the error may come from using the default schedule in `self.alpha` as a number."""
     untyped = (s for s in student.kind.settings if s.name not in dict(student.typed))
     has_schedule = any(s.name == "alpha" and schedule_in(s.default_text()) for s in untyped)
     return has_schedule and isinstance(error.__cause__, TypeError)
@@ -172,8 +172,8 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec) -> Verdict:
     with suppress(InputError):
         if (driven := attempt(leads=False)).agreed:
             return _verdict(file, driven, against)
-    # It may count on taking the action that it chose, as a SARSA that picks a' early does. So the
-    # rule is given its moves instead.
+    # The learner may rely on taking the action that it chose, as a SARSA that picks a' early does.
+    # So let it choose the moves, and give those to the rule.
     led = attempt(leads=True)
     if not led.agreed or _proves_enough(led.trails):
         return _verdict(file, led, against)
@@ -186,7 +186,7 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec) -> Verdict:
 
 
 def _proves_enough(trails: list[Trail]) -> bool:
-    """Of a learner's own moves. On greedy ones, for one, SARSA and Q-learning are the same."""
+    """Whether a learner's own moves vary enough. On greedy ones, SARSA and Q-learning agree."""
     taken = Counter(action for trail in trails for action in trail.actions)
     rarest = min(taken[action] for action in trails[0].case.world.actions)
     trials, explored = sum(len(t.trials) for t in trails), sum(t.explored for t in trails)
@@ -237,7 +237,7 @@ def _attempt(student: LearnerSpec, against: LearnerSpec, tables: list[str], lead
 
 
 def _failure(file: str, mismatches: list[Mismatch], rule: Check) -> Verdict:
-    """Told against the version that the student most likely meant: the one that agrees longest."""
+    """A failing verdict, against the version most likely meant: the one that agrees longest."""
     furthest = max(map(_how_far, mismatches))
     nearest = [mismatch for mismatch in mismatches if _how_far(mismatch) == furthest]
     trail = min(nearest, key=lambda each: each.differs.sum()).trail  # that of the likeliest table
@@ -266,13 +266,13 @@ def _how_far(mismatch: Mismatch) -> tuple[int, int]:
 
 
 def _numbers_reused(mismatch: Mismatch) -> int:
-    """The number that serves as α is unlikely to be meant for λ as well."""
+    """How many settings repeat a value. The number used as α is unlikely to be λ as well."""
     values = [value for _, value in mismatch.version.spec.typed]
     return len(values) - len(set(values))
 
 
 def _likeness(found: Difference) -> tuple[int, int, int]:
-    """How late it comes, and then how many numbers the two updates share."""
+    """A sort key: how late the difference comes, then how many numbers the two updates share."""
     own, wanted = (
         {round(x, 9) for x in u.numbers} if u else set() for u in (found.yours, found.rule)
     )

@@ -28,7 +28,7 @@ from rl_core.runs.trial_run import teach
 # everywhere.
 
 ROUNDING = 1e-6
-"""Of 32-bit floats."""
+"""Room for the rounding error of 32-bit floats."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def falls(steps: list[float]) -> bool:
 
 
 def measured_steps(student: LearnerSpec, table: str) -> Measured | None:
-    """None unless they fall. A constant has to be in the file, or 1 - α would pass for α."""
+    """The learner's step sizes, if they fall. A constant is refused, or 1 - α would pass for α."""
     run, steps = started(CASES[0], student), []
     is_exit = run.world.model.is_exit
     s, exit_state = int(np.argmin(is_exit)), int(np.argmax(is_exit))
@@ -67,26 +67,26 @@ def measured_steps(student: LearnerSpec, table: str) -> Measured | None:
     return Measured(tuple(steps)) if falls(steps) and steps[-1] < steps[0] - ROUNDING else None
 
 
-# Comparing the two.
+# Comparing the student's learner with a version of the rule.
 
 STEPS_BY = ("visits", "trials", "moves")
 
 
 class Version(NamedTuple):
-    """Of a rule."""
+    """A built-in rule with its settings, and any that it borrows from the student's learner."""
 
     spec: LearnerSpec
     decaying: tuple[tuple[str, str], ...] = ()
     """The settings that it takes from the student's learner before each trial, each with the
     student's name for it."""
     steps: Measured | None = None
-    """In place of its α."""
+    """Measured step sizes, to use in place of its α."""
     steps_by: str = "visits"
-    """What those are counted by: one of STEPS_BY."""
+    """What `steps` is indexed by: one of STEPS_BY."""
 
     @property
     def borrowed(self) -> list[str]:
-        """The settings for which `spec` does not speak."""
+        """The settings that come from the student's learner, and not from `spec`."""
         return [setting for setting, _ in self.decaying] + ["alpha"] * bool(self.steps)
 
     def before_move(self, run: Run) -> Run:
@@ -149,7 +149,7 @@ def _borrow(run: Run, version: Version, trial: Trial) -> None:
 
 
 def margin_for(values: Floats, tolerance: float) -> float:
-    """Among these values, two that are so close count as the same."""
+    """The largest difference that counts as equal, scaled to the largest of these values."""
     return tolerance * float(abs(values[np.isfinite(values)]).max(initial=0)) + 1e-12
 
 
@@ -161,7 +161,7 @@ def _started_like(trail: Trail, spec: LearnerSpec) -> Run:
     """The books let estimates start anywhere, so the rule starts where the student's did."""
     run, table = started(trail.case, spec, trail.actions), trail.first_table
     learner, name = run.learner, usual_table(run.learner)
-    if spec.plans and not trail.spec.kind.solves:  # `outcomes` has the exits' utilities at once
+    if spec.plans and not trail.spec.kind.solves:  # `outcomes` includes the exits' utilities
         model = run.world.model
         learner.u[:] = np.where(model.is_exit, model.exit_utility, table)
     elif not (learner.solves or is_property(learner, name)):

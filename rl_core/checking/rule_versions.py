@@ -34,7 +34,7 @@ _OPERATIONS: dict[type, Callable[[float, float], float]] = {
 
 
 def letter(name: str) -> str:
-    """The same for `lam` and `LAMBDA`, or for `alpha` and `lr`."""
+    """The books' letter for a name: λ for `lam` or `LAMBDA`, α for `alpha` or `lr`."""
     return _OTHER_NAMES.get(name.lower(), symbol(name.lower()))
 
 
@@ -52,11 +52,11 @@ class Numbers:
             *(value for name, value in (*self._named, *held) if name not in given),
             *map(_worked_out, ast.walk(tree)),
         )
-        """The likeliest first: those that its functions use."""
+        """Every number in the file, with those that its functions use first."""
 
     def called(self, name: str) -> list[float]:
-        """Those that its functions use by this name, or by another for the same letter."""
-        if letter(name) in self._parameters:  # which may be given any number
+        """The numbers that the file's functions call `name`, or another name for its letter."""
+        if letter(name) in self._parameters:  # a parameter may be given any number
             return []
         return _numbers_among(*(x for own, x in self._named if letter(own) == letter(name)))
 
@@ -67,7 +67,7 @@ def _read_in(code: list[ast.AST], learner: Learner) -> Iterator[tuple[str, objec
     module = next((method.__globals__ for method in methods), {})
 
     def value_of(node: ast.AST) -> object:
-        """Also through an object or a module, as in `self.config.alpha` or `helper.lr`."""
+        """The value of a name, or of a dotted one such as `self.config.alpha` or `helper.lr`."""
         match node:
             case ast.Attribute(value=owner, attr=name):
                 if (holder := value_of(owner)) is None:  # such as `self`
@@ -113,9 +113,9 @@ def _numbers_among(*values: object) -> list[float]:
 # The versions.
 
 MOST_NUMBERS = 12
-"""Of each kind. The versions multiply."""
+"""The most guesses of each kind for a setting, since every combination is tried."""
 CONSTANT_ALPHA = "0.2"
-"""For a learner whose own default will not do."""
+"""The α to give a learner whose own default cannot be used in a check."""
 
 
 def with_settings_for(against: LearnerSpec, student: LearnerSpec) -> LearnerSpec:
@@ -139,7 +139,7 @@ def with_settings_for(against: LearnerSpec, student: LearnerSpec) -> LearnerSpec
 def versions_of(
     against: LearnerSpec, student: LearnerSpec, learner: Learner
 ) -> Iterator[LearnerSpec]:
-    """The likeliest first."""
+    """The rule with each set of settings that the student may have meant, likeliest first."""
     numbers, rule = Numbers(student.source, learner), check_of(against)
     options: dict[str, list[str]] = {}
     for setting in against.kind.settings:
@@ -162,12 +162,12 @@ def versions_of(
 
 
 def _own_setting(student: LearnerSpec, name: str) -> Setting | None:
-    """By its letter, so that `lam` is `lambda`."""
+    """The student's setting with the same letter as `name`, so that `lam` matches `lambda`."""
     return next((own for own in student.kind.settings if symbol(own.name) == symbol(name)), None)
 
 
 def _guesses(setting: Setting, numbers: Numbers, rule: Check) -> list[str]:
-    """Never the end of a range, where one rule becomes another: TD(λ) with λ = 0 is only TD."""
+    """Values to try. Never a range's end, where one rule becomes another, as TD(0) is plain TD."""
     if setting.choices:
         return [setting.default_text(), *setting.choices]
     named = numbers.called(setting.name)

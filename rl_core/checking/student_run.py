@@ -43,7 +43,7 @@ def usual_table(learner: Learner) -> str:
 
 
 def table_of(run: Run, name: str) -> Floats:
-    """With 0 at the exits, whose entries are a matter of convention."""
+    """The named table as an array, with 0 at the exits, where conventions differ."""
     learner, model = run.learner, run.world.model
     shape = (model.n_states, model.n_actions)[: 2 if isinstance(learner, QLearner) else 1]
     with run.spec.guard():
@@ -57,7 +57,7 @@ def table_of(run: Run, name: str) -> Floats:
 
 
 def tables_of(run: Run) -> dict[str, Floats]:
-    """All that it keeps in the shape of its estimates."""
+    """Each of the learner's tables that has the shape of its estimates, by name."""
     tables = {}
     for name in (usual_table(run.learner), *vars(run.learner)):
         with suppress(ValueError):
@@ -86,7 +86,7 @@ def estimates_of(run: Run) -> list[Estimate]:
     return [Estimate("U", model.name(s), s) for s in states] + [Estimate("π", *p) for p in chances]
 
 
-# Running it.
+# Running the student's learner, and keeping a trail of what it did.
 
 LARGEST_THRESHOLD = 0.1
 MAY_DECAY = {"α": "alpha", "ε": "epsilon"}
@@ -99,16 +99,16 @@ class Step(NamedTuple):
     move: Move | None
     explanation: Explanation
     values: Floats
-    """Afterwards."""
+    """The estimates after the move."""
 
 
 class Trial(NamedTuple):
     settings: dict[str, float | StepSize]
-    """Those that may decay, by the learner's names for them, as the trial began."""
+    """The settings that may decay, by the learner's names for them, as the trial began."""
     values: Floats
-    """At its end."""
+    """The estimates at the trial's end."""
     steps: list[Step]
-    """If it was recorded."""
+    """Empty unless the trial was recorded."""
 
 
 @dataclass
@@ -121,9 +121,9 @@ class Trail:
     first_table: Floats
     actions: list[str] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
-    """Those that it finished."""
+    """The trials that the learner finished."""
     explored: int = 0
-    """How often it led with an action that it did not think the best."""
+    """How often the learner chose an action that it did not think the best."""
 
 
 def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
@@ -158,7 +158,7 @@ def follow(case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: boo
 
 
 def _check_that_it_settled(trail: Trail) -> None:
-    """A planner picks its own threshold, but its few sweeps may not be all that is compared."""
+    """Refuse a planner that stops while its values still move, leaving too little to compare."""
     *_, earlier, latest = trail.first_table, *(trial.values for trial in trail.trials)
     if (change := abs(latest - earlier).max()) > LARGEST_THRESHOLD:
         raise InputError(

@@ -63,7 +63,7 @@ def _unshared(yours: Update, rule: Update) -> tuple[list[Term], list[Term]]:
     own, wanted = _terms(yours), _terms(rule)
     missing = [t for t in wanted if t.symbol not in {term.symbol for term in own}]
     extra = [t for t in own if t.symbol not in {term.symbol for term in wanted}]
-    # Not for a term that yours has as well: beside its γ, a 0.9 is something else.
+    # A bare number may stand for α or a missing term. Beside a γ of its own, 0.9 is not γ.
     spelled_out = [*missing, *(t for t in wanted if t.symbol == "α")]
     missing, extra = (
         [t for t in missing if not _is_among(t, extra, _may_stand_for)],
@@ -109,7 +109,7 @@ def _all_terms(update: Update) -> list[Term]:
 
 
 def _terms(update: Update) -> list[Term]:
-    """Those that count, and no exponents: γ^2 is another weight, and its 2 is no term."""
+    """The distinct terms, without those that a max passed over, or exponents like the 2 in γ^2."""
     powers = {after.symbol for one, after in pairwise(update.pieces) if one.symbol.endswith("^")}
     numbered = (piece for piece in update.pieces if "{}" in piece.working)
     pairs = zip(_all_terms(update), numbered, strict=False)

@@ -1,4 +1,4 @@
-"""What a check found, and the account of a mismatch that a student reads. It is plain data."""
+"""What a check found, and the account of a mismatch that a student reads."""
 
 from dataclasses import dataclass, replace
 from math import isclose
@@ -24,13 +24,13 @@ class Difference:
 
     case: Case
     learners: tuple[str, ...]
-    """With their settings, as they are typed."""
+    """The learners to replay, with their settings, as they are typed."""
     actions: tuple[str, ...]
-    """Of every move up to this one."""
+    """The action of every move up to this one."""
     position: tuple[int, int]
-    """Just after it: trials finished, and moves made in the next one."""
+    """Just after the update: trials finished, and moves made in the next one."""
     agreed_moves: int
-    """Those of its trial before either learner made this update."""
+    """How many moves of the trial came before either learner made this update."""
     agreed_updates: int
     """The rule's changes in the very same move that the student's learner made too."""
     when: str
@@ -53,7 +53,7 @@ class Verdict:
 
 
 def from_another_move(yours: Update, rule: Update, steps: list[Step], model: Model) -> list[str]:
-    """Words for it, if each update's G is the return from one move, and those are not the same."""
+    """A message if the two updates use the returns G of different moves, or else nothing."""
     returns = _returns(steps, model)
     own, wanted = (_move_with(value_of("G", update), returns) for update in (yours, rule))
     if own is None or wanted is None or own == wanted:
@@ -62,7 +62,7 @@ def from_another_move(yours: Update, rule: Update, steps: list[Step], model: Mod
 
 
 def _returns(steps: list[Step], model: Model) -> list[float]:
-    """From each move to the end of the trial."""
+    """The return from each move to the end of the trial."""
     moves, returns = [step.move for step in steps if step.move], []
     g = float(model.exit_utility[moves[-1].s2]) if moves else 0.0
     for move in reversed(moves):
@@ -72,7 +72,7 @@ def _returns(steps: list[Step], model: Model) -> list[float]:
 
 
 def _move_with(g: float | None, returns: list[float]) -> int | None:
-    """Counted from 1. None unless exactly one has this return."""
+    """The number, from 1, of the move whose return is `g`. None unless there is exactly one."""
     moves = [n for n, each in enumerate(returns, 1) if g is not None and isclose(g, each)]
     return moves[0] if len(moves) == 1 else None
 
@@ -100,7 +100,7 @@ def describe(mismatch: Mismatch) -> Difference:
     words = _words(before, found, yours, rule, roles)
     first = trail.first_table.ravel()
     if all(np.array_equal(trial.values, first) for trial in trail.trials):
-        # It may learn where nothing can see, or forget it all.
+        # The learner may keep its estimates elsewhere, or reset them after each trial.
         is_still = all(np.array_equal(step.values, first) for step in steps)
         fate = "never changes" if is_still else "ends every trial as it began"
         words.append(f"self.{trail.table} {fate}")
@@ -167,13 +167,13 @@ def _words(
 
 
 def _is_worked_out(update: Update) -> bool:
-    """Afresh from other tables, as a total over a count is. Its terms are not the rule's."""
+    """Whether the entry is computed afresh from other tables, such as a total over a count."""
     here = {p.symbol for p in update.pieces if keys_of(p.symbol) == keys_of(update.target)}
     return bool(here) and update.target not in here
 
 
 def _as_named(yours: Update, rule: Update) -> Update:
-    """With the rule's name for the table, and for the entry, that both write."""
+    """The student's update, with the table that it writes renamed as the rule's is."""
     own, wanted = (update.target.partition("(")[0] for update in (yours, rule))
 
     def renamed(symbol: str) -> str:
@@ -185,7 +185,7 @@ def _as_named(yours: Update, rule: Update) -> Update:
 
 
 def _move_learned_from(found: Located, model: Model) -> tuple[int, dict[str, str]]:
-    """With the books' names for its places. For SARSA it is the move before the update."""
+    """The move learned from (for SARSA, the one before), and names such as s' for its places."""
     latest = found.rule.at if found.rule else found.at
     for at in (latest, max(latest - 1, 0)):
         if (move := found.rule_steps[at].move) is None or move.action is None:

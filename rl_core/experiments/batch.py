@@ -21,7 +21,7 @@ from rl_core.worlds.world import World
 
 # Batches of a rule that keeps its last move, as SARSA does until it knows a'.
 #
-# The rule sees one kept move for all the runs. A run that has none has one in a spare state.
+# The rule sees one kept move for all the runs. A run with none gets a dummy in state `SPARE`.
 
 
 def end_trials(learner: Any, ended: Ints, s2: Ints) -> None:
@@ -34,7 +34,7 @@ def end_trials(learner: Any, ended: Ints, s2: Ints) -> None:
 
 
 def hand_over(learner: Any, heir: Any, runs: Ints) -> None:
-    """The kept moves of some runs, to a learner that carries on with those alone."""
+    """Pass the kept moves of some runs to a learner that carries on with those alone."""
     if kept := getattr(learner, name := learner.keeps_moves_in):
         s, a, r = (part[runs] for part in kept)
         size = learner.n_states
@@ -51,7 +51,7 @@ BLOCK = 128
 
 
 def few_for(spec: LearnerSpec) -> int:
-    """With this few runs left, the single loop is quicker. One run can be 200 times the median."""
+    """How few runs are quicker one by one. The longest run can take 200 times the median."""
     # A rule that solves gains most from a batch, and one that ends each trial apart gains least.
     return 8 if spec.kind.solves else 48 if spec.kind is Sarsa else 24
 
@@ -71,7 +71,7 @@ class Batch:
         """At the trials in `edges`, it notes only each run's total return and moves."""
         self.world, self.spec, self.seeds, self.samples = world, spec, seeds, samples
         self._totals = np.zeros((2, len(seeds), len(edges) + 1))
-        """Every other trial is written to the spare last column, which is quicker than a test."""
+        """Trials not in `edges` go to a spare last column, which is quicker than a test."""
         self._edges, self._edge_at = edges, np.full(samples[-1] + 2, -1, np.int16)
         self._edge_at[list(edges)] = np.arange(len(edges))
         rows = len(seeds) * len(samples)
@@ -110,7 +110,7 @@ class Batch:
         return self._totals[..., :-1]
 
     def estimates(self) -> Estimates:
-        """Of every run and sample, end to end."""
+        """The estimates of every run and sample, end to end."""
         return self.snapshots.read_estimates().of_the_map(self.snapshots.setup)
 
     def _learner(self, runs: int, initial: Floats | None = None) -> Learner:

@@ -24,7 +24,7 @@ MOST_STATES = 400
 
 
 def grouped(specs: Sequence[LearnerSpec], worlds: Sequence[World]) -> list[list[int]]:
-    """The indices of those that are to run as one. Each of the others is alone in its group."""
+    """The indices of `specs`, in groups that run as one. A spec that cannot share is alone."""
     alike: dict[object, list[int]] = {}
     for index, (spec, world) in enumerate(zip(specs, worlds, strict=True)):
         key = spec.without("alpha", "lambda") if _can_share(spec, world) else index
@@ -56,7 +56,7 @@ def spread(run: Run, variants: Sequence[LearnerSpec]) -> None:
 
 
 def estimates_of(run: Run) -> Estimates:
-    """Its utilities are [variant, state]."""
+    """The estimates of a run from `spread`, with utilities as [variant, state]."""
     cells = run.world.model.n_states
     return Estimates(run.learner.u[:cells].T.copy(), policy_followed(run.learner)[:cells])
 

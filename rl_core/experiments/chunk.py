@@ -22,7 +22,7 @@ from rl_core.runs.training import Strider, start, trials_done
 from rl_core.worlds.world import World
 
 Report = Callable[[float], object]
-"""Is told the share of some work that is done."""
+"""A progress callback, which is told the share of the work that is done."""
 
 
 class Measurements(NamedTuple):
@@ -31,7 +31,7 @@ class Measurements(NamedTuple):
     smoothed: dict[str, Floats]
     """The mean return and moves, as [run, window]."""
     never_ends: Bools
-    """For each run, of its last policy."""
+    """For each run, whether its last policy may never reach an exit."""
     updates_a_move: float | None
 
     def part(self, runs: slice) -> "Measurements":
@@ -66,12 +66,12 @@ class Chunk:
     """None in a study, which wants one figure for all the trials, in place of curves."""
     initial: Floats | None = None
     cost_for: int = 0
-    """If it is to count its first run's updates, the number of runs in the whole experiment."""
+    """The experiment's number of runs, if this chunk counts its first run's updates. Else 0."""
     variants: Sequence[LearnerSpec] = ()
-    """If it runs several as one, all of them. Then it measures each one's runs in turn."""
+    """The specs that run as one (see `batch_of_settings.py`), if any. Results are spec by spec."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A world travels without its solution, so a worker uses the one that it has solved."""
+        """A pickled world loses its solution, so reuse an equal one that the worker has solved."""
         vars(self).update(state, world=_first_seen(state["world"]))
 
     @property
@@ -171,7 +171,7 @@ class Chunk:
                     batch_of_settings.estimates_of(run) if self.variants else run.estimates()
                 )
                 u += [] if estimates.u is None else [estimates.u]
-                if self.spec.kind.passive:  # only its last is judged, and every run's is the same
+                if self.spec.kind.passive:  # all runs share one policy, so keep only the last
                     policies.clear()
                 policies.append(estimates.policy)
                 scores.append(Score.of(run))

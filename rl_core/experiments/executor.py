@@ -39,7 +39,7 @@ class Workers(ThreadPoolExecutor):
         return super().submit(self._ask, job, report)
 
     def can_load(self, value: object) -> bool:
-        """Not so for a class from a notebook, say, which a new process cannot import."""
+        """Whether a worker can unpickle `value`. It cannot import a class from a notebook, say."""
         return self.submit(bool, value).exception() is None
 
     def __exit__(self, *exception: object) -> None:

@@ -39,7 +39,7 @@ def _most_runs_a_chunk(world: World, spec: LearnerSpec, trials: int) -> int:
 
 
 def _shared_worlds(world: World, specs: Sequence[LearnerSpec]) -> list[World]:
-    """Each one's world. Those with the same settings get the same object, which is solved once."""
+    """Each spec's world. Specs with the same settings share one object, which is solved once."""
     keys = [frozenset(spec.world_settings.items()) for spec in specs]
     made = {key: spec.world_for(world) for key, spec in dict(zip(keys, specs, strict=True)).items()}
     return [made[key] for key in keys]
@@ -51,7 +51,7 @@ def _tiny_world(actions: tuple[str, ...]) -> World:
 
 
 class Experiment:
-    """An index is a combination's: of a learner and any varied settings."""
+    """Hands out chunks and gathers results. An `index` names a learner with its varied settings."""
 
     def __init__(
         self,
@@ -84,14 +84,14 @@ class Experiment:
         alone = [[index] for index in range(len(self.specs))]
         groups = batch_of_settings.grouped(self.specs, self.worlds) if vary else alone
         self._groups = {group[0]: group for group in groups}
-        """Those that run as one, under the index of the first."""
+        """The groups of combinations that run as one, each under the index of its first."""
         self._done: list[dict[range, Measurements]] = [{} for _ in self.specs]
         self._results: dict[int, Result] = {}
         self._runs_done = 0
         self._under_way: dict[tuple[int, range], float] = {}
 
     def chunks(self, workers: int = 1, eager: bool = False) -> list[tuple[int, Chunk]]:
-        """Each with its index, combinations taking turns. `eager` puts small ones first."""
+        """Each (index, chunk), with combinations taking turns. `eager` puts small chunks first."""
         if self.vary:  # many combinations keep the workers busy as it is, and large batches pay
             workers = math.ceil(workers / len(self._groups))
         shares = [
@@ -116,7 +116,7 @@ class Experiment:
         self._under_way.pop((index, chunk.seeds), None)
 
     def reporter(self, index: int, chunk: Chunk) -> Report:
-        """For the chunk to tell its progress to, from any thread."""
+        """A callback for the chunk's progress, which any thread may call."""
 
         def report(share: float) -> None:
             self._under_way[index, chunk.seeds] = share * chunk.runs
@@ -129,12 +129,12 @@ class Experiment:
         return runs / (len(self.seeds) * len(self.specs))
 
     def comparison(self) -> Comparison:
-        """Of the runs finished so far."""
+        """The results of the runs finished so far."""
         trials = self.samples[-1:] if self.vary else self.samples
         return Comparison(trials, self._so_far(), self.world, self.windows)
 
     def study(self) -> Study:
-        """The same, against the varied settings."""
+        """The results so far, against the varied settings."""
         learners = self.names, self.learners, self.combinations
         return Study(
             self.samples[-1], self.vary, *learners, self.worlds, self._so_far(), self.world

@@ -55,7 +55,7 @@ class Curve:
 
     @cached_property
     def quartiles(self) -> Floats:
-        """The lower and upper, between which half of the runs lie."""
+        """The lower and upper quartiles, between which half of the runs lie."""
         quartiles: Floats = np.quantile(self.values, [0.25, 0.75], axis=0, method="nearest")
         return quartiles
 
@@ -82,7 +82,7 @@ def _digits_for(value: float) -> int:
 
 
 def share_text(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
+    """A percentage that never rounds to 0% or 100%: those become <1% and >99%."""
     text = f"{share:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < share < 1 else text
 
@@ -123,7 +123,7 @@ class Result:
         return {name: Curve(np.concatenate([part[name] for part in parts])) for name in parts[0]}
 
     def __repr__(self) -> str:
-        """Its last figures."""
+        """The learner's name and each metric's final value."""
         figures = []
         for metric, curve in self.curves.items():
             if metric in AVERAGED and "return" in self.curves:
@@ -185,7 +185,7 @@ class Comparison(PlotsCurves):
 
 
 def code_of(spec: LearnerSpec) -> object:
-    """The same for learners that differ only in settings. A file makes a new class at each load."""
+    """Identifies a learner's code, whatever its settings. A file's class is new at each load."""
     return (spec.name, spec.source) if spec.source else spec.kind
 
 
@@ -222,6 +222,6 @@ def as_csv(fields: Sequence[str], records: Iterable[Record]) -> str:
 
 
 def _as_cell(value: object) -> object:
-    """A spreadsheet would run a name that starts like a formula."""
+    """Escape text that starts like a formula, which a spreadsheet would run."""
     is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
     return f"'{value}" if is_formula else value

@@ -37,7 +37,7 @@ def delays_after_a_change() -> Iterator[int]:
 
 
 def _with_changes(samples: list[int], changes: Sequence[int]) -> list[int]:
-    """Half way to the next change or the end, the usual samples are enough again."""
+    """Add samples at each change and after it, up to half way to the next change or the end."""
     found = set(samples)
     for change, end in _stretches(samples[-1], changes)[1:]:
         found |= {change, change + 1}
@@ -61,7 +61,7 @@ class Windows:
 
     def __init__(self, starts: Ints, ends: Ints, changes: Sequence[int]) -> None:
         starts = np.maximum(starts, np.array([0, *changes])[np.searchsorted(changes, ends)])
-        # The last before a change is also drawn at its end, or the curve would rise too soon.
+        # The last window before a change is also drawn at its end, or the curve rises too soon.
         is_last = np.isin(ends, [*changes, *ends[-1:]]) & (ends - starts > 1)
         self.starts, self.ends = starts.repeat(1 + is_last), ends.repeat(1 + is_last)
         is_repeat = np.diff(self.ends, prepend=0) == 0
@@ -74,7 +74,7 @@ class Windows:
         return sorted({0, *self.starts.tolist(), *self.ends.tolist()})
 
     def means(self, trials: Sequence[int], totals: Floats) -> Floats:
-        """From running totals at these trials, along the last axis."""
+        """Each window's mean, from running totals at these trials, along the last axis."""
         starts, ends = np.searchsorted(trials, [self.starts, self.ends])
         means: Floats = (totals[..., ends] - totals[..., starts]) / (self.ends - self.starts)
         return means
@@ -98,7 +98,7 @@ def even_windows(trials: int, changes: Sequence[int] = ()) -> Windows:
 
 
 def over_all_trials(values: dict[str, Floats], samples: Sequence[int]) -> dict[str, Floats]:
-    """From [run, sample] to [run, 1]. The first sample must be of trial 1."""
+    """Each metric over all trials: [run, sample] to [run, 1]. The first sample must be trial 1."""
     gaps = np.diff(samples, prepend=0)
     # A sample counts once, and shares the trials between it and each neighbour with that one.
     between = gaps - 1

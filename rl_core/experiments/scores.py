@@ -51,7 +51,7 @@ class TotalledRun(SeededRun):
 
 
 class Tally:
-    """Each array has an entry for each run that is still being stepped."""
+    """A batch's running scores. Each array has an entry for each run still being stepped."""
 
     def __init__(self, runs: int, gamma: float) -> None:
         self.gamma, self.moves = gamma, 0
@@ -71,7 +71,7 @@ class Tally:
             self.weight *= self.gamma
 
     def count_trials(self, ended: Ints, exit_utility: Floats) -> Ints:
-        """Gives the trials that these runs have now finished."""
+        """Count a trial for each run in `ended`, and return how many each has finished."""
         worth = exit_utility if self.gamma == 1 else self.weight[ended] * exit_utility
         self.earned[ended] = earned = self.earned[ended] + worth
         self.total_return[ended] += earned

@@ -1,4 +1,4 @@
-"""What an experiment found that varied some settings: each metric against the last of them."""
+"""The results of an experiment that varies settings: each metric against the last setting."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class Study(PlotsCurves):
     specs: Sequence[LearnerSpec]
     combinations: Sequence[Combination]
     worlds: Sequence[World]
-    """Of each combination."""
+    """The world of each combination."""
     results: Sequence[Result]
     """Each has its combination's index, and curves of one sample, which is of all the trials."""
     world: World
@@ -77,7 +77,7 @@ class Study(PlotsCurves):
         return [metric for metric in METRICS if self.curves(metric)]
 
     def is_exact(self, metric: str) -> bool:
-        """If not, it is measured at some of the later trials, and interpolated between them."""
+        """Whether the metric is measured at every trial, and not interpolated between samples."""
         return self.trials <= EVERY_TRIAL_UNTIL or metric not in ("rms_error", "policy_loss")
 
     def curves(self, metric: str) -> dict[int, Curve]:
@@ -123,5 +123,5 @@ class Study(PlotsCurves):
 
 
 def _field_of(varied: Varied) -> str:
-    """A student's setting may have any name."""
+    """A varied setting's column name, with a prefix if it clashes with one of `_OWN_FIELDS`."""
     return f"setting_{varied.key}" if varied.key in _OWN_FIELDS else varied.key

@@ -19,12 +19,12 @@ MOVES_ALWAYS_REPLAYED, RUNS_THAT_HIDE_A_REPLAY = 100_000, 50
 
 
 def fixed_cost(learner: Learner) -> int:
-    """Of a learner that solves whole tables, or that makes one update for each move."""
+    """Updates a move, for a learner that solves whole tables or makes one update each move."""
     return learner.read_cost() if learner.solves else 1
 
 
 class UpdateCounter:
-    """Made at the start of a run, whose course it never changes.
+    """Counts a run's updates without changing its course. Make it at the start of the run.
 
     A built-in rule takes one step size for each update, so those are counted as it runs. Nothing
     like that is known of a student's rule, so its writes are counted afterwards, in a replay.
@@ -47,7 +47,7 @@ class UpdateCounter:
                 setattr(learner, setting.name, self._counting_calls(step_size))
 
     def catch_up(self) -> None:
-        """Before each change of the world, which may change a fixed cost, and at the end."""
+        """Add the fixed cost of recent moves. Call before each change of world, and at the end."""
         if self._is_fixed:
             self.updates += fixed_cost(self._run.learner) * (self._run.moves - self._moves_counted)
             self._moves_counted = self._run.moves
@@ -62,7 +62,7 @@ class UpdateCounter:
         return self.updates / run.moves if run.moves else None
 
     def _count_in_a_replay(self) -> bool:
-        """Whether it made the same moves, and kept its estimates where they could be watched."""
+        """Count writes in a replay. False if the replay differs, or no write could be seen."""
         run = self._run
         again = start(run.whole_world, run.spec, run.seed, initial=run.initial)
         learner = again.learner

@@ -41,7 +41,7 @@ class Combination:
     learner: int
     """Its place among the learners."""
     settings: Mapping[str, str]
-    """Of the varied ones, those that this learner has."""
+    """The varied settings that this learner has, with their values."""
     spec: LearnerSpec
 
 

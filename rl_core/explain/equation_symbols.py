@@ -25,7 +25,7 @@ def symbol(name: str) -> str:
 
 
 class Place(NamedTuple):
-    """An entry as people know it."""
+    """A table entry as it is shown, such as U(1,1)."""
 
     table: str
     state: int | None
@@ -92,7 +92,7 @@ class Formula(NamedTuple):
     numbers: tuple[float, ...]
     binds: int = ATOM
     entries: tuple[Term, ...] = ()
-    """Those that its symbols name."""
+    """The table entries that its symbols name."""
 
     @classmethod
     def of(cls, symbol: str, number: float, read: tuple[int, ...] = ()) -> Formula:
@@ -140,7 +140,7 @@ class Formula(NamedTuple):
 
 
 class Writer:
-    """For all the terms that one move has written. A long part is called by its variable."""
+    """Writes out the terms of one move. A long part is folded: shown as its variable's name."""
 
     def __init__(self, notation: Notation, written: Collection[Term], variables: Variables) -> None:
         self._notation, self._model, self._variables = notation, notation.model, variables
@@ -167,7 +167,7 @@ class Writer:
         return next((f"{symbol(self._name(part))} {brief(part, 2)}" for part in folded), "")
 
     def definitions(self) -> Iterator[str]:
-        """Of each variable that builds on its own past, and always in the same way."""
+        """An equation such as G = r + γ G' for each variable that always recurs in the same way."""
         for variable, terms in self._running.items():
             name = symbol(variable)
             short = (term for term in terms if sum(map(self._size, term.parts)) <= LONGEST)
@@ -292,7 +292,7 @@ class Writer:
         return self._name(term) in map(self._name, inside)
 
     def _size(self, term: Term, depth: int = LONGEST) -> int:
-        """With the names that are folded so far."""
+        """How many numbers the term takes to write, counting each folded name as one."""
         if self._name(term) in self._folded:
             return 1
         if term.operation not in ARITHMETIC or not depth:
@@ -308,7 +308,7 @@ class Writer:
 
 
 def _is_a_number(symbols: str) -> bool:
-    """Or begins like one."""
+    """Whether the text begins like a number."""
     return symbols[0] in "-0123456789"
 
 

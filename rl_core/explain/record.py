@@ -27,7 +27,7 @@ _TRACE_NAMES = re.compile(r"_*([ez]|.*(trace|elig).*)", re.IGNORECASE)
 
 
 class Record:
-    """Made just before the learner does the same `work` for real, and then shown its result."""
+    """A rehearsal of `work` on a copy of the learner, made just before the learner does it."""
 
     def __init__(
         self, learner: Learner, work: Callable[[Any], object], most_reads: float, trusted: bool
@@ -36,14 +36,14 @@ class Record:
         self._notation = Notation(learner.setup.model, learner.read_feature_names())
         self._all_writes: list[Write] = []
         self.writes: list[Write] = []
-        """Those that are worth showing."""
+        """The writes that are worth showing."""
         self._variables: Variables = {}
         self._waiting, self._note = 0, ""
         self._waiting_in: list[object] = []
         self.is_whole = self.failed = False
         try:
             scratch = self._rehearse(learner, work, most_reads, trusted)
-            # Part of a move cannot be held against its result, so it has to happen twice alike.
+            # A partial record cannot be checked against the real move, so rehearse it twice.
             if not (self.is_whole or trusted):
                 again = self._rehearse(learner, work, most_reads, trusted)
                 self.failed = repr(again.writes) != repr(scratch.writes)
@@ -74,7 +74,7 @@ class Record:
         return self
 
     def check_result(self, learner: Learner) -> None:
-        """After the real move. A rule with luck of its own may not have done the same twice."""
+        """Fail the record if the real move wrote other values, as a rule with randomness may."""
         last = {write.entry: write.new for write in self._all_writes if self.is_whole}
         for entry in {write.entry for write in self.writes} & last.keys():
             real = _looked_up(learner, (*self._paths[entry.table], *entry.keys))
@@ -98,7 +98,7 @@ class Record:
         return Explanation(tuple(updates), " ".join(filter(None, notes)), badges)
 
     def explanation_of_move(self, s: int) -> Explanation:
-        """Says so if the move from `s` has no update of its own, and marks the moves that wait."""
+        """The explanation, plus a note and badges for waiting moves if this one has no update."""
         found = self.explanation
         if any(self._is_own(write, s) for write in self.writes):
             return found
@@ -137,10 +137,10 @@ class Record:
         return replace(confirmed(update, write.old, float(term)), is_of_an_earlier_move=is_earlier)
 
     def _is_from_the_table(self, named: tuple[Term, ...], now: int) -> bool:
-        """Whether the entries that write number `now` names hold the numbers that it gives them.
+        """Whether the entries named in write number `now` really held the values shown for them.
 
-        One error may correct several entries in turn, as in TD(λ). So it may read a table as that
-        was some writes ago, but all at one moment, and not from before its own entry last changed.
+        One TD error may update several entries in turn, as in TD(λ). So the values may be older,
+        if they are all from one moment since the written entry last changed.
         """
         own = self._times[self._all_writes[now].entry]
         since = max((at for at in own if at < now), default=-1)
@@ -161,14 +161,14 @@ class Record:
 
     @cached_property
     def _times(self) -> dict[Entry, list[int]]:
-        """The numbers of the writes to each entry."""
+        """For each entry, the indices in `_all_writes` of the writes to it."""
         times: dict[Entry, list[int]] = {}
         for at, write in enumerate(self._all_writes):
             times.setdefault(write.entry, []).append(at)
         return times
 
     def _held(self, entry: Entry, moment: int, if_never_written: float) -> float:
-        """Just before the write that has this number."""
+        """The entry's value just before write number `moment`."""
         if not (times := self._times.get(entry)):
             return if_never_written
         if (later := bisect_left(times, moment)) < len(times):
@@ -177,7 +177,7 @@ class Record:
 
 
 def _looked_up(held: Any, path: tuple[Any, ...]) -> float | None:
-    """None if the rule has since taken the entry out, as it may a trace."""
+    """The number at `path`. None if the rule has since removed it, as it may a faded trace."""
     try:
         for step in path:
             if isinstance(step, Attribute):
@@ -190,7 +190,7 @@ def _looked_up(held: Any, path: tuple[Any, ...]) -> float | None:
 
 
 def _worth_showing(writes: list[Write]) -> list[Write]:
-    """Estimates, and whatever else learns. Counts and traces only keep the books."""
+    """The writes to estimates and other learned values, and not those to counts or traces."""
 
     def learns(term: Term, entry: Entry) -> bool:
         if term.size > LONGEST:

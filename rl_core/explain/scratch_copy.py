@@ -38,11 +38,11 @@ class Write(NamedTuple):
 
 
 class Attribute(str):
-    """A step to a table that is no key."""
+    """A step in the path to a table that is an attribute's name, and not a key."""
 
 
 class EnoughRecorded(BaseException):
-    """Not an Exception, so that no `except` in a rule can swallow it."""
+    """Stops a rule at the limit of reads. A rule's `except Exception` cannot swallow it."""
 
 
 class _NamedStepSize(Term):
@@ -95,7 +95,7 @@ class Scratch:
         return new
 
     def find_other_changes(self) -> None:
-        """Those made by numpy, or by putting a new table or number in an old one's place."""
+        """Record the changes that were not watched: by numpy, or by replacing a table or number."""
         followed = {write.entry for write in self.writes}
         for name, now in vars(self.learner).items():
             if isinstance(now, np.ndarray) or now is not self._given.get(name):
@@ -164,7 +164,7 @@ class Scratch:
         return any(value is self._original or isinstance(value, _MUTABLE) for value in held)
 
     def _dot(self, weights: Sequence[float], values: Sequence[Term]) -> Any:
-        """It is written Σ π only if these are a state's values, weighted by its policy."""
+        """A recorded `dot`. It is shown as Σ π only for a state's Q values weighted by π."""
         learner, dot, parts = self.learner, self._original.setup.ops.dot, tuple(values)
         first = parts[0].entry if isinstance(parts[0], Term) else None
         is_q = first and first.table == "q" and isinstance(learner, QLearner)
@@ -186,7 +186,7 @@ def _name_within(helper: Entry | None, name: str) -> str:
 
 @lru_cache(maxsize=64)
 def _shared_names(kind: type) -> list[str]:
-    """A number or a list that is written in the class belongs to its instances too."""
+    """The class attributes that are floats or containers, which a stand-in must copy too."""
     values = {name: getattr(kind, name, None) for name in dir(kind) if not name.startswith("__")}
     return [name for name, value in values.items() if isinstance(value, (*_MUTABLE, float))]
 

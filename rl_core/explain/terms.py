@@ -20,8 +20,8 @@ class Entry(NamedTuple):
     table: str
     keys: tuple[Any, ...] = ()
     lengths: tuple[int | None, ...] = ()
-    """Of what each key indexes, which tells a state from an action. None for a dict, and 0 for
-    a key that is neither."""
+    """The length of what each key indexes, which tells a state from an action. None for a dict,
+    and 0 for a key that is neither."""
 
     def inside(self, key: Any, length: int | None) -> Entry:
         return Entry(self.table, (*self.keys, key), (*self.lengths, length))
@@ -111,7 +111,7 @@ def _recorded(sign: str, operate: Callable[[Any, Any], Any], reflected: bool) ->
 
 
 def _unrecorded(compare: Callable[[Any, Any], Any]) -> Any:
-    """An array leaves even its comparisons to a term, and a float would refuse them."""
+    """A plain comparison. numpy defers `array < term` to the term, and float's would fail."""
     return lambda self, other: compare(float(self), float(other) if type(other) is Term else other)
 
 
@@ -124,7 +124,7 @@ for _sign, _name in zip(ARITHMETIC, ("add", "sub", "mul", "truediv", "pow"), str
 
 
 def choice(name: str, chosen: float, parts: Sequence[Term]) -> Term:
-    """A max or a min. Any number of entries take the room of one, as in max Q(s,·)."""
+    """A max or a min. All its table entries count as one in `size`, as in max Q(s,·)."""
     others = [part for part in parts if not part.is_an_entry]
     size = sum(part.size for part in others) + (len(others) < len(parts))
     return Term.of(chosen, operation=name, parts=tuple(parts), size=size)
@@ -157,7 +157,7 @@ recorded_max, recorded_min = map(_recorded_choice, _USUAL)
 
 @contextmanager
 def max_and_min_recorded() -> Iterator[None]:
-    """Python's own hand back one of their arguments, which cannot tell that it was chosen."""
+    """Swap in a `max` and `min` that record the choice. The built-in ones leave no sign of it."""
     builtins.max, builtins.min = recorded_max, recorded_min
     try:
         yield

@@ -27,7 +27,7 @@ class Watcher(Protocol):
         """What the rule gets in place of this value."""
 
     def write(self, entry: Entry, old: Any, new: Any, caller: FrameType) -> Any:
-        """Gives what to store."""
+        """Note a write, and return the value to store."""
 
     def is_a_cell(self, key: object) -> bool:
         """Whether this is an (x, y) of the map."""
@@ -116,7 +116,7 @@ class WatchedExitRow(WatchedList):
 
 
 class WatchedLargeTable(Watched):
-    """Keeps what is written to one side, so that it costs nothing to make."""
+    """Keeps writes in a dict of its own, so that the large table need not be copied."""
 
     entry: Entry
 

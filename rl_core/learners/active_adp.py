@@ -76,7 +76,7 @@ class ActiveADP(QLearner):
         when such a move stops being optimistic, and at every hundredth try, U starts again at 0."""
         if self.gamma < 1 or not self.setup.ops.any(is_free := r == 0):
             return
-        n = np.minimum(self.m.tries[a, s], 2**53 - 1)  # an exit's are infinite, and have no %
+        n = np.minimum(self.m.tries[a, s], 2**53 - 1)  # an exit's tries are inf, and inf % n is NaN
         runs = (
             np.extract(is_free & ((n == self.n_e) | (n % RESTART_EVERY == 0)), s) // self.n_states
         )
@@ -102,7 +102,7 @@ class ActiveADP(QLearner):
         super().move_to(world)
 
     def forget_cell(self, s: int) -> None:
-        """Its model does that, when it finds the exit."""
+        """Nothing to do: the model resets the cell's counts when the agent next comes there."""
 
     # How it is shown.
 

@@ -49,7 +49,7 @@ class DoubleQ(QLearner):
             overwrite(table, self.setup.ops.whole(self.q))
 
     def read_layer_gap(self) -> Layer:
-        """For the action that it thinks best, in the cells where it has acted."""
+        """Q1 - Q2 for the greedy action, in the cells where it has acted."""
         q, q1, q2, n = map(self.setup.ops.whole, (self.q, self.q1, self.q2, self.n))
         gaps = (q1 - q2)[np.arange(self.n_states), q.argmax(axis=1)]
         has_acted = n.any(axis=1) & ~self.setup.model.is_exit

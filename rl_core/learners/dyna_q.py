@@ -59,7 +59,7 @@ class DynaQ(QLearner):
         self.n[s][a] += 1.0
         self.update([(s, a, r, s2)])
         self.memory.add(s, a, r, s2, self.setup.world)
-        if self.kappa:  # as if they led nowhere and paid 0, so that they earn a bonus too
+        if self.kappa:  # model untried actions as staying put for 0, so they earn a bonus too
             self.memory.suppose_untried_actions_stay(s)
         self.planned = moves = self.memory.recall(self.planning, self.random)
         if self.kappa:

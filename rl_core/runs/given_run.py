@@ -1,4 +1,4 @@
-"""A run that is fed trials."""
+"""A run in which the learner is fed given trials, and does not act."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -13,11 +13,11 @@ from rl_core.worlds.model import EXIT_ACTION
 from rl_core.worlds.world import World
 
 GivenMove = tuple[int, int | None]
-"""A way, and the action if the trial names it."""
+"""A way (state * n_outcomes + outcome), and the action if the trial names it."""
 
 
 def given_moves(trials: Sequence[Trial], whole: World, spec: LearnerSpec) -> list[list[GivenMove]]:
-    """Or an error, if this learner cannot be given them in this world."""
+    """Each trial's moves. Raises InputError if the trials do not suit this learner or world."""
     if spec.plans:
         raise InputError(f"{spec.name} plans and never moves, so it takes no given trials")
     check_axes(trials, whole)

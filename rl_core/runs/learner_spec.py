@@ -41,7 +41,7 @@ class LearnerSpec:
         return ",".join(f"{key}={value}" for key, value in self.typed)
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        """A student's class cannot be pickled by name, so its source travels instead."""
+        """A student's class cannot be pickled by name, so its source is pickled instead."""
         if self.source:
             return _from_source, (self.name, self.source, self.typed)
         return LearnerSpec, (self.name, self.kind, self.typed)
@@ -63,7 +63,7 @@ class LearnerSpec:
 
     @property
     def batches(self) -> bool:
-        """Only for built-in rules, each of which is tested to give the same runs either way."""
+        """Whether it can run in a batch. Only built-in rules can, being tested both ways."""
         rule_batches = self.is_built_in and vars(self.kind).get("batches", False)
         return rule_batches and explores_in_batches(dict(self.typed))
 
@@ -93,7 +93,7 @@ class LearnerSpec:
         return dict(self.typed).get(setting.name, setting.default_text(world.noise))
 
     def values(self, world: World) -> dict[str, object]:
-        """Of its own settings."""
+        """The parsed values of the learner's own settings."""
         return {s.name: s.parse(self.text_of(s, world)) for s in self.kind.settings}
 
     def why_unused(self, key: str, world: World) -> str:
@@ -129,7 +129,7 @@ class LearnerSpec:
         return world.with_settings(**self.world_settings)
 
     def reloaded(self) -> "LearnerSpec":
-        """With the code that a student's file has now."""
+        """The same spec, with the student's file read again."""
         if not self.source:
             return self
         spec = _from_source(self.name, read_text(self.name))
@@ -154,7 +154,7 @@ class LearnerSpec:
                     raise InputError("the initial utilities and the map differ in size")
                 u = world.model.by_state(np.asarray(initial, dtype=float))
                 model = learner.setup.model
-                u = np.pad(u, (0, model.n_states - len(u)))  # x, after a learned exit, is worth 0
+                u = np.pad(u, (0, model.n_states - len(u)))  # the end state, if any, is worth 0
                 keeps_exits = learner.solves or learner.meet_exit is not None
                 learner.start_from(u if keeps_exits else np.where(model.is_exit, 0.0, u))
         return learner

@@ -1,4 +1,4 @@
-"""A run's luck. Every move uses two uniform numbers, whatever happens in it.
+"""A run's random numbers, or "luck". Every move uses two uniform numbers, whatever happens in it.
 
 So move n of a seed has the same luck in every learner, in a batch, and after a rewind.
 """
@@ -27,7 +27,7 @@ class Mover:
         self._kind, self._n_actions, self._n_outcomes = model.kind, *model.chances.shape[1:]
         chances = np.take_along_axis(model.chances, model.draw_order, axis=2)
         is_last = chances[..., ::-1].cumsum(axis=2)[..., ::-1] <= chances
-        ends = np.where(is_last, 1.0, chances.cumsum(axis=2))  # whatever the sum's rounding
+        ends = np.where(is_last, 1.0, chances.cumsum(axis=2))  # end at exactly 1, despite rounding
         self._edges = np.array(sorted(set(ends.ravel().tolist()) - {0.0, 1.0}))
         starts = np.append(0.0, self._edges)
         passed = np.array(
@@ -51,7 +51,7 @@ class Mover:
         return [by_kind[kind] for kind in self._kind.tolist()]
 
     def ways(self, s: Ints, a: Ints, band: Ints) -> Ints:
-        """The same for many runs, as state * n_outcomes + outcome."""
+        """The outcome of each run's move in a batch, as state * n_outcomes + outcome."""
         kinds, _, bands = self._outcome.shape
         row = a if kinds == 1 else self._kind[s] * self._n_actions + a
         ways: Ints = s * self._n_outcomes + self._outcome.take(row * bands + band)
@@ -79,14 +79,14 @@ def generator(seed: int, draw: int) -> Generator:
 
 
 def learner_luck(uniform: Floats, model: Model) -> tuple[Floats, Ints]:
-    """The coin and the die."""
+    """Split each uniform number into a coin (from 0 to 1) and a die (a whole number)."""
     scaled = uniform * faces(model.n_actions)
     die = scaled.astype(np.min_scalar_type(faces(model.n_actions)))
     return scaled - die, die
 
 
 def starts(uniform: Floats, model: Model) -> Ints:
-    """Picked by the low digits of the number whose high digits decide the outcome."""
+    """Start states, picked by the low digits of the number whose high digits pick the outcome."""
     cells = model.starts
     return cells[(uniform * 2**20 % 1 * len(cells)).astype(np.intp)]
 

@@ -1,4 +1,4 @@
-"""How far estimates and policies are from the truth. Each takes many at once, a row apiece."""
+"""How far estimates and policies are from the truth. Most metrics take a row for each run."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ HIGHER_IS_BETTER = ("return", "mean_return")
 
 
 def rms_error(world: World, passive: bool, u: Floats) -> Floats:
-    """NaN where there is no cell to judge."""
+    """The RMS error of each row of utilities. NaN if there is no cell to judge."""
     judged = judged_states(world, passive)
     if not judged.any():
         return np.full(len(u), np.nan)
@@ -76,7 +76,7 @@ def optimal_return(world: World, trials: Floats) -> Floats:
 
 
 def regret(world: World, trials: Floats, total_returns: Floats) -> Floats:
-    """What learning has cost, from the sum of the returns of the first so many trials."""
+    """The optimal policy's expected total return over so many trials, less the actual total."""
     return optimal_return(world, trials) - total_returns
 
 

@@ -1,4 +1,4 @@
-"""Which moves were slips. The loop keeps no actions, for speed, so the seed's luck is asked."""
+"""Which moves were slips. A run stores no actions, for speed, so its luck is drawn again."""
 
 from rl_core.runs import luck
 from rl_core.runs.given_run import GivenRun
@@ -15,7 +15,7 @@ def is_slip(model: Model, s: int, a: int, outcome: int) -> bool:
 
 
 def slips_in(run: Run, first: int = 0) -> list[bool]:
-    """For each move of `run.path[first:]`. A given trial that names no actions has none.
+    """Whether each move of `run.path[first:]` slipped. Never, in a given trial with no actions.
 
     Where staying is an action, a slip that stays cannot be told from it, and is left out.
     """

@@ -16,7 +16,7 @@ from rl_core.worlds.world import World
 
 CONVERGED = 1e-10
 MOST_RECORDED_STATES = 400
-"""A whole sweep is recorded to explain one cell of it, which would be felt in a larger world."""
+"""Explaining one cell means recording a whole sweep, which is too slow in a larger world."""
 
 
 class PlanRun(Run):
@@ -102,7 +102,7 @@ class PlanRun(Run):
         return Explanation(tuple(u for u in updates if u.written == s) or (unfollowed,))
 
     def _recorded(self) -> Explanation:
-        """Of the whole of the present sweep."""
+        """The explanation of the whole of the present sweep."""
         if self._record is None:
             self.explaining, before = self.explaining or NO_LIMIT, self._before_sweep
             if before is None:

@@ -28,7 +28,7 @@ def _largest_return(world: World) -> float:
 
 @lru_cache(maxsize=32)
 def _mentions_alpha(kind: type) -> bool:
-    """A Monte Carlo learner inherits a step size, but may have no use for it."""
+    """Whether a class's code uses `alpha`. One may inherit a step size and never use it."""
 
     def mentions(code: object) -> bool:
         return isinstance(code, CodeType) and (
@@ -65,9 +65,9 @@ class Reading(Values):
         """[state, action], if the learner keeps them."""
         self.optimistic = estimates.optimistic
         self.weights: Weights = estimates.policy
-        """In proportion to `chances`, and smaller where all of a state's choices are as likely."""
+        """The policy, in proportion to `chances`. Booleans, if its choices are equally likely."""
         self.off_its_policy = self.passive and was_driven
-        """A passive learner that was driven is not learning the policy's utilities."""
+        """A passive learner that a person has steered is not learning the policy's utilities."""
         self.variant = learner.read_variant()
         kind: type = type(learner)
         alpha = getattr(learner, "alpha", "") if _mentions_alpha(kind) else ""
@@ -79,7 +79,7 @@ class Reading(Values):
             self._show_exits(initial)
 
     def _show_exits(self, initial: Floats | None) -> None:
-        """A learner keeps 0 there, as the last reward brings it the exit's utility."""
+        """Show the utilities of visited exits, for which the learner's own tables hold 0."""
         model, exits = self.model, np.flatnonzero(self.model.is_exit)
         unmet = 0.0 if initial is None else model.by_state(np.asarray(initial))[exits]
         self.u[exits] = np.where(self.n[exits] > 0, model.exit_utility[exits], unmet)
@@ -114,12 +114,12 @@ class Reading(Values):
 
     @property
     def visits(self) -> list[list[int | None]]:
-        """Rows from the top."""
+        """Each cell's count of visits, top row first."""
         return self.by_cell(self.n.tolist().__getitem__)
 
     @property
     def action_values(self) -> list[list[dict[str, float] | None]] | None:
-        """Rows from the top of each cell's Q by action. A planner's look one move ahead of its U.
+        """Each cell's Q by action, top row first. A planner's Q is a look ahead from its U.
 
         An exit has the one action "exit" where exits are learned, and otherwise none.
         """

@@ -49,7 +49,7 @@ class Run(PlotsAGrid):
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         self.whole_world, self.spec, self.seed, self.initial = world, spec, seed, initial
         self.world = world
-        """As it is now, if it is one that changes."""
+        """The world after the changes so far. `whole_world` is the one that the run began in."""
         self._changes_at = [change.after_trials for change in world.changes]
         self._changed_at_move = -1
         self._shared_luck = None if spec.is_built_in else SharedLuck(seed)
@@ -64,14 +64,14 @@ class Run(PlotsAGrid):
         """Moves made in the present trial."""
         self.moves = 0
         zeros = [0] * world.model.n_states
-        self.visits = array("q", zeros) if is_large else zeros  # numpy reads an array at once
+        self.visits = array("q", zeros) if is_large else zeros  # quick to convert for numpy
         self.path: list[int] = []
         """This trial's latest ways (see `Model.lists`), or the last trial's until it has any."""
         self.s = 0
         """The state that the next move starts from."""
         self.last_return, self.last_length = float("nan"), 0
         self.total_return = 0.0
-        """Of all the finished trials. Two such totals give the mean of the trials between."""
+        """The sum of the returns of all the finished trials."""
         self.cut_off = 0
         """How many trials were cut off."""
         self.driven: Mapping[int, str] = {}
@@ -90,7 +90,7 @@ class Run(PlotsAGrid):
     ) -> Self:
         """Go on until so many more trials have ended or so many more moves are made.
 
-        It stops short after a `stride` of moves, and then records nothing.
+        It pauses early after `stride` moves, and then does not record its last move.
         """
         if trials > 0 and moves > 0 and not self.ended:
             if self._reading:  # a run that has been read is likely to be read again
@@ -119,7 +119,7 @@ class Run(PlotsAGrid):
         return self._changed_at_move == self.moves
 
     def take_change(self) -> None:
-        """Make any change that is due. If nobody asks sooner, the next move does."""
+        """Apply any change of the world that is due. Otherwise the next move applies it."""
         if self._changes_at[:1] == [self.trials]:
             self._changes_at, self._changed_at_move = self._changes_at[1:], self.moves
             before, self.world = self.world, self.whole_world.after(self.trials)
@@ -154,12 +154,12 @@ class Run(PlotsAGrid):
         return self._reading
 
     def layer(self, name: str) -> Layer:
-        """One of the learner's own, which `spec.layers` names."""
+        """One of the learner's own views, by a name from `spec.layers`."""
         with self.spec.guard():
             layer = self._layer(name)
             cells, size = self.world.model.n_states, self.learner.setup.model.n_states
             if isinstance(layer.values, list | np.ndarray) and len(layer.values) == cells:
-                size = cells  # it has left out x, which follows a learned exit
+                size = cells  # the layer leaves out the end state, which follows a learned exit
             return layer._replace(values=as_array(layer.values, name, size)[:cells])
 
     def _layer(self, name: str) -> Layer:
@@ -167,7 +167,7 @@ class Run(PlotsAGrid):
 
     @property
     def explains_at_once(self) -> bool:
-        """If not, `explain` and `last_move` have to replay the run."""
+        """Whether `explain` and `last_move` can answer without replaying the run."""
         return True
 
     def last_move(self) -> Move | None:

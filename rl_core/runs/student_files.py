@@ -73,7 +73,7 @@ def _takes(method: FunctionType, arguments: str) -> bool:
 
 
 def checked_act(learner: Learner) -> Callable[[int, float, int], int]:
-    """Its own `act`, with an error that says where, if that gives anything but an action."""
+    """Wrap a student's `act`, to raise an error with its line if it returns no valid action."""
     model, act = learner.setup.model, learner.act
     allowed = {a: a for a in range(model.n_actions)}
 

@@ -60,7 +60,7 @@ STRIDE_SECONDS = 0.05
 
 
 class Strider:
-    """Fits the moves in a stride to the learner's speed. Strides never change a run."""
+    """Advances a run in strides of about `STRIDE_SECONDS`. Their length never alters the result."""
 
     def __init__(self) -> None:
         self._moves, self._reported_at = 1, perf_counter()
@@ -85,6 +85,6 @@ class Strider:
 
 
 def trials_done(run: Run) -> float:
-    """With the present trial counted by how near it is to being cut off."""
+    """Trials finished, plus a fraction for the present one: how near it is to being cut off."""
     longest = run.world.model.n_states if run.spec.plans else run.world.max_moves
     return run.trials + min(run.move / longest, 1)

@@ -31,7 +31,7 @@ class Lesson(NamedTuple):
 def teach(
     learner: Any, s: int, a: int | None, r: float, s2: int, utility: float | None, ends: bool
 ) -> None:
-    """`utility` is that of `s2`, if it is an exit."""
+    """Tell the learner of one move. `utility` is that of `s2` if it is an exit, or else None."""
     if utility is not None:
         if learner.meet_exit:
             learner.meet_exit(s2, utility)
@@ -49,7 +49,7 @@ class TrialRun(Run):
         super().__init__(world, spec, seed, initial)
         self._earned, self._weight = 0.0, 1.0
         self._clears_exits = not (spec.is_built_in or self.learner.meet_exit)
-        """A student's table may have been filled with something other than 0."""
+        """Whether to zero an exit's entries on arrival, as a student's table may not start at 0."""
         self._has_schedule = isinstance(self.learner, QLearner) and self.learner.epsilon_schedule
         self._action: int | None = None
         self._lesson: Lesson | None = None
@@ -91,12 +91,12 @@ class TrialRun(Run):
         return Move(s, self._action, outcome, pay[way], dest[way], self._last_lesson().why)
 
     def updates_made(self) -> int | None:
-        """For the last move, if its arithmetic could be followed."""
+        """How many updates the last move made. None if its arithmetic could not be followed."""
         record = self._last_lesson().record
         return None if record is None or record.failed else len(record.writes)
 
     def _last_lesson(self) -> Lesson:
-        """If the move was not recorded, the run is replayed once, and from then on moves are."""
+        """The last move's lesson. If it was not recorded, replay the run, and turn recording on."""
         if self._lesson is None or not self.explains_at_once:
             again, self.explaining = self.afresh(), self.explaining or NO_LIMIT
             again.driven = self.driven
@@ -136,7 +136,7 @@ class TrialRun(Run):
         is_of_weights = found.updates and all(each.written is None for each in found.updates)
         if not is_of_weights or before is None or now is None:
             return found
-        # A weight has no cell of its own, so it is marked in the one that it learned from.
+        # A weight has no cell of its own, so its update is marked in the move's cell.
         updates = tuple(replace(each, written=s) for each in found.updates)
         moved = f"{target} moved by {now - before:+z.2g}, to {fixed(now)}."
         return Explanation(updates, f"{moved} {found.note}".strip())

@@ -1,7 +1,7 @@
 """Long decimals, for the few questions that a float's sixteen digits cannot settle.
 
-The solvers' own lines run on arrays of Decimal. So they write their constants as whole numbers,
-which mix with both kinds.
+The solvers run unchanged on arrays of Decimal. So they write their constants as whole numbers,
+which mix with both floats and Decimals.
 """
 
 import sys
@@ -33,7 +33,7 @@ def rounding_in(numbers: Numbers) -> Any:
 
 
 def enough_digits(mdp: MDP, moves: float) -> AbstractContextManager[Context]:
-    """To see a reward in a sum of so many `moves`, or at the end of a long run of bad luck."""
+    """A context precise enough to see one reward in a sum over `moves`, or after long bad luck."""
     if mdp.discount < 1:
         wait = -np.log10(1 - mdp.discount)
     else:

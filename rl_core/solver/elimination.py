@@ -1,8 +1,8 @@
 """Solves x = b + P x directly, for many copies of one graph at once.
 
-States are eliminated front by front. A state's chance of leaving is always a sum of chances,
-never 1 minus its chance of staying (Grassmann, Taksar and Heyman, 1985). That keeps the digits
-even under a policy that takes 10^30 moves to find an exit.
+States are eliminated a group, or front, at a time (see `graph.py`). A state's chance of leaving is
+always a sum of chances, never 1 minus its chance of staying (Grassmann, Taksar and Heyman, 1985).
+That keeps the digits even under a policy that takes 10^30 moves to find an exit.
 """
 
 import numpy as np
@@ -76,7 +76,7 @@ def _visits(p: Floats, leak: Floats) -> Floats:
         return _visits_by_halves(p, leak)
     matrix, diagonal = -p, np.arange(n)
     matrix[:, diagonal, diagonal] = 0.0
-    # The least excess keeps rounding from making the matrix singular.
+    # A tiny excess on the diagonal keeps rounding from making the matrix singular.
     matrix[:, diagonal, diagonal] = leak[..., 0] - matrix.sum(axis=2) * (1 + 4e-16)
     # Transposed and tapered, each pivot is its column's largest, so LAPACK swaps no rows. Then it
     # only adds terms of one sign, and a state that cannot be reached gets exactly no visits.

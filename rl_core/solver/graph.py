@@ -1,4 +1,4 @@
-"""Which state can follow which, and what that leads to."""
+"""The graph of an MDP's moves: searches along it, and an order for eliminating its states."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Search:
                     queue.append(head)
 
     def roots(self, states: Iterable[int]) -> list[int]:
-        """Those that no earlier one reaches."""
+        """Those of `states` that no earlier one reaches."""
         roots, seen = [], np.zeros(len(self._first), bool).data
         for state in states:
             if not seen[state]:
@@ -178,7 +178,7 @@ class Graph:
         return chosen
 
     def _moves(self, possible: Bools) -> tuple[Ints, Ints]:
-        """Their tails and heads, with the copies' states numbered end to end."""
+        """The possible moves' tails and heads, with the copies' states numbered end to end."""
         size, count = self.dest.shape
         moves = np.flatnonzero(possible)
         copy = moves // (size * count)

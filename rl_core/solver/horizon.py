@@ -13,13 +13,13 @@ from rl_core.solver.solution import Solution
 
 SETTLED = 1e-9
 MOST_BACKUPS = 10**8
-"""Of one state each: about a second's work."""
+"""The most single-state backups to make: about a second's work."""
 LEAST_SWEEP = 2000
 """A sweep of a tiny world takes as long as one of this many states."""
 
 
 def start_within_limit(truth: Solution) -> float | None:
-    """The mean over the starts: at best, or under the world's own policy if it has one.
+    """The mean return from the starts within `max_moves`: at best, or under the world's policy.
 
     None if that would take too long.
     """
@@ -28,12 +28,12 @@ def start_within_limit(truth: Solution) -> float | None:
     u, inside = np.where(mdp.is_exit, mdp.exit_utility, 0.0), truth.reachable
     affordable = MOST_BACKUPS // max(mdp.n_states, LEAST_SWEEP)
     for sweep in range(world.max_moves):
-        # If it cannot reach the limit, it goes on only for as long as it may well settle.
+        # If `max_moves` sweeps cost too much, give up unless the values settle early.
         if world.max_moves > affordable and sweep > affordable // 10:
             return None
         q = mdp.backup(u)
         u = q.max(axis=1) if policy is None else (q * policy).sum(axis=1)
-        # No backup takes it further from the utilities than it is now.
+        # Once `u` has reached the true utilities, no later backup takes it away from them.
         if sweep % 16 == 0 and np.abs(u - truth.u)[inside].max() < SETTLED:
             break
     return float(u[truth.model.starts].mean())

@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 
 
 def layout_of(mdp: MDP) -> Layout:
-    """The last one is kept, since breaking ties mostly needs the same again."""
+    """The MDP's layout. The last is cached, since breaking ties mostly needs the same again."""
     nearest = _beside_the_best_exit(mdp)
     key = nearest.tobytes(), mdp.is_exit.tobytes()
     kept: tuple[object, Layout] | None = mdp.cache.get("layout")
@@ -77,7 +77,7 @@ def _distances(mdp: MDP, frontier: Ints) -> Ints:
         distance[frontier], unseen[frontier] = moves, False
         near = dest.take(frontier, axis=0)
         near = near[unseen[near]]
-        writer[near] = numbers = np.arange(len(near))  # of those that are alike, one is left
+        writer[near] = numbers = np.arange(len(near))  # keeps one copy of each repeated state
         frontier, moves = near[writer[near] == numbers], moves + 1
     distance[unseen] = moves
     return distance
@@ -181,7 +181,7 @@ class _Values:
         others = [(own, np.flatnonzero(self.kind[part] == k)) for k, own in enumerate(own_steps, 1)]
 
         def sweep() -> None:
-            next_u = u.take(dest, mode="wrap")  # the mode that checks least
+            next_u = u.take(dest, mode="wrap")  # "wrap" is quickest: no bounds error
             q = step.dot(next_u)
             for own_step, places in others:
                 q[:, places] = own_step.dot(next_u[:, places])

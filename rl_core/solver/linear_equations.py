@@ -21,7 +21,7 @@ MAX_MOVES = 1e12
 
 class Refinement:
     def __init__(self, graph: Graph, chance: Numbers, leak: Numbers) -> None:
-        """Takes what `Elimination` does."""
+        """The arguments are those of `Elimination`, in decimals."""
         self._graph, self._chance, self._leak = graph, chance, leak
         self._rough = Elimination(graph, chance.astype(float), leak.astype(float))
         too_long = self._rough.solve(np.ones(leak.shape)).max() > MAX_MOVES
@@ -79,7 +79,7 @@ class Reduction(NamedTuple):
     rounds: list[Round]
     left: Ints
     core: Elimination | None
-    """Of the states that are `left`."""
+    """The solver for the states that are `left`."""
 
     def solve(self, b: Numbers) -> Numbers:
         """x [row, state]"""
@@ -100,7 +100,7 @@ class Reduction(NamedTuple):
 
 
 def reduced(graph: Graph, chance: Numbers, leak: Numbers) -> Reduction | None:
-    """None if it would not pay. `chance` [state, outcome] and `leak` [state] sum to 1."""
+    """A reduction, if it saves time. `chance` [state, outcome] and `leak` [state] sum to 1."""
     size, in_decimals = len(leak), leak.dtype == object
     leak = np.maximum(leak, 0 if in_decimals else LEAST_LEAK)
     tail, outcome = np.nonzero(chance)
@@ -181,7 +181,7 @@ LARGE = 500
 
 
 class Equations:
-    """Each copy's way depends on it alone, so a run has the same digits in a batch as by itself."""
+    """Picks a method for each copy alone, so a run has the same digits in a batch as by itself."""
 
     def __init__(self, graph: Graph, chance: Numbers, leak: Numbers) -> None:
         """`chance` [copy, state, outcome] and `leak` [copy, state] sum to 1 for each state."""

@@ -32,7 +32,7 @@ class Appraisal:
 
 
 def appraise(mdp: MDP, policy: Bools, allowed: Bools, thorough: bool = True) -> Appraisal:
-    """Unless `thorough`, a state whose utility is already infinite keeps its actions."""
+    """Evaluate and improve a policy. Unless `thorough`, a state worth +∞ keeps its actions."""
     chain, rewards = follow(mdp, policy[None])
     (gain,), (bias,) = chain.gain_and_bias(rewards)
     q_bias = mdp.backup(bias)

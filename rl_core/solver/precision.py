@@ -1,4 +1,4 @@
-"""Gets the promised digits: proves what floats have found, or carries on in long decimals."""
+"""Gets utilities within `allowed_error`: proves a float result, or redoes it in decimals."""
 
 from dataclasses import replace
 
@@ -107,7 +107,7 @@ def _ceiling(mdp: MDP) -> float:
 
 
 def _hopeless(mdp: MDP, u: Floats) -> Bools:
-    """Where no moves lead to an exit, and all of them cost."""
+    """The states from which no exit can be reached, and every move costs something."""
     if not np.isneginf(u).any():
         return np.zeros_like(mdp.is_exit)
     hopes = mdp.is_exit | (mdp.possible & (mdp.pay >= 0)).any(axis=1)

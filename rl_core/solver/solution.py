@@ -37,7 +37,7 @@ def optimise(mdp: MDP, allowed: Bools) -> Appraisal:
     may_pay_for_ever = mdp.discount == 1 and (mdp.pay[~mdp.into_exit] > 0).any()
     if may_pay_for_ever and change.max() > TIE:
         return improve(_seek_endless_gain(mdp, allowed))
-    # Arrows from values that have not settled can take aeons to leave; a random walk never does.
+    # Start unsettled states on a random policy: their greedy one may take aeons to reach an exit.
     unsettled = abs(change) > TIE
     return improve(np.where(unsettled[:, None], allowed, greedy))
 

@@ -1,4 +1,4 @@
-"""Editing a world that changes: from some trial on, or wherever the part in force was set."""
+"""Editing a world that changes during a run, and reading and writing its changes as text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,10 @@ _FOLLOWING = ("changes", "other_grids", "policy")
 
 
 def revised(world: World, trials: int, edited: World, from_then_on: bool) -> World:
-    """`edited` is `world.after(trials)` with some edit. Gives the whole world with that edit."""
+    """The whole world with the edit that turns `world.after(trials)` into `edited`.
+
+    The edit applies from `trials` if `from_then_on`, or else from when that part was last set.
+    """
     now, from_then_on = world.after(trials), from_then_on and trials > 0
     if not (world.changes or from_then_on):
         return edited
@@ -57,7 +60,7 @@ def revised(world: World, trials: int, edited: World, from_then_on: bool) -> Wor
 
 
 def _carry_forward(changes: dict[int, Change], trials: int, old: Grid, new: Grid) -> None:
-    """Later maps take the cells that were edited, but for those that they change themselves."""
+    """Copy the edited cells into later maps, except cells that those maps change themselves."""
     for at, change in changes.items():
         if at > trials and change.grid:
             rows = (
@@ -79,14 +82,14 @@ def with_maps_of(world: World, other: World) -> tuple[Change, ...]:
 
 
 def with_changes(world: World, texts: Iterable[str]) -> World:
-    """Each is like `200:noise=0`, `200:wind=0,1,1` or, for a cell, `200:4,3=floor`."""
+    """Add changes written like `200:noise=0`, `200:wind=0,1,1` or, for a cell, `200:4,3=floor`."""
     parsed = []
     for text in texts:
         with located(f"change {quoted(text)}"):
             if not (match := _CHANGE.fullmatch(text)):
                 raise InputError("write it as TRIALS:KEY=VALUE, such as 200:noise=0 or 200:4,3=+1")
             parsed.append((int(AFTER_TRIALS.number(match[1])), match[2].lower(), match[3].strip()))
-    # A trial's cells are set together, as a map may be no world until the last of them is.
+    # A trial's cells are set together, as the map may be invalid until all are set.
     for trials, group in groupby(sorted(parsed, key=itemgetter(0)), itemgetter(0)):
         with located(f"the change after {trials} trials"):
             parts = _parts(world.after(trials), [(key, value) for _, key, value in group])

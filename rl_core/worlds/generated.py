@@ -56,6 +56,6 @@ def _maze(width: int, height: int, rng: random.Random) -> list[list[Mark]]:
         # The exit is a dead end, so that it cuts nothing off.
         if x + 2 * dx < width - 2 or y + 2 * dy < height - 2:
             trail.append((x + 2 * dx, y + 2 * dy))
-    # An even side leaves the far corner off the lattice.
+    # With an even side the walk never reaches the far corner, so open a way to it.
     rows[-1][(width - 1) // 2 * 2] = FLOOR
     return rows

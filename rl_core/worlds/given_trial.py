@@ -41,7 +41,7 @@ class Trial:
         return bool(self.actions) or self.leaves_exit
 
     def read_in(self, world: World) -> "Trial":
-        """Letters are cells wherever that makes a trial. A `→` is an action wherever that does."""
+        """The reading that fits this world, preferring letters as cells and `→` as an action."""
         if self.as_cells is None:
             return self
         has_letters = self.as_cells.cells != self.cells
@@ -79,7 +79,7 @@ class Trial:
             else:
                 self._check_ending(world, last, on_arrival)
         ways, model = [way_of[move] for move in moves], world.agents_model
-        # A chain that comes to an exit leaves it. Transitions do only what they say.
+        # Add the move out of a learned exit, unless the trial names its actions and stops short.
         if last in model.learned_exits and (self.is_over or not (self.cut_off and self.actions)):
             ways.append(last * model.n_outcomes)
         return ways
@@ -150,7 +150,7 @@ def _swapped(trial: Trial, world: World, from_top: bool) -> Trial:
 
 
 def _slips(trials: Sequence[Trial], whole_world: World) -> list[bool]:
-    """Whether each move went another way than its action. One that stays put shows no way."""
+    """Whether each move went another way than its action. Moves that stay put are left out."""
     slips = []
     for number, written in enumerate(trials):
         world = whole_world.after(number)
@@ -199,7 +199,7 @@ def _way(world: World, s: int, action: str | None, reward: float | None, s2: int
 
 
 def _by_action(world: World, s: int, action: str, ways: list[int]) -> list[int]:
-    """Those that the action can take, the likeliest first: a bump is no slip unless it must be."""
+    """The ways that the action can take, likeliest first, so that a bump is not read as a slip."""
     model = world.model
     if action not in model.actions:
         raise InputError(f"{action} is not one of this world's actions: {', '.join(model.actions)}")

@@ -26,7 +26,7 @@ def cell_name(cell: Cell) -> str:
 
 
 def turned(action: str, quarters: int) -> str:
-    """So many quarter turns clockwise."""
+    """The action after `quarters` quarter turns clockwise."""
     compass = list(STEP_OF)[:8]
     return action if action == STAY else compass[(compass.index(action) + 2 * quarters) % 8]
 
@@ -51,7 +51,7 @@ class Outcome:
     move: str = ""
     to: Cell | None = None
     reward: float | None = None
-    """With none, it pays what the world would."""
+    """If None, the move pays what it would without this outcome's own reward."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Special:
     back_to_start: bool = False
     jump_to: Cell | None = None
     outcomes: tuple[Outcome, ...] = ()
-    """For the actions that do not go as they do elsewhere."""
+    """Outcomes that replace the usual ones, for the actions that they name."""
 
 
 def mark_text(mark: Mark) -> str:

@@ -34,11 +34,11 @@ class Model(MDP):
     learned_exits: frozenset[int] = frozenset()
     """In such a model, the states that lead to x."""
     solutions: dict[str, Any] = field(default_factory=dict, init=False)
-    """What `solve` and `evaluate` have worked out already."""
+    """A cache of what has been worked out for this model, as by `solve` and `evaluate`."""
 
     @property
     def averaged(self) -> MDP:
-        """With the same utilities, and as few outcomes as that allows."""
+        """The model without reward noise, which has the same utilities and fewer outcomes."""
         return self.without_reward_noise or self
 
     @cached_property
@@ -65,12 +65,12 @@ class Model(MDP):
         return int(self.state_at[height - y, x - 1]) if 0 < x <= width and 0 < y <= height else -1
 
     def by_state(self, grid: np.ndarray) -> np.ndarray:
-        """From rows that start at the top."""
+        """Values by state, from a grid whose top row is first."""
         return np.asarray(grid[len(grid) - self.xy[1], self.xy[0] - 1])
 
     @cached_property
     def is_on_the_map(self) -> Bools:
-        """Not a state that is under a wall for now."""
+        """By state: False where the cell is a wall at this stage of a changing world."""
         return np.asarray(self.by_state(self.state_at) >= 0)
 
     def to_grid(self, values: Floats) -> Floats:

@@ -89,7 +89,7 @@ def _arrows(word: str) -> str:
 
 
 def fitted_policy(policy: Policy, world: World, grid: Grid) -> Policy:
-    """For another map of the same size. New floor gets the first action."""
+    """The policy, adapted to another map of the same size. New floor gets the first action."""
     if isinstance(policy, str):
         return policy
     first = ARROW_OF[world.actions[0]]

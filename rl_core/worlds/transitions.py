@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 
 def steps_of(world: World, action: str) -> list[tuple[float, Step]]:
-    """Each with its chance. Seeds depend on their order: the slips, and then the way meant."""
+    """Each (chance, step) of an action: slips, then the way meant. Seeds rely on this order."""
     astray = {
         "sideways": [turned(action, 1), turned(action, -1)],
         "any": [other for other in world.actions if other != action] or [action],
@@ -143,7 +143,7 @@ Draws = list[list[tuple[float, int]]]
 
 
 def count_outcomes(world: World) -> int:
-    """Of each state."""
+    """How many outcomes each state has."""
     own = max((len(special.outcomes) for special in _own_kinds(world).values()), default=0)
     return (len(all_steps(world)) + own) * (2 if world.reward_noise else 1)
 
@@ -153,7 +153,7 @@ def compile_world(world: World) -> Model:
     count = count_outcomes(world) // (2 if world.reward_noise else 1)
     shape = (count, len(terrain.is_exit))
     dest, pay, bumps = np.empty(shape, np.intp), np.empty(shape), np.empty(shape, bool)
-    spare = steps[:1] * (count - len(steps))  # with no chance, until a kind takes them
+    spare = steps[:1] * (count - len(steps))  # padding, for the letters' own outcomes
     for k, step in enumerate([*steps, *spare]):
         dest[k], pay[k], bumps[k] = terrain.after(step, slice(None))
     usual = [[(p, steps.index(step)) for p, step in steps_of(world, a)] for a in world.actions]

@@ -40,7 +40,7 @@ MAX_CHANGED_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class Change:
-    """What is None stays as it was."""
+    """A change to a world after some trials. A field that is None stays as it was."""
 
     after_trials: int
     grid: Grid | None = None
@@ -99,7 +99,7 @@ WORLD_SETTINGS = {
 MAX_MOVES = Setting("max_moves", 10_000, "Where a trial is cut off", 1, 1_000_000, whole=True)
 WIND = Setting("wind", 0, "Cells pushed upward", -MAX_SIDE, MAX_SIDE, whole=True)
 MAX_OUTCOMES = 6_000_000
-"""Of all cells together. Only long lists of a cell's own outcomes on a large map come near it."""
+"""The most outcomes in all. Only a large map with long lists of `outcomes` comes near it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,7 +127,7 @@ class World(PlotsAGrid):
     changes: tuple[Change, ...] = ()
     """In order. The other fields are the world as it begins, and `after` gives it later on."""
     other_grids: tuple[Grid, ...] = field(default=(), compare=False)
-    """In a world that `after` gave, the maps of the whole."""
+    """In a world from `after`, the maps of every stage, so that states keep their numbers."""
     legend: Mapping[str, Mark] = field(default_factory=dict, compare=False)
     """What the marks in its file meant. `grid` holds the meanings."""
     cell_names: Mapping[str, Cell] = field(default_factory=dict, compare=False)
@@ -167,14 +167,14 @@ class World(PlotsAGrid):
 
     @property
     def first_start(self) -> Cell:
-        """In reading order. Unlike `model.starts`, it needs no compiling."""
+        """The first start in reading order. Unlike `model.starts`, it needs no compiling."""
         starts = {START} if START in self.marks else set(filter(self.is_floor, self.marks))
         top, row = next(pair for pair in enumerate(self.grid) if not starts.isdisjoint(pair[1]))
         return min(row.index(mark) for mark in starts.intersection(row)) + 1, self.height - top
 
     @property
     def labels(self) -> tuple[object, ...]:
-        """What the screen shows of it, though worlds that differ only in this are equal."""
+        """The fields that the screen shows but that `==` ignores."""
         return self.name, self.cell_names, self.settings_from
 
     @cached_property
@@ -183,7 +183,7 @@ class World(PlotsAGrid):
 
     @cached_property
     def agents_model(self) -> Model:
-        """The one in which agents move. Where exits are learned, it has one more state."""
+        """The model in which agents move. Where exits are learned, it has one more state."""
         return with_exit_moves(self.model) if self.exits == "learned" else self.model
 
     @property
@@ -204,7 +204,7 @@ class World(PlotsAGrid):
         return worlds
 
     def after(self, trials: int) -> "World":
-        """As it is once so many trials are done, and so in the next."""
+        """The world once so many trials are done, which is the world of the next trial."""
         count = sum(change.after_trials <= trials for change in self.changes)
         return self.later[count - 1] if count else self
 

@@ -1,6 +1,6 @@
 """What a built-in learner declares beside its rule: its family, how it is checked, and its sheet.
 
-Each has a default, so a new learner runs everywhere before it declares any.
+The sheet is the rule as a worksheet states it. All three have defaults, so they are optional.
 """
 
 from collections.abc import Mapping
@@ -22,13 +22,13 @@ class Check:
     """How much room `gridlab check` leaves a student's version of the rule."""
 
     open_settings: tuple[str, ...]
-    """Those that a student may choose, unless they are given with the rule's name."""
+    """The settings that a student may choose, unless they are given with the rule's name."""
     may_end_with: Literal["", "any next action", "the oldest move first"] = ""
     """Another way to end a trial that is as right as the built-in learner's own."""
     has_cut_offs: bool = True
     """Whether the books say enough about a trial that is cut off to hold a student to it."""
     has_steep_rewards: bool = True
-    """Not where they would overflow a softmax that is written as the books write it."""
+    """Whether to check with large rewards too. They would overflow a plain textbook softmax."""
     averages: bool = False
     """Whether its estimates are means of returns, which leaves less room in the step size."""
     tolerance: float = 1e-5
@@ -50,7 +50,7 @@ class Sheet:
     picks_a_table: bool = False
     """Whether a coin decides which table learns, so that the sheet has to say."""
     replays: str = ""
-    """The attribute that lists the remembered moves that it has just learned from, if any."""
+    """The learner's attribute, if any, that lists the remembered moves it has just replayed."""
 
 
 # Words that several sheets share.

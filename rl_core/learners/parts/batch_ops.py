@@ -1,4 +1,4 @@
-"""The operations of `ops.py`, for many runs in step. Their cost is in the number of numpy calls."""
+"""The operations of `ops.py`, for a batch of runs in step. Speed comes from few numpy calls."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ SPARE = -1
 
 
 class Places:
-    """Where (s, a) lies in a flat table. A rule asks for one pair many times, so it is kept.
+    """The index of (s, a) in a flat table. The last is cached, as a rule reuses one pair often.
 
     So an array of states or actions must not be changed in place once a rule has seen it.
     """
@@ -90,7 +90,7 @@ class BatchOps(Ops):
         super().__init__(n_actions, runs)
         self.max, self.any = _largest, np.any
         self._places, self._picks = Places(n_actions), dice.picks(n_actions)
-        # What each action adds to a set's place among the picks. As floats, for a quick `dot`.
+        # Summed over a set of actions, these give its offset in `_picks`. Floats make `dot` quick.
         self._bits = 2.0 ** np.arange(n_actions) * self._picks.shape[1]
 
     def table(self, size: int) -> Table:

@@ -14,7 +14,7 @@ from rl_core.arrays import TIE, Floats, Ints
 from rl_core.numbers import brief, exact, fixed, is_the_same
 from rl_core.worlds.model import Model
 
-# Rounds the numbers in an equation so that a person with a calculator gets the result shown.
+# Rounding an equation's numbers so that a person with a calculator gets the result shown.
 
 MOST_DIGITS = 15
 Formula = Callable[[Sequence[float]], float]
@@ -52,7 +52,7 @@ def shown_numbers(working: str, numbers: Sequence[float], value: float, digits: 
 
 
 def _never_zero(number: float, digits: int) -> str:
-    """A tiny step size still has to look like one."""
+    """Round a number for display, but do not show a tiny one, such as a step size, as 0."""
     text = brief(number, digits)
     return f"{number:.1g}" if text == "0" and abs(number) > TIE else text
 
@@ -76,7 +76,7 @@ def as_function(working: str) -> Formula | None:
 
 
 class Piece(NamedTuple):
-    """A term of an equation, or what stands between two, in symbols and in the working."""
+    """A term or an operator of an equation: as a symbol, and as it appears among the numbers."""
 
     symbol: str
     working: str = "{}"
@@ -107,7 +107,7 @@ class Update:
     pieces: tuple[Piece, ...] = ()
     """The working, cut up so that each number can stand under its symbol. There may be none."""
     is_of_an_earlier_move: bool = False
-    """As SARSA's is, and most of those that Monte Carlo makes at a trial's end."""
+    """True of SARSA's update, and of most that Monte Carlo makes at a trial's end."""
 
     @property
     def symbols(self) -> str:
@@ -115,7 +115,7 @@ class Update:
         return "".join(piece.symbol for piece in self.pieces) or self.rule
 
     def shown(self, digits: int = 3) -> list[str]:
-        """The numbers, with enough more digits, where needed, to give the value to `digits`."""
+        """The numbers as text, each with enough digits to give the value to `digits` places."""
         return shown_numbers(self.working, self.numbers, self.value, digits)
 
     def filled_in(self, digits: int = 3) -> str:
@@ -141,7 +141,7 @@ def confirmed(update: Update, old: float | None, new: float, tolerance: float = 
 
 
 def changed(target: str, state: int | None, old: float | None, new: float) -> Update:
-    """For arithmetic that could not be followed."""
+    """An update that shows only the change in value, for arithmetic that could not be traced."""
     if old is None or not isfinite(old):
         return Update(target, "arithmetic that cannot be followed", "", (), new, state)
     rule = f"{target} + a change that cannot be followed"
@@ -156,7 +156,7 @@ class Explanation:
     """A few characters to show in some states' cells."""
 
     def without_state(self, x: int) -> "Explanation":
-        """The same words, but pointing to no cell for this state. -1 is no state."""
+        """A copy that marks no cell for state `x`. If `x` is -1, there is nothing to remove."""
         if x < 0:
             return self
 
@@ -205,7 +205,7 @@ def backup(
 
 
 def true_chances(model: Model, s: int, weights: Floats) -> dict[int, float]:
-    """Of each next state, with the actions mixed by `weights`."""
+    """The true probability of each next state, with the actions mixed by `weights`."""
     return by_next_state(model.dest[s], weights @ model.chances[model.kind[s]])
 
 
@@ -219,13 +219,13 @@ def by_next_state(dest: Ints, chances: Floats) -> dict[int, float]:
 
 
 def true_backup(model: Model, s: int, weights: Floats, u: Floats, rule: str = "") -> Update:
-    """By the world's own model."""
+    """The backup at `s` under the world's true model, with the actions mixed by `weights`."""
     reward = float(weights @ model.averaged.reward[s])
     return backup(model, s, rule, reward, true_chances(model, s, weights), u)
 
 
 def best_backup(model: Model, s: int, u: Floats, a: int | None = None) -> Update:
-    """For the action `a`, or else for the one that is best under `u`."""
+    """The true backup for the action `a`, or else for the one that is best under `u`."""
     only = np.eye(model.n_actions)
     if a is None:
         a = int(np.argmax([true_backup(model, s, weights, u).value for weights in only]))

@@ -60,7 +60,7 @@ EPSILON = EpsilonSetting(
 
 
 def follow_schedule(learner: Any, trial: int) -> None:
-    """Before each trial but the first. `epsilon` stays a plain number, which is quick to read."""
+    """Set ε for a trial after the first. `epsilon` stays a plain number, which is quick to read."""
     if schedule := learner.epsilon_schedule:
         if learner.epsilon == schedule(trial - 1):
             learner.epsilon = schedule(trial)
@@ -74,14 +74,14 @@ def follow_schedule(learner: Any, trial: int) -> None:
 def softmax(preferences: Sequence[float], temperature: float = 1.0) -> list[float]:
     top, weights, total = max(preferences), [], 0.0
     for h in preferences:
-        # Less the largest, so that nothing overflows. Values that have diverged all tie.
+        # Subtract the largest, so that nothing overflows. Values that have diverged all tie.
         weights.append(weight := exp((h - top) / temperature) if h < top else 1.0)
         total += weight
     return [weight / total for weight in weights]
 
 
 def softmax_of_rows(preferences: Floats) -> Floats:
-    """The same for a whole table of [state, action]."""
+    """The softmax of each row of a table of [state, action]."""
     by_action = np.asfortranarray(preferences)  # which makes `max` and `sum` quick
     weights = np.exp(by_action - by_action.max(axis=1, keepdims=True))
     chances: Floats = weights / weights.sum(axis=1, keepdims=True)
@@ -89,12 +89,12 @@ def softmax_of_rows(preferences: Floats) -> Floats:
 
 
 def drawn(chances: Sequence[float], coin: float) -> int:
-    """The action on whose share of 0 to 1 the coin falls."""
+    """Sample an action from `chances`, using `coin`, a uniform number from 0 to 1."""
     for a, chance in enumerate(chances):
         coin -= chance
         if coin < 0:
             return a
-    return int(np.argmax(chances))  # their sum's rounding has left a little of the coin
+    return int(np.argmax(chances))  # rounding left the sum of the chances just under 1
 
 
 # The ways to explore.
@@ -155,7 +155,11 @@ def exploration_settings(default: str) -> tuple[Setting, ...]:
 
 
 def explores_in_batches(typed: Mapping[str, str]) -> bool:
-    """A batch's runs are at different trials, and numpy's exp may not round as Python's does."""
+    """Whether these settings can run in a batch.
+
+    An ε schedule cannot, as the runs are at different trials. Nor can softmax, as numpy's exp may
+    not round as Python's does.
+    """
     return typed.get("explore") != "softmax" and not schedule_in(typed.get("epsilon"))
 
 
@@ -185,11 +189,11 @@ def with_bonus(update: Update, k: float, n: float) -> Update:
 
 
 def optimism(learner: QLearner, u: Each, n: Each) -> Each:
-    """An action looks as good as can be until it is well tried."""
+    """The optimistic f(u, n): R+ until the action has been tried Ne times, and then u."""
     untried = n < learner.n_e
     if type(untried) is not np.ndarray:
         return learner.r_plus if untried else u
-    np.putmask(u, untried, learner.r_plus)  # an array here is always a fresh one
+    np.putmask(u, untried, learner.r_plus)  # safe in place: an array here is always a copy
     return u
 
 

@@ -23,7 +23,7 @@ FEATURES = Setting(
 BLOCKS_ACROSS = 10
 """Blocks are 2x2, or larger where a side of the map would have more of them than this."""
 ROWS_KEPT = 50_000
-"""As lists, which a rule reads faster than arrays, but which take far more memory."""
+"""The most rows to cache as lists, which are quicker to read than arrays but take more memory."""
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ class Features:
     _pairs: dict[int, list[tuple[int, float]]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        # A slot at a time is the quick way through them.
+        # Column-major order, because `times` goes through them a slot at a time.
         self.index, self.value = np.asfortranarray(self.index), np.asfortranarray(self.value)
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -57,12 +57,12 @@ class Features:
     def dot(self, row: int, w: Sequence[float]) -> float:
         """Σ w_i x_i"""
         total = 0.0
-        for i, x in self._pairs.get(row) or self[row]:  # the first is a call sooner
+        for i, x in self._pairs.get(row) or self[row]:  # `get` saves a call if the row is cached
             total += w[i] * x
         return total
 
     def times(self, w: Sequence[float] | Floats) -> Floats:
-        """The same for every row."""
+        """Σ w_i x_i for every row."""
         weights, totals = np.asarray(w), np.zeros(len(self.index))
         with np.errstate(over="ignore", invalid="ignore"):  # weights can diverge
             for i, x in zip(self.index.T, self.value.T, strict=True):
@@ -81,7 +81,7 @@ class Features:
         )
 
     def with_exits(self, exits: Sequence[int], model: Model) -> "Features":
-        """For a model with exit moves: x has no features, and an exit only one of its own."""
+        """For learned exits: each gets one feature of its own, and the end state gets none."""
         rows = len(self.index) // model.end
         below = (0, rows), (0, 0)
         index, value = np.pad(self.index, below), np.pad(self.value, below)
@@ -121,15 +121,15 @@ def _coordinates(model: Model, with_distance: bool) -> Features:
 
 
 def _scaled(numbers: Floats | Ints, low: float, high: float) -> Floats:
-    """To run from -1 to 1, so that one step size serves in a world of any size.
+    """Scale to between -1 and 1, so that one step size serves in a world of any size.
 
-    Features that are all positive rise and fall together, and their weights are slow to part.
+    Features that are all positive rise and fall together, and their weights are slow to learn.
     """
     return np.asarray((2 * numbers - low - high) / (high - low or 1), dtype=float)
 
 
 def _distance_to_best_exit(model: Model) -> Floats:
-    """In a straight line, to the nearest if several tie. With no exit it is 0."""
+    """Straight-line distance to the best exit, or the nearest if several tie. 0 with no exit."""
     if not model.is_exit.any():
         return np.zeros(model.n_states)
     best = model.is_exit & (model.exit_utility == model.exit_utility[model.is_exit].max())
@@ -148,7 +148,7 @@ def _blocks(model: Model) -> tuple[Ints, list[str]]:
 
 
 def from_dicts(rows: Iterable[object], known: Iterable[str] = ()) -> Features:
-    """From a student's {name: x} for each row. Names that are `known` keep their numbers."""
+    """Features from a student's {name: x} for each row. `known` names keep their indices."""
     numbers = {name: i for i, name in enumerate(known)}
     pairs = [
         [(numbers.setdefault(str(name), len(numbers)), x) for name, x in _checked(row).items()]
@@ -178,7 +178,7 @@ def _checked(row: object) -> Mapping[object, float]:
 
 MOST_STEPS = 2000
 CLOSE_ENOUGH = 1e-24
-"""The share of the first squared gradient that may be left."""
+"""The fit stops when the squared gradient has shrunk to this share of its first value."""
 
 
 def least_squares(x: Features, wanted: Floats, rows: Bools) -> Floats:

@@ -13,9 +13,9 @@ from rl_core.solver.graph import Graph
 
 
 class Successors:
-    """A few slots for each state's counts, never states x states.
+    """Gives each possible next state of a state a slot, so counts need no states x states table.
 
-    A slot tells a learner nothing until it is counted.
+    The slots come from the true model, but a learner uses only what it has counted in them.
     """
 
     def __init__(self, setup: Setup) -> None:
@@ -41,7 +41,7 @@ class Successors:
 
 
 def _distinct_successors(dest: Ints) -> Ints:
-    """[state, slot], filled up with the state itself."""
+    """Each state's distinct next states, as [state, slot], padded with the state itself."""
     is_new = first_alike(dest) == np.arange(dest.shape[1])
     slot = is_new.cumsum(axis=1) - 1
     successors = np.repeat(np.arange(len(dest))[:, None], slot.max() + 1, axis=1)
@@ -64,7 +64,7 @@ class LearnedModel:
         self.last_u: Floats = np.zeros(0)
         """[slot, state]: the utilities that `expected` last read."""
         self.outdated: set[int] = set()
-        """Cells that have become exits, or ceased to be. It finds out when it comes there."""
+        """Cells that have become exits, or ceased to be. Their counts reset at the next visit."""
 
     def count(self, s: Each, a: Each, r: Each, s2: Each) -> None:
         if self.outdated:
@@ -75,11 +75,11 @@ class LearnedModel:
         self.reward[a, s] = earned / n
         self.chances[:, a, s] = self._counts[:, a, s] / n
         if self._end >= 0 and self._any(leaves := s2 % (self._end + 1) == self._end):
-            exits = np.extract(leaves, s)  # each has one action, which is sure after one try
+            exits = np.extract(leaves, s)  # an exit's one action is known after one try
             self.reward[:, exits], self.tries[:, exits] = np.extract(leaves, r), np.inf
 
     def add_exit(self, s: Each, utility: Each) -> None:
-        """Every action there is surely worth its utility, and leads nowhere."""
+        """Record `s` as an exit: every action there pays `utility` and has no next state."""
         if self.outdated:
             self._start_afresh(s)
         self.reward[:, s], self.tries[:, s] = utility, np.inf
@@ -92,12 +92,12 @@ class LearnedModel:
 
     def expected(self, u: Floats) -> Floats:
         """Σ M(s,a,s') U(s')"""
-        self.last_u = u.take(self._dest, mode="wrap")  # the mode that checks least
+        self.last_u = u.take(self._dest, mode="wrap")  # "wrap" is quickest: no bounds error
         total: Floats = np.einsum("kas,ks->as", self.chances, self.last_u)
         return total
 
     def part(self, states: Ints) -> "LearnedModel":
-        """For planning in some whole runs alone."""
+        """The model of only some runs of a batch, for planning. `states` must be whole runs."""
         part = object.__new__(LearnedModel)
         part.tries, part.reward = self.tries[:, states], self.reward[:, states]
         part.chances, part._dest = self.chances[:, :, states], self._dest[:, : len(states)]

@@ -1,4 +1,4 @@
-"""What every learner has. docs/extending.md is the contract; the rest is how gridlab reads one."""
+"""The base class of learners, and helpers that inspect one. docs/extending.md is the contract."""
 
 import random
 from collections.abc import Callable, Mapping
@@ -33,11 +33,11 @@ class Setup(NamedTuple):
     plans: bool = False
     earlier_worlds: tuple[World, ...] = ()
     first_entries: Mapping[Any, Any] = {}
-    """What its tables began with, in the cells that will become exits."""
+    """The learner's initial table entries for the cells that will become exits."""
 
     @property
     def model(self) -> Model:
-        """The states that the learner has entries for."""
+        """The model whose states index the learner's tables."""
         return self.world.model if self.plans else self.world.agents_model
 
 
@@ -53,7 +53,7 @@ class Estimates:
     """[state, action]: which values are still R+, if it explores that way."""
 
     def of_the_map(self, setup: Setup) -> "Estimates":
-        """Without the state x, which follows a learned exit and is no cell."""
+        """The estimates without the end state x, which follows a learned exit and is no cell."""
         if setup.model.end < 0:
             return self
 
@@ -66,12 +66,12 @@ class Estimates:
 
 @dataclass(frozen=True)
 class CellKnowledge:
-    """What else a learner knows of one state, each by action. A passive one has a single row."""
+    """A learner's counts and model for one state, by action. A passive learner has one row."""
 
     tries: Floats | None = None
     rewards: Floats | None = None
     chances: list[dict[int, float]] | None = None
-    """Of each next state."""
+    """The probability of each next state."""
     worth: float | None = None
     """What its updates take this state to be worth, if it learns Q with no model."""
     is_counted: bool = False
@@ -104,9 +104,9 @@ class Learner:
     batches: ClassVar[bool] = False
     """Whether a built-in rule also holds for arrays of runs. See `ops.py`."""
     batches_settings: ClassVar[bool] = False
-    """Whether it holds for arrays of α and λ. See `experiments/batch_of_settings.py`."""
+    """Whether the rule also holds for arrays of α and λ. See `experiments/batch_of_settings.py`."""
     meet_exit: ClassVar[Callable[..., None] | None] = None
-    """A method `meet_exit(s, utility)`, for one that is told the reward and the utility apart."""
+    """A method `meet_exit(s, utility)`, to be told an exit's utility apart from the reward."""
 
     setup: Setup
     n_states: int
@@ -127,7 +127,7 @@ class Learner:
                     f"the name {setting.name} is taken; call that setting something else"
                 )
         settings = {s.name: s for s in (*super(cls, cls).settings, *own)}  # type: ignore[misc]
-        # `epsilon = 0.2` in the class is that setting's default. Anything else takes its name over.
+        # `epsilon = 0.2` in the class is that setting's default. Any other value removes it.
         for name in settings.keys() & vars(cls).keys():
             if settings[name].allows(value := vars(cls)[name]):
                 settings[name] = replace(settings[name], default=value, slippery_default=None)
@@ -143,17 +143,17 @@ class Learner:
             **{"n_states": setup.model.n_states, "n_actions": world.model.n_actions},
             **{"max": setup.ops.max, "dot": setup.ops.dot},
         }
-        # What the class itself defines, such as gamma = 0.9, stands.
+        # What the class itself defines, such as gamma = 0.9, is not overwritten.
         attributes = {name: value for name, value in given.items() if not hasattr(cls, name)}
         for name, value in {**attributes, **settings, "setup": setup}.items():
             setattr(learner, name, value)
-            if iskeyword(name):  # as lambda is, which no code could read by that name
+            if iskeyword(name):  # code cannot say `self.lambda`, so add `self.lambda_`
                 setattr(learner, f"{name}_", value)
         learner.make_tables()
         learner.__init__()  # type: ignore[misc]
         learner.prepare()
         for name in TAKEN:
-            # Not by vars(learner), after which Python 3.11 reads its attributes more slowly.
+            # Avoid vars(learner): after it, Python 3.11 reads the attributes more slowly.
             found = getattr(learner, name, setup)
             if getattr(found, "__func__", found) is not getattr(cls, name, setup):
                 raise AttributeError(f"gridlab itself uses self.{name}; choose another name")
@@ -211,7 +211,7 @@ class Learner:
         overwrite(self.u, np.tile(u, self.setup.ops.runs))
 
     def move_to(self, world: World) -> None:
-        """The world has changed. It keeps what it has learned, but for cells that become exits."""
+        """Switch to a changed world, forgetting only the cells that have become exits."""
         before = self.setup
         self.setup = before._replace(
             world=world, earlier_worlds=(*before.earlier_worlds, before.world)
@@ -223,7 +223,7 @@ class Learner:
             self.forget_cell(s)
 
     def forget_cell(self, s: int) -> None:
-        """It has become an exit, so nothing that was learned or counted there still holds."""
+        """Reset what was learned and counted in `s`, which has become an exit."""
         forget(self, s, self.setup.first_entries)
         clear_exit(self, s)
 
@@ -238,11 +238,11 @@ class Learner:
         return ""
 
     def read_weights(self) -> Mapping[str, float]:
-        """For one that learns weights, and not a table: each by its feature's name."""
+        """A linear learner's weights, by the names of their features."""
         return {}
 
     def read_feature_names(self) -> Callable[[int], str] | None:
-        """For the same: the name of feature i, which is also that of `w[i]` in an equation."""
+        """For a linear learner: a function that names feature i, and so `w[i]` in an equation."""
         return None
 
     def read_sheet(self) -> Sheet | str:
@@ -258,11 +258,11 @@ class Learner:
         return "Its own choice"
 
     def read_backup(self, s: int, u: Floats) -> Explanation:
-        """For one that `solves`: how it came by `u[s]`."""
+        """For a learner that `solves`: the backup that gave `u[s]`."""
         raise NotImplementedError
 
     def read_cost(self) -> int:
-        """For one that `solves`: the estimates that it works out for each move."""
+        """For a learner that `solves`: how many estimates it works out for each move."""
         return int((~self.setup.world.model.is_exit).sum())
 
 
@@ -274,12 +274,12 @@ def new_exits(before: World, after: World) -> list[int]:
 
 
 def is_property(learner: Learner, name: str) -> bool:
-    """As a table is when it is worked out from weights."""
+    """Whether `name` is a property, as a table that is worked out from weights is."""
     return isinstance(getattr(type(learner), name, None), property)
 
 
 def clear_exit(learner: Learner, s: int) -> None:
-    """An exit's entries are 0, even in a table that was filled with something else."""
+    """Set the exit's entries in `u` and `q` to 0, whatever the tables were filled with."""
     for name in ("u", "q"):
         table = vars(learner).get(name)
         keys: list[Any] = []
@@ -318,7 +318,7 @@ def has_own_rule(kind: type[Learner]) -> bool:
 
 
 def as_array(table: Any, name: str, *shape: int) -> Floats:
-    """A table as a learner has kept it: in lists, an array, or a dict with some of the states."""
+    """A learner's table as an array. It may be lists, an array, or a dict with some states."""
     if isinstance(table, dict) and not isinstance(table, LargeTable):
         array = np.zeros(shape)
         for key, value in table.items():

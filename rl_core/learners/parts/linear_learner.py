@@ -50,7 +50,7 @@ class WeightedQ:
 
 
 class NamedWeights(Mapping[str, float]):
-    """There may be a great many, so they are named only if someone looks."""
+    """The weights by feature name. There may be many, so the names are made on first use."""
 
     def __init__(self, x: Features, w: list[float]) -> None:
         self._x, self._w = x, w[:]
@@ -97,7 +97,7 @@ class LinearLearner(Learner):
     @classmethod
     def made(cls, setup: Setup, settings: Mapping[str, object]) -> Self:
         learner = super().made(setup, settings)
-        learner._work_out_features()  # last, as a student's may need what `prepare` makes
+        learner._work_out_features()  # last, as a student's `features` may rely on `prepare`
         return learner
 
     def make_tables(self) -> None:
@@ -119,7 +119,7 @@ class LinearLearner(Learner):
         else:
             of_states = features.built_in(self.features, self.setup.world.model)
             self._x = of_states if self.passive else of_states.for_each_action(model)
-            if model.end >= 0:  # in a world that changes, each keeps the number of its weight
+            if model.end >= 0:  # an exit keeps its weight's index when the world changes
                 self._exits = tuple(dict.fromkeys((*self._exits, *sorted(model.learned_exits))))
                 self._x = self._x.with_exits(self._exits, model)
         self._world_of_x = self.setup.world
@@ -132,12 +132,12 @@ class LinearLearner(Learner):
         return {} if self.is_exit(s) else self.features(s, *a)
 
     def start_from(self, u: Floats) -> None:
-        """As near to these utilities as its features allow."""
+        """Set the weights to the least-squares fit of these utilities."""
         floor = self._by_row(~self.setup.model.is_exit)
         self.w[:] = least_squares(self.x, self._by_row(u), floor).tolist()
 
     def forget_cell(self, s: int) -> None:
-        """A learned exit has a weight of its own, which it may have had before."""
+        """Also zero a learned exit's own weight, left over if the cell was an exit before."""
         super().forget_cell(s)
         for i, _ in self.x[self._row(s, 0)]:
             self.w[i] = 0.0

@@ -19,12 +19,12 @@ from rl_core.arrays import TIE, Bools, Floats, Ints
 
 
 def faces(n_actions: int) -> int:
-    """As many as divide evenly among any number of the actions: 12, for up to four."""
+    """The die's number of faces, which any number of tied actions divides: 12, for up to four."""
     return lcm(12, *range(1, n_actions + 1))
 
 
 def as_bits(choices: Bools) -> Ints:
-    """[..., action] as one number for each set of actions."""
+    """Each set of actions, given as booleans [..., action], as a bit mask."""
     return choices @ (1 << np.arange(choices.shape[-1]))
 
 
@@ -35,15 +35,15 @@ def picks(n_actions: int) -> Ints:
     return np.array([np.resize(actions, faces(n_actions)) for actions in sets])
 
 
-# A table for a large world, which costs what a rule touches and not what the world holds.
+# A table for a large world, whose cost depends only on the entries that a rule touches.
 #
 # A rule is quickest on Python's own floats and lists, and all else is quickest on an array. So the
-# table is an array, and an entry or row is taken out of it when a rule first asks.
+# table is an array, and an entry or row is cached in a dict when a rule first reads it.
 # Even `table[s]` alone may change the dict, so only one thread may use a table at a time.
 
 
 class LargeTable(dict[int, Any]):
-    """Read and written as `table[s]` or `table[s][a]`. As a dict, it holds what is taken out."""
+    """Read and written as `table[s]` or `table[s][a]`. The dict itself is the cache."""
 
     def __init__(self, array: Floats) -> None:
         self.array = array
@@ -61,7 +61,7 @@ class LargeTable(dict[int, Any]):
         return self._with_what_is_out(self.array.copy("K"))
 
     def put_back(self) -> None:
-        """Between moves, when no rule has a row in hand. A row of a special kind stays out."""
+        """Flush the cache to the array, but keep any `ExitRow` cached. Call only between moves."""
         self._with_what_is_out(self.array)
         special = self._special_rows()
         self.clear()
@@ -141,11 +141,11 @@ class Ops:
         return self.tables[-1]
 
     def made(self, rows: Table) -> bool:
-        """Whether these are rows that it made, and not a learner's own kind of table."""
+        """Whether this object made `rows`, rather than the learner itself."""
         return any(rows is table for table in self.tables)
 
     def whole(self, rows: Table) -> Floats:
-        """A copy of such a table as an array of [state, action]."""
+        """A copy of a table from `rows` as an array of [state, action]."""
         if self.is_large:
             return np.array(rows)
         return np.fromiter(chain.from_iterable(rows), float).reshape(-1, self.n_actions)
@@ -188,7 +188,7 @@ class Ops:
         return tied if die is None else tied[die % len(tied)]
 
     def chances(self, values: Each, at_random: float) -> Each:
-        """Of each action, when `choose` is told that any will do with this chance."""
+        """Each action's probability under ε-greedy choice, where `at_random` is ε."""
         chances = [at_random / self.n_actions] * self.n_actions
         best = self.choose(values, False, None)
         if type(best) is int:
@@ -199,7 +199,7 @@ class Ops:
         return chances
 
     def put_back(self) -> None:
-        """After this, reading a large table costs only what has been touched since."""
+        """Flush each large table's cache, so that reading the whole table stays quick."""
         for table in self.tables:
             if isinstance(table, LargeTable):
                 table.put_back()

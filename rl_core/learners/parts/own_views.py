@@ -50,7 +50,7 @@ def moves_by_cell(title: str, moves: Iterable[tuple[Any, ...]], n_states: int) -
 
 
 def largest_by_cell(title: str, amounts: Iterable[tuple[int, float]], n_states: int) -> Layer:
-    """The largest in each cell of these (state, amount), of which each action may have one."""
+    """The largest amount in each cell, from (state, amount) pairs that may repeat a state."""
     pairs, largest = np.array([*amounts]).reshape(-1, 2), np.full(n_states, np.nan)
     np.fmax.at(largest, pairs[:, 0].astype(int), pairs[:, 1])
     return Layer(title, largest, "amount")

@@ -40,5 +40,5 @@ class PassiveLearner(Learner):
 
 def policy_followed(learner: Learner) -> Bools:
     best = (solve if learner.knows_the_answer else evaluate)(learner.setup.world).best
-    # Any action will do in x, where there is such a state.
+    # With learned exits, add a row for the end state, where any action will do.
     return best if learner.setup.model.end < 0 else np.vstack([best, np.ones_like(best[:1])])

@@ -26,10 +26,10 @@ ORDER = Setting(
 
 
 def in_reading_order(mdp: MDP) -> list[Ints]:
-    """Groups that give just what one state at a time would. On a plain grid they are diagonals.
+    """Groups of states to update at once, with the same result as one state at a time.
 
-    A state comes after the earlier states that it reads, and not before the earlier ones that
-    read it, since they must find its old value.
+    On a plain grid they are diagonals. A state comes after the earlier states that it reads, and
+    not before the earlier ones that read it, since they must find its old value.
     """
     if "reading order" not in mdp.cache:
         turn = [0] * mdp.n_states
@@ -56,7 +56,7 @@ class Planner(Learner):
     """Keeps its estimates in `u[s]`. Its arrows are greedy in them, unless it has `chances`."""
 
     def sweep(self) -> bool | None:
-        """Update every state. It may say whether it is done; if not, it is when `u` stays put."""
+        """Update every state. Return whether it is done, or None to stop once `u` settles."""
         raise NotImplementedError
 
     def outcomes(self, s: int, a: int) -> list[tuple[float, int, float]]:
@@ -75,7 +75,7 @@ class Planner(Learner):
     def move_to(self, world: World) -> None:
         super().move_to(world)
         if self.passive:
-            vars(self).pop("pi", None)  # it is the world's
+            vars(self).pop("pi", None)  # so that it is read again from the new world
 
     def read_utilities(self) -> Floats:
         return as_array(self.u, "u", self.setup.world.model.n_states)
@@ -144,7 +144,7 @@ class WholeTablePlanner(Planner):
         return Explanation((Update(f"U{model.name(s)}", rule, "{}", (worth,), worth, s),))
 
     def read_update(self, s: int) -> Update:
-        """The last sweep's, of a state that is no exit."""
+        """The last sweep's update of a state that is not an exit."""
         raise NotImplementedError
 
     def seen_by(self, s: int) -> Floats:

@@ -22,7 +22,7 @@ class PolicyLearner(Learner):
         raise NotImplementedError
 
     def make_tables(self) -> None:
-        """It has none but its own."""
+        """No table is made by default: a subclass makes those that it needs."""
 
     def act(self, s: int, coin: float, die: int) -> int:
         return drawn(checked_chances(self, s), coin)

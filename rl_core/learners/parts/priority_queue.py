@@ -5,11 +5,11 @@ from heapq import heapify, heappop, heappush
 
 
 class PriorityQueue:
-    """A pair waits once, with the highest priority that it has been given since it last left."""
+    """Holds each pair at most once, with the highest priority given to it since it was popped."""
 
     def __init__(self) -> None:
         self._priority: dict[tuple[int, int], float] = {}
-        # A heap cannot move an entry. So a pair that rises gets another, and the old is skipped.
+        # heapq cannot raise a priority, so `push` adds a second entry and `pop` skips stale ones.
         self._heap: list[tuple[float, tuple[int, int]]] = []
 
     def __len__(self) -> int:
@@ -31,7 +31,7 @@ class PriorityQueue:
                 return pair
 
     def drop(self, s: int) -> None:
-        """All the pairs of a state."""
+        """Remove all the pairs of a state."""
         self._priority = {pair: p for pair, p in self._priority.items() if pair[0] != s}
 
     def by_state(self) -> Iterator[tuple[int, float]]:

@@ -36,7 +36,7 @@ class QLearner(Learner):
     It chooses its own actions by their values, and reads its settings afresh for each move.
     """
 
-    # Here a bonus sways only the choice, and does not add up along a path. So it must be larger.
+    # k is larger than in active ADP: here the bonus is not backed up, and only sways the choice.
     settings = (ALPHA, *exploration_settings("epsilon"), replace(K, default=10))
     alpha: StepSize
     explore: str
@@ -72,7 +72,7 @@ class QLearner(Learner):
             self.q[s] = [utility] * self.n_actions
 
     def act(self, s: Each, coin: Each, die: Each) -> Each:
-        if self.explore == "epsilon":  # the usual case, two calls sooner
+        if self.explore == "epsilon":  # a short cut for the usual case, which saves two calls
             return self.choose_among(self.q[s], coin < self.epsilon, die)
         return self.act_by_values(s, coin, die)
 

@@ -15,27 +15,26 @@ Pair = tuple[int, int]
 Move = tuple[int, int, float, int]
 """(s, a, r, s')"""
 IMPOSSIBLE = 1e-12
-"""Luck that is less likely than this is taken to mean that the world has changed."""
+"""A streak of outcomes less likely than this is taken to mean that the world has changed."""
 _UNTRIED: Any = (0, None, 1.0)
 
 
 class Memory:
     """Counts every outcome seen, so that it stays small and is right in a world with slips.
 
-    Counts would outvote the news that a world has changed, so it forgets what a pair (s, a) used
-    to do when that cannot explain what it does now. In a world with no chance in it, one move
-    shows that, and this is the book's model of the last outcome. In any other it takes the same
-    outcome so many times in a row that, by the counts, it is all but impossible.
+    Old counts would hide a change in the world, so a pair (s, a) has its counts reset when they
+    cannot explain its outcomes. In a deterministic world one new outcome is enough, which gives the
+    book's model of the last outcome. Otherwise it takes a streak that is all but `IMPOSSIBLE`.
     """
 
     def __init__(self, setup: Setup) -> None:
         self._now, self._end, self._n_actions = 0, setup.model.end, setup.model.n_actions
         self._place: dict[Pair, int] = {}
-        """In the two lists below, which are in the order of the first tries."""
+        """Each pair's index in the two lists below, which are in the order of the first tries."""
         self._seen: list[tuple[tuple[Move, ...], tuple[float, ...]]] = []
         """The different moves that a pair has made, and the running totals of their counts."""
         self._latest: list[tuple[int, Move | None, float]] = []
-        """The time and move of its last try, and the chance of as many of that move in a row."""
+        """By pair: the time and move of its last try, and the chance of that move's streak."""
 
     def __deepcopy__(self, memo: object) -> Self:
         """The entries never change, so a copy can share them."""
@@ -44,7 +43,7 @@ class Memory:
         return twin
 
     def add(self, s: int, a: int, r: float, s2: int, world: World) -> None:
-        """`world` is only asked whether it has any chance in it."""
+        """Count a move. `world` is only asked whether it is deterministic."""
         move, place = (s, a, r, s2), self._place.get((s, a))
         if place is None:
             place = self._make_room(move)
@@ -70,7 +69,7 @@ class Memory:
         return len(self._seen) - 1
 
     def suppose_untried_actions_stay(self, s: int) -> None:
-        """Until they are tried, they are recalled as leading back to `s`, for no reward."""
+        """Remember the untried actions in `s` as leading back to `s`, for no reward."""
         first = self._place.get((s, EXIT_ACTION))
         if first is not None and (last := self._latest[first][1]) and last[3] == self._end:
             return  # an exit has no other actions
@@ -79,14 +78,14 @@ class Memory:
                 self._make_room((s, a, 0.0, s))
 
     def forget(self, s: int) -> None:
-        """All the moves from `s`."""
+        """Forget all the moves from `s`."""
         kept = {pair: place for pair, place in self._place.items() if pair[0] != s}
         self._seen = [self._seen[place] for place in kept.values()]
         self._latest = [self._latest[place] for place in kept.values()]
         self._place = {pair: place for place, pair in enumerate(kept)}
 
     def recall(self, how_many: int, random: Random) -> list[Move]:
-        """Any actions tried so far, each with an outcome that is as likely as it has been."""
+        """Sample remembered pairs uniformly, each with an outcome drawn by its counts."""
         seen, size, uniform, recalled = self._seen, float(len(self._seen)), random.random, []
         for _ in range(how_many):
             moves, totals = seen[floor(uniform() * size)]
@@ -97,7 +96,7 @@ class Memory:
         return self._place
 
     def moves_since(self, s: int, a: int) -> int:
-        """Since the pair was last tried, or since the run began."""
+        """The number of moves since the pair was last tried, or since the run began."""
         return self._now - self._latest[self._place[s, a]][0]
 
 
@@ -131,7 +130,7 @@ class TwoWayMemory(Memory):
         return self._chances.get((s, a), ())
 
     def leading_to(self, s2: int) -> tuple[Pair, ...]:
-        """Each (s, a) that ever has, even if it no longer does."""
+        """Each (s, a) that has ever led to `s2`, even if it no longer does."""
         return self._sources.get(s2, ())
 
 

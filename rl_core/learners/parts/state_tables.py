@@ -1,4 +1,4 @@
-"""What gridlab does to a learner's tables: it ties the rows of learned exits, and forgets cells.
+"""Finding a learner's tables, to tie a learned exit's row (keep it equal) or to reset a cell.
 
 A student may keep a table in lists, an array or a dict, under any name. So tables are known by
 their shape and by what is done to them, and never by what they are called.
@@ -29,7 +29,7 @@ MOST_IN_A_LIST = 8
 
 
 def tables_of(learner: Learner) -> Iterator[tuple[Path, Any]]:
-    """All that it keeps which may be indexed by state."""
+    """Everything that the learner keeps which may be indexed by state."""
     n_states, constants = learner.setup.model.n_states, learner.setup.ops.constants
 
     def within(path: Path, held: Any) -> Iterator[tuple[Path, Any]]:
@@ -51,7 +51,7 @@ class ExitRow(list[Any]):
     """A learned exit has one action, but a rule reads a whole row, as in `max(q[s2])`.
 
     So every entry of its row is kept equal to that of the one action, and no rule need know. This
-    row stays so by itself, even in the middle of a rule that makes many updates.
+    class does that on each write, even in the middle of a rule that makes many updates.
     """
 
     def __setitem__(self, a: Any, value: Any) -> None:
@@ -76,8 +76,8 @@ class ExitTies:
         self._last_rows: dict[Path, list[list[Any]]] = {}
 
     def tie(self, learner: Learner, exits: Any) -> None:
-        """Rows that are not lists need this again after each trial."""
-        if learner.solves:  # its model knows an exit when it has left one
+        """Tie the exits' rows. Call it after each trial, as only list rows stay tied unaided."""
+        if learner.solves:  # its model ties an exit's actions itself
             return
         ops, n_actions, q = learner.setup.ops, learner.setup.model.n_actions, _q_of(learner)
         for path, table in (tables := [*tables_of(learner)]):
@@ -85,7 +85,7 @@ class ExitTies:
             if is_known or self._is_by_action(path, [_values(table, s, n_actions) for s in exits]):
                 _tie_rows(table, exits, n_actions)
         if isinstance(getattr(type(learner), "q", None), property):
-            if not _is_tied(_q_of(learner), exits, n_actions):  # it comes from tables not yet known
+            if not _is_tied(_q_of(learner), exits, n_actions):  # q reads tables not yet tied
                 for _, table in tables:
                     _tie_rows(table, exits, n_actions)
             if not _is_tied(_q_of(learner), exits, n_actions):
@@ -95,7 +95,7 @@ class ExitTies:
                 )
 
     def untie(self, learner: Learner, states: Iterable[int]) -> None:
-        """For cells that are exits no more."""
+        """Make the rows of these states plain lists again, as they may have ceased to be exits."""
         self._last_rows = {}
         for _, table in tables_of(learner):
             for s in states:
@@ -113,7 +113,7 @@ class ExitTies:
 
 
 def tie_batch_rows(learner: Learner, exits: Ints) -> None:
-    """The same for many runs at once, whose tables are all gridlab's own."""
+    """Tie the exits' rows in a batch of runs, whose tables are all gridlab's own."""
     for table in vars(learner).values():
         if isinstance(table, Rows):
             table.by_state[exits] = table.by_state[exits, EXIT_ACTION, None]
@@ -154,7 +154,7 @@ def _values(table: Any, s: int, n_actions: int) -> list[Any]:
 
 
 def first_entries(learner: Learner, states: Iterable[int]) -> dict[tuple[Path, int], Any]:
-    """Copies of what its tables of numbers begin with for these states, for `forget`."""
+    """Copies of the learner's initial entries for these states, which `forget` restores."""
     return {
         (path, s): deepcopy(entry)
         for path, table in tables_of(learner)
@@ -176,13 +176,13 @@ def forget(learner: Learner, s: int, first: Mapping[tuple[Path, int], Any]) -> N
             own = [key for key in ([] if is_by_cell else pairs) if key[0] == s]
             for key in (s, *own):
                 if _is_a_number(table.get(key)) and not isinstance(table, defaultdict):
-                    table[key] = 0 * table[key]  # its code may count on finding the key
+                    table[key] = 0 * table[key]  # the learner may rely on finding the key
                 elif _holds_numbers(table.get(key)):
                     del table[key]
 
 
 def _entry(table: Any, s: int) -> Any:
-    """With no new entry made in a defaultdict."""
+    """`table[s]`, but without adding an entry to a defaultdict."""
     return table.get(s) if _is_a_dict(table) else table[s]
 
 
@@ -195,7 +195,7 @@ def _is_a_number(value: object) -> bool:
 
 
 def _holds_numbers(entry: object) -> bool:
-    """Not a tuple, which is how a model keeps a move: the rule may still come back for that."""
+    """False for a tuple: a model keeps a move as one, and the rule may still look it up."""
     if isinstance(entry, list | dict):
         return all(map(_holds_numbers, entry.values() if isinstance(entry, dict) else entry))
     return _is_a_number(entry) or (isinstance(entry, np.ndarray) and entry.dtype != object)

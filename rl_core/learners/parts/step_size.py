@@ -22,7 +22,7 @@ class StepSize:
 
 
 class Constant(StepSize, float):
-    """It is also a plain number, as in the books' boxes."""
+    """A constant step size. It is also a plain number, as in the books' pseudocode."""
 
     def __call__(self, n: Each) -> float:
         return self.real
@@ -57,13 +57,13 @@ class Schedule(StepSize):
 
 
 def step_size_in(value: object) -> StepSize | None:
-    """A built-in learner holds the bound `__call__`, which is quicker to call than the object."""
+    """The step size in `value`, if any. Built-in learners hold its bound `__call__`, for speed."""
     held = getattr(value, "__self__", value)
     return held if isinstance(held, StepSize) else None
 
 
 def schedule_in(typed: object) -> Schedule | None:
-    """From `a/(b+n)` or `a/n`, if that is above 0 and at most 1 for every n from 1."""
+    """Parse `a/(b+n)` or `a/n`. None unless it is above 0 and at most 1 for every n from 1."""
     if found := _SCHEDULE.fullmatch("".join(str(typed).lower().split())):
         a, b = parse_number(found[1]), parse_number(found[2] or found[3] or 0)
         if 0 < a <= b + 1:

@@ -56,7 +56,7 @@ class Traces:
         self._ended, self.e = self.e, {}
 
     def layer(self, n_states: int) -> Layer:
-        """Between trials, as the last one left them."""
+        """The traces by cell. Between trials, they are shown as the last trial left them."""
         traces = (self.e or self._ended).items()
         by_state = ((at[0] if isinstance(at, tuple) else at, trace) for at, trace in traces)
         return largest_by_cell("trace", by_state, n_states)
@@ -67,7 +67,7 @@ def traces_variant(lambda_: float, kind: str) -> str:
 
 
 def traces_in_words(lambda_: float, kind: str, trace: str) -> str:
-    """For a sheet. `trace` is the symbol of the one that is visited."""
+    """The rule for traces, as a worksheet states it. `trace` is the visited entry's symbol."""
     visit = f"set {trace} to 1" if kind == "replacing" else f"add 1 to {trace}"
     return (
         f"λ = {written(lambda_)}. Every trace E is 0 when a trial begins. For each δ, multiply "

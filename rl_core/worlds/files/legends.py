@@ -12,7 +12,7 @@ Legend = Mapping[str, Mark]
 BLANK = ""
 """A sheet's empty cell, or a space in a drawing. A legend calls it `space`."""
 UNFILLED = "?"
-"""In the legend that a refusal offers, it stands where the user is to write a meaning."""
+"""The placeholder for a meaning, in the legend that an error message offers the user."""
 OTHER_WALLS = ("X", "W", "%", "█", "▓", "■", "⬛")
 MEANINGS = "wall, floor, start, or an exit's payoff like +1"
 FROZEN_LAKE: Legend = {"S": START, "F": FLOOR, "H": 0.0, "G": 1.0}
@@ -36,7 +36,7 @@ def spelling(cell: str) -> str:
 
 
 class Meanings:
-    """A legend comes first, then the letters under `cells`, the usual marks, and numbers."""
+    """Looks a mark up: in the legend, then the letters under `cells`, usual marks, and numbers."""
 
     def __init__(self, legend: Legend, letters: Collection[str] = ()) -> None:
         self.legend, self.letters = legend, letters
@@ -58,7 +58,7 @@ class Meanings:
 
 
 def legend_key(word: str) -> str:
-    """1.0 is the mark 1. But +1 is not, so that a map of codes can still hold that exit."""
+    """A word as a legend's key: 1.0 becomes 1. +1 stays, so it can be an exit where 1 is a wall."""
     if word.startswith("+") or not NUMBER.fullmatch(word):
         return word
     return exact(float(word.replace(",", ".")) + 0.0).upper()

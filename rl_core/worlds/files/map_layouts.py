@@ -37,7 +37,7 @@ def packed_row(line: Line, meanings: Meanings) -> Row:
 
 
 def looks_like_a_drawing(lines: list[Line], words: list[Row], meanings: Meanings) -> bool:
-    """`words` are the rows as they would be if spaces only parted cells."""
+    """Whether spaces are floor. `words` are the rows as read if spaces only separate cells."""
     texts = [text.rstrip() for _, text in lines if text.strip()]
     runs = [word for word in cells_in(words) if len(word) > 1 and meanings.of(word) is None]
     if len(texts) < 2 or not any(" " in text for text in texts):
@@ -87,7 +87,7 @@ def _with_blank_floor(lines: list[Line], drawn: list[Line]) -> list[Line]:
 
 
 def _is_solid(text: str, meanings: Meanings) -> bool:
-    """All wall, or marks that a legend may yet call wall."""
+    """Whether every character is a wall, or an unknown mark that a legend may yet call wall."""
     return all(meanings.of(character) in (WALL, None) for character in set(text))
 
 
@@ -97,7 +97,7 @@ def _has_sides(texts: list[str], meanings: Meanings) -> bool:
 
 
 def _has_walls(run: str, meanings: Meanings) -> bool:
-    """A letter counts only three times running, so that a word is not taken for a wall."""
+    """Whether the text has a wall. A letter must come three times running, to rule out words."""
     return any(
         _is_solid(character, meanings) and (not character.isalpha() or character * 3 in run)
         for character in set(run) - set("+-,")
@@ -120,7 +120,7 @@ def map_rows(text: str, meanings: Meanings, first_line: int = 1, sheet: bool = F
 
 
 def _is_size_of(rows: list[Row], size: re.Match[str]) -> bool:
-    """A line that gives the size of the rest is dropped, unless it could be a row as well."""
+    """Whether the first line gives the size of these rows, and could not be a row itself."""
     sides = sorted((int(size[1]), int(size[2] or size[1])))
     if not rows or sides != sorted((len(rows), len(rows[0].cells))):
         return False
@@ -162,7 +162,7 @@ def _unpacked(row: Row, meanings: Meanings) -> Row:
 
 
 def _is_one_column(rows: list[Row], meanings: Meanings) -> bool:
-    """As against packed rows. A column of nothing but numbers would have no floor."""
+    """Whether each word is one cell, and not a packed row. Numbers alone would leave no floor."""
     words = cells_in(rows)
     if all(word.isdigit() and word not in meanings.legend for word in words):
         return all(len(word) == 1 for word in words) and all(len(row.cells) == 1 for row in rows)
@@ -170,7 +170,7 @@ def _is_one_column(rows: list[Row], meanings: Meanings) -> bool:
 
 
 def _check_spaces_are_not_floor(lines: list[Line], rows: list[Row], meanings: Meanings) -> None:
-    """Each row of a sparse drawing can hold as many marks as the next, by chance."""
+    """Refuse what may be a sparse drawing whose rows have equally many marks by chance."""
     cells = cells_in(rows)
     if not is_rectangle(rows) or any(len(c) > 1 or meanings.is_written_floor(c) for c in cells):
         return

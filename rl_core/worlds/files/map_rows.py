@@ -84,7 +84,7 @@ def counts_off(cells: Sequence[str]) -> bool:
 
 
 def without_labels(rows: list[Row]) -> list[Row]:
-    """Labels are beyond doubt where both rows and columns have them, and their corner is empty."""
+    """Drop the labels, but only if both rows and columns have them and their corner is empty."""
     if len(rows) < 3:
         return rows
     for heading, body in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):

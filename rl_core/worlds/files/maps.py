@@ -80,7 +80,7 @@ class Doubt(NamedTuple):
 
 
 def check_is_a_map(lines: list[Line], meanings: Meanings, words_may_be_marks: bool) -> None:
-    """For text that could not be read. If it is no map at all, that is the cause to name."""
+    """After a failed read, raise a clearer error if the text is prose or data, and not a map."""
     filled = [Line(n, text.strip()[:_START_OF_A_LINE]) for n, text in lines if text.strip(" \t,;")]
     data = [line for line in filled if _DATA_OR_TRIAL.search(line.text)]
     may_have_words = words_may_be_marks or looks_like_a_list(lines)
@@ -98,14 +98,14 @@ def check_is_a_map(lines: list[Line], meanings: Meanings, words_may_be_marks: bo
 
 
 def _has_prose(text: str, meanings: Meanings) -> bool:
-    """A word among floor and walls is only an unknown mark."""
+    """Whether a line has ordinary words. A word among floor and walls is only an unknown mark."""
     if {FLOOR, WALL, "WALL", "FLOOR"} & set(re.split(r"[\s,;]+", text.upper())):
         return False
     return any(is_prose(word[0], meanings) for word in _WORD.finditer(text))
 
 
 def check_has_no_boxes(lines: list[Line], meanings: Meanings) -> None:
-    """Lines between cells may be walls or only a table's rules, and neither is a cell."""
+    """Refuse a map drawn in boxes, whose lines could be walls or only a table's borders."""
     filled = [Line(n, text.strip()[:_START_OF_A_LINE]) for n, text in lines if text.strip()]
     sides = [text[0] for _, text in filled if text[0] in _BOX_SIDES]
     tops = [number for number, text in filled if _BOX_TOP.fullmatch(text)]
@@ -143,7 +143,7 @@ def check_marks(rows: list[Row], meanings: Meanings, bare: bool) -> None:
 
 
 def _is_running_text(counts: Counter[str], meanings: Meanings) -> bool:
-    """Its lines may be as long as each other by chance. A map of words repeats them."""
+    """Whether most words are unknown and occur once, as in prose. A map repeats its words."""
     once = [w for w, n in counts.items() if n == 1 and len(w) > 1 and meanings.of(w) is None]
     return len(once) > max(3, counts.total() / 2)
 
@@ -188,7 +188,7 @@ def packed_digits(rows: list[Row], meanings: Meanings) -> Doubt | None:
 
 
 def _labels(rows: list[Row], meanings: Meanings) -> Doubt | None:
-    """Labels on one side only look just like exits. 1 2 3 is still taken for exits."""
+    """Doubt an edge of numbers that may be labels or exits. 1 2 3 alone is taken for exits."""
     edges = {
         f"line {rows[0].line}": rows[0].cells,
         f"line {rows[-1].line}": rows[-1].cells,
@@ -231,11 +231,11 @@ def _codes(rows: list[Row], counts: Counter[str], meanings: Meanings, bare: bool
 
 
 def _borrowed(counts: Counter[str], meanings: Meanings) -> Iterator[Doubt]:
-    """F is floor on a lake and a finish elsewhere; X is a wall, or it marks the spot."""
+    """Doubt marks with two common meanings: F as floor or finish, X as wall or goal."""
     mark_of = {word: meanings.of(word) for word in counts}
     has_exit = any(isinstance(mark, float) for mark in mark_of.values())
     usual = [*OTHER_WALLS, *([] if "G" in counts else ["F"])]
-    # Pac-Man's dots are what he is after.
+    # In a Pac-Man map, with % for walls, the dots are food and not floor.
     usual += [FLOOR] if BLANK in counts and "%" in counts and not has_exit else []
     for word in usual:
         if word not in counts or meanings.explains(word):
@@ -300,7 +300,7 @@ def _ragged(rows: list[Row], meanings: Meanings) -> InputError:
 
 
 def _marks(rows: list[Row], meanings: Meanings) -> dict[str, Mark]:
-    """Each word's meaning. One that has none stands for itself, until it is refused."""
+    """Each word's meaning. An unknown word stands for itself, until `check_marks` refuses it."""
     marks: dict[str, Mark] = {}
     for y, row in zip(range(len(rows), 0, -1), rows, strict=True):
         for x, word in enumerate(row.cells, 1):

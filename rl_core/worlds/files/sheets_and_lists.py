@@ -56,7 +56,7 @@ def without_blank_lines(rows: list[Row]) -> list[Row]:
 
 
 def looks_like_a_sheet(lines: list[Line]) -> bool:
-    """Whatever its file is called: it has separators, and no spaces that part cells."""
+    """Whether the text has tabs, semicolons or commas between its cells, and not spaces."""
     texts = [text for _, text in lines if text.strip()]
     if any("\t" in text for text in texts):
         delimiter = "\t"

@@ -109,7 +109,7 @@ def _columns(names: list[str]) -> dict[str, int]:
 
 
 def _fields(text: str, delimiter: str) -> list[str]:
-    # Without its comma, a cell needs no quotes.
+    # Drop the comma from a cell such as (1,2), so that it is one field even without quotes.
     text = _PAIR.sub(r"(\1 \2)", _NUMPY_INTEGER.sub(r"\1", text))
     try:
         (fields,) = csv.reader([text], delimiter=delimiter, skipinitialspace=True)
@@ -170,13 +170,13 @@ _LABEL = re.compile(
 )
 _COLUMN_NAMES = re.compile(r"\W*(s|state)\W+(a|action)(\W+(s|next.state|r|reward)){2}\W*", re.I)
 _ARROW_ALONE = re.compile(r"[)\]\w] +[↑↓←] +[(\[\w]")
-"""Where these stand between cells with nothing else, so does → for right."""
+"""An arrow alone between two cells. In a file that has one, → is an action too: right."""
 
 
 class _Line(NamedTuple):
     number: int
     parts: list[str]
-    """It goes on over several lines of the file, where arrows join them."""
+    """The file's lines that make it up: several, if arrows join them."""
     heading: str
 
 
@@ -223,7 +223,7 @@ def _logged(text: str, name: str) -> list[list[Trial]]:
 
 
 def _heads_written_transitions(header: Header, lines: list[Line]) -> bool:
-    """Under `s, a, s', r`, people write transitions in all the ways that they do without it."""
+    """Whether the header is only `s, a, s', r` above hand-written transitions, and not a log's."""
     below = (text for number, text in lines if number > header.line)
     has_words = any(re.search(r"[^\d\s,;.+()\"-]", text) for text in below)
     return has_words and bool(_COLUMN_NAMES.fullmatch(",".join(header.names)))

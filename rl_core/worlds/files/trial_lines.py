@@ -97,13 +97,13 @@ def with_actions(line: str, place: str, arrows_are_actions: bool) -> tuple[list[
 
 
 def names_an_action(line: str) -> bool:
-    """Past doubt, which a letter or a `→` is not."""
+    """Whether the line surely names an action. A single letter or a `→` is not enough."""
     words = re.findall("[a-z]{2,}|[↑↗↘↓↙←↖]", line.lower())
     return any(word in _ACTION_OF or word == "exit" for word in words)
 
 
 def fault_in(line: str) -> InputError:
-    """For a line that names an action, and cannot be read."""
+    """The error for a line that names an action, but cannot be read."""
     for token in _tokens(line, False)[0]:
         if token.kind == "?":
             return InputError(f"{quoted(token.text)} is not a cell, a direction or a reward")
@@ -134,13 +134,13 @@ def _tokens(line: str, arrows_are_actions: bool) -> tuple[list[_Token], bool]:
 
 
 def _has_cells_in_other_forms(tokens: list[_Token]) -> bool:
-    """Than a bare pair such as 3,2."""
+    """Whether the line's first cell is in another form than a bare pair such as 3,2."""
     first = next((token.text for token in tokens if token.kind in "cl"), "")
     return bool(first) and not first[0].isdigit()
 
 
 def _transition(tokens: list[_Token], place: str) -> Trial:
-    """Its reward is the move's, on whichever side of the next cell it stands."""
+    """One transition. Its reward may be written before or after the next cell."""
     trial = _chain(tokens, place, cut_off=True)
     if trial.leaves_exit:
         return trial

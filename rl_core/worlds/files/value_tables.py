@@ -39,7 +39,7 @@ _MAX_TITLES = 5
 
 
 def load_utilities(path: Source, world: World) -> Floats:
-    """Rows from the top. A blank, or a mark for floor or a wall, counts as 0.
+    """A table of utilities, top row first. A blank, or a mark for floor or a wall, counts as 0.
 
     A number in place of the path is every cell's utility. A file with such a name is `./1`.
     """
@@ -62,7 +62,7 @@ def load_utilities(path: Source, world: World) -> Floats:
 
 
 def load_policy(path: Source, world: World) -> Policy:
-    """Rows of arrows from the top. What it gives holds the arrows, and nothing of the file."""
+    """The policy in a file of arrows, top row first. The result does not refer to the file."""
     text = read_text(path)
     with located(str(path)):
         rows = _table(content_lines(text, _WITH_DIRECTIONS), is_sheet(path), world, _has_prose)

@@ -130,7 +130,7 @@ _MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTIL
 _OPENS_WITH_A_KEY = re.compile(
     r"""(\s*+#.*+)*+\s*+[a-z_]{3,}( +=|=["'])(?!\s*([\w.]+\(\s*)?\[)""", re.IGNORECASE
 )
-"""After any comments. `grid = [` opens a program's list, which is a bare map."""
+"""Text that starts with `key =`, after any comments. But `grid = [` opens a bare map."""
 _CHANGE_KEYS = ["after_trials", "map", "step_reward", "noise", "wind"]
 
 
@@ -157,7 +157,7 @@ def load_world(source: Source, legend: str | None = None, **settings: object) ->
 
 
 def as_world(world: AnyWorld, **settings: object) -> World:
-    """With these settings. The `policy` may be a file of arrows, which is read now."""
+    """The world, loaded if need be, with these settings. `policy` may name a file of arrows."""
     if not isinstance(world, World):
         return load_world(world, **settings)  # type: ignore[arg-type]
     if path := _policy_file(settings.get("policy")):
@@ -183,7 +183,7 @@ def file_of(source: Source) -> Path | None:
 
 
 def is_world_file(text: str, path: Path) -> bool:
-    """As against a bare map."""
+    """Whether the text is a TOML world file, and not a bare map."""
     has_keys = _MAP_KEY.search(text) or _OPENS_WITH_A_KEY.match(text)
     return path.suffix.lower() == ".toml" or bool(has_keys)
 
@@ -263,7 +263,7 @@ def _change(value: object, number: int, meanings: Meanings, map_lines: Iterator[
         if "wind" in table:
             parts["wind"] = tuple(map(WIND.parse, list_of(table, "wind")))
         return Change(int(AFTER_TRIALS.number(table["after_trials"])), **parts)
-    except InputError as error:  # without its key, whose first line would be the world's own
+    except InputError as error:  # drop the key, or the line found would be the world's own
         raise InputError(f"change {number}: {error}") from None
 
 

@@ -14,7 +14,7 @@ _ALWAYS_WRITTEN = ("step_reward", "noise", "discount", "rewards")
 
 
 class Speller:
-    """Finds a word for each mark. Where the legend has taken the usual one, it gains another."""
+    """Finds a word for each mark. If the legend has taken the usual one, it adds another."""
 
     def __init__(self, world: World) -> None:
         self.world, self.legend = world, dict(world.legend)
@@ -56,7 +56,7 @@ class Speller:
         return tables
 
     def _words(self, marks: Iterable[Mark]) -> dict[Mark, str]:
-        """All as wide as each other."""
+        """A word for each mark, all padded to one width."""
         words = {mark: self.word(mark) for mark in sorted(marks, key=mark_text)}
         width = max(map(len, words.values()), default=1)
         return {mark: word.rjust(width) for mark, word in words.items()}
