@@ -57,7 +57,7 @@ def locate(mismatch: Mismatch) -> Located:
     first = values_of(run, table)
     rule_steps = [recorded_step(mismatch.version.before_move(run), table) for _ in steps]
     last = len(steps) - 1
-    yours = _changes(steps, first, estimates, mismatch.trail.table)
+    yours = _changes(steps, first, estimates, mismatch.student_run.table)
     rules = _changes(rule_steps, first, estimates, table)
     if run.learner.solves and not run.spec.plans:  # a student may solve only at a trial's end
         index = int(np.argmax(abs(steps[-1].values - rule_steps[-1].values)))

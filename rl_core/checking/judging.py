@@ -22,7 +22,7 @@ from rl_core.checking.matching import (
 from rl_core.checking.rule_versions import CONSTANT_ALPHA, letter, versions_of, with_settings_for
 from rl_core.checking.student_run import (
     MAY_DECAY,
-    Trail,
+    StudentRun,
     follow,
     started,
     table_of,
@@ -44,17 +44,17 @@ from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 
 
 def with_decays(
-    against: LearnerSpec, specs: list[LearnerSpec], trails: list[Trail]
+    against: LearnerSpec, specs: list[LearnerSpec], student_runs: list[StudentRun]
 ) -> Iterator[Version]:
     """The versions to try, first with no decay: a seeming decay may be `self.alpha = 1 / n`."""
     yield from map(Version, specs)
     free = {setting.name for setting in against.kind.settings} - dict(against.typed).keys()
-    decaying = {name: own for name, own in _decays_in(trails).items() if name in free}
+    decaying = {name: own for name, own in _decays_in(student_runs).items() if name in free}
     if decaying:
         yield from _each(specs, Version(against, tuple(decaying.items())))
     is_a_table = not issubclass(against.kind, LinearLearner | PolicyLearner)
     may_measure = "alpha" in free and is_a_table and not check_of(against).averages
-    if may_measure and (steps := measured_steps(trails[0].spec, trails[0].table)):
+    if may_measure and (steps := measured_steps(student_runs[0].spec, student_runs[0].table)):
         others = tuple(pair for pair in decaying.items() if pair[0] != "alpha")
         for unit in STEPS_BY:
             yield from _each(specs, Version(against, others, steps, unit))
@@ -67,19 +67,24 @@ def _each(specs: list[LearnerSpec], version: Version) -> Iterator[Version]:
     return (version._replace(spec=spec) for spec in dict.fromkeys(specs))
 
 
-def _decays_in(trails: list[Trail]) -> dict[str, str]:
+def _decays_in(student_runs: list[StudentRun]) -> dict[str, str]:
     """The settings that change from trial to trial, and the learner's names for them."""
     decays = {}
-    for own in sorted({name for t in trails for trial in t.trials for name in trial.settings}):
-        name, courses = MAY_DECAY[letter(own)], [_course_of(own, trail) for trail in trails]
+    for own in sorted(
+        {name for t in student_runs for trial in t.trials for name in trial.settings}
+    ):
+        name, courses = (
+            MAY_DECAY[letter(own)],
+            [_course_of(own, student_run) for student_run in student_runs],
+        )
         is_sound = falls if name == "alpha" else _are_chances
         if any(len(set(course)) > 1 for course in courses) and all(map(is_sound, courses)):
             decays[name] = own
     return decays
 
 
-def _course_of(name: str, trail: Trail) -> list[float]:
-    values = [trial.settings[name] for trial in trail.trials if name in trial.settings]
+def _course_of(name: str, student_run: StudentRun) -> list[float]:
+    values = [trial.settings[name] for trial in student_run.trials if name in trial.settings]
     return [value(1) if isinstance(value, StepSize) else value for value in values]
 
 
@@ -99,9 +104,9 @@ UNSTEADY = "two runs with one seed differ, so it keeps state outside self or dra
 
 
 class Attempt(NamedTuple):
-    """The versions of the rule, held against a learner's trails."""
+    """The versions of the rule, held against a student's runs."""
 
-    trails: list[Trail]
+    student_runs: list[StudentRun]
     agreed: Version | None
     mismatches: list[Mismatch]
     """If no version agreed: each version's first mismatch."""
@@ -175,7 +180,7 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec) -> Verdict:
     # The learner may rely on taking the action that it chose, as a SARSA that picks a' early does.
     # So let it choose the moves, and give those to the rule.
     led = attempt(leads=True)
-    if not led.agreed or _proves_enough(led.trails):
+    if not led.agreed or _proves_enough(led.student_runs):
         return _verdict(file, led, against)
     return Verdict(
         file,
@@ -185,28 +190,31 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec) -> Verdict:
     )
 
 
-def _proves_enough(trails: list[Trail]) -> bool:
+def _proves_enough(student_runs: list[StudentRun]) -> bool:
     """Whether a learner's own moves vary enough. On greedy ones, SARSA and Q-learning agree."""
-    taken = Counter(action for trail in trails for action in trail.actions)
-    rarest = min(taken[action] for action in trails[0].case.world.actions)
-    trials, explored = sum(len(t.trials) for t in trails), sum(t.explored for t in trails)
+    taken = Counter(action for student_run in student_runs for action in student_run.actions)
+    rarest = min(taken[action] for action in student_runs[0].case.world.actions)
+    trials, explored = (
+        sum(len(t.trials) for t in student_runs),
+        sum(t.explored for t in student_runs),
+    )
     return min(rarest, trials, explored) >= ENOUGH
 
 
 def _verdict(file: str, attempt: Attempt, against: LearnerSpec) -> Verdict:
     if attempt.agreed is None:
         return _failure(file, attempt.mismatches, check_of(against))
-    version, trail = attempt.agreed, attempt.trails[0]
+    version, student_run = attempt.agreed, attempt.student_runs[0]
     reason = f"agrees with {version.spec.without(*version.borrowed)}"
     if version.decaying:
         reason += f", with its own decay of {' and '.join(own for _, own in version.decaying)}"
     if version.steps:
         reason += f", with a step that falls from {version.steps} {version.steps_by}"
-    if trail.spec.typed:
-        reason += f", when it is given {trail.spec.typed_text}"
-    if trail.table not in ("u", "q"):
-        usual = "q" if issubclass(trail.spec.kind, QLearner) else "u"
-        reason += f", in self.{trail.table}; gridlab itself reads self.{usual}"
+    if student_run.spec.typed:
+        reason += f", when it is given {student_run.spec.typed_text}"
+    if student_run.table not in ("u", "q"):
+        usual = "q" if issubclass(student_run.spec.kind, QLearner) else "u"
+        reason += f", in self.{student_run.table}; gridlab itself reads self.{usual}"
     return Verdict(file, True, reason)
 
 
@@ -227,42 +235,47 @@ def _attempt(student: LearnerSpec, against: LearnerSpec, tables: list[str], lead
     rule, mismatches = check_of(against), []
     specs = list(versions_of(against, student, started(CASES[0], student).learner))
     for table in tables:
-        trails = [follow(case, student, table, leads) for case in cases_for(rule)]
-        for version in with_decays(against, specs, trails):
-            found = (mismatch_in(trail, rule, version) for trail in trails)
+        student_runs = [follow(case, student, table, leads) for case in cases_for(rule)]
+        for version in with_decays(against, specs, student_runs):
+            found = (mismatch_in(student_run, rule, version) for student_run in student_runs)
             if (mismatch := next(filter(None, found), None)) is None:
-                return Attempt(trails, version, [])
+                return Attempt(student_runs, version, [])
             mismatches.append(mismatch)
-    return Attempt(trails, None, mismatches)
+    return Attempt(student_runs, None, mismatches)
 
 
 def _failure(file: str, mismatches: list[Mismatch], rule: Check) -> Verdict:
     """A failing verdict, against the version most likely meant: the one that agrees longest."""
     furthest = max(map(_how_far, mismatches))
     nearest = [mismatch for mismatch in mismatches if _how_far(mismatch) == furthest]
-    trail = min(nearest, key=lambda each: each.differs.sum()).trail  # that of the likeliest table
-    nearest = sorted((each for each in nearest if each.trail is trail), key=_numbers_reused)
+    # The run in which the likeliest table was read.
+    student_run = min(nearest, key=lambda each: each.differs.sum()).student_run
+    nearest = sorted(
+        (each for each in nearest if each.student_run is student_run), key=_numbers_reused
+    )
     widest = sorted(each.gap for each in nearest)[:MOST_DESCRIBED][-1]
     nearest = [each for each in nearest if each.gap <= widest]
-    recorded = follow(trail.case, trail.spec, trail.table, trail.leads, recorded=True)
+    recorded = follow(
+        student_run.case, student_run.spec, student_run.table, student_run.leads, recorded=True
+    )
     again = (mismatch_in(recorded, rule, each.version) for each in nearest[:MOST_DESCRIBED])
     found = max(map(describe, filter(None, again)), key=_likeness, default=None)
     if found is None:
         name = nearest[0].version.spec.name
         return Verdict(file, False, f"it differs from {name}; {UNSTEADY}")
-    if not _are_alike(trail, recorded):
+    if not _are_alike(student_run, recorded):
         found = replace(found, words=(*found.words, UNSTEADY))
-    reason = f"{'; '.join(found.words)[:LONGEST_REASON]} ({trail.case.source}, {found.when})"
+    reason = f"{'; '.join(found.words)[:LONGEST_REASON]} ({student_run.case.source}, {found.when})"
     return Verdict(file, False, reason, found)
 
 
-def _are_alike(one: Trail, other: Trail) -> bool:
-    first, second = ([trial.values for trial in trail.trials] for trail in (one, other))
+def _are_alike(one: StudentRun, other: StudentRun) -> bool:
+    first, second = ([trial.values for trial in student_run.trials] for student_run in (one, other))
     return np.array_equal(first, second, equal_nan=True)
 
 
 def _how_far(mismatch: Mismatch) -> tuple[int, int]:
-    return CASES.index(mismatch.trail.case), mismatch.before.trials
+    return CASES.index(mismatch.student_run.case), mismatch.before.trials
 
 
 def _numbers_reused(mismatch: Mismatch) -> int:

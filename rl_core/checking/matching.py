@@ -10,7 +10,14 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats
 from rl_core.checking.cases import CASES, MOST_MOVES, other_endings
-from rl_core.checking.student_run import Trail, Trial, started, table_of, usual_table, values_of
+from rl_core.checking.student_run import (
+    StudentRun,
+    Trial,
+    started,
+    table_of,
+    usual_table,
+    values_of,
+)
 from rl_core.errors import InputError
 from rl_core.learners.parts.about import Check
 from rl_core.learners.parts.learner import clear_exit, is_property
@@ -107,7 +114,7 @@ class Version(NamedTuple):
 class Mismatch:
     """The first trial after which the two learners' estimates differ."""
 
-    trail: Trail
+    student_run: StudentRun
     version: Version
     before: Run
     """The rule's run, as that trial began."""
@@ -119,24 +126,24 @@ class Mismatch:
 
     @property
     def trial(self) -> Trial:
-        return self.trail.trials[self.before.trials]
+        return self.student_run.trials[self.before.trials]
 
 
-def mismatch_in(trail: Trail, rule: Check, version: Version) -> Mismatch | None:
-    run = _started_like(trail, version.spec)
+def mismatch_in(student_run: StudentRun, rule: Check, version: Version) -> Mismatch | None:
+    run = _started_like(student_run, version.spec)
     table = usual_table(run.learner)
-    for trial in trail.trials:
+    for trial in student_run.trials:
         _borrow(run, version, trial)
         before = run.copy()
         wanted = values_of(version.finish_trial(run), table)
         margin = margin_for(wanted, rule.tolerance)
         if (differs := _differs(trial.values, wanted, margin)).any():
-            for run in _ended_otherwise(before, rule, version, trail):
+            for run in _ended_otherwise(before, rule, version, student_run):
                 if not _differs(trial.values, values_of(run, table), margin).any():
                     break
             else:
                 gap = float(np.nan_to_num(abs(trial.values - wanted)).max())
-                return Mismatch(trail, version, before, differs, gap, rule.tolerance)
+                return Mismatch(student_run, version, before, differs, gap, rule.tolerance)
     return None
 
 
@@ -157,11 +164,11 @@ def _differs(values: Floats, wanted: Floats, margin: float) -> Bools:
     return ~(abs(values - wanted) <= margin)  # so that NaN differs
 
 
-def _started_like(trail: Trail, spec: LearnerSpec) -> Run:
+def _started_like(student_run: StudentRun, spec: LearnerSpec) -> Run:
     """The books let estimates start anywhere, so the rule starts where the student's did."""
-    run, table = started(trail.case, spec, trail.actions), trail.first_table
+    run, table = started(student_run.case, spec, student_run.actions), student_run.first_table
     learner, name = run.learner, usual_table(run.learner)
-    if spec.plans and not trail.spec.kind.solves:  # `outcomes` includes the exits' utilities
+    if spec.plans and not student_run.spec.kind.solves:  # `outcomes` includes the exits' utilities
         model = run.world.model
         learner.u[:] = np.where(model.is_exit, model.exit_utility, table)
     elif not (learner.solves or is_property(learner, name)):
@@ -169,8 +176,10 @@ def _started_like(trail: Trail, spec: LearnerSpec) -> Run:
     return run
 
 
-def _ended_otherwise(before: Run, rule: Check, version: Version, trail: Trail) -> Iterator[Run]:
-    for ending in other_endings(rule, before.learner, trail.case):
+def _ended_otherwise(
+    before: Run, rule: Check, version: Version, student_run: StudentRun
+) -> Iterator[Run]:
+    for ending in other_endings(rule, before.learner, student_run.case):
         run = before.copy()
         vars(run.learner)["end_trial"] = partial(ending, run.learner)
         version.finish_trial(run)

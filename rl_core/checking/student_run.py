@@ -86,7 +86,7 @@ def estimates_of(run: Run) -> list[Estimate]:
     return [Estimate("U", model.name(s), s) for s in states] + [Estimate("π", *p) for p in chances]
 
 
-# Running the student's learner, and keeping a trail of what it did.
+# Running the student's learner, and keeping what it did.
 
 LARGEST_THRESHOLD = 0.1
 MAY_DECAY = {"α": "alpha", "ε": "epsilon"}
@@ -112,7 +112,7 @@ class Trial(NamedTuple):
 
 
 @dataclass
-class Trail:
+class StudentRun:
     case: Case
     spec: LearnerSpec
     table: str
@@ -132,10 +132,12 @@ def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
     return run
 
 
-def follow(case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: bool = False) -> Trail:
+def follow(
+    case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: bool = False
+) -> StudentRun:
     given = () if leads or spec.plans else case.actions
     run = started(case, spec, given)
-    trail = Trail(case, spec, table, leads, table_of(run, table), list(given))
+    student_run = StudentRun(case, spec, table, leads, table_of(run, table), list(given))
     while run.trials < case.trials and not run.ended:
         settings, number, steps = _settings_of(run), run.trials, []
         while run.trials == number and run.moves < MOST_MOVES:
@@ -146,23 +148,23 @@ def follow(case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: boo
                 run.advance(trials=1, moves=1 if leads else MOST_MOVES - run.moves)
             if thought is not None and isinstance(run, TrialRun):
                 a = run.last_action or 0
-                trail.actions.append(run.world.model.actions[a])
+                student_run.actions.append(run.world.model.actions[a])
                 # Without Q, no action is the greedy one.
-                trail.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
+                student_run.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
         if run.trials == number:
             break
-        trail.trials.append(Trial(settings, values_of(run, table), steps))
+        student_run.trials.append(Trial(settings, values_of(run, table), steps))
     if run.ended:
-        _check_that_it_settled(trail)
-    return trail
+        _check_that_it_settled(student_run)
+    return student_run
 
 
-def _check_that_it_settled(trail: Trail) -> None:
+def _check_that_it_settled(student_run: StudentRun) -> None:
     """Refuse a planner that stops while its values still move, leaving too little to compare."""
-    *_, earlier, latest = trail.first_table, *(trial.values for trial in trail.trials)
+    *_, earlier, latest = student_run.first_table, *(trial.values for trial in student_run.trials)
     if (change := abs(latest - earlier).max()) > LARGEST_THRESHOLD:
         raise InputError(
-            f"in {trail.case.source}, sweep {len(trail.trials)} says that it is done, "
+            f"in {student_run.case.source}, sweep {len(student_run.trials)} says that it is done, "
             f"though it changed a value by {brief(change)}"
         )
 

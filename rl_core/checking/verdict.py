@@ -81,8 +81,8 @@ def _move_with(g: float | None, returns: list[float]) -> int | None:
 
 
 def describe(mismatch: Mismatch) -> Difference:
-    """The mismatch's trail must have been recorded."""
-    found, trail, before = locate(mismatch), mismatch.trail, mismatch.before
+    """The mismatch's run must have been recorded."""
+    found, student_run, before = locate(mismatch), mismatch.student_run, mismatch.before
     steps, model = mismatch.trial.steps, before.world.model
     yours, rule = _updates(found, steps)
     last, (subject, roles) = len(steps) - 1, _move_learned_from(found, model)
@@ -98,18 +98,18 @@ def describe(mismatch: Mismatch) -> Difference:
         meanings = {"In both": shared.pop()}
     notes += [f"{whose}: {note}" for whose, note in meanings.items()]
     words = _words(before, found, yours, rule, roles)
-    first = trail.first_table.ravel()
-    if all(np.array_equal(trial.values, first) for trial in trail.trials):
+    first = student_run.first_table.ravel()
+    if all(np.array_equal(trial.values, first) for trial in student_run.trials):
         # The learner may keep its estimates elsewhere, or reset them after each trial.
         is_still = all(np.array_equal(step.values, first) for step in steps)
         fate = "never changes" if is_still else "ends every trial as it began"
-        words.append(f"self.{trail.table} {fate}")
+        words.append(f"self.{student_run.table} {fate}")
     # In these cases the rule was set up by hand, so in the app it would have other numbers.
-    alone = before.spec.plans or trail.first_table.any() or bool(mismatch.version.borrowed)
+    alone = before.spec.plans or student_run.first_table.any() or bool(mismatch.version.borrowed)
     return Difference(
-        case=trail.case,
-        learners=(str(trail.spec),) if alone else (str(trail.spec), str(before.spec)),
-        actions=tuple(trail.actions[: before.moves + found.at + 1]),
+        case=student_run.case,
+        learners=(str(student_run.spec),) if alone else (str(student_run.spec), str(before.spec)),
+        actions=tuple(student_run.actions[: before.moves + found.at + 1]),
         position=(before.trials + 1, 0) if found.at == last else (before.trials, found.at + 1),
         agreed_moves=min(change.at for _, change, _ in sides if change),
         agreed_updates=found.agreed_updates,

@@ -13,7 +13,6 @@ from rl_core.learners.parts.state_tables import tie_batch_rows
 from rl_core.learners.sarsa import Sarsa
 from rl_core.runs import luck
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.luck import mover_of
 from rl_core.runs.seeded_run import SeededRun
 from rl_core.runs.training import Strider, trials_done
 from rl_core.worlds.model import EXIT_ACTION
@@ -50,7 +49,7 @@ def hand_over(learner: Any, heir: Any, runs: Ints) -> None:
 BLOCK = 128
 
 
-def few_for(spec: LearnerSpec) -> int:
+def too_few_to_batch(spec: LearnerSpec) -> int:
     """How few runs are quicker one by one. The longest run can take 200 times the median."""
     # A rule that solves gains most from a batch, and one that ends each trial apart gains least.
     return 8 if spec.kind.solves else 48 if spec.kind is Sarsa else 24
@@ -96,7 +95,7 @@ class Batch:
         self._report, self._strider = report, Strider()
         while True:
             going = np.flatnonzero(self._tally.trials < self.samples[-1])
-            if len(going) <= few_for(self.spec):
+            if len(going) <= too_few_to_batch(self.spec):
                 break
             if len(going) < 0.85 * len(self._run):
                 self._keep(going)
@@ -134,7 +133,7 @@ class Batch:
             self._sources[run].random(out=block)
         for_learner, for_world = uniform.T.copy()
         coins, dice = luck.learner_luck(for_learner, model)
-        mover, dest, pay = mover_of(model), model.dest.ravel(), model.pay.ravel()
+        mover, dest, pay = luck.mover_of(model), model.dest.ravel(), model.pay.ravel()
         bands = mover.bands(for_world).astype(np.intp)
         meet_exit, tally, cell = learner.meet_exit, self._tally, self._cell
         first = np.arange(len(self._run)) * model.n_states

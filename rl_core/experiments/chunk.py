@@ -11,7 +11,7 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Weights, in_groups
 from rl_core.experiments import batch_of_settings
-from rl_core.experiments.batch import Batch, few_for
+from rl_core.experiments.batch import Batch, too_few_to_batch
 from rl_core.experiments.sampling import Windows, over_all_trials
 from rl_core.experiments.scores import Score, TotalledRun
 from rl_core.experiments.update_count import UpdateCounter, fixed_cost
@@ -80,7 +80,11 @@ class Chunk:
 
     def measure(self, report: Report = lambda share: None) -> Measurements:
         world, passive = self.world, self.spec.kind.passive
-        batches = self.spec.batches and len(self.seeds) > few_for(self.spec) and not world.changes
+        batches = (
+            self.spec.batches
+            and len(self.seeds) > too_few_to_batch(self.spec)
+            and not world.changes
+        )
         work = self._as_one if self.variants else self._batched if batches else self._one_by_one
         with self.spec.guard():
             u, policies, scores, totals, cost = work(report)

@@ -13,7 +13,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.experiments import batch_of_settings
-from rl_core.experiments.batch import few_for
+from rl_core.experiments.batch import too_few_to_batch
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.results import Comparison, Result, told_apart
 from rl_core.experiments.sampling import close_samples, even_windows, sample_trials
@@ -175,7 +175,7 @@ class Experiment:
         )
         count = workers * math.ceil(len(self.seeds) / (most * workers))
         size = math.ceil(len(self.seeds) / count)
-        worth_a_batch = 2 * few_for(spec)
+        worth_a_batch = 2 * too_few_to_batch(spec)
         if spec.batches and size < worth_a_batch and len(self._groups) >= workers > 1:
             # Halving a small batch saves no time. Single runs come in small pieces, to fill gaps.
             can_batch = min(len(self.seeds), most) >= worth_a_batch and not world.changes

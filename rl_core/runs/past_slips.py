@@ -2,7 +2,6 @@
 
 from rl_core.runs import luck
 from rl_core.runs.given_run import GivenRun
-from rl_core.runs.luck import mover_of
 from rl_core.runs.run import Run
 from rl_core.runs.seeded_run import SeededRun
 from rl_core.worlds.model import Model
@@ -26,7 +25,7 @@ def slips_in(run: Run, first: int = 0) -> list[bool]:
         return [a is not None and is_slip(model, s, a, outcome) for (s, outcome), a in moves]
     if not (isinstance(run, SeededRun) and run.world.noise):
         return [False] * len(path)
-    outcomes, found = mover_of(model).outcome_lists, dict[tuple[int, int, int], bool]()
+    outcomes, found = luck.mover_of(model).outcome_lists, dict[tuple[int, int, int], bool]()
 
     def slipped(way: int, band: int) -> bool:
         s, outcome = divmod(way, model.n_outcomes)

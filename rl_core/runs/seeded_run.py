@@ -7,7 +7,6 @@ from rl_core.arrays import Floats
 from rl_core.learners.parts.learner import clear_exit
 from rl_core.runs import luck
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.luck import mover_of
 from rl_core.runs.student_files import checked_act
 from rl_core.runs.trial_run import TrialRun, teach
 from rl_core.worlds.model import EXIT_ACTION
@@ -41,7 +40,7 @@ class SeededRun(TrialRun):
             self._luck = luck.stream(model, self.seed, self.moves + 1)
         act, learn = checked_act(learner) if self.spec.has_own_act else learner.act, learner.learn
         (dest, pay, is_exit), exit_utility = model.lists, model.exit_utility.item
-        outcome, n_outcomes = mover_of(model).outcome_lists, model.n_outcomes
+        outcome, n_outcomes = luck.mover_of(model).outcome_lists, model.n_outcomes
         gamma, max_moves, visits, driven = model.discount, self.max_moves, self.visits, self.driven
         s, move, path, earned, weight = self.s, self.move, self.path, self._earned, self._weight
         before, explaining, clears_exits = self.moves - move, self.explaining, self._clears_exits

@@ -29,9 +29,9 @@ def optimise(mdp: MDP, allowed: Bools) -> Appraisal:
     improve = partial(iterate, partial(appraise, mdp, allowed=allowed, thorough=small))
     if small:
         return improve(allowed)
-    u, q, offered, proven = sweep_in_bands(mdp, allowed)
+    u, q, offered, is_proven = sweep_in_bands(mdp, allowed)
     greedy = best_of(offered)
-    if proven:
+    if is_proven:
         return Appraisal(greedy, u, q, greedy, greedy, greedy)
     change = offered.max(axis=1) - u
     may_pay_for_ever = mdp.discount == 1 and (mdp.pay[~mdp.into_exit] > 0).any()

@@ -66,8 +66,8 @@ def test_no_rule_passes_as_its_neighbour(name, against):
 
 @pytest.mark.parametrize("case", CASES)
 def test_every_case_has_something_to_learn(case):
-    trail = follow(case, parse_against("td"), "u", leads=False)
-    assert (trail.trials[-1].values != 0).sum() >= 5
+    student_run = follow(case, parse_against("td"), "u", leads=False)
+    assert (student_run.trials[-1].values != 0).sum() >= 5
 
 
 def test_the_verdict_names_the_version_that_agreed():

@@ -27,6 +27,12 @@ def opened(*words, first="", **how):
     return terminal
 
 
+def test_a_tour_opens_with_its_warnings():
+    Path("t.toml").write_text('[[stop]]\ntitle = "One"\nscreen = "4x3 --seed 1 --seed 2"')
+    with Terminal(patient("tour", "t.toml")) as terminal:
+        terminal.wait_for("Stop 1: --seed is given 2 times")
+
+
 def test_a_lecture_in_brief():
     with opened() as terminal:
         assert all(number in terminal.text for number in ("0.705", "0.812", "0.388"))

@@ -25,7 +25,7 @@ from tui.lab.scenario import Scenario
 from tui.limits import USUAL_JOBS
 from tui.render import experiment_words, study_words
 from tui.render.chart.chart_labels import better_way, capitalised
-from tui.render.experiment_words import REGRET_IN_WORDS, cost_text, last_stretch
+from tui.render.experiment_words import REGRET_IN_WORDS, cost_text
 
 # What `compare --vary` prints: for each metric, a column for each value of the last setting.
 
@@ -101,10 +101,7 @@ def compare(options: dict[str, Any]) -> None:
     extent += "" if options["initial"] is None else f", initial {options['initial']}"
     heading = world.heading
     if isinstance(found, Study):
-        pass  # it brings in the app's charts
-        from tui.render.study_words import world_heading
-
-        heading = world_heading(world, found)
+        heading = study_words.world_heading(world, found)
     lines = header(scenario, heading, options["policy"])
     if options["as_json"]:
         print_json(found.records())
@@ -183,7 +180,7 @@ def _print_table(printer: Printer, comparison: Comparison) -> None:
         elif any(curves):
             columns[METRICS[metric]] = list(map(final_mean, curves))
     if "return" in columns:
-        notes.append(f"Return is averaged over {last_stretch(comparison.trials)}.")
+        notes.append(f"Return is averaged over {experiment_words.last_stretch(comparison.trials)}.")
     if "regret" in columns:
         notes.append(f"Regret is {REGRET_IN_WORDS}.")
     columns |= never_ends | {"updates a move": list(map(cost_text, results))}

@@ -46,6 +46,8 @@ def launch(
         from tui.app import LabApp
 
         gc.freeze()  # all that was imported stays for good, so collections can skip it
+        if warning:
+            lab.say(warning, error=True)
         offer_drafts(lab)
         app = LabApp(lab, detect(sys.stderr, options["plain"] or preferences.ascii))
         gc.enable()

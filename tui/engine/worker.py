@@ -49,7 +49,7 @@ class Worker:
         began, scenario = self._clock(), order.scenario
         self._deadline = began + max(SLICE_SECONDS, SLICES_A_SNAPSHOT * self._snapshot_seconds)
         ended, is_there = "", False
-        while self._has_seen_before(order, scenario):
+        while self._seek_arrows_before(order, scenario):
             if self._open(order, scenario):
                 return self._reply(scenario, tuple(runner.bare() for runner in self.runners))
             if not scenario.pending:
@@ -99,7 +99,7 @@ class Worker:
         if has_lost_a_large_run:
             _release_memory()
 
-    def _has_seen_before(self, order: Order, scenario: Scenario) -> bool:
+    def _seek_arrows_before(self, order: Order, scenario: Scenario) -> bool:
         """Get the arrows of `scenario.before`, running to it if need be. False if time ran out."""
         before = scenario.before
         if before is None or before.place == self._before.place:

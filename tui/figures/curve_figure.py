@@ -22,11 +22,9 @@ from tui.render import experiment_words, study_words
 from tui.render.chart.axes import clipped_side, drawable, range_of, setting_axis, value_range
 from tui.render.chart.chart_labels import better_way, capitalised
 from tui.render.chart.strokes import value_text
-from tui.render.study_words import are_of_one_kind, learner_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 # An experiment: each metric against trials.
@@ -44,8 +42,8 @@ def draw_comparison(
 ) -> Figure:
     subjects = _subjects(comparison, wanted)
     specs = [result.spec for result in comparison.results]
-    names = learner_labels(specs, world)
-    if len(specs) > 1 and are_of_one_kind(specs):  # their labels leave this out
+    names = study_words.learner_labels(specs, world)
+    if len(specs) > 1 and study_words.are_of_one_kind(specs):  # their labels leave this out
         extent = f"{printable(specs[0].title)}, {extent}"
 
     figure, rows, columns = blank(len(subjects), len(specs))
@@ -86,8 +84,6 @@ def draw_comparison(
 
 def blank(panels: int, curves: int) -> tuple[Figure, int, int]:
     """An empty figure, and how many rows and columns of panels it is to have."""
-    from matplotlib.figure import Figure
-
     rows = math.ceil(panels / 3)
     height = max(7.2, rows * max(3.6, 1.8 + 0.25 * curves))  # in inches, with every label
     figure = Figure(figsize=(12.8, height), dpi=150, layout="constrained")

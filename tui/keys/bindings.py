@@ -118,7 +118,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("restart", "r", "Restart", stepping.restart,
          Hint("restart", "lab cursor panels", lambda lab: not _goes_on(lab))),
         ("drive", "m", "Drive by hand", stepping.toggle_driving),
-        ("quiz", "", "Quiz: start or stop", stepping.toggle),
+        ("quiz", "", "Quiz: start or stop", stepping.toggle_quiz),
     ],
     ("lab", "Choose"): [
         *((f"learner_{n + 1}", f"{n + 1}", f"Learner: {title}",

@@ -171,7 +171,7 @@ def _check_drivable(lab: Lab) -> None:
 # Starting the quiz, and what the key for one move does in it.
 
 
-def toggle(lab: Lab) -> None:
+def toggle_quiz(lab: Lab) -> None:
     if lab.scenario.quiz:
         lab.change(quiz=False)
         lab.say("The quiz is over.")

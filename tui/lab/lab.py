@@ -271,7 +271,7 @@ class Lab:
         while self._finish_waiting() and self._typed:
             key, is_pasted = self._typed[0]
             action = None if is_pasted else self._action_of(key)
-            if action and action.needs_the_trial and not self._knows_the_trial():
+            if action and action.needs_the_trial and not self._settle_the_trial():
                 return
             self._typed.popleft()
             if not is_pasted:
@@ -297,7 +297,7 @@ class Lab:
         if text and self.layers and self.layers[-1].takes(text[0]):
             self.layers[-1].type(text)
 
-    def _knows_the_trial(self) -> bool:
+    def _settle_the_trial(self) -> bool:
         scenario = self.scenario
         if not (self.from_now_on and scenario.can_end and not scenario.experiment):
             return not scenario.pending

@@ -25,7 +25,6 @@ from tui.render.chart.axes import (
 from tui.render.chart.chart_labels import better_way, capitalised, flowed, heading, shortened
 from tui.render.chart.strokes import Series, swatch, value_text
 from tui.render.chart.whole_chart import draw_chart, draw_study_chart, label_of_curve
-from tui.render.study_words import learner_labels
 
 COLUMNS = {"mean ± 95%": 18, "median": 9, "never ends": 12, "updates a move": 16}
 
@@ -37,7 +36,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     curves = {r.index: r.curves[metric] for r in results if metric in r.curves}
     statistic = experiment_words.fair_statistic(curves.values())
     log = scenario.log and metric not in HIGHER_IS_BETTER
-    names, series = learner_labels(scenario.learners, scenario.world), {}
+    names, series = study_words.learner_labels(scenario.learners, scenario.world), {}
     for result in (result for result in results if result.index in curves):
         index, (x, drawn) = result.index, live.comparison.drawn(result, metric)
         series[index] = Series(
@@ -130,7 +129,7 @@ def _table(
         columns[:3] = "median", "never ends", "mean ± 95%"
     columns = columns if width >= 71 else columns[:3]
     room = width - 3 - sum(COLUMNS[column] for column in columns)
-    labels = learner_labels(scenario.learners, scenario.world)
+    labels = study_words.learner_labels(scenario.learners, scenario.world)
     names = [shortened(canvas, label, room) for label in labels]
     when = f"at {scenario.unit} {live.trials:,}"
     if charted_metric(scenario) in AVERAGED:

@@ -163,9 +163,8 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap, width: int) -> 
             continue
         label = canvas.shortened(panel.label, room)
         head = (label + " " * (room + 2 - canvas.measure(label)), theme.series[panel.index])
-        told = (
-            one_line(theme, panel.update) if panel.update else [(_state_of(panel, keys), theme.dim)]
-        )
+        ink = theme.warning if panel.error else theme.dim
+        told = one_line(theme, panel.update) if panel.update else [(_state_of(panel, keys), ink)]
         if panel.update and canvas.measure([head, *told]) > width:  # half a sum would mislead
             told = [told[0], (f" = {fixed(panel.update.value)}", theme.text.strong())]
         lines.append([head, *told])

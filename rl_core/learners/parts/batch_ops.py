@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_core.arrays import TIE, Floats, Ints
-from rl_core.learners.parts import ops as dice
+from rl_core.learners.parts import ops
 from rl_core.learners.parts.ops import Each, Ops, Table
 
 # Makes `q[s][a]` mean the same for arrays of runs as it does for a list of lists.
@@ -89,7 +89,7 @@ class BatchOps(Ops):
     def __init__(self, n_actions: int, runs: int) -> None:
         super().__init__(n_actions, runs)
         self.max, self.any = _largest, np.any
-        self._places, self._picks = Places(n_actions), dice.picks(n_actions)
+        self._places, self._picks = Places(n_actions), ops.picks(n_actions)
         # Summed over a set of actions, these give its offset in `_picks`. Floats make `dot` quick.
         self._bits = 2.0 ** np.arange(n_actions) * self._picks.shape[1]
 

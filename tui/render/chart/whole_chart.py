@@ -8,7 +8,6 @@ import numpy as np
 from rl_core.arrays import Floats
 from tui.render.canvas import Box, Canvas, Span
 from tui.render.chart import chart_labels, strokes
-from tui.render.chart import strokes as lines
 from tui.render.chart.axes import (
     LARGEST,
     NEARLY_ZERO,
@@ -74,21 +73,21 @@ def draw_chart(
     draw_axes(canvas, plot, margin, axis)
     for s in series:
         if s.band is not None and canvas.theme.band:
-            lines.draw_band(canvas, plot, *(rows_by_column(s.x, edge) for edge in s.band))
+            strokes.draw_band(canvas, plot, *(rows_by_column(s.x, edge) for edge in s.band))
     truths = [
         (s, round(axis.rows_of(np.array([s.truth]), plot.height)[0]))
         for s in series
         if s.truth is not None and abs(s.truth) < LARGEST
     ]
-    lines.draw_dashes(canvas, plot, truths)
+    strokes.draw_dashes(canvas, plot, truths)
     if not labelled and canvas.theme.blocks and plot.height <= AREA_ROWS:
         rows = np.clip(axis.rows_of(series[0].y, plot.height), -1, plot.height)
-        lines.draw_area(canvas, plot, across(series[0].x, rows), canvas.theme.area)
+        strokes.draw_area(canvas, plot, across(series[0].x, rows), canvas.theme.area)
     else:
-        lines.draw_lines(canvas, plot, {s.colour: rows_by_column(s.x, s.y) for s in series})
+        strokes.draw_lines(canvas, plot, {s.colour: rows_by_column(s.x, s.y) for s in series})
     columns = [round(trial / span * (plot.width - 1)) for trial in changes if trial <= trials]
-    lines.draw_changes(canvas, plot, columns)
-    lines.name_dashes(canvas, plot, truths)
+    strokes.draw_changes(canvas, plot, columns)
+    strokes.name_dashes(canvas, plot, truths)
     _draw_trials(canvas, box, plot, span, unit)
     if labels:
         # Labels follow the curves' ends, unless that would put them across dashed lines.
