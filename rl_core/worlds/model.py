@@ -47,7 +47,7 @@ class Model(MDP):
 
         A way is state * n_outcomes + outcome.
         """
-        return self.dest.ravel().tolist(), self.pay.ravel().tolist(), self.is_exit.tolist()
+        return _as_list(self.dest), _as_list(self.pay), self.is_exit.tolist()
 
     def cell(self, state: int) -> Cell:
         x, y = self.xy[:, state].tolist()
@@ -110,3 +110,9 @@ def with_exit_moves(model: Model) -> Model:
         learned_exits=frozenset(np.flatnonzero(model.is_exit).tolist()),
         cache={},
     )
+
+
+def _as_list(numbers: Floats | Ints) -> list[Any]:
+    """Flat, with one object for each distinct number. That takes a third of the memory."""
+    distinct, places = np.unique(numbers.ravel(), return_inverse=True)
+    return list(distinct.astype(object)[places])

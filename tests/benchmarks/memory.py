@@ -1,6 +1,7 @@
-"""The peaks of the app's and its worker's memory, added up, as a 300x300 world is changed."""
+"""The memory of the app and its worker together, as a 300x300 world is changed."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from rl_core import LEARNERS
@@ -11,28 +12,48 @@ from tests.terminal import Terminal
 LEFT = "\x1b[D"
 
 
-def wait_until_idle(terminal):
+def megabytes(terminal, file, field):
+    """Added up over the app's processes."""
+    kilobytes = 0
+    for pid in terminal.family():
+        with suppress(OSError, TypeError):  # it has just ended
+            kilobytes += int(
+                re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/{file}").read_text())[1]
+            )
+    return kilobytes * 1024 / 1e6
+
+
+def in_use_soon(terminal):
+    """A page that they share counts once."""
+    terminal.run_for(0.03)
+    return megabytes(terminal, "smaps_rollup", "Pss")
+
+
+def in_use_until_idle(terminal):
     before = None
     while before != (before := terminal.cpu_ticks()):
-        terminal.run_for(0.3)
+        yield from (in_use_soon(terminal) for _ in range(8))
 
 
 def peak_megabytes(learner, mode, key, *flags):
-    """Some changes that each wait for their solve, and then many that do not."""
+    """The most in use at once, and a bound on that: the sum of each process's own peak.
+
+    There are some changes that each wait for their solve, and then many that do not.
+    """
     moves = {"active-adp": "200", "dyna-q": "20000", "prioritized-sweeping": "20000"}  # slow ones
     position = ["--move", moves[learner]] if learner in moves else ["--trials", "1"]
     with Terminal([GRIDLAB, "open:300x300", "--learner", learner, *position, *flags]) as terminal:
         terminal.wait_for("help")
         terminal.send(mode)
+        in_use = []
         for _ in range(4):
             terminal.send(key)
-            wait_until_idle(terminal)
+            in_use += in_use_until_idle(terminal)
         for _ in range(40):
             terminal.send(key)
-            terminal.run_for(0.05)
-        wait_until_idle(terminal)
-        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in terminal.family()]
-    return sum(int(re.search(r"VmHWM:\s+(\d+)", each)[1]) for each in statuses) * 1024 / 1e6
+            in_use.append(in_use_soon(terminal))
+        in_use += in_use_until_idle(terminal)
+        return max(in_use), megabytes(terminal, "status", "VmHWM")
 
 
 def main():
@@ -40,5 +61,6 @@ def main():
     cases.append(("lms", "a random walk's settings", "s", LEFT, "--policy", "random"))
     cases.append(("td", "edits", "e", "l#"))  # last, since the next start would offer its draft
     for learner, what, *keys_and_flags in cases:
-        peak = peak_megabytes(learner, *keys_and_flags)
-        report(f"{what} of open:300x300 with {learner}", "peak", peak, at_most=400, unit=" MB")
+        peak, bound = peak_megabytes(learner, *keys_and_flags)
+        figures = f"own peaks add up to {bound:.0f} MB; at once"
+        report(f"{what} of open:300x300 with {learner}", figures, peak, at_most=400, unit=" MB")
