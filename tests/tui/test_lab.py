@@ -401,7 +401,8 @@ def test_a_failed_experiment_says_so_and_keeps_each_result_with_its_learner():
     assert "Stopped at" in screen and "NameError" in screen and not re.search(r"Mine +\d", screen)
 
 
-def test_an_experiment_runs_the_code_that_the_grid_runs():
+def test_an_experiment_runs_the_code_that_the_grid_runs(monkeypatch):
+    monkeypatch.setattr("tui.keys.experimenting.DEFAULT_RUNS", 2)
     session = Session("--learner", student("    def learn(*move): pass"))
     student("    def learn(*move): oops")
     assert "Mean RMS error" in session.press("x").screen
