@@ -27,6 +27,10 @@ class WorkClock:
         return self.seconds
 
 
+def _as_piped(message):
+    return [memoryview(bytes(part)) for part in message]
+
+
 class WorkerAtHand:
     """In the test's own process. It works when a reply is asked for, unless it `is_late`."""
 
@@ -41,13 +45,13 @@ class WorkerAtHand:
 
     def send(self, order):
         assert self._order is None
-        self._order = self._theirs.loads(self._ours.dumps(order))
+        self._order = self._theirs.loads(_as_piped(self._ours.dumps(order)))
 
     def receive(self, seconds):
         if self.is_late():
             return None
         order, self._order = self._order, None
-        return self._ours.loads(self._theirs.dumps(self.worker.reply_to(order)))
+        return self._ours.loads(_as_piped(self._theirs.dumps(self.worker.reply_to(order))))
 
     def close(self):
         pass

@@ -25,6 +25,10 @@ from tui.engine.worker import Worker
 from tui.lab.messages import Order, Reply
 from tui.lab.scenario import GivenTrials, InitialUtilities
 
+Message = list[memoryview]
+"""A pickle, and then its large arrays. Sent apart, they need no copy at either end."""
+LARGE_BYTES = 50_000
+
 
 class WorkerProcess:
     """The app's connection to the worker. A thread sends each order, and waits for its reply."""
@@ -74,8 +78,8 @@ class WorkerProcess:
         with pipe, report:
             while order := orders.get():
                 try:
-                    pipe.send_bytes(packer.dumps((order, report.path_for(order))))
-                    replies.put(packer.loads(pipe.recv_bytes()))
+                    _send(pipe, packer.dumps((order, report.path_for(order))))
+                    replies.put(packer.loads(_receive(pipe)))
                 except (EOFError, OSError):
                     replies.put(Reply(stopped=report.blame(order)))
                 except Exception as error:
@@ -89,14 +93,25 @@ def _serve(patience: float, pipe: Connection) -> None:
     gc.enable()
     worker, packer, guard = Worker(), Packer(with_models=True), Watchdog(patience)
     while True:
-        message = pipe.recv_bytes()
+        message = _receive(pipe)
         try:
             order, report_path = packer.loads(message)
             with guard.watching(order, report_path):
                 message = packer.dumps(worker.reply_to(order))
         except Exception:
             message = packer.dumps(RuntimeError(f"in the worker:\n{traceback.format_exc()}"))
-        pipe.send_bytes(message)
+        _send(pipe, message)
+        del message  # its arrays may belong to a run that the next order replaces
+
+
+def _send(pipe: Connection, message: Message) -> None:
+    pipe.send(len(message))
+    for part in message:
+        pipe.send_bytes(part)
+
+
+def _receive(pipe: Connection) -> Message:
+    return [memoryview(pipe.recv_bytes()) for _ in range(pipe.recv())]
 
 
 class Packer:
@@ -108,15 +123,22 @@ class Packer:
         self._sent: Mapping[int, object] = {}
         self._received: dict[int, object] = {}
 
-    def dumps(self, message: object) -> bytes:
-        pickler = _Pickler(stream := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    def dumps(self, message: object) -> Message:
+        stream, arrays = io.BytesIO(), Message()
+
+        def stays_in_the_pickle(array: pickle.PickleBuffer) -> bool:
+            if not (is_small := array.raw().nbytes < LARGE_BYTES):
+                arrays.append(array.raw())
+            return is_small
+
+        pickler = _Pickler(stream, pickle.HIGHEST_PROTOCOL, buffer_callback=stays_in_the_pickle)
         pickler.before, pickler.now, pickler.with_models = self._sent, {}, self._with_models
         pickler.dump(message)
         self._sent = WeakValueDictionary(pickler.now)  # so that it keeps no solved world alive
-        return stream.getvalue()
+        return [stream.getbuffer(), *arrays]
 
-    def loads(self, message: bytes) -> Any:
-        unpickler = _Unpickler(io.BytesIO(message))
+    def loads(self, message: Message) -> Any:
+        unpickler = _Unpickler(io.BytesIO(message[0]), buffers=message[1:])
         unpickler.shared = partial(_shared, self._received, received := dict[int, object]())
         found, self._received = unpickler.load(), received
         return found
