@@ -36,3 +36,9 @@ def own_terminal(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setenv("LANG", "C.UTF-8")
+
+
+@pytest.fixture(autouse=True)
+def arrays_arrive_read_only(monkeypatch):
+    """In small worlds too, so that a test fails if the screen writes to a snapshot."""
+    monkeypatch.setattr("tui.engine.worker_process.LARGE_BYTES", 0)

@@ -26,7 +26,7 @@ from tui.lab.messages import Order, Reply
 from tui.lab.scenario import GivenTrials, InitialUtilities
 
 Message = list[memoryview]
-"""A pickle, and then its large arrays. Sent apart, they need no copy at either end."""
+"""A pickle, and then its large arrays. Sent apart they need no copying, and arrive read-only."""
 LARGE_BYTES = 50_000
 
 
