@@ -27,15 +27,20 @@ def start_within_limit(truth: Solution) -> float | None:
     policy = None if world.policy == "optimal" else shares(truth.best)
     u, inside = np.where(mdp.is_exit, mdp.exit_utility, 0.0), truth.reachable
     affordable = MOST_BACKUPS // max(mdp.n_states, LEAST_SWEEP)
-    for sweep in range(world.max_moves):
-        # If `max_moves` sweeps cost too much, give up unless the values settle early.
-        if world.max_moves > affordable and sweep > affordable // 10:
-            return None
+    # If `max_moves` sweeps cost too much, the only hope is that the values settle early.
+    sweeps = world.max_moves if world.max_moves <= affordable else affordable // 10 + 1
+    within_reach = sweeps * np.abs(mdp.pay).max() + np.abs(u).max() + SETTLED
+    if sweeps < world.max_moves and np.abs(truth.u[inside]).max() > within_reach:
+        return None
+    for sweep in range(sweeps):
         q = mdp.backup(u)
         u = q.max(axis=1) if policy is None else (q * policy).sum(axis=1)
         # Once `u` has reached the true utilities, no later backup takes it away from them.
         if sweep % 16 == 0 and np.abs(u - truth.u)[inside].max() < SETTLED:
             break
+    else:
+        if sweeps < world.max_moves:
+            return None
     return float(u[truth.model.starts].mean())
 
 
