@@ -23,7 +23,8 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 def opened(*words, first="", **how):
     terminal = Terminal(patient(*words, first=first), **how)
-    terminal.wait_for("? help")
+    # The first frame may come before the worker's first reply.
+    terminal.until(lambda: "? help" in terminal.text and "Solving" not in terminal.text)
     return terminal
 
 
@@ -172,7 +173,8 @@ def test_a_students_prints_never_reach_the_terminal():
         "import rl_core, time\nclass Loud(rl_core.PassiveLearner):\n    def learn(self, *move):\n"
         "        open('loud', 'w').close()\n        while True: print('HELLO'), time.sleep(0.001)"
     )
-    with opened("open:10x10", "--learner", "loud.py", "--move", "1") as terminal:
+    with Terminal(patient("open:10x10", "--learner", "loud.py", "--move", "1")) as terminal:
+        terminal.wait_for("? help")
         terminal.until(Path("loud").exists)
         terminal.send("q")
         assert terminal.wait_for_exit() == 0
