@@ -18,6 +18,7 @@ from traceback import walk_stack
 from types import FrameType
 from typing import IO, Self
 
+from rl_core.runs.learner_spec import LearnerSpec
 from tui.lab.messages import Order
 
 PATIENCE_SECONDS = 5.0
@@ -28,9 +29,14 @@ LOOKS = 20
 """How often the watchdog checks for progress within that time."""
 
 
-def _students_files(order: Order) -> list[str]:
+def _learners_in(order: Order) -> list[LearnerSpec]:
+    """With those before the last change, which the worker may replay to compare arrows."""
     scenarios = filter(None, (order.scenario, order.scenario.before))
-    return [spec.name for scenario in scenarios for spec in scenario.learners if spec.source]
+    return [spec for scenario in scenarios for spec in scenario.learners]
+
+
+def _students_files(order: Order) -> list[str]:
+    return [spec.name for spec in _learners_in(order) if spec.source]
 
 
 class Watchdog:
@@ -125,8 +131,7 @@ class Report:
         if files:
             return {name: f"{name}: {_cause(stack)}" for name in files}
         lost = "The worker process ended early; it may have run out of memory."
-        scenarios = filter(None, (order.scenario, order.scenario.before))
-        return {spec.name: lost for scenario in scenarios for spec in scenario.learners}
+        return {spec.name: lost for spec in _learners_in(order)}
 
 
 def _cause(stack: str) -> str:

@@ -14,7 +14,7 @@ from rl_core.worlds.world import World
 from tui.render import arrows, run_warnings
 from tui.render.arrows import Route, Step, once_each
 from tui.render.colour_scale import Scale, amount_scale, difference_scale, utility_scale
-from tui.render.experiment_words import round_up
+from tui.render.number_text import round_up
 from tui.render.theme import Ink, Theme
 from tui.render.views import USUAL_VIEW, VIEWS, Sight, View
 

@@ -92,12 +92,3 @@ def leaders(curves: Mapping[int, Curve], metric: str, statistic: str) -> list[in
         if not all(beats(index, other) for other in ranked[place + 1 :]):
             return ranked[:place]
     return ranked[:-1]
-
-
-def round_up(number: float) -> float:
-    """Round up to 1, 1.5, 2, 3, 5 or 8 times a power of ten, so that a scale seldom changes."""
-    if number <= 0:
-        return 0.0
-    power = 10.0 ** np.floor(np.log10(number))
-    steps = (1, 1.5, 2, 3, 5, 8, 10, 15)
-    return float(next(n * power for n in steps if n * power >= number * 0.9999))

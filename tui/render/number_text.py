@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
+import numpy as np
+
 from rl_core.numbers import fixed
 
 
@@ -34,3 +36,12 @@ def round_down(number: float) -> float:
     number *= 1.0001  # so that 0.3 - 0.1 counts as 0.2
     power = 10.0 ** math.floor(math.log10(number))
     return next((n * power for n in (5, 2) if n * power <= number), power)
+
+
+def round_up(number: float) -> float:
+    """Round up to 1, 1.5, 2, 3, 5 or 8 times a power of ten, so that a scale seldom changes."""
+    if number <= 0:
+        return 0.0
+    power = 10.0 ** np.floor(np.log10(number))
+    steps = (1, 1.5, 2, 3, 5, 8, 10, 15)
+    return float(next(n * power for n in steps if n * power >= number * 0.9999))
