@@ -112,7 +112,8 @@ def draw_compass(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> No
         shape = action, glyphs[action], depth
         if glyphs is SMALL and depth > 1:
             shape = action, SOLID[action], 1
-        for x, y, text in _arrow(box.width, box.height, *shape):
+        is_highlighted = is_best and bool(board.turned[s])
+        for x, y, text in _arrow(box.width, box.height, *shape, is_highlighted):
             canvas.put(box.x + x, box.y + y, text, pen if is_best else ink)
         if chance is not None:
             _draw_chance(canvas, box, action, chance, ink)
@@ -120,7 +121,7 @@ def draw_compass(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> No
 
 @cache
 def _arrow(
-    width: int, height: int, action: str, glyph: str, depth: int
+    width: int, height: int, action: str, glyph: str, depth: int, is_highlighted: bool
 ) -> list[tuple[int, int, str]]:
     """The x, y and text of each of its rows, in a cell of this size."""
     rows = [glyph]
@@ -129,6 +130,8 @@ def _arrow(
     # At the very edge, a large dark arrow would look like a bite out of the cell.
     inside = Box(0, 0, width, height).inset(left=depth > 1, right=depth > 1)
     x, top = _spot(inside, action, len(rows[0]), len(rows))
+    if is_highlighted:  # on a whole rectangle, or the highlight would fray its outline
+        return [(x, y, row) for y, row in enumerate(rows, top)]
     return [(x + len(row) - len(row.lstrip()), y, row.strip()) for y, row in enumerate(rows, top)]
 
 
