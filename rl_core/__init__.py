@@ -8,6 +8,7 @@ from rl_core.errors import InputError
 from rl_core.experiments.experiment import compare
 from rl_core.experiments.results import Comparison
 from rl_core.experiments.study import Study
+from rl_core.explain.why import Finding
 from rl_core.learners import LEARNERS
 from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
@@ -35,6 +36,7 @@ __all__ = [
     "LEARNERS",
     "Comparison",
     "Explanation",
+    "Finding",
     "InputError",
     "Layer",
     "Learner",

@@ -30,7 +30,7 @@ def shares(weights: Weights) -> Floats:
     return scaled
 
 
-def in_groups(copies: NDArray[Kind]) -> list[NDArray[Kind]]:
-    """[copy, state, ...] in groups small enough to be solved together."""
-    size = max(1, STATES_AT_ONCE // copies.shape[1])
+def in_groups(copies: NDArray[Kind], n_states: int = 0) -> list[NDArray[Kind]]:
+    """[copy, state, ...], or else copies of so many states, in groups to be solved together."""
+    size = max(1, STATES_AT_ONCE // (n_states or copies.shape[1]))
     return [copies[first : first + size] for first in range(0, len(copies), size)]

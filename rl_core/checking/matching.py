@@ -20,13 +20,12 @@ from rl_core.checking.student_run import (
 )
 from rl_core.errors import InputError
 from rl_core.learners.parts.about import Check
-from rl_core.learners.parts.learner import clear_exit, is_property
+from rl_core.learners.parts.learner import clear_exit, is_property, teach
 from rl_core.learners.parts.ops import Each
 from rl_core.learners.parts.step_size import Constant, StepSize
 from rl_core.numbers import brief
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run
-from rl_core.runs.trial_run import teach
 
 # Measures a step size that no setting can describe, such as 1/√n or max(0.1, 1/n).
 #

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, Weights, in_groups
+from rl_core.arrays import Bools, Floats, Ints, Weights, in_groups
 from rl_core.experiments import batch_of_settings
 from rl_core.experiments.batch import Batch, too_few_to_batch
 from rl_core.experiments.sampling import Windows, over_all_trials
@@ -19,6 +19,7 @@ from rl_core.runs import metrics
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run
 from rl_core.runs.training import Strider, start, trials_done
+from rl_core.solver.truth import Aim, true_utilities
 from rl_core.worlds.world import World
 
 Report = Callable[[float], object]
@@ -33,11 +34,13 @@ class Measurements(NamedTuple):
     never_ends: Bools
     """For each run, whether its last policy may never reach an exit."""
     updates_a_move: float | None
+    truth: str
+    """What the error is measured against, as in `Aim.words`."""
 
     def part(self, runs: slice) -> "Measurements":
         values = {metric: by_run[runs] for metric, by_run in self.values.items()}
         smoothed = {metric: by_run[runs] for metric, by_run in self.smoothed.items()}
-        return Measurements(values, smoothed, self.never_ends[runs], self.updates_a_move)
+        return self._replace(values=values, smoothed=smoothed, never_ends=self.never_ends[runs])
 
 
 class _Samples(NamedTuple):
@@ -49,6 +52,14 @@ class _Samples(NamedTuple):
     totals: Floats
     """[return or moves, run, edge of a window]"""
     updates_a_move: float | None
+    aims: list[Aim]
+    """What the learner was trying to learn at each sample, or one for them all."""
+
+
+def _errors(world: World, aims: list[Aim], u: Floats, rows: Ints) -> Floats:
+    is_one_aim = len(aims) < len(u) or aims[0].passive
+    truth = None if is_one_aim else true_utilities(world, [aims[row] for row in rows])
+    return metrics.rms_error(world, aims[0], u[rows], truth)
 
 
 @lru_cache(maxsize=2)
@@ -87,16 +98,16 @@ class Chunk:
         )
         work = self._as_one if self.variants else self._batched if batches else self._one_by_one
         with self.spec.guard():
-            u, policies, scores, totals, cost = work(report)
+            u, policies, scores, totals, cost, aims = work(report)
         returns, lengths, total_returns, moves = scores
 
         values = {"rms_error": np.full(len(returns), np.nan)}
         if len(u):  # a policy of chances may come with no utilities
-            values["rms_error"] = self._judged(
-                lambda then, u: metrics.rms_error(then, passive, u), u
-            )
+            values["rms_error"] = self._judged(lambda then, rows: _errors(then, aims, u, rows), u)
         if not passive:
-            values["policy_loss"] = self._judged(metrics.policy_loss, policies)
+            values["policy_loss"] = self._judged(
+                lambda then, rows: metrics.policy_loss(then, policies[rows]), policies
+            )
         if not self.spec.plans:
             values |= {"return": returns, "moves": lengths}
             values["mean_return"] = self._mean_since_last_sample(total_returns)
@@ -116,19 +127,20 @@ class Chunk:
         elif not self.spec.plans:
             means = self.windows.means(self._edges, totals)
             smoothed = {"mean_return": means[0], "mean_moves": means[1]}
-        return Measurements(by_run, smoothed, np.broadcast_to(endless, shape[:1]), cost)
+        never_ends = np.broadcast_to(endless, shape[:1])
+        return Measurements(by_run, smoothed, never_ends, cost, aims[-1].words)
 
     @property
     def _edges(self) -> list[int]:
         return self.windows.edges if self.windows and not self.spec.plans else []
 
-    def _judged(self, judge: Callable[[World, Weights], Floats], rows: Weights) -> Floats:
-        """Each run's samples, against the world as it was in the sampled trial."""
-        by_run, parts = rows.reshape(-1, len(self.samples), *rows.shape[1:]), []
+    def _judged(self, judge: Callable[[World, Ints], Floats], table: Weights) -> Floats:
+        """Each run's samples, which are rows of `table`, against the world as it was then."""
+        by_run, parts = np.arange(len(table)).reshape(-1, len(self.samples)), []
         changes = (bisect(self.samples, change.after_trials) for change in self.world.changes)
         for first, end in pairwise(sorted({0, *changes, len(self.samples)})):
             then = self.world.after(self.samples[first] - 1)
-            groups = in_groups(by_run[:, first:end].reshape(-1, *rows.shape[1:]))
+            groups = in_groups(by_run[:, first:end].ravel(), table.shape[1])
             parts.append(np.concatenate([judge(then, g) for g in groups]).reshape(len(by_run), -1))
         return np.hstack(parts).ravel()
 
@@ -143,7 +155,8 @@ class Chunk:
         estimates = batch.estimates()
         u = np.reshape(estimates.u, (batch.scores.shape[1], -1))  # type: ignore[arg-type]
         policies = estimates.policy.reshape(*u.shape, -1)
-        return _Samples(u, policies, batch.scores, batch.totals, fixed_cost(batch.learner))
+        aim = start(self.world, self.spec).aim()
+        return _Samples(u, policies, batch.scores, batch.totals, fixed_cost(batch.learner), [aim])
 
     def _as_one(self, report: Report) -> _Samples:
         with np.errstate(over="ignore", invalid="ignore"):  # some of them may diverge
@@ -153,7 +166,7 @@ class Chunk:
 
     def _one_by_one(self, report: Report) -> _Samples:
         u, scores, totals = list[Floats](), list[Score](), list[tuple[float, int]]()
-        policies: list[Weights] = []
+        policies, aims = list[Weights](), list[Aim]()
         # A planner has no luck, so one run stands for all.
         seeds, strider = self.seeds[:1] if self.spec.plans else self.seeds, Strider()
         edges, cost = set(self._edges), None
@@ -178,6 +191,7 @@ class Chunk:
                 if self.spec.kind.passive:  # all runs share one policy, so keep only the last
                     policies.clear()
                 policies.append(estimates.policy)
+                aims.append(run.aim(estimates=estimates))
                 scores.append(Score.of(run))
                 if counter:
                     counter.catch_up()
@@ -185,4 +199,6 @@ class Chunk:
             if counter:
                 cost = counter.updates_a_move(self.cost_for)
         by_edge = np.reshape(totals, (len(seeds), len(edges), 2)).transpose(2, 0, 1)
-        return _Samples(np.array(u), np.array(policies), np.array(scores, float).T, by_edge, cost)
+        return _Samples(
+            np.array(u), np.array(policies), np.array(scores, float).T, by_edge, cost, aims
+        )

@@ -114,6 +114,8 @@ class Result:
         """The share of runs whose last policy may never reach an exit."""
         self.updates_a_move = parts[0].updates_a_move
         """The estimates that its rule works out for each move of its first run, if known."""
+        self.truth = parts[0].truth
+        """For an on-policy learner, what its RMS error is measured against. Otherwise empty."""
         self._smoothed = [part.smoothed for part in parts]
 
     @cached_property

@@ -109,8 +109,11 @@ class ActiveADP(QLearner):
     def read_action_values(self, s: Each) -> Each:
         return self.setup.ops.column(self.q, s)
 
+    def read_q(self) -> Floats:
+        return np.array(self.q).T
+
     def read_estimates(self) -> Estimates:
-        q, is_optimist = np.array(self.q).T, self.explore == "optimistic"
+        q, is_optimist = self.read_q(), self.explore == "optimistic"
         optimistic = self._still_optimistic(self.m.tries.T) if is_optimist else None
         return Estimates(np.array(self.u), best_of(q), q, optimistic)
 

@@ -5,9 +5,9 @@ from itertools import zip_longest
 from typing import Self
 
 from rl_core.errors import InputError
-from rl_core.learners.parts.learner import clear_exit
+from rl_core.learners.parts.learner import clear_exit, teach
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.trial_run import TrialRun, teach
+from rl_core.runs.trial_run import TrialRun
 from rl_core.worlds.given_trial import Trial, check_axes
 from rl_core.worlds.model import EXIT_ACTION
 from rl_core.worlds.world import World
@@ -73,7 +73,7 @@ class GivenRun(TrialRun):
             if self.move == 0:
                 self.path, self._earned, self._weight = [], 0.0, 1.0
             self.path.append(way)
-            self.visits[s] += 1
+            self.tries.by_action[a or 0][s] += 1
             self._earned += self._weight * r
             self._weight *= model.discount
             self.s, self.move, self.moves, moves = s2, self.move + 1, self.moves + 1, moves - 1

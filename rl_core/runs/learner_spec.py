@@ -15,7 +15,7 @@ from rl_core.learners.parts.ops import Ops
 from rl_core.learners.parts.own_views import layer_names
 from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.q_learner import QLearner
-from rl_core.learners.parts.step_size import StepSize
+from rl_core.learners.parts.step_size import StepSize, uses_alpha
 from rl_core.runs import student_files
 from rl_core.settings import Setting
 from rl_core.worlds.files.text import read_text
@@ -73,6 +73,11 @@ class LearnerSpec:
         return layer_names(kind)
 
     @property
+    def uses_alpha(self) -> bool:
+        kind: type = self.kind
+        return uses_alpha(kind)
+
+    @property
     def has_own_act(self) -> bool:
         return has_own_act(self.kind)
 
@@ -124,6 +129,33 @@ class LearnerSpec:
 
     def without(self, *keys: str) -> "LearnerSpec":
         return replace(self, typed=tuple(pair for pair in self.typed if pair[0] not in keys))
+
+    def heeds(self, key: str) -> bool:
+        """Whether a setting would reach the learner. A student's code may go its own way."""
+        is_ignored = {
+            "alpha": not self.uses_alpha,
+            **dict.fromkeys(("explore", "epsilon"), self.has_own_act),
+            "features": callable(getattr(self.kind, "features", None)),
+        }
+        if is_ignored.get(key):
+            return False
+        return key in WORLD_SETTINGS or any(each.name == key for each in self.kind.settings)
+
+    def in_place(self, name: str) -> "LearnerSpec":
+        """A built-in learner, with this one's settings of the world."""
+        return LearnerSpec(name, LEARNERS[name], tuple(self.world_settings.items()))
+
+    def tidied(self, world: World) -> "LearnerSpec":
+        """Without those of its own settings that are at their defaults, or have no effect."""
+        typed, world = dict(self.typed), self.world_for(world)
+        return self.without(
+            *(
+                each.name
+                for each in self.kind.settings
+                if typed.get(each.name) == each.default_text(world.noise)
+                or self.why_unused(each.name, world)
+            )
+        )
 
     def world_for(self, world: World) -> World:
         return world.with_settings(**self.world_settings)

@@ -11,7 +11,8 @@ from rl_core.arrays import TIE, Bools, Floats, Weights
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.solver.markov_chain import follow
 from rl_core.solver.precision import utilities_of
-from rl_core.solver.solution import judged_states, solve, truth_for
+from rl_core.solver.solution import solve
+from rl_core.solver.truth import Aim, judged_states, truth_for
 from rl_core.worlds.world import World
 
 if TYPE_CHECKING:
@@ -32,12 +33,16 @@ AVERAGED = ("mean_return", "mean_moves")
 HIGHER_IS_BETTER = ("return", "mean_return")
 
 
-def rms_error(world: World, passive: bool, u: Floats) -> Floats:
-    """The RMS error of each row of utilities. NaN if there is no cell to judge."""
-    judged = judged_states(world, passive)
+def rms_error(world: World, aim: Aim, u: Floats, truth: Floats | None = None) -> Floats:
+    """The RMS error of each row of utilities. NaN if there is no cell to judge.
+
+    `truth` has the true utilities, if they are at hand or differ by row.
+    """
+    judged = judged_states(world, aim)
     if not judged.any():
         return np.full(len(u), np.nan)
-    errors = u.compress(judged, axis=1) - truth_for(world, passive).u[judged]
+    truth = truth_for(world, aim).u if truth is None else truth
+    errors = u.compress(judged, axis=1) - truth.compress(judged, axis=-1)
     errors[np.isnan(errors)] = np.inf  # a learner that has diverged
     with np.errstate(over="ignore"):
         rms: Floats = np.sqrt((errors**2).mean(axis=1))
@@ -95,5 +100,5 @@ def best_fit_error(run: Run) -> float | None:
         return None
     with run.spec.guard():
         u = learner.read_best_fit()
-    error = float(rms_error(learner.setup.world, learner.passive, u[None])[0])
+    error = float(rms_error(learner.setup.world, Aim(learner.passive), u[None])[0])
     return None if np.isnan(error) else error

@@ -4,13 +4,12 @@ import copy
 
 import numpy as np
 
-from rl_core.arrays import Floats, best_of
+from rl_core.arrays import Floats, Ints, best_of
 from rl_core.explain.record import Record
 from rl_core.learners.parts.explanation import Explanation, changed
 from rl_core.learners.parts.learner import Estimates
 from rl_core.learners.parts.planner import Planner
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.reading import Reading
 from rl_core.runs.run import NO_LIMIT, Run
 from rl_core.worlds.world import World
 
@@ -64,11 +63,8 @@ class PlanRun(Run):
         worth = u if self.learner.solves else np.where(model.is_exit, model.exit_utility, u)
         return Estimates(u, best_of(model.averaged.look_ahead(worth)))
 
-    def read(self) -> Reading:
-        if self._reading is None:
-            visits = self.trials + (np.arange(self.world.model.n_states) < self.move)
-            self._reading = Reading(self.learner, self.estimates(), visits, self.initial, False)
-        return self._reading
+    def visits(self) -> Ints:
+        return self.trials + (np.arange(self.world.model.n_states) < self.move)
 
     def _advance(self, until_trial: int, moves: int, stride: int) -> None:
         size, moves = self.world.model.n_states, stride

@@ -1,63 +1,47 @@
 """A learner's estimates at one moment, beside the truth."""
 
-from functools import cached_property, lru_cache
-from types import CodeType
+from __future__ import annotations
+
+import copy
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints, Weights, best_of, shares
-from rl_core.learners.parts.learner import Estimates, Learner
+from rl_core.explain.why import Diagnosis, Finding, diagnose
+from rl_core.learners.parts.policy_learner import PolicyLearner
 from rl_core.learners.parts.step_size import step_size_in
 from rl_core.numbers import fixed
 from rl_core.runs import metrics
-from rl_core.solver.solution import Solution, truth_for
+from rl_core.solver.solution import Solution
+from rl_core.solver.truth import truth_for
 from rl_core.worlds.values import Values
-from rl_core.worlds.world import World
+
+if TYPE_CHECKING:
+    from rl_core.runs.run import Run
 
 DIVERGED = 1000
 """An estimate has diverged when it is this many times the most that a trial could earn or lose."""
 
 
-def _largest_return(world: World) -> float:
-    model = world.model
-    if "largest return" not in model.solutions:
-        moves = world.max_moves if model.discount == 1 else 1 / (1 - model.discount)
-        model.solutions["largest return"] = moves * abs(model.pay).max() + abs(model.payoff).max()
-    return float(model.solutions["largest return"])
-
-
-@lru_cache(maxsize=32)
-def _mentions_alpha(kind: type) -> bool:
-    """Whether a class's code uses `alpha`. One may inherit a step size and never use it."""
-
-    def mentions(code: object) -> bool:
-        return isinstance(code, CodeType) and (
-            "alpha" in code.co_names or any(map(mentions, code.co_consts))
-        )
-
-    methods = (method for base in kind.__mro__ for method in vars(base).values())
-    return any(mentions(getattr(method, "__code__", None)) for method in methods)
-
-
 class Reading(Values):
-    def __init__(
-        self,
-        learner: Learner,
-        estimates: Estimates,
-        visits: Ints,
-        initial: Floats | None,
-        was_driven: bool,
-    ) -> None:
+    def __init__(self, run: Run) -> None:
+        learner, estimates, initial = run.learner, run.estimates(), run.initial
+        self._run = copy.copy(run)  # the run itself would make a cycle, which is slow to be freed
+        self.is_past = False
+        """Whether the run has gone on since."""
         self.world, self.passive = learner.setup.world, learner.passive
         self.model = model = self.world.model
         self._plans = learner.setup.plans
-        largest = [*map(_largest_return, (*learner.setup.earlier_worlds, self.world)), 1.0]
+        worlds = (*learner.setup.earlier_worlds, self.world)
+        largest = [1.0, *(each.largest_return for each in worlds)]
         largest += [] if initial is None else [float(np.nanmax(np.abs(initial)))]
         # Features may overshoot without harm. Divergence is exponential, so it soon shows.
         self._limit = np.inf if learner.solves else DIVERGED * max(largest)
         self.is_answer = learner.knows_the_answer
         """Whether its estimates are the truth itself."""
-        self.n: Ints = visits
+        self.n: Ints = run.visits()
         """Visits, by state."""
         self.has_utilities = estimates.u is not None
         self.u = np.zeros(model.n_states) if estimates.u is None else estimates.u
@@ -66,11 +50,15 @@ class Reading(Values):
         self.optimistic = estimates.optimistic
         self.weights: Weights = estimates.policy
         """The policy, in proportion to `chances`. Booleans, if its choices are equally likely."""
-        self.off_its_policy = self.passive and was_driven
+        self.off_its_policy = self.passive and any(number <= run.moves for number in run.driven)
         """A passive learner that a person has steered is not learning the policy's utilities."""
+        self.solves = learner.solves
+        self.learns_chances = isinstance(learner, PolicyLearner)
+        self.habits, self.aim = run.habits(), run.aim(estimates=estimates)
+        self.has_a_known_target = run.on_policy is not None or run.spec.is_built_in
+        """False for a student's rule that reads neither the best next Q, nor its own choice."""
         self.variant = learner.read_variant()
-        kind: type = type(learner)
-        alpha = getattr(learner, "alpha", "") if _mentions_alpha(kind) else ""
+        alpha = getattr(learner, "alpha", "") if run.spec.uses_alpha else ""
         self.alpha = f"{alpha:.6g}" if isinstance(alpha, float) else str(step_size_in(alpha) or "")
         """Its step size now, if it has one."""
         self.learns_exits = learner.setup.model.end >= 0 and not self.is_answer
@@ -85,6 +73,9 @@ class Reading(Values):
         self.u[exits] = np.where(self.n[exits] > 0, model.exit_utility[exits], unmet)
         if self.q is not None:
             self.q[exits] = self.u[exits, None]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: part for name, part in vars(self).items() if name != "_run"}
 
     def __repr__(self) -> str:
         scores = {
@@ -110,7 +101,13 @@ class Reading(Values):
 
     @cached_property
     def truth(self) -> Solution:
-        return truth_for(self.world, self.passive)
+        """What it is trying to learn."""
+        return truth_for(self.world, self.aim)
+
+    @cached_property
+    def steady_truth(self) -> Solution:
+        """Its truth, or the optimum where that moves as it learns."""
+        return truth_for(self.world, self.aim.steady)
 
     @property
     def visits(self) -> list[list[int | None]]:
@@ -138,7 +135,7 @@ class Reading(Values):
     @cached_property
     def diverged(self) -> bool:
         """Whether its numbers have left the range that any utility could have."""
-        floor = ~self.model.is_exit & np.isfinite(self.truth.u)
+        floor = ~self.model.is_exit & np.isfinite(self.steady_truth.u)
         if np.isnan(self.u).any() or np.isinf(self.u[floor]).any():
             return True
         sizes = abs(self.u if self.q is None else self.q)
@@ -154,9 +151,24 @@ class Reading(Values):
 
     @cached_property
     def rms_error(self) -> float | None:
-        error = float(metrics.rms_error(self.world, self.passive, self.u[None])[0])
-        return error if self.has_error and not np.isnan(error) else None
+        if not self.has_error:
+            return None
+        error = float(metrics.rms_error(self.world, self.aim, self.u[None], self.truth.u)[0])
+        return None if np.isnan(error) else error
 
     @cached_property
     def policy_loss(self) -> float:
         return float(metrics.policy_loss(self.world, self.weights[None])[0])
+
+    @property
+    def why(self) -> list[Finding]:
+        """Why it is short of its truth, the weightiest cause first. Empty if it has arrived."""
+        return self.diagnosis.findings
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        return diagnose(self._run.replayed() if self.is_past else self._run, self)
+
+    @property
+    def is_diagnosed(self) -> bool:
+        return "diagnosis" in vars(self)

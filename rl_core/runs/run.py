@@ -2,7 +2,6 @@
 
 import copy
 import sys
-from array import array
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -11,15 +10,24 @@ from typing import Self
 
 import numpy as np
 
-from rl_core.arrays import Floats
+from rl_core.arrays import Floats, Ints
+from rl_core.explain.acting import Habits, Tries
 from rl_core.learners.parts.explanation import Explanation, changed, confirmed
-from rl_core.learners.parts.learner import Estimates, as_array, has_own_rule, new_exits
+from rl_core.learners.parts.learner import (
+    CellKnowledge,
+    Estimates,
+    as_array,
+    copy_memo,
+    has_own_rule,
+    new_exits,
+)
 from rl_core.learners.parts.ops import LARGE, Ops
 from rl_core.learners.parts.own_views import Layer, layer_of
 from rl_core.plotting import PlotsAGrid
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.reading import Reading
 from rl_core.side_effects import SharedLuck
+from rl_core.solver.truth import Aim
 from rl_core.worlds.world import World
 
 NO_LIMIT = sys.maxsize
@@ -45,6 +53,7 @@ class Run(PlotsAGrid):
     """What all runs share. `start` picks the kind."""
 
     unit = "trial"
+    is_given = False
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         self.whole_world, self.spec, self.seed, self.initial = world, spec, seed, initial
@@ -63,8 +72,7 @@ class Run(PlotsAGrid):
         self.move = 0
         """Moves made in the present trial."""
         self.moves = 0
-        zeros = [0] * world.model.n_states
-        self.visits = array("q", zeros) if is_large else zeros  # quick to convert for numpy
+        self.tries = Tries(world.model.n_states, world.model.n_actions, is_large)
         self.path: list[int] = []
         """This trial's latest ways (see `Model.lists`), or the last trial's until it has any."""
         self.s = 0
@@ -105,7 +113,7 @@ class Run(PlotsAGrid):
         last, pause = self.moves + moves, self.moves + min(moves, stride)
         while self.trials < until_trial and self.moves < pause and not self.ended:
             self.take_change()
-            self._reading = None
+            self._drop_reading()
             self._advance(
                 min([until_trial, *self._changes_at[:1]]), last - self.moves, pause - self.moves
             )
@@ -123,9 +131,9 @@ class Run(PlotsAGrid):
         if self._changes_at[:1] == [self.trials]:
             self._changes_at, self._changed_at_move = self._changes_at[1:], self.moves
             before, self.world = self.world, self.whole_world.after(self.trials)
-            self.path, self._reading = [], None
-            for s in new_exits(before, self.world):
-                self.visits[s] = 0
+            self.path = []
+            self._drop_reading()
+            self.tries.change_world(self.trials, new_exits(before, self.world))
             with self.spec.guard():
                 self.learner.move_to(self.world)
             self._begin_in_a_new_world()
@@ -145,13 +153,46 @@ class Run(PlotsAGrid):
     def read(self) -> Reading:
         """The learner's estimates now, with their error."""
         if self._reading is None:
-            was_driven = any(number <= self.moves for number in self.driven)
             with self.spec.guard():
-                visits = np.array(self.visits)
-                self._reading = Reading(
-                    self.learner, self.estimates(), visits, self.initial, was_driven
-                )
+                self._reading = Reading(self)
         return self._reading
+
+    def _drop_reading(self) -> None:
+        if self._reading:
+            self._reading.is_past, self._reading = True, None
+
+    def replayed(self) -> "Run":
+        """A run that stands where these counts say, though the learner may have gone on."""
+        return self
+
+    def visits(self) -> Ints:
+        return np.asarray(self.tries.in_all().sum(axis=1))
+
+    def habits(self) -> Habits:
+        return Habits()
+
+    def aim(self, now: bool = False, estimates: Estimates | None = None) -> Aim:
+        """What the learner is trying to learn: in the end, or with its exploring as it is `now`."""
+        return Aim(self.learner.passive)
+
+    @property
+    def on_policy(self) -> bool | None:
+        """For a Q learner, whether its target is what it would do next, or what is best."""
+        return None
+
+    @property
+    def has_met_no_reward(self) -> bool:
+        return False
+
+    def knowledge_of(self, s: int) -> CellKnowledge:
+        """What the learner knows of one state. gridlab's own counts stand in for a student's."""
+        known, q = self.learner.read_cell(s), self.read().q
+        if self.spec.is_built_in or self.learner.solves or q is None:
+            return known
+        aim = self.aim(now=True)
+        aim = aim if aim.followed is None else replace(aim, followed=aim.followed[[s]])
+        tries = np.array([counts[s] for counts in self.tries.by_action], float)
+        return replace(known, tries=tries, worth=aim.worth(q[[s]]).item())
 
     def layer(self, name: str) -> Layer:
         """One of the learner's own views, by a name from `spec.layers`."""
@@ -208,12 +249,8 @@ class Run(PlotsAGrid):
 
     def copy(self) -> Self:
         """An independent run with the same past and the same future."""
-        memo = self.learner.setup.ops.copies()
-        memo |= {id(self.visits): self.visits[:], id(self.path): self.path[:]}
+        memo = copy_memo(self.learner, self.spec.is_built_in) | {id(self.path): self.path[:]}
         memo |= {id(self.driven): self.driven, id(self.initial): self.initial}
-        if self.spec.is_built_in and (name := self.learner.keeps_moves_in):
-            moves = getattr(self.learner, name)  # they never change, and there may be a million
-            memo[id(moves)] = copy.copy(moves)
         with self.spec.guard():
             return copy.deepcopy(self, memo)
 

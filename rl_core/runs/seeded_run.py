@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from rl_core.arrays import Floats
-from rl_core.learners.parts.learner import clear_exit
+from rl_core.learners.parts.learner import clear_exit, teach
 from rl_core.runs import luck
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.student_files import checked_act
-from rl_core.runs.trial_run import TrialRun, teach
+from rl_core.runs.trial_run import TrialRun
 from rl_core.worlds.model import EXIT_ACTION
 from rl_core.worlds.world import World
 
@@ -38,10 +38,12 @@ class SeededRun(TrialRun):
         model, learner = self.world.agents_model, self.learner
         if self._luck is None:
             self._luck = luck.stream(model, self.seed, self.moves + 1)
-        act, learn = checked_act(learner) if self.spec.has_own_act else learner.act, learner.learn
+        act = checked_act(learner, self._choices) if self.spec.has_own_act else learner.act
+        learn = learner.learn
         (dest, pay, is_exit), exit_utility = model.lists, model.exit_utility.item
         outcome, n_outcomes = luck.mover_of(model).outcome_lists, model.n_outcomes
-        gamma, max_moves, visits, driven = model.discount, self.max_moves, self.visits, self.driven
+        gamma, max_moves, driven = model.discount, self.max_moves, self.driven
+        tries = self.tries.by_action
         s, move, path, earned, weight = self.s, self.move, self.path, self._earned, self._weight
         before, explaining, clears_exits = self.moves - move, self.explaining, self._clears_exits
         count_trial, learned_exits = self._count_trial, model.learned_exits
@@ -61,7 +63,7 @@ class SeededRun(TrialRun):
             way = s * n_outcomes + outcome[s][a][band]
             r, s2 = pay[way], dest[way]
             path.append(way)
-            visits[s] += 1
+            tries[a][s] += 1
             earned += weight * r
             weight *= gamma
             if move < pause and not is_exit[s2]:

@@ -10,7 +10,8 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 
 from rl_core.errors import InputError, quoted
-from rl_core.learners.parts.learner import Learner
+from rl_core.explain.acting import Choices
+from rl_core.learners.parts.learner import Learner, row_of
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.planner import Planner
@@ -72,14 +73,19 @@ def _takes(method: FunctionType, arguments: str) -> bool:
     return True
 
 
-def checked_act(learner: Learner) -> Callable[[int, float, int], int]:
-    """Wrap a student's `act`, to raise an error with its line if it returns no valid action."""
+def checked_act(learner: Learner, choices: Choices | None) -> Callable[[int, float, int], int]:
+    """Wrap a student's `act`, to raise an error with its line if it returns no valid action.
+
+    `choices` is told of each action, beside the Q values that it was chosen from.
+    """
     model, act = learner.setup.model, learner.act
     allowed = {a: a for a in range(model.n_actions)}
 
     def checked(s: int, coin: float, die: int) -> int:
         a = act(s, coin, die)
         if isinstance(a, Hashable) and a in allowed:
+            if choices:
+                choices.note(row_of(learner.q, s, model.n_actions), allowed[a])  # type: ignore[attr-defined]
             return allowed[a]
         code, names = act.__code__, (f"{a} ({name})" for a, name in enumerate(model.actions))
         raise InputError(

@@ -3,19 +3,30 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rl_core.arrays import Floats
+from rl_core.explain import probes
+from rl_core.explain.acting import Choices, Habits
 from rl_core.explain.record import Record
 from rl_core.explain.terms import Entry, Term
 from rl_core.learners.parts.explanation import Explanation, backup, changed, confirmed
-from rl_core.learners.parts.exploration import follow_schedule
-from rl_core.learners.parts.learner import Learner
+from rl_core.learners.parts.exploration import (
+    BY_EPSILON,
+    chance_of_random,
+    follow_schedule,
+    softmax_of_rows,
+)
+from rl_core.learners.parts.learner import Estimates, Learner, has_own_rule, teach
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.learners.parts.own_views import Layer
+from rl_core.learners.parts.policy_learner import PolicyLearner
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.learners.parts.state_tables import ExitTies
 from rl_core.numbers import fixed
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.solver.truth import Aim
 from rl_core.worlds.world import World
 
 
@@ -28,23 +39,7 @@ class Lesson(NamedTuple):
     estimate_before: float | None
 
 
-def teach(
-    learner: Any, s: int, a: int | None, r: float, s2: int, utility: float | None, ends: bool
-) -> None:
-    """Tell the learner of one move. `utility` is that of `s2` if it is an exit, or else None."""
-    if utility is not None:
-        if learner.meet_exit:
-            learner.meet_exit(s2, utility)
-        else:
-            r = r + learner.gamma * utility
-    learner.learn(s, a, r, s2)
-    if ends:
-        learner.end_trial(s2)
-
-
 class TrialRun(Run):
-    is_given = False
-
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
         self._earned, self._weight = 0.0, 1.0
@@ -52,6 +47,8 @@ class TrialRun(Run):
         """Whether to zero an exit's entries on arrival, as a student's table may not start at 0."""
         self._has_schedule = isinstance(self.learner, QLearner) and self.learner.epsilon_schedule
         self._action: int | None = None
+        chooses_by_q = spec.has_own_act and isinstance(self.learner, QLearner) and not self.is_given
+        self._choices = Choices(world.model.n_actions) if chooses_by_q else None
         self._lesson: Lesson | None = None
         self._exit_ties = ExitTies()
         self._tie_exits()
@@ -70,6 +67,70 @@ class TrialRun(Run):
     def afresh(self) -> "TrialRun":
         """The same run, at its beginning."""
         return type(self)(self.whole_world, self.spec, self.seed, self.initial)
+
+    def replayed(self) -> Run:
+        again = self.afresh()
+        again.driven = self.driven
+        again.advance(moves=self.moves)
+        if self.has_just_changed:
+            again.take_change()
+        return again
+
+    # How it acts, and what it is trying to learn.
+
+    def estimates(self) -> Estimates:
+        """An agent that always breaks ties one way has one arrow in each cell."""
+        found, end = super().estimates(), self._choices and self._choices.breaks_ties_by()
+        if end is None or found.q is None:
+            return found
+        actions = np.arange(found.q.shape[1])[:: -1 if end else 1]
+        chosen = actions[found.q[:, actions].argmax(axis=1)]
+        return replace(found, policy=np.eye(len(actions), dtype=bool)[chosen])
+
+    def habits(self) -> Habits:
+        learner = self.learner
+        if self._choices:
+            stated = getattr(learner, "epsilon", None)
+            return self._choices.habits(float(stated) if isinstance(stated, float | int) else None)
+        if isinstance(learner, QLearner) and learner.explore in BY_EPSILON:
+            return Habits(chance_of_random(learner), by_design=True)
+        return Habits()
+
+    @property
+    def on_policy(self) -> bool | None:
+        """As a Q learner declares. A student's own rule is tried out."""
+        kind = self.spec.kind
+        is_declared = "on_policy" in vars(kind) or not has_own_rule(kind)
+        if is_declared or kind.solves or issubclass(kind, LinearLearner):
+            return kind.on_policy
+        return probes.is_on_policy(self.spec, self.whole_world) if self.spec.keeps_q else None
+
+    def aim(self, now: bool = False, estimates: Estimates | None = None) -> Aim:
+        learner = self.learner
+        if isinstance(learner, PolicyLearner):
+            found = estimates or self.estimates()
+            return Aim() if found.u is None else Aim(followed=found.policy, keeps_q=False)
+        if not (isinstance(learner, QLearner) and self.on_policy):
+            return super().aim()
+        if learner.explore == "softmax" and not self._choices:
+            q = np.nan_to_num(learner.read_q()[: self.world.model.n_states])
+            return Aim(followed=softmax_of_rows(q / learner.temperature))
+        if learner.epsilon_schedule and not now:
+            return Aim()
+        epsilon = min(self.habits().epsilon or 0.0, 1.0)
+        if epsilon != self.spec.values(self.whole_world).get("epsilon"):
+            epsilon = round(float(f"{epsilon:.1g}"), 2)  # or each new value would need a solve
+        return Aim(epsilon=epsilon)
+
+    @property
+    def has_met_no_reward(self) -> bool:
+        """Whether trials have ended, and either none has paid anything, or none found an exit."""
+        model = self.world.model
+        if self.total_return or self._earned:
+            return 0 < self.trials == self.cut_off and bool(model.is_exit.any())
+        return self.trials > 0 and not model.exit_utility[self.visits() > 0].any()
+
+    # The last move.
 
     @property
     def explains_at_once(self) -> bool:
@@ -176,13 +237,17 @@ class TrialRun(Run):
         if utility is None:
             self.cut_off += 1
         elif s != self.world.agents_model.end:
-            self.visits[s] += 1
+            self.tries.by_action[0][s] += 1
             earned += weight * utility
         elif not self.spec.is_built_in:  # its tables may be arrays or dicts
             self._tie_exits()
         self.last_return, self.last_length = earned, length
         self.total_return += earned
         self.trials += 1
+        if self.trials == self.tries.next_mark:
+            self.tries.mark(self.trials)
+            if self._choices:
+                self._choices.mark()
         if self._has_schedule:
             follow_schedule(self.learner, self.trials + 1)
 

@@ -54,6 +54,20 @@ class Elimination:
             x[:, own] = visits @ (x[:, own] + out @ x[:, rest])
         return x[..., 0]
 
+    def visits_from(self, starts: Floats) -> Floats:
+        """For one copy: the expected visits to each state, if so many trials start in each.
+
+        That is x = starts + x P, so it takes the steps of `solve` from the other side.
+        """
+        x = starts.astype(float)
+        for own, rest, visits, _, out in self._steps:
+            x[own] = x[own] @ visits[0]
+            x[rest] += x[own] @ out[0]
+        for own, rest, _, through, _ in reversed(self._steps[:-1]):
+            x[own] += x[rest] @ through[0]
+        x *= self._lone_visits[0, :, 0]
+        return x
+
 
 def _eliminate(p: Floats, leak: Floats, n: int) -> tuple[Floats, Floats, Floats]:
     """Remove the first n states.

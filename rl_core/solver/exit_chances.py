@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_core.arrays import Floats, Weights
+from rl_core.arrays import Weights
 from rl_core.solver.elimination import Elimination
+from rl_core.solver.graph import graph_of
 from rl_core.solver.markov_chain import follow
 from rl_core.worlds.model import Model
 
@@ -40,10 +41,11 @@ class Destinations:
         stuck = ~chain.graph.leading_to(possible, model.is_exit[None])
         stops = stuck | model.is_exit
         self._exits, self._stuck, self._stops = np.flatnonzero(model.is_exit), stuck[0], stops[0]
-        self._visits = _Visits(chain.graph, chain.chance * ~stops[..., None], stops.astype(float))
+        going_on = chain.chance * ~stops[..., None]
+        self._equations = Elimination(chain.graph, going_on, stops.astype(float))
 
     def of(self, s: int) -> Ending:
-        visits = self._visits.starting_in(s)
+        visits = self._equations.visits_from(np.eye(1, len(self._stops), s)[0])
         reached = self._exits[visits[self._exits] > 0]
         reached = reached[np.argsort(-visits[reached], kind="stable")]
         exits = dict(zip(reached.tolist(), visits[reached].tolist(), strict=True))
@@ -52,17 +54,14 @@ class Destinations:
         return Ending(exits, never, math.inf if never else float(visits[~self._stops].sum()))
 
 
-class _Visits(Elimination):
-    def starting_in(self, s: int) -> Floats:
-        """The expected visits to each state: row s of the inverse of I - P.
-
-        `solve` gives columns, so this takes its steps in the opposite order, from the other side.
-        """
-        x = np.zeros(self._lone_visits.shape[1])
-        x[s] = 1
-        for own, rest, visits, _, out in self._steps:
-            x[own] = x[own] @ visits[0]
-            x[rest] += x[own] @ out[0]
-        for own, rest, _, through, _ in reversed(self._steps[:-1]):
-            x[own] += x[rest] @ through[0]
-        return x * self._lone_visits[0, :, 0]
+def random_walk_to_a_reward(model: Model, any_exit: bool) -> tuple[float, float]:
+    """The expected moves until a random walk meets a reward, or else any exit, over as many trials
+    as that takes. Then the expected moves of one such trial. Neither allows for cut-offs."""
+    mdp = model.averaged
+    chances = mdp.under(np.full((mdp.n_states, mdp.n_actions), 1 / mdp.n_actions))
+    chances[mdp.is_exit] = 0
+    is_found = mdp.into_exit if any_exit else (mdp.pay != 0) | (mdp.exit_utility[mdp.dest] != 0)
+    found = (chances * is_found).sum(axis=1)
+    equations = Elimination(graph_of(mdp), (chances * ~is_found)[None], (found + mdp.is_exit)[None])
+    chance, moves = equations.solve(np.array([found, ~mdp.is_exit]))[:, model.starts].mean(axis=1)
+    return float(moves / chance) if chance else math.inf, float(moves)

@@ -172,18 +172,3 @@ def evaluate(world: AnyWorld, **settings: object) -> Solution:
         model.solutions["given"] = Solution(world, u, model.look_ahead(u), actions)
     given: Solution = model.solutions["given"]
     return given
-
-
-# What a learner is trying to learn, and where that is judged.
-
-
-def truth_for(world: World, passive: bool) -> Solution:
-    """What a learner of this kind is trying to learn."""
-    return evaluate(world) if passive else solve(world)
-
-
-def judged_states(world: World, passive: bool) -> Bools:
-    """The floor cells that a learner of this kind can reach, where the truth is finite."""
-    truth = truth_for(world, passive)
-    reached = truth.visited if passive else truth.reachable
-    return reached & ~world.model.is_exit & np.isfinite(truth.u)

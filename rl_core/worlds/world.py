@@ -182,6 +182,13 @@ class World(PlotsAGrid):
         return compile_world(self)
 
     @cached_property
+    def largest_return(self) -> float:
+        """The most that a trial could earn or lose."""
+        model = self.model
+        moves = self.max_moves if self.discount == 1 else 1 / (1 - self.discount)
+        return float(moves * abs(model.pay).max() + abs(model.payoff).max())
+
+    @cached_property
     def agents_model(self) -> Model:
         """The model in which agents move. Where exits are learned, it has one more state."""
         return with_exit_moves(self.model) if self.exits == "learned" else self.model

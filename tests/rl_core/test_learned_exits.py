@@ -105,7 +105,7 @@ def test_every_learner_takes_one_more_move_and_explains_it(name):
         "S . -1", 'actions = ["right"]', exits="learned", noise=0, step_reward=0, discount=0.5
     )
     run = start(world, name).advance(2)
-    assert (run.last_length, run.last_return, run.visits) == (3, -0.25, [2, 2, 2])
+    assert (run.last_length, run.last_return, [*run.visits()]) == (3, -0.25, [2, 2, 2])
     assert run.last_move().leaves_exit and run.last_move().reward == -1
 
     run, unwatched = start(BOOK, name, 1), start(BOOK, name, 1).advance(moves=150)

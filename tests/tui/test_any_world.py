@@ -76,7 +76,9 @@ def test_a_students_own_equation_is_on_the_screen():
     screen = " ".join(screen.split())
     assert re.search(r"Q\d\(\(1,1\),.\) ← Q\d.* \+ α \[ r \+ Q\d", screen)
     assert "-0.004 = 0 + 0.1 [ -0.04 + 0 - 0 ]" in screen
-    assert "tried" not in Session("--learner", "mine.py", "--trials", "2", "--cursor", "1,1").screen
+    inspected = Session("--learner", "mine.py", "--trials", "2", "--cursor", "1,1")
+    tries = map(int, re.findall(r"aims at .* tried (\d+)", inspected.screen))
+    assert sum(tries) == inspected.reading.visits[2][0] > 0  # its own code counts none
 
 
 def test_a_policy_of_chances_and_a_planner_are_shown_as_what_they_are():

@@ -336,7 +336,7 @@ def test_every_action_is_in_the_help_and_the_palette():
     for action in ACTIONS:
         assert action.mode == "popup" or action.id.startswith(families) or action.help in shown
     offered = set()
-    for keys in (":", "s :", "e :", "m :"):
+    for keys in (":", "s :", "e :", "m :", "! :"):
         offered |= {
             choice.detail for choice in Session("windy-king").press(keys).lab.layers[-1].all
         }

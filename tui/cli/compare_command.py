@@ -179,6 +179,11 @@ def _print_table(printer: Printer, comparison: Comparison) -> None:
             notes.append(f"Runs whose {METRICS[metric]} is infinite: {', '.join(shares)}.")
         elif any(curves):
             columns[METRICS[metric]] = list(map(final_mean, curves))
+    notes += [
+        f"The RMS error of {result.learner} is against the truth {result.truth}."
+        for result in results
+        if result.truth
+    ]
     if "return" in columns:
         notes.append(f"Return is averaged over {experiment_words.last_stretch(comparison.trials)}.")
     if "regret" in columns:

@@ -5,6 +5,7 @@ import math
 import shlex
 import shutil
 import sys
+import textwrap
 import threading
 from time import monotonic
 from typing import Any, Self
@@ -87,6 +88,14 @@ class Printer:
     def say(self, text: str | Line = "", bold: bool = False) -> None:
         plain = self.text(text if isinstance(text, str) else "".join(part for part, _ in text))
         click.echo(click.style(plain, bold=True) if bold and self.theme.colours else plain)
+
+    def paragraph(self, text: str) -> None:
+        """Wrapped on a terminal. In a pipe it is one line, so that it can be searched."""
+        width = (
+            min(shutil.get_terminal_size().columns - 1, 100) if sys.stdout.isatty() else len(text)
+        )
+        for line in textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False):
+            self.say(line)
 
     def header(self, lines: list[str]) -> None:
         for line in lines:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rl_core import Reading, Run, Solution, World, evaluate, load_trials, load_utilities, start
 from rl_core.errors import located
+from rl_core.explain.why import Finding
 from rl_core.numbers import counted, fixed
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.planner_run import PlanRun
@@ -207,7 +208,9 @@ def train(options: dict[str, Any]) -> None:
             Strider().advance(run, trials, report)
 
     plot()
-    reading, world, weights = run.read(), run.world, run.learner.read_weights()
+    with redirect_stdout(sys.stderr):
+        reading, world, weights = run.read(), run.world, run.learner.read_weights()
+        why = reading.why
     source = {"from": options["given"]} if given else {}
     # Even on given trials a learner may draw lots, as Dyna-Q does.
     source |= {"seed": run.seed} if run.seed or not given else {}
@@ -231,6 +234,7 @@ def train(options: dict[str, Any]) -> None:
                 "rms_error": reading.rms_error,
                 "policy_loss": reading.policy_loss,
                 "diverged": reading.diverged,
+                "why": list(map(_why_record, why)),
                 **({"converged": run.converged} if isinstance(run, PlanRun) else {}),
                 **({"trace": trace, "trace_moves": trace_moves} if options["trace"] else {}),
             }
@@ -248,6 +252,7 @@ def train(options: dict[str, Any]) -> None:
     )
     printer.grid(board)
     error = "none" if reading.rms_error is None else fixed(reading.rms_error, 4)
+    error += f" against the truth {reading.aim.words}" * bool(reading.aim.words)
     loss = (
         "the arrows are the given policy"
         if reading.passive
@@ -264,8 +269,21 @@ def train(options: dict[str, Any]) -> None:
         printer.say(run.ended or "Not converged yet: give it more sweeps with --trials.")
     for line in run_warnings.of_run(run, reading, Sight()):
         printer.say(line)
+    for finding in why:
+        printer.say()
+        printer.paragraph(str(finding))
     print_action_values(printer, reading)
     print_weights(printer, weights)
+
+
+def _why_record(finding: Finding) -> dict[str, object]:
+    return {
+        "cause": finding.cause,
+        "text": str(finding),
+        "cell": finding.cell and list(finding.cell),
+        "action": finding.action,
+        "remedy": finding.remedy and str(finding.remedy),
+    }
 
 
 def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> None:

@@ -67,7 +67,7 @@ def _knowledge_near(cursor: Cell | None, run: Run) -> dict[int, CellKnowledge]:
     model, steps = run.world.model, [(0, 0), *(STEP_OF[way] for way in DIRECTIONS)]
     states = [s for dx, dy in steps if (s := model.state((cursor[0] + dx, cursor[1] + dy))) >= 0]
     near = {*states, *model.dest[states].ravel().tolist()}
-    return {s: run.learner.read_cell(s) for s in near if not model.is_exit[s]}
+    return {s: run.knowledge_of(s) for s in near if not model.is_exit[s]}
 
 
 class Endings:

@@ -68,10 +68,10 @@ def draw_comparison(
         last = {
             i: float(experiment_words.plotted(curve, statistic)[-1]) for i, curve in curves.items()
         }
-        notes = [better_way(metric)]
-        if experiment_words.can_be_ranked(
-            metric, [specs[index].world_for(world) for index in curves]
-        ):
+        truths = [r.truth for r in comparison.results if r.index in curves]
+        notes = [better_way(metric), *experiment_words.against(metric, truths)]
+        worlds = [specs[index].world_for(world) for index in curves]
+        if experiment_words.can_be_ranked(metric, worlds, truths):
             ahead = [names[index] for index in experiment_words.leaders(curves, metric, statistic)]
             runner_up = f", then {ahead[1]}" if ahead[1:] and columns == 1 else ""
             notes += [f"{ahead[0]} is ahead{runner_up}"] if ahead else []

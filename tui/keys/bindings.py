@@ -23,7 +23,8 @@ _MORE_KEYS = {
     **{"up-left": "y home", "up-right": "u pageup", "down-left": "b end"},
     **{"down-right": "n pagedown", "stay": "0"},
 }
-_WATCHING = "lab playing cursor panels"
+_PAUSED = "lab cursor panels why"
+_WATCHING = f"{_PAUSED} playing"
 _IN_A_MODE = "settings edit drive king experiment"
 
 
@@ -66,8 +67,16 @@ def _can_hop(lab: Lab) -> bool:
     return lab.snapshot.world.model.n_states <= MAX_STATES
 
 
+def _has_a_learner(lab: Lab) -> bool:
+    return not (lab.scenario.learner.kind.knows_the_answer or lab.scenario.hide_truth)
+
+
+def _has_panels(lab: Lab) -> bool:
+    return len(lab.scenario.learners) > 1
+
+
 def _can_select(lab: Lab) -> bool:
-    return len(lab.scenario.learners) > 1 and not lab.scenario.vary
+    return _has_panels(lab) and not lab.scenario.vary
 
 
 def _has_stop(by: int, lab: Lab) -> bool:
@@ -102,11 +111,13 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("move", "lab cursor", _learns), Hint("cell", "lab cursor", _plans),
          Hint("let it move", "drive"), Hint("Make one move", "start")),
         ("trial", "t enter", "Finish a trial", lambda lab: stepping.step_trials(lab, 1),
-         Hint("trial", "lab cursor panels", _learns), Hint("sweep", "lab cursor panels", _plans),
+         Hint("trial", _PAUSED, _learns), Hint("sweep", _PAUSED, _plans),
          Hint("Finish a trial", "start")),
-        ("hundred", "T", "100 trials", lambda lab: stepping.step_trials(lab, 100)),
-        ("play", "p", "Play or pause", stepping.play_or_pause, Hint("play", "lab panels", _goes_on),
-         Hint("pause", "playing"), Hint("Play or pause", "start")),
+        ("hundred", "T", "100 trials", lambda lab: stepping.step_trials(lab, 100),
+         Hint("100 more", "why", _goes_on)),
+        ("play", "p", "Play or pause", stepping.play_or_pause,
+         Hint("play", "lab panels why", _goes_on), Hint("pause", "playing"),
+         Hint("Play or pause", "start")),
         ("faster", "+ =", "Faster", lambda lab: stepping.change_speed(lab, 1),
          Hint("speed", "playing")),
         ("slower", "-", "Slower", lambda lab: stepping.change_speed(lab, -1),
@@ -129,7 +140,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("previous_learner", "shift+tab", "Previous learner",
          lambda lab: choosing_learners.cycle(lab, -1)),
         ("learners", "L", "List all learners", choosing_learners.list_learners),
-        ("worlds", "w", "Pick or open a world", menus.list_worlds, Hint("Pick a world", "start")),
+        ("worlds", "w", "Pick or open a world", menus.list_worlds),
         ("next_seed", "n", "Next seed", lambda lab: lab.change(seed=lab.scenario.seed + 1)),
         ("given_trials", "F", "Given trials from a file", menus.ask_given_trials),
         ("initial", "I", "Initial utilities", menus.ask_initial),
@@ -140,6 +151,9 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("pin", "cursor", _can_pin)),
         ("view", "v", "Next view", view_and_cursor.next_view, Hint("view", _WATCHING),
          Hint("See another view", "start")),
+        ("why", "!", "Why isn't it learning?", view_and_cursor.toggle_why,
+         Hint("why", "lab panels", _has_a_learner), Hint("back", "why", stays=True),
+         Hint("Ask why it isn't learning", "start")),
         ("chart", "g", "Next chart", view_and_cursor.next_chart,
          Hint("chart", "cursor experiment")),
         ("truth", "o", "Show or hide the truth",
@@ -147,7 +161,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ],
     ("lab", "Compare"): [
         ("next_panel", "f", "Focus the next panel", choosing_learners.next_panel,
-         Hint("focus", "panels")),
+         Hint("focus", "panels why", _has_panels)),
         ("side_by_side", "c", "Side by side, or alone", choosing_learners.side_by_side,
          Hint("compare", "lab"), Hint("alone", "panels"), Hint("Compare side by side", "start")),
         ("line_ups", "b", "Pick a side-by-side", choosing_learners.list_line_ups),
@@ -228,6 +242,9 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("edit_open", "o", "Open a world", menus.list_worlds),
         ("edit_done", "e", "Stop editing", menus.close_layer),
     ],
+    ("why", "In the view why"): [
+        ("remedy", "enter", "Set the remedy beside it", choosing_learners.add_remedy),
+    ],
     ("drive", "While driving"): [
         *_drives("drive", "drive", _DIRECTION_KEYS, Hint("Drive the agent", "help")),
     ],
@@ -277,7 +294,7 @@ _STEPS = ("move", "trial", "hundred", "back_move", "back_trial")
 _AT_ONCE = (
     *(*_STEPS, "play", "faster", "slower", "learners", "worlds", "line_ups", "tours"),
     *(f"cursor_{way}" for way in _DIRECTION_KEYS),
-    *("view", "chart", "truth", "next_panel", "settings", "setting_up", "setting_down"),
+    *("view", "why", "chart", "truth", "next_panel", "settings", "setting_up", "setting_down"),
     *("tour_back", "tour_next", "caption", "theme", "redraw", "help", "palette", "close", "quit"),
 )
 """Actions that need not wait for the worker: they neither read the position nor edit the runs."""

@@ -1,7 +1,9 @@
 """What the keys do that choose learners, and set them side by side."""
 
 from rl_core.errors import InputError
+from rl_core.explain.why import Finding
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
+from rl_core.runs.run import Run
 from tui.lab.lab import Lab
 from tui.lab.learner_list import family_of
 from tui.lab.prompts import Choice, Picker
@@ -94,6 +96,28 @@ def add_panel(lab: Lab) -> None:
         raise InputError(f"There is room for {MAX_PANELS} panels.")
     lab.change(learners=(*learners, lab.scenario.learner), focus=len(learners))
     lab.say(f"A copy: a digit changes its learner, and {lab.keys['settings']} its settings.")
+
+
+def add_remedy(lab: Lab) -> None:
+    """Set beside the learner the usual remedy for its weightiest cause, on the same seed."""
+
+    def add(why: list[Finding] | None) -> None:
+        scenario = lab.scenario
+        if not (why and why[0].remedy):
+            advice = why[0].what_to_try if why else ""
+            raise InputError(f"There is no remedy to set beside it. {advice}".strip())
+        spec = why[0].remedy
+        kept = scenario.learners if spec in scenario.learners else (*scenario.learners, spec)
+        if len(kept) > MAX_PANELS:
+            raise InputError(f"There is room for {MAX_PANELS} panels.")
+        chart = "rms_error" if spec.kind.passive else "policy_loss"
+        lab.change(learners=kept, focus=kept.index(spec), chart=chart)
+
+    lab.ask(_why, add)
+
+
+def _why(run: Run | None) -> list[Finding] | None:
+    return run.read().why if run else None
 
 
 def remove_panel(lab: Lab) -> None:

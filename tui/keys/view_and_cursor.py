@@ -5,7 +5,7 @@ from rl_core.worlds.grid import STEP_OF
 from tui.lab.lab import Lab
 from tui.lab.scenario import usual_chart
 from tui.limits import MAX_PINS
-from tui.render.views import CHARTS, VIEWS
+from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, WHY
 from tui.screen.whole_screen import cells_suit_numbers
 
 
@@ -20,6 +20,14 @@ def next_view(lab: Lab) -> None:
     if cells_suit_numbers(lab):
         skipped += [name for name, view in VIEWS.items() if view.keeps_numbers]
     lab.change(view=_after(scenario.view, scenario.views, tuple(skipped)))
+
+
+def toggle_why(lab: Lab) -> None:
+    if lab.scenario.experiment:
+        raise InputError(f"Why is asked of one run: {lab.keys['median_run']} opens the median one.")
+    if lab.scenario.hide_truth:
+        raise InputError(f"That would give the truth away; {lab.keys['truth']} shows it.")
+    lab.change(view=USUAL_VIEW if lab.scenario.view == WHY else WHY)
 
 
 def next_chart(lab: Lab) -> None:

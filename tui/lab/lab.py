@@ -119,7 +119,7 @@ class Lab:
         if self.layers:
             return [self.layers[-1].mode, "lab"]
         if not self.scenario.driving:
-            return ["lab"]
+            return ["why", "lab"] if self.scenario.asks_why else ["lab"]
         has_more = not set(self.scenario.world.actions) <= set(DIRECTIONS)
         return ["drive", "king", "lab"] if has_more else ["drive", "lab"]
 
@@ -129,10 +129,10 @@ class Lab:
         modes = self.modes
         if self.layers and modes[0] == self.layers[-1].mode:
             return self.layers[-1].situation
+        if self.player.playing and modes[0] in ("lab", "why"):
+            return "playing"
         if modes != ["lab"]:
             return modes[-2]
-        if self.player.playing:
-            return "playing"
         if self.scenario.cursor:
             return "cursor"
         return "panels" if self.scenario.learners[1:] else "lab"

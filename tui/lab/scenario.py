@@ -20,7 +20,7 @@ from rl_core.worlds.grid import ARROW_OF, STEP_OF, Cell
 from rl_core.worlds.policies import policy_text
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.homework.exercise import why_no_updates
-from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, Sight
+from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, WHY, Sight
 
 Position = tuple[int, int]
 """Trials finished, and moves made in the next one."""
@@ -170,6 +170,10 @@ class Scenario:
     @property
     def sight(self) -> Sight:
         return Sight(shows_truth=not self.hide_truth)
+
+    @property
+    def asks_why(self) -> bool:
+        return self.view == WHY and not (self.hide_truth or self.experiment)
 
     @property
     def plans(self) -> bool:

@@ -16,7 +16,7 @@ from tui.render.arrows import Route, Step, once_each
 from tui.render.colour_scale import Scale, amount_scale, difference_scale, utility_scale
 from tui.render.number_text import round_up
 from tui.render.theme import Ink, Theme
-from tui.render.views import USUAL_VIEW, VIEWS, Sight, View
+from tui.render.views import USUAL_VIEW, VIEWS, WHY, Sight, View
 
 # The cells that an update wrote and read, which take the colours of its terms.
 
@@ -121,11 +121,18 @@ def untried(reading: Reading) -> Ints | None:
 
 def work_out_ahead(reading: Reading, view: str) -> None:
     """Fill the caches in the worker, so that drawing a frame takes no slow pass."""
-    truth = reading.truth
-    for of_truth in (usual_utilities, usual_q, all_utilities, arrows.route_by):
-        of_truth(truth)
-    run_warnings.warnings_of_truth(truth, reading.passive)
-    _ = truth.visited, truth.endless, reading.rms_error, untried(reading), arrows.arrows_of(reading)
+    steady, truth = reading.steady_truth, reading.truth
+    for of_truth in (usual_utilities, usual_q):
+        of_truth(steady)
+    _ = all_utilities(truth), arrows.route_by(truth), view == WHY and reading.diagnosis
+    run_warnings.warnings_of_truth(steady, reading.passive)
+    _ = (
+        steady.visited,
+        steady.endless,
+        reading.rms_error,
+        untried(reading),
+        arrows.arrows_of(reading),
+    )
     if reading.is_answer or not reading.passive:
         arrows.route_by(reading)
     else:
@@ -154,6 +161,8 @@ class Board:
         self.blank = ""
         """The text for a cell with no number."""
         self.truth: Floats | None = None
+        self.which_truth = ""
+        """For an on-policy learner, as in `Aim.words`."""
         self.sides: Floats | None = None
         """[state, action], in the Q view."""
         self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
@@ -169,6 +178,8 @@ class Board:
         """How many of each state's actions are still optimistic."""
         self.badges: Mapping[int, str] = {}
         self.marks = Marks()
+        self.blamed: int | None = None
+        """In the view `why`, the state whose estimate is most to blame."""
         self.agent: int | None = None
         self.path: list[Step] = []
         self.is_under_way = False
@@ -191,6 +202,11 @@ class Board:
         if self.view.scale == "difference":
             return difference_scale(largest)
         return amount_scale(max(largest, {"count": 10, "share": 1}.get(self.view.scale, 0)))
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether it is a view of numbers, even if none is known yet."""
+        return bool(self.known.any()) or self.blank == "·" or self.view is VIEWS[WHY]
 
     @property
     def has_slipped(self) -> bool:
@@ -221,9 +237,10 @@ class Board:
         if not sight.shows_view(view, reading):
             self.title, self.blank = "The truth is hidden.", "?"
             return
-        self.view = view
+        self.view, self.which_truth = view, reading.aim.words if truth else ""
         if truth and view.is_truth:
             self.show_solution(truth, given=reading.passive)
+            self.title = f"{self.title} {self.which_truth}".strip()
             return
         self.blank = "·"
         self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
@@ -243,6 +260,16 @@ class Board:
             self.digits = 0 if view.scale == "count" else self.digits
             floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)
             self.expected = sampled(self.numbers[floor])
+        if view is VIEWS[WHY]:
+            self._show_the_blame(reading)
+        elif view.scale == "difference" and view.needs_truth:
+            self.title = f"{self.title} {self.which_truth}".strip()
+
+    def _show_the_blame(self, reading: Reading) -> None:
+        self.title, self.blank = f"{reading.diagnosis.measure} by cell", ""
+        if culprit := next((finding for finding in reading.why[:1] if finding.cell), None):
+            self.blamed = s = self.model.state(culprit.cell or (0, 0))
+            self.badges = {s: f"blame {ARROW_OF.get(culprit.action or '', '')}".strip()}
 
     def _show_utilities(self, reading: Reading, truth: Solution | None) -> None:
         if self.view.by_action and reading.q is not None:
@@ -252,7 +279,7 @@ class Board:
         elif self.view.by_action:
             self.title = VIEWS[USUAL_VIEW].title
         if truth:
-            self._expect(truth)
+            self._expect(reading.steady_truth)
         if (left := untried(reading)) is not None and not self.view.is_layer:
             self.title = "U+" if self.sides is None else "Q+"
             self.untried, self.optimistic = left, left > 0
@@ -264,6 +291,8 @@ class Board:
     def show_route(self, reading: Reading | None = None) -> None:
         """Add the arrows' route, except over Q values or for a passive learner's given policy."""
         is_given = reading and reading.passive and not (reading.is_answer or self.view.is_truth)
+        if reading and not (reading.habits.follows_its_arrows or self.view.is_truth):
+            return  # a route would promise a walk that it does not take
         if self.sides is None and not (is_given or self.is_random) and len(self.model.starts) == 1:
             self.route = (
                 arrows.route_by(self._arrows_of)
@@ -293,7 +322,7 @@ def walks_at_random(world: World) -> bool:
 
 def share_one_scale(boards: Sequence[Board]) -> None:
     """Pool the boards' colour scales, so that a colour means the same in every panel."""
-    shown = [board for board in boards if board.known.any() or board.blank == "·"]
+    shown = [board for board in boards if board.has_numbers]
     for scale in {board.view.scale for board in shown}:
         alike = [board for board in shown if board.view.scale == scale]
         pooled = np.concatenate([board.expected for board in alike])

@@ -64,11 +64,22 @@ def means_of(width: int) -> str:
     return f"means of {width:,} trials" if width > 1 else "trial by trial"
 
 
-def can_be_ranked(metric: str, worlds: Sequence[World]) -> bool:
-    """Whether learners can be compared: returns and moves only in worlds with the same rules."""
+def can_be_ranked(metric: str, worlds: Sequence[World], truths: Iterable[str]) -> bool:
+    """Returns and moves compare only in worlds with the same rules, and errors only against the
+    same kind of truth. `truths` are as in `Aim.words`."""
     if len(worlds) < 2:
         return False
-    return metric in ("rms_error", "policy_loss") or have_same_rules(worlds)
+    if metric == "rms_error":
+        return len(set(truths)) == 1
+    return metric == "policy_loss" or have_same_rules(worlds)
+
+
+def against(metric: str, truths: Iterable[str]) -> list[str]:
+    """A note on what errors are measured against, unless that goes without saying."""
+    kinds = set(truths)
+    if metric != "rms_error" or not any(kinds):
+        return []
+    return [f"against the truth {kinds.pop()}" if len(kinds) == 1 else "each against its own truth"]
 
 
 def have_same_rules(worlds: Iterable[World]) -> bool:

@@ -20,7 +20,7 @@ from tui.render.views import Sight
 
 def warnings(run: Run, reading: Reading, sight: Sight) -> list[str]:
     """The warnings about a run and, unless the truth is hidden, about its exact solution."""
-    of_truth = warnings_of_truth(reading.truth, reading.passive) if sight.shows_truth else []
+    of_truth = warnings_of_truth(reading.steady_truth, reading.passive) if sight.shows_truth else []
     return warnings_of_run(run, reading) + of_truth
 
 
@@ -50,7 +50,7 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
     if reading.off_its_policy:
         found.append("Driven moves are not the policy's, so there is no error to measure.")
     if sight.shows_truth:
-        found += _remarks_on_truth(world, reading.truth, reading.passive)
+        found += _remarks_on_truth(world, reading.steady_truth, reading.passive)
     if run.spec.plans or reading.is_answer or (reading.passive and not sight.shows_truth):
         return found
     if reading.passive:

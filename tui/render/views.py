@@ -38,6 +38,7 @@ def _estimated(reading: Reading) -> Bools:
     return touched & reading.has_utilities
 
 
+WHY = "why"
 VIEWS = {
     "utilities": View("utility", lambda r: r.u, _estimated),
     "numbers": View("utility", lambda r: r.u, _estimated, keeps_numbers=True),
@@ -53,6 +54,14 @@ VIEWS = {
     "visits": View("visits", lambda r: r.n.astype(float), lambda r: r.n > 0, scale="count"),
     "truth": View(
         "true utility", lambda r: r.truth.u, symbol="true U", needs_truth=True, is_truth=True
+    ),
+    WHY: View(
+        "loss",
+        lambda r: r.diagnosis.by_state,
+        lambda r: r.diagnosis.by_state > r.diagnosis.by_state.max() / 100,
+        scale="amount",
+        symbol="loss",
+        needs_truth=True,
     ),
 }
 USUAL_VIEW = "utilities"

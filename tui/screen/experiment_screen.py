@@ -58,7 +58,8 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     title = f"Stopped at {live.progress:.0%} of {extent}" if live.error else title
     # Until all the runs are in, the learners have not had the same seeds.
     worlds = [live.worlds[index] for index in curves]
-    is_fair = live.progress == 1 and experiment_words.can_be_ranked(metric, worlds)
+    truths = [result.truth for result in results if result.index in curves]
+    is_fair = live.progress == 1 and experiment_words.can_be_ranked(metric, worlds, truths)
     ahead = (
         [series[i] for i in experiment_words.leaders(curves, metric, statistic)] if is_fair else []
     )
@@ -66,7 +67,11 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     if live.running:
         canvas.line(box.inset(left=len(title) + 1), 0, progress_bar(canvas, live), "right")
     if series:
-        notes = [better_way(metric), *["log scale"] * log]
+        notes = [
+            better_way(metric),
+            *["log scale"] * log,
+            *experiment_words.against(metric, truths),
+        ]
         notes += [experiment_words.means_of(window_width(live.trials))] * (metric in AVERAGED)
         notes += ["summed over all trials"] * (metric == "regret")
         lines.append(_how_to_read(canvas, notes, series.get(scenario.focus), box.width))

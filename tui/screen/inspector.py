@@ -33,6 +33,8 @@ def destinations(theme: Theme, panel: Panel, ending: Ending | None, rows: int) -
     model, is_random = panel.world.model, panel.board.is_random
     if not (panel.truth and model.is_exit.any()):
         return []
+    if panel.reading and not panel.reading.habits.follows_its_arrows:
+        return [[("does not follow arrows", theme.warning)]]
     lines: list[Line] = [
         [("walking at random" if is_random else "following the arrows", theme.dim)]
     ]
@@ -192,7 +194,8 @@ def _working(
     for s2 in model.dest[s].tolist():
         worth[s2] = reading.u[s2] if model.is_exit[s2] else cells[s2].worth
     total = true_backup(model, s, only, worth)
-    return value, f"aims at {fixed(total.value)} = {total.filled_in()}"
+    aims_at = "aims at" if reading.has_a_known_target else "by max Q,"
+    return value, f"{aims_at} {fixed(total.value)} = {total.filled_in()}"
 
 
 # The inspector as a whole.
@@ -274,10 +277,11 @@ def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
         )
     if panel.truth:
         lines.append(fact(theme, "true", fixed(panel.truth.u[s])))
+        lines += canvas.wrap(panel.board.which_truth, theme.dim, width)
     if not panel.spec.plans and (reading.n.any() or not panel.is_answer):
         lines.append(fact(theme, "visits", f"{reading.n[s]:,}"))
     if panel.truth:
         lines += canvas.wrap(
-            run_warnings.of_cell(panel.truth, s, reading.passive), theme.warning, width
+            run_warnings.of_cell(reading.steady_truth, s, reading.passive), theme.warning, width
         )
     return lines

@@ -15,7 +15,7 @@ from tui.render.chart.axes import clipped_side, trials_spanned
 from tui.render.chart.chart_labels import better_way, capitalised, heading
 from tui.render.chart.strokes import Series, dash_of, value_text
 from tui.render.chart.whole_chart import draw_chart
-from tui.render.experiment_words import can_be_ranked, lacking, means_of
+from tui.render.experiment_words import against, can_be_ranked, lacking, means_of
 from tui.render.number_text import round_down
 from tui.screen.panel import Panel
 
@@ -63,7 +63,10 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
     if alone:
         title.append((f"  {value_text(series[0].latest):<5}", theme.series[0].strong()))
     worlds = [panels[s.colour].world for s in series]
-    rivals = series if can_be_ranked(metric, worlds) else []
+    truths = [reading.aim.words for s in series if (reading := panels[s.colour].reading)]
+    rivals = series if can_be_ranked(metric, worlds, truths) else []
+    if note := against(metric, truths):
+        notes = [[*note, *notes[0]], note, [note[0].replace("against the ", "")], []]
     lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric), tells_ties=True)
     clip = clipped_side(metric, len(series))
     room = _under(canvas, box, lines)

@@ -62,8 +62,8 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     scenario = lab.shown
     panel = panels[scenario.focus]
     found = panel.snapshot.warnings
-    if panel.truth:
-        found = [*found, *run_warnings.warnings_of_truth(panel.truth, panel.spec.kind.passive)]
+    if panel.truth and (reading := panel.reading):
+        found = [*found, *run_warnings.warnings_of_truth(reading.steady_truth, reading.passive)]
     warnings = [
         line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]

@@ -9,7 +9,7 @@ from tui.lab.messages import Progress, Snapshot
 from tui.lab.scenario import Scenario
 from tui.render.board import Board, Marks, walks_at_random
 from tui.render.study_words import learner_labels
-from tui.render.views import USUAL_VIEW, VIEWS, View, layer_shown, view_of
+from tui.render.views import USUAL_VIEW, VIEWS, WHY, View, layer_shown, view_of
 
 LONGEST_RANDOM_PATH = 16
 """The most moves of a random walk to draw. Any more are a tangle."""
@@ -40,10 +40,11 @@ class Panel:
         self.board = self._board(scenario)
 
     def _view_named(self, name: str) -> View:
-        """A learner's own layer if the snapshot has it, or else a built-in view."""
+        """A learner's own layer or a built-in view, once the snapshot has what that needs."""
         if self.reading and self.snapshot.layer and layer_shown(self.spec, self.reading, name):
             return view_of(self.snapshot.layer)
-        return VIEWS.get(name, VIEWS[USUAL_VIEW])
+        is_to_come = name == WHY and self.reading and not self.reading.is_diagnosed
+        return VIEWS[USUAL_VIEW if is_to_come or name not in VIEWS else name]
 
     def _check_at(self, cursor: Cell | None) -> Update | None:
         """A Bellman backup of the cursor's cell for a passive learner: by its own model if it
@@ -90,7 +91,7 @@ class Panel:
             view.scale == "utility" and not (view.is_truth or view.is_layer)
         ):
             self._show_update(board, scenario)
-        if not self.spec.plans and self.tells_moves:
+        if not self.spec.plans and self.tells_moves and view is not VIEWS[WHY]:
             self._show_trial(board, run, scenario)
         return board
 

@@ -62,6 +62,8 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     notes = [panel.reading.variant if panel.reading else ""]
     if panel.reading and panel.reading.alpha:
         notes.append(f"α = {panel.reading.alpha}")
+    if panel.board.which_truth:
+        notes.append(f"truth {panel.board.which_truth}")
     if panel.run:
         notes += _of_features(panel)
     if scenario.given:

@@ -12,7 +12,7 @@ from tui.render.grid.legend import legend
 from tui.render.grid.whole_grid import draw_grid
 from tui.render.theme import Abilities, Theme, theme_for
 from tui.render.views import USUAL_VIEW, VIEWS
-from tui.screen import narration, quiz_panel, tabs_and_footer
+from tui.screen import narration, quiz_panel, tabs_and_footer, why_panel
 from tui.screen.experiment_screen import draw_experiment, draw_study
 from tui.screen.inspector import draw_inspector
 from tui.screen.layout import MIN_CHART_ROWS, Layout, Needs, arrange
@@ -90,13 +90,15 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
     if count > 1 and not _settings(lab) and shows_chart(scenario):
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
+    if asks_why := scenario.asks_why and not _settings(lab):
+        rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (count > 2)
     view, has_air = (
         VIEWS.get(scenario.view, VIEWS[USUAL_VIEW]),
-        body.height >= (18 if count == 1 else 22),
+        body.height >= (18 if count == 1 and not asks_why else 22),
     )
     least = least_size(scenario.world, view, view.by_action)
     # A view with a least cell size may take the chart's room too.
-    keeps_side = least == DOT and (count == 1 or shows_chart(scenario))
+    keeps_side = least == DOT and (count == 1 or (shows_chart(scenario) and not asks_why))
     below = None if _settings(lab) else MIN_CHART_ROWS * keeps_side
     is_chart_first = scenario.chart == "cells" and least == DOT
     needs = Needs(scenario.world, count, least, below, is_chart_first)
@@ -152,6 +154,8 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
         else:
             draw_side(canvas, side, lab, panels)
         tell = quiz_panel.words_for if scenario.quiz else narration.words_for
+        if scenario.asks_why and not (scenario.quiz or panel.error):
+            tell = why_panel.words_for
         canvas.lines(words, tell(canvas, lab, panels, words))
 
 
@@ -170,7 +174,12 @@ def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int)
         row = Box(window.area.x, window.area.y - 1, box.right - window.area.x, 1)
         label = canvas.shortened(panel.label, row.width)
         title = [(label, ink._replace(reverse=panel.index == focus))]
-        if route and canvas.measure(f"{panel.label}  {route.verdict}") <= row.width:
-            title.append((f"  {route.verdict}", theme.text))
+        which = panel.board.which_truth
+        for note, ink in (
+            (route and route.verdict, theme.text),
+            (which and f"truth {which}", theme.dim),
+        ):
+            if note and canvas.measure([*title, (f"  {note}", ink)]) <= row.width:
+                title.append((f"  {note}", ink))
         canvas.line(row, 0, title)
     return legend(canvas, panels[focus].board, *drawn[focus], *layout.legend[2:], alone=count == 1)

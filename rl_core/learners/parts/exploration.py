@@ -100,6 +100,8 @@ def drawn(chances: Sequence[float], coin: float) -> int:
 # The ways to explore.
 
 WAYS = ("greedy", "random", "epsilon", "optimistic", "softmax", "bonus")
+BY_EPSILON = ("greedy", "random", "epsilon")
+"""The ways that take the best action, or by some chance any at all."""
 BY_TRIES = ("optimistic", "bonus")
 """The ways that have an exploration function f(u, n)."""
 R_PLUS = Setting(

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, Ints
+from rl_core.arrays import Floats, Ints, Weights
 from rl_core.errors import quoted
 from rl_core.settings import Setting
 from rl_core.worlds.grid import cell_name
@@ -181,13 +181,15 @@ CLOSE_ENOUGH = 1e-24
 """The fit stops when the squared gradient has shrunk to this share of its first value."""
 
 
-def least_squares(x: Features, wanted: Floats, rows: Bools) -> Floats:
-    """Minimises Σ (wanted - Σ w_i x_i)² over these rows.
+def least_squares(x: Features, wanted: Floats, counts: Weights) -> Floats:
+    """Minimises Σ (wanted - Σ w_i x_i)² over the rows, each counted so many times.
 
     By conjugate gradients, since with a feature for each cell the matrix that `np.linalg.lstsq`
     takes would not fit in memory. It needs about a step for each feature that overlaps others.
     """
-    x = Features(x.index[rows], x.value[rows], x.count, x.name)
+    rows = counts > 0
+    scale = np.sqrt(counts[rows], dtype=float)
+    x = Features(x.index[rows], x.value[rows] * scale[:, None], x.count, x.name)
 
     def by_feature(by_row: Floats) -> Floats:
         return np.bincount(x.index.ravel("F"), (x.value * by_row).ravel("F"), x.count).astype(float)
@@ -195,7 +197,7 @@ def least_squares(x: Features, wanted: Floats, rows: Bools) -> Floats:
     squares = by_feature(x.value)  # dividing by these puts all features on one scale
     squares[squares == 0] = 1.0
     unit = max(abs(wanted[rows]).max(initial=0), 1.0)  # so that no square overflows
-    w, missed = np.zeros(x.count), wanted[rows] / unit
+    w, missed = np.zeros(x.count), wanted[rows] * scale / unit
     direction, first, last = np.zeros(x.count), 0.0, 1.0
     for _ in range(MOST_STEPS):
         gradient = by_feature(missed[:, None])

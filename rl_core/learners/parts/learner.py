@@ -1,5 +1,6 @@
 """The base class of learners, and helpers that inspect one. docs/extending.md is the contract."""
 
+import copy
 import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -266,6 +267,29 @@ class Learner:
         return int((~self.setup.world.model.is_exit).sum())
 
 
+def teach(
+    learner: Any, s: int, a: int | None, r: float, s2: int, utility: float | None, ends: bool
+) -> None:
+    """Tell the learner of one move. `utility` is that of `s2` if it is an exit, or else None."""
+    if utility is not None:
+        if learner.meet_exit:
+            learner.meet_exit(s2, utility)
+        else:
+            r = r + learner.gamma * utility
+    learner.learn(s, a, r, s2)
+    if ends:
+        learner.end_trial(s2)
+
+
+def copy_memo(learner: Learner, is_built_in: bool) -> dict[int, Any]:
+    """A memo that makes `copy.deepcopy` quick."""
+    memo = learner.setup.ops.copies()
+    if is_built_in and learner.keeps_moves_in:
+        moves = getattr(learner, learner.keeps_moves_in)  # they never change, and may be a million
+        memo[id(moves)] = copy.copy(moves)
+    return memo
+
+
 def new_exits(before: World, after: World) -> list[int]:
     if before.grid is after.grid:
         return []
@@ -315,6 +339,22 @@ def has_own_rule(kind: type[Learner]) -> bool:
         for base in theirs
         for name in vars(base)
     )
+
+
+def row_of(table: Any, s: int, n_actions: int) -> list[float]:
+    """A state's entries in a student's table of Q, read without adding any to a dict.
+
+    They are zeros if the table cannot be read so, which `as_array` reports in its turn.
+    """
+    actions = range(n_actions)
+    try:
+        if not isinstance(table, dict):
+            return [*map(float, table[s])][:n_actions]
+        if (row := table.get(s)) is None:
+            return [float(table.get((s, a), 0)) for a in actions]
+        return [float(row.get(a, 0) if isinstance(row, dict) else row[a]) for a in actions]
+    except (LookupError, TypeError, ValueError):
+        return [0.0] * n_actions
 
 
 def as_array(table: Any, name: str, *shape: int) -> Floats:

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from rl_core.arrays import Floats
+from rl_core.arrays import Floats, Weights
 from rl_core.learners.parts import features
 from rl_core.learners.parts.features import Features, least_squares
 from rl_core.learners.parts.learner import Learner, Setup
 from rl_core.learners.parts.own_views import Layer
 from rl_core.learners.parts.step_size import StepSize, StepSizeSetting
-from rl_core.solver.solution import judged_states, truth_for
+from rl_core.solver.truth import Aim, judged_states, truth_for
 from rl_core.worlds.world import World
 
 # Stand-ins for a linear learner's tables, which work out each entry when it is read.
@@ -152,16 +152,20 @@ class LinearLearner(Learner):
         own = "own features" if callable(self.features) else f"features {self.features}"
         return ", ".join(filter(None, (own, super().read_variant())))
 
+    def read_nearest(self, wanted: Floats, counts: Weights) -> Floats:
+        """The nearest table to `wanted` that its features can make, with each entry counted so many
+        times. Tables are [state, action], and a passive learner's have one column."""
+        x, counts = self.x, np.where(np.isfinite(wanted), counts, 0)
+        by_row = (np.pad(part.ravel(), (0, len(x.index) - part.size)) for part in (wanted, counts))
+        return x.times(least_squares(x, *by_row))[: wanted.size].reshape(wanted.shape)
+
     def read_best_fit(self) -> Floats:
         """Its utilities under the weights that bring its estimates closest to the truth."""
-        world = self.setup.world
+        world, aim = self.setup.world, Aim(self.passive)
         if self._fit is None or self._fit[0] is not world:
-            truth = truth_for(world, self.passive)
-            wanted = np.ravel(truth.u if self.passive else truth.q)
-            judged = self._by_row(judged_states(world, self.passive)) & np.isfinite(wanted)
-            wanted, judged = (np.pad(p, (0, len(self.x.index) - len(p))) for p in (wanted, judged))
-            fitted = self.x.times(least_squares(self.x, wanted, judged))
-            u = fitted.reshape(self.n_states, -1).max(axis=1)[: world.model.n_states]
+            truth = truth_for(world, aim)
+            wanted = truth.u[:, None] if self.passive else truth.q
+            u = self.read_nearest(wanted, judged_states(world, aim)[:, None]).max(axis=1)
             self._fit = world, np.where(world.model.is_exit, world.model.exit_utility, u)
         return self._fit[1].copy()
 

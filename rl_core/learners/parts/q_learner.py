@@ -103,8 +103,12 @@ class QLearner(Learner):
             )
         return self.n
 
+    def read_q(self) -> Floats:
+        """[state, action]: the table that its updates read, with no optimism added."""
+        return self.__whole(self.q, "q")
+
     def read_estimates(self) -> Estimates:
-        q, optimistic = self.__whole(self.q, "q"), None
+        q, optimistic = self.read_q(), None
         if self.explore == "optimistic":
             optimistic = self._still_optimistic(self.__whole(self.__tries(), "n"))
             q = np.where(optimistic, self.r_plus, q)

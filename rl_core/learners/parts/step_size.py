@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from types import CodeType
 from typing import NoReturn
 
 from rl_core.errors import InputError, quoted
@@ -60,6 +62,19 @@ def step_size_in(value: object) -> StepSize | None:
     """The step size in `value`, if any. Built-in learners hold its bound `__call__`, for speed."""
     held = getattr(value, "__self__", value)
     return held if isinstance(held, StepSize) else None
+
+
+@lru_cache(maxsize=32)
+def uses_alpha(kind: type) -> bool:
+    """Whether a class's code uses `alpha`. One may inherit a step size and never use it."""
+
+    def mentions(code: object) -> bool:
+        return isinstance(code, CodeType) and (
+            "alpha" in code.co_names or any(map(mentions, code.co_consts))
+        )
+
+    methods = (method for base in kind.__mro__ for method in vars(base).values())
+    return any(mentions(getattr(method, "__code__", None)) for method in methods)
 
 
 def schedule_in(typed: object) -> Schedule | None:

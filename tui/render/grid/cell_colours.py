@@ -44,8 +44,8 @@ def grounds_in(window: Window) -> Ints:
 def fills_of(board: Board, window: Window, grounds: Ints, theme: Theme) -> tuple[list[Ink], Ints]:
     """A list of inks, and for each cell in view the index of its ink."""
     by_ground = [theme.empty[0], theme.wall, theme.hazard, theme.hazard, theme.prize, theme.goal]
-    inks = [*by_ground, theme.empty[1], theme.optimistic, *board.scale.inks(theme)]
-    other_empty, optimistic, first_band = range(len(by_ground), len(by_ground) + 3)
+    inks = [*by_ground, theme.empty[1], theme.optimistic, theme.written, *board.scale.inks(theme)]
+    other_empty, optimistic, blamed, first_band = range(len(by_ground), len(by_ground) + 4)
     states = window.states
     is_chequered = not window.size.has_gaps and window.size.width > 2
     is_odd = (np.indices(states.shape).sum(axis=0) + window.left + window.top) % 2 == 1
@@ -54,4 +54,6 @@ def fills_of(board: Board, window: Window, grounds: Ints, theme: Theme) -> tuple
         [grounds, optimistic, first_band + board.scale.bands(board.numbers[states])],
         np.where(is_odd & is_chequered, other_empty, Ground.FLOOR),
     )
+    if board.blamed is not None:
+        fills[states == board.blamed] = blamed
     return inks, fills

@@ -29,7 +29,7 @@ def legend(
 ) -> list[Line]:
     """The legend's lines: as many entries as fit, the most useful first."""
     theme = canvas.theme
-    if not board.known.any() and board.blank != "·":
+    if not board.has_numbers:
         return [[(board.title, theme.dim)]]
     lines: list[list[Span]] = [[] for _ in range(rows)]
     for entry in (
@@ -82,6 +82,7 @@ def mark_entries(
     if window.size == DOT:
         route_ink, path_ink, agent_ink = dot_inks(theme)
         keys = [
+            (board.blamed is not None, " ", theme.written, "most to blame"),
             (board.route, " ", route_ink, route),
             (has_exit, " ", theme.goal, "goal"),
             (has_agent, " ", agent_ink, "agent"),
@@ -93,11 +94,20 @@ def mark_entries(
         has_jumps = any(special.jump_to for special in world.cells.values())
         floor = window.states[window.states >= 0]
         floor = floor[~world.model.is_exit[floor]]
-        has_unvisited = not (board.known[floor].all() or board.view.is_layer)
+        has_unvisited = board.blank and not (board.known[floor].all() or board.view.is_layer)
         has_unscaled_minus = board.scale.low > 0 and (board.numbers[floor] < ZERO).any()
+        is_bracketed = shows_truth and window.box((1, 1)).width < LABELLED_TRUTH
+        wrong = "wrong" if alone and not board.which_truth else f"not best {board.which_truth}"
         keys = [
             (board.turned.any(), "→", theme.selected, "turned"),
-            (shows_truth and window.box((1, 1)).width < LABELLED_TRUTH, "( )", text, "true"),
+            (board.blamed is not None, "?", theme.written, "most to blame"),
+            (is_bracketed, "( )", text, f"true {board.which_truth}"),
+            (
+                shows_truth and board.which_truth and not is_bracketed,
+                "true",
+                text,
+                board.which_truth,
+            ),
             (board.route, "━", theme.route.over(text), route),
             (board.optimistic.any() and theme.colours, " ", theme.optimistic, "optimistic"),
             (
@@ -108,7 +118,7 @@ def mark_entries(
             ),
             (any(map(marks.is_read, marks.read)), as_read(theme, "read"), theme.read, ""),
             (any(step.slipped for step in board.path), "┅", theme.slip.over(text), "slip"),
-            (board.wrong.any(), wrong_arrow, text.inverted() if theme.ascii else text, "wrong"),
+            (board.wrong.any(), wrong_arrow, text.inverted() if theme.ascii else text, wrong),
             (any(world.wind), "↑", theme.accent, "wind"),
             (has_agent, "@", theme.agent, "agent"),
             (board.path, path_glyphs(board, theme)[2], theme.path.over(text), "path"),

@@ -26,6 +26,8 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub
     if theme.ascii:  # ASCII has no hollow arrows
         stamp(canvas, window, hub, np.where(board.wrong[states], glyphs, ""), theme.text.inverted())
     stamp(canvas, window, hub, np.where(board.turned[states], glyphs, ""), theme.selected)
+    if board.blamed is not None:
+        stamp(canvas, window, hub, np.where(states == board.blamed, "?", ""))
     exits = {Ground.HAZARD: theme.hazard, Ground.PRIZE: theme.prize, Ground.GOAL: theme.goal}
     for ground, ink in exits.items():
         signs = np.where(grounds == ground, canvas.safe(GLYPH_OF[ground]), "")

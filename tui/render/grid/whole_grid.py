@@ -36,7 +36,7 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
         world, room.width, room.height, least_size(world, board.view, board.sides is not None)
     )
     size = GLYPH if size == DOT and not theme.blocks else size
-    followed = board.model.starts[0] if board.agent is None else board.agent
+    followed = next(s for s in (board.blamed, board.agent, board.model.starts[0]) if s is not None)
     window = Window(world, size, room, board.cursor or board.model.cell(followed))
     detail = detail_for(board, size, panels, theme)
     if not window.states.size:

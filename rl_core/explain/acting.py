@@ -1,0 +1,155 @@
+"""What an agent did, counted by gridlab and not by the agent's own code."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from math import sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import TIE, Ints
+
+FEW_TRIES = 20
+
+
+class Tries:
+    """How often each action has been taken in each state. An arrival at an exit is its action 0.
+
+    "Lately" is the last half to three quarters of the trials since the world last changed. To tell
+    that, the counts are set aside whenever the number of those trials doubles.
+    """
+
+    def __init__(self, n_states: int, n_actions: int, is_large: bool) -> None:
+        zeros = [0] * n_states
+        self.by_action: list[Any] = [
+            array("q", zeros) if is_large else zeros[:] for _ in range(n_actions)
+        ]
+        """[action][state]. In a large world they are arrays, which numpy reads at once."""
+        self.first_trial = self.lately_from = self._marked_at = 0
+        self.next_mark = 1
+        self._before_lately: Ints | int = 0
+        self._at_mark: Ints | int = 0
+        self._at_change: Ints | int = 0
+
+    def in_all(self) -> Ints:
+        """[state, action]"""
+        return np.array(self.by_action).T
+
+    def lately(self) -> Ints:
+        return self.in_all() - self._before_lately
+
+    def since_the_change(self) -> Ints:
+        return self.in_all() - self._at_change
+
+    def mark(self, trials: int) -> None:
+        self._before_lately, self._at_mark = self._at_mark, self.in_all()
+        self.lately_from, self._marked_at = self._marked_at, trials
+        self.next_mark = 2 * trials - self.first_trial
+
+    def change_world(self, trials: int, new_exits: list[int]) -> None:
+        for counts in self.by_action:
+            for s in new_exits:
+                counts[s] = 0
+        self._before_lately = self._at_mark = self._at_change = self.in_all()
+        self.first_trial = self.lately_from = self._marked_at = trials
+        self.next_mark = trials + 1
+
+    def __deepcopy__(self, memo: object) -> "Tries":
+        copy = object.__new__(Tries)
+        vars(copy).update(vars(self), by_action=[counts[:] for counts in self.by_action])
+        return copy
+
+
+class Habits(NamedTuple):
+    """How an agent chooses its actions."""
+
+    epsilon: float | None = None
+    """The chance of a random action that would explain its recent moves, if that can be told. It
+    is over 1 if the agent takes its best action less often than a random walk would."""
+    last_explored: int | None = None
+    """The last move that was not its usual choice, if it has long since stopped making any."""
+    breaks_ties_by: int | None = None
+    """0 or -1, if it takes the first or the last of its tied best actions."""
+    never_explores_by: tuple[int, ...] = ()
+    takes_the_worst: bool = False
+    by_design: bool = False
+    """Whether `epsilon` is a setting of gridlab's own way to act."""
+
+    @property
+    def follows_its_arrows(self) -> bool:
+        return self.by_design or self.epsilon is None or self.epsilon < 0.7
+
+    @property
+    def shuns_its_arrows(self) -> bool:
+        return self.epsilon is not None and self.epsilon > 1.1
+
+
+ENOUGH = 30
+"""Chances to show a habit, before anything is said of it."""
+BEYOND_CHANCE = 5
+"""In standard deviations."""
+
+
+class Choices:
+    """The choices of an agent with its own way to act, each held against its Q values then."""
+
+    def __init__(self, n_actions: int) -> None:
+        self._moves, self._n_actions = 0, n_actions
+        self._last_not: dict[int | None, int] = {0: 0, -1: 0, None: 0}
+        """The last move that was not the first best action, not the last, and not any."""
+        self._ties: dict[object, float] = {"count": 0, "fair": 0.0, 0: 0, -1: 0}
+        self._passed_over, self._explored = [0] * n_actions, [0] * n_actions
+        self._older, self._newer = Counter[str](), Counter[str]()
+
+    def note(self, values: Sequence[float], a: int) -> None:
+        self._moves += 1
+        top, ties, recent = max(values), self._ties, self._newer
+        best = [b for b, value in enumerate(values) if value == top] or [a]  # NaN equals nothing
+        for end in (0, -1):
+            if a != best[end]:
+                self._last_not[end] = self._moves
+            elif len(best) > 1:
+                ties[end] += 1
+        if len(best) > 1:
+            ties["count"] += 1
+            ties["fair"] += 1 / len(best)
+        worse = [b for b, value in enumerate(values) if value < top - TIE]
+        recent["worse on offer"] += len(worse)
+        if a in worse:
+            self._last_not[None] = self._moves
+            recent["worse taken"] += 1
+            recent["worst taken"] += values[a] == min(values)
+            self._explored[a] += 1
+            for b in worse:
+                self._passed_over[b] += 1
+
+    def mark(self) -> None:
+        """Called with `Tries.mark`, so that "lately" means the same in both."""
+        self._older, self._newer = self._newer, Counter()
+
+    def habits(self, stated_epsilon: float | None) -> Habits:
+        """`stated_epsilon` is the agent's own setting, which is believed if its moves fit it."""
+        recent, end = self._older + self._newer, self.breaks_ties_by()
+        taken, at_random = recent["worse taken"], recent["worse on offer"] / self._n_actions
+        epsilon = taken / at_random if at_random >= ENOUGH else None
+        if stated_epsilon is not None and epsilon is not None:
+            expected = stated_epsilon * at_random
+            epsilon = stated_epsilon if abs(taken - expected) <= 3 * sqrt(expected) else epsilon
+        last = self._last_not[end]
+        has_stopped = self._moves > max(4 * last, 10 * ENOUGH) and (end, epsilon) != (None, None)
+        never = [
+            a
+            for a in range(self._n_actions)
+            if not self._explored[a] and self._passed_over[a] >= ENOUGH * self._n_actions
+        ]
+        is_worst = bool(epsilon and epsilon > 1 and recent["worst taken"] > 0.8 * taken)
+        return Habits(epsilon, last if has_stopped else None, end, tuple(never), is_worst)
+
+    def breaks_ties_by(self) -> int | None:
+        ties = self._ties
+        for end in (0, -1):
+            excess = ties[end] - ties["fair"]
+            if excess > max(BEYOND_CHANCE * sqrt(ties["fair"]), (ties["count"] - ties["fair"]) / 2):
+                return end
+        return None

@@ -1,0 +1,100 @@
+"""The usual remedy for each cause: advice, and a learner that follows it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from rl_core.learners.parts.linear_learner import LinearLearner
+from rl_core.learners.parts.step_size import Constant, Schedule
+
+if TYPE_CHECKING:
+    from rl_core.explain.why import Cause
+    from rl_core.runs.learner_spec import LearnerSpec
+    from rl_core.runs.reading import Reading
+    from rl_core.runs.run import Run
+
+Remedy = tuple[str, dict[str, object]]
+"""The advice, and the settings that follow it. With none, there is no learner to offer."""
+MORE_TRIALS: Remedy = ("Give it more trials", {})
+SHRINKING = "10/(9+n)"
+
+
+def remedy_for(cause: Cause, run: Run, reading: Reading) -> tuple[str, LearnerSpec | None]:
+    """Settings that a student's code would ignore go to the nearest built-in learner."""
+    spec, world = run.spec, run.whole_world
+    values = {key: value for key, value in spec.values(world).items() if spec.heeds(key)}
+    advice, settings = _usual(cause, values, run, reading)
+    if not settings:
+        return advice, None
+    if not all(map(spec.heeds, settings)):
+        spec = spec.in_place(
+            "td" if reading.passive else "sarsa" if run.on_policy else "q-learning"
+        )
+    for key, value in settings.items():
+        if spec.heeds(key):
+            spec = spec.with_setting(
+                key, f"{value:.2g}" if isinstance(value, float) else str(value)
+            )
+    return advice, spec.tidied(world)
+
+
+def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) -> Remedy:
+    name, alpha = cause.name, values.get("alpha")
+    if name == "too-early":
+        return f"Give it more {run.unit}s", {}
+    if name == "no-truth":
+        return "", {}
+    if name == "endless":
+        return "Try a discount", {"discount": 0.95}
+    if name == "acting":
+        return "Take the best action, except when exploring", {"explore": "epsilon"}
+    if reading.learns_chances:
+        return _for_a_policy(name, alpha)
+    if name in ("no-reward", "unexplored"):
+        return _explore_more(cause, values, run, reading)
+    if name == "on-policy" and values.get("explore") == "softmax":
+        return "Try exploring less", {"temperature": max(values["temperature"] / 4, 0.001)}
+    if name == "on-policy":
+        return "Let its exploring die away", {"explore": "epsilon", "epsilon": SHRINKING}
+    if name == "features" or (name == "diverged" and isinstance(run.learner, LinearLearner)):
+        return "Try a weight for each cell", {"features": "cells", "alpha": SHRINKING}
+    if name in ("diverged", "unexplained"):
+        return "See what gridlab check says of its rule" * (not run.spec.is_built_in), {}
+    if reading.solves:
+        return MORE_TRIALS
+    assert cause.suspect
+    if name == "slow":
+        step = alpha if isinstance(alpha, Constant) else cause.suspect.step
+        return "Try larger steps", {"alpha": min(max(5 * step, 0.1), 1.0)}
+    if isinstance(alpha, Schedule):
+        return MORE_TRIALS
+    return "Try smaller steps, as tries mount", {"alpha": SHRINKING}
+
+
+def _for_a_policy(cause: str, alpha: object) -> Remedy:
+    if cause == "slow":
+        can_grow = isinstance(alpha, Constant) and alpha < 1
+        return "Try larger steps", {"alpha": min(5 * alpha, 1.0)} if can_grow else {}  # type: ignore[operator]
+    settings: dict[str, object] = {"alpha": alpha / 10} if isinstance(alpha, Constant) else {}
+    return "Try smaller steps, so that its chances harden later", settings
+
+
+def _explore_more(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) -> Remedy:
+    advice, epsilon = "Try exploring more", reading.habits.epsilon or 0.0
+    has_changed = run.tries.first_trial > 0
+    if reading.passive or run.is_given or epsilon > 0.9:
+        return MORE_TRIALS
+    if has_changed and values.get("bonus") == 0 and values.get("planning"):
+        return "Try a bonus for actions long untried", {"bonus": 0.001}
+    if reading.solves and not has_changed:
+        if values.get("explore") == "optimistic":
+            return advice, {"n_e": 4 * values["n_e"]}
+        return "Try optimism", {"explore": "optimistic"}
+    # A little more ε does not take an agent far from its route.
+    is_far = cause.suspect and not cause.suspect.is_on_its_route
+    if not (epsilon >= 0.3 or (epsilon and is_far)):
+        return advice, {"explore": "epsilon", "epsilon": 0.3}
+    if run.on_policy:
+        return "Try exploring more at first", {"explore": "epsilon", "epsilon": "100/(99+n)"}
+    return advice, {"explore": "random"}

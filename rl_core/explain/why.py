@@ -1,0 +1,248 @@
+"""Why a learner is short of its truth: the causes that the evidence shows, the weightiest first.
+
+`blame.py` finds the estimates that matter most. Each one's tries and step size then give its cause,
+and `why_words.py` puts that in words.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import TIE, Floats, Ints, shares
+from rl_core.explain import probes, why_words
+from rl_core.explain.acting import FEW_TRIES
+from rl_core.explain.blame import Blame, Walk
+from rl_core.explain.remedies import remedy_for
+from rl_core.learners.parts.linear_learner import LinearLearner
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.solver.truth import Aim, judged_states
+from rl_core.worlds.grid import Cell
+
+if TYPE_CHECKING:
+    from rl_core.runs.learner_spec import LearnerSpec
+    from rl_core.runs.reading import Reading
+    from rl_core.runs.run import Run
+
+FEW_TRIALS = 10
+USUAL_STEP, LARGE_STEP = 0.05, 0.2
+WITHIN_CHANCE = 3.5
+"""In standard deviations."""
+MOST_SUSPECTS, MINOR = 6, 0.3
+"""A term or a cause is left out if it weighs less than `MINOR` times the weightiest."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    cause: str | None
+    """None where the evidence shows no cause, as when it is too early to say."""
+    text: str
+    """Its first sentence is a heading."""
+    cell: Cell | None
+    action: str | None
+    """With `cell`, the estimate that is most to blame."""
+    advice: str
+    remedy: LearnerSpec | None
+    """A learner that follows the advice."""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.what_to_try}".strip()
+
+    @property
+    def what_to_try(self) -> str:
+        return f"{self.advice}: {self.remedy}" if self.remedy else self.advice and f"{self.advice}."
+
+
+class Diagnosis(NamedTuple):
+    findings: list[Finding]
+    """Empty if the learner has arrived."""
+    measure: str
+    """The word loss, or error for a learner whose arrows lose nothing to speak of."""
+    by_state: Floats
+
+
+class Suspect(NamedTuple):
+    """One estimate, and the evidence about it. It has no action if it is a utility or an exit's."""
+
+    s: int
+    a: int | None
+    tries: int
+    lately: int
+    is_on_its_route: bool
+    estimate: float = 0.0
+    target: float = 0.0
+    step: float = 0.0
+    swing: float = 0.0
+    """How far chance alone would throw the estimate, at that step size."""
+
+
+class Cause(NamedTuple):
+    name: str
+    suspect: Suspect | None = None
+
+
+def diagnose(run: Run, reading: Reading) -> Diagnosis:
+    with np.errstate(all="ignore"), run.spec.guard():  # its numbers may be anything
+        case = Case(run, reading)
+        findings = [case.finding(cause, not place) for place, cause in enumerate(case.causes())]
+        return Diagnosis(findings, *case.picture())
+
+
+class Case:
+    def __init__(self, run: Run, reading: Reading) -> None:
+        self.run, self.reading, self.model = run, reading, reading.model
+        learner, aim = run.learner, Aim() if reading.learns_chances else run.aim(now=True)
+        q = learner.read_q()[: self.model.n_states] if isinstance(learner, QLearner) else None
+        self.blame = Blame(reading, aim, q)
+
+    def picture(self) -> tuple[str, Floats]:
+        reading, blame = self.reading, self.blame
+        if not reading.passive and (blame.loses or not blame.is_short):
+            losses = blame.strict_walk.losses()
+            return "loss", np.where(losses > TIE * blame.at_stake, losses, 0)
+        counts = judged_states(blame.world, blame.aim) & reading.has_error
+        counts &= reading.passive | (blame.strict_walk.d.sum(axis=1) > 0)
+        return "error", np.where(counts, abs(blame.true_values.max(axis=1) - reading.u), 0)
+
+    def finding(self, cause: Cause, is_first: bool) -> Finding:
+        name, suspect = cause
+        cell = suspect and self.model.cell(suspect.s)
+        action = self.model.actions[suspect.a] if suspect and suspect.a is not None else None
+        shown = name if name in why_words.CAUSES else None
+        text = why_words.told(cause, self, is_first)
+        return Finding(shown, text, cell, action, *remedy_for(cause, self.run, self.reading))
+
+    def causes(self) -> list[Cause]:
+        reading, blame = self.reading, self.blame
+        if reading.is_answer:
+            return []
+        if reading.diverged:
+            return [Cause("diverged")]
+        if reading.off_its_policy or np.isinf(reading.steady_truth.u[self.model.starts]).any():
+            return [Cause("no-truth")]
+        if self.run.has_met_no_reward and (blame.is_short or blame.loses):
+            return [Cause("no-reward")]
+        causes = self._causes_in_its_estimates() if blame.is_short else []
+        if blame.loses and blame.only_dawdles:
+            causes.append(Cause("endless"))
+        if blame.loses and blame.aim.explores:
+            by_exploring = Walk(blame.world, shares(blame.truth.best)).losses().sum()
+            is_weightiest = by_exploring > blame.own_loss and blame.is_a_loss(by_exploring)
+            if blame.is_a_loss(by_exploring) or not blame.errs_in_choice:
+                causes.insert(0 if is_weightiest else int(blame.is_short), Cause("on-policy"))
+        if not reading.habits.follows_its_arrows:
+            causes.insert(0 if reading.habits.shuns_its_arrows else len(causes), Cause("acting"))
+        named = [cause for cause in causes[1:] if cause.name in why_words.CAUSES]
+        return [*causes[:1], *named]
+
+    def _causes_in_its_estimates(self) -> list[Cause]:
+        """The largest terms of the second sum, grouped by their causes."""
+        if self.reading.learns_chances:
+            return [self._cause_in_its_chances()]
+        terms = np.nan_to_num(self.blame.terms)
+        largest = np.argsort(-terms, axis=None, kind="stable")[:MOST_SUSPECTS].tolist()
+        weights: dict[str, float] = {}
+        causes: dict[str, Cause] = {}
+        for place in largest:
+            if not causes or terms.flat[place] > MINOR * terms.max():
+                cause = self._cause_of(*divmod(place, terms.shape[1]))
+                weights[cause.name] = weights.get(cause.name, 0.0) + terms.flat[place]
+                causes.setdefault(cause.name, cause)
+        first, *others = sorted(weights, key=lambda name: -weights[name])
+        return [causes[first], *(causes[n] for n in others if weights[n] > MINOR * weights[first])]
+
+    def _cause_in_its_chances(self) -> Cause:
+        """A policy of chances has no estimates. Look at the best action where it loses most."""
+        s = int(self.blame.walk.losses().argmax())
+        suspect = self._suspect(s, a := int(self.blame.truth.best[s].argmax()))
+        if self._is_early:
+            return Cause("too-early", suspect)
+        has_hardened = self.reading.chances[s, a] < 0.2 / self.model.n_actions
+        return Cause("unexplored" if has_hardened else "slow", suspect)
+
+    def _cause_of(self, s: int, a: int) -> Cause:
+        run, blame = self.run, self.blame
+        column = min(a, blame.estimates.shape[1] - 1)
+        estimate, gap = blame.estimates.item(s, column), blame.gaps.item(s, a)
+        suspect = self._suspect(s, a)._replace(estimate=estimate, target=estimate + gap)
+        if run.spec.plans or self._is_early:
+            return Cause("unexplained" if run.spec.plans and run.ended else "too-early", suspect)
+        if self.has_poor_features and not self._gaps_in_reach[s, a] / gap > 0.5:
+            return Cause("features", suspect)
+
+        step, tries = probes.step_size_at(run.learner, run.spec, s, a), suspect.tries
+        swing = blame.spread.item(s, a) * sqrt(_share_of_variance(step, tries))
+        suspect = suspect._replace(step=step, swing=swing)
+        is_chance = abs(gap) < WITHIN_CHANCE * swing
+        is_only_chance = is_chance and abs(blame.errors[s, a]) < WITHIN_CHANCE * swing
+        # Whichever is further short of the usual is to blame: the tries, or the step.
+        has_few_tries = suspect.lately / FEW_TRIES <= min(step / USUAL_STEP, 1)
+        # A gap that had lasted through many steps would have moved the estimate much further.
+        is_closing = 0 < suspect.lately * step * abs(gap) < 3 * (abs(estimate) + abs(gap))
+        if is_only_chance and (step * tries > 10 or not has_few_tries):
+            name = "noisy"
+        elif has_few_tries or not suspect.lately:
+            is_next = suspect.is_on_its_route and not blame.aim.passive and self.reading.best[s, a]
+            name = "too-early" if is_next else "unexplored"
+        elif is_closing and step <= LARGE_STEP:
+            name = "slow"
+        elif is_chance:
+            name = "noisy"
+        else:
+            name = (
+                "features"
+                if self.has_poor_features
+                else "too-early"
+                if is_closing
+                else "unexplained"
+            )
+        return Cause(name, suspect)
+
+    @property
+    def _is_early(self) -> bool:
+        return self.run.trials - self.run.tries.first_trial < FEW_TRIALS
+
+    @cached_property
+    def _tries(self) -> tuple[Ints, Ints]:
+        return self.run.tries.in_all(), self.run.tries.lately()
+
+    def _suspect(self, s: int, a: int) -> Suspect:
+        action = None if self.reading.passive or self.model.is_exit[s] else a
+        tries, lately = (int(counts[s, action].sum()) for counts in self._tries)
+        return Suspect(s, action, tries, lately, bool(self.blame.walk.d[s].sum() > 0.1))
+
+    # What features can and cannot do.
+
+    def _nearest(self, wanted: Floats) -> Floats:
+        """Each estimate counts by its recent tries, as it does in the learner's own updates."""
+        learner, blame, counts = self.run.learner, self.blame, self._tries[1] + 1
+        assert isinstance(learner, LinearLearner)
+        counts = counts.sum(axis=1, keepdims=True) if learner.passive else counts
+        counts[~judged_states(blame.world, blame.aim) & ~self.model.is_exit] = 0
+        return learner.read_nearest(wanted, counts)
+
+    @cached_property
+    def error_of_best_fit(self) -> float:
+        return self.blame.rms(self._nearest(self.blame.true_values) - self.blame.true_values)
+
+    @property
+    def has_poor_features(self) -> bool:
+        is_linear = isinstance(self.run.learner, LinearLearner)
+        return is_linear and self.error_of_best_fit > self.blame.small_error / 5
+
+    @cached_property
+    def _gaps_in_reach(self) -> Floats:
+        """How much of each gap a change of the weights could close, while it serves the rest."""
+        return self._nearest(self.blame.gaps)
+
+
+def _share_of_variance(step: float, tries: int) -> float:
+    """An estimate's variance, as a share of one sample's."""
+    if not 0 < step < 2:
+        return 0.0
+    has_forgotten_its_start = step * tries > 0.9
+    return max(step / (2 - step), has_forgotten_its_start / max(tries, 1))

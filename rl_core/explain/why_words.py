@@ -1,0 +1,244 @@
+"""The sentences in which `why.py` gives a shortfall, its cause and the evidence."""
+
+from __future__ import annotations
+
+from math import floor, isfinite, log10
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rl_core.explain.acting import FEW_TRIES, Habits
+from rl_core.numbers import brief, counted
+from rl_core.solver.exit_chances import random_walk_to_a_reward
+
+if TYPE_CHECKING:
+    from rl_core.explain.why import Case, Cause, Suspect
+
+CAUSES = {
+    "no-reward": "Nothing to learn from yet",
+    "unexplored": "Too few tries",
+    "noisy": "Noisy estimates",
+    "slow": "Steps too small",
+    "on-policy": "It allows for its own exploring",
+    "features": "Poor features",
+    "diverged": "Diverged",
+    "endless": "No reason to hurry",
+    "acting": "It does not follow its arrows",
+}
+"""Each with its heading."""
+NO_CAUSE = {
+    "too-early": "Too early to say",
+    "unexplained": "No cause shows",
+    "no-truth": "Nothing to hold it against",
+}
+_WAYS = {"softmax": "by a softmax", "optimistic": "only by optimism", "bonus": "only by its bonus"}
+
+
+def told(cause: Cause, case: Case, is_first: bool) -> str:
+    name, suspect = cause
+    sentences = [{**CAUSES, **NO_CAUSE}[name]]
+    if is_first and (suspect or name in ("on-policy", "endless")):
+        sentences.append(_shortfall(case))
+    if suspect:
+        sentences += [_estimate(suspect, case), *_evidence(name, suspect, case)]
+    else:
+        sentences += _OF_THE_WHOLE_RUN[name](case)
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def figure(number: float, digits: int = 3) -> str:
+    """To about so many digits, with no more decimals than that unless it is tiny."""
+    if not (isfinite(number) and abs(number) >= 1e-5):
+        return f"{number:.0e}" if number and isfinite(number) else brief(number)
+    first = floor(log10(abs(number)))
+    return brief(number, max(digits - 1 - first, 0) if first >= 0 else max(digits, 1 - first))
+
+
+def _roughly(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,.0f}"
+
+
+def _share_of_moves(chance: float) -> str:
+    return (
+        f"{min(chance, 1):.0%} of its moves"
+        if chance > 0.2
+        else f"1 move in {_roughly(1 / chance)}"
+    )
+
+
+def _shortfall(case: Case) -> str:
+    reading, blame = case.reading, case.blame
+    if reading.passive:
+        return f"Its RMS error is {figure(blame.rms(blame.errors))}"
+    if not blame.loses:
+        return f"Its arrows do well, but its values are off by {figure(blame.rms(blame.errors))}"
+    where = case.model.name(int(blame.strict_walk.losses().argmax()))
+    subject, loses = ("Its policy", "loses") if reading.learns_chances else ("Its arrows", "lose")
+    if reading.policy_loss > 2 * reading.world.largest_return:
+        return f"{subject} can get stuck at {where}"
+    return f"{subject} {loses} {figure(reading.policy_loss)} a trial, most at {where}"
+
+
+# Causes that lie in one estimate.
+
+
+def _estimate(suspect: Suspect, case: Case) -> str:
+    model, s, a = case.model, suspect.s, suspect.a
+    what = model.name(s) if a is None else f"{model.arrow(a)} in {model.name(s)}"
+    if case.reading.learns_chances:
+        chance = case.reading.chances.item(s, a or 0)
+        share = "under 0.1%" if chance < 0.001 else f"{brief(100 * chance, int(chance < 0.1))}%"
+        return f"It gives the best action, {what}, a chance of {share}"
+    estimate, target = figure(suspect.estimate), figure(suspect.target)
+    if model.is_exit[s]:
+        return f"It values the exit {what} at {estimate}, though that pays {target}"
+    return f"It values {what} at {estimate}, but its own values of what follows make that {target}"
+
+
+def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
+    run = case.run
+    if cause == "too-early":
+        since = " since the world changed" * bool(run.tries.first_trial)
+        return [f"It has had {counted(run.trials - run.tries.first_trial, run.unit)}{since}"]
+    if run.spec.plans:
+        return ["Yet it has stopped"]
+    if cause == "features":
+        at_best = f"at best they would be off by {figure(case.error_of_best_fit, 2)}"
+        return [f"Its weights have to serve other cells too, and {at_best}"]
+    tried, step = _tries(suspect, case), figure(suspect.step, 2)
+    if cause == "unexplored":
+        return [tried, _why_so_few(suspect, case)]
+    if case.reading.learns_chances:
+        return [f"{tried}, and its chances have not yet settled"]
+    if cause == "slow":
+        return [f"{tried}, but its step size is only {step}"]
+    if cause == "noisy":
+        return [
+            f"{tried}, but at a step size of {step}, luck moves it by ±{figure(suspect.swing, 2)}"
+        ]
+    if not suspect.step:
+        return [f"{tried}, but a reward does not move it at all"]
+    return [f"{tried}, and neither luck nor its step size of {step} explains the gap"]
+
+
+def _tries(suspect: Suspect, case: Case) -> str:
+    did, tries = "been there" if suspect.a is None else "tried that", case.run.tries
+    if not suspect.tries:
+        return f"It has never {did}"
+    count = int(tries.since_the_change()[suspect.s, suspect.a].sum())
+    since = " since the world changed" * bool(tries.first_trial)
+    if suspect.lately < FEW_TRIES <= count:
+        count, since = suspect.lately, f" since trial {tries.lately_from:,}"
+    if not count:
+        return f"It has not {did}{since}"
+    times = {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+    return f"It has {did} {'only ' * (count < FEW_TRIES)}{times}{since}"
+
+
+def _why_so_few(suspect: Suspect, case: Case) -> str:
+    if case.run.is_given:
+        return "The given trials choose its moves"
+    if case.reading.passive:
+        return "Its policy seldom comes there"
+    how = _how_it_chooses(case)
+    if suspect.is_on_its_route:
+        return how
+    return f"{how}, and its route does not pass there" if how else "Its route does not pass there"
+
+
+def _how_it_chooses(case: Case) -> str:
+    run, habits, parts = case.run, case.reading.habits, []
+    if habits.last_explored:
+        parts.append(f"has not explored since move {habits.last_explored:,}")
+    elif habits.last_explored == 0 or habits.epsilon == 0:
+        parts.append("never explores" if habits.by_design or habits.last_explored == 0 else "")
+    elif habits.epsilon:
+        parts.append(f"explores on {_share_of_moves(habits.epsilon)}")
+    elif not run.spec.has_own_act and (way := _WAYS.get(getattr(run.learner, "explore", ""))):
+        parts.append(f"explores {way}")
+    if run.spec.has_own_act:
+        parts += _ruts(habits, case)
+    parts = [part for part in parts if part]
+    listed = " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+    return listed and f"It {listed}"
+
+
+def _ruts(habits: Habits, case: Case) -> list[str]:
+    model, ruts = case.model, []
+    taken = case.run.tries.in_all()[~model.is_exit].sum(axis=0)
+    if habits.breaks_ties_by is not None:
+        ruts.append(
+            f"always takes the {'last' if habits.breaks_ties_by else 'first'} of tied actions"
+        )
+    if taken.max() > 0.9 * taken.sum():
+        share = floor(100 * taken.max() / taken.sum())
+        ruts.append(f"has chosen {model.arrow(int(taken.argmax()))} on {share}% of its moves")
+    elif taken.sum() > 50 * model.n_actions and not taken.all():
+        ruts.append(
+            f"never takes {' or '.join(map(model.arrow, np.flatnonzero(taken == 0).tolist()))}"
+        )
+    elif habits.never_explores_by:
+        ruts.append(f"never explores by {' or '.join(map(model.arrow, habits.never_explores_by))}")
+    return ruts
+
+
+# Causes that lie in the run as a whole.
+
+
+def _no_reward(case: Case) -> list[str]:
+    run, limit = case.run, case.reading.world.max_moves
+    met = "reached no exit" if run.total_return else "met no reward"
+    moves, a_trial = random_walk_to_a_reward(case.model, any_exit=bool(run.total_return))
+    if isfinite(moves):
+        walk = f"A random walk takes about {_roughly(moves)} moves to find one"
+        walk += f", and a trial is cut off at {limit:,}" * (a_trial > limit)
+    else:
+        walk = "No moves lead to one"
+    how = "" if run.is_given else _how_it_chooses(case)
+    return [f"In {counted(run.moves, 'move')} it has {met}", how, walk]
+
+
+def _on_policy(case: Case) -> list[str]:
+    epsilon = case.blame.aim.epsilon
+    how = (
+        f"makes {_share_of_moves(epsilon)} at random" if epsilon else "picks its actions by chance"
+    )
+    return [f"It {how}, and its arrows suit an agent that does. That is what it aims at"]
+
+
+def _endless(case: Case) -> list[str]:
+    return ["Moves there are free and the discount is 1, so going round looks as good as leaving"]
+
+
+def _acting(case: Case) -> list[str]:
+    habits = case.reading.habits
+    if habits.takes_the_worst:
+        return ["It mostly takes the action that it values least"]
+    if habits.shuns_its_arrows:
+        return ["It takes its best action less often than a random walk would"]
+    return [f"Lately about {_share_of_moves(habits.epsilon or 1)} have been as good as random"]
+
+
+def _diverged(case: Case) -> list[str]:
+    reading = case.reading
+    table = reading.u[:, None] if reading.q is None else reading.q
+    sizes = np.where(case.model.is_exit[:, None], 0, np.nan_to_num(abs(table), nan=np.inf))
+    s, a = divmod(int(sizes.argmax()), sizes.shape[1])
+    value = "no number" if np.isnan(table[s, a]) else figure(table[s, a])
+    return [f"An estimate for {case.model.name(s)} is {value}, which no utility here could be"]
+
+
+def _no_truth(case: Case) -> list[str]:
+    if case.reading.off_its_policy:
+        return ["Driven moves are not its policy's"]
+    return ["The start's true utility is infinite"]
+
+
+_OF_THE_WHOLE_RUN = {
+    "no-reward": _no_reward,
+    "on-policy": _on_policy,
+    "endless": _endless,
+    "acting": _acting,
+    "diverged": _diverged,
+    "no-truth": _no_truth,
+}
