@@ -108,6 +108,7 @@ class Runner:
         run.driven = self._driven
         # A sweep is worked out whole, so a shorter stride would save no time.
         least = run.world.model.n_states if self.spec.plans else 1
+        may_end_early = self.spec.plans or self._scenario.given
         while not _is_at(run, goal):
             began = self._clock()
             if run.trials < goal[0]:
@@ -115,7 +116,10 @@ class Runner:
             else:
                 trials, moves = 1, goal[1] - run.move
             moves_before, self._stride = run.moves, max(self._stride, least)
+            if run.trials + trials < goal[0] and not may_end_early:
+                run.explaining = 0  # this stop is for the chart, and its move is never shown
             run.advance(trials, moves, self._stride)
+            run.explaining = READS_RECORDED
             self._pace(run, run.moves - moves_before, self._clock() - began)
             self.history.record(run)
             if is_time_up() and not _is_at(run, goal):
