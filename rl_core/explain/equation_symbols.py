@@ -37,12 +37,18 @@ class Place(NamedTuple):
         return self.table + (self.keys[0] if len(self.keys) == 1 else f"({','.join(self.keys)})")
 
 
-class Notation(NamedTuple):
-    model: Model
-    feature_name: Callable[[int], str] | None = None
-    """For a linear learner, whose weights `w` go by their features."""
+class Notation:
+    def __init__(self, model: Model, feature_name: Callable[[int], str] | None) -> None:
+        """`feature_name` is for a linear learner, whose weights `w` go by their features."""
+        self.model, self.feature_name = model, feature_name
+        self._places: dict[Entry, Place] = {}
 
     def place_of(self, entry: Entry) -> Place:
+        if entry not in self._places:  # a move's equations name the same few entries many times
+            self._places[entry] = self._find_place(entry)
+        return self._places[entry]
+
+    def _find_place(self, entry: Entry) -> Place:
         """The first key that can be a state is taken for one, and the next for an action."""
         if self.feature_name and entry.table == "w" and len(entry.keys) == 1:
             return Place("w", None, (self.feature_name(entry.keys[0]),))
@@ -81,6 +87,7 @@ MOST_PARTS = 250
 SUM, QUOTIENT, PRODUCT, POWER, ATOM = range(5)
 _BINDS = {"+": SUM, "-": SUM, "×": PRODUCT, "/": QUOTIENT, "^": POWER}
 _NEEDS_ON_ITS_RIGHT = {"+": SUM, "-": QUOTIENT, "×": PRODUCT, "/": POWER, "^": ATOM}
+_OPEN, _CLOSE = Piece.sign("[ "), Piece.sign(" ]")
 
 
 class TooLongError(Exception):
@@ -95,8 +102,15 @@ class Formula(NamedTuple):
     """The table entries that its symbols name."""
 
     @classmethod
-    def of(cls, symbol: str, number: float, read: tuple[int, ...] = ()) -> Formula:
-        return cls((Piece(symbol, read=read),), (float(number),))
+    def of(
+        cls,
+        symbol: str,
+        number: float,
+        read: tuple[int, ...] = (),
+        binds: int = ATOM,
+        entries: tuple[Term, ...] = (),
+    ) -> Formula:
+        return cls((Piece(symbol, "{}", read),), (float(number),), binds, entries)
 
     @property
     def symbols(self) -> str:
@@ -117,7 +131,7 @@ class Formula(NamedTuple):
     def within(self, binds: int) -> Formula:
         if self.binds >= binds:
             return self
-        return self.between(Piece.sign("[ "), Piece.sign(" ]"))._replace(binds=ATOM)
+        return Formula((_OPEN, *self.pieces, _CLOSE), self.numbers, ATOM, self.entries)
 
     def then(self, sign: Piece, other: Formula, binds: int = ATOM) -> Formula:
         pieces = (*self.pieces, sign, *other.pieces)
@@ -134,7 +148,8 @@ class Formula(NamedTuple):
             if number and not _is_a_number(piece.symbol):
                 others = held.setdefault(piece.symbol, [])
                 others += [number] * (number not in others)
-                piece = piece._replace(symbol=piece.symbol + "'" * others.index(number))
+                if primes := "'" * others.index(number):
+                    piece = piece._replace(symbol=piece.symbol + primes)
             pieces.append(piece)
         return self._replace(pieces=tuple(pieces))
 
@@ -191,10 +206,10 @@ class Writer:
         if term.entry:
             place = self._notation.place_of(term.entry)
             read: tuple[int, ...] = () if place.state is None else (place.state,)
-            return Formula.of(str(place), term, read)._replace(entries=(term,))
+            return Formula.of(str(place), term, read, entries=(term,))
         name = self._name(term)
         if not (term.parts or name):
-            return Formula.of(_bare(term), term)._replace(binds=PRODUCT if term < 0 else ATOM)
+            return Formula.of(_bare(term), term, binds=PRODUCT if term < 0 else ATOM)
         if not term.parts or (name in self._folded and not is_whole):
             # What a running sum has read belongs to the earlier updates that it served.
             read = () if name in self._running else self._states_in(term)
@@ -256,7 +271,7 @@ class Writer:
             binds = PRODUCT
         else:
             symbols = f"{term.operation}({', '.join(sorted(map(str, places)))})"
-        return Formula.of(symbols, term, read)._replace(binds=binds, entries=term.parts)
+        return Formula.of(symbols, term, read, binds, term.parts)
 
     def _is_nothing(self, term: Term) -> bool:
         """The 0 that starts a sum, or an exit's own entry: its utility comes with the reward."""

@@ -12,6 +12,8 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 ARITHMETIC = ("+", "-", "×", "/", "^")
+_REAL = (float, int, Real)
+"""`Real` alone would do, but is slow to test for."""
 
 
 class Entry(NamedTuple):
@@ -48,10 +50,12 @@ class Term(float):
     @classmethod
     def of(cls, value: float, **about: Any) -> Term:
         term = cls(value)
-        vars(term).update(about)
+        term.__dict__ = about
         for part in term.parts:
-            term.has_reward |= part.has_reward
-            term.has_past |= part.has_past
+            if part.has_reward:
+                term.has_reward = True
+            if part.has_past:
+                term.has_past = True
         return term
 
     @property
@@ -98,7 +102,7 @@ def as_term(number: float, caller: FrameType) -> Term:
 
 def _recorded(sign: str, operate: Callable[[Any, Any], Any], reflected: bool) -> Any:
     def method(self: Term, other: Any) -> Any:
-        if not isinstance(other, Real):
+        if not isinstance(other, _REAL):
             return operate(other, float(self)) if reflected else operate(float(self), other)
         caller = sys._getframe(1)
         left, right = as_term(self, caller), as_term(other, caller)  # type: ignore[arg-type]
@@ -139,7 +143,7 @@ def _recorded_choice(choose: Callable[..., Any]) -> Callable[..., Any]:
         among = [*arguments[0]] if len(arguments) == 1 else arguments
         chosen = choose(among, **options)
         has_terms = any(isinstance(each, Term) for each in among)
-        if len(among) < 2 or not has_terms or not all(isinstance(each, Real) for each in among):
+        if len(among) < 2 or not has_terms or not all(isinstance(each, _REAL) for each in among):
             return chosen
         caller, name, parts = sys._getframe(1), choose.__name__, list[Term]()
         for each in (as_term(each, caller) for each in among):
