@@ -5,7 +5,7 @@ import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -13,12 +13,18 @@ import numpy as np
 @contextmanager
 def shared_generators_kept() -> Iterator[None]:
     """Afterwards, `random` and `np.random` are as they were."""
-    pythons, numpys = random.getstate(), np.random.get_state()
+    pythons, numpys = random.getstate(), _quick_to_set(np.random.get_state())
     try:
         yield
     finally:
         random.setstate(pythons)
         np.random.set_state(numpys)
+
+
+def _quick_to_set(state: Any) -> Any:
+    """numpy takes its generator's 624 numbers far more quickly from a list than from an array."""
+    name, numbers, *rest = state
+    return name, numbers.tolist(), *rest
 
 
 @contextmanager
@@ -44,7 +50,7 @@ class SharedLuck:
 
     def __init__(self, seed: int) -> None:
         self._pythons = random.Random(f"shared {seed}").getstate()
-        self._numpys = np.random.RandomState(np.random.MT19937(seed)).get_state()
+        self._numpys = _quick_to_set(np.random.RandomState(np.random.MT19937(seed)).get_state())
 
     def __deepcopy__(self, memo: object) -> "SharedLuck":
         copy = object.__new__(SharedLuck)
@@ -57,4 +63,4 @@ class SharedLuck:
             random.setstate(self._pythons)
             np.random.set_state(self._numpys)
             yield
-            self._pythons, self._numpys = random.getstate(), np.random.get_state()
+            self._pythons, self._numpys = random.getstate(), _quick_to_set(np.random.get_state())
