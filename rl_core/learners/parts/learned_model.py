@@ -99,6 +99,8 @@ class LearnedModel:
     def part(self, states: Ints) -> "LearnedModel":
         """The model of only some runs of a batch, for planning. `states` must be whole runs."""
         part = object.__new__(LearnedModel)
-        part.tries, part.reward = self.tries[:, states], self.reward[:, states]
-        part.chances, part._dest = self.chances[:, :, states], self._dest[:, : len(states)]
+        # Indexing would give arrays whose states lie far apart, and sweeps would be slow on them.
+        part.tries, part.reward = self.tries.take(states, -1), self.reward.take(states, -1)
+        part.chances = self.chances.take(states, -1)
+        part._dest = self._dest[:, : len(states)].copy()
         return part
