@@ -77,10 +77,8 @@ class ActiveADP(QLearner):
         if self.gamma < 1 or not self.setup.ops.any(is_free := r == 0):
             return
         n = np.minimum(self.m.tries[a, s], 2**53 - 1)  # an exit's tries are inf, and inf % n is NaN
-        runs = (
-            np.extract(is_free & ((n == self.n_e) | (n % RESTART_EVERY == 0)), s) // self.n_states
-        )
-        if len(runs):
+        if self.setup.ops.any(is_due := is_free & ((n == self.n_e) | (n % RESTART_EVERY == 0))):
+            runs = np.extract(is_due, s) // self.n_states
             states = (runs[:, None] * self.n_states + np.arange(self.n_states)).ravel()
             m, u = self.m.part(states), np.zeros(len(states))
             for sweeps in range(1, MAX_FRESH_SWEEPS + 1):
