@@ -24,8 +24,8 @@ def turning_points(world: AnyWorld) -> list[float]:
     limit = min(1e4 * max(1.0, abs(free.pay).max(), abs(model.payoff).max()), 1e8)
     points: list[float] = []
     step = -limit
-    while step < limit:
-        solution = solve(world.with_settings(step_reward=step))
+    solution = solve(world.with_settings(step_reward=step))
+    while True:
         lines = []
         for variant in (free, unit):
             chain, rewards = follow(variant, solution.best[None])
@@ -39,7 +39,10 @@ def turning_points(world: AnyWorld) -> list[float]:
             break
         point = float(crossings.min())
         step = point + _JUST_PAST * max(1.0, abs(point))
-        if step >= limit or np.isposinf(solve(world.with_settings(step_reward=step)).u).any():
+        if step >= limit:
+            break
+        solution = solve(world.with_settings(step_reward=step))
+        if np.isposinf(solution.u).any():
             break
         points.append(round(point, 12) + 0.0)
     return points
