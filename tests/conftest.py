@@ -30,6 +30,13 @@ def own_folders(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def collector_left_on():
+    """The app's command turns it off while it starts, and leaves it so if a flag is refused."""
+    yield
+    gc.enable()
+
+
+@pytest.fixture(autouse=True)
 def own_terminal(monkeypatch):
     """Nor does it matter from what terminal or locale the tests are run."""
     for name in ("LC_ALL", "LC_CTYPE", "COLORTERM", "NO_COLOR", "TMUX", "STY", "WT_SESSION"):

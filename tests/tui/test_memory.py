@@ -14,6 +14,13 @@ from tui.engine import checkpoints
 LARGE = "open:21x21"
 
 
+@pytest.fixture(autouse=True, scope="module")
+def quick_collections():
+    """These tests collect often, and need not search all that earlier tests have left alive."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def no_chance_collections():
     gc.disable()
