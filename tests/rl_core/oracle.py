@@ -1,12 +1,14 @@
 """A slow solver in exact fractions, written from the rules of the world file and nothing else."""
 
 from fractions import Fraction
+from functools import cache
 
 STEPS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0), "stay": (0, 0)}
 STEPS |= {f"{a}-{b}": (STEPS[b][0], STEPS[a][1]) for a in ("up", "down") for b in ("left", "right")}
 NEARLY_ONE = 1 - Fraction(1, 10**120)
 
 
+@cache
 def typed(number):
     """0.1 is a tenth, and not the float nearest to it."""
     return Fraction(repr(float(number)))
@@ -79,25 +81,24 @@ def evaluate(world, policy):
                 row[cells.index(target)] -= gamma * chance / len(policy[cell])
                 row[-1] += typed(reward) * chance / len(policy[cell])
     for i in range(len(rows)):
-        pivot = rows[i] = [value / rows[i][i] for value in rows[i]]
+        # Most entries are 0, and arithmetic on fractions is slow even then.
+        pivot = rows[i] = [value and value / rows[i][i] for value in rows[i]]
         for j, row in enumerate(rows):
             if j != i and row[i]:
-                rows[j] = [a - row[i] * b for a, b in zip(row, pivot, strict=True)]
+                rows[j] = [a - row[i] * b if b else a for a, b in zip(row, pivot, strict=True)]
     return {cell: row[-1] for cell, row in zip(cells, rows, strict=True)}
 
 
 def optimum(world):
     gamma = min(typed(world.discount), NEARLY_ONE)
     policy = {cell: world.actions[:1] for cell in world if world.is_floor(world[cell])}
+    ways = {(cell, a): outcomes(world, cell, a) for cell in policy for a in world.actions}
     while True:
         u, stable = evaluate(world, policy), True
-        for cell in policy:
-            for action in world.actions:
-                q = sum(
-                    p * (typed(r) + gamma * u[to]) for p, to, r in outcomes(world, cell, action)
-                )
-                if q > u[cell]:
-                    policy[cell], stable = (action,), False
+        onward = {cell: gamma * value for cell, value in u.items()}
+        for (cell, action), leads_to in ways.items():
+            if sum(p * (typed(r) + onward[to]) for p, to, r in leads_to) > u[cell]:
+                policy[cell], stable = (action,), False
         if stable:
             return u
 
