@@ -137,7 +137,7 @@ class Session:
         self.clock = WorkClock()
         self.line = WorkerAtHand(self.clock)
         self.lab = Lab(parse_screen(list(words)), Keymap(ACTIONS, {}), self.line, clock=self.clock)
-        self.size = self.lab.size = size
+        self.resize(size)
         self.abilities = abilities or Abilities()
         self.settle()
 
@@ -149,6 +149,10 @@ class Session:
             if self.lab.experiment and self.lab.experiment.running:
                 time.sleep(0.005)
             self.lab.work()
+
+    def resize(self, size):
+        self.size = self.lab.size = size
+        return self
 
     def press(self, keys):
         for key in keys.split():

@@ -53,12 +53,13 @@ def test_text_from_a_file_is_shown_as_text():
     assert r"[bold]x[/] \x1b[2J \x9b" in Session("w.toml").screen
 
 
-@pytest.mark.parametrize("size", [(80, 24), (200, 60)])
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_nothing_is_clipped_in_the_lectures_world(learner, size):
-    session = Session("--learner", learner, size=size)
+def test_nothing_is_clipped_in_the_lectures_world(learner):
+    session = Session("--learner", learner)
     for keys in ("", "space", "t", "T", "space", "up", "escape c"):
-        assert "…" not in session.press(keys).screen
+        session.press(keys)
+        for size in ((80, 24), (200, 60)):
+            assert "…" not in session.resize(size).screen, (keys, size)
 
 
 def test_a_frame_waits_for_its_answer_or_for_the_time_it_would_take():

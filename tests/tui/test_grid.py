@@ -161,13 +161,18 @@ def test_cliffs_wind_and_jumps_are_visible():
     assert all(tag in Session("jumps").screen for tag in ("A+10", "A'", "B+5", "B'"))
 
 
-@pytest.mark.parametrize("size", [(60, 18), *SIZES])
 @pytest.mark.parametrize("keys", ["", "8 T", "8 c T", "c"])
 @pytest.mark.parametrize("name", ["4x3", "cliff", "windy", "corridor"])
-def test_nothing_jumps_when_the_cursor_comes_up(name, keys, size):
-    session = Session(name, size=size).press(keys)
-    before = [(window.area, window.size) for window in drawn(session)[1]]
-    assert [(window.area, window.size) for window in drawn(session.press("right"))[1]] == before
+def test_nothing_jumps_when_the_cursor_comes_up(name, keys):
+    def layouts(session):
+        return {
+            size: [(window.area, window.size) for window in drawn(session.resize(size))[1]]
+            for size in [(60, 18), *SIZES]
+        }
+
+    session = Session(name).press(keys)
+    before = layouts(session)
+    assert layouts(session.press("right")) == before
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -1,6 +1,7 @@
 """Frames on a slow link, with the link and the lab on one simulated clock."""
 
 from collections import deque
+from functools import cache
 from math import inf
 
 import pytest
@@ -56,14 +57,21 @@ def played_flat_out(rate, **how):
     return session
 
 
+@cache
+def on_a_fast_link():
+    """The frames sent, and the trials made."""
+    session = played_flat_out(1e9)
+    return session.link.sent, session.lab.shown.position[0]
+
+
 @pytest.mark.parametrize(
     "how", [{}, {"answers": False}, {"delay": 0.3}, {"multiplexer": True}], ids=str
 )
 def test_on_a_slow_link_frames_are_dropped_and_learning_goes_on(how):
-    fast, slow = played_flat_out(1e9), played_flat_out(16_000, **how)
-    assert 1 < slow.link.sent < fast.link.sent / 2
+    (frames, trials), slow = on_a_fast_link(), played_flat_out(16_000, **how)
+    assert 1 < slow.link.sent < frames / 2
     assert slow.longest_backlog < 7500
-    assert slow.lab.shown.position[0] > 0.9 * fast.lab.shown.position[0] > 5_000
+    assert slow.lab.shown.position[0] > 0.9 * trials > 5_000
     slow.hit("p")
     slow.run_for(1)
     assert "paused" in slow.shown.text() and slow.free_at < slow.clock.seconds
