@@ -11,6 +11,7 @@ import pytest
 
 from rl_core import LEARNERS, load_world
 from rl_core.runs.run import Run
+from rl_core.runs.trial_run import TrialRun
 from rl_core.solver import solution
 from rl_core.worlds import world as worlds
 from tests.clock import HANG_SECONDS
@@ -170,6 +171,26 @@ def test_a_planner_that_has_converged_keeps_its_label_until_it_is_rewound():
     with held_back(session) as press:
         assert f"sweep {sweeps} " in press("r").partition("\n")[0]
     assert "sweep 0" in session.screen
+
+
+@pytest.mark.parametrize("flags", ["--trials 30", "--trials 30 --move 2", "--from lecture"])
+def test_a_jump_records_the_move_that_is_shown_and_needs_no_replay(flags, monkeypatch):
+    monkeypatch.setattr("rl_core.runs.given_run.GivenRun.afresh", None)
+    monkeypatch.setattr(TrialRun, "afresh", None)
+    session = Session("4x3-walk", "--learner", "td", *flags.split()).press("T")
+    assert session.lab.snapshot.explanation.updates
+
+
+def test_a_jump_records_no_move_at_the_charts_samples(monkeypatch):
+    monkeypatch.setattr(worker, "SLICE_SECONDS", 1e9)
+    recorded, record = [], TrialRun._teach_and_record
+    monkeypatch.setattr(
+        TrialRun,
+        "_teach_and_record",
+        lambda run, number, *move: recorded.append(number) or record(run, number, *move),
+    )
+    session = Session("--learner", "td", "--trials", "30")
+    assert recorded == [session.run.moves]
 
 
 def test_no_frame_is_painted_while_there_is_nothing_new():
