@@ -1,6 +1,7 @@
 import compileall
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,20 @@ def own_terminal(monkeypatch):
 def arrays_arrive_read_only(monkeypatch):
     """In small worlds too, so that a test fails if the screen writes to a snapshot."""
     monkeypatch.setattr("tui.engine.worker_process.LARGE_BYTES", 0)
+
+
+@pytest.fixture
+def gridlab(capsys, monkeypatch):
+    """Runs a command in this process, and gives what it printed."""
+    from tui.cli import main
+
+    def run(command, status=0):
+        monkeypatch.setattr(sys, "argv", ["gridlab", *command.split()])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        assert (exit.value.code or 0) == status
+        printed = capsys.readouterr()
+        assert not (status and printed.out)
+        return printed.err if status else printed.out
+
+    return run

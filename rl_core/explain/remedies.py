@@ -69,7 +69,7 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
         return "Try larger steps", {"alpha": min(max(5 * step, 0.1), 1.0)}
     if isinstance(alpha, Schedule):
         return MORE_TRIALS
-    return "Try smaller steps, as tries mount", {"alpha": SHRINKING}
+    return "Try steps that shrink with the tries n", {"alpha": SHRINKING}
 
 
 def _for_a_policy(cause: str, alpha: object) -> Remedy:

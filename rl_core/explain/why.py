@@ -6,6 +6,7 @@ and `why_words.py` puts that in words.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
@@ -63,6 +64,8 @@ class Diagnosis(NamedTuple):
     measure: str
     """The word loss, or error for a learner whose arrows lose nothing to speak of."""
     by_state: Floats
+    culprit: Mapping[int, str]
+    """The state of the estimate that is most to blame, if any, with a word on what is wrong."""
 
 
 class Suspect(NamedTuple):
@@ -76,8 +79,8 @@ class Suspect(NamedTuple):
     estimate: float = 0.0
     target: float = 0.0
     step: float = 0.0
-    swing: float = 0.0
-    """How far chance alone would throw the estimate, at that step size."""
+    spread: float = 0.0
+    """The standard deviation of the returns that follow it."""
 
 
 class Cause(NamedTuple):
@@ -88,8 +91,10 @@ class Cause(NamedTuple):
 def diagnose(run: Run, reading: Reading) -> Diagnosis:
     with np.errstate(all="ignore"), run.spec.guard():  # its numbers may be anything
         case = Case(run, reading)
-        findings = [case.finding(cause, not place) for place, cause in enumerate(case.causes())]
-        return Diagnosis(findings, *case.picture())
+        causes = case.causes()
+        findings = [case.finding(cause, not place) for place, cause in enumerate(causes)]
+        culprit = {each.s: why_words.label(each, case) for _, each in causes[:1] if each}
+        return Diagnosis(findings, *case.picture(), culprit)
 
 
 class Case:
@@ -165,42 +170,42 @@ class Case:
         return Cause("unexplored" if has_hardened else "slow", suspect)
 
     def _cause_of(self, s: int, a: int) -> Cause:
-        run, blame = self.run, self.blame
+        run, reading, blame = self.run, self.reading, self.blame
         column = min(a, blame.estimates.shape[1] - 1)
         estimate, gap = blame.estimates.item(s, column), blame.gaps.item(s, a)
         suspect = self._suspect(s, a)._replace(estimate=estimate, target=estimate + gap)
         if run.spec.plans or self._is_early:
             return Cause("unexplained" if run.spec.plans and run.ended else "too-early", suspect)
-        if self.has_poor_features and not self._gaps_in_reach[s, a] / gap > 0.5:
+        is_shared = self.has_poor_features and not self.model.is_exit[s]
+        if is_shared and self._gaps_in_reach[s, a] / gap < 0.5:
             return Cause("features", suspect)
 
         step, tries = probes.step_size_at(run.learner, run.spec, s, a), suspect.tries
+        # About how far luck alone would throw the estimate. It is less if the learner bootstraps.
         swing = blame.spread.item(s, a) * sqrt(_share_of_variance(step, tries))
-        suspect = suspect._replace(step=step, swing=swing)
-        is_chance = abs(gap) < WITHIN_CHANCE * swing
-        is_only_chance = is_chance and abs(blame.errors[s, a]) < WITHIN_CHANCE * swing
+        is_luck = abs(gap) < WITHIN_CHANCE * swing
+        is_all_luck = is_luck and abs(blame.errors[s, a]) < WITHIN_CHANCE * swing
         # Whichever is further short of the usual is to blame: the tries, or the step.
-        has_few_tries = suspect.lately / FEW_TRIES <= min(step / USUAL_STEP, 1)
+        has_few_tries = suspect.lately / FEW_TRIES <= min(max(step, 0) / USUAL_STEP, 1)
+        has_few_tries |= reading.optimistic is not None and reading.optimistic[s, a]
         # A gap that had lasted through many steps would have moved the estimate much further.
         is_closing = 0 < suspect.lately * step * abs(gap) < 3 * (abs(estimate) + abs(gap))
-        if is_only_chance and (step * tries > 10 or not has_few_tries):
+        if (step >= 2 and not reading.solves) or (
+            is_all_luck and (step * tries > 10 or not has_few_tries)
+        ):
             name = "noisy"
-        elif has_few_tries or not suspect.lately:
-            is_next = suspect.is_on_its_route and not blame.aim.passive and self.reading.best[s, a]
+        elif has_few_tries:
+            is_next = suspect.is_on_its_route and not reading.passive and reading.best[s, a]
             name = "too-early" if is_next else "unexplored"
         elif is_closing and step <= LARGE_STEP:
             name = "slow"
-        elif is_chance:
+        elif is_luck:
             name = "noisy"
+        elif is_shared:
+            name = "features"
         else:
-            name = (
-                "features"
-                if self.has_poor_features
-                else "too-early"
-                if is_closing
-                else "unexplained"
-            )
-        return Cause(name, suspect)
+            name = "too-early" if is_closing else "unexplained"
+        return Cause(name, suspect._replace(step=step, spread=blame.spread.item(s, a)))
 
     @property
     def _is_early(self) -> bool:
@@ -217,17 +222,19 @@ class Case:
 
     # What features can and cannot do.
 
-    def _nearest(self, wanted: Floats) -> Floats:
-        """Each estimate counts by its recent tries, as it does in the learner's own updates."""
-        learner, blame, counts = self.run.learner, self.blame, self._tries[1] + 1
+    def _nearest(self, wanted: Floats, counts: Ints) -> Floats:
+        learner, blame = self.run.learner, self.blame
         assert isinstance(learner, LinearLearner)
-        counts = counts.sum(axis=1, keepdims=True) if learner.passive else counts
-        counts[~judged_states(blame.world, blame.aim) & ~self.model.is_exit] = 0
-        return learner.read_nearest(wanted, counts)
+        counted = judged_states(blame.world, blame.aim)
+        return learner.read_nearest(wanted, counts * counted[:, None])
 
     @cached_property
     def error_of_best_fit(self) -> float:
-        return self.blame.rms(self._nearest(self.blame.true_values) - self.blame.true_values)
+        """An active learner's values matter only as far as it tries them."""
+        counts = np.ones((1, 1), int) if self.reading.passive else self._tries[1] + 1
+        return self.blame.rms(
+            self._nearest(self.blame.true_values, counts) - self.blame.true_values
+        )
 
     @property
     def has_poor_features(self) -> bool:
@@ -236,8 +243,12 @@ class Case:
 
     @cached_property
     def _gaps_in_reach(self) -> Floats:
-        """How much of each gap a change of the weights could close, while it serves the rest."""
-        return self._nearest(self.blame.gaps)
+        """How much of each gap a change of the weights could close, while it serves the rest. Each
+        estimate counts by its recent tries, as it does in the learner's own updates."""
+        counts = (
+            self._tries[1].sum(axis=1, keepdims=True) if self.reading.passive else self._tries[1]
+        )
+        return self._nearest(self.blame.gaps, counts + 1)
 
 
 def _share_of_variance(step: float, tries: int) -> float:

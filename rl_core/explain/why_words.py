@@ -19,7 +19,7 @@ CAUSES = {
     "unexplored": "Too few tries",
     "noisy": "Noisy estimates",
     "slow": "Steps too small",
-    "on-policy": "It allows for its own exploring",
+    "on-policy": "No fault: it allows for its own exploring",
     "features": "Poor features",
     "diverged": "Diverged",
     "endless": "No reason to hurry",
@@ -75,7 +75,7 @@ def _shortfall(case: Case) -> str:
     where = case.model.name(int(blame.strict_walk.losses().argmax()))
     subject, loses = ("Its policy", "loses") if reading.learns_chances else ("Its arrows", "lose")
     if reading.policy_loss > 2 * reading.world.largest_return:
-        return f"{subject} can get stuck at {where}"
+        return f"{subject} can get stuck at {where} until cut off"
     return f"{subject} {loses} {figure(reading.policy_loss)} a trial, most at {where}"
 
 
@@ -92,7 +92,15 @@ def _estimate(suspect: Suspect, case: Case) -> str:
     estimate, target = figure(suspect.estimate), figure(suspect.target)
     if model.is_exit[s]:
         return f"It values the exit {what} at {estimate}, though that pays {target}"
-    return f"It values {what} at {estimate}, but its own values of what follows make that {target}"
+    return f"It values {what} at {estimate}, but by the next cells it is worth {target}"
+
+
+def label(suspect: Suspect, case: Case) -> str:
+    """What is wrong with the estimate, short enough for its cell."""
+    arrow = "" if suspect.a is None else f"{case.model.arrow(suspect.a)} "
+    if case.reading.learns_chances:
+        return f"{arrow}too rare"
+    return f"{arrow}too {'low' if suspect.estimate < suspect.target else 'high'}"
 
 
 def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
@@ -112,9 +120,17 @@ def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
         return [f"{tried}, and its chances have not yet settled"]
     if cause == "slow":
         return [f"{tried}, but its step size is only {step}"]
+    if cause == "noisy" and suspect.step >= 2:
+        return [f"{tried}, but at a step size of {step}, each update overshoots"]
     if cause == "noisy":
+        vary, kept = (
+            f"returns vary by ±{figure(suspect.spread, 2)}",
+            (2 - suspect.step) / suspect.step,
+        )
+        if kept > suspect.tries:
+            return [f"{tried}, but {vary}"]
         return [
-            f"{tried}, but at a step size of {step}, luck moves it by ±{figure(suspect.swing, 2)}"
+            f"{tried}, but {vary}, and a step size of {step} averages only about {_roughly(kept)}"
         ]
     if not suspect.step:
         return [f"{tried}, but a reward does not move it at all"]

@@ -26,7 +26,7 @@ def scattered(luck):
         rows = [luck.choices([".", "#", "-1"], [78, 14, 8], k=width) for _ in range(height)]
         luck.choice(rows)[0], luck.choice(rows)[-1] = "S", "+1"
         step_reward, discount = luck.choice([(-0.04, 1), (-0.02, 0.99), (0, 0.9), (0, 0.95)])
-        settings = f"step_reward = {step_reward}\ndiscount = {discount}\n"
+        settings = f"step_reward = {step_reward}\ndiscount = {discount}\nmax_moves = 1000\n"
         try:
             world = parse_world(f"{as_map(rows)}{settings}noise = {luck.choice([0.1, 0.2, 0.3])}")
         except InputError:

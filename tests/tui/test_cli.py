@@ -1,7 +1,6 @@
 import csv
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -9,22 +8,7 @@ from pytest import approx
 
 from rl_core import BUILT_IN, LEARNERS, load_world, start, train
 from tests.helpers import EXAMPLE, GRIDLAB, Session
-from tui.cli import main
 from tui.cli.printing import progress_text
-
-
-@pytest.fixture
-def gridlab(capsys, monkeypatch):
-    def run(command, status=0):
-        monkeypatch.setattr(sys, "argv", ["gridlab", *command.split()])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        assert (exit.value.code or 0) == status
-        printed = capsys.readouterr()
-        assert not (status and printed.out)
-        return printed.err if status else printed.out
-
-    return run
 
 
 def strict(text):

@@ -156,6 +156,8 @@ class Board:
         nowhere: Bools = np.zeros(self.model.n_states, dtype=bool)
         self.numbers: Floats = np.zeros(self.model.n_states)
         self.digits = 3
+        self.unit = ""
+        """A word for under each number, so that it is not taken for a utility."""
         self.known: Bools = nowhere
         """Where there is a number to show."""
         self.blank = ""
@@ -266,10 +268,11 @@ class Board:
             self.title = f"{self.title} {self.which_truth}".strip()
 
     def _show_the_blame(self, reading: Reading) -> None:
-        self.title, self.blank = f"{reading.diagnosis.measure} by cell", ""
-        if culprit := next((finding for finding in reading.why[:1] if finding.cell), None):
-            self.blamed = s = self.model.state(culprit.cell or (0, 0))
-            self.badges = {s: f"blame {ARROW_OF.get(culprit.action or '', '')}".strip()}
+        diagnosis = reading.diagnosis
+        self.title, self.blank = f"{diagnosis.measure} by cell", ""
+        self.digits = 3 if self.numbers.max() < 10 else 1
+        self.badges, self.blamed = diagnosis.culprit, next(iter(diagnosis.culprit), None)
+        self.unit = "lost" if diagnosis.measure == "loss" else "off"
 
     def _show_utilities(self, reading: Reading, truth: Solution | None) -> None:
         if self.view.by_action and reading.q is not None:

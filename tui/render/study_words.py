@@ -35,12 +35,14 @@ def _label_of(spec: LearnerSpec, among: Sequence[LearnerSpec], world: World) -> 
         return dict(one.typed).get(key, defaults.get(key))
 
     differing = [key for key in keys if len({value_of(other, key) for other in alike}) > 1]
+    own = [setting.name for setting in spec.kind.settings]
+    shown = [key for key in differing or keys if not (key in own and spec.why_unused(key, world))]
     parts = [
         value
         if value.isalpha() and value not in ("true", "false")
         else f"{key.removesuffix('_reward')} {value}"
-        for key in differing or keys
-        if (value := value_of(spec, key))
+        for key in shown
+        if (value := value_of(spec, key)) and value not in shown  # not "epsilon, epsilon 0.3"
     ]
     if len(alike) == len(among) > 1 and parts:
         return ", ".join(parts)

@@ -26,7 +26,7 @@ class View(NamedTuple):
     keeps_numbers: bool = False
     """Whether the grid scrolls, rather than shrink its cells too far to hold numbers."""
     symbol: str = "U"
-    """A short name, for where the title is too long."""
+    """A short name, for where the title is too long. If empty, the title's first word."""
     needs_truth: bool = False
     is_truth: bool = False
     """Whether it shows the exact answer, and nothing of the learner."""
@@ -60,7 +60,7 @@ VIEWS = {
         lambda r: r.diagnosis.by_state,
         lambda r: r.diagnosis.by_state > r.diagnosis.by_state.max() / 100,
         scale="amount",
-        symbol="loss",
+        symbol="",
         needs_truth=True,
     ),
 }
@@ -89,7 +89,7 @@ def view_of(layer: Layer) -> View:
         lambda _: layer.values,
         lambda _: is_there,
         layer.kind,
-        symbol=layer.title.split()[0],
+        symbol="",
         needs_truth=layer.is_truth,
         is_layer=True,
     )

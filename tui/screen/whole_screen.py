@@ -91,7 +91,9 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
     if count > 1 and not _settings(lab) and shows_chart(scenario):
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
     if asks_why := scenario.asks_why and not _settings(lab):
-        rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (count > 2)
+        rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (
+            count > 2 or body.width < 78
+        )
     view, has_air = (
         VIEWS.get(scenario.view, VIEWS[USUAL_VIEW]),
         body.height >= (18 if count == 1 and not asks_why else 22),

@@ -55,7 +55,11 @@ def _advice(canvas: Canvas, lab: Lab, finding: Finding, width: int) -> list[Line
         return canvas.wrap(finding.what_to_try, theme.accent, width)[:1]
     key = (lab.keys["remedy"], theme.accent.strong())
     advice = (f"{finding.advice}: ", theme.accent)
-    for words in (f" sets {finding.remedy} beside it.", f" adds {finding.remedy}", " shows how."):
+    for words in (
+        f" compares it with {finding.remedy}",
+        f" compares {finding.remedy}",
+        " compares",
+    ):
         if canvas.measure(line := [advice, key, (words, theme.text)]) <= width:
             break
     return [line]

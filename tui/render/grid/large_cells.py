@@ -109,8 +109,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
 
 
 def number_text(board: Board, s: int, room: int, digits: int) -> str:
-    if s == board.blamed and not (board.known[s] and room >= 7):
-        return board.badges[s] if room >= 7 else board.badges[s].removeprefix("blame").strip() + "?"
+    if s == board.blamed and not (board.known[s] and room >= 6):
+        return f"{arrow_in(board.badges[s])}?"
     if not board.known[s]:
         return board.blank
     if board.chances is not None and board.view.scale == "share":
@@ -159,7 +159,9 @@ def one_glyph(arrows: str, n_actions: int) -> str:
 
 
 def note_of(board: Board, s: int, room: int, ink: Ink, digits: int, is_labelled: bool) -> Span:
-    badge = board.badges.get(s, "") if board.known[s] or s != board.blamed else ""
+    badge = board.badges.get(s, "")
+    if board.unit and board.known[s] and not badge:
+        return board.unit, ink
     if board.untried is not None and board.untried[s]:
         badge = f"{board.untried[s]} to try"
     if badge and len(badge) <= room:

@@ -63,7 +63,8 @@ def scale_entry(theme: Theme, board: Board, width: int) -> list[Span]:
         first, last = scale.bands(np.array([scale.low, scale.high]))
         inks = inks[first : last + 1]
     inks = [ink for ink, _ in groupby(inks)]
-    title = board.title if len(f"{board.title} {low}  {high}") + 4 <= width else board.view.symbol
+    fits = len(f"{board.title} {low}  {high}") + 4 <= width
+    title = board.title if fits else board.view.symbol or board.title.split()[0]
     count = max(min(width - len(f"{title} {low}  {high}"), len(inks), MOST_SWATCHES), 2)
     swatches = [(" ", inks[round(n * (len(inks) - 1) / (count - 1))]) for n in range(count)]
     return [(f"{title} {low} ", theme.dim), *swatches, (f" {high}", theme.dim)]
@@ -100,7 +101,12 @@ def mark_entries(
         wrong = "wrong" if alone and not board.which_truth else f"not best {board.which_truth}"
         keys = [
             (board.turned.any(), "→", theme.selected, "turned"),
-            (board.blamed is not None, "?", theme.written, "most to blame"),
+            (
+                board.blamed is not None,
+                " " if theme.colours else "?",
+                theme.written,
+                "most to blame",
+            ),
             (is_bracketed, "( )", text, f"true {board.which_truth}"),
             (
                 shows_truth and board.which_truth and not is_bracketed,
