@@ -15,6 +15,7 @@ from tui.screen.whole_screen import draw
 
 PICTURES = {
     "update": "4x3 --learner td --trials 30 --move 3",
+    "why": "shortcut-maze --learner dyna-q:alpha=1 --trials 300 --view why",
     "side-by-side": "cliff --learner q-learning --learner sarsa --trials 500 --chart return",
 }
 ANIMATION = [

@@ -33,14 +33,7 @@ passive learner's error is small within the third share of the utilities' own si
 
 
 class Walk(Visits):
-    """The trials of one policy in a world."""
-
-    def __init__(self, world: World, policy: Floats) -> None:
-        mdp = world.model.averaged
-        only_action = np.eye(1, mdp.n_actions)
-        super().__init__(mdp, np.where(mdp.is_exit[:, None], only_action, policy), world.max_moves)
-        self.world = world
-        self.d = self.starting(shares(np.bincount(world.model.starts, minlength=mdp.n_states)))
+    """The first sum, over one policy's visits."""
 
     def losses(self) -> Floats:
         """By state: its share of the first sum."""
@@ -75,11 +68,13 @@ class Blame:
     @cached_property
     def walk(self) -> Walk:
         """By its arrows, with any exploring that its updates allow for."""
+        if not self.aim.explores:
+            return self.strict_walk
         return Walk(self.world, self.aim.policy(self.reading.weights))
 
     @cached_property
     def strict_walk(self) -> Walk:
-        return Walk(self.world, self.reading.chances) if self.aim.explores else self.walk
+        return Walk(self.world, self.reading.chances, is_too_long=self.is_stuck)
 
     @cached_property
     def d_best(self) -> Floats:
@@ -105,6 +100,11 @@ class Blame:
     def loses(self) -> bool:
         """Against the optimum."""
         return not self.aim.passive and self.is_a_loss(self.reading.policy_loss)
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether its arrows lose far more than any trial could before it is cut off."""
+        return not self.aim.passive and self.reading.policy_loss > 10 * self.world.largest_return
 
     @cached_property
     def own_loss(self) -> float:
@@ -196,6 +196,9 @@ class Blame:
         means = model.expected(samples)
         by_outcome = (model.expected(samples**2) - means**2).clip(0) * ~model.is_exit[:, None]
         by_choice = (means - (policy * means).sum(axis=1, keepdims=True)) ** 2
-        onward = self.walk.total((policy * (by_outcome + by_choice)).sum(axis=1))
+        by_visit = (policy * (by_outcome + by_choice)).sum(axis=1)
+        onward = self.walk.total(by_visit)
+        if not self.aim.passive:  # arrows that go round a loop would add up a whole trial's worth
+            onward = onward.clip(0, by_visit.max() * self.d_best.sum())
         after_an_action: Floats = by_outcome + model.expected(onward[model.dest])
         return (onward[:, None] if self.aim.passive else after_an_action) ** 0.5

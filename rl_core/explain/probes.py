@@ -36,6 +36,7 @@ def step_size_at(learner: Learner, spec: LearnerSpec, s: int, a: int) -> float:
     _, s2, r = max(model.outcomes(s, a))
     utility = model.exit_utility.item(s2) if model.is_exit[s2] else None
     estimates = []
+    learner.setup.ops.put_back()  # or each copy of a large table would be slow
     for reward in (r, r + 1):
         with _unseen(spec):
             twin = copy.deepcopy(learner, copy_memo(learner, spec.is_built_in))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rl_core.arrays import TIE, Floats, Ints, shares
+from rl_core.arrays import TIE, Floats, Ints, best_of, shares
 from rl_core.explain import probes, why_words
 from rl_core.explain.acting import FEW_TRIES
 from rl_core.explain.blame import Blame, Walk
@@ -177,10 +177,11 @@ class Case:
         if run.spec.plans or self._is_early:
             return Cause("unexplained" if run.spec.plans and run.ended else "too-early", suspect)
         is_shared = self.has_poor_features and not self.model.is_exit[s]
-        if is_shared and self._gaps_in_reach[s, a] / gap < 0.5:
+        if is_shared and (self.loss_of_best_fit or self._gaps_in_reach[s, a] / gap < 0.5):
             return Cause("features", suspect)
 
-        step, tries = probes.step_size_at(run.learner, run.spec, s, a), suspect.tries
+        tries, is_a_mean = suspect.tries, reading.solves or not suspect.tries
+        step = 1 / (tries + 1) if is_a_mean else probes.step_size_at(run.learner, run.spec, s, a)
         # About how far luck alone would throw the estimate. It is less if the learner bootstraps.
         swing = blame.spread.item(s, a) * sqrt(_share_of_variance(step, tries))
         is_luck = abs(gap) < WITHIN_CHANCE * swing
@@ -190,16 +191,16 @@ class Case:
         has_few_tries |= reading.optimistic is not None and reading.optimistic[s, a]
         # A gap that had lasted through many steps would have moved the estimate much further.
         is_closing = 0 < suspect.lately * step * abs(gap) < 3 * (abs(estimate) + abs(gap))
-        if (step >= 2 and not reading.solves) or (
-            is_all_luck and (step * tries > 10 or not has_few_tries)
-        ):
+        if step >= 2 or (is_all_luck and (step * tries > 10 or not has_few_tries)):
             name = "noisy"
         elif has_few_tries:
             is_next = suspect.is_on_its_route and not reading.passive and reading.best[s, a]
             name = "too-early" if is_next else "unexplored"
         elif is_closing and step <= LARGE_STEP:
             name = "slow"
-        elif is_luck:
+        elif is_luck or (
+            run.spec.is_built_in and step > LARGE_STEP and swing > TIE
+        ):  # a rare mishap
             name = "noisy"
         elif is_shared:
             name = "features"
@@ -236,10 +237,22 @@ class Case:
             self._nearest(self.blame.true_values, counts) - self.blame.true_values
         )
 
+    @cached_property
+    def loss_of_best_fit(self) -> float:
+        """What the arrows of the best fit would lose, or 0 if that is much less than its own do."""
+        blame = self.blame
+        if not blame.errs_in_choice:
+            return 0.0
+        arrows = best_of(self._nearest(blame.true_values, np.ones((1, 1), int)))
+        loss = float(Walk(blame.world, shares(arrows)).losses().sum())
+        return loss if blame.is_a_loss(loss) and loss > blame.own_loss / 2 else 0.0
+
     @property
     def has_poor_features(self) -> bool:
         is_linear = isinstance(self.run.learner, LinearLearner)
-        return is_linear and self.error_of_best_fit > self.blame.small_error / 5
+        return is_linear and bool(
+            self.loss_of_best_fit or self.error_of_best_fit > self.blame.small_error / 5
+        )
 
     @cached_property
     def _gaps_in_reach(self) -> Floats:

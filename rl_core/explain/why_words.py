@@ -74,7 +74,7 @@ def _shortfall(case: Case) -> str:
         return f"Its arrows do well, but its values are off by {figure(blame.rms(blame.errors))}"
     where = case.model.name(int(blame.strict_walk.losses().argmax()))
     subject, loses = ("Its policy", "loses") if reading.learns_chances else ("Its arrows", "lose")
-    if reading.policy_loss > 2 * reading.world.largest_return:
+    if blame.is_stuck:
         return f"{subject} can get stuck at {where} until cut off"
     return f"{subject} {loses} {figure(reading.policy_loss)} a trial, most at {where}"
 
@@ -111,8 +111,9 @@ def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
     if run.spec.plans:
         return ["Yet it has stopped"]
     if cause == "features":
-        at_best = f"at best they would be off by {figure(case.error_of_best_fit, 2)}"
-        return [f"Its weights have to serve other cells too, and {at_best}"]
+        at_best = f"is off by {figure(case.error_of_best_fit)}"
+        at_best = "has wrong arrows" if case.loss_of_best_fit else at_best
+        return [f"Its weights have to serve other cells too, and even their best fit {at_best}"]
     tried, step = _tries(suspect, case), figure(suspect.step, 2)
     if cause == "unexplored":
         return [tried, _why_so_few(suspect, case)]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Weights
-from rl_core.solver.elimination import Elimination
 from rl_core.solver.graph import graph_of
+from rl_core.solver.linear_equations import Equations
 from rl_core.solver.markov_chain import follow
 from rl_core.worlds.model import Model
 
@@ -42,7 +42,7 @@ class Destinations:
         stops = stuck | model.is_exit
         self._exits, self._stuck, self._stops = np.flatnonzero(model.is_exit), stuck[0], stops[0]
         going_on = chain.chance * ~stops[..., None]
-        self._equations = Elimination(chain.graph, going_on, stops.astype(float))
+        self._equations = Equations(chain.graph, going_on, stops.astype(float))
 
     def of(self, s: int) -> Ending:
         visits = self._equations.visits_from(np.eye(1, len(self._stops), s)[0])
@@ -62,6 +62,6 @@ def random_walk_to_a_reward(model: Model, any_exit: bool) -> tuple[float, float]
     chances[mdp.is_exit] = 0
     is_found = mdp.into_exit if any_exit else (mdp.pay != 0) | (mdp.exit_utility[mdp.dest] != 0)
     found = (chances * is_found).sum(axis=1)
-    equations = Elimination(graph_of(mdp), (chances * ~is_found)[None], (found + mdp.is_exit)[None])
+    equations = Equations(graph_of(mdp), (chances * ~is_found)[None], (found + mdp.is_exit)[None])
     chance, moves = equations.solve(np.array([found, ~mdp.is_exit]))[:, model.starts].mean(axis=1)
     return float(moves / chance) if chance else math.inf, float(moves)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_core.arrays import Bools, Ints
+from rl_core.arrays import Bools, Floats, Ints
 from rl_core.solver.decimals import Numbers, rounding_in
 from rl_core.solver.elimination import LEAST_LEAK, Elimination
 from rl_core.solver.graph import LEAF_STATES, Graph
@@ -97,6 +97,18 @@ class Reduction(NamedTuple):
         for states, leaving, _, out in reversed(self.rounds):
             np.add.at(x, out.tail, out.chance * x[out.head])
             x[states] /= leaving
+
+    def visits_from(self, starts: Floats) -> Floats:
+        """As `Elimination.visits_from`: the steps of `solve`, from the other side."""
+        x = starts.astype(float)
+        for states, leaving, _, out in self.rounds:
+            x[states] /= leaving
+            np.add.at(x, out.head, out.chance * x[out.tail])
+        if self.core:
+            x[self.left] = self.core.visits_from(x[self.left])
+        for _, _, into, _ in reversed(self.rounds):
+            np.add.at(x, into.head, into.chance * x[into.tail])
+        return x
 
 
 def reduced(graph: Graph, chance: Numbers, leak: Numbers) -> Reduction | None:
@@ -204,3 +216,9 @@ class Equations:
         for copies, part in self._parts:
             x[copies] = part.solve(b[copies])
         return x
+
+    def visits_from(self, starts: Floats) -> Floats:
+        """For one copy, in floats: the expected visits, if so many trials start in each state."""
+        method = self._parts[0][1]
+        assert not isinstance(method, Refinement)
+        return method.visits_from(starts)

@@ -1,41 +1,41 @@
-"""The expected discounted visits d(s) to each state, for an agent that keeps to one policy."""
+"""The expected discounted tries d(s,a) of an agent that keeps to one policy."""
 
 import numpy as np
 
-from rl_core.arrays import Floats
-from rl_core.mdp import MDP
-from rl_core.solver.elimination import Elimination
+from rl_core.arrays import Floats, shares
 from rl_core.solver.graph import graph_of
+from rl_core.solver.linear_equations import Equations
+from rl_core.worlds.world import World
 
 
 class Visits:
-    """Every sum here is finite. From a state where trials would outlast `max_moves` on average,
-    each move has a chance of 1 in `max_moves` of being the last, which stands for the cut-off."""
+    """Every sum here is finite. Where trials would be endless, or far outlast `max_moves`, each
+    move has a chance of 1 in `max_moves` of being the last, which stands for the cut-off."""
 
-    def __init__(self, mdp: MDP, policy: Floats, max_moves: int) -> None:
-        self.mdp, self.policy = mdp, policy
-        self._chances = mdp.under(policy)
-        stuck = np.zeros(mdp.n_states, bool)
-        if mdp.discount == 1:
-            stuck = ~graph_of(mdp).leading_to(self._chances[None] > 0, mdp.is_exit[None])[0]
-        self.is_cut_off = stuck
-        self._eliminate(max_moves)
-        if (too_long := self.total(np.ones(mdp.n_states)) > 10 * max_moves + 1000).any():
-            self.is_cut_off = stuck | too_long
-            self._eliminate(max_moves)
+    def __init__(self, world: World, policy: Floats, is_too_long: bool = False) -> None:
+        """`is_too_long` saves a solve, if it is known that trials far outlast `max_moves`."""
+        self.world, self.mdp = world, (mdp := world.model.averaged)
+        self.policy = np.where(mdp.is_exit[:, None], np.eye(1, mdp.n_actions), policy)
+        """An exit has one action, 0."""
+        self._chances = mdp.under(self.policy)
+        self.is_cut_off = np.full(mdp.n_states, is_too_long)
+        if mdp.discount == 1 and not is_too_long:
+            can_end = graph_of(mdp).leading_to(self._chances[None] > 0, mdp.is_exit[None])
+            self.is_cut_off = ~can_end[0]
+        self._solve()
+        if self.d.sum() > 10 * world.max_moves + 1000 and mdp.discount == 1:
+            self.is_cut_off = np.ones(mdp.n_states, bool)
+            self._solve()
 
-    def _eliminate(self, max_moves: int) -> None:
-        mdp = self.mdp
-        self.discount: Floats = mdp.discount * (1 - self.is_cut_off / max_moves) * ~mdp.is_exit
-        """By state: the weight of all that follows a move from there."""
-        chances = self._chances * self.discount[:, None]
-        self._equations = Elimination(graph_of(mdp), chances[None], 1 - self.discount[None])
-
-    def backup(self, u: Floats) -> Floats:
-        """As `MDP.backup`, but allowing for the cut-off."""
-        mdp = self.mdp
-        onward = mdp.reward + self.discount[:, None] * mdp.expected(u[mdp.dest])
-        return np.where(mdp.is_exit[:, None], mdp.exit_utility[:, None], onward)
+    def _solve(self) -> None:
+        mdp, world = self.mdp, self.world
+        self._going_on: Floats = (
+            mdp.discount * (1 - self.is_cut_off / world.max_moves) * ~mdp.is_exit
+        )
+        chances = self._chances * self._going_on[:, None]
+        self._equations = Equations(graph_of(mdp), chances[None], 1 - self._going_on[None])
+        self.d = self.starting(shares(np.bincount(world.model.starts, minlength=mdp.n_states)))
+        """[state, action], in one trial from the world's start."""
 
     def starting(self, starts: Floats) -> Floats:
         """[state, action]: the expected tries, if so many trials start in each state."""
@@ -45,3 +45,9 @@ class Visits:
         """From each state, the expected sum of what each visit pays."""
         total: Floats = self._equations.solve(by_state[None])[0]
         return total
+
+    def backup(self, u: Floats) -> Floats:
+        """As `MDP.backup`, but allowing for the cut-off."""
+        mdp = self.mdp
+        onward = mdp.reward + self._going_on[:, None] * mdp.expected(u[mdp.dest])
+        return np.where(mdp.is_exit[:, None], mdp.exit_utility[:, None], onward)
