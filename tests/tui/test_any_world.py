@@ -76,8 +76,8 @@ def test_a_students_own_equation_is_on_the_screen():
     screen = " ".join(screen.split())
     assert re.search(r"Q\d\(\(1,1\),.\) ← Q\d.* \+ α \[ r \+ Q\d", screen)
     assert "-0.004 = 0 + 0.1 [ -0.04 + 0 - 0 ]" in screen
-    inspected = Session("--learner", "mine.py", "--trials", "2", "--cursor", "1,1")
-    tries = map(int, re.findall(r"aims at .* tried (\d+)", inspected.screen))
+    inspected = Session("--learner", "mine.py", "--trials", "2", "--cursor", "1,1", size=(120, 36))
+    tries = map(int, re.findall(r"tried (\d+)", inspected.screen))
     assert sum(tries) == inspected.reading.visits[2][0] > 0  # its own code counts none
 
 

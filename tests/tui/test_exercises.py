@@ -7,7 +7,6 @@ import pytest
 from pytest import approx
 
 from tests.helpers import Session
-from tests.tui.test_cli import gridlab as gridlab
 
 EPISODE = "Episode 1\n(3,2), north, (3,3), 0\n(3,3), east, (4,3), 0\n(4,3), exit, x, +1\n"
 

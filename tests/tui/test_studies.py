@@ -14,14 +14,11 @@ from rl_core.experiments.varying import as_varied, check_that_used, combinations
 from rl_core.runs.learner_spec import parse_learner
 from rl_core.worlds.world import WORLD_SETTINGS
 from tests.helpers import Session, some
-from tests.tui import test_cli
 from tui.figures import curve_figure
 from tui.lab.settings_mode import suggested_values
 from tui.render.chart.axes import range_of, setting_axis
 from tui.render.chart.strokes import value_text
 from tui.render.theme import Abilities
-
-gridlab = test_cli.gridlab
 
 
 def opened(command, **how):

@@ -164,8 +164,9 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
         note = "" if tries is None else f"tried {tries[a]:,.0f}"
         if reading.q is None and not (a or panel.spec.plans):
             note = "by the true chances"
-        gap = min(box.width, 78) - canvas.measure(spans) - len(note)
-        lines.append([*spans, (" " * gap + note if gap > 0 else "", theme.dim)])
+        used = canvas.measure(spans) + len(note)
+        gap = " " * max(min(box.width, 78) - used, 1)
+        lines.append([*spans, (gap + note if used < box.width else "", theme.dim)])
     if len(lines) <= box.height:
         return lines
     padded = [(text.ljust(14), ink) for text, ink in heads]
