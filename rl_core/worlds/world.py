@@ -127,7 +127,7 @@ class World(PlotsAGrid):
     changes: tuple[Change, ...] = ()
     """In order. The other fields are the world as it begins, and `after` gives it later on."""
     other_grids: tuple[Grid, ...] = field(default=(), compare=False)
-    """In a world from `after`, the maps of every stage, so that states keep their numbers."""
+    """More maps whose cells are states too, so that states keep their numbers, as in `after`."""
     legend: Mapping[str, Mark] = field(default_factory=dict, compare=False)
     """What the marks in its file meant. `grid` holds the meanings."""
     cell_names: Mapping[str, Cell] = field(default_factory=dict, compare=False)
