@@ -1,5 +1,8 @@
 """Any world as a Gymnasium environment. Needs the `gym` extra."""
 
+import weakref
+from contextlib import suppress
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import gymnasium
@@ -7,7 +10,14 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
+from rl_core.checking.report import Report, report_on, specs_of
 from rl_core.errors import InputError, quoted
+from rl_core.plotting import png_of
+from rl_core.recording.record import Record
+from rl_core.recording.recorder import Recorder
+from rl_core.recording.runs_found import RunFinder
+from rl_core.runs.reading import Reading
+from rl_core.runs.training import start
 from rl_core.worlds.files.world_file import AnyWorld, as_world
 from rl_core.worlds.grid import WALL, Mark
 
@@ -82,3 +92,44 @@ class GridEnv(gymnasium.Env[Any, Any]):
         if not isinstance(mark, str):
             return _EXIT_BY_SIGN[int(np.sign(mark))]
         return _WALL if mark == WALL else _LETTER if mark in self.world.cells else _FLOOR
+
+
+class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Records a loop of your own, as `gridlab watch` does. A notebook shows it as a picture."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        super().__init__(env)
+        self._folder = TemporaryDirectory(prefix="gridlab-")
+        self._recorder = Recorder(self._folder.name)
+        self._recorder.meet(env.unwrapped)
+        weakref.finalize(self, self._recorder.close)
+
+    def reset(self, **options: Any) -> Any:
+        result = self.env.reset(**options)
+        self._recorder.reset(self.env.unwrapped, result)
+        return result
+
+    def step(self, action: Any) -> Any:
+        return self._recorder.step(self.env.unwrapped, action, self.env.step)
+
+    def _record(self) -> Record:
+        self._recorder.finish()
+        self._recorder.note(failure="")
+        return Record(self._folder.name)
+
+    def report(self) -> Report:
+        """Each run's rule and mistakes, what it earns, and why it falls short."""
+        return report_on(self._record())
+
+    def read(self) -> Reading:
+        """The latest run's table beside the truth, as `rl_core.train` gives it."""
+        record = self._record()
+        specs = specs_of("your table", RunFinder().runs_in(record))
+        if not specs:
+            raise InputError(f"there is no run to show. {report_on(record)}")
+        return start(specs[-1].world, specs[-1]).advance().read()
+
+    def _repr_png_(self) -> bytes | None:
+        with suppress(InputError):
+            return png_of(self.read())
+        return None

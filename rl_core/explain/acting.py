@@ -73,6 +73,7 @@ class Habits(NamedTuple):
     """0 or -1, if it takes the first or the last of its tied best actions."""
     never_explores_by: tuple[int, ...] = ()
     takes_the_worst: bool = False
+    explores_ever_more: bool = False
     by_design: bool = False
     """Whether `epsilon` is a setting of gridlab's own way to act."""
 
@@ -101,6 +102,7 @@ class Choices:
         self._ties: dict[object, float] = {"count": 0, "fair": 0.0, 0: 0, -1: 0}
         self._passed_over, self._explored = [0] * n_actions, [0] * n_actions
         self._older, self._newer = Counter[str](), Counter[str]()
+        self._least_epsilon = 1.0
 
     def note(self, values: Sequence[float], a: int) -> None:
         self._moves += 1
@@ -126,6 +128,9 @@ class Choices:
 
     def mark(self) -> None:
         """Called with `Tries.mark`, so that "lately" means the same in both."""
+        if self._newer["worse on offer"] >= 3 * ENOUGH * self._n_actions:
+            share = self._newer["worse taken"] * self._n_actions / self._newer["worse on offer"]
+            self._least_epsilon = min(self._least_epsilon, share)
         self._older, self._newer = self._newer, Counter()
 
     def habits(self, stated_epsilon: float | None) -> Habits:
@@ -144,7 +149,10 @@ class Choices:
             if not self._explored[a] and self._passed_over[a] >= ENOUGH * self._n_actions
         ]
         is_worst = bool(epsilon and epsilon > 1 and recent["worst taken"] > 0.8 * taken)
-        return Habits(epsilon, last if has_stopped else None, end, tuple(never), is_worst)
+        has_grown = (epsilon or 0) > self._least_epsilon + 0.3
+        return Habits(
+            epsilon, last if has_stopped else None, end, tuple(never), is_worst, has_grown
+        )
 
     def breaks_ties_by(self) -> int | None:
         ties = self._ties

@@ -45,6 +45,8 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
         return f"Give it more {run.unit}s", {}
     if name == "no-truth":
         return "", {}
+    if name == "rule":
+        return "Mend the rule", {"alpha": SHRINKING}
     if name == "endless":
         return "Try a discount", {"discount": 0.95}
     if name == "acting":
@@ -60,7 +62,7 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
     if name == "features" or (name == "diverged" and isinstance(run.learner, LinearLearner)):
         return "Try a weight for each cell", {"features": "cells", "alpha": SHRINKING}
     if name in ("diverged", "unexplained"):
-        return "See what gridlab check says of its rule" * (not run.spec.is_built_in), {}
+        return "See what gridlab check says of its rule" * bool(run.spec.source), {}
     if reading.solves:
         return MORE_TRIALS
     assert cause.suspect

@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import sqrt
+from math import isnan, sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rl_core.arrays import TIE, Floats, Ints, best_of, shares
-from rl_core.explain import probes, why_words
+from rl_core.explain import why_words
 from rl_core.explain.acting import FEW_TRIES
 from rl_core.explain.blame import Blame, Walk
 from rl_core.explain.remedies import remedy_for
@@ -122,6 +122,11 @@ class Case:
         return Finding(shown, text, cell, action, *remedy_for(cause, self.run, self.reading))
 
     def causes(self) -> list[Cause]:
+        """After the first, those that only say that there is no cause are left out."""
+        causes = [Cause("rule")] * bool(self.run.mistakes) + self._causes_in_its_run()
+        return [*causes[:1], *(cause for cause in causes[1:] if cause.name in why_words.CAUSES)]
+
+    def _causes_in_its_run(self) -> list[Cause]:
         reading, blame = self.reading, self.blame
         if reading.is_answer:
             return []
@@ -131,18 +136,18 @@ class Case:
             return [Cause("no-truth")]
         if self.run.has_met_no_reward and (blame.is_short or blame.loses):
             return [Cause("no-reward")]
-        causes = self._causes_in_its_estimates() if blame.is_short else []
+        is_short = blame.is_short if self.run.aims_at_the_truth else blame.errs_in_choice
+        causes = self._causes_in_its_estimates() if is_short else []
         if blame.loses and blame.only_dawdles:
             causes.append(Cause("endless"))
         if blame.loses and blame.aim.explores:
             by_exploring = Walk(blame.world, shares(blame.truth.best)).losses().sum()
             is_weightiest = by_exploring > blame.own_loss and blame.is_a_loss(by_exploring)
             if blame.is_a_loss(by_exploring) or not blame.errs_in_choice:
-                causes.insert(0 if is_weightiest else int(blame.is_short), Cause("on-policy"))
+                causes.insert(0 if is_weightiest else int(is_short), Cause("on-policy"))
         if not reading.habits.follows_its_arrows:
             causes.insert(0 if reading.habits.shuns_its_arrows else len(causes), Cause("acting"))
-        named = [cause for cause in causes[1:] if cause.name in why_words.CAUSES]
-        return [*causes[:1], *named]
+        return causes
 
     def _causes_in_its_estimates(self) -> list[Cause]:
         """The largest terms of the second sum, grouped by their causes."""
@@ -181,7 +186,10 @@ class Case:
             return Cause("features", suspect)
 
         tries, is_a_mean = suspect.tries, reading.solves or not suspect.tries
-        step = 1 / (tries + 1) if is_a_mean else probes.step_size_at(run.learner, run.spec, s, a)
+        step = 1 / (tries + 1) if is_a_mean else run.step_size_at(s, a)
+        if isnan(step):
+            name = "unexplored" if suspect.lately < FEW_TRIES else "unexplained"
+            return Cause(name, suspect._replace(step=step))
         # About how far luck alone would throw the estimate. It is less if the learner bootstraps.
         swing = blame.spread.item(s, a) * sqrt(_share_of_variance(step, tries))
         is_luck = abs(gap) < WITHIN_CHANCE * swing

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from math import floor, isfinite, log10
+from collections.abc import Callable
+from math import floor, isfinite, isnan, log10
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +24,7 @@ CAUSES = {
     "features": "Poor features",
     "diverged": "Diverged",
     "endless": "No reason to hurry",
+    "rule": "A mistake in its rule",
     "acting": "It does not follow its arrows",
 }
 """Each with its heading."""
@@ -133,6 +135,8 @@ def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
         return [
             f"{tried}, but {vary}, and a step size of {step} averages only about {_roughly(kept)}"
         ]
+    if isnan(suspect.step):
+        return [f"{tried}, but its updates aim at something else than the true values"]
     if not suspect.step:
         return [f"{tried}, but a reward does not move it at all"]
     return [f"{tried}, and neither luck nor its step size of {step} explains the gap"]
@@ -228,12 +232,27 @@ def _endless(case: Case) -> list[str]:
 
 
 def _acting(case: Case) -> list[str]:
-    habits = case.reading.habits
+    return [_against_its_arrows(case.reading.habits)]
+
+
+def _against_its_arrows(habits: Habits) -> str:
     if habits.takes_the_worst:
-        return ["It mostly takes the action that it values least"]
+        return "It mostly takes the action that it values least"
     if habits.shuns_its_arrows:
-        return ["It takes its best action less often than a random walk would"]
-    return [f"Lately about {_share_of_moves(habits.epsilon or 1)} have been as good as random"]
+        return "It takes its best action less often than a random walk would"
+    lately = f"Lately about {_share_of_moves(habits.epsilon or 1)} have been as good as random"
+    return lately + ", and that share has grown as it learned" * habits.explores_ever_more
+
+
+def faults_in_acting(habits: Habits, name_of: Callable[[int], str]) -> list[str]:
+    """To move wholly at random from first to last is no fault, as Q-learning allows that."""
+    is_a_walk = 0.96 < (habits.epsilon or 0) < 1.04 and not habits.explores_ever_more
+    faults = [] if habits.follows_its_arrows or is_a_walk else [f"{_against_its_arrows(habits)}."]
+    if habits.never_explores_by:
+        faults.append(
+            f"Its exploring never picks {' or '.join(map(name_of, habits.never_explores_by))}."
+        )
+    return faults
 
 
 def _diverged(case: Case) -> list[str]:
@@ -256,6 +275,7 @@ _OF_THE_WHOLE_RUN = {
     "on-policy": _on_policy,
     "endless": _endless,
     "acting": _acting,
+    "rule": lambda case: [mistake.removesuffix(".") for mistake in case.run.mistakes],
     "diverged": _diverged,
     "no-truth": _no_truth,
 }

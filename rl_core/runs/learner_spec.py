@@ -3,6 +3,7 @@
 import re
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,6 +21,9 @@ from rl_core.runs import student_files
 from rl_core.settings import Setting
 from rl_core.worlds.files.text import read_text
 from rl_core.worlds.world import NOISE, WORLD_SETTINGS, World
+
+if TYPE_CHECKING:
+    from rl_core.runs.run import Run
 
 
 @dataclass(frozen=True)
@@ -168,6 +172,10 @@ class LearnerSpec:
         for key, value in self.typed:
             spec = spec.with_setting(key, value)
         return spec
+
+    def own_run(self, world: World) -> "Run | None":
+        """For a learner whose run has been made already: see `recorded_run.py`."""
+        return None
 
     def guard(self) -> AbstractContextManager[None]:
         """Inside this, a fault in a student's file becomes an error that names its line."""

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
+from rl_core.explain import probes
 from rl_core.explain.acting import Habits, Tries
 from rl_core.learners.parts.explanation import Explanation, changed, confirmed
 from rl_core.learners.parts.learner import (
@@ -179,6 +180,20 @@ class Run(PlotsAGrid):
     def on_policy(self) -> bool | None:
         """For a Q learner, whether its target is what it would do next, or what is best."""
         return None
+
+    @property
+    def mistakes(self) -> tuple[str, ...]:
+        """In its rule, if that has been read from a record."""
+        return ()
+
+    @property
+    def aims_at_the_truth(self) -> bool:
+        """False if it has rewards of its own, or an unknown discount. Then only its arrows count."""
+        return True
+
+    def step_size_at(self, s: int, a: int) -> float:
+        """NaN if it cannot be told."""
+        return probes.step_size_at(self.learner, self.spec, s, a)
 
     @property
     def has_met_no_reward(self) -> bool:

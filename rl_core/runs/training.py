@@ -32,6 +32,8 @@ def start(
     initial = None if initial is None else as_table(initial, world)
     if seed < 0:
         raise InputError(f"a seed is a whole number from 0, not {seed}")
+    if own := spec.own_run(world):
+        return own
     if given is None:
         return (PlanRun if spec.plans else SeededRun)(world, spec, seed, initial)
     moves = given_moves(given, world, spec)

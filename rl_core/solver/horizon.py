@@ -7,9 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from rl_core.arrays import Floats, shares
+from rl_core.arrays import Floats, Weights, shares
+from rl_core.numbers import brief, counted
 from rl_core.solver.precision import utilities_of
 from rl_core.solver.solution import Solution
+from rl_core.worlds.world import World
 
 SETTLED = 1e-9
 MOST_BACKUPS = 10**8
@@ -90,3 +92,26 @@ def _is_seldom_cut_off(truth: Solution, distance: Floats, chance: float) -> bool
         if rho < 1 and np.exp(theta) * rho**truth.world.max_moves < chance:
             return True
     return False
+
+
+def earned_within_limit(world: World, policy: Weights | None = None) -> float:
+    """The mean sum of a trial's rewards, with no discount: under a policy, or else at best."""
+    mdp = replace(world.model.averaged, discount=1.0)
+    u, chances = (
+        np.where(mdp.is_exit, mdp.exit_utility, 0.0),
+        None if policy is None else shares(policy),
+    )
+    for _ in range(world.max_moves):
+        q, before = mdp.backup(u), u
+        u = q.max(axis=1) if chances is None else (q * chances).sum(axis=1)
+        if (u == before).all():
+            break
+    return float(u[world.model.starts].mean())
+
+
+def earnings_in_words(world: World, policy: Weights) -> str:
+    """In a lake, that is the success rate."""
+    if "best within limit" not in world.model.solutions:
+        world.model.solutions["best within limit"] = earned_within_limit(world)
+    own, best = earned_within_limit(world, policy), world.model.solutions["best within limit"]
+    return f"In {counted(world.max_moves, 'move')} it earns {brief(own)}, and the best is {brief(best)}."

@@ -1,0 +1,98 @@
+"""Judges a program that plans from `env.P` by the tables that it ends with."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_core.arrays import Floats, Weights, best_of
+from rl_core.recording.fitting import DISCOUNTS
+from rl_core.recording.record import Record
+from rl_core.recording.rule import Rule
+from rl_core.runs.metrics import policy_loss
+from rl_core.solver.solution import solve
+from rl_core.worlds.world import World
+
+PLANNERS = ("value-iteration", "policy-iteration")
+NEAR = 0.02
+"""The share of the largest value by which a Bellman equation may be out, in a table of values."""
+
+
+class Plan(NamedTuple):
+    table_name: str
+    world: World
+    rule: Rule
+    arrows: Weights
+
+
+def plans_in(record: Record, world: World) -> list[Plan]:
+    """One for each table of values, and one for each policy, by the discount of the values."""
+    tables = {
+        facts["name"]: record.last_values(n)
+        for n, facts in enumerate(record.tables)
+        if facts["n_states"] == world.model.n_states
+    }
+    tables = {
+        name: table for name, table in tables.items() if np.isfinite(table).all() and np.ptp(table)
+    }
+    policies = {
+        name: arrows
+        for name, table in tables.items()
+        if (arrows := _as_policy(table, world)) is not None
+    }
+    plans = [
+        _of_values(name, table, world, record)
+        for name, table in tables.items()
+        if name not in policies
+    ]
+    plans = [plan for plan in plans if plan.rule.names] or plans[:1]
+    named = {value for _, value in record.notes.get("discount", ()) if 0 < value <= 1}
+    worlds = [plan.world for plan in plans] or [
+        world.with_settings(discount=min(named, default=world.discount))
+    ]
+    for name, arrows in policies.items():
+        then = min(worlds, key=lambda each: float(policy_loss(each, arrows[None])[0]))
+        loss = float(policy_loss(then, arrows[None])[0])
+        is_best = loss <= 1e-3 * abs(solve(then).u[then.model.starts]).mean()
+        mistakes = (
+            f"Its policy {name} is not the best: it loses {loss:.3g} at a discount of {then.discount:.6g}.",
+        )
+        plans.append(
+            Plan(
+                name,
+                then,
+                Rule(PLANNERS, then.discount) if is_best else Rule(mistakes=mistakes),
+                arrows,
+            )
+        )
+    return plans
+
+
+def _as_policy(table: Floats, world: World) -> Weights | None:
+    """A number for each state's action, or rows of chances that are not all even."""
+    model = world.model
+    floor = table[~model.is_exit]
+    if table.shape[1] == 1:
+        if not np.isin(floor, np.arange(model.n_actions)).all() or len(np.unique(floor)) < 3:
+            return None
+        return np.eye(model.n_actions)[table[:, 0].clip(0, model.n_actions - 1).astype(int)]
+    is_chances = (floor >= 0).all() and np.allclose(floor.sum(axis=1), 1)
+    return np.where(model.is_exit[:, None], 1.0, table) if is_chances else None
+
+
+def _of_values(name: str, table: Floats, world: World, record: Record) -> Plan:
+    """The discount is that for which they best keep to the Bellman equations."""
+    mdp, floor = world.model.averaged, solve(world).reachable & ~world.model.is_exit
+    u = np.where(mdp.is_exit, 0, table.max(axis=1))
+    backups = mdp.reward + DISCOUNTS[:, None, None] * mdp.expected(u[mdp.dest])
+    backups = backups.max(axis=2, keepdims=True) if table.shape[1] == 1 else backups
+    gaps = abs(backups - table)[:, floor].max(axis=(1, 2))
+    named = np.isin(DISCOUNTS, [value for _, value in record.notes.get("discount", ())])
+    best = int(np.where(named & (gaps < 3 * gaps.min() + 1e-4 * abs(u).max()), -1, gaps).argmin())
+    world = world.with_settings(discount=float(DISCOUNTS[best]))
+    arrows = best_of(world.model.averaged.backup(u) if table.shape[1] == 1 else table)
+    error = float(abs(u - solve(world).u)[floor].max())
+    if gaps[best] > NEAR * abs(u[floor]).max():
+        mistake = f"Its values {name} do not keep to the Bellman equations, at any discount."
+        return Plan(name, world, Rule(mistakes=(mistake,)), arrows)
+    remark = f"It is judged by the table that it ends with, whose values are within {error:.2g} of the best."
+    return Plan(name, world, Rule(PLANNERS, world.discount, remarks=(remark,)), arrows)

@@ -1,0 +1,181 @@
+"""What a program's record shows: for each run its rule, how it acts, what it earns, and why."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from rl_core.arrays import Weights
+from rl_core.checking.planned import plans_in
+from rl_core.errors import InputError
+from rl_core.explain.acting import Choices, Habits
+from rl_core.explain.why import Finding
+from rl_core.explain.why_words import faults_in_acting, figure
+from rl_core.numbers import counted
+from rl_core.recording.record import Record
+from rl_core.recording.recorder import MOST_EVENTS
+from rl_core.recording.rule import Rule
+from rl_core.recording.runs_found import FoundRun, RunFinder
+from rl_core.runs.metrics import policy_loss
+from rl_core.runs.recorded_run import RecordedSpec
+from rl_core.runs.training import start
+from rl_core.solver.horizon import earnings_in_words
+from rl_core.worlds.world import World
+
+MOST_REPORTED = 12
+
+
+@dataclass(frozen=True)
+class RunReport:
+    heading: str
+    rule: Rule
+    faults: tuple[str, ...] = ()
+    """In how it acts."""
+    policy_loss: float | None = None
+    earnings: str = ""
+    why: list[Finding] = field(default_factory=list)
+
+    @property
+    def mistakes(self) -> tuple[str, ...]:
+        return (*self.rule.mistakes, *self.faults)
+
+    def lines(self) -> list[str]:
+        rule = self.rule
+        named = f"{'Its rule is nearest to' if rule.mistakes else 'Its rule is'} {rule}." * bool(
+            rule.names
+        )
+        loss = "" if self.policy_loss is None else f"Its policy loss is {figure(self.policy_loss)}."
+        why = (str(each) for each in self.why if each.cause not in ("rule", "acting"))
+        told = (named, *self.mistakes, *rule.remarks, f"{loss} {self.earnings}".strip(), *why)
+        return [f"{self.heading}:", *(f"  {line}" for line in told if line)]
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    runs: list[RunReport]
+    remarks: list[str]
+    """About the program as a whole."""
+    failure: str = ""
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
+        failure = [f"It stopped at {self.failure}"] * bool(self.failure)
+        return [*(line for run in self.runs for line in run.lines()), *self.remarks, *failure]
+
+
+def specs_of(path: str, runs: list[FoundRun]) -> list[RecordedSpec]:
+    name = Path(path).name
+    names = (f"{name} run {number}" if runs[1:] else name for number in range(1, len(runs) + 1))
+    return [RecordedSpec.of(*pair) for pair in zip(names, runs, strict=True) if pair[1].world]
+
+
+def report_on(record: Record) -> Report:
+    found = RunFinder().runs_in(record)
+    runs = [
+        _of_a_run(record, each, number * (len(found) > 1))
+        for number, each in enumerate(found[:MOST_REPORTED], 1)
+    ]
+    runs = runs or _of_plans(record)
+    remarks = remarks_on(record, found) if runs else [why_not_watched(record)]
+    if unlisted := len(found[MOST_REPORTED:]):
+        remarks.append(f"It has at least {counted(unlisted, 'more run')}.")
+    return Report(runs, [*filter(None, remarks)], "".join(record.notes.get("failure", ())))
+
+
+def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
+    name = record.worlds[record.sites[min(found.stretch.sites)]["world"]]["name"]
+    extent = f"{counted(found.trials, 'trial')} and {counted(found.moves, 'move')} in {name}"
+    heading = (
+        f"{f'Run {number}, with' if number else 'With'} the table {found.table_name}, over {extent}"
+    )
+    if not found.world:
+        no_truth = (
+            "With no table P, or no steady policy for its V, there is no truth to hold it against."
+        )
+        rule = replace(found.rule, remarks=(*found.rule.remarks, no_truth))
+        return RunReport(heading, rule, tuple(faults_in_acting(_habits_of(record, found), str)))
+    run = start(found.world, RecordedSpec.of(found.table_name, found)).advance()
+    reading = run.read()
+    faults = faults_in_acting(reading.habits, found.world.model.arrow)
+    is_stuck = reading.habits.last_explored is not None and any(
+        each.cause == "no-reward" for each in reading.why
+    )
+    faults += ["It stops exploring before it has met a reward."] * is_stuck
+    report = RunReport(heading, found.rule, tuple(faults), why=reading.why)
+    return (
+        report
+        if reading.passive
+        else _with_its_policy(report, found.world, reading.weights, found.limit)
+    )
+
+
+def _with_its_policy(
+    report: RunReport, world: World, arrows: Weights, limit: int | None
+) -> RunReport:
+    loss = float(policy_loss(world, arrows[None])[0])
+    return replace(
+        report, policy_loss=loss, earnings=earnings_in_words(world, arrows) if limit else ""
+    )
+
+
+def _habits_of(record: Record, found: FoundRun) -> Habits:
+    """From the last of its moves, since with no world there is no run to play again."""
+    moves, choices = record.moves(found.stretch), Choices(found.stretch.width)
+    last = moves.places.argsort()[-20_000:] if found.stretch.width > 1 else moves.places[:0]
+    for row, a in zip(
+        moves.rows(moves.s[last], last).tolist(), moves.a[last].tolist(), strict=True
+    ):
+        choices.note(row, a)
+    return choices.habits(None)
+
+
+def _of_plans(record: Record) -> list[RunReport]:
+    for number, facts in reversed([*enumerate(record.worlds)]):
+        try:
+            world = record.world(number, facts.get("max_moves"))
+        except InputError:
+            continue
+        return [
+            _with_its_policy(
+                RunReport(f"With the table {plan.table_name}, in {world.name}", plan.rule),
+                plan.world,
+                plan.arrows,
+                facts["max_moves"],
+            )
+            for plan in plans_in(record, world)
+        ]
+    return []
+
+
+def remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
+    learning = {site for run in runs for site in run.stretch.sites}
+    others = sum(
+        count for site, count in enumerate(record.trials_by_site.tolist()) if site not in learning
+    )
+    late = sum(record.notes.get("moves_after_the_end", [0])[-1:])
+    return [
+        f"{counted(others, 'other trial')} changed no table, as in an evaluation."
+        * bool(others and runs),
+        f"{counted(late, 'move')} came after a trial had ended, with no reset, and were left out."
+        * bool(late),
+        f"The record is full at {MOST_EVENTS:,} moves and changes, and ends there."
+        * ("is_full" in record.notes),
+    ]
+
+
+def why_not_watched(record: Record) -> str:
+    """For a program that has ended with no run to show."""
+    networks = [name for names in record.notes.get("networks", ()) for name in names]
+    spaces = [facts for facts in record.worlds if "space" in facts]
+    if "".join(record.notes.get("failure", ())) and not len(record.move_places):
+        return ""
+    if spaces and len(spaces) == len(record.worlds):
+        return "The states of {name} are a {space}, and gridlab watches only those that are numbered.".format(
+            **spaces[0]
+        )
+    if not record.worlds:
+        return "It made no Gymnasium environment. One of its own can be watched only if it extends gymnasium.Env."
+    if not len(record.move_places):
+        return "It never calls step, and ends with no table of values. If it only defines functions, give --call and --world."
+    uses = f" It uses {networks[0]}, and a network cannot be watched." if networks else ""
+    return f"No table of Q or V, with an entry for each state, is among its variables.{uses}"

@@ -1,0 +1,219 @@
+"""Reads what `recorder.py` wrote, and tells apart the runs in it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from rl_core.arrays import Bools, Floats, Ints
+from rl_core.recording.recorder import ANEW, CHANGE, CREATION, EVENT, FIRST, TERMINAL
+from rl_core.worlds.gym_worlds import world_of_environment
+from rl_core.worlds.world import World
+
+EVENTS = np.dtype(
+    [("kind", "u1"), ("a", "u1"), ("source", "<u2"), ("s", "<u2"), ("s2", "<u2"), ("value", "<f8")]
+)
+CLEARED = -1
+"""In place of an entry, where a whole table is made anew."""
+
+
+def events_in(folder: str, first: int = 0, last: int | None = None) -> np.ndarray:
+    """Those that have been written so far."""
+    path = Path(folder, "events")
+    count = path.stat().st_size // EVENT.size if path.exists() else 0
+    count = (count if last is None else min(count, last)) - first
+    return (
+        np.fromfile(path, EVENTS, count, offset=first * EVENT.size)
+        if count > 0
+        else np.zeros(0, EVENTS)
+    )
+
+
+def notes_in(folder: str) -> dict[str, list[Any]]:
+    """Each kind of note, in the order written."""
+    notes: dict[str, list[Any]] = {}
+    with suppress(FileNotFoundError):
+        for line in Path(folder, "notes").read_text("utf-8").split("\n")[:-1]:
+            for kind, note in json.loads(line).items():
+                notes.setdefault(kind, []).append(note)
+    return notes
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The part of a record that is one run. Its bounds count events."""
+
+    folder: str
+    tables: tuple[int, ...]
+    """Two, for double Q-learning."""
+    sites: frozenset[int]
+    n_states: int
+    width: int
+    """A table's entries for each state: 1 for V."""
+    made: int
+    first: int
+    last: int | None = None
+    is_remade: bool = False
+    """Whether its table is made anew in most trials."""
+
+
+class Moves:
+    """Some of a stretch's events, as arrays by move and by change."""
+
+    def __init__(self, stretch: Stretch, events: np.ndarray, offset: int) -> None:
+        self.stretch, kind, source = stretch, events["kind"], events["source"]
+        is_move = (kind < CHANGE) & np.isin(source, [*stretch.sites])
+        is_move[: max(stretch.first - offset, 0)] = False
+        moves = events[is_move]
+        self.places: Ints = np.flatnonzero(is_move) + offset
+        self.s, self.a, self.s2 = (moves[name].astype(np.intp) for name in ("s", "a", "s2"))
+        self.r: Floats = moves["value"]
+        self.is_first: Bools = moves["kind"] & FIRST > 0
+        self.is_terminal: Bools = moves["kind"] & TERMINAL > 0
+        self.is_last: Bools = np.append(self.is_first[1:], True)[: len(moves)]
+        is_change = (kind >= CHANGE) & np.isin(source, stretch.tables)
+        changes = events[is_change]
+        self.when: Ints = np.cumsum(is_move)[is_change] - 1
+        """By change: the move that it followed, or -1."""
+        second = (changes["source"] != stretch.tables[0]) * stretch.n_states
+        entries = (second + changes["s"]) * stretch.width + changes["a"]
+        self.changed: Ints = np.where(changes["kind"] == ANEW, CLEARED, entries)
+        """By change: the entry's place in the tables, laid end to end."""
+        self.value: Floats = changes["value"]
+        self.is_update: Bools = changes["kind"] == CHANGE
+
+    def __len__(self) -> int:
+        return len(self.s)
+
+    @cached_property
+    def entry(self) -> Ints:
+        """By move: the place of its own entry in a table."""
+        return self.s * self.stretch.width + self.a * (self.stretch.width > 1)
+
+    @cached_property
+    def trial(self) -> Ints:
+        return np.cumsum(self.is_last) - self.is_last
+
+    @cached_property
+    def end_of_trial(self) -> Ints:
+        """By move: the last move of its trial."""
+        return np.flatnonzero(self.is_last)[self.trial]
+
+    @cached_property
+    def _history(self) -> tuple[Ints, Floats]:
+        """Every change, sorted by entry and then by time. A creation precedes its move's updates."""
+        keys = self._key(self.changed, self.when) + self.is_update
+        order = np.argsort(keys, kind="stable")
+        return np.append(-(2**62), keys[order]), np.append(0.0, self.value[order])
+
+    def _key(self, entries: Ints, when: Ints) -> Ints:
+        return (entries << 32) + 2 * (when + 1)
+
+    def held(self, entries: Ints, when: Ints, after: bool = False) -> Floats:
+        """What these entries held before, or after, the updates that followed those moves."""
+        keys, values = self._history
+        places = np.searchsorted(keys, self._key(entries, when) + after, "right") - 1
+        return np.where(keys[places] >> 32 == entries, values[places], 0.0)
+
+    def rows(self, states: Ints, when: Ints, table: Ints | int = 0) -> Floats:
+        width = self.stretch.width
+        entries = ((states + table * self.stretch.n_states) * width)[:, None] + np.arange(width)
+        return self.held(entries, when[:, None])
+
+    def is_created(self, entries: Ints, when: Ints) -> Bools:
+        """Whether the entries were first seen after those moves, so that their past is unknown."""
+        made = self._key(self.changed, self.when)[~self.is_update]
+        return np.isin(self._key(entries, when), made)
+
+
+def count_so_far(keys: Ints) -> Ints:
+    """For each key, how often it has come up, this time included."""
+    order = np.argsort(keys, kind="stable")
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    counts = np.empty_like(order)
+    counts[order] = np.arange(len(keys)) - np.repeat(starts, np.diff(starts, append=len(keys))) + 1
+    return counts
+
+
+class Record:
+    """All that has been recorded so far."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder, notes = folder, notes_in(folder)
+        self.is_over = "failure" in notes
+        self.events = events_in(folder)
+        self.notes = notes if self.is_over else notes_in(folder)  # now with all that events name
+        self.tables, self.sites = self.notes.get("table", []), self.notes.get("site", [])
+        self.worlds = self.notes.get("world", [])
+
+    def moves(self, stretch: Stretch) -> Moves:
+        return Moves(stretch, self.events[stretch.made : stretch.last], stretch.made)
+
+    def world(self, number: int, max_moves: int | None) -> World:
+        facts = self.worlds[number]
+        return world_of_environment(SimpleNamespace(**facts), facts["name"], max_moves)
+
+    @cached_property
+    def move_places(self) -> Ints:
+        return np.flatnonzero(self.events["kind"] < CHANGE)
+
+    @cached_property
+    def trials_by_site(self) -> Ints:
+        kind = self.events["kind"]
+        return np.bincount(self.events["source"][(kind < CHANGE) & (kind & FIRST > 0)])
+
+    def lives(self, table: int) -> Iterator[tuple[int, int | None, Ints]]:
+        """Each time that a table was made: where, where it was next made, and where it changed."""
+        own = np.flatnonzero((self.events["source"] == table) & (self.events["kind"] >= CHANGE))
+        kinds = self.events["kind"][own]
+        made = own[kinds == ANEW]
+        # Its first values follow at once. Any later ones are entries that a dict has gained.
+        is_first_value = np.searchsorted(self.move_places, own) == np.searchsorted(
+            self.move_places, made[np.searchsorted(made, own, "right") - 1]
+        )
+        changed = own[(kinds == CHANGE) | ((kinds == CREATION) & ~is_first_value)]
+        bounds = np.searchsorted(changed, [*made, len(self.events)])
+        for number, place in enumerate(made.tolist()):
+            following = int(made[number + 1]) if number + 1 < len(made) else None
+            yield place, following, changed[bounds[number] : bounds[number + 1]]
+
+    def candidates(self) -> list[tuple[Stretch, range]]:
+        """A stretch for each life of each table in which it changed, with the events between its
+        first change and its last. Its sites are those at which it learned, and did not evaluate."""
+        found = []
+        for table, facts in enumerate(self.tables):
+            lives = [life for life in self.lives(table) if len(life[2])]
+            if is_remade := self._are_single_trials(lives):
+                lives = [(lives[0][0], lives[-1][1], np.concatenate([life[2] for life in lives]))]
+            for made, following, changed in lives:
+                updates = changed[self.events["kind"][changed] == CHANGE]
+                before = np.searchsorted(self.move_places, updates if len(updates) else changed) - 1
+                moves = self.move_places[before]
+                sites = frozenset(np.unique(self.events["source"][moves]).tolist())
+                sizes = facts["n_states"], facts["width"]
+                stretch = Stretch(self.folder, (table,), sites, *sizes, made, made, following)
+                found.append(
+                    (replace(stretch, is_remade=is_remade), range(changed[0], changed[-1] + 1))
+                )
+        return sorted(found, key=lambda each: each[1].start)
+
+    def _are_single_trials(self, lives: list[tuple[int, int | None, Ints]]) -> bool:
+        kind = self.events["kind"]
+        firsts = np.flatnonzero((kind < CHANGE) & (kind & FIRST > 0))
+        spans = np.searchsorted(firsts, [(life[2][0], life[2][-1]) for life in lives])
+        return len(lives) > 3 and bool(np.median(np.diff(spans)) == 0)
+
+    def last_values(self, table: int) -> Floats:
+        """[state, entry]"""
+        facts, (made, _, _) = self.tables[table], [*self.lives(table)][-1]
+        events = self.events[made + 1 :]
+        own = events[(events["source"] == table) & (events["kind"] >= CHANGE)]
+        values = np.zeros((facts["n_states"], facts["width"]))
+        values[own["s"], own["a"]] = own["value"]  # the last of any repeats stands
+        return values

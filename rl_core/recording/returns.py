@@ -1,0 +1,119 @@
+"""Reads a rule that updates toward the rewards of several moves: Monte Carlo, or n-step TD."""
+
+import numpy as np
+
+from rl_core.arrays import Bools, Floats, Ints
+from rl_core.recording.fitting import DISCOUNTS, ENOUGH, TELLING, course_of, likeliest
+from rl_core.recording.one_step import EXACT, MAX, NEXT, UTILITY, Updates
+from rl_core.recording.record import Moves, count_so_far
+from rl_core.recording.rule import Rule
+
+MOST_MOVES = 8000
+
+
+def monte_carlo(moves: Moves, precision: float) -> Rule | None:
+    """For a table that changes only when a trial has ended."""
+    t = _whole_trials(moves)
+    entry, end, size = (
+        moves.entry[t],
+        moves.end_of_trial[t],
+        moves.stretch.n_states * moves.stretch.width,
+    )
+    old, new = moves.held(entry, end), moves.held(entry, end, after=True)
+    keys = moves.trial * size + moves.entry
+    is_first = count_so_far(keys) == 1
+    is_last = count_so_far(keys[::-1])[::-1] == 1
+    trials_with_it = np.zeros(len(moves), int)
+    trials_with_it[is_first] = count_so_far(moves.entry[is_first])
+    later = np.argsort(keys, kind="stable")  # a trial's later visits share its first visit's count
+    trials_with_it[later] = trials_with_it[later[is_first[later]]][np.cumsum(is_first[later]) - 1]
+    orders = {"moves": t, "visits": count_so_far(moves.entry)[t], "first visits": trials_with_it[t]}
+
+    returns, g = np.zeros((len(t), len(DISCOUNTS))), np.zeros(len(DISCOUNTS))
+    for place, (r, is_end) in reversed(
+        [*enumerate(zip(moves.r[t], moves.is_last[t], strict=True))]
+    ):
+        returns[place] = g = r + DISCOUNTS * g * (not is_end)
+    change, is_plain = new - old, ~moves.is_created(entry, end) & np.isfinite(new)
+    only_visit = is_plain & is_first[t] & is_last[t]
+    some = np.flatnonzero(only_visit & (change != 0))
+    if len(some) < ENOUGH:
+        return None
+    best = likeliest(
+        change[some],
+        (returns[some] - old[some, None]).T,
+        {by: key[some] for by, key in orders.items()},
+    )
+    errors, rounding = (
+        returns[:, best] - old,
+        100 * precision * (abs(old) + abs(returns[:, best])) + 1e-300,
+    )
+    learns = np.isin(end, moves.when[moves.is_update])
+    course = course_of(change, errors, rounding, only_visit & learns, orders)
+    if not (course and course.misfits.sum() <= 10 * EXACT * course.tested.sum()):
+        return None
+
+    def uses(which: Bools) -> bool:
+        """Whether entries that a trial came to more than once moved toward this visit's return."""
+        among = which[t] & is_plain & ~only_visit & learns & (abs(errors) > TELLING * rounding)
+        return bool(
+            among.sum() >= 5 and course.allows(change, errors, 4 * rounding)[among].mean() > 0.9
+        )
+
+    first = uses(is_first)
+    last_visit = "It takes the return from an entry's last visit in a trial, where first-visit Monte Carlo takes the first."
+    return Rule(
+        ("monte-carlo" if moves.stretch.width > 1 else "lms",),
+        float(DISCOUNTS[best]),
+        mistakes=(last_visit,) * (not first and uses(is_last)),
+        steps=course.steps,
+        settings=(("visits", "first"),) * first,
+    )
+
+
+def _whole_trials(moves: Moves) -> Ints:
+    """The moves of some trials that changed the table, spread through the run."""
+    ends = np.unique(moves.end_of_trial[moves.when[moves.is_update & (moves.when >= 0)]])
+    lengths = np.bincount(moves.trial)[moves.trial[ends]]
+    ends = ends[lengths <= max(np.median(lengths), MOST_MOVES / 20)]
+    count = int(MOST_MOVES / np.bincount(moves.trial)[moves.trial[ends]].mean()) + 1
+    chosen = ends[np.unique(np.geomspace(1, len(ends), 2 * count).astype(int)) - 1]
+    return np.flatnonzero(np.isin(moves.end_of_trial, chosen))[: 2 * MOST_MOVES]
+
+
+def n_steps(updates: Updates, n: int, lag: int) -> Rule | None:
+    """ΔQ = α [ r + γ r' + ... + γ^n X - Q ], where X is of the state that n moves lead to."""
+    moves, t = updates.moves, updates.t
+    reached = np.minimum(t + n - 1, len(moves) - 2)
+    is_inside = (t + n <= moves.end_of_trial[t]) & ~updates.is_idle
+    rewards = moves.r[np.minimum(t[:, None] + np.arange(n), len(moves) - 1)]
+    row = moves.rows(moves.s2[reached], updates.when)
+    readings = (
+        {UTILITY: row[:, 0]}
+        if row.shape[1] == 1
+        else {NEXT: row[np.arange(len(t)), moves.a[reached + 1]], MAX: row.max(axis=1)}
+    )
+    powers: Floats = DISCOUNTS[:, None] ** np.arange(n + 1)
+    some = np.flatnonzero(is_inside & (updates.change != 0))[:400]
+    for reads, x in readings.items() if len(some) >= ENOUGH else ():
+        terms = np.column_stack([rewards, x])
+        orders = {by: key[some] for by, key in updates.orders.items()}
+        best = likeliest(updates.change[some], powers @ terms[some].T - updates.old[some], orders)
+        errors, rounding = (
+            terms @ powers[best] - updates.old,
+            updates.precision * (abs(terms).sum(axis=1) + abs(updates.old)) + 1e-300,
+        )
+        course = course_of(updates.change, errors, rounding, is_inside, updates.orders)
+        if course and course.misfits.sum() <= EXACT * course.tested.sum():
+            kind = {UTILITY: "TD", NEXT: "SARSA", MAX: "Q-learning"}[reads]
+            remarks = (f"It is {n}-step {kind}, which gridlab does not have.",) * (reads != UTILITY)
+            names = ("n-step-td",) * (reads == UTILITY)
+            return Rule(
+                names,
+                float(DISCOUNTS[best]),
+                lag=lag,
+                steps=course.steps,
+                settings=(("n", n),),
+                remarks=remarks,
+            )
+    return None

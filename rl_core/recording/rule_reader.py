@@ -1,0 +1,186 @@
+"""Names a run's rule. Which entries change, and when, says what kind it is. Then it is fitted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rl_core.arrays import Ints
+from rl_core.recording import returns
+from rl_core.recording.fitting import ENOUGH, TELLING
+from rl_core.recording.one_step import (
+    EXACT,
+    MAX,
+    NEXT,
+    UTILITY,
+    Fit,
+    Updates,
+    best_fits,
+    reads_an_action_not_taken,
+    rule_of,
+)
+from rl_core.recording.record import Moves
+from rl_core.recording.rule import Rule
+
+LONGEST_LAG = 32
+PRECISIONS = {"float32": 5e-7, "float16": 2e-3}
+"""How far rounding may throw an update, as a share of its numbers. For others it is 1e-11."""
+
+
+def unread(why_not: str, *mistakes: str) -> Rule:
+    return Rule(mistakes=mistakes, remarks=(why_not,) * bool(why_not))
+
+
+def read_rule(moves: Moves, number_type: str) -> Rule:
+    with np.errstate(all="ignore"):
+        rule = _read(moves, PRECISIONS.get(number_type, 1e-11))
+    if "int" in number_type and not (rule.names and rule.steps.constant == 1) and moves.r.any():
+        return unread("", "Its table holds whole numbers, so each update is rounded toward 0.")
+    return rule
+
+
+def _read(moves: Moves, precision: float) -> Rule:
+    is_update = moves.is_update & (moves.when >= 0)
+    when = moves.when[is_update]
+    changed = moves.changed[is_update] % (moves.stretch.n_states * moves.stretch.width)
+    if moves.stretch.is_remade:
+        return unread("", "Its table is made anew in every trial, so it keeps nothing.")
+    if not len(when):
+        rewards = "Its table never changes, though it meets rewards."
+        never = "No rule can be named from a table that never changed."
+        return unread("", rewards) if (moves.r != 0).sum() > ENOUGH else unread(never)
+    too_few = unread("It has made too few updates to name its rule.")
+    if len(when) < ENOUGH:
+        return too_few
+    unknown = unread("Its updates follow no rule that gridlab knows.")
+    when, changed = _spread_out(when, changed)
+    is_inner = ~moves.is_last[when]
+    if is_inner.mean() < 0.02 and (changed != moves.entry[when]).mean() > 0.2:
+        return returns.monte_carlo(moves, precision) or unknown
+    if is_inner.sum() < ENOUGH:
+        only_last = "It updates only the last move of each trial, so no reward is passed back."
+        return (
+            unread("", only_last)
+            if len(when) > 10 * ENOUGH and moves.trial[-1] * 3 < len(moves)
+            else too_few
+        )
+
+    when, changed = when[is_inner], changed[is_inner]
+    hits = [
+        (changed == moves.entry[when - lag]).sum() for lag in range(min(LONGEST_LAG, len(moves)))
+    ]
+    moves_with_updates = len(np.unique(when))
+    has_others = len(when) > 1.05 * moves_with_updates
+    lag = 0 if has_others else int(np.argmax(hits))
+    if not has_others and hits[lag] < 0.98 * len(when):
+        return _in_the_wrong_place(moves, when, changed) or unknown
+    if has_others:
+        return _with_other_entries(moves, precision, when, changed) or unknown
+
+    updates = Updates(moves, lag, precision, first_visits=False)
+    fits = best_fits(updates) if lag <= 1 else []
+    if fits and fits[0].share_of_misfits <= EXACT:
+        return _with_the_course_of_its_steps(rule_of(updates, fits, lag), updates, fits[0])
+    for n in (lag + 1, lag):
+        if n > 1 and (rule := returns.n_steps(updates, n, lag)):
+            return rule
+    if fits and fits[0].form.reads in (MAX, NEXT) and reads_an_action_not_taken(updates, fits[0]):
+        rule = rule_of(updates, [fits[0]], lag)
+        mistake = "The a' in its Q(s',a') is not always the action that it then takes."
+        return replace(
+            rule, names=("sarsa",), reads="", mistakes=(mistake,), remarks=(), has_own_rewards=False
+        )
+    return unknown if fits or lag else too_few
+
+
+def _spread_out(when: Ints, changed: Ints, most: int = 200_000) -> tuple[Ints, Ints]:
+    """Whole blocks of moves, so that all of a move's changes stay together."""
+    kept = when // 100 % (len(when) // most + 1) == when[0] // 100 % (len(when) // most + 1)
+    return when[kept], changed[kept]
+
+
+def _in_the_wrong_place(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
+    width, s = moves.stretch.width, changed // moves.stretch.width
+    own, onward = ("Q(s,a)", "Q(s',·)") if width > 1 else ("U(s)", "U(s')")
+    start = moves.s[np.searchsorted(moves.trial, moves.trial[when])]
+    places = {
+        "It updates only the state in which a trial starts, as if s never moved on to s'.": s
+        == start,
+        f"It writes to {onward}, where the rule writes to {own}.": s == moves.s2[when],
+        "It updates another action than the one that it took.": s == moves.s[when],
+    }
+    return next(
+        (unread("", mistake) for mistake, is_so in places.items() if is_so.mean() > 0.98), None
+    )
+
+
+def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Ints) -> Rule | None:
+    """Traces change the entries of the moves just before. Planning changes any."""
+    stretch, counts = moves.stretch, np.bincount(when)
+    usual_count = np.median(counts[counts > 0])
+    is_own_action = (changed % stretch.width == moves.a[when]).mean() > 0.98
+    if usual_count == stretch.n_states and is_own_action and stretch.width > 1:
+        return unread(
+            "", "Each update changes every state alike, as when all the rows are one list."
+        )
+    if usual_count == stretch.width and (changed // stretch.width == moves.s[when]).mean() > 0.98:
+        return unread("", "Each update changes all the actions of s, and not only the one taken.")
+    updates = Updates(moves, 0, precision, first_visits=True)
+    fits = best_fits(updates)
+    rule = rule_of(updates, fits, 0) if fits and fits[0].share_of_misfits < 0.78 else None
+    if not (rule and rule.discount):
+        return None
+
+    # The move before has a trace of γ λ, if it too was a first visit.
+    t = updates.t[np.isin(updates.t - 1, updates.t) & ~moves.is_first[updates.t] & updates.is_usual]
+    own, earlier = (
+        moves.held(moves.entry[t - back], t, True) - moves.held(moves.entry[t - back], t)
+        for back in (0, 1)
+    )
+    is_telling = (abs(own) > TELLING * updates.rounding[np.isin(updates.t, t)]) & (earlier != 0)
+    fading = earlier[is_telling] / own[is_telling]
+    is_trace = (
+        len(fading) >= ENOUGH and np.isclose(fading, np.median(fading), rtol=0.02).mean() > 0.6
+    )
+    if not is_trace:
+        is_dyna = fits[0].form.reads == MAX and rule.steps.constant is not None
+        remark = "It is judged by its real moves, as those that it replays cannot be followed."
+        return (
+            replace(rule, names=("dyna-q",), remarks=(remark,), has_own_rewards=False, mistakes=())
+            if is_dyna
+            else None
+        )
+    names = {NEXT: ("sarsa-lambda",), UTILITY: ("td-lambda",)}.get(fits[0].form.reads, ())
+    remarks = ("It is Q(λ), which gridlab does not have.",) * (fits[0].form.reads == MAX)
+    is_stale = (moves.is_first[when] & (changed != moves.entry[when])).sum() > ENOUGH
+    stale = "From the second trial on, its traces are left over from earlier trials."
+    settings = (("lambda", round(float(np.median(fading)) / rule.discount, 4)),)
+    return replace(
+        rule,
+        names=names,
+        settings=settings,
+        remarks=remarks,
+        mistakes=(stale,) if is_stale else rule.mistakes,
+    )
+
+
+def _with_the_course_of_its_steps(rule: Rule, updates: Updates, fit: Fit) -> Rule:
+    moves, (form, course), mistakes = updates.moves, fit, [*rule.mistakes]
+    if not rule.discount:
+        return rule
+    trials = moves.trial[updates.t] + 1
+    is_dead = (abs(course.high) < 1e-5 * rule.steps.sizes[0]) & course.tested
+    is_idle = (
+        updates.is_idle
+        & (abs(form.errors(updates)) > 1e-3 * abs(updates.old))
+        & updates.is_usual.any()
+    )
+    last_update = moves.trial[moves.when[moves.is_update][-1]] + 1
+    if (is_negative := (course.high < -1e-9) & course.tested).any():
+        mistakes.append(f"Its step size falls below 0, by trial {trials[is_negative][0]:,}.")
+    elif (is_large := (course.low > 1 + 1e-4) & course.tested).any():
+        mistakes.append(f"Its step size is over 1, from trial {trials[is_large][0]:,}.")
+    elif is_dead.any() and trials[is_dead][0] * 4 < moves.trial[-1] and rule.steps.by == "moves":
+        mistakes.append(f"Its step size has died away by trial {trials[is_dead][0]:,}.")
+    elif last_update * 4 < moves.trial[-1] and (is_idle & (trials > last_update)).sum() > ENOUGH:
+        mistakes.append(f"It stops learning after trial {last_update:,}.")
+    return replace(rule, mistakes=tuple(mistakes))

@@ -1,0 +1,206 @@
+"""Finds the runs in a record. A program has other tables too, such as counts, traces and policies."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+
+import numpy as np
+
+from rl_core.errors import InputError
+from rl_core.recording.record import Moves, Record, Stretch
+from rl_core.recording.recorder import CHANGE, FIRST
+from rl_core.recording.rule import Rule
+from rl_core.recording.rule_reader import read_rule
+from rl_core.worlds.world import World
+
+MOST_CANDIDATES = 60
+_NAMED_FOR_VALUES = re.compile(
+    r"(^|[^a-z])[qvu]([^a-z]|$|s$|tab|val|mat)|value|table", re.IGNORECASE
+)
+_NAMED_OTHERWISE = re.compile(r"count|visit|polic|trace|return|reward|prob|old|prev", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class FoundRun:
+    stretch: Stretch
+    rule: Rule
+    table_name: str
+    world: World | None
+    """With the discount that its numbers reveal. None if there is no truth to hold it against."""
+    limit: int | None
+    """The most moves that a trial may have, if there is such a limit."""
+    trials: int
+    moves: int
+
+
+Candidate = tuple[Stretch, range]
+
+
+class RunFinder:
+    """It is asked again and again as a record grows, and keeps what will not change."""
+
+    def __init__(self) -> None:
+        self._rules: dict[object, Rule | None] = {}
+        self._worlds: dict[object, World | None] = {}
+
+    def runs_in(self, record: Record) -> list[FoundRun]:
+        read = [(*each, self._rule(record, each)) for each in record.candidates()[:MOST_CANDIDATES]]
+        unnamed = [(stretch, span) for stretch, span, rule in read if rule and not rule.names]
+        read += [(*each, self._rule(record, each)) for each in islice(_pairs(unnamed), MOST_CANDIDATES)]
+        ranked = sorted(
+            ((stretch, span, rule) for stretch, span, rule in read if rule),
+            key=lambda each: (bool(each[2].names), *_looks(record, each[0])),
+            reverse=True,
+        )
+        kept: list[tuple[Stretch, range, Rule]] = []
+        for stretch, span, rule in ranked:
+            is_likely = rule.names or (
+                len(stretch.tables) == 1 and _looks(record, stretch)[1] >= (1 if kept else 0)
+            )
+            if is_likely and not any(_overlap((stretch, span), each[:2]) for each in kept):
+                kept.append((stretch, span, rule))
+        kept.sort(key=lambda each: each[1].start)
+        runs = zip(_apart(record, [each[:2] for each in kept]), kept, strict=True)
+        found = [self._found(record, stretch, each[2]) for stretch, each in runs]
+        return found or [self._found(record, each, None) for each in _unchanged(record)]
+
+    def _rule(self, record: Record, candidate: Candidate) -> Rule | None:
+        """None for a table of counts."""
+        stretch = candidate[0]
+        key = (candidate, stretch.last or len(record.events))
+        if key not in self._rules:
+            moves = record.moves(stretch)
+            some = np.flatnonzero(moves.is_update)[:200]
+            rises = moves.value[some] - moves.held(moves.changed[some], moves.when[some])
+            counts = len(some) and (rises >= 1).all() and (rises % 1 == 0).all()
+            number_type = record.tables[stretch.tables[0]]["number_type"]
+            self._rules[key] = None if counts else read_rule(moves, number_type)
+        return self._rules[key]
+
+    def _found(self, record: Record, stretch: Stretch, rule: Rule | None) -> FoundRun:
+        moves, facts = record.moves(stretch), record.tables[stretch.tables[0]]
+        rule = _beside_its_variables(rule or read_rule(moves, facts["number_type"]), record)
+        site = record.sites[min(stretch.sites)]
+        lengths = np.bincount(moves.trial)[:-1][~moves.is_terminal[moves.is_last][:-1]]
+        limit = site["max_moves"] or (
+            int(lengths.max()) if record.is_over and len(lengths) else None
+        )
+        if (site["world"], limit) not in self._worlds:
+            self._worlds[site["world"], limit] = _world_of(record, site["world"], limit)
+        if world := self._worlds[site["world"], limit]:
+            named = {value for _, value in record.notes.get("discount", ()) if 0 < value <= 1}
+            discount = rule.discount or (named.pop() if len(named) == 1 else world.discount)
+            world = world.with_settings(discount=discount)
+            world = _with_its_policy(world, moves) if stretch.width == 1 else world
+        is_done = record.is_over or stretch.last is not None
+        trials = int(moves.is_first.sum()) - (not is_done)
+        return FoundRun(stretch, rule, facts["name"], world, limit, max(trials, 0), len(moves))
+
+
+def _looks(record: Record, stretch: Stretch) -> tuple[bool, int, int, bool]:
+    """How much a table looks like the one that is being learned."""
+    facts = record.tables[stretch.tables[0]]
+    name = facts["name"].rpartition(".")[2]
+    by_name = bool(_NAMED_FOR_VALUES.search(name)) - bool(_NAMED_OTHERWISE.search(name))
+    return (
+        not stretch.is_remade or by_name > 0,
+        by_name,
+        stretch.width * len(stretch.tables),
+        "float" in facts["number_type"],
+    )
+
+
+def _overlap(one: Candidate, other: Candidate) -> bool:
+    meet = one[1].start < other[1].stop and other[1].start < one[1].stop
+    return meet and not one[0].sites.isdisjoint(other[0].sites)
+
+
+def _pairs(singles: list[Candidate]) -> Iterator[Candidate]:
+    """Two tables that learn together, as in double Q-learning."""
+    for (one, span), (other, other_span) in combinations(singles, 2):
+        is_alike = one.width == other.width > 1 and not (one.is_remade or other.is_remade)
+        if is_alike and _overlap((one, span), (other, other_span)):
+            made, lasts = (
+                min(one.made, other.made),
+                [each for each in (one.last, other.last) if each],
+            )
+            both = replace(
+                one,
+                tables=(*one.tables, *other.tables),
+                made=made,
+                first=made,
+                last=min(lasts, default=None),
+            )
+            yield both, range(span.start, max(span.stop, other_span.stop))
+
+
+def _apart(record: Record, runs: list[Candidate]) -> list[Stretch]:
+    """Runs whose tables were all made at the outset may take turns at the same site."""
+    stretches, kind = [stretch for stretch, _ in runs], record.events["kind"]
+    firsts = np.append(np.flatnonzero((kind < CHANGE) & (kind & FIRST > 0)), len(kind))
+    for earlier, later in combinations(range(len(runs)), 2):
+        one, other = stretches[earlier], stretches[later]
+        if not one.sites.isdisjoint(other.sites):
+            border = max(other.first, int(firsts[np.searchsorted(firsts, runs[earlier][1].stop)]))
+            stretches[earlier] = replace(one, last=min(one.last or border, border))
+            stretches[later] = replace(other, first=border)
+    return stretches
+
+
+def _unchanged(record: Record) -> Iterator[Stretch]:
+    """The run of a table that has not left its first value, at the site with the most trials."""
+    if not len(record.move_places):
+        return
+    sites = frozenset({int(record.trials_by_site.argmax())})
+    stretches = []
+    for table, facts in enumerate(record.tables):
+        for made, _, _ in [*record.lives(table)][:1]:
+            stretches.append(
+                Stretch(
+                    record.folder, (table,), sites, facts["n_states"], facts["width"], made, made
+                )
+            )
+    if stretches:
+        best = max(stretches, key=lambda stretch: _looks(record, stretch))
+        is_planned = len(np.unique(record.last_values(best.tables[0]))) > 2
+        if not is_planned and (best.width > 1 or _looks(record, best)[1] > 0):
+            yield best
+
+
+def _beside_its_variables(rule: Rule, record: Record) -> Rule:
+    """A discount of 1 is no mistake, unless the program has named another."""
+    named = record.notes.get("discount", [])
+    if rule.discount != 1 or rule.has_own_rewards or not named or not all(0 < value < 1 for _, value in named):
+        return rule
+    mistake = "It never uses γ: its updates have a discount of 1, though {} is {}.".format(
+        *named[0]
+    )
+    return replace(rule, mistakes=(*rule.mistakes, mistake))
+
+
+def _world_of(record: Record, number: int, limit: int | None) -> World | None:
+    try:
+        return record.world(number, limit)
+    except InputError:
+        return None
+
+
+def _with_its_policy(world: World, moves: Moves) -> World | None:
+    """A table of V is of the policy that it follows, if that picks evenly among some actions."""
+    model = world.model
+    tries = np.bincount(
+        moves.s * model.n_actions + moves.a, minlength=model.n_states * model.n_actions
+    )
+    tries = tries.reshape(model.n_states, -1)
+    total, is_taken = tries.sum(axis=1, keepdims=True), tries > 0
+    for taken, policy in ((np.ones_like(is_taken), "random"), (is_taken, None)):
+        even = total / taken.sum(axis=1, keepdims=True).clip(1)
+        if (abs(tries - even) <= 5 * np.sqrt(even) + 1)[taken].all():
+            names = [
+                [model.actions[a] for a in np.flatnonzero(row)] or [model.actions[0]]
+                for row in is_taken
+            ]
+            rows = [[names[s] if s >= 0 else None for s in row] for row in model.state_at.tolist()]
+            return world.with_settings(policy=policy or rows)
+    return None

@@ -1,0 +1,248 @@
+"""Programs such as students write round a Gymnasium environment, made from one template."""
+
+from textwrap import dedent, indent
+
+ONE_STEP = "Q[s][a] += alpha * (r + gamma * {future} - Q[s][a])"
+TEMPLATE = """\
+import random
+from collections import defaultdict
+import gymnasium as gym
+import numpy as np
+
+env = {env}
+env.reset(seed=0)
+random.seed(0)
+np.random.seed(0)
+n, actions = env.observation_space.n, env.action_space.n
+alpha, gamma, epsilon = 0.3, 0.9, 0.3
+{before}
+
+def pick(Q, s):
+    if {explores}:
+        return {at_random}
+    values = [{value} for b in range(actions)]
+    return {greedy}
+
+def train(trials):
+    global alpha, epsilon
+    Q = {table}
+    N = np.zeros((n, actions))
+    for trial in range(trials):
+        s, _ = env.reset()
+        a, kept = pick(Q, s), []
+{each_trial}
+        while True:
+            s2, r, ended, cut, _ = env.step(a)
+            N[s, a] += 1
+            kept.append((s, a, r))
+{learn}
+            s, a = s2, a2
+            if ended or cut:
+                break
+{end}
+    return Q
+
+Q = train({trials})
+{after}
+"""
+SLIPPERY_CLIFF = 'gym.make("CliffWalking-v1", is_slippery=True, max_episode_steps=60)'
+SMALL_LAKE = 'gym.make("FrozenLake-v1", desc=["SFF", "FHF", "FFG"], max_episode_steps=12)'
+
+
+def program(learn=None, future="max(Q[s2])", picks_first=False, **parts):
+    """`picks_first` chooses a' before the update, as SARSA must."""
+    steps = [dedent(learn or ONE_STEP.format(future=future)), "a2 = pick(Q, s2)"]
+    parts = {
+        "env": SMALL_LAKE,
+        "table": "np.zeros((n, actions))",
+        "value": "Q[s][b]",
+        "explores": "random.random() < epsilon",
+        "at_random": "random.randrange(actions)",
+        "greedy": "random.choice([b for b in range(actions) if values[b] == max(values)])",
+        "trials": 150,
+        **dict.fromkeys(("before", "after", "each_trial", "end"), ""),
+        **parts,
+    }
+    parts["learn"] = indent("\n".join(steps[::-1] if picks_first else steps), " " * 12)
+    for name in ("each_trial", "end"):
+        parts[name] = indent(dedent(parts[name]), " " * 8)
+    return TEMPLATE.format(**parts)
+
+
+def sarsa(**parts):
+    return program(future="Q[s2][a2]", picks_first=True, **parts)
+
+
+def monte_carlo(counts="(s, a) not in [move[:2] for move in kept[:t]]", **parts):
+    end = f"""
+    g, seen = 0, set()
+    for t in reversed(range(len(kept))):
+        s, a, r = kept[t]
+        g = r + gamma * g
+        if {counts}:
+            seen.add((s, a))
+            visits[s, a] += 1
+            Q[s][a] += (g - Q[s][a]) / visits[s, a]"""
+    return program("pass", end=end, before="visits = defaultdict(int)", trials=400, **parts)
+
+
+def traces(each_trial="E = np.zeros((n, actions))", update="Q += alpha * delta * E", **parts):
+    learn = f"""
+    delta = r + gamma * Q[s2][a2] - Q[s][a]
+    E[s, a] += 1
+    {update}
+    E *= gamma * 0.5"""
+    return program(learn, picks_first=True, each_trial=each_trial, **parts)
+
+
+def expected(**parts):
+    return program(future="((1 - epsilon) * max(Q[s2]) + epsilon * np.mean(Q[s2]))", **parts)
+
+
+PAIRS = {
+    "table": "defaultdict(float)",
+    "value": "Q[s, b]",
+    "learn": "Q[s, a] += alpha * (r + gamma * max(Q[s2, b] for b in range(actions)) - Q[s, a])",
+}
+DOUBLE = """
+A, B = (Q, Q2) if random.random() < 0.5 else (Q2, Q)
+A[s][a] += alpha * (r + gamma * B[s2][A[s2].argmax()] - A[s][a])"""
+DYNA = """
+model[s, a] = r, s2
+for x, b in [(s, a), *random.choices([*model], k=3)]:
+    Q[x][b] += alpha * (model[x, b][0] + gamma * max(Q[model[x, b][1]]) - Q[x][b])"""
+LATE = """
+if len(kept) > 1:
+    x, b, paid = kept[-2]
+    Q[x][b] += alpha * (paid + gamma * Q[s][a] - Q[x][b])
+if ended:
+    Q[s][a] += alpha * (r - Q[s][a])"""
+TWO_STEPS = """
+if len(kept) > 1:
+    x, _, paid = kept[-2]
+    Q[x] += alpha * (paid + gamma * r + gamma**2 * Q[s2] - Q[x])
+if ended:
+    Q[s] += alpha * (r - Q[s])"""
+OF_V = {"table": "np.zeros(n)", "explores": "True", "trials": 400}
+USUAL = "Q-learning, α 0.3, γ 0.9"
+
+# Each with its rule as it should be told.
+RIGHT = {
+    "an array": (program(), USUAL),
+    "lists": (program(table="[[0.0] * actions for _ in range(n)]"), USUAL),
+    "a dict of rows": (program(table="defaultdict(lambda: np.zeros(actions))"), USUAL),
+    "a dict of dicts": (
+        program(
+            table="{s: dict.fromkeys(range(actions), 0) for s in range(n)}",
+            future="max(Q[s2].values())",
+        ),
+        USUAL,
+    ),
+    "a dict of pairs": (program(**PAIRS), USUAL),
+    "32 bits": (program(table="np.zeros((n, actions), np.float32)"), USUAL),
+    "an optimistic dict": (
+        program(table="defaultdict(lambda: np.ones(actions))", future="max(Q[s2]) * (not ended)"),
+        USUAL,
+    ),
+    "a blend": (program("Q[s][a] = 0.7 * Q[s][a] + 0.3 * (r + gamma * max(Q[s2]))"), USUAL),
+    "on a cliff": (program(env=SLIPPERY_CLIFF, trials=30), USUAL),
+    "moving at random": (program(explores="True", trials=400), USUAL),
+    "a step by the trial": (program(end="alpha *= 0.99"), "Q-learning, α from "),
+    "a step by the move": (
+        program(f"alpha *= 0.999\n{ONE_STEP.format(future='max(Q[s2])')}"),
+        "Q-learning, α from ",
+    ),
+    "a step by the visits": (
+        program(f"alpha = N[s, a] ** -0.6\n{ONE_STEP.format(future='max(Q[s2])')}"),
+        "by visits, γ 0.9",
+    ),
+    "rewards of its own": (
+        program(f"r -= ended and not r\n{ONE_STEP.format(future='max(Q[s2])')}"),
+        USUAL,
+    ),
+    "sarsa": (sarsa(), "SARSA, α 0.3, γ 0.9"),
+    "a late sarsa": (program(LATE), "SARSA, α 0.3, γ 0.9"),
+    "a greedy sarsa": (
+        sarsa(env=SLIPPERY_CLIFF, explores="False", trials=20),
+        "either Q-learning or SARSA, α 0.3",
+    ),
+    "expected sarsa": (expected(), "Expected SARSA, α 0.3, γ 0.9, ε 0.3"),
+    "expected sarsa that settles": (
+        expected(end="epsilon *= 0.99"),
+        "Expected SARSA, α 0.3, γ 0.9",
+    ),
+    "monte carlo": (monte_carlo(), "γ 0.9, first visits"),
+    "every visit": (monte_carlo("True"), "Monte Carlo, α from "),
+    "traces": (traces(), "SARSA(λ), α 0.3, γ 0.9, λ 0.5"),
+    "a table made anew by each update": (
+        traces(update="Q = Q + alpha * delta * E"),
+        "SARSA(λ), α 0.3",
+    ),
+    "double q": (
+        program(DOUBLE, before="Q2 = np.zeros((n, actions))", trials=300),
+        "Double Q, α 0.3, γ 0.9",
+    ),
+    "dyna": (program(DYNA, before="model = {}"), "Dyna-Q, α 0.3, γ 0.9"),
+    "td": (program("Q[s] += alpha * (r + gamma * Q[s2] - Q[s])", **OF_V), "TD, α 0.3, γ 0.9"),
+    "two steps": (program(TWO_STEPS, **OF_V), "α 0.3, γ 0.9, n 2"),
+}
+
+# Each with some of the words that it should get.
+WRONG = {
+    "no discount": (program("Q[s][a] += alpha * (r + max(Q[s2]) - Q[s][a])"), "never uses γ"),
+    "the wrong row": (
+        program(future="max(Q[s])", env=SLIPPERY_CLIFF, trials=20),
+        "reads max Q(s,·), where the rule reads max Q(s',·)",
+    ),
+    "min": (program(future="min(Q[s2])", env=SLIPPERY_CLIFF, trials=20), "reads min Q(s',·)"),
+    "the same action": (program(future="Q[s2][a]"), "reads Q(s',a),"),
+    "argmax for max": (program(future="Q[s2].argmax()"), "the number of the best action"),
+    "no subtraction": (
+        program("Q[s][a] += alpha * (r + gamma * max(Q[s2]))", trials=40),
+        "without taking Q(s,a) away",
+    ),
+    "no future": (program(future="0", env=SLIPPERY_CLIFF, trials=10), "leaves out γ max Q(s',·)"),
+    "a sign": (program(future="-max(Q[s2])"), "takes γ max Q(s',·) away"),
+    "a bracket": (
+        program("Q[s][a] += alpha * (r + gamma * (max(Q[s2]) - Q[s][a]))"),
+        "misplaced bracket",
+    ),
+    "the wrong place": (
+        program(
+            "Q[s2][a] += alpha * (r + gamma * max(Q[s2]) - Q[s2][a])", env=SLIPPERY_CLIFF, trials=10
+        ),
+        "writes to Q(s',·)",
+    ),
+    "whole numbers": (program(table="np.zeros((n, actions), int)", trials=300), "whole numbers"),
+    "one list for all rows": (program(table="[[0.0] * actions] * n"), "all the rows are one list"),
+    "a new table each trial": (
+        program(each_trial="Q = np.zeros((n, actions))", env=SLIPPERY_CLIFF, trials=20),
+        "made anew in every trial",
+    ),
+    "a cut-off as an exit": (
+        program(future="max(Q[s2]) * (not (ended or cut))"),
+        "Only when a trial is cut off",
+    ),
+    "exits that are not 0": (program(table="np.random.rand(n, actions)"), "At an exit"),
+    "an a' that it does not take": (program(future="Q[s2][pick(Q, s2)]"), "not always the action"),
+    "a step that goes negative": (program(end="alpha -= 0.0025"), "falls below 0"),
+    "learning that stops": (program(end="alpha *= trial < 30"), "after trial"),
+    "the last visit for the first": (monte_carlo("(s, a) not in seen"), "last visit"),
+    "traces that are kept": (
+        traces("E = E if trial else np.zeros((n, actions))"),
+        "second trial on",
+    ),
+    "the worst action": (program(greedy="int(np.argmin(values))", trials=300), "values least"),
+    "epsilon the wrong way round": (
+        program(explores="random.random() > 0.15", trials=400),
+        "as good as random",
+    ),
+    "an action that is never explored": (
+        program(at_random="random.randrange(3)", trials=400),
+        "never picks ↑",
+    ),
+    "exploring that ends at once": (
+        program(explores="trial < 1", before="trial = 1", greedy="int(np.argmax(values))"),
+        "stops exploring before it has met a reward",
+    ),
+}
