@@ -54,7 +54,7 @@ def plans_in(record: Record, world: World) -> list[Plan]:
         loss = float(policy_loss(then, arrows[None])[0])
         is_best = loss <= 1e-3 * abs(solve(then).u[then.model.starts]).mean()
         mistakes = (
-            f"Its policy {name} is not the best: it loses {loss:.3g} at a discount of {then.discount:.6g}.",
+            f"It is not the best policy: it loses {loss:.3g} at a discount of {then.discount:.6g}.",
         )
         plans.append(
             Plan(
@@ -74,7 +74,7 @@ def _as_policy(table: Floats, world: World) -> Weights | None:
     if table.shape[1] == 1:
         if not np.isin(floor, np.arange(model.n_actions)).all() or len(np.unique(floor)) < 3:
             return None
-        return np.eye(model.n_actions)[table[:, 0].clip(0, model.n_actions - 1).astype(int)]
+        return np.asarray(np.arange(model.n_actions) == table.clip(0, model.n_actions - 1))
     is_chances = (floor >= 0).all() and np.allclose(floor.sum(axis=1), 1)
     return np.where(model.is_exit[:, None], 1.0, table) if is_chances else None
 
@@ -94,5 +94,5 @@ def _of_values(name: str, table: Floats, world: World, record: Record) -> Plan:
     if gaps[best] > NEAR * abs(u[floor]).max():
         mistake = f"Its values {name} do not keep to the Bellman equations, at any discount."
         return Plan(name, world, Rule(mistakes=(mistake,)), arrows)
-    remark = f"It is judged by the table that it ends with, whose values are within {error:.2g} of the best."
+    remark = f"It is judged by its last table, whose values are within {error:.2g} of the best."
     return Plan(name, world, Rule(PLANNERS, world.discount, remarks=(remark,)), arrows)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from rl_core.arrays import Weights
 from rl_core.checking.planned import plans_in
 from rl_core.errors import InputError
@@ -59,8 +61,13 @@ class Report:
         return "\n".join(self.lines())
 
     def lines(self) -> list[str]:
-        failure = [f"It stopped at {self.failure}"] * bool(self.failure)
+        failure = [self.failure] * bool(self.failure)
         return [*(line for run in self.runs for line in run.lines()), *self.remarks, *failure]
+
+
+def failure_of(record: Record) -> str:
+    failure = "".join(record.notes.get("failure", ()))
+    return failure and f"It stopped at {failure}"
 
 
 def specs_of(path: str, runs: list[FoundRun]) -> list[RecordedSpec]:
@@ -79,19 +86,18 @@ def report_on(record: Record) -> Report:
     remarks = remarks_on(record, found) if runs else [why_not_watched(record)]
     if unlisted := len(found[MOST_REPORTED:]):
         remarks.append(f"It has at least {counted(unlisted, 'more run')}.")
-    return Report(runs, [*filter(None, remarks)], "".join(record.notes.get("failure", ())))
+    return Report(runs, [*filter(None, remarks)], failure_of(record))
 
 
 def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
-    name = record.worlds[record.sites[min(found.stretch.sites)]["world"]]["name"]
-    extent = f"{counted(found.trials, 'trial')} and {counted(found.moves, 'move')} in {name}"
-    heading = (
-        f"{f'Run {number}, with' if number else 'With'} the table {found.table_name}, over {extent}"
+    facts = record.worlds[record.sites[min(found.stretch.sites)]["world"]]
+    extent = (
+        f"{counted(found.trials, 'trial')} and {counted(found.moves, 'move')} in {facts['name']}"
     )
+    heading = f"{f'Run {number}, with' if number else 'With'} {found.table_name}, over {extent}"
     if not found.world:
-        no_truth = (
-            "With no table P, or no steady policy for its V, there is no truth to hold it against."
-        )
+        cause = "Its V is of no steady policy" if "P" in facts else "Its environment has no table P"
+        no_truth = f"{cause}, so there is no truth to hold it against."
         rule = replace(found.rule, remarks=(*found.rule.remarks, no_truth))
         return RunReport(heading, rule, tuple(faults_in_acting(_habits_of(record, found), str)))
     run = start(found.world, RecordedSpec.of(found.table_name, found)).advance()
@@ -121,7 +127,7 @@ def _with_its_policy(
 def _habits_of(record: Record, found: FoundRun) -> Habits:
     """From the last of its moves, since with no world there is no run to play again."""
     moves, choices = record.moves(found.stretch), Choices(found.stretch.width)
-    last = moves.places.argsort()[-20_000:] if found.stretch.width > 1 else moves.places[:0]
+    last = np.arange(len(moves) * (found.stretch.width > 1 and not found.rule.is_masked))[-20_000:]
     for row, a in zip(
         moves.rows(moves.s[last], last).tolist(), moves.a[last].tolist(), strict=True
     ):
@@ -137,7 +143,7 @@ def _of_plans(record: Record) -> list[RunReport]:
             continue
         return [
             _with_its_policy(
-                RunReport(f"With the table {plan.table_name}, in {world.name}", plan.rule),
+                RunReport(f"With {plan.table_name}, in {world.name}", plan.rule),
                 plan.world,
                 plan.arrows,
                 facts["max_moves"],
@@ -167,15 +173,17 @@ def why_not_watched(record: Record) -> str:
     """For a program that has ended with no run to show."""
     networks = [name for names in record.notes.get("networks", ()) for name in names]
     spaces = [facts for facts in record.worlds if "space" in facts]
-    if "".join(record.notes.get("failure", ())) and not len(record.move_places):
+    if failure_of(record) and not len(record.move_places):
         return ""
     if spaces and len(spaces) == len(record.worlds):
-        return "The states of {name} are a {space}, and gridlab watches only those that are numbered.".format(
-            **spaces[0]
-        )
+        name, space = spaces[0]["name"], spaces[0]["space"]
+        return f"The states of {name} are a {space}, and gridlab watches only numbered ones."
     if not record.worlds:
-        return "It made no Gymnasium environment. One of its own can be watched only if it extends gymnasium.Env."
+        return "It made no Gymnasium environment. One of its own must extend gymnasium.Env."
     if not len(record.move_places):
-        return "It never calls step, and ends with no table of values. If it only defines functions, give --call and --world."
+        return (
+            "It never calls step, and ends with no table of values. "
+            "If it only defines functions, give --call and --world."
+        )
     uses = f" It uses {networks[0]}, and a network cannot be watched." if networks else ""
     return f"No table of Q or V, with an entry for each state, is among its variables.{uses}"

@@ -1,7 +1,7 @@
 """What an agent did, counted by gridlab and not by the agent's own code."""
 
 from array import array
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from math import sqrt
 from typing import Any, NamedTuple
@@ -68,12 +68,13 @@ class Habits(NamedTuple):
     """The chance of a random action that would explain its recent moves, if that can be told. It
     is over 1 if the agent takes its best action less often than a random walk would."""
     last_explored: int | None = None
-    """The last move that was not its usual choice, if it has long since stopped making any."""
+    """The last move of its last spell of exploring, if that was long ago."""
     breaks_ties_by: int | None = None
     """0 or -1, if it takes the first or the last of its tied best actions."""
     never_explores_by: tuple[int, ...] = ()
     takes_the_worst: bool = False
-    explores_ever_more: bool = False
+    trend: int = 0
+    """1 if it explores much more than it once did, and -1 if it explores less."""
     by_design: bool = False
     """Whether `epsilon` is a setting of gridlab's own way to act."""
 
@@ -90,6 +91,8 @@ ENOUGH = 30
 """Chances to show a habit, before anything is said of it."""
 BEYOND_CHANCE = 5
 """In standard deviations."""
+SPELL, SPELL_MOVES = 5, 200
+"""A spell of exploring has so many unusual choices in so many moves."""
 
 
 class Choices:
@@ -97,12 +100,13 @@ class Choices:
 
     def __init__(self, n_actions: int) -> None:
         self._moves, self._n_actions = 0, n_actions
-        self._last_not: dict[int | None, int] = {0: 0, -1: 0, None: 0}
-        """The last move that was not the first best action, not the last, and not any."""
+        self._unusual = {usual: deque([0], maxlen=SPELL) for usual in (0, -1, None)}
+        """The latest moves that were not the first best action, not the last, and not any."""
+        self._last_spell = dict.fromkeys(self._unusual, 0)
         self._ties: dict[object, float] = {"count": 0, "fair": 0.0, 0: 0, -1: 0}
         self._passed_over, self._explored = [0] * n_actions, [0] * n_actions
         self._older, self._newer = Counter[str](), Counter[str]()
-        self._least_epsilon = 1.0
+        self._epsilons: list[float] = []
 
     def note(self, values: Sequence[float], a: int) -> None:
         self._moves += 1
@@ -110,7 +114,7 @@ class Choices:
         best = [b for b, value in enumerate(values) if value == top] or [a]  # NaN equals nothing
         for end in (0, -1):
             if a != best[end]:
-                self._last_not[end] = self._moves
+                self._note_unusual(end)
             elif len(best) > 1:
                 ties[end] += 1
         if len(best) > 1:
@@ -119,18 +123,23 @@ class Choices:
         worse = [b for b, value in enumerate(values) if value < top - TIE]
         recent["worse on offer"] += len(worse)
         if a in worse:
-            self._last_not[None] = self._moves
+            self._note_unusual(None)
             recent["worse taken"] += 1
             recent["worst taken"] += values[a] == min(values)
             self._explored[a] += 1
             for b in worse:
                 self._passed_over[b] += 1
 
+    def _note_unusual(self, usual: int | None) -> None:
+        (moves := self._unusual[usual]).append(self._moves)
+        if len(moves) < SPELL or moves[0] > self._moves - SPELL_MOVES:
+            self._last_spell[usual] = self._moves
+
     def mark(self) -> None:
         """Called with `Tries.mark`, so that "lately" means the same in both."""
         if self._newer["worse on offer"] >= 3 * ENOUGH * self._n_actions:
             share = self._newer["worse taken"] * self._n_actions / self._newer["worse on offer"]
-            self._least_epsilon = min(self._least_epsilon, share)
+            self._epsilons.append(share)
         self._older, self._newer = self._newer, Counter()
 
     def habits(self, stated_epsilon: float | None) -> Habits:
@@ -141,7 +150,7 @@ class Choices:
         if stated_epsilon is not None and epsilon is not None:
             expected = stated_epsilon * at_random
             epsilon = stated_epsilon if abs(taken - expected) <= 3 * sqrt(expected) else epsilon
-        last = self._last_not[end]
+        last = self._last_spell[end]
         has_stopped = self._moves > max(4 * last, 10 * ENOUGH) and (end, epsilon) != (None, None)
         never = [
             a
@@ -149,10 +158,9 @@ class Choices:
             if not self._explored[a] and self._passed_over[a] >= ENOUGH * self._n_actions
         ]
         is_worst = bool(epsilon and epsilon > 1 and recent["worst taken"] > 0.8 * taken)
-        has_grown = (epsilon or 0) > self._least_epsilon + 0.3
-        return Habits(
-            epsilon, last if has_stopped else None, end, tuple(never), is_worst, has_grown
-        )
+        now, earlier = epsilon or 0, self._epsilons or [epsilon or 0]
+        trend = 1 if now > min(earlier) + 0.3 else -(now < 0.96 < max(earlier) > now + 0.06)
+        return Habits(epsilon, last if has_stopped else None, end, tuple(never), is_worst, trend)
 
     def breaks_ties_by(self) -> int | None:
         ties = self._ties

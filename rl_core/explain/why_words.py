@@ -170,7 +170,7 @@ def _why_so_few(suspect: Suspect, case: Case) -> str:
 def _how_it_chooses(case: Case) -> str:
     run, habits, parts = case.run, case.reading.habits, []
     if habits.last_explored:
-        parts.append(f"has not explored since move {habits.last_explored:,}")
+        parts.append(f"has hardly explored since move {habits.last_explored:,}")
     elif habits.last_explored == 0 or habits.epsilon == 0:
         parts.append("never explores" if habits.by_design or habits.last_explored == 0 else "")
     elif habits.epsilon:
@@ -241,12 +241,12 @@ def _against_its_arrows(habits: Habits) -> str:
     if habits.shuns_its_arrows:
         return "It takes its best action less often than a random walk would"
     lately = f"Lately about {_share_of_moves(habits.epsilon or 1)} have been as good as random"
-    return lately + ", and that share has grown as it learned" * habits.explores_ever_more
+    return lately + ", and that share has grown as it learned" * (habits.trend > 0)
 
 
 def faults_in_acting(habits: Habits, name_of: Callable[[int], str]) -> list[str]:
-    """To move wholly at random from first to last is no fault, as Q-learning allows that."""
-    is_a_walk = 0.96 < (habits.epsilon or 0) < 1.04 and not habits.explores_ever_more
+    """It is no fault to move wholly at random, as Q-learning allows, or to do so less and less."""
+    is_a_walk = habits.trend < 0 or (0.96 < (habits.epsilon or 0) < 1.04 and not habits.trend)
     faults = [] if habits.follows_its_arrows or is_a_walk else [f"{_against_its_arrows(habits)}."]
     if habits.never_explores_by:
         faults.append(

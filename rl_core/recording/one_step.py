@@ -71,6 +71,8 @@ class Updates:
         is_plain = ~moves.is_created(entry, when) & np.isfinite(old + new) & (abs(new) < 1e100)
         for other in (*range(-lag, 0), *range(1, lag + 1)):  # two updates may be made together
             is_plain &= moves.entry[(t + other).clip(0, len(moves) - 1)] != moves.entry[t]
+        if second:  # where neither table changed, there is no telling which was updated
+            is_plain &= new != old
         if first_visits:
             is_plain &= count_so_far(moves.trial * size + moves.entry)[t] == 1
         learns = np.isin(moves.trial[t], moves.trial[moves.when[moves.is_update]])
@@ -275,7 +277,7 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
         )
     is_sound = bool(form.kept) and alpha > 0 and 0 < form.discount <= 1
     rule = Rule(
-        tuple(NAMES[reads] for reads in right or [nearest]),
+        tuple(NAMES[reads] for reads in right * is_sound or [nearest]),
         form.discount if is_sound else None,
         form.reads,
         lag,
@@ -313,7 +315,7 @@ def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
         where = "at an exit" if is_exit else "when a trial is cut off" if is_cut_off else ""
         if is_cut_off and allows(errors - onward, among):
             mistakes.append(
-                f"Only when a trial is cut off, it leaves out γ {form.reads}, as if that were an exit."
+                f"Only when a trial is cut off, it leaves out γ {form.reads}, as at an exit."
             )
         elif is_cut_off and form.reads in (NEXT, EXPECTED, DOUBLE):
             continue  # no a' follows, so it may read any
@@ -346,7 +348,7 @@ def _reads_the_exit(updates: Updates, fit: Fit, errors: Floats, among: Bools) ->
 
 
 def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
-    """Rewards that are all scaled alike come of a misplaced bracket. Others are the program's own."""
+    """Rewards that are all scaled alike come of a misplaced bracket. Others are its own."""
     if not paid:
         return rule
     weights = {round(own / r, 6) if r else None for (r, _), own in paid.items()}
@@ -356,7 +358,8 @@ def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
         and not (weight > 1 and weight == round(weight))
     ):
         step = rule.steps.sizes[0]
-        formula = f"ΔQ = {step * weight:.4g} r + {step * (rule.discount or 0):.4g} {rule.reads} - {step:.4g} Q(s,a)"
+        onward = f"{step * (rule.discount or 0):.4g} {rule.reads}"
+        formula = f"ΔQ = {step * weight:.4g} r + {onward} - {step:.4g} Q(s,a)"
         mistake = (
             f"It gives r and Q(s,a) different weights, as a misplaced bracket does: {formula}."
         )
@@ -376,3 +379,10 @@ def reads_an_action_not_taken(updates: Updates, fit: Fit) -> bool:
         for x in updates.next_row.T
     ]
     return bool(np.any(fits, axis=0)[course.misfits].mean() > 0.8)
+
+
+def leaves_actions_out(updates: Updates, fit: Fit) -> bool:
+    """Whether the misfits are where the best-looking action is one that it never takes."""
+    moves, misfits = updates.moves, fit.course.misfits
+    best = moves.s2[updates.t] * moves.stretch.width + updates.next_row.argmax(axis=1)
+    return bool(np.isin(best[misfits], moves.entry).mean() < 0.2)

@@ -12,13 +12,10 @@ from typing import Any
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints
-from rl_core.recording.recorder import ANEW, CHANGE, CREATION, EVENT, FIRST, TERMINAL
+from rl_core.recording.recorder import ANEW, CHANGE, CREATION, EVENT, EVENTS, FIRST, TERMINAL
 from rl_core.worlds.gym_worlds import world_of_environment
 from rl_core.worlds.world import World
 
-EVENTS = np.dtype(
-    [("kind", "u1"), ("a", "u1"), ("source", "<u2"), ("s", "<u2"), ("s2", "<u2"), ("value", "<f8")]
-)
 CLEARED = -1
 """In place of an entry, where a whole table is made anew."""
 
@@ -107,7 +104,7 @@ class Moves:
 
     @cached_property
     def _history(self) -> tuple[Ints, Floats]:
-        """Every change, sorted by entry and then by time. A creation precedes its move's updates."""
+        """Every change, by entry and then by time. A creation precedes its move's updates."""
         keys = self._key(self.changed, self.when) + self.is_update
         order = np.argsort(keys, kind="stable")
         return np.append(-(2**62), keys[order]), np.append(0.0, self.value[order])

@@ -21,6 +21,9 @@ import numpy as np
 
 EVENT = struct.Struct("<BBHHHd")
 """Its kind, an action, a site or a table, s, s', and a reward or a value."""
+EVENTS = np.dtype(
+    [("kind", "u1"), ("a", "u1"), ("source", "<u2"), ("s", "<u2"), ("s2", "<u2"), ("value", "<f8")]
+)
 MOVE, FIRST, TERMINAL, CHANGE, CREATION, ANEW = 0, 1, 2, 4, 5, 6
 """A move may add FIRST and TERMINAL. A creation is an entry's first value, and not an update."""
 MOST_EVENTS = 25_000_000
@@ -42,23 +45,23 @@ class ArrayTable:
         self.number_type = np.asarray(held).dtype.name
         self._seen, self._bytes = np.zeros(n_states * width), b""
 
-    def changes(self, near: tuple[int, ...], is_between_trials: bool) -> list[Change]:
+    def changes(self, number: int, near: tuple[int, ...], is_between_trials: bool) -> bytes:
         array = np.asarray(self.held)
         now = array.tobytes()
         if now == self._bytes:
-            return []
-        self._bytes, flat, seen = (
-            now,
-            (array.T if self._is_transposed else array).ravel(),
-            self._seen,
-        )
-        found = []
-        for i in (flat != seen).nonzero()[0].tolist():
-            value = flat.item(i)
-            if value == value or seen[i] == seen[i]:  # NaN differs even from itself
-                seen[i] = value
-                found.append((CHANGE, i // self.width, i % self.width, value))
-        return found
+            return b""
+        flat, seen = (array.T if self._is_transposed else array).ravel(), self._seen
+        self._bytes, places = now, (flat != seen).nonzero()[0]
+        if len(places) == 1:  # as it usually is, and then numpy would be slow
+            i = places.item()
+            seen[i] = value = flat.item(i)
+            return EVENT.pack(CHANGE, i % self.width, number, i // self.width, 0, value)
+        places = places[~(np.isnan(flat[places]) & np.isnan(seen[places]))]
+        events = np.zeros(len(places), EVENTS)
+        events["kind"], events["source"] = CHANGE, number
+        events["s"], events["a"] = np.divmod(places, self.width)
+        events["value"] = seen[places] = flat[places]
+        return events.tobytes()
 
     def values(self) -> list[float]:
         values: list[float] = self._seen.tolist()
@@ -91,7 +94,7 @@ class RowTable:
             return [*map(row.get, range(self.width))]
         return [*row] if isinstance(row, (list, tuple)) else [row] * self.width
 
-    def changes(self, near: tuple[int, ...], is_between_trials: bool) -> list[Change]:
+    def changes(self, number: int, near: tuple[int, ...], is_between_trials: bool) -> bytes:
         self._moves += 1
         is_whole = self._moves <= self._thorough_until
         if is_between_trials:
@@ -112,10 +115,14 @@ class RowTable:
             if not is_between_trials or self._moves > self._next_spell:
                 self._thorough_until = self._moves + self.SPELL
                 self._next_spell = 2 * self._moves + 10 * self.SPELL
-        return found
+        return _packed(number, found) if found else b""
 
     def values(self) -> list[float]:
         return [float(value or 0) for row in self._seen for value in row]
+
+
+def _packed(number: int, changes: list[Change]) -> bytes:
+    return b"".join([EVENT.pack(kind, a, number, s, 0, value) for kind, s, a, value in changes])
 
 
 class Sizes(NamedTuple):
@@ -218,7 +225,7 @@ class Recorder:
     def __init__(self, folder: str) -> None:
         self._events = Path(folder, "events").open("wb")  # noqa: SIM115
         self._notes = Path(folder, "notes").open("w", encoding="utf-8")  # noqa: SIM115
-        self._room = MOST_EVENTS
+        self._room = MOST_EVENTS * EVENT.size
         self._worlds: dict[str, int] = {}
         self._envs: dict[int, tuple[Any, int, Sizes | None]] = {}
         self._sites: dict[Any, int] = {}
@@ -286,10 +293,9 @@ class Recorder:
         self.note(moves_after_the_end=self._moves_after_the_end)
         self.flush()
 
-    def _write(self, event: bytes) -> None:
-        self._events.write(event)
-        self._room -= 1
-        if not self._room:
+    def _write(self, events: bytes) -> None:
+        self._room -= self._events.write(events)
+        if self._room <= 0 and self.is_on:
             self.is_on = False
             self.note(is_full=True)
 
@@ -326,12 +332,22 @@ class Recorder:
             try:
                 if is_last and isinstance(table, RowTable):
                     table._quiet_trials = 0
-                changes, value = table.changes(self._near, is_between_trials), variable.value()
-                if is_between_trials and len(changes) > 3 and len({*table.values()}) == 1:
+                changes, value = (
+                    table.changes(variable.number, self._near, is_between_trials),
+                    variable.value(),
+                )
+                if (
+                    is_between_trials
+                    and len(changes) > 3 * EVENT.size
+                    and len({*table.values()}) == 1
+                ):
                     self._write_anew(variable)
                     continue
-                self._write_changes(variable, changes)
-                if value is not table.held and not any(value is v.table.held for v in self._watched):
+                if changes:
+                    self._write(changes)
+                if value is not table.held and not any(
+                    value is v.table.held for v in self._watched
+                ):
                     self._follow(variable, value, is_between_trials)
             except (LookupError, TypeError, ValueError):  # it has stopped being a table
                 self._watched = [each for each in self._watched if each is not variable]
@@ -343,7 +359,7 @@ class Recorder:
             new = RowTable(value, old.width, old._keys, bool(old._pairs))
         if new is None or new.width != old.width:
             return
-        new.changes((), is_between_trials=True)
+        new.changes(0, (), is_between_trials=True)
         variable.table, before, after = new, old.values(), new.values()
         changed = [i for i, (was, now) in enumerate(zip(before, after)) if was != now]
         is_unlike = len(changed) > 0.6 * len(after) and not variable.is_rebound_in_trials
@@ -351,16 +367,19 @@ class Recorder:
             self._write_anew(variable)
             return
         variable.is_rebound_in_trials |= not is_between_trials
-        self._write_changes(variable, [(CHANGE, *divmod(i, new.width), after[i]) for i in changed])
-
-    def _write_changes(self, variable: Variable, changes: list[Change]) -> None:
-        for kind, s, a, value in changes:
-            self._write(EVENT.pack(kind, a, variable.number, s, 0, value))
+        self._write(
+            _packed(
+                variable.number,
+                [(CHANGE, i // new.width, i % new.width, after[i]) for i in changed],
+            )
+        )
 
     def _write_anew(self, variable: Variable) -> None:
         self._write(EVENT.pack(ANEW, 0, variable.number, 0, 0, 0.0))
         width, values = variable.table.width, enumerate(variable.table.values())
-        self._write_changes(variable, [(CREATION, *divmod(i, width), v) for i, v in values if v])
+        self._write(
+            _packed(variable.number, [(CREATION, i // width, i % width, v) for i, v in values if v])
+        )
 
     def _find_tables(self) -> None:
         """An object that several variables hold is watched through the innermost."""
@@ -389,7 +408,7 @@ class Recorder:
         with suppress(LookupError, TypeError, ValueError):
             table = as_table(value, self._sizes)
             if table and len(self._variables) < MOST_STATES:
-                table.changes((), is_between_trials=True)
+                table.changes(0, (), is_between_trials=True)
                 variable = Variable(len(self._variables), frame, is_global, path, table)
                 self._variables[variable.number] = variable
                 facts = {"width": table.width, "number_type": table.number_type}

@@ -61,7 +61,7 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
         )
 
     first = uses(is_first)
-    last_visit = "It takes the return from an entry's last visit in a trial, where first-visit Monte Carlo takes the first."
+    last_visit = "It takes the return from an entry's last visit in a trial, and not its first."
     return Rule(
         ("monte-carlo" if moves.stretch.width > 1 else "lms",),
         float(DISCOUNTS[best]),

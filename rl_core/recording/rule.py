@@ -42,6 +42,8 @@ class Rule:
     """How many moves later than a move it makes that move's update."""
     mistakes: tuple[str, ...] = ()
     has_own_rewards: bool = False
+    is_masked: bool = False
+    """Whether it takes no account of some actions in some states."""
     steps: Steps = field(default=Steps(), compare=False)
     settings: tuple[tuple[str, float | str | None], ...] = field(default=(), compare=False)
     """Beyond α and γ. None is for one that varies."""
@@ -55,7 +57,11 @@ class Rule:
     @property
     def all_settings(self) -> dict[str, float | str | None]:
         alpha = {"alpha": self.steps.constant} if self.steps.at else {}
-        return {**alpha, "discount": self.discount, **dict(self.settings)} if self.names else {}
+        return (
+            {**alpha, "discount": self.discount, **dict(self.settings)}
+            if self.names and self.discount
+            else {}
+        )
 
     @property
     def title(self) -> str:

@@ -15,6 +15,7 @@ from rl_core.recording.one_step import (
     Fit,
     Updates,
     best_fits,
+    leaves_actions_out,
     reads_an_action_not_taken,
     rule_of,
 )
@@ -64,12 +65,16 @@ def _read(moves: Moves, precision: float) -> Rule:
             else too_few
         )
 
+    others_at_the_end = (~is_inner & (changed != moves.entry[when])).sum()
     when, changed = when[is_inner], changed[is_inner]
     hits = [
         (changed == moves.entry[when - lag]).sum() for lag in range(min(LONGEST_LAG, len(moves)))
     ]
     moves_with_updates = len(np.unique(when))
     has_others = len(when) > 1.05 * moves_with_updates
+    has_others |= hits[0] > 0.98 * len(when) and others_at_the_end > max(
+        moves.trial[-1] / 5, ENOUGH
+    )
     lag = 0 if has_others else int(np.argmax(hits))
     if not has_others and hits[lag] < 0.98 * len(when):
         return _in_the_wrong_place(moves, when, changed) or unknown
@@ -78,11 +83,16 @@ def _read(moves: Moves, precision: float) -> Rule:
 
     updates = Updates(moves, lag, precision, first_visits=False)
     fits = best_fits(updates) if lag <= 1 else []
-    if fits and fits[0].share_of_misfits <= EXACT:
+    # Double Q-learning picks one table's best action, and near ties may go either way.
+    if fits and fits[0].share_of_misfits <= EXACT * 10 ** (len(moves.stretch.tables) - 1):
         return _with_the_course_of_its_steps(rule_of(updates, fits, lag), updates, fits[0])
     for n in (lag + 1, lag):
         if n > 1 and (rule := returns.n_steps(updates, n, lag)):
             return rule
+    if fits and leaves_actions_out(updates, fits[0]):
+        remark = "It leaves some actions out, in its max and in its choices, as with a mask."
+        discount, steps = fits[0].form.discount, fits[0].course.steps
+        return Rule(("q-learning",), discount, is_masked=True, steps=steps, remarks=(remark,))
     if fits and fits[0].form.reads in (MAX, NEXT) and reads_an_action_not_taken(updates, fits[0]):
         rule = rule_of(updates, [fits[0]], lag)
         mistake = "The a' in its Q(s',a') is not always the action that it then takes."

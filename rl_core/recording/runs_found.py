@@ -1,4 +1,4 @@
-"""Finds the runs in a record. A program has other tables too, such as counts, traces and policies."""
+"""Finds the runs in a record. A program has other tables too, such as counts and traces."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,9 @@ class RunFinder:
     def runs_in(self, record: Record) -> list[FoundRun]:
         read = [(*each, self._rule(record, each)) for each in record.candidates()[:MOST_CANDIDATES]]
         unnamed = [(stretch, span) for stretch, span, rule in read if rule and not rule.names]
-        read += [(*each, self._rule(record, each)) for each in islice(_pairs(unnamed), MOST_CANDIDATES)]
+        read += [
+            (*each, self._rule(record, each)) for each in islice(_pairs(unnamed), MOST_CANDIDATES)
+        ]
         ranked = sorted(
             ((stretch, span, rule) for stretch, span, rule in read if rule),
             key=lambda each: (bool(each[2].names), *_looks(record, each[0])),
@@ -171,7 +173,12 @@ def _unchanged(record: Record) -> Iterator[Stretch]:
 def _beside_its_variables(rule: Rule, record: Record) -> Rule:
     """A discount of 1 is no mistake, unless the program has named another."""
     named = record.notes.get("discount", [])
-    if rule.discount != 1 or rule.has_own_rewards or not named or not all(0 < value < 1 for _, value in named):
+    if (
+        rule.discount != 1
+        or rule.has_own_rewards
+        or not named
+        or not all(0 < value < 1 for _, value in named)
+    ):
         return rule
     mistake = "It never uses γ: its updates have a discount of 1, though {} is {}.".format(
         *named[0]

@@ -3,7 +3,7 @@
 import re
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -35,6 +35,8 @@ class LearnerSpec:
     typed: tuple[tuple[str, str], ...] = ()
     source: str = field(default="", repr=False)
     """A student's file, as it was when loaded."""
+
+    is_recorded: ClassVar[bool] = False
 
     def __str__(self) -> str:
         return f"{self.name}:{self.typed_text}" if self.typed else self.name

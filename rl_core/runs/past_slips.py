@@ -1,7 +1,6 @@
 """Which moves were slips. A run stores no actions, for speed, so its luck is drawn again."""
 
 from rl_core.runs import luck
-from rl_core.runs.given_run import GivenRun
 from rl_core.runs.run import Run
 from rl_core.runs.seeded_run import SeededRun
 from rl_core.worlds.model import Model
@@ -19,9 +18,9 @@ def slips_in(run: Run, first: int = 0) -> list[bool]:
     Where staying is an action, a slip that stays cannot be told from it, and is left out.
     """
     model, path = run.world.model, run.path[first:]
-    if isinstance(run, GivenRun) and path:
+    if path and (actions := run.actions_on_path()):
         places = (divmod(way, model.n_outcomes) for way in path)
-        moves = zip(places, run.actions_on_path()[first:], strict=True)
+        moves = zip(places, actions[first:], strict=True)
         return [a is not None and is_slip(model, s, a, outcome) for (s, outcome), a in moves]
     if not (isinstance(run, SeededRun) and run.world.noise):
         return [False] * len(path)

@@ -1,17 +1,18 @@
-"""A run that someone's own program made, played again from its record, which may still be growing."""
+"""A run that someone's program made, played again from its record, which may still be growing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 from math import isclose, nan
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 
-from rl_core.arrays import Floats
+from rl_core.arrays import Floats, best_of
 from rl_core.errors import InputError
+from rl_core.explain.acting import Habits
 from rl_core.learners.parts.explanation import Explanation, Piece, Update, changed, confirmed
-from rl_core.learners.parts.learner import Learner
+from rl_core.learners.parts.learner import Estimates, Learner
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.numbers import counted
@@ -20,7 +21,7 @@ from rl_core.recording.record import CLEARED, Moves, Stretch, events_in, notes_i
 from rl_core.recording.rule import Rule
 from rl_core.recording.runs_found import FoundRun
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.run import Run
+from rl_core.runs.run import PATH_KEPT, Run
 from rl_core.runs.trial_run import Lesson, TrialRun
 from rl_core.worlds.world import World
 
@@ -64,6 +65,7 @@ class RecordedU(Recorded, PassiveLearner):
 
 @dataclass(frozen=True)
 class RecordedSpec(LearnerSpec):
+    heading: str = field(kw_only=True, repr=False)
     stretch: Stretch = field(kw_only=True, repr=False)
     rule: Rule = field(kw_only=True, repr=False)
     world: World = field(kw_only=True, repr=False)
@@ -73,15 +75,15 @@ class RecordedSpec(LearnerSpec):
     def of(cls, name: str, found: FoundRun) -> "RecordedSpec":
         assert found.world
         kind = RecordedQ if found.stretch.width > 1 else RecordedU
-        return cls(
-            name, kind, stretch=found.stretch, rule=found.rule, world=found.world, limit=found.limit
-        )
+        facts = {key: getattr(found, key) for key in ("stretch", "rule", "world", "limit")}
+        return cls(name, kind, heading=name, **facts)
 
+    is_recorded = True
     __reduce__ = object.__reduce__
 
     @property
     def title(self) -> str:
-        return self.name
+        return self.heading
 
     @property
     def has_own_act(self) -> bool:
@@ -107,6 +109,9 @@ class RecordedMove(NamedTuple):
     changes: list[tuple[int, float]]
     next_a: int
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
 
 class Block(NamedTuple):
     before: list[tuple[int, float]]
@@ -114,6 +119,9 @@ class Block(NamedTuple):
     moves: list[RecordedMove]
     end: int
     """The event at which the next block starts."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 def _block_at(stretch: Stretch, first: int) -> Block:
@@ -154,25 +162,17 @@ class RecordedRun(TrialRun):
         if world != spec.world:
             raise InputError(f"{spec.name} ran in {spec.world.heading}, and in no other world")
         super().__init__(world, spec, seed, initial)
-        stretch = spec.stretch
+        stretch, self.has_a_limit = spec.stretch, spec.limit is not None
         self.learner.variant = str(spec.rule)
         self.learner.rows = [
             [0.0] * stretch.width for _ in range(stretch.n_states * len(stretch.tables))
         ]
+        self._choices = None if spec.rule.is_masked else self._choices
         self._block, self._next = Block([], [], stretch.made), 0
         self._recent: list[RecordedMove] = []
         self._was: dict[int, float] = {}
         """What the entries held that the last move changed."""
         self.s = self._block.moves[0].s if self._has_a_move() else int(world.model.starts[0])
-
-    def copy(self) -> Any:
-        block, self._block = self._block, Block([], [], 0)  # blocks never change, so are shared
-        try:
-            twin = super().copy()
-        finally:
-            self._block = block
-        twin._block = block
-        return twin
 
     def _has_a_move(self) -> bool:
         while self._next == len(self._block.moves):
@@ -224,8 +224,11 @@ class RecordedRun(TrialRun):
                     s2, self.move, self._earned, self._weight, 0.0 if is_terminal else None
                 )
                 self.move = 0
-        del self._recent[: -len(self.path[-500:]) or None]
+        del self._recent[:-PATH_KEPT]
         self._lesson = Lesson(self.moves, "Its own choice", None, None)
+
+    def actions_on_path(self) -> list[int | None]:
+        return [move.a for move in self._recent[-len(self.path) :]]
 
     def _way(self, move: RecordedMove) -> int:
         model, s = self.world.model, move.s
@@ -240,6 +243,17 @@ class RecordedRun(TrialRun):
 
     # What its rule says of it.
 
+    def estimates(self) -> Estimates:
+        found = super().estimates()
+        if not self.spec.rule.is_masked or found.q is None:
+            return found
+        is_tried = self.tries.in_all() > 0
+        q = np.where(is_tried | ~is_tried.any(axis=1, keepdims=True), found.q, -np.inf)
+        return replace(found, u=q.max(axis=1), policy=best_of(q))
+
+    def habits(self) -> Habits:
+        return self._choices.habits(None) if self._choices else Habits()
+
     @property
     def on_policy(self) -> bool | None:
         return self.spec.rule.on_policy
@@ -250,7 +264,9 @@ class RecordedRun(TrialRun):
 
     @property
     def aims_at_the_truth(self) -> bool:
-        return bool(self.spec.rule.discount) and not self.spec.rule.has_own_rewards
+        return bool(self.spec.rule.discount) and not (
+            self.spec.rule.has_own_rewards or self.spec.rule.is_masked
+        )
 
     def step_size_at(self, s: int, a: int) -> float:
         return self._step(s, a) if self.aims_at_the_truth else nan

@@ -55,6 +55,8 @@ class Run(PlotsAGrid):
 
     unit = "trial"
     is_given = False
+    has_a_limit = False
+    """Whether it is of a program whose limit on moves is part of its task."""
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         self.whole_world, self.spec, self.seed, self.initial = world, spec, seed, initial
@@ -188,7 +190,7 @@ class Run(PlotsAGrid):
 
     @property
     def aims_at_the_truth(self) -> bool:
-        """False if it has rewards of its own, or an unknown discount. Then only its arrows count."""
+        """False if it has its own rewards, or an unknown discount. Then only its arrows count."""
         return True
 
     def step_size_at(self, s: int, a: int) -> float:
@@ -228,6 +230,10 @@ class Run(PlotsAGrid):
 
     def last_move(self) -> Move | None:
         return None
+
+    def actions_on_path(self) -> list[int | None]:
+        """Empty in a run that does not keep them, as its seed can tell them."""
+        return []
 
     def explain(self) -> Explanation:
         """What the learner did with its last move."""

@@ -124,6 +124,24 @@ def tour(name: str | None, stop: int, **options: Any) -> None:
 
 
 @gridlab.command()
+@click.argument("file", metavar="FILE.py|FILE.ipynb", type=click.Path())
+@click.argument("arguments", metavar="[-- ARGS]", nargs=-1)
+@common_flags.program_options
+@common_flags.learner_option()
+@click.option(
+    "--view", default="utilities", metavar="NAME", help="The view to open in, such as why."
+)
+@_app_options
+def watch(file: str, arguments: tuple[str, ...], **options: Any) -> None:
+    """Run your own Gymnasium program, and see how it learns."""
+    from rl_core.recording.program import Program
+    from tui.cli import watch_command
+
+    program = Program(file, arguments, options["call"], options["world"], options["python"])
+    watch_command.watch(program, options)
+
+
+@gridlab.command()
 @common_flags.world_options()
 @common_flags.json_option
 @common_flags.grid_options(".png, .svg, .pdf or .tex")

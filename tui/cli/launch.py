@@ -5,7 +5,7 @@ import os
 import sys
 from contextlib import closing, redirect_stdout
 from io import StringIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -21,9 +21,16 @@ from tui.lab.tour import Tour
 from tui.storage.preferences import load_preferences, preferences_path
 from tui.terminal.detection import detect
 
+if TYPE_CHECKING:
+    from tui.lab.watching import Watching
+
 
 def launch(
-    scenario: Scenario, options: dict[str, Any], tour: Tour | None = None, warning: str = ""
+    scenario: Scenario,
+    options: dict[str, Any],
+    tour: Tour | None = None,
+    warning: str = "",
+    watching: "Watching | None" = None,
 ) -> None:
     preferences = load_preferences()
     with located(str(preferences_path())):
@@ -41,6 +48,7 @@ def launch(
     with no_console(), redirect_stdout(StringIO()), closing(WorkerProcess()) as worker:
         lab = Lab(scenario, keys, worker, options["jobs"])
         lab.tour, lab.light = tour, (options["theme"] or preferences.theme) == "light"
+        lab.watch(watching)
         lab.work()  # so that the worker solves the world while Textual is imported
 
         from tui.app import LabApp

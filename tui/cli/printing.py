@@ -94,7 +94,13 @@ class Printer:
         width = (
             min(shutil.get_terminal_size().columns - 1, 100) if sys.stdout.isatty() else len(text)
         )
-        for line in textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False):
+        for line in textwrap.wrap(
+            text,
+            max(width, 20),
+            subsequent_indent="  " * text.startswith(" "),
+            break_on_hyphens=False,
+            break_long_words=False,
+        ):
             self.say(line)
 
     def header(self, lines: list[str]) -> None:

@@ -10,6 +10,7 @@ from rl_core.learners.parts.learner import CellKnowledge
 from rl_core.runs.metrics import best_fit_error
 from rl_core.runs.run import Run
 from rl_core.solver.exit_chances import Destinations
+from rl_core.solver.horizon import earnings_in_words
 from rl_core.worlds.grid import DIRECTIONS, STEP_OF, Cell
 from rl_core.worlds.model import Model
 from tui.engine.runner import Runner
@@ -47,6 +48,9 @@ def snapshot_of(runner: Runner, scenario: Scenario) -> Snapshot:
             layer=run.layer(layer) if layer else None,
             cells=cells,
             weights=dict(weights) if len(weights) <= MOST_WEIGHTS else {},
+            earnings=earnings_in_words(run.world, reading.weights)
+            if run.has_a_limit and not reading.passive
+            else "",
             # Fitted to Q, the best fit is no bound on the error of max Q.
             best_fit_error=best_fit_error(run) if is_small and reading.passive else None,
         )

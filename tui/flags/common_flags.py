@@ -126,6 +126,21 @@ def learner_option(**how: Any) -> Callable[[F], F]:
     )
 
 
+program_options = together(
+    click.option(
+        "--call", default="", metavar="EXPR", help="For a file of functions: what to run, with env."
+    ),
+    click.option(
+        "--world",
+        default="",
+        metavar="WORLD",
+        shell_complete=complete_world,
+        help="What env is, for --call.",
+    ),
+    click.option(
+        "--python", default="", metavar="PROGRAM", help="By default, the python in your PATH."
+    ),
+)
 seed_option = click.option("--seed", type=WHOLE, default=0, metavar="N", help="Default 0.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 ascii_option = click.option("--ascii", "plain", is_flag=True, help="Use only ASCII characters.")

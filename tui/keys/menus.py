@@ -21,7 +21,7 @@ from tui.keys.map_editor import leave_world
 from tui.lab.key_lookup import Action
 from tui.lab.lab import Lab
 from tui.lab.live_experiment import charted_metric
-from tui.lab.prompts import Choice, CommandLine, Editor, Picker, Prompt, Question
+from tui.lab.prompts import Choice, CommandLine, Editor, Output, Picker, Prompt, Question
 from tui.lab.scenario import GivenTrials, InitialUtilities, Scenario
 from tui.lab.settings_mode import Settings
 from tui.lab.tour import TOURS, Tour
@@ -132,7 +132,15 @@ def ask_initial(lab: Lab) -> None:
     lab.layers.append(Prompt("Initial utilities", hint, "", answer))
 
 
+def show_output(lab: Lab) -> None:
+    if not (watching := lab.watching):
+        raise InputError("No program is being watched. gridlab watch FILE runs one.")
+    lab.layers.append(Output(lambda: watching.news.output))
+
+
 def show_command(lab: Lab) -> None:
+    if any(spec.is_recorded for spec in lab.scenario.learners):
+        raise InputError("No command gives this screen again, as a program may run differently.")
     if lab.scenario.has_edits_without_a_flag:
         keys = f"{lab.keys['edit']} and then {lab.keys['edit_save']}"
         raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")

@@ -44,6 +44,8 @@ def restart(lab: Lab) -> None:
         lab.change(driven={}, learners=learners, position=(0, 0))
 
     go_to(lab, (0, 0))
+    if lab.watching and any(spec.is_recorded for spec in lab.scenario.learners):
+        lab.watching.run_again()
     if any(spec.source for spec in lab.scenario.learners):
         lab.ask(partial(_try_to_reload, lab.scenario.learners), take_up_the_files)
     else:
@@ -98,9 +100,13 @@ def toggle_slips(lab: Lab) -> None:
 def what_slips_toggle(lab: Lab) -> str:
     """What the slips key would switch: "slips", "gusts", or "" if it would change no move."""
     world = lab.scenario.panels_world_now
-    if lab.scenario.given or not any(
-        world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
-        for mark in world.marks
+    if (
+        lab.scenario.given
+        or lab.scenario.learner.is_recorded
+        or not any(
+            world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
+            for mark in world.marks
+        )
     ):
         return ""
     return "slips" if "noise" in _chance_at_stake(lab) else "gusts"
@@ -162,6 +168,8 @@ def _make_move(lab: Lab, action: str) -> None:
 def _check_drivable(lab: Lab) -> None:
     if lab.scenario.learner.plans:
         raise InputError("A planner has no agent to drive. Pick a learner first.")
+    if lab.scenario.learner.is_recorded:
+        raise InputError("A watched program has made its own moves.")
     if lab.scenario.given:
         raise InputError(
             f"Given trials cannot be driven. {lab.keys['given_trials']} puts them away."

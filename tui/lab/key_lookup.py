@@ -17,7 +17,7 @@ NAMED_KEYS = (
     *(f"f{number}" for number in range(1, 13)),
     *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
 )
-NEWER_THAN_PREFERENCES = ("caption", "vary", "why")
+NEWER_THAN_PREFERENCES = ("caption", "vary", "why", "output")
 """Actions added since format 1 of the preferences. Their default keys yield to a user's choices."""
 _ARROWS = {"left": "←", "down": "↓", "up": "↑", "right": "→"}
 _SHORT_NAMES = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
@@ -27,6 +27,9 @@ from tui.lab.scenario import Position, Scenario
 from tui.lab.tour import Tour
 from tui.lab.worker_client import WorkerClient
 from tui.storage.drafts import Drafts
+
+if TYPE_CHECKING:  # it is imported only for a watched program, to keep the start quick
+    from tui.lab.watching import Watching
 
 POLL_SECONDS = 0.05
 BEHIND_SECONDS = 0.15
@@ -62,6 +65,7 @@ class Lab:
         self.layers: list[Layer] = []
         self.tour: Tour | None = None
         self.experiment: LiveExperiment | None = None
+        self.watching: Watching | None = None
         self.quiz = Quiz()
         self.undo: list[Scenario] = []
         self.notice, self.notice_is_error = "", False
@@ -209,6 +213,12 @@ class Lab:
         learners, focus = self.scenario.learners, self.scenario.focus
         self.roster.remember(spec)
         self.change(learners=(*learners[:focus], spec, *learners[focus + 1 :]))
+        if self.watching and spec.is_recorded:
+            self.show(self.watching.in_its_world(self.scenario, spec))
+
+    def watch(self, watching: "Watching | None") -> None:
+        self.watching = watching
+        self.roster.show_runs(watching.news.runs if watching else ())
 
     def say(self, text: str, error: bool = False) -> None:
         self.notice, self.notice_is_error = text, error
@@ -339,6 +349,10 @@ class Lab:
         has_news = bool(self.experiment and self.experiment.running)
         if self.experiment:
             self.experiment.collect()
+        if self.watching and self.watching.script.collect():
+            self.watch(self.watching)
+            self.show(self.watching.applied_to(self.scenario))
+            has_news = True
         self._send_what_is_due()
         while found := self.client.receive(self.scenario, max(deadline - self.clock(), 0.0)):
             self.scenario, has_news = found[0], True
@@ -355,7 +369,10 @@ class Lab:
             return POLL_SECONDS
         if self._needs_the_worker and not self.client.has_met(self._order()):
             return 0.0
-        return self.player.wait(self.clock()) if self.player.playing else None
+        waits = [self.player.wait(self.clock())] if self.player.playing else []
+        return min(
+            waits + [POLL_SECONDS] * bool(self.watching and self.watching.is_running), default=None
+        )
 
     @property
     def is_behind(self) -> bool:

@@ -49,3 +49,8 @@ class Roster:
 
     def remember(self, spec: LearnerSpec) -> None:
         self._specs[_place(spec)] = spec.without(*spec.world_settings)
+
+    def show_runs(self, runs: Iterable[LearnerSpec]) -> None:
+        """A watched program's runs, in place of any earlier ones."""
+        self._specs = {place: spec for place, spec in self._specs.items() if not spec.is_recorded}
+        self._specs |= {_place(spec): spec for spec in runs}

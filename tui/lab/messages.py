@@ -100,6 +100,8 @@ class Snapshot:
     weights: Mapping[str, float] = field(default_factory=dict)
     """The learner's weights by name. Empty if there are more than `MOST_WEIGHTS`."""
     best_fit_error: float | None = None
+    earnings: str = ""
+    """For a watched program, what its policy earns within its limit on moves."""
     before: Arrows | None = None
     """The arrows before the last change, to mark those that it turned."""
     endings: Mapping[int, Ending] = field(default_factory=dict)

@@ -252,6 +252,19 @@ class CommandLine(Layer):
     groups: list[str]
 
 
+@dataclass
+class Output(Layer):
+    """What a watched program has printed. It keeps to the last line, until it is scrolled."""
+
+    mode: ClassVar[str] = "popup"
+    situation: ClassVar[str] = "output"
+    lines: Callable[[], Sequence[str]]
+    rows_up: int = 0
+
+    def move(self, by: int) -> None:
+        self.rows_up = min(max(self.rows_up - by, 0), max(len(self.lines()) - 1, 0))
+
+
 def _close_unless_refused(layer: Layer, layers: list[Layer], job: Callable[[], object]) -> None:
     """Close the layer and run `job`. If that raises ValueError, reopen the layer as it was."""
     layers.remove(layer)

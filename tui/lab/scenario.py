@@ -107,7 +107,7 @@ class Scenario:
     @property
     def can_end(self) -> bool:
         """Whether the runs may stop short of the position, as planners do that have converged."""
-        return bool(self.given) or self.plans
+        return bool(self.given) or self.plans or any(spec.is_recorded for spec in self.learners)
 
     def advanced(self, advance: Advance) -> "Scenario":
         if advance.trials and not (self.pending or self.can_end):

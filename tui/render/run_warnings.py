@@ -25,14 +25,14 @@ def warnings(run: Run, reading: Reading, sight: Sight) -> list[str]:
 
 
 def warnings_of_run(run: Run, reading: Reading) -> list[str]:
-    floor, found = ~run.world.model.is_exit, []
+    floor, found = ~run.world.model.is_exit, [*run.mistakes]
     if _was_cut_off(run) and not floor.all():
         found.append(_cut_off(run))
     has_earned = run.trials >= 3 and run.last_return != 0
     if (
         has_earned
         and reading.has_utilities
-        and not run.spec.is_built_in
+        and not (run.spec.is_built_in or run.spec.is_recorded)
         and _is_blank(reading, floor)
     ):
         table = "self.u" if reading.q is None else "self.q"

@@ -1,5 +1,6 @@
 """The text under the grids: the last move and its update, warnings, and the editor's keys."""
 
+from rl_core.errors import printable
 from rl_core.learners.parts.explanation import Update
 from rl_core.numbers import brief, counted, fixed
 from rl_core.runs.past_slips import is_slip
@@ -62,6 +63,8 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     scenario = lab.shown
     panel = panels[scenario.focus]
     found = panel.snapshot.warnings
+    if lab.watching and panel.spec.is_recorded and lab.watching.news.failure:
+        found = [printable(lab.watching.news.failure), *found]
     if panel.truth and (reading := panel.reading):
         found = [*found, *run_warnings.warnings_of_truth(reading.steady_truth, reading.passive)]
     warnings = [

@@ -3,13 +3,13 @@
 from functools import lru_cache
 from itertools import groupby
 
-from rl_core.errors import InputError
+from rl_core.errors import InputError, printable
 from rl_core.solver.solution import evaluate
 from rl_core.worlds.files.world_file import load_world
 from rl_core.worlds.world import World
 from tui.lab.help_contents import BESIDE_THE_PAGE, COLUMN, GUTTER, Entry, Heading, Help
 from tui.lab.lab import Lab
-from tui.lab.prompts import Choice, CommandLine, Picker, Prompt, Question, TextLine
+from tui.lab.prompts import Choice, CommandLine, Output, Picker, Prompt, Question, TextLine
 from tui.limits import SOLVED_AT_ONCE
 from tui.render.board import Board
 from tui.render.canvas import Box, Canvas, Line, Span, draw_frame
@@ -86,6 +86,18 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
         canvas.lines(inside, [*hint, _typed(canvas, layer.line, width), *error])
     elif isinstance(layer, Help):
         draw_help(canvas, room, layer)
+    elif isinstance(layer, Output):
+        canvas.fill(room, theme.text)
+        inside = draw_frame(canvas, room, "Its output", room.width - 4, room.height)
+        lines = layer.lines()[: max(len(layer.lines()) - layer.rows_up, inside.height)]
+        rows = [
+            row
+            for line in lines[-inside.height :]
+            for row in _chopped(printable(line) or " ", inside.width, canvas)
+        ]
+        canvas.lines(
+            inside, rows[-inside.height :] if any(lines) else [[("Nothing yet.", theme.dim)]]
+        )
     elif isinstance(layer, CommandLine):
         _draw_command(canvas, room, layer)
 

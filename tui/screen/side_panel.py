@@ -66,6 +66,8 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
         notes.append(f"truth {panel.board.which_truth}")
     if panel.run:
         notes += _of_features(panel)
+    if panel.truth:
+        notes.append(panel.snapshot.earnings)
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
     if scenario.initial and not spec.kind.takes_initial:

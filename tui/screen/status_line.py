@@ -52,9 +52,12 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
     elif move:
         where += f" {'cell' if scenario.plans else 'move'} {move}"
     is_working = lab.is_behind and not scenario.experiment
-    state = ("playing" if player.playing else "working" if is_working else "paused") + DOT
+    idle = "running" if lab.watching and lab.watching.is_running else "paused"
+    state = ("playing" if player.playing else "working" if is_working else idle) + DOT
     seed = f"seed {scenario.seed}{DOT}"
-    has_no_luck = scenario.given or all(s.plans and s.is_built_in for s in scenario.learners)
+    has_no_luck = scenario.given or all(
+        (s.plans and s.is_built_in) or s.is_recorded for s in scenario.learners
+    )
     if has_no_luck or len(state + seed + where) > room:
         seed = ""
     return [(state + seed, canvas.theme.dim), (where, canvas.theme.text.strong())]

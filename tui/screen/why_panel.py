@@ -58,6 +58,7 @@ def _advice(canvas: Canvas, lab: Lab, finding: Finding, width: int) -> list[Line
     for words in (
         f" compares it with {finding.remedy}",
         f" compares {finding.remedy}",
+        f" compares {finding.remedy.name}",
         " compares",
     ):
         if canvas.measure(line := [advice, key, (words, theme.text)]) <= width:
@@ -72,7 +73,7 @@ def _summary(canvas: Canvas, panel: Panel, panels: list[Panel], width: int) -> L
     head = (label + " " * (room + 2 - canvas.measure(label)), theme.series[panel.index])
     if not (reading and reading.is_diagnosed):
         return [head, (panel.error or "Working out why…", theme.dim)]
-    if reading.passive:
+    if reading.passive or (reading.why and reading.diagnosis.measure == "error"):
         score = "" if reading.rms_error is None else f"error {figure(reading.rms_error)}"
     else:
         score = f"loss {figure(reading.policy_loss)}"

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from rl_core import recording
 from rl_core.errors import InputError, quoted
+from rl_core.recording.record import notes_in
 
 LAUNCHER = str(Path(recording.__file__).with_name("launcher.py"))
 HEADLESS = {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
-HAS_GYM = "import sys, importlib.util as u; sys.exit(not (u.find_spec('gymnasium') or u.find_spec('gym')))"
+HAS_GYM = "from importlib.util import find_spec as f; assert f('gymnasium') or f('gym')"
 
 
 class Program(NamedTuple):
@@ -30,6 +31,8 @@ class Program(NamedTuple):
             raise InputError(f"{quoted(self.path)} is neither a .py file nor a notebook")
         if not Path(self.path).is_file():
             raise InputError(f"there is no file {quoted(self.path)}")
+        if bool(self.call) != bool(self.world):
+            raise InputError("--call and --world go together")
         if self.python and not shutil.which(self.python):
             raise InputError(f"--python: there is no program {quoted(self.python)}")
 
@@ -57,6 +60,14 @@ class Program(NamedTuple):
                 command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=environment
             )
 
+    def has_ended(self, process: "subprocess.Popen[bytes]", folder: str) -> bool:
+        """If it was killed before it could close its record, this closes it."""
+        if (status := process.poll()) is not None and "failure" not in notes_in(folder):
+            with Path(folder, "notes").open("a", encoding="utf-8") as notes:
+                failure = f"{self.path}: its process ended with status {status}" * bool(status)
+                print(json.dumps({"failure": failure}), file=notes)
+        return status is not None
+
 
 def users_python() -> str:
     """The one that `python` names in the user's shell, unless only gridlab's own has Gymnasium."""
@@ -71,7 +82,7 @@ def users_python() -> str:
 
 
 def output_in(folder: str, most_bytes: int = 60_000) -> list[str]:
-    """The last lines that it printed. Of a line that was drawn over, only the last state is kept."""
+    """The last lines that it printed. Of a line that was drawn over, only its last state."""
     with suppress(FileNotFoundError), Path(folder, "output").open("rb") as output:
         skipped = output.seek(max(output.seek(0, os.SEEK_END) - most_bytes, 0))
         lines = output.read(most_bytes).decode(errors="replace").rstrip("\r\n").split("\n")
