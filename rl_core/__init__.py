@@ -4,6 +4,8 @@ print(rl_core.solve("4x3"))
 print(rl_core.train("4x3", "td", trials=100))
 """
 
+from typing import TYPE_CHECKING
+
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import compare
 from rl_core.experiments.results import Comparison
@@ -31,6 +33,19 @@ from rl_core.worlds.files.value_tables import load_utilities
 from rl_core.worlds.files.world_file import BUILT_IN, load_world, parse_world
 from rl_core.worlds.world import World
 
+if TYPE_CHECKING:
+    from rl_core.checking.judging import check
+
+
+def __getattr__(name: str) -> object:
+    """`check` is loaded on its first use, as every command starts sooner without it."""
+    if name != "check":
+        raise AttributeError(f"module 'rl_core' has no attribute {name!r}")
+    from rl_core.checking.judging import check
+
+    return check
+
+
 __all__ = [
     "BUILT_IN",
     "LEARNERS",
@@ -54,6 +69,7 @@ __all__ = [
     "Update",
     "World",
     "best_fit_error",
+    "check",
     "compare",
     "evaluate",
     "load_trials",

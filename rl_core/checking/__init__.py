@@ -1,5 +1,5 @@
-"""Checks a student's learner against a built-in one, by giving both the same moves.
+"""Verdicts on other people's code: scripts, notebooks, functions, and classes that extend ours.
 
-Start reading at `judging.py`. The verdict rests only on the two learners' estimates at the end of
-each trial. Recordings are made afterwards, to say where and how a learner that failed went wrong.
+Start reading at `judging.py`. Each is read from its record (see `rl_core/recording`). A class can
+also be given moves, so it is held to a built-in learner's numbers too, in several worlds.
 """

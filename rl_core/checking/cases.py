@@ -37,12 +37,11 @@ class Case:
     def world(self) -> World:
         return _world_of(self)
 
-    @property
-    def actions(self) -> tuple[str, ...]:
+    def actions(self, count: int = MOST_MOVES) -> tuple[str, ...]:
         """The actions to give: random, so that many are not greedy, but biased toward the exit."""
         actions = self.world.model.actions
         weights = [2 if action in self.toward else 1 for action in actions]
-        return tuple(random.Random(self.seed).choices(actions, weights, k=MOST_MOVES))
+        return tuple(random.Random(self.seed).choices(actions, weights, k=count))
 
 
 @cache
@@ -66,18 +65,8 @@ CASES = (
     # Very negative values, to catch a rule that clips them or starts its search for a max at -1.
     Case("4x3", (("discount", "0.6"), ("step_reward", "-19")), trials=20, seed=6, is_steep=True),
 )
-
-
-# Which built-in learners a file can be checked against, and in which cases.
-
-
-def check_of(against: LearnerSpec) -> Check:
-    if isinstance(check := against.kind.check, str):
-        raise InputError(
-            f"nothing can be checked against {against.name}: {check}. "
-            f"Set the two side by side with gridlab compare"
-        )
-    return check
+LAKE = Case("frozen-lake", (), trials=0, seed=1)
+"""Nothing pays here until the goal, so it shows whether an agent goes on exploring."""
 
 
 def cases_for(check: Check) -> list[Case]:
@@ -86,11 +75,12 @@ def cases_for(check: Check) -> list[Case]:
 
 
 def parse_against(text: str) -> LearnerSpec:
-    """A built-in learner that can be checked against, with any settings that a file must have."""
+    """A built-in learner, with any settings that a file must have."""
     against = parse_learner(text, allow_code=False) if ".py" not in text else None
     if against is None:
         raise InputError(f"--against takes a built-in learner, not the file {quoted(text)}")
-    check_of(against)
+    if against.kind.knows_the_answer:
+        raise InputError(f"nothing can be checked against {against.name}: {against.kind.check}")
     for key in against.world_settings:
         raise InputError(f"{against.name}: {key} is a world's setting, and check picks the worlds")
     return against

@@ -46,18 +46,15 @@ class Located:
     yours: Change | None
     rule: Change | None
     rule_steps: list[Step]
-    changed_with_it: int = 0
-    """How many other estimates the student's learner got wrong in that move."""
-    agreed_updates: int = 0
 
 
 def locate(mismatch: Mismatch) -> Located:
     run, steps = mismatch.before.copy(), mismatch.trial.steps
     table, estimates = usual_table(run.learner), estimates_of(run)
-    first = values_of(run, table)
-    rule_steps = [recorded_step(mismatch.version.before_move(run), table) for _ in steps]
+    first = values_of(run)
+    rule_steps = [recorded_step(mismatch.version.before_move(run)) for _ in steps]
     last = len(steps) - 1
-    yours = _changes(steps, first, estimates, mismatch.student_run.table)
+    yours = _changes(steps, first, estimates, table)
     rules = _changes(rule_steps, first, estimates, table)
     if run.learner.solves and not run.spec.plans:  # a student may solve only at a trial's end
         index = int(np.argmax(abs(steps[-1].values - rule_steps[-1].values)))
@@ -67,7 +64,7 @@ def locate(mismatch: Mismatch) -> Located:
         return Located(estimates[index], last, own, rule, rule_steps)
 
     margins = [
-        margin_for(np.append(own.values, rule.values), mismatch.tolerance)
+        margin_for(np.append(own.values, rule.values), mismatch.rule.tolerance)
         for own, rule in zip(steps, rule_steps, strict=True)
     ]
 
@@ -107,12 +104,7 @@ def locate(mismatch: Mismatch) -> Located:
         found = own_change = wrong[0]
         rule_change = _counterpart(found, missed, rules, last)
     at = (own_change or found).at
-    others = {c.place for c in wrong if c.at == at} - {found.place}
-    changed = [c for c in rules if c.at == at and c.is_settled and c.value != first[c.place]]
-    agreed = len(changed) - len(unmatched(changed, yours))
-    return Located(
-        estimates[found.place], at, own_change, rule_change, rule_steps, len(others), agreed
-    )
+    return Located(estimates[found.place], at, own_change, rule_change, rule_steps)
 
 
 def _counterpart(

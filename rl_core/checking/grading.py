@@ -7,22 +7,27 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
-from rl_core.checking.judging import check
+from rl_core.checking.judging import check, is_a_script
 from rl_core.checking.verdict import Verdict
 from rl_core.processes import Child
+from rl_core.recording.program import Program
 from rl_core.runs.learner_spec import LearnerSpec
 
 MEMORY = 2**30
-"""The bytes that a file may take, beyond what Python and numpy have taken already."""
+"""The bytes that a class may take, beyond what Python and numpy have taken already. A script may
+take four times that, for its libraries and its record."""
+READING = 5
+"""To read a script's record may take so many times as long as the script ran."""
 
 
 def grade(
-    files: Sequence[str], against: LearnerSpec, seconds: float, jobs: int = 1
+    files: Sequence[Program], against: LearnerSpec | None, seconds: float, jobs: int = 1
 ) -> Iterator[Verdict]:
     """A verdict for each file, in their order."""
     running: dict[int, _Check] = {}
@@ -47,11 +52,11 @@ def grade(
 
 
 class _Check:
-    def __init__(self, file: str, against: LearnerSpec, seconds: float) -> None:
-        self._file, self._seconds = file, seconds
+    def __init__(self, file: Program, against: LearnerSpec | None, seconds: float) -> None:
+        self._file, self._seconds = file.path, seconds
         self._child = Child(partial(_work, file, against, seconds), is_silent=True)
         self.pipe = self._child.pipe
-        self.deadline = time.monotonic() + seconds
+        self.deadline = time.monotonic() + seconds * (1 + READING * is_a_script(file))
 
     def verdict(self) -> Verdict | None:
         """The verdict, or None while the check is still running."""
@@ -71,17 +76,19 @@ class _Check:
         self.pipe.close()
 
 
-def _work(file: str, against: LearnerSpec, seconds: float, pipe: Connection) -> None:
+def _work(file: Program, against: LearnerSpec | None, seconds: float, pipe: Connection) -> None:
     sys.dont_write_bytecode = True  # for the neighbours that a file imports
-    _set_limits(seconds)
+    _set_limits(seconds * (1 + READING), MEMORY * (1 + 3 * is_a_script(file)))
     try:
-        verdict = check(file, against)
+        verdict = check(file, against, seconds)
     except BaseException as error:
-        verdict = Verdict(file, False, f"the check was stopped by {error!r}")
-    pipe.send(verdict)
+        verdict = Verdict(file.path, False, f"the check was stopped by {error!r}")
+    # A remedy may hold a student's class, and the parent must not load that.
+    why = [replace(each, text=str(each), advice="", remedy=None) for each in verdict.why]
+    pipe.send(replace(verdict, why=why))
 
 
-def _set_limits(seconds: float) -> None:
+def _set_limits(seconds: float, memory: int) -> None:
     try:
         import resource
     except ImportError:
@@ -93,7 +100,7 @@ def _set_limits(seconds: float) -> None:
     }
     with suppress(OSError):  # only Linux says what is in use, and only Linux enforces the limit
         pages = int(Path("/proc/self/statm").read_text().split()[0])
-        limits[resource.RLIMIT_AS] = pages * resource.getpagesize() + MEMORY
+        limits[resource.RLIMIT_AS] = pages * resource.getpagesize() + memory
     for kind, limit in limits.items():
         with suppress(ValueError, OSError):  # a lower limit is in force already
             resource.setrlimit(kind, (limit, limit))

@@ -1,44 +1,34 @@
 """Gives one version of the rule the moves that a student's learner made, and compares results."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats
-from rl_core.checking.cases import CASES, MOST_MOVES, other_endings
+from rl_core.checking.cases import CASES, other_endings
 from rl_core.checking.student_run import (
     StudentRun,
     Trial,
     started,
-    table_of,
     usual_table,
     values_of,
 )
-from rl_core.errors import InputError
 from rl_core.learners.parts.about import Check
-from rl_core.learners.parts.learner import clear_exit, is_property, teach
+from rl_core.learners.parts.learner import is_property
 from rl_core.learners.parts.ops import Each
 from rl_core.learners.parts.step_size import Constant, StepSize
 from rl_core.numbers import brief
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run
 
-# Measures a step size that no setting can describe, such as 1/√n or max(0.1, 1/n).
-#
-# After a trial of one move, every rule for a table has moved one estimate by α times its error.
-# That lets no mistake through: the learner must still agree with the rule, given those steps,
-# everywhere.
-
-ROUNDING = 1e-6
-"""Room for the rounding error of 32-bit floats."""
-
 
 @dataclass(frozen=True)
 class Measured(StepSize):
+    """Step sizes that no setting can describe, such as 1/√n or max(0.1, 1/n)."""
+
     steps: tuple[float, ...]
 
     def __call__(self, n: Each) -> float:
@@ -47,33 +37,6 @@ class Measured(StepSize):
     def __str__(self) -> str:
         return f"{brief(self(1))} to {brief(self(100))} in 100"
 
-
-def falls(steps: list[float]) -> bool:
-    """Whether these are step sizes, and none is larger than the one before."""
-    return all(0 < after <= before + ROUNDING for before, after in pairwise([1.0, *steps]))
-
-
-def measured_steps(student: LearnerSpec, table: str) -> Measured | None:
-    """The learner's step sizes, if they fall. A constant is refused, or 1 - α would pass for α."""
-    run, steps = started(CASES[0], student), []
-    is_exit = run.world.model.is_exit
-    s, exit_state = int(np.argmin(is_exit)), int(np.argmax(is_exit))
-    clear_exit(run.learner, exit_state)
-    try:
-        before = table_of(run, table)[s].item(0)
-        for _ in range(MOST_MOVES):
-            r = 1.0 if before <= 0 else -1.0  # so that the error is never small
-            with student.guard():
-                teach(run.learner, s, 0, r, exit_state, 0.0, ends=True)
-            after = table_of(run, table)[s].item(0)
-            steps.append((after - before) / (r - before))
-            before = after
-    except InputError:  # it may need its own act to have been called
-        return None
-    return Measured(tuple(steps)) if falls(steps) and steps[-1] < steps[0] - ROUNDING else None
-
-
-# Comparing the student's learner with a version of the rule.
 
 STEPS_BY = ("visits", "trials", "moves")
 
@@ -90,13 +53,42 @@ class Version(NamedTuple):
     steps_by: str = "visits"
     """What `steps` is indexed by: one of STEPS_BY."""
 
+    def __str__(self) -> str:
+        order = [setting.name for setting in self.spec.kind.settings]
+        typed = sorted(
+            self.spec.without(*self.borrowed).typed, key=lambda pair: order.index(pair[0])
+        )
+        text = str(replace(self.spec, typed=tuple(typed)))
+        if self.decaying:
+            text += f", with its own decay of {' and '.join(own for _, own in self.decaying)}"
+        if self.steps and "alpha" not in dict(self.decaying):
+            text += f", with a step that falls from {self.steps} {self.steps_by}"
+        return text
+
     @property
     def borrowed(self) -> list[str]:
         """The settings that come from the student's learner, and not from `spec`."""
         return [setting for setting, _ in self.decaying] + ["alpha"] * bool(self.steps)
 
+    @property
+    def settings(self) -> dict[str, float | str | None]:
+        """None is for one that varies."""
+        values = self.spec.values(CASES[0].world)
+        shown = {name: values[name] for name, _ in self.spec.typed} | dict.fromkeys(self.borrowed)
+        return {
+            name: value + 0
+            if isinstance(value, float | int)
+            else value
+            if isinstance(value, str)
+            else None
+            for name, value in shown.items()
+        }
+
+    def with_setting(self, name: str, text: str) -> "Version":
+        return self._replace(spec=self.spec.with_setting(name, text))
+
     def before_move(self, run: Run) -> Run:
-        if self.steps and self.steps_by == "moves":
+        if self.steps and self.steps_by == "moves" and "alpha" not in dict(self.decaying):
             vars(run.learner)["alpha"] = Constant(self.steps(run.moves + 1))
         return run
 
@@ -120,8 +112,8 @@ class Mismatch:
     differs: Bools
     """For each estimate."""
     gap: float
-    """The largest difference."""
-    tolerance: float
+    """The sum of the differences."""
+    rule: Check
 
     @property
     def trial(self) -> Trial:
@@ -130,26 +122,34 @@ class Mismatch:
 
 def mismatch_in(student_run: StudentRun, rule: Check, version: Version) -> Mismatch | None:
     run = _started_like(student_run, version.spec)
-    table = usual_table(run.learner)
     for trial in student_run.trials:
         _borrow(run, version, trial)
         before = run.copy()
-        wanted = values_of(version.finish_trial(run), table)
+        wanted = values_of(version.finish_trial(run))
         margin = margin_for(wanted, rule.tolerance)
         if (differs := _differs(trial.values, wanted, margin)).any():
             for run in _ended_otherwise(before, rule, version, student_run):
-                if not _differs(trial.values, values_of(run, table), margin).any():
+                if not _differs(trial.values, values_of(run), margin).any():
                     break
             else:
-                gap = float(np.nan_to_num(abs(trial.values - wanted)).max())
-                return Mismatch(student_run, version, before, differs, gap, rule.tolerance)
+                gap = float(np.nan_to_num(abs(trial.values - wanted)).sum())
+                return Mismatch(student_run, version, before, differs, gap, rule)
     return None
 
 
+def replayed(student_run: StudentRun, version: Version) -> Iterator[tuple[Floats, Floats]]:
+    """After each trial, the student's estimates and the rule's."""
+    run = _started_like(student_run, version.spec)
+    for trial in student_run.trials:
+        _borrow(run, version, trial)
+        yield trial.values, values_of(version.finish_trial(run))
+
+
 def _borrow(run: Run, version: Version, trial: Trial) -> None:
-    values = {name: trial.settings[own] for name, own in version.decaying if own in trial.settings}
+    values: dict[str, float | StepSize] = {}
     if steps := version.steps:
         values["alpha"] = steps(run.trials + 1) if version.steps_by == "trials" else steps
+    values |= {name: trial.settings[own] for name, own in version.decaying if own in trial.settings}
     for name, value in values.items():
         setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
 

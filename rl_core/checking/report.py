@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from rl_core.arrays import Weights
+from rl_core.checking.arrival import share_lost
 from rl_core.checking.planned import plans_in
 from rl_core.errors import InputError
 from rl_core.explain.acting import Choices, Habits
@@ -18,7 +19,9 @@ from rl_core.recording.rule import Rule
 from rl_core.recording.runs_found import FoundRun, RunFinder
 from rl_core.runs.metrics import policy_loss
 from rl_core.runs.recorded_run import RecordedSpec
+from rl_core.runs.run import Run
 from rl_core.runs.training import start
+from rl_core.solver.exit_chances import random_walk_to_a_reward
 from rl_core.solver.horizon import earnings_in_words
 from rl_core.worlds.world import World
 
@@ -32,6 +35,8 @@ class RunReport:
     faults: tuple[str, ...] = ()
     """In how it acts."""
     policy_loss: float | None = None
+    share_lost: float | None = None
+    """Its policy loss, as a share of a random walk's."""
     earnings: str = ""
     why: list[Finding] = field(default_factory=list)
 
@@ -101,26 +106,30 @@ def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
         rule = replace(found.rule, remarks=(*found.rule.remarks, no_truth))
         return RunReport(heading, rule, tuple(faults_in_acting(_habits_of(record, found), str)))
     run = start(found.world, RecordedSpec.of(found.table_name, found)).advance()
-    reading = run.read()
-    faults = faults_in_acting(reading.habits, found.world.model.arrow)
-    is_stuck = reading.habits.last_explored is not None and any(
-        each.cause == "no-reward" for each in reading.why
-    )
-    faults += ["It stops exploring before it has met a reward."] * is_stuck
-    report = RunReport(heading, found.rule, tuple(faults), why=reading.why)
-    return (
-        report
-        if reading.passive
-        else _with_its_policy(report, found.world, reading.weights, found.limit)
-    )
+    return replace(report_of_run(run, found.rule), heading=heading)
+
+
+def report_of_run(run: Run, rule: Rule) -> RunReport:
+    reading, model = run.read(), run.world.model
+    faults, last = faults_in_acting(reading.habits, model.arrow), reading.habits.last_explored
+    is_stuck = last is not None and any(each.cause == "no-reward" for each in reading.why)
+    if last is not None and is_stuck and last < random_walk_to_a_reward(model, any_exit=False)[0]:
+        stops = f"stops exploring by move {last:,}" if last else "never explores"
+        faults.append(f"It {stops}, and so never meets a reward in {run.world.name}.")
+    report = RunReport("", rule, tuple(faults), why=reading.why)
+    if reading.passive:
+        return report
+    return _with_its_policy(report, run.world, reading.weights, run.has_a_limit)
 
 
 def _with_its_policy(
-    report: RunReport, world: World, arrows: Weights, limit: int | None
+    report: RunReport, world: World, arrows: Weights, has_limit: bool
 ) -> RunReport:
-    loss = float(policy_loss(world, arrows[None])[0])
     return replace(
-        report, policy_loss=loss, earnings=earnings_in_words(world, arrows) if limit else ""
+        report,
+        policy_loss=float(policy_loss(world, arrows[None])[0]),
+        share_lost=share_lost(world, arrows),
+        earnings=earnings_in_words(world, arrows) if has_limit else "",
     )
 
 
@@ -146,7 +155,7 @@ def _of_plans(record: Record) -> list[RunReport]:
                 RunReport(f"With {plan.table_name}, in {world.name}", plan.rule),
                 plan.world,
                 plan.arrows,
-                facts["max_moves"],
+                bool(facts["max_moves"]),
             )
             for plan in plans_in(record, world)
         ]

@@ -1,17 +1,17 @@
 """Runs a student's learner in one case, and keeps what it did for the rule to be held against."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from rl_core.arrays import TIE, Floats
-from rl_core.checking.cases import MOST_MOVES, Case
-from rl_core.checking.rule_versions import letter
+from rl_core.checking.cases import CASES, MOST_MOVES, Case
 from rl_core.errors import InputError
+from rl_core.explain.equation_symbols import symbol
 from rl_core.learners.parts.explanation import Explanation
 from rl_core.learners.parts.learner import Learner, as_array
 from rl_core.learners.parts.policy_learner import PolicyLearner, checked_chances
@@ -38,36 +38,38 @@ class Estimate(NamedTuple):
         return self.letter + self.keys
 
 
+class NoVerdict(InputError):
+    """gridlab cannot tell whether the code is right."""
+
+
 def usual_table(learner: Learner) -> str:
     return "q" if isinstance(learner, QLearner) else "u"
 
 
-def table_of(run: Run, name: str) -> Floats:
-    """The named table as an array, with 0 at the exits, where conventions differ."""
-    learner, model = run.learner, run.world.model
-    shape = (model.n_states, model.n_actions)[: 2 if isinstance(learner, QLearner) else 1]
+def table_of(run: Run) -> Floats:
+    """Its table as an array, with 0 at the exits, where conventions differ."""
+    learner, model, name = run.learner, run.world.model, usual_table(run.learner)
+    is_worked_out = learner.solves or run.spec.plans
+    shape = (model.n_states, model.n_actions)[: 2 if name == "q" else 1]
     with run.spec.guard():
-        is_worked_out = learner.solves or run.spec.plans
-        kept = run.estimates().u if is_worked_out else getattr(learner, name)
+        kept = getattr(run.estimates() if is_worked_out else learner, name, np.zeros(shape))
         if isinstance(kept, defaultdict) and kept.default_factory:
             kept = {**dict.fromkeys(range(model.n_states), kept.default_factory()), **kept}
+    try:
         table = as_array(kept, name, *shape)
+    except (TypeError, ValueError, LookupError):
+        raise _unreadable(f"self.{name} is not indexed by numbers from 0") from None
     table[model.is_exit] = 0.0
     return table
 
 
-def tables_of(run: Run) -> dict[str, Floats]:
-    """Each of the learner's tables that has the shape of its estimates, by name."""
-    tables = {}
-    for name in (usual_table(run.learner), *vars(run.learner)):
-        with suppress(ValueError):
-            tables[name] = table_of(run, name)
-    return tables
+def _unreadable(cause: str) -> NoVerdict:
+    return NoVerdict(f"gridlab cannot read your table: {cause}. That is no verdict on the rule")
 
 
-def values_of(run: Run, table: str) -> Floats:
+def values_of(run: Run) -> Floats:
     """The table's numbers, and then those of a policy that is learned."""
-    values = table_of(run, table).ravel()
+    values = table_of(run).ravel()
     if not isinstance(run.learner, PolicyLearner):
         return values
     with run.spec.guard():
@@ -89,8 +91,14 @@ def estimates_of(run: Run) -> list[Estimate]:
 # Running the student's learner, and keeping what it did.
 
 LARGEST_THRESHOLD = 0.1
+_OTHER_NAMES = {"lr": "α", "learning_rate": "α", "step_size": "α", "eps": "ε"}
 MAY_DECAY = {"α": "alpha", "ε": "epsilon"}
 """By their letters, the settings that a learner may lower from one trial to the next."""
+
+
+def letter(name: str) -> str:
+    """The books' letter for a name: λ for `lam` or `LAMBDA`, α for `alpha` or `lr`."""
+    return _OTHER_NAMES.get(name.lower(), symbol(name.lower()))
 
 
 class Step(NamedTuple):
@@ -115,13 +123,14 @@ class Trial(NamedTuple):
 class StudentRun:
     case: Case
     spec: LearnerSpec
-    table: str
     leads: bool
     """Whether the learner chose the moves. If not, it was given the case's."""
     first_table: Floats
     actions: list[str] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
     """The trials that the learner finished."""
+    has_stopped: bool = False
+    """Whether a planner said that it was done."""
     explored: int = 0
     """How often the learner chose an action that it did not think the best."""
 
@@ -132,18 +141,17 @@ def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
     return run
 
 
-def follow(
-    case: Case, spec: LearnerSpec, table: str, leads: bool, recorded: bool = False
-) -> StudentRun:
-    given = () if leads or spec.plans else case.actions
+def follow(case: Case, spec: LearnerSpec, leads: bool, recorded: bool = False) -> StudentRun:
+    given = () if leads or spec.plans else case.actions()
     run = started(case, spec, given)
-    student_run = StudentRun(case, spec, table, leads, table_of(run, table), list(given))
+    student_run = StudentRun(case, spec, leads, table_of(run), list(given))
+    first_values = values_of(run)
     while run.trials < case.trials and not run.ended:
         settings, number, steps = _settings_of(run), run.trials, []
         while run.trials == number and run.moves < MOST_MOVES:
-            thought = table_of(run, table)[run.s] if leads else None
+            thought = table_of(run)[run.s] if leads else None
             if recorded:
-                steps.append(recorded_step(run, table))
+                steps.append(recorded_step(run))
             else:
                 run.advance(trials=1, moves=1 if leads else MOST_MOVES - run.moves)
             if thought is not None and isinstance(run, TrialRun):
@@ -153,20 +161,38 @@ def follow(
                 student_run.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
         if run.trials == number:
             break
-        student_run.trials.append(Trial(settings, values_of(run, table), steps))
-    if run.ended:
-        _check_that_it_settled(student_run)
+        student_run.trials.append(Trial(settings, values_of(run), steps))
+    student_run.has_stopped = bool(run.ended)
+    if case is CASES[0] and np.array_equal(values_of(run), first_values):
+        _check_that_nothing_is_hidden(run)
     return student_run
 
 
-def _check_that_it_settled(student_run: StudentRun) -> None:
+def check_that_it_settled(student_run: StudentRun) -> None:
     """Refuse a planner that stops while its values still move, leaving too little to compare."""
+    if not student_run.has_stopped:
+        return
     *_, earlier, latest = student_run.first_table, *(trial.values for trial in student_run.trials)
     if (change := abs(latest - earlier).max()) > LARGEST_THRESHOLD:
         raise InputError(
             f"in {student_run.case.source}, sweep {len(student_run.trials)} says that it is done, "
             f"though it changed a value by {brief(change)}"
         )
+
+
+def _check_that_nothing_is_hidden(run: Run) -> None:
+    """Its table has not changed. It may have learned in a form of its own, such as weights."""
+    fresh = vars(run.afresh().learner) if isinstance(run, TrialRun) else {}
+    for name, value in vars(run.learner).items():
+        holds_fractions = isinstance(value, list | dict | np.ndarray) and re.search(
+            r"\.0*[1-9]", repr(value)
+        )
+        if (
+            holds_fractions
+            and repr(value) != repr(fresh.get(name, value))
+            and name != usual_table(run.learner)
+        ):
+            raise _unreadable(f"it learns in self.{name}, which has no entry for each state")
 
 
 def _settings_of(run: Run) -> dict[str, float | StepSize]:
@@ -177,7 +203,7 @@ def _settings_of(run: Run) -> dict[str, float | StepSize]:
     }
 
 
-def recorded_step(run: Run, table: str) -> Step:
+def recorded_step(run: Run) -> Step:
     run.explaining = NO_LIMIT
     run.step()
-    return Step(run.last_move(), run.explain(), values_of(run, table))
+    return Step(run.last_move(), run.explain(), values_of(run))

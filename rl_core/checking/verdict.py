@@ -1,18 +1,23 @@
 """What a check found, and the account of a mismatch that a student reads."""
 
-from dataclasses import dataclass, replace
-from math import isclose
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 
 from rl_core.checking.cases import Case
 from rl_core.checking.first_difference import Change, Located, keys_of, locate
-from rl_core.checking.matching import Mismatch
-from rl_core.checking.student_run import Step, estimates_of
-from rl_core.checking.term_differences import contrasted, differences, in_roles, value_of
+from rl_core.checking.matching import Mismatch, mismatch_in
+from rl_core.checking.report import Report
+from rl_core.checking.student_run import Step, estimates_of, follow
+from rl_core.errors import InputError
+from rl_core.explain.why import Finding
 from rl_core.learners.parts.explanation import Update
 from rl_core.numbers import brief
 from rl_core.runs.run import Move, Run
+from rl_core.runs.trial_run import TrialRun
 from rl_core.worlds.model import Model
 
 # What a check found. It is plain data, since it comes back from the student's own process.
@@ -29,59 +34,55 @@ class Difference:
     """The action of every move up to this one."""
     position: tuple[int, int]
     """Just after the update: trials finished, and moves made in the next one."""
-    agreed_moves: int
-    """How many moves of the trial came before either learner made this update."""
-    agreed_updates: int
-    """The rule's changes in the very same move that the student's learner made too."""
     when: str
     move: str
     yours: Update | None
     rule: Update | None
-    words: tuple[str, ...]
+    words: str
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Verdict:
     file: str
-    passed: bool
+    passed: bool | None
+    """None if gridlab cannot read it, which is no verdict."""
     reason: str
     difference: Difference | None = None
+    rule: str | None = None
+    """The built-in learner whose rule it follows."""
+    settings: Mapping[str, float | str | None] = field(default_factory=dict)
+    """As measured. None is for one that varies."""
+    policy_loss: float | None = None
+    why: list[Finding] = field(default_factory=list)
+    report: Report | None = None
+    """For a script, all that its record shows."""
+
+    def __repr__(self) -> str:
+        result = {True: "passes", False: "fails", None: "gets no verdict"}[self.passed]
+        return f"{self.file} {result}: {self.difference.words if self.difference else self.reason}"
 
 
-# Tells a return that is worked out wrongly from a right one that belongs to another move.
-
-
-def from_another_move(yours: Update, rule: Update, steps: list[Step], model: Model) -> list[str]:
-    """A message if the two updates use the returns G of different moves, or else nothing."""
-    returns = _returns(steps, model)
-    own, wanted = (_move_with(value_of("G", update), returns) for update in (yours, rule))
-    if own is None or wanted is None or own == wanted:
-        return []
-    return [f"G is the return from move {own} in yours, and from move {wanted} in the rule"]
-
-
-def _returns(steps: list[Step], model: Model) -> list[float]:
-    """The return from each move to the end of the trial."""
-    moves, returns = [step.move for step in steps if step.move], []
-    g = float(model.exit_utility[moves[-1].s2]) if moves else 0.0
-    for move in reversed(moves):
-        g = move.reward + model.discount * g
-        returns.append(g)
-    return returns[::-1]
-
-
-def _move_with(g: float | None, returns: list[float]) -> int | None:
-    """The number, from 1, of the move whose return is `g`. None unless there is exactly one."""
-    moves = [n for n, each in enumerate(returns, 1) if g is not None and isclose(g, each)]
-    return moves[0] if len(moves) == 1 else None
+def in_a_clause(*sentences: str) -> str:
+    """Such as `it never uses γ; it stops learning after trial 20`."""
+    return "; ".join(text[0].lower() + text[1:].removesuffix(".") for text in sentences)
 
 
 # Turns a mismatch into the account that a student reads.
 
 
+UNSTEADY = "two runs with one seed differ, so it keeps state outside self or draws unseeded numbers"
+
+
 def describe(mismatch: Mismatch) -> Difference:
-    """The mismatch's run must have been recorded."""
+    """It runs the student's learner again, to have the equations of its updates."""
+    first_time = mismatch.student_run
+    again = follow(first_time.case, first_time.spec, first_time.leads, recorded=True)
+    first, second = ([trial.values for trial in run.trials] for run in (first_time, again))
+    is_steady = np.array_equal(first, second, equal_nan=True)
+    if not (repeated := mismatch_in(again, mismatch.rule, mismatch.version)):
+        raise InputError(f"it differs from {mismatch.version.spec.name}; {UNSTEADY}")
+    mismatch = repeated
     found, student_run, before = locate(mismatch), mismatch.student_run, mismatch.before
     steps, model = mismatch.trial.steps, before.world.model
     yours, rule = _updates(found, steps)
@@ -98,12 +99,8 @@ def describe(mismatch: Mismatch) -> Difference:
         meanings = {"In both": shared.pop()}
     notes += [f"{whose}: {note}" for whose, note in meanings.items()]
     words = _words(before, found, yours, rule, roles)
-    first = student_run.first_table.ravel()
-    if all(np.array_equal(trial.values, first) for trial in student_run.trials):
-        # The learner may keep its estimates elsewhere, or reset them after each trial.
-        is_still = all(np.array_equal(step.values, first) for step in steps)
-        fate = "never changes" if is_still else "ends every trial as it began"
-        words.append(f"self.{student_run.table} {fate}")
+    is_exit = subject == last and move and model.is_exit[steps[last].move.s2]  # type: ignore[union-attr]
+    where = ", at an exit" if is_exit else ", at a cut-off" * (subject == last)
     # In these cases the rule was set up by hand, so in the app it would have other numbers.
     alone = before.spec.plans or student_run.first_table.any() or bool(mismatch.version.borrowed)
     return Difference(
@@ -111,13 +108,12 @@ def describe(mismatch: Mismatch) -> Difference:
         learners=(str(student_run.spec),) if alone else (str(student_run.spec), str(before.spec)),
         actions=tuple(student_run.actions[: before.moves + found.at + 1]),
         position=(before.trials + 1, 0) if found.at == last else (before.trials, found.at + 1),
-        agreed_moves=min(change.at for _, change, _ in sides if change),
-        agreed_updates=found.agreed_updates,
-        when=f"{before.unit} {before.trials + 1}" + (f", move {subject + 1}" if move else ""),
+        when=f"{before.unit} {before.trials + 1}"
+        + (f", move {subject + 1}{where}" if move else ""),
         move=move or f"at {model.name(found.estimate.state)}",
         yours=yours,
         rule=rule,
-        words=tuple(words),
+        words=words if is_steady else f"{words}; {UNSTEADY}",
         notes=tuple(notes),
     )
 
@@ -142,46 +138,58 @@ def _updates(found: Located, steps: list[Step]) -> tuple[Update | None, Update |
 
 def _words(
     before: Run, found: Located, yours: Update | None, rule: Update | None, roles: dict[str, str]
-) -> list[str]:
-    estimate = in_roles(str(found.estimate), roles)
+) -> str:
+    """Only what can be seen in the two updates, so that it never blames what is right."""
+    estimate = _in_roles(str(found.estimate), roles)
     if not (found.yours and yours):
-        return [f"yours leaves {estimate} as it is, where the rule updates it"]
+        return f"it leaves {estimate} as it is, where the rule updates it"
     if not (found.rule and rule):
-        if more := found.changed_with_it:
-            return [f"yours changes {estimate} and {more} more, which the rule leaves as they are"]
-        return [f"yours changes {estimate}, where the rule leaves it as it is"]
+        if before.trials and not found.at and isinstance(before, TrialRun):
+            return f"it changes {estimate} at a trial's first move, as if traces or moves were kept"
+        return f"it changes {estimate}, where the rule leaves it as it is"
     if found.yours.place != found.rule.place:
-        own, wanted = (estimates_of(before)[c.place] for c in (found.yours, found.rule))
-        own_text, wanted_text = in_roles(str(own), roles), in_roles(str(wanted), roles)
-        return [f"yours writes {own_text} where the rule writes {wanted_text}"]
-    if words := from_another_move(yours, rule, found.rule_steps, before.world.model):
+        own, wanted = (
+            _in_roles(str(estimates_of(before)[c.place]), roles) for c in (found.yours, found.rule)
+        )
+        return f"it writes {own} where the rule writes {wanted}"
+    digits = next((d for d in range(3, 12) if brief(yours.value, d) != brief(rule.value, d)), 3)
+    values = f"{brief(yours.value, digits)}, and not {brief(rule.value, digits)}"
+    words = f"{_in_roles(yours.target, roles)} becomes {values}"
+    if before.learner.solves or not (yours.pieces and rule.pieces):
         return words
-    # A backup that stands for a whole system, or an update of weights, can be written in too many
-    # ways for its terms to be a guide.
-    has_plain_terms = found.rule.update is not None and not before.learner.solves
-    is_comparable = has_plain_terms and not _is_worked_out(yours)
-    words = differences(_as_named(yours, rule), rule, roles) if is_comparable else []
-    return words or [
-        f"{in_roles(yours.target, roles)} becomes {contrasted(yours.value, rule.value)}"
+    own, wanted = (_in_roles(text, roles) for text in _unshared(_terms(yours), _terms(rule)))
+    if own and own == wanted:
+        return f"it has another value for {own}, so {words}"
+    if not own:
+        return f"it lacks {wanted}, so {words}" if wanted else words
+    return f"it has {own} {f'where the rule has {wanted}' if wanted else 'as well'}, so {words}"
+
+
+def _terms(update: Update) -> list[tuple[str, str]]:
+    """Each symbol with its number, or each sign twice. The names are the student's own."""
+    numbers = (f"{number:z.6g}" for number in update.numbers)
+    return [
+        (piece.symbol, next(numbers, "") if "{}" in piece.working else piece.working)
+        for piece in update.pieces
     ]
 
 
-def _is_worked_out(update: Update) -> bool:
-    """Whether the entry is computed afresh from other tables, such as a total over a count."""
-    here = {p.symbol for p in update.pieces if keys_of(p.symbol) == keys_of(update.target)}
-    return bool(here) and update.target not in here
+def _unshared(one: list[tuple[str, str]], other: list[tuple[str, str]]) -> list[str]:
+    """The symbols of each, without the start and the end in which their numbers agree."""
+    for _ in ("start", "end"):
+        shared = len(
+            [*takewhile(lambda pair: pair[0][1] == pair[1][1], zip(one, other, strict=False))]
+        )
+        one, other = one[shared:][::-1], other[shared:][::-1]
+    texts = ("".join(symbol for symbol, _ in terms).strip() for terms in (one, other))
+    return [text.strip(" +") or text for text in texts]
 
 
-def _as_named(yours: Update, rule: Update) -> Update:
-    """The student's update, with the table that it writes renamed as the rule's is."""
-    own, wanted = (update.target.partition("(")[0] for update in (yours, rule))
-
-    def renamed(symbol: str) -> str:
-        *operation, entry = symbol.split(" ")
-        is_in_table = entry.partition("(")[0] == own
-        return " ".join([*operation, wanted + keys_of(entry)]) if is_in_table else symbol
-
-    return replace(yours, pieces=tuple(p._replace(symbol=renamed(p.symbol)) for p in yours.pieces))
+def _in_roles(symbol: str, roles: Mapping[str, str]) -> str:
+    """`Q(s,a)` for `Q((1,1),↑)`, and `U(s')` for `U(1,2)`."""
+    for place, role in roles.items():
+        symbol = re.sub(rf"(?<=\w){re.escape(place)}", f"({role})", symbol).replace(place, role)
+    return symbol
 
 
 def _move_learned_from(found: Located, model: Model) -> tuple[int, dict[str, str]]:

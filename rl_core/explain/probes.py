@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from io import StringIO
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rl_core.learners.parts.learner import Learner, copy_memo, teach
+from rl_core.arrays import Floats
+from rl_core.learners.parts.learner import Learner, as_array, copy_memo, teach
 from rl_core.learners.parts.ops import Ops
+from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.side_effects import SharedLuck, no_console
 from rl_core.worlds.world import World
@@ -50,6 +54,51 @@ def _estimate(learner: Learner, s: int, a: int) -> float:
         return learner.read_q().item(s, a)
     u = learner.read_estimates().u
     return 0.0 if u is None else u.item(s)
+
+
+_looked_at: set[type] = set()
+
+
+def adopt_its_table(spec: LearnerSpec, world: World) -> None:
+    """If a class learns in a table of its own, such as `self.Q`, make `q` or `u` stand for that."""
+    kind, usual, model = spec.kind, "q" if spec.keeps_q else "u", world.agents_model
+    if kind in _looked_at or hasattr(kind, usual) or _mentions_in_its_rule(kind, usual):
+        return
+    _looked_at.add(kind)
+    shape = (model.n_states, model.n_actions)[: 1 + spec.keeps_q]
+    with _unseen(spec), suppress(Exception):  # its run will show any fault, with its line
+        learner = spec.build(world, Ops(model.n_actions), 0)
+        before = _tables_of(learner, shape)
+        if isinstance(learner, Planner):
+            learner.sweep()
+        else:
+            s, end = int(model.starts[0]), int(model.is_exit.argmax())
+            for _ in range(8):  # double Q-learning picks a table at random
+                teach(learner, s, learner.act(s, 0.5, 0), 0.37, end, None, ends=True)
+        after = _tables_of(learner, shape)
+        names = [n for n, table in after.items() if ((table - before.get(n, 0)) % 1).any()]
+        named = [name for name in names if re.match(r"_*([qvu]|table)", name, re.IGNORECASE)]
+        if usual not in names and (named or len(names) == 1):
+            setattr(kind, usual, property(attrgetter((named or names)[0])))
+
+
+def _mentions_in_its_rule(kind: type, name: str) -> bool:
+    rule = (
+        base for base in kind.__mro__ if not base.__module__.startswith("rl_core.learners.parts")
+    )
+    return any(
+        name in getattr(getattr(method, "__code__", None), "co_names", ())
+        for base in rule
+        for method in vars(base).values()
+    )
+
+
+def _tables_of(learner: Learner, shape: tuple[int, ...]) -> dict[str, Floats]:
+    tables = {}
+    for name, value in vars(learner).items():
+        with suppress(TypeError, ValueError, LookupError):
+            tables[name] = as_array(value, name, *shape)
+    return tables
 
 
 WARM_UP, ROUNDS = 30, 80

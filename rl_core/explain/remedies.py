@@ -62,7 +62,9 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
     if name == "features" or (name == "diverged" and isinstance(run.learner, LinearLearner)):
         return "Try a weight for each cell", {"features": "cells", "alpha": SHRINKING}
     if name in ("diverged", "unexplained"):
-        return "See what gridlab check says of its rule" * bool(run.spec.source), {}
+        return "See what gridlab check says of its rule" * (
+            not (run.spec.is_built_in or run.spec.is_recorded)
+        ), {}
     if reading.solves:
         return MORE_TRIALS
     assert cause.suspect

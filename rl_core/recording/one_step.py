@@ -117,7 +117,11 @@ class Updates:
             self.is_usual &= np.where(is_best, other, np.inf).min(axis=1) == np.where(
                 is_best, other, -np.inf
             ).max(axis=1)
-            return {DOUBLE: other[each, row.argmax(axis=1)]}
+            return {
+                DOUBLE: other[each, row.argmax(axis=1)],
+                "max Q1(s',·), of the table that it updates": row.max(axis=1),
+                "max Q2(s',·), and so picks a' by Q2": other.max(axis=1),
+            }
         return found | {
             "max Q(s,·)": own.max(axis=1),
             "min Q(s',·)": row.min(axis=1),
@@ -238,6 +242,11 @@ def best_fits(updates: Updates) -> list[Fit]:
     fits = _fits(updates, _forms_by_least_squares(updates, readings))
     if not any(fit.share_of_misfits == 0 for fit in fits):
         fits += _fits(updates, _forms_by_trying(updates, readings))
+    # A discount of 0 cannot be told from next states that are all worth 0.
+    usual = next(iter(readings.values()))
+    fits = [
+        fit for fit in fits if fit.form.discount or (usual[~updates.is_last] != 0).sum() >= ENOUGH
+    ]
     least = min((fit.share_of_misfits for fit in fits), default=0)
     best = {fit.form.reads: fit for fit in reversed(fits) if fit.share_of_misfits == least}
     return sorted(best.values(), key=lambda fit: [*NAMES, fit.form.reads].index(fit.form.reads))
@@ -255,7 +264,7 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
     right = [
         fit.form.reads for fit in fits if fit.form.reads in NAMES and fit.form.reads != EXPECTED
     ]
-    usual = MAX if moves.stretch.width > 1 else UTILITY
+    usual = DOUBLE if moves.stretch.tables[1:] else MAX if moves.stretch.width > 1 else UTILITY
     nearest = NEXT if form.reads == "Q(s,a')" else form.reads if form.reads in NAMES else usual
     steps, mistakes = course.steps, []
     alpha = steps.sizes[0]
@@ -285,7 +294,7 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
         steps=steps,
         settings=(("epsilon", form.epsilon),) if form.reads == EXPECTED else (),
     )
-    return _with_other_moves(rule, updates, fits[0]) if is_sound else rule
+    return _with_other_moves(rule, updates, fits[0]) if is_sound and not mistakes else rule
 
 
 def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:

@@ -31,6 +31,9 @@ class Program(NamedTuple):
             raise InputError(f"{quoted(self.path)} is neither a .py file nor a notebook")
         if not Path(self.path).is_file():
             raise InputError(f"there is no file {quoted(self.path)}")
+        self.check_options()
+
+    def check_options(self) -> None:
         if bool(self.call) != bool(self.world):
             raise InputError("--call and --world go together")
         if self.python and not shutil.which(self.python):

@@ -28,7 +28,11 @@ MOVE, FIRST, TERMINAL, CHANGE, CREATION, ANEW = 0, 1, 2, 4, 5, 6
 """A move may add FIRST and TERMINAL. A creation is an entry's first value, and not an update."""
 MOST_EVENTS = 25_000_000
 MOST_STATES, MOST_ACTIONS, MOST_TABLES, MOST_SITES = 65_535, 255, 12, 1000
-DISCOUNT_NAME = re.compile(r".*(gamma|discount).*", re.IGNORECASE)
+SETTING_NAMES = re.compile(
+    r"(?P<discount>.*(gamma|discount).*)|(?P<alpha>alpha|lr|learning_rate|step_size)"
+    r"|(?P<lambda>lam|la?mbda?_?)|(?P<n>n|n_steps)",
+    re.IGNORECASE,
+)
 NOT_THE_PROGRAM = ("gym", "gymnasium", "rl_core", "gridlab_", "runpy", "IPython", "ipykernel")
 
 if TYPE_CHECKING:
@@ -222,7 +226,8 @@ def _name_of(path: tuple[Any, ...]) -> str:
 class Recorder:
     """It writes two files in a folder: `events`, and `notes` with a JSON object on each line."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, callers: Callable[[], list[FrameType]] | None = None) -> None:
+        self._callers = callers or _callers
         self._events = Path(folder, "events").open("wb")  # noqa: SIM115
         self._notes = Path(folder, "notes").open("w", encoding="utf-8")  # noqa: SIM115
         self._room = MOST_EVENTS * EVENT.size
@@ -232,7 +237,7 @@ class Recorder:
         self._variables: dict[Any, Variable] = {}
         self._watched: list[Variable] = []
         self._frames: list[FrameType] = []
-        self._discounts: set[tuple[str, float]] = set()
+        self._settings: set[tuple[Any, float]] = set()
         self._env: Any = None
         self._sizes, self._site = Sizes(0, 0, 0), -1
         self._state: dict[int, int | None] = {}
@@ -253,7 +258,7 @@ class Recorder:
 
     def meet(self, env: Any) -> None:
         """A program that only plans never steps, so its variables are reached from here."""
-        self._unused_env, self._frames = env, _callers()
+        self._unused_env, self._frames = env, self._callers()
 
     def reset(self, env: Any, result: Any) -> None:
         observation = result[0] if isinstance(result, tuple) else result
@@ -287,7 +292,7 @@ class Recorder:
         if self._site < 0 and hasattr(self, "_unused_env"):
             self._sizes = self._described(self._unused_env)[1] or self._sizes
         if self.is_on and self._sizes.n_states:
-            self._frames = self._frames or _callers()
+            self._frames = self._frames or self._callers()
             self._look(is_between_trials=True, is_last=True)
             self._find_tables()
         self.note(moves_after_the_end=self._moves_after_the_end)
@@ -312,7 +317,7 @@ class Recorder:
 
     def _begin_trial(self, env: Any) -> None:
         """A site is a world and a place in the program, which tells training from evaluation."""
-        (world, sizes), callers = self._described(env), _callers()
+        (world, sizes), callers = self._described(env), self._callers()
         key = (world, *((frame.f_code, frame.f_lineno) for frame in callers))
         if key not in self._sites and len(self._sites) < MOST_SITES:
             self._sites[key] = len(self._sites)
@@ -389,8 +394,8 @@ class Recorder:
         modules = {id(frame.f_globals): frame for frame in self._frames}
         for frame, is_global in (*spaces, *((frame, True) for frame in modules.values())):
             for path, value in _candidates(frame.f_globals if is_global else frame.f_locals):
-                if type(value) in (float, int) and DISCOUNT_NAME.fullmatch(str(path[-1])):
-                    self._note_discount(_name_of(path), value)
+                if type(value) in (float, int):
+                    self._note_setting(path, value)
                 if id(value) in found or len(found) == MOST_TABLES:
                     continue
                 variable = known.get(id(value)) or self._new_variable(frame, is_global, path, value)
@@ -399,10 +404,11 @@ class Recorder:
                     found[id(value)] = variable
         self._watched = [*found.values()]
 
-    def _note_discount(self, name: str, value: float) -> None:
-        if (name, value) not in self._discounts and len(self._discounts) < MOST_SITES:
-            self._discounts.add((name, value))
-            self.note(discount=[name, value])
+    def _note_setting(self, path: tuple[Any, ...], value: float) -> None:
+        found = SETTING_NAMES.fullmatch(str(path[-1]))
+        if found and (path, value) not in self._settings and len(self._settings) < MOST_SITES:
+            self._settings.add((path, value))
+            self.note(**{str(found.lastgroup): [_name_of(path), value]})
 
     def _new_variable(self, frame: FrameType, is_global: bool, path: Any, value: Any) -> Any:
         with suppress(LookupError, TypeError, ValueError):

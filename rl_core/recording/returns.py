@@ -1,5 +1,8 @@
 """Reads a rule that updates toward the rewards of several moves: Monte Carlo, or n-step TD."""
 
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints
@@ -29,28 +32,21 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     trials_with_it[later] = trials_with_it[later[is_first[later]]][np.cumsum(is_first[later]) - 1]
     orders = {"moves": t, "visits": count_so_far(moves.entry)[t], "first visits": trials_with_it[t]}
 
-    returns, g = np.zeros((len(t), len(DISCOUNTS))), np.zeros(len(DISCOUNTS))
-    for place, (r, is_end) in reversed(
-        [*enumerate(zip(moves.r[t], moves.is_last[t], strict=True))]
-    ):
-        returns[place] = g = r + DISCOUNTS * g * (not is_end)
     change, is_plain = new - old, ~moves.is_created(entry, end) & np.isfinite(new)
     only_visit = is_plain & is_first[t] & is_last[t]
-    some = np.flatnonzero(only_visit & (change != 0))
-    if len(some) < ENOUGH:
-        return None
-    best = likeliest(
-        change[some],
-        (returns[some] - old[some, None]).T,
-        {by: key[some] for by, key in orders.items()},
+    some, learns = (
+        np.flatnonzero(only_visit & (change != 0)),
+        np.isin(end, moves.when[moves.is_update]),
     )
-    errors, rounding = (
-        returns[:, best] - old,
-        100 * precision * (abs(old) + abs(returns[:, best])) + 1e-300,
-    )
-    learns = np.isin(end, moves.when[moves.is_update])
-    course = course_of(change, errors, rounding, only_visit & learns, orders)
-    if not (course and course.misfits.sum() <= 10 * EXACT * course.tested.sum()):
+    for mistake, returns in _returns(moves, t) if len(some) >= ENOUGH else ():  # noqa: B007
+        keys_of_some = {by: key[some] for by, key in orders.items()}
+        best = likeliest(change[some], (returns[some] - old[some, None]).T, keys_of_some)
+        errors = returns[:, best] - old
+        rounding = 100 * precision * (abs(old) + abs(returns[:, best])) + 1e-300
+        course = course_of(change, errors, rounding, only_visit & learns, orders)
+        if course and course.misfits.sum() <= 10 * EXACT * course.tested.sum():
+            break
+    else:
         return None
 
     def uses(which: Bools) -> bool:
@@ -65,10 +61,37 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     return Rule(
         ("monte-carlo" if moves.stretch.width > 1 else "lms",),
         float(DISCOUNTS[best]),
-        mistakes=(last_visit,) * (not first and uses(is_last)),
+        mistakes=mistake or (last_visit,) * (not first and uses(is_last)),
         steps=course.steps,
         settings=(("visits", "first"),) * first,
     )
+
+
+def _returns(moves: Moves, t: Ints) -> Iterator[tuple[tuple[str, ...], Floats]]:
+    """[move, discount]: the returns, and then what a usual mistake gives in their place."""
+    backward = np.arange(len(t))[::-1]
+    forward = "It sums G = r + γ G from a trial's first move on, where the rule starts at its last."
+    for mistake, order, starts in (
+        ((), backward, moves.is_last),
+        ((forward,), backward[::-1], moves.is_first),
+    ):
+        returns, g = np.zeros((len(t), len(DISCOUNTS))), np.zeros(len(DISCOUNTS))
+        for place in order.tolist():
+            returns[place] = g = moves.r[t[place]] + DISCOUNTS * g * (not starts[t[place]])
+        yield mistake, returns
+
+
+def with_moves_left_over(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
+    """For a table whose entries change in trials that never came to them."""
+    _, firsts = np.unique(moves.entry, return_index=True)
+    first_visit = dict(zip(moves.entry[firsts].tolist(), firsts.tolist(), strict=True))
+    if any(
+        first_visit.get(entry, 0) > move
+        for entry, move in zip(changed.tolist()[:2000], when.tolist(), strict=False)
+    ):
+        return None
+    mistake = "From the second trial on, it learns again from the moves of earlier trials."
+    return Rule(mistakes=(mistake,))
 
 
 def _whole_trials(moves: Moves) -> Ints:
@@ -93,18 +116,18 @@ def n_steps(updates: Updates, n: int, lag: int) -> Rule | None:
         if row.shape[1] == 1
         else {NEXT: row[np.arange(len(t)), moves.a[reached + 1]], MAX: row.max(axis=1)}
     )
-    powers: Floats = DISCOUNTS[:, None] ** np.arange(n + 1)
     some = np.flatnonzero(is_inside & (updates.change != 0))[:400]
-    for reads, x in readings.items() if len(some) >= ENOUGH else ():
+    ways = product((n, n - 1, n + 1, 1, 0), readings.items())
+    for last, (reads, x) in ways if len(some) >= ENOUGH else ():
+        powers: Floats = DISCOUNTS[:, None] ** np.array([*range(n), last])
         terms = np.column_stack([rewards, x])
         orders = {by: key[some] for by, key in updates.orders.items()}
         best = likeliest(updates.change[some], powers @ terms[some].T - updates.old[some], orders)
-        errors, rounding = (
-            terms @ powers[best] - updates.old,
-            updates.precision * (abs(terms).sum(axis=1) + abs(updates.old)) + 1e-300,
-        )
+        errors = terms @ powers[best] - updates.old
+        rounding = updates.precision * (abs(terms).sum(axis=1) + abs(updates.old)) + 1e-300
         course = course_of(updates.change, errors, rounding, is_inside, updates.orders)
         if course and course.misfits.sum() <= EXACT * course.tested.sum():
+            mistake = f"After {n} rewards it weighs the estimate by γ^{last}, and not by γ^{n}."
             kind = {UTILITY: "TD", NEXT: "SARSA", MAX: "Q-learning"}[reads]
             remarks = (f"It is {n}-step {kind}, which gridlab does not have.",) * (reads != UTILITY)
             names = ("n-step-td",) * (reads == UTILITY)
@@ -112,6 +135,7 @@ def n_steps(updates: Updates, n: int, lag: int) -> Rule | None:
                 names,
                 float(DISCOUNTS[best]),
                 lag=lag,
+                mistakes=(mistake,) * (last != n),
                 steps=course.steps,
                 settings=(("n", n),),
                 remarks=remarks,

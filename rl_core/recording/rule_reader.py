@@ -23,6 +23,8 @@ from rl_core.recording.record import Moves
 from rl_core.recording.rule import Rule
 
 LONGEST_LAG = 32
+DEAD = 1e-5
+"""A step has died away when it is this share of the first."""
 PRECISIONS = {"float32": 5e-7, "float16": 2e-3}
 """How far rounding may throw an update, as a share of its numbers. For others it is 1e-11."""
 
@@ -31,15 +33,15 @@ def unread(why_not: str, *mistakes: str) -> Rule:
     return Rule(mistakes=mistakes, remarks=(why_not,) * bool(why_not))
 
 
-def read_rule(moves: Moves, number_type: str) -> Rule:
+def read_rule(moves: Moves, number_type: str, trials_meant: int | None = None) -> Rule:
     with np.errstate(all="ignore"):
-        rule = _read(moves, PRECISIONS.get(number_type, 1e-11))
+        rule = _read(moves, PRECISIONS.get(number_type, 1e-11), trials_meant)
     if "int" in number_type and not (rule.names and rule.steps.constant == 1) and moves.r.any():
         return unread("", "Its table holds whole numbers, so each update is rounded toward 0.")
     return rule
 
 
-def _read(moves: Moves, precision: float) -> Rule:
+def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     is_update = moves.is_update & (moves.when >= 0)
     when = moves.when[is_update]
     changed = moves.changed[is_update] % (moves.stretch.n_states * moves.stretch.width)
@@ -56,7 +58,17 @@ def _read(moves: Moves, precision: float) -> Rule:
     when, changed = _spread_out(when, changed)
     is_inner = ~moves.is_last[when]
     if is_inner.mean() < 0.02 and (changed != moves.entry[when]).mean() > 0.2:
-        return returns.monte_carlo(moves, precision) or unknown
+        is_of_its_trial = np.isin(
+            (moves.trial[when] << 32) + changed, (moves.trial << 32) + moves.entry
+        )
+        found = returns.monte_carlo(moves, precision)
+        if (
+            not found
+            and is_of_its_trial.mean() < 0.8
+            and np.isin(changed, moves.entry).mean() > 0.99
+        ):
+            return returns.with_moves_left_over(moves, when, changed) or unknown
+        return found or unknown
     if is_inner.sum() < ENOUGH:
         only_last = "It updates only the last move of each trial, so no reward is passed back."
         return (
@@ -85,7 +97,9 @@ def _read(moves: Moves, precision: float) -> Rule:
     fits = best_fits(updates) if lag <= 1 else []
     # Double Q-learning picks one table's best action, and near ties may go either way.
     if fits and fits[0].share_of_misfits <= EXACT * 10 ** (len(moves.stretch.tables) - 1):
-        return _with_the_course_of_its_steps(rule_of(updates, fits, lag), updates, fits[0])
+        return _with_the_course_of_its_steps(
+            rule_of(updates, fits, lag), updates, fits[0], trials_meant or moves.trial[-1]
+        )
     for n in (lag + 1, lag):
         if n > 1 and (rule := returns.n_steps(updates, n, lag)):
             return rule
@@ -127,8 +141,8 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
     """Traces change the entries of the moves just before. Planning changes any."""
     stretch, counts = moves.stretch, np.bincount(when)
     usual_count = np.median(counts[counts > 0])
-    is_own_action = (changed % stretch.width == moves.a[when]).mean() > 0.98
-    if usual_count == stretch.n_states and is_own_action and stretch.width > 1:
+    is_own_action = (changed % stretch.width == moves.a[when]).mean() > 0.8
+    if usual_count >= 0.9 * stretch.n_states and is_own_action and stretch.width > 1:
         return unread(
             "", "Each update changes every state alike, as when all the rows are one list."
         )
@@ -173,12 +187,14 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
     )
 
 
-def _with_the_course_of_its_steps(rule: Rule, updates: Updates, fit: Fit) -> Rule:
+def _with_the_course_of_its_steps(
+    rule: Rule, updates: Updates, fit: Fit, trials_meant: int
+) -> Rule:
     moves, (form, course), mistakes = updates.moves, fit, [*rule.mistakes]
     if not rule.discount:
         return rule
     trials = moves.trial[updates.t] + 1
-    is_dead = (abs(course.high) < 1e-5 * rule.steps.sizes[0]) & course.tested
+    is_dead = (abs(course.high) < DEAD * rule.steps.sizes[0]) & course.tested
     is_idle = (
         updates.is_idle
         & (abs(form.errors(updates)) > 1e-3 * abs(updates.old))
@@ -189,8 +205,9 @@ def _with_the_course_of_its_steps(rule: Rule, updates: Updates, fit: Fit) -> Rul
         mistakes.append(f"Its step size falls below 0, by trial {trials[is_negative][0]:,}.")
     elif (is_large := (course.low > 1 + 1e-4) & course.tested).any():
         mistakes.append(f"Its step size is over 1, from trial {trials[is_large][0]:,}.")
-    elif is_dead.any() and trials[is_dead][0] * 4 < moves.trial[-1] and rule.steps.by == "moves":
-        mistakes.append(f"Its step size has died away by trial {trials[is_dead][0]:,}.")
+    elif is_dead.any() and rule.steps.by == "moves":
+        if trials[is_dead][0] * 4 < trials_meant:
+            mistakes.append(f"Its step size has died away by trial {trials[is_dead][0]:,}.")
     elif last_update * 4 < moves.trial[-1] and (is_idle & (trials > last_update)).sum() > ENOUGH:
         mistakes.append(f"It stops learning after trial {last_update:,}.")
     return replace(rule, mistakes=tuple(mistakes))

@@ -1,9 +1,10 @@
 """Finds the runs in a record. A program has other tables too, such as counts and traces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
+from math import isclose
 
 import numpy as np
 
@@ -40,7 +41,9 @@ Candidate = tuple[Stretch, range]
 class RunFinder:
     """It is asked again and again as a record grows, and keeps what will not change."""
 
-    def __init__(self) -> None:
+    def __init__(self, trials_meant: int | None = None) -> None:
+        """`trials_meant` is for a program that did not itself choose how long to run."""
+        self._trials_meant = trials_meant
         self._rules: dict[object, Rule | None] = {}
         self._worlds: dict[object, World | None] = {}
 
@@ -77,7 +80,7 @@ class RunFinder:
             rises = moves.value[some] - moves.held(moves.changed[some], moves.when[some])
             counts = len(some) and (rises >= 1).all() and (rises % 1 == 0).all()
             number_type = record.tables[stretch.tables[0]]["number_type"]
-            self._rules[key] = None if counts else read_rule(moves, number_type)
+            self._rules[key] = None if counts else read_rule(moves, number_type, self._trials_meant)
         return self._rules[key]
 
     def _found(self, record: Record, stretch: Stretch, rule: Rule | None) -> FoundRun:
@@ -171,19 +174,28 @@ def _unchanged(record: Record) -> Iterator[Stretch]:
 
 
 def _beside_its_variables(rule: Rule, record: Record) -> Rule:
-    """A discount of 1 is no mistake, unless the program has named another."""
-    named = record.notes.get("discount", [])
-    if (
-        rule.discount != 1
-        or rule.has_own_rewards
-        or not named
-        or not all(0 < value < 1 for _, value in named)
-    ):
-        return rule
-    mistake = "It never uses γ: its updates have a discount of 1, though {} is {}.".format(
-        *named[0]
-    )
-    return replace(rule, mistakes=(*rule.mistakes, mistake))
+    """Some settings are no mistake, unless the program has named others and misses them just so."""
+    own, discount, mistakes = rule.all_settings, rule.discount or 0, []
+    slips: dict[str, tuple[Callable[[float, float], bool], str]] = {
+        "discount": (lambda used, named: used == 1 and 0 < named < 1, "It never uses γ"),
+        "alpha": (lambda used, named: isclose(used, 1 - named), "It swaps α and 1 - α"),
+        "lambda": (
+            lambda used, named: isclose(used * discount, named, rel_tol=1e-3),
+            "Its traces fade by λ, and not by γ λ",
+        ),
+        "n": (lambda used, named: abs(used - named) == 1, "Its count of steps is out by one"),
+    }
+    for setting, (is_a_slip, words) in slips.items():
+        used, named = own.get(setting), record.notes.get(setting, [])
+        if isinstance(used, int | float) and not any(
+            isclose(used, x, rel_tol=1e-3) for _, x in named
+        ):
+            mistakes += [
+                f"{words}: it has {used:.6g}, though {name} is {value:.6g}."
+                for name, value in named
+                if is_a_slip(used, value)
+            ][:1]
+    return rule if rule.mistakes else replace(rule, mistakes=tuple(mistakes))
 
 
 def _world_of(record: Record, number: int, limit: int | None) -> World | None:

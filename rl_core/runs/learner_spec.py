@@ -9,6 +9,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.explain.probes import adopt_its_table
 from rl_core.learners import LEARNERS
 from rl_core.learners.parts.exploration import explores_in_batches
 from rl_core.learners.parts.learner import Learner, Setup, has_own_act
@@ -187,6 +188,8 @@ class LearnerSpec:
         values = self.values(world)
         if self.is_built_in:
             values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
+        elif not self.is_recorded:
+            adopt_its_table(self, world)
         with self.guard():
             learner = self.kind.made(Setup(world, ops, seed, self.plans), values)
             if initial is not None:

@@ -130,17 +130,17 @@ def traces(fade="self.gamma * self.decay", end="self.z[:] = 0"):
     )
 
 
-def n_steps(tail="self.u[s]"):
+def n_steps(tail="self.u[s]", power="len(self.kept)"):
     return learner(
         "PassiveLearner",
         """
         self.kept.append((s, r))
         if len(self.kept) == 3:
             self.update(self.u[s2])""",
-        """
+        f"""
         def update(self, tail):
             g = sum(self.gamma**i * r for i, (_, r) in enumerate(self.kept))
-            g += self.gamma ** len(self.kept) * tail
+            g += self.gamma ** ({power}) * tail
             s, _ = self.kept.pop(0)
             self.u[s] += 0.25 * (g - self.u[s])
         """,
@@ -207,6 +207,75 @@ def linear(future="self.gamma * self.u[s2]"):
     )
 
 
+def acting(
+    explores="coin < self.eps", best="np.argmax(self.q[s])", any_="die % 4", eps="0.1", **more
+):
+    act = f"def act(self, s, coin, die):\n    return {any_} if {explores} else int({best})"
+    return q_rule(step="0.1", more=f"eps = {eps}\n{act}", **more)
+
+
+def by_trial(step):
+    return q_rule(step=step, prepare="self.k = 0", end="self.k += 1")
+
+
+def double_q(future="other[s2][best]"):
+    return learner(
+        "QLearner",
+        f"""
+        one, other = random.sample([self.q1, self.q2], 2)
+        best = int(np.argmax(one[s2]))
+        one[s][a] += 0.2 * (r + self.gamma * {future} - one[s][a])""",
+        prepare="self.q1, self.q2 = self.by_action(), self.by_action()",
+    )
+
+
+def dyna(remembered="r, s2", gamma="self.gamma"):
+    return learner(
+        "QLearner",
+        f"""
+        self.seen[s, a] = {remembered}
+        self.q[s][a] += 0.1 * (r + self.gamma * max(self.q[s2]) - self.q[s][a])
+        for (s, a), (r, s2) in random.choices(list(self.seen.items()), k=5):
+            self.q[s][a] += 0.1 * (r + {gamma} * max(self.q[s2]) - self.q[s][a])""",
+        prepare="self.seen = {}",
+    )
+
+
+def reinforce(sign="+"):
+    return learner(
+        "PolicyLearner",
+        "self.trial.append((s, a, r))",
+        """
+        def chances(self, s):
+            weights = np.exp(self.h[s] - self.h[s].max())
+            return weights / weights.sum()
+        """,
+        prepare="self.h, self.trial = np.zeros((self.n_states, 4)), []",
+        end=f"""
+        g = 0
+        while self.trial:
+            s, a, r = self.trial.pop()
+            g = r + self.gamma * g
+            self.h[s] {sign}= 0.1 * g * (np.eye(4)[a] - self.chances(s))""",
+    )
+
+
+def policy_iteration(pick="max"):
+    return learner(
+        "Planner",
+        more=f"""
+        def q(self, s, a):
+            return sum(p * (r + self.gamma * self.u[s2]) for p, s2, r in self.outcomes(s, a))
+
+        def sweep(self):
+            states = range(self.n_states)
+            policy = [{pick}(range(4), key=lambda a: self.q(s, a)) for s in states]
+            for s in [*states] * 10:
+                self.u[s] = self.q(s, policy[s])
+        """,
+    )
+
+
 OWN_ACT = "def act(self, s, coin, die):\n    return int(np.argmax(self.q[s]))"
 MEAN = "0.8 * max(self.q[s2]) + 0.2 * sum(self.q[s2]) / 4"
 COUNTS_IN_ACT = learner(
@@ -247,8 +316,10 @@ RIGHT = {
             step="self.alpha", prepare="self.alpha = 1", end="self.alpha *= 0.9"
         ),
         "a test of alpha": q_rule(step="self.alpha", prepare="assert 0 < self.alpha <= 1"),
-        "a greedy act": q_rule(more=OWN_ACT),
-        "an act that gets nowhere": q_rule(more="def act(self, s, coin, die):\n    return 3"),
+        "an act of its own": acting(),
+        "an act at random": acting("True"),
+        "an epsilon that decays by the trial": acting(end="self.eps *= 0.99", eps="1"),
+        "a tiny step": q_rule(step="1e-6"),
         "an optimistic start": q_rule(prepare="self.q = np.ones((self.n_states, 4))"),
         "a random start": q_rule(prepare="self.q = np.random.rand(self.n_states, 4)"),
         "optimistic exploring": q_rule(more="explore = 'optimistic'"),
@@ -348,25 +419,29 @@ RIGHT = {
     "adp": {"solved after each trial": adp()},
     "actor-critic": {"the book's box": actor_critic()},
     "linear-td": {"plain": linear()},
+    "double-q": {"two tables": double_q()},
+    "dyna-q": {"five replays": dyna()},
+    "reinforce": {"last to first": reinforce()},
+    "policy-iteration": {"ten sweeps a round": policy_iteration()},
 }
 
 # Each with some of the words that it should get.
 WRONG = {
     "q-learning": {
-        "no discount": (q_rule("r + max(self.q[s2])"), "yours never uses γ"),
+        "no discount": (q_rule("r + max(self.q[s2])"), "never uses γ"),
         "the wrong row": (
             q_rule("r + self.gamma * max(self.q[s])"),
-            "yours reads max Q(s,·) where the rule reads max Q(s',·)",
+            "it reads max Q(s,·), where the rule reads max Q(s',·)",
         ),
-        "min": (q_rule("r + self.gamma * min(self.q[s2])"), "yours reads min Q(s',·) where"),
-        "the same action": (q_rule("r + self.gamma * self.q[s2][a]"), "max Q(s"),
+        "min": (q_rule("r + self.gamma * min(self.q[s2])"), "it reads min Q(s',·), where"),
+        "the same action": (q_rule("r + self.gamma * self.q[s2][a]"), "it reads Q(s',a), where"),
         "the discount squared": (
             q_rule("r + self.gamma**2 * max(self.q[s2])"),
-            "the weight of max Q(s',·) is 0.405 in yours and 0.45 in the rule",
+            "it discounts by 0.81, where γ is 0.9",
         ),
         "a new table each trial": (
             q_rule(end="self.q = self.by_action()"),
-            "self.q ends every trial as it began",
+            "made anew in every trial",
         ),
         "counts that all runs share": (
             counting("1 / n").replace("self.n[s][a]", "N[s, a]") + "N = defaultdict(int)",
@@ -374,21 +449,24 @@ WRONG = {
         ),
         "one list for all nine rows": (
             q_rule(prepare="self.q = [[0.0] * self.n_actions] * self.n_states"),
-            "and 7 more, which the rule leaves as they are",
+            "all the rows are one list",
         ),
-        "no reward": (q_rule("self.gamma * max(self.q[s2])"), "yours never uses r"),
-        "no future": (q_rule("r"), "yours leaves out γ and max Q(s',·)"),
-        "a discounted reward": (q_rule("self.gamma * (r + max(self.q[s2]))"), "the weight of r"),
-        "a discount of its own": (q_rule(more="gamma = 0.9"), "γ is 0.9 in yours and 0.75 in"),
-        "a literal discount": (q_rule("r + 0.9 * max(self.q[s2])"), "yours has 0.9 where"),
+        "no reward": (
+            q_rule("self.gamma * max(self.q[s2])"),
+            "never changes, though it meets rewards",
+        ),
+        "no future": (q_rule("r"), "leaves out γ max Q(s',·)"),
+        "a discounted reward": (q_rule("self.gamma * (r + max(self.q[s2]))"), "misplaced bracket"),
+        "a discount of its own": (q_rule(more="gamma = 0.9"), "by 0.9, where γ is 0.75"),
+        "a literal discount": (q_rule("r + 0.9 * max(self.q[s2])"), "by 0.9, where γ is 0.75"),
         "never below 0": (q_rule("r + self.gamma * max(0, *self.q[s2])"), "max Q(s',·)"),
         "never below -1": (
             q_rule("r + self.gamma * max(-1, *self.q[s2])", "0.01"),
-            "yours has -1 where the rule has max Q(s',·)",
+            "it has max(-1, max Q(s',·)) where the rule has max Q(s',·)",
         ),
         "a clipped target": (
             q_rule("max(-10, r + self.gamma * max(self.q[s2]))"),
-            "yours has -10 where",
+            "it has max(-10, ",
         ),
         "no update without a reward": (
             q_rule(step="0.5 * (r != 0)"),
@@ -397,51 +475,53 @@ WRONG = {
         "no step": (learner("QLearner", "self.q[s][a] = r + self.gamma * max(self.q[s2])"), "α"),
         "alpha and 1 - alpha swapped": (
             q_rule(step="(1 - ALPHA)") + "ALPHA, DECAY = 0.1, 0.9",
-            "yours has 0.9 where the rule has α",
+            "swaps α and 1 - α",
         ),
         "alpha that grows": (
             q_rule(step="self.alpha", more="alpha = 0.4", end="self.alpha *= 2"),
-            "α is 0.8 in yours and 0.4 in the rule",
+            "over 1, from trial 3",
         ),
         "alpha that decays below 0": (
             q_rule(step="self.alpha", more="alpha = 0.4", end="self.alpha -= 0.9"),
-            "α is -0.5 in yours and 0.4 in the rule",
+            "below 0, by trial 2",
         ),
-        "a step that grows with the count": (counting("n / (n + 1)"), ""),
+        "a step that grows with the count": (counting("n / (n + 1)"), "where the rule has α"),
         "a root of the count, no discount": (
             counting("n**-0.5").replace("self.gamma * ", ""),
             "γ",
         ),
         "no subtraction": (
             learner("QLearner", "self.q[s][a] += 0.5 * (r + self.gamma * max(self.q[s2]))"),
-            "the weight of Q(s,a) is 1 in yours and 0.5 in the rule",
+            "without taking Q(s,a) away",
         ),
         "the wrong place": (
             learner("QLearner", "self.q[s2][a] += 0.5 * (r - self.q[s2][a])"),
-            "yours writes Q(s',",
+            "it writes Q(s',",
         ),
-        "nothing": (learner("QLearner", "pass"), "updates it; self.q never changes"),
-        "no counting": (q_rule(step="self.alpha(self.n[s][a])"), "α is 1.111 in yours and 1 in"),
-        "one row for all": (q_rule(prepare="self.q = [[0.0] * 4] * self.n_states"), "yours"),
-        "whole numbers": (q_rule(prepare="self.q = np.zeros((self.n_states, 4), int)"), "Q(s,a)"),
+        "nothing": (learner("QLearner", "pass"), "its table never changes"),
+        "no counting": (q_rule(step="self.alpha(self.n[s][a])"), "step size is over 1"),
+        "whole numbers": (
+            q_rule(prepare="self.q = np.zeros((self.n_states, 4), int)"),
+            "whole numbers",
+        ),
         "put off, no discount": (put_off(gamma="1"), "γ"),
-        "put off, backwards": (put_off("reversed(self.moves)"), ""),
-        "sarsa": (early_sarsa(), "where the rule reads max Q(s',·)"),
+        "put off, backwards": (put_off("reversed(self.moves)"), "another value for max Q"),
+        "sarsa": (early_sarsa(), "it follows SARSA, and not Q-learning"),
         "hidden by alpha = 1": (
             learner("QLearner", "self.q[s][a] = r + self.gamma * max(self.q[s2])", "alpha = 1"),
-            "yours leaves out Q(s,a) and α",
+            "no step size",
         ),
         "an exit that is not 0": (
             q_rule(prepare="self.q = defaultdict(lambda: [2.0] * 4)"),
-            "max Q(s',·)",
+            "γ max Q(s',·) as well",
         ),
         "a blend, no discount": (
             learner("QLearner", "self.q[s][a] = 0.7 * self.q[s][a] + 0.3 * (r + max(self.q[s2]))"),
-            "yours never uses γ (",
+            "never uses γ",
         ),
         "a mean, no discount": (
             counting("1 / n").replace("self.gamma * ", ""),
-            "yours never uses γ (",
+            "never uses γ",
         ),
         "two steps, no discount": (
             learner(
@@ -451,9 +531,38 @@ WRONG = {
                 self.q[s][a] *= 1 - 0.1
                 self.q[s][a] += 0.1 * target""",
             ),
-            "yours never uses γ",
+            "never uses γ",
         ),
         "no way to tell": (COUNTS_IN_ACT.replace("die % 4", "3"), "explores too little"),
+        "the worst action": (
+            acting(best="np.argmin(self.q[s])"),
+            "the action that it values least",
+        ),
+        "epsilon the wrong way round": (acting("coin > self.eps"), "as good as random"),
+        "an action left out": (acting(any_="die % 3"), "exploring never picks ←"),
+        "max for argmax": (acting(best="max(self.q[s])"), "act gave '-1'"),
+        "an act that gets nowhere": (acting("True", any_="3"), "values least"),
+        "a greedy act": (acting("False"), "never explores"),
+        "epsilon that decays by the move": (
+            acting("coin < self.fade()", eps="1").replace(
+                "    def act",
+                "    def fade(self): self.eps *= 0.9; return self.eps\n    def act",
+            ),
+            "stops exploring by move",
+        ),
+        "a step below 0 in the end": (by_trial("(0.5 - self.k / 1000)"), "below 0, by trial 5"),
+        "a step that dies": (
+            q_rule(step="self.lr", more="lr = 0.5") + "        self.lr *= 0.9",
+            "step size has died away",
+        ),
+        "learning that stops": (by_trial("0.5 * (self.k < 20)"), "stops learning after trial 20"),
+        "no discount, and a tiny step": (q_rule("r + max(self.q[s2])", "1e-6"), "never uses γ"),
+        "a cut-off as an exit": (
+            q_rule(end="self.q[self.s][self.a] = self.old + 0.5 * (self.r - self.old)").replace(
+                "s2):\n", "s2):\n        self.s, self.a, self.r, self.old = s, a, r, self.q[s][a]\n"
+            ),
+            "only when a trial is cut off",
+        ),
         "passive": (td_rule(), "must extend QLearner"),
         "not a number": (q_rule("float('nan')"), "nan"),
         "another table, no discount": (
@@ -462,41 +571,47 @@ WRONG = {
                 "self.values[s][a] += 0.5 * (r + max(self.values[s2]) - self.values[s][a])",
                 prepare="self.values = self.by_action()",
             ),
-            "yours never uses γ (",
+            "never uses γ",
         ),
     },
     "sarsa": {
-        "q-learning": (q_rule(), "yours reads max Q(s',·) where the rule reads Q(s',"),
-        "early, no discount": (early_sarsa().replace("self.gamma * ", ""), "yours never uses γ ("),
-        "greedy q-learning": (q_rule(more=OWN_ACT), "yours reads max Q(s"),
-        "an a' that it does not take": (early_sarsa("self.q[s2][self.pick(s2)]"), "Q(s"),
+        "q-learning": (q_rule(), "it follows Q-learning, and not SARSA"),
+        "early, no discount": (early_sarsa().replace("self.gamma * ", ""), "never uses γ"),
+        "greedy q-learning": (q_rule(more=OWN_ACT), "it has max Q(s',·) where"),
+        "an a' that it does not take": (
+            early_sarsa("self.q[s2][self.pick(s2)]"),
+            "not always the action that it then takes",
+        ),
         "a cut-off as an exit": (
             late_sarsa("self.update(*self.last, 0); self.last = None"),
-            "jumps",
+            "only when a trial is cut off",
         ),
-        "no last update": (late_sarsa("self.last = None"), "as it is"),
+        "no last update": (late_sarsa("self.last = None"), "no update at an exit"),
         "a move kept past a cut-off": (
             late_sarsa("if self.is_exit(s):\n    self.update(*self.last, 0)\n    self.last = None"),
             "jumps, trial 2, move 1",
         ),
     },
     "expected-sarsa": {
-        "q-learning": (q_rule(), "Σ π Q(s',·)"),
+        "q-learning": (q_rule(), "it follows Q-learning"),
         "a long sum, with γ inside it": (
             q_rule("r + self.gamma * sum(0.3 * value for value in self.q[s2])"),
-            "yours has ",
+            "by 1.08",
         ),
         "a plain mean": (q_rule("r + self.gamma * sum(self.q[s2]) / 4"), "Σ π Q(s',·)"),
     },
     "td": {
-        "no discount": (td_rule("r + self.u[s2] - self.u[s]"), "yours never uses γ"),
+        "no discount": (td_rule("r + self.u[s2] - self.u[s]"), "never uses γ"),
         "the reward of the move before": (
             td_rule("self.r + self.gamma * self.u[s2] - self.u[s]", prepare="self.r = 0").replace(
                 "- self.u[s])", "- self.u[s]); self.r = r"
             ),
             "(4x3, trial 1, move 1)",
         ),
-        "a sign": (td_rule("r + self.gamma * self.u[s2] + self.u[s]"), "the weight of U(s)"),
+        "a sign": (
+            td_rule("r + self.gamma * self.u[s2] + self.u[s]"),
+            "it has + where the rule has -",
+        ),
     },
     "monte-carlo": {
         "returns summed forwards": (
@@ -505,9 +620,17 @@ WRONG = {
             for s, a, r in self.trial:
                 g = r + self.gamma * g
                 self.q[s][a] += 0.1 * (g - self.q[s][a])"""),
-            "",
+            "from a trial's first move on",
         ),
-        # The first trial goes up from (1,1) at move 1, and again at move 4.
+        "moves kept between trials": (
+            returns("""
+            g = 0
+            for s, a, r in reversed(self.trial):
+                g = r + self.gamma * g
+                self.q[s][a] += 0.1 * (g - self.q[s][a])
+            return"""),
+            "from the second trial on",
+        ),
         "the last visit for the first": (
             returns("""
             g, seen = 0, set()
@@ -516,26 +639,26 @@ WRONG = {
                 if (s, a) not in seen:
                     seen.add((s, a))
                     self.q[s][a] += 0.1 * (g - self.q[s][a])"""),
-            "G is the return from move 4 in yours, and from move 1 in the rule",
+            "an entry's last visit",
         ),
     },
-    # The first trial ends with two moves from (4,1), whose returns are -0.886 and -0.94.
     "lms": {
         "a count that is one too high": (
             totals(count="self.count[s] + 1"),
-            "U(s) becomes -0.47 in yours and -0.94 in the rule",
+            "it has total(s) / [ count(s) + 1 ] where",
         ),
-        "no discount": (totals("r + g"), "U(s) becomes -0.96 in yours and -0.913 in the rule"),
+        "no discount": (totals("r + g"), "never uses γ"),
     },
     "td-lambda": {
-        "only td": (td_rule(), "as it is"),
-        "no discount in the trace": (traces(fade="self.decay"), ""),
-        "traces kept between trials": (traces(end="pass"), "trial 2"),
+        "only td": (td_rule(), "it follows TD"),
+        "no discount in the trace": (traces(fade="self.decay"), "fade by 0.7 whatever γ is"),
+        "traces kept between trials": (traces(end="pass"), "as if traces or moves were kept"),
     },
     "n-step-td": {
-        "a step more than its n": (n_steps().replace("== 3", "> N") + "N = 3\nK = 4", "U("),
-        "only td": (td_rule(), ""),
-        "a cut-off as an exit": (n_steps("0"), "jumps"),
+        "a step more than its n": (n_steps().replace("== 3", "> N") + "N = 3\nK = 4", "out by one"),
+        "only td": (td_rule(), "it follows TD"),
+        "a cut-off as an exit": (n_steps("0"), "at a cut-off"),
+        "a power that is one short": (n_steps(power="len(self.kept) - 1"), "γ^2, and not by γ^3"),
     },
     "value-iteration": {
         "no discount": (sweeps(gamma="1"), "becomes"),
@@ -546,7 +669,18 @@ WRONG = {
         ),
         "done at once": (sweeps() + "        return True", "says that it is done"),
     },
+    "double-q": {
+        "its own best": (double_q("one[s2][best]"), "of the table that it updates"),
+        "one table": (q_rule(), "it follows q-learning, and not double-q"),
+    },
+    "dyna-q": {
+        "no replays": (q_rule(), "it follows q-learning, and not dyna-q"),
+        "a model of s": (dyna("r, s"), "off the best utilities"),
+        "no discount in replays": (dyna(gamma="1"), "off the best utilities"),
+    },
+    "reinforce": {"downhill": (reinforce("-"), "times what a random walk does")},
+    "policy-iteration": {"the worst policy": (policy_iteration("min"), "off the best utilities")},
     "adp": {"another discount": (adp("0.5"), "becomes")},
-    "actor-critic": {"no gradient": (actor_critic("b == a"), "")},
-    "linear-td": {"no discount": (linear("self.u[s2]"), "w[1] becomes")},
+    "actor-critic": {"no gradient": (actor_critic("b == a"), "[ 1 - π(")},
+    "linear-td": {"no discount": (linear("self.u[s2]"), "it lacks γ")},
 }

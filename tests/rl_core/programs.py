@@ -243,6 +243,6 @@ WRONG = {
     ),
     "exploring that ends at once": (
         program(explores="trial < 1", before="trial = 1", greedy="int(np.argmax(values))"),
-        "stops exploring before it has met a reward",
+        "and so never meets a reward",
     ),
 }

@@ -20,8 +20,7 @@ def test_a_new_learner_needs_only_its_rule(monkeypatch):
     monkeypatch.setitem(LEARNERS, "bare", Bare)
     assert compare("4x3", ["bare"], 2, 3)["bare"].updates_a_move == 1
     assert "+ α [ r -" in " ".join(Session().type("Lbare").press("enter space").screen.split())
-    with pytest.raises(InputError, match="nothing can be checked against bare"):
-        parse_against("bare")
+    assert parse_against("bare").kind is Bare
     with pytest.raises(InputError, match="no form for a sheet"):
         pick_exercise(load_world("4x3"), parse_learner("bare"), 0, 3)
 

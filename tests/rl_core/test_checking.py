@@ -2,16 +2,17 @@
 
 import pytest
 
+import rl_core
 from rl_core import LEARNERS, InputError
 from rl_core.checking.cases import CASES, parse_against
 from rl_core.checking.judging import check
 from rl_core.checking.student_run import follow
-from tests.helpers import CHECKED, EXAMPLE, ROOT, some
+from tests.helpers import CHECKED, EXAMPLE, ROOT
 from tests.rl_core.homework import RIGHT, WRONG, counting, learner, q_rule, saved, traces
 
 
 def verdict_on(text, against):
-    return check(saved(text), parse_against(against))
+    return check(saved(text), against)
 
 
 def each_of(files):
@@ -66,7 +67,7 @@ def test_no_rule_passes_as_its_neighbour(name, against):
 
 @pytest.mark.parametrize("case", CASES)
 def test_every_case_has_something_to_learn(case):
-    student_run = follow(case, parse_against("td"), "u", leads=False)
+    student_run = follow(case, parse_against("td"), leads=False)
     assert (student_run.trials[-1].values != 0).sum() >= 5
 
 
@@ -82,16 +83,54 @@ def test_the_verdict_gives_a_step_that_was_measured():
     assert not verdict_on(counting("n**-0.5"), "q-learning:alpha=1/n").passed
 
 
-def test_a_failure_is_told_against_the_version_that_was_meant():
-    found = verdict_on(traces(fade="self.decay"), "td-lambda").difference
-    assert found.learners[1] == "td-lambda:alpha=0.1,lambda=0.7,traces=accumulating"
-    assert found.when == "trial 1, move 2"
+@pytest.mark.parametrize(
+    ("rule", "style"),
+    [(rule, next(iter(styles))) for rule, styles in RIGHT.items()],
+)
+def test_without_a_rule_to_be_held_against_it_is_named(rule, style):
+    verdict = verdict_on(RIGHT[rule][style], None)
+    assert (verdict.passed, verdict.rule) == (True, rule), verdict.reason
 
 
-def test_the_version_that_was_meant_is_found_among_many():
-    others = f"OTHERS = {[n / 100 for n in range(81, 91)]}"
-    text = traces(fade="self.decay").replace("0.1 * delta", "1 * delta / 10") + others
-    assert "alpha=1/10," in verdict_on(text, "td-lambda").difference.learners[1]
+@pytest.mark.parametrize(
+    ("rule", "mistake"),
+    [("q-learning", "min"), ("td", "no discount"), ("value-iteration", "no discount")],
+)
+def test_without_a_rule_a_mistake_is_told_against_the_nearest(rule, mistake):
+    text, words = WRONG[rule][mistake]
+    verdict = verdict_on(text, None)
+    assert (verdict.passed, verdict.rule) == (False, None)
+    assert verdict.reason.startswith(f"it is nearest to {rule}, but ") and words in verdict.reason
+
+
+def test_a_class_can_be_checked_from_python():
+    class Mine(rl_core.PassiveLearner):
+        def learn(self, s, a, r, s2):
+            self.u[s] += (r + self.gamma * self.u[s2] - self.u[s]) / 4
+
+    verdict = rl_core.check(Mine)
+    assert repr(verdict) == "Mine passes: agrees with td:alpha=0.25"
+    assert verdict.settings == {"alpha": 0.25}
+
+
+@pytest.mark.parametrize(
+    ("learn", "prepare"),
+    [
+        ("self.q[self.cell(s), a] += 0.5 * r", "self.q = defaultdict(float)"),
+        ("self.q[s]['up'] += 0.5 * r", "self.q = defaultdict(lambda: defaultdict(float))"),
+        ("self.w += 0.1 * r", "self.w = np.zeros(3)"),
+    ],
+)
+def test_a_table_that_cannot_be_read_gets_no_verdict(learn, prepare):
+    act = "def act(self, s, coin, die):\n    return die % 4"
+    verdict = verdict_on(learner("QLearner", learn, act, prepare), "q-learning")
+    assert verdict.passed is None and "cannot read your table" in verdict.reason
+
+
+def test_a_table_under_another_name_is_shown_and_acted_on():
+    own = rl_core.train("4x3", saved(RIGHT["q-learning"]["another table"]), trials=50)
+    usual = rl_core.train("4x3", "q-learning:alpha=0.5", trials=50)
+    assert own.q.any() and own.q == pytest.approx(usual.q)
 
 
 def test_a_setting_given_with_the_rule_is_required():
@@ -113,13 +152,13 @@ def test_a_setting_given_with_the_rule_is_required():
             "monte-carlo:visits=first",
             "visits=first is required, but it agrees with monte-carlo:alpha=0.1,visits=every",
         ),
-        (q_rule("r + max(self.q[s2])"), "q-learning:alpha=0.5", "yours never uses γ"),
+        (q_rule("r + max(self.q[s2])"), "q-learning:alpha=0.5", "it never uses γ"),
     ],
 )
 def test_a_right_learner_of_another_version_is_told_what_is_required(text, against, reason):
     verdict = verdict_on(text, against)
     assert not verdict.passed and verdict.reason.startswith(reason)
-    assert verdict.difference.words == (reason,)
+    assert verdict.difference.words.startswith(reason)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +179,7 @@ def test_a_step_may_fall_with_every_move():
         "agrees with q-learning, with a step that falls from 0.5 to 0.185 in 100 moves"
     )
     wrong = verdict_on(falling("r + max(self.q[s2])"), "q-learning")
-    assert not wrong.passed and wrong.difference.words == ("yours never uses γ",)
+    assert not wrong.passed and "it lacks γ" in wrong.reason
 
 
 def test_an_error_names_its_line():
@@ -154,16 +193,21 @@ def test_a_linear_rule_needs_the_built_in_features():
     assert "features of its own" in verdict_on(text, "linear-td").reason
 
 
-def test_every_learner_can_be_checked_against_or_says_why_not():
-    assert len(CHECKED) == 15
-    for name, why in some((n, kind.check) for n, kind in LEARNERS.items() if n not in CHECKED):
-        with pytest.raises(InputError, match=why):
-            parse_against(name)
+@pytest.mark.parametrize("name", sorted({*LEARNERS} - {*CHECKED, "optimal"}))
+def test_a_rule_whose_versions_differ_is_judged_by_where_it_ends(name):
+    verdict = verdict_on(copy_of(name), name)
+    assert verdict.passed, verdict.reason
+    assert name == "double-q" or "judged by what it arrives at" in verdict.reason
 
 
 @pytest.mark.parametrize(
     ("against", "words"),
-    [("mine.py", "a built-in learner"), ("td:noise=0", "picks the worlds"), ("sarsaa", "'sarsa'")],
+    [
+        ("mine.py", "a built-in learner"),
+        ("td:noise=0", "picks the worlds"),
+        ("sarsaa", "'sarsa'"),
+        ("optimal", "learns nothing"),
+    ],
 )
 def test_a_bad_rule_is_refused(against, words):
     with pytest.raises(InputError, match=words):

@@ -267,7 +267,7 @@ def test_an_agent_that_stops_exploring_is_told_what_it_did():
     reading = train(replace(load_world("frozen-lake"), max_moves=100), Stuck, 50)
     (finding,) = reading.why
     assert finding.cause == "no-reward" and str(finding.remedy) == "q-learning"
-    for words in ("not explored since move", "first of tied actions", "↑ on 99%", "550 moves"):
+    for words in ("hardly explored since move", "first of tied actions", "↑ on 99%", "550 moves"):
         assert words in finding.text
     assert reading.policy[0] == [["up"]] * 4 and reading.policy_loss == approx(0.542, abs=5e-4)
 

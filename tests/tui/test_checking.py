@@ -17,6 +17,7 @@ from tests.tui.test_windows import piped
 from tui.cli.check_command import command_for
 
 NO_DISCOUNT = q_rule("r + max(self.q[s2])")
+THOUGH = "it has 1, though self.gamma is 0.9"
 PATIENT = ("--against", "q-learning", "--time-limit", "200")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and /proc")
 
@@ -35,7 +36,7 @@ def has_ended(pid):
 def test_one_file_gets_both_equations_and_a_command():
     done = checked(saved(NO_DISCOUNT), *PATIENT)
     assert done.returncode == 1
-    assert done.stdout.startswith("mine.py fails: yours never uses γ\n")
+    assert done.stdout.startswith("mine.py fails: it never uses γ")
     assert (
         "  yours  Q((2,3),←) ← Q((2,3),←) + 0.5 [ r + max Q((1,3),·) - Q((2,3),←) ]\n"
         "  rule   Q((2,3),←) ← Q((2,3),←) + α [ r + γ max Q((1,3),·) - Q((2,3),←) ]\n"
@@ -84,7 +85,7 @@ def test_a_file_that_goes_wrong_fails_alone():
         "raise ValueError('\\x1b[2J' * 10**5)": "ValueError: \\x1b[2J",
         "": "must define one class",
     }
-    files = [saved(text, f"{number}.py") for number, text in enumerate(faults)]
+    files = [saved(f"import rl_core\n{text}", f"{number}.py") for number, text in enumerate(faults)]
     noisy = saved("import os; os.write(1, b'x'); print('x' * 10**7)\n" + q_rule(), "noisy.py")
     done = checked(*files, "absent.py", noisy, *PATIENT, "--json")
     *failed, absent, passed = json.loads(done.stdout)
@@ -92,12 +93,15 @@ def test_a_file_that_goes_wrong_fails_alone():
     for record, file, words in some(zip(failed, files, faults.values(), strict=True)):
         assert (record["file"], record["passed"]) == (file, False)
         assert words in record["reason"] and len(record["reason"]) < 500
-    assert "absent.py" in absent["reason"] and not absent["passed"]
-    assert passed == {"file": noisy, "passed": True, "reason": "agrees with q-learning:alpha=0.5"}
+    assert (absent["passed"], absent["reason"]) == (None, "there is no such file")
+    assert (passed["passed"], passed["reason"]) == (True, "agrees with q-learning:alpha=0.5")
+    assert (passed["rule"], passed["settings"]["alpha"]) == ("q-learning", 0.5)
 
 
 def test_an_endless_loop_is_stopped():
-    files = saved("while True: print('x')", "a.py"), saved("9**9**9**9", "b.py")
+    files = (
+        saved(f"{q_rule()}{text}", f"{len(text)}.py") for text in ("while 1: print()", "9**9**9**9")
+    )
     done = checked(*files, "--against", "td", "--time-limit", "1")
     assert done.stdout.count("FAIL    it was stopped after 1 s") == 2
     assert "0 of 2 pass" in done.stdout
@@ -129,7 +133,7 @@ def test_a_name_stays_text_in_csv():
     assert list(csv.reader(done.stdout.splitlines())) == [
         ["file", "passed", "reason"],
         ['\'=1,"x".py', "true", "agrees with q-learning:alpha=0.5"],
-        ["mine.py", "false", "yours never uses gamma (4x3, trial 2, move 14)"],
+        ["mine.py", "false", f"it never uses gamma: {THOUGH} (4x3, trial 2, move 14)"],
     ]
 
 
@@ -140,8 +144,8 @@ def test_an_odd_name_spoils_nothing():
     assert [row[:2] for row in csv.reader(done.stdout.splitlines()[1:])] == [
         ["a.py", "true"],
         ["\\x1b[2J.py", "true"],
-        ["q-learning", "false"],
-        ["b c.py", "false"],
+        ["q-learning", ""],
+        ["b c.py", ""],
         [" a.py", "false"],
     ]
     assert done.stdout.count("its name must end in .py") == 2
@@ -149,7 +153,7 @@ def test_an_odd_name_spoils_nothing():
 
 def test_it_runs_without_unix():
     done = piped(GRIDLAB, "check", saved(q_rule(), "a.py"), saved(NO_DISCOUNT, "b.py"), *PATIENT)
-    assert "a.py  pass" in done.stdout and "b.py  FAIL    yours never uses gamma" in done.stdout
+    assert "a.py  pass" in done.stdout and "b.py  FAIL    it never uses gamma" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -157,7 +161,8 @@ def test_it_runs_without_unix():
     [
         (". --against td", "FOLDER/*.py"),
         ("a.py --against td --csv --json", "not both"),
-        ("a.py --against dyna-q", "replays moves at random"),
+        ("a.py --against optimal", "learns nothing"),
+        ("a.py --call f()", "go together"),
     ],
 )
 def test_bad_input_is_refused(words, message):

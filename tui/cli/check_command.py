@@ -22,18 +22,19 @@ if TYPE_CHECKING:
     from tui.cli.printing import Printer
 
 FIELDS = ("file", "passed", "reason")
+RESULTS = {True: "pass", False: "FAIL", None: "unread"}
 DIGITS = 4
 
 
 @click.command(cls=common_flags.Command)
-@click.argument("files", metavar="FILE.py...", nargs=-1, required=True, type=click.Path())
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
 @click.option(
     "--against",
-    required=True,
     metavar="LEARNER",
     shell_complete=common_flags.complete_learner,
-    help="A built-in learner. Settings given with it, as in td:alpha=0.1, are required of a file.",
+    help="The learner whose rule is required, with any settings that are, as in td:alpha=0.1.",
 )
+@common_flags.program_options
 @click.option(
     "--time-limit",
     type=click.IntRange(1, 3600),
@@ -45,32 +46,43 @@ DIGITS = 4
 @common_flags.json_option
 @common_flags.ascii_option
 def check(files: tuple[str, ...], **options: Any) -> None:
-    """Check learners against a built-in one, or grade a class.
+    """Name the rule that your code follows and its mistakes, or grade a class.
 
-    The exit status is 1 if any file fails. Each runs in a process of its own, but this is no
+    The exit status is 1 unless every file passes. Each runs in a process of its own, but this is no
     sandbox: a file can do whatever you can.
     """
     from rl_core.checking.cases import CASES, parse_against
     from rl_core.checking.grading import grade
     from rl_core.checking.judging import names_code
-    from tui.cli.printing import Printer, print_csv, print_json
+    from rl_core.recording.program import Program
+    from tui.cli.printing import Printer, print_csv, print_json, why_record
 
     if options["as_csv"] and options["as_json"]:
         raise click.UsageError("give --csv or --json, not both")
-    against = parse_against(options["against"])
-    for key, _ in against.typed:
-        if cause := against.why_unused(key, CASES[0].world):
+    against = parse_against(options["against"]) if options["against"] else None
+    for key, _ in against.typed if against else ():
+        if against and (cause := against.why_unused(key, CASES[0].world)):
             raise click.UsageError(f"{against.name}: {key} changes nothing {cause}")
+    programs = [Program(f, (), options["call"], options["world"], options["python"]) for f in files]
+    programs[0].check_options()
     if not any(map(names_code, files)):  # among others, a stray file fails alone
-        raise click.UsageError(f"'{files[0]}' is not a .py file; for a folder, give FOLDER/*.py")
-    verdicts = list(grade(files, against, options["time_limit"], USUAL_JOBS))
+        raise click.UsageError(
+            f"'{files[0]}' is not a .py file or a notebook; for a folder, give FOLDER/*.py"
+        )
+    verdicts = list(grade(programs, against, options["time_limit"], USUAL_JOBS))
     if options["as_json"]:
-        print_json([{name: getattr(verdict, name) for name in FIELDS} for verdict in verdicts])
+        print_json(
+            [
+                {name: getattr(v, name) for name in (*FIELDS, "rule", "settings", "policy_loss")}
+                | {"why": [*map(why_record, v.why)]}
+                for v in verdicts
+            ]
+        )
     elif options["as_csv"]:
         rows: list[Record] = [
             {
                 "file": printable(v.file),
-                "passed": str(v.passed).lower(),
+                "passed": "" if v.passed is None else str(v.passed).lower(),
                 "reason": _spelled_out(printable(v.reason)),
             }
             for v in verdicts
@@ -91,9 +103,9 @@ def _spelled_out(text: str) -> str:
 
 
 def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
-    rows = [[v.file, "pass" if v.passed else "FAIL", v.reason] for v in verdicts]
+    rows = [[v.file, RESULTS[v.passed], v.reason] for v in verdicts]
     printer.table([["file", "result", "reason"], *rows], text_columns=3)
-    passed = sum(verdict.passed for verdict in verdicts)
+    passed = sum(bool(verdict.passed) for verdict in verdicts)
     advice = " Check one file alone to see its equations." * any(v.difference for v in verdicts)
     printer.say()
     printer.say(f"{passed} of {len(verdicts)} pass.{advice}")
@@ -101,10 +113,14 @@ def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
 
 def _print_one(printer: Printer, verdict: Verdict) -> None:
 
-    if (found := verdict.difference) is None:
-        printer.say(f"{verdict.file} {'passes' if verdict.passed else 'fails'}: {verdict.reason}")
+    found, report = verdict.difference, verdict.report
+    printer.say(repr(verdict), bold=verdict.passed is False)
+    if report and report.runs:
+        printer.say()
+        for line in report.lines():
+            printer.paragraph(line)
+    if found is None:
         return
-    printer.say(f"{verdict.file} fails: {'; '.join(found.words)}", bold=True)
     printer.say()
     printer.say(f"The first update that differs is in {found.case.source}, {found.when}:")
     printer.say(found.move)

@@ -13,6 +13,7 @@ from typing import Any, Self
 import click
 
 from rl_core.errors import printable
+from rl_core.explain.why import Finding
 from rl_core.numbers import fixed
 from rl_core.worlds.changes import change_texts
 from rl_core.worlds.world import WORLD_SETTINGS, World
@@ -220,3 +221,13 @@ def _duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:,.0f} {unit}"
     return f"{seconds:.0f} s"
+
+
+def why_record(finding: Finding) -> dict[str, object]:
+    return {
+        "cause": finding.cause,
+        "text": str(finding),
+        "cell": finding.cell and list(finding.cell),
+        "action": finding.action,
+        "remedy": finding.remedy and str(finding.remedy),
+    }

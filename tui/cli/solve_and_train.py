@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from rl_core import Reading, Run, Solution, World, evaluate, load_trials, load_utilities, start
 from rl_core.errors import located
-from rl_core.explain.why import Finding
 from rl_core.numbers import counted, fixed
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.planner_run import PlanRun
@@ -16,7 +15,7 @@ from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.training import Strider, trials_done
 from rl_core.solver.horizon import cut_off_may_matter, start_within_limit
 from rl_core.worlds.values import Values
-from tui.cli.printing import Printer, ProgressLine, header, print_json, settings_of
+from tui.cli.printing import Printer, ProgressLine, header, print_json, settings_of, why_record
 from tui.flags.common_flags import chosen_scenario
 from tui.lab.scenario import GivenTrials
 from tui.render import run_warnings
@@ -234,7 +233,7 @@ def train(options: dict[str, Any]) -> None:
                 "rms_error": reading.rms_error,
                 "policy_loss": reading.policy_loss,
                 "diverged": reading.diverged,
-                "why": list(map(_why_record, why)),
+                "why": list(map(why_record, why)),
                 **({"converged": run.converged} if isinstance(run, PlanRun) else {}),
                 **({"trace": trace, "trace_moves": trace_moves} if options["trace"] else {}),
             }
@@ -274,16 +273,6 @@ def train(options: dict[str, Any]) -> None:
         printer.paragraph(str(finding))
     print_action_values(printer, reading)
     print_weights(printer, weights)
-
-
-def _why_record(finding: Finding) -> dict[str, object]:
-    return {
-        "cause": finding.cause,
-        "text": str(finding),
-        "cell": finding.cell and list(finding.cell),
-        "action": finding.action,
-        "remedy": finding.remedy and str(finding.remedy),
-    }
 
 
 def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> None:

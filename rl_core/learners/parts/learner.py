@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from keyword import iskeyword
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -362,6 +362,8 @@ def as_array(table: Any, name: str, *shape: int) -> Floats:
     if isinstance(table, dict) and not isinstance(table, LargeTable):
         array = np.zeros(shape)
         for key, value in table.items():
+            if not all(isinstance(k, Integral) for k in (key if isinstance(key, tuple) else [key])):
+                raise TypeError(f"gridlab reads self.{name} by numbers from 0, and not by {key!r}")
             array[key] = as_array(value, name, *shape[1:]) if isinstance(value, dict) else value
         return array
     try:

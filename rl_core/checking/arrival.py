@@ -1,0 +1,56 @@
+"""Judges a class by where it ends up, for a rule of which two correct versions need not agree."""
+
+import numpy as np
+
+from rl_core.arrays import Weights
+from rl_core.checking.cases import CASES, Case
+from rl_core.checking.student_run import started, table_of
+from rl_core.learners.parts.policy_learner import PolicyLearner
+from rl_core.numbers import brief, counted
+from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.metrics import policy_loss
+from rl_core.runs.run import Run
+from rl_core.solver.solution import solve
+from rl_core.worlds.world import World
+
+CALM = Case("4x3", (("discount", "0.9"), ("noise", "0")), trials=0, seed=7)
+"""With no slips, even a constant step settles on the truth."""
+NEAR_VALUES, NEAR_POLICY = 0.01, 0.15
+MOVES = (2_000, 4_000, 8_000, 16_000, 32_000, 64_000)
+MOST_SWEEPS = 500
+
+
+def share_lost(world: World, policy: Weights) -> float:
+    """Its policy loss, as a share of a random walk's."""
+    own, random = (policy_loss(world, each[None])[0] for each in (policy, np.ones_like(policy)))
+    return float(own / random) if random else 0.0
+
+
+def arrival_of(student: LearnerSpec) -> tuple[bool | None, str]:
+    """Whether it arrives, and what was seen. None if it was still on its way."""
+    if student.plans:
+        for case in CASES:
+            if not (error := _error(started(case, student).advance(MOST_SWEEPS))) < NEAR_VALUES:
+                return False, f"in {case.source} it ends {error:.0%} off the best utilities"
+        return True, "it ends with the best utilities"
+    learns_chances = issubclass(student.kind, PolicyLearner)
+    run, errors = started(CALM, student, () if learns_chances else CALM.actions(MOVES[-1])), []
+    near = NEAR_POLICY if learns_chances else NEAR_VALUES
+    for moves in MOVES:
+        run.advance(moves=moves - run.moves)
+        errors.append(share_lost(run.world, run.read().weights) if learns_chances else _error(run))
+        if len(errors) > 1 and errors[-2] < near and errors[-1] < near:  # not just passing through
+            return True, f"it comes to the best {'policy' if learns_chances else 'utilities'}"
+    seen = f"after {counted(run.moves, 'move')} in {CALM.source} with no slips, "
+    if learns_chances:
+        seen += f"it loses {brief(errors[-1], 2)} times what a random walk does"
+    else:
+        seen += f"it is {errors[-1]:.0%} off the best utilities"
+    return None if errors[-1] < 0.8 * errors[-2] else False, seen
+
+
+def _error(run: Run) -> float:
+    """The largest, as a share of the largest utility."""
+    truth, floor = solve(run.world).u, ~run.world.model.is_exit
+    u = table_of(run).reshape(len(truth), -1).max(axis=1)
+    return float(abs(u - truth)[floor].max() / abs(truth[floor]).max())
