@@ -1,7 +1,9 @@
 """The one error that a user can cause, and help in wording it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+
+MOST_OFFERED = 40
 
 
 class InputError(ValueError):
@@ -33,8 +35,17 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     if nearest := get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.55):
         advice = f"did you mean '{nearest[0]}'?"
     else:
-        advice = f"choose from {', '.join(names)}" if names else "there are none"
+        listed = names if len(names) <= MOST_OFFERED else [*names[:3], "...", names[-1]]
+        advice = f"choose from {', '.join(listed)}" if names else "there are none"
     return InputError(f"unknown {kind} {quoted(name)}; {advice}", key=str(name))
+
+
+def spelled(kind: str, word: str, known: Collection[str]) -> str:
+    """The name that a word is, in any letter case where that leaves no doubt."""
+    alike = [word] if word in known else [name for name in known if name.lower() == word.lower()]
+    if len(alike) != 1:
+        raise unknown(kind, word, known)
+    return alike[0]
 
 
 @contextmanager

@@ -22,6 +22,8 @@ class Setting:
     choices: tuple[str, ...] = ()
     slippery_default: float | str | None = None
     """The default in worlds where most moves slip, if another is needed there."""
+    mapless_default: str = ""
+    """The default in worlds without a map, if another is needed there."""
     needs: tuple[str, str] | None = None
     """Another setting, and the value without which a built-in learner never reads this one."""
     needs_some: str = ""
@@ -54,9 +56,11 @@ class Setting:
             raise InputError(f"{self.name} must be {self.range}, not {exact(number)}", self.name)
         return int(number) if self.whole else number
 
-    def default_text(self, noise: float = 0.0) -> str:
+    def default_text(self, noise: float = 0.0, has_map: bool = True) -> str:
         if noise > 0.5 and self.slippery_default is not None:
             return as_text(self.slippery_default)
+        if self.mapless_default and not has_map:
+            return self.mapless_default
         return as_text(self.default)
 
     @property

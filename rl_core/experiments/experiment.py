@@ -24,6 +24,7 @@ from rl_core.runs.learner_spec import AnyLearner, LearnerSpec, parse_learner
 from rl_core.runs.training import STRIDE_SECONDS
 from rl_core.worlds.files.value_tables import as_table
 from rl_core.worlds.files.world_file import AnyWorld, as_world
+from rl_core.worlds.grid import STEP_OF
 from rl_core.worlds.world import World
 
 MAX_RUNS, MAX_TRIALS = 100_000, 10_000_000
@@ -46,8 +47,8 @@ def _shared_worlds(world: World, specs: Sequence[LearnerSpec]) -> list[World]:
 
 
 @cache
-def _tiny_world(actions: tuple[str, ...]) -> World:
-    return World(((".",) * 3,) * 3, actions=actions)
+def _tiny_world(n_actions: int) -> World:
+    return World(((".",) * 3,) * 3, actions=tuple(STEP_OF)[:n_actions])
 
 
 class Experiment:
@@ -164,7 +165,7 @@ class Experiment:
         numbers = 2 * world.model.n_states * len(self._groups[index])
         if spec.batches:
             # Measured on a tiny world, since building a learner may solve its world.
-            tiny, ops = _tiny_world(world.actions), Ops(len(world.actions))
+            tiny, ops = _tiny_world(len(world.actions)), Ops(len(world.actions))
             spec.build(tiny, ops, 0)
             numbers = world.model.n_states * (
                 16 + sum(map(np.size, ops.tables)) // tiny.model.n_states

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rl_core.explain.terms import ARITHMETIC, Entry, Term, Variables, choice
 from rl_core.learners.parts.explanation import Piece
 from rl_core.numbers import brief
-from rl_core.worlds.model import Model
+from rl_core.worlds.model import Model, entry_name
 
 # The books' names for a learner's tables, settings and entries.
 
@@ -34,7 +34,7 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         if self.state is None:
             return self.table + "".join(f"[{key}]" for key in self.keys)
-        return self.table + (self.keys[0] if len(self.keys) == 1 else f"({','.join(self.keys)})")
+        return entry_name(self.table, *self.keys)
 
 
 class Notation:
@@ -74,7 +74,7 @@ class Notation:
         if place.state is None or len(place.keys) != 2:
             return set()
         name, arrows = self.model.name(place.state), range(self.model.n_actions)
-        return {place._replace(keys=(name, self.model.arrow(a))) for a in arrows}
+        return {place._replace(keys=(name, self.model.arrow(a, place.state))) for a in arrows}
 
 
 # Writing a term out.

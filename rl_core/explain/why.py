@@ -116,7 +116,11 @@ class Case:
     def finding(self, cause: Cause, is_first: bool) -> Finding:
         name, suspect = cause
         cell = suspect and self.model.cell(suspect.s)
-        action = self.model.actions[suspect.a] if suspect and suspect.a is not None else None
+        action = (
+            None
+            if not suspect or suspect.a is None
+            else self.model.actions_in(suspect.s)[suspect.a]
+        )
         shown = name if name in why_words.CAUSES else None
         text = why_words.told(cause, self, is_first)
         return Finding(shown, text, cell, action, *remedy_for(cause, self.run, self.reading))

@@ -84,7 +84,7 @@ def _shortfall(case: Case) -> str:
 
 def _estimate(suspect: Suspect, case: Case) -> str:
     model, s, a = case.model, suspect.s, suspect.a
-    what = model.name(s) if a is None else f"{model.arrow(a)} in {model.name(s)}"
+    what = model.name(s) if a is None else f"{model.arrow(a, s)} in {model.name(s)}"
     if case.reading.learns_chances:
         chance = case.reading.chances.item(s, a or 0)
         share = "under 0.1%" if chance < 0.001 else f"{brief(100 * chance, int(chance < 0.1))}%"
@@ -97,7 +97,7 @@ def _estimate(suspect: Suspect, case: Case) -> str:
 
 def label(suspect: Suspect, case: Case) -> str:
     """What is wrong with the estimate, short enough for its cell."""
-    arrow = "" if suspect.a is None else f"{case.model.arrow(suspect.a)} "
+    arrow = "" if suspect.a is None else f"{case.model.arrow(suspect.a, suspect.s)} "
     if case.reading.learns_chances:
         return f"{arrow}too rare"
     return f"{arrow}too {'low' if suspect.estimate < suspect.target else 'high'}"

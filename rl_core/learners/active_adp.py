@@ -126,9 +126,10 @@ class ActiveADP(QLearner):
     def read_backup(self, s: int, u: Floats) -> Explanation:
         model, m, is_optimist = self.setup.world.model, self.m, self.explore in BY_TRIES
         a = int(self.q[:, s].argmax())
-        arrow, n, here = model.arrow(a), m.tries[a, s], f"U{'+' * is_optimist}{model.name(s)}"
+        arrow, n, here = model.arrow(a, s), m.tries[a, s], model.entry("U" + "+" * is_optimist, s)
         value = "f( R + γ Σ M U+(s'), N )" if is_optimist else "R + γ Σ M U(s')"
         rule = f"max over a of  {value}, by {arrow}"
+        arrow = arrow.replace("{", "{{").replace("}", "}}")  # in a working, {} is a number
         if self.explore == "optimistic" and n < self.n_e:
             working = f"R+, as {arrow} has had {{}} of its {{}} tries"
             return Explanation((Update(here, rule, working, (n, self.n_e), self.r_plus, s),))

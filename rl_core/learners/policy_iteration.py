@@ -63,10 +63,7 @@ class PolicyIteration(WholeTablePlanner):
 
     def read_update(self, s: int) -> Update:
         model = self.setup.world.model
-        old, new = (
-            "".join(map(model.arrow, np.flatnonzero(pi[s]).tolist()))
-            for pi in (self.old_pi, self.pi)
-        )
+        old, new = (model.arrows(pi[s], s) for pi in (self.old_pi, self.pi))
         verdict = "which stays best" if old == new else f"and {new} is better"
         rule = f"R + γ Σ P U(s'), solved under {old}, {verdict}"
         return true_backup(model, s, shares(self.old_pi[s]), self.u, rule)

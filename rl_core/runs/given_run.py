@@ -32,7 +32,9 @@ def _moves_of(written: Trial, world: World, spec: LearnerSpec) -> list[GivenMove
             f"td or adp, not {spec.name}; or write moves as (1,1), north, (1,2), 0"
         )
     ways, unnamed = trial.ways(world), EXIT_ACTION if trial.names_actions else None
-    return list(zip_longest(ways, map(world.actions.index, trial.actions), fillvalue=unnamed))  # type: ignore[arg-type]
+    model, named = world.model, zip(ways, trial.actions, strict=False)
+    actions = (model.actions_in(way // model.n_outcomes).index(name) for way, name in named)
+    return list(zip_longest(ways, actions, fillvalue=unnamed))  # type: ignore[arg-type]
 
 
 class GivenRun(TrialRun):

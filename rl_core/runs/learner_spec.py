@@ -95,7 +95,7 @@ class LearnerSpec:
         return {key: value for key, value in self.typed if key not in own}
 
     def text_of(self, setting: Setting, world: World) -> str:
-        return dict(self.typed).get(setting.name, setting.default_text(world.noise))
+        return dict(self.typed).get(setting.name, setting.default_text(world.noise, world.has_map))
 
     def values(self, world: World) -> dict[str, object]:
         """The parsed values of the learner's own settings."""
@@ -152,7 +152,7 @@ class LearnerSpec:
             *(
                 each.name
                 for each in self.kind.settings
-                if typed.get(each.name) == each.default_text(world.noise)
+                if typed.get(each.name) == each.default_text(world.noise, world.has_map)
                 or self.why_unused(each.name, world)
             )
         )

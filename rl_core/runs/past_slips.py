@@ -10,7 +10,7 @@ from rl_core.worlds.model import Model
 def is_slip(model: Model, s: int, a: int, outcome: int) -> bool:
     """An outcome that a cell defines for itself is no slip, wherever it leads."""
     is_usual = model.chances[0, :, outcome].any()
-    return model.headings[model.kind[s]][outcome] != model.actions[a] and bool(is_usual)
+    return model.headings[model.kind[s]][outcome] not in ("", model.actions[a]) and bool(is_usual)
 
 
 def slips_in(run: Run, first: int = 0) -> list[bool]:

@@ -94,7 +94,7 @@ class PlanRun(Run):
         if model.is_exit[s]:
             return Explanation(note="An exit's utility comes with the last reward.")
         updates = self._recorded().updates if model.n_states <= MOST_RECORDED_STATES else ()
-        unfollowed = changed(f"U{model.name(s)}", s, self._old_u[s], self._new_u[s])
+        unfollowed = changed(model.entry("U", s), s, self._old_u[s], self._new_u[s])
         return Explanation(tuple(u for u in updates if u.written == s) or (unfollowed,))
 
     def _recorded(self) -> Explanation:

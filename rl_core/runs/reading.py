@@ -128,7 +128,9 @@ class Reading(Values):
         rows, exit_actions = q.tolist(), ("exit",) if self.world.exits == "learned" else ()
         return self.by_cell(
             lambda s: dict(
-                zip(exit_actions if model.is_exit[s] else model.actions, rows[s], strict=False)
+                zip(
+                    exit_actions if model.is_exit[s] else model.actions_in(s), rows[s], strict=False
+                )
             )
         )
 

@@ -242,7 +242,7 @@ class Run(PlotsAGrid):
         """For a learner that solves whole tables: its Bellman backup, if that gives its U(s)."""
         u, learner = self.read().u, self.learner
         if has_own_rule(type(learner)):
-            return Explanation((changed(f"U{self.world.model.name(s)}", s, old, u.item(s)),))
+            return Explanation((changed(self.world.model.entry("U", s), s, old, u.item(s)),))
         found = learner.read_backup(s, u)
         updates = (confirmed(each, old, u.item(s), SOLVERS_MARGIN) for each in found.updates)
         return replace(found, updates=tuple(updates))

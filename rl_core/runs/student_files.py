@@ -87,7 +87,7 @@ def checked_act(learner: Learner, choices: Choices | None) -> Callable[[int, flo
             if choices:
                 choices.note(row_of(learner.q, s, model.n_actions), allowed[a])  # type: ignore[attr-defined]
             return allowed[a]
-        code, names = act.__code__, (f"{a} ({name})" for a, name in enumerate(model.actions))
+        code, names = act.__code__, (f"{a} ({name})" for a, name in enumerate(model.actions_in(s)))
         raise InputError(
             f"{code.co_filename}, line {code.co_firstlineno}: act gave {quoted(a)} in "
             f"{model.name(s)}; the actions are {', '.join(names)}"

@@ -47,7 +47,8 @@ def train(
 ) -> Reading:
     """What a learner knows after a number of trials, or after given ones, or a file of them."""
     if isinstance(trials, Sequence | PathLike):
-        given = load_trials(trials) if isinstance(trials, str | PathLike) else trials
+        world = as_world(world)
+        given = load_trials(trials, world) if isinstance(trials, str | PathLike) else trials
         return start(world, learner, seed, given, initial).advance().read()
     if trials < 0:
         raise InputError(f"trials is a whole number from 0, not {trials}")

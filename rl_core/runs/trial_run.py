@@ -187,8 +187,8 @@ class TrialRun(Run):
             return Explanation((confirmed(left, None, reading.u.item(s)),))
         if lesson.record is None:
             return self._backup(s)
-        before, now, here = lesson.estimate_before, _estimate(self.learner, s, a), model.name(s)
-        target = f"U{here}" if reading.q is None else f"Q({here},{model.arrow(a or 0, s)})"
+        before, now = lesson.estimate_before, _estimate(self.learner, s, a)
+        target = model.entry("U", s) if reading.q is None else model.entry("Q", s, a or 0)
         if lesson.record.failed and (before is None or now is None):
             return Explanation(note="Its arithmetic could not be followed.")
         if lesson.record.failed and now is not None:

@@ -17,7 +17,7 @@ MIN_TELLING_SLIPS = 4
 @dataclass(frozen=True)
 class Trial:
     cells: tuple[Cell | str, ...]
-    """Each by its coordinates, or by the letter that names it."""
+    """Each by its coordinates, or by its name or letter."""
     payoff: float | None = None
     """The reward after the last cell, where it was written."""
     cut_off: bool = False
@@ -90,7 +90,9 @@ class Trial:
             raise InputError(f"{name} is not an exit in this world")
         paid = model.exit_utility.item(last)
         if self.payoff is not None and not math.isclose(self.payoff, paid):
-            if self.payoff == model.payoff[last]:
+            if not world.has_map:
+                cause = "a reward comes with the move into an exit"
+            elif self.payoff == model.payoff[last]:
                 cause = "the trial pays for the cell left, as --rewards leaving does"
             elif self.payoff == 0:
                 cause = "the trial pays for the cell entered, as --rewards entering does"
@@ -121,7 +123,7 @@ class Trial:
 
 def check_axes(trials: Sequence[Trial], world: World) -> None:
     """Refuse trials whose cells are (row, column). As (x,y), each step is a slip to the side."""
-    for side, from_top in (("bottom", False), ("top", True)):
+    for side, from_top in (("bottom", False), ("top", True)) if world.has_map else ():
         try:
             slips_if_swapped = _slips([_swapped(t, world, from_top) for t in trials], world)
         except InputError:
@@ -163,6 +165,8 @@ def _slips(trials: Sequence[Trial], whole_world: World) -> list[bool]:
 
 
 def _state(world: World, written: Cell | str) -> int:
+    if not isinstance(written, str):
+        world.need_a_map(f"the cell {cell_name(written)}")
     cell = world.cell_named(written) if isinstance(written, str) else written
     state = world.model.state(cell)
     if state < 0:
@@ -201,9 +205,9 @@ def _way(world: World, s: int, action: str | None, reward: float | None, s2: int
 def _by_action(world: World, s: int, action: str, ways: list[int]) -> list[int]:
     """The ways that the action can take, likeliest first, so that a bump is not read as a slip."""
     model = world.model
-    if action not in model.actions:
-        raise InputError(f"{action} is not one of this world's actions: {', '.join(model.actions)}")
-    chances = model.chances[model.kind[s], model.actions.index(action)]
+    if action not in (actions := model.actions_in(s)):
+        raise InputError(f"{action} is not one of this world's actions: {', '.join(actions)}")
+    chances = model.chances[model.kind[s], actions.index(action)]
     chance_of = {way: chances[way % model.n_outcomes] for way in ways}
     if not any(chance_of.values()):
         s2 = model.lists[0][ways[0]]
@@ -216,7 +220,7 @@ def _by_action(world: World, s: int, action: str, ways: list[int]) -> list[int]:
 
 def _settings_that_allow(world: World, s: int, action: str, s2: int) -> str:
     noisy = {} if world.noise else {"noise": NOISE.default}
-    for settings in (noisy, {**noisy, "slips": "any"}):
+    for settings in (noisy, {**noisy, "slips": "any"}) if world.has_map else ():
         outcomes = world.with_settings(**settings).model.outcomes(s, world.actions.index(action))
         if any(chance and to == s2 for chance, to, _ in outcomes):
             flags = {"noise": "--noise above 0", "slips": "--slips any"}
@@ -225,6 +229,8 @@ def _settings_that_allow(world: World, s: int, action: str, s2: int) -> str:
 
 
 def _settings_that_pay(world: World, paid: float, written: float, s2: int) -> str:
+    if not world.has_map:
+        return ""
     if world.model.is_exit[s2]:
         if world.rewards == "leaving" and written == world.model.payoff[s2]:
             return "; the trial pays for the cell entered, as --rewards entering does"

@@ -4,6 +4,7 @@ States number the cells where the agent can stand, in reading order. In a world 
 cell that is ever stood on keeps its number. While it is a wall, its state leads nowhere.
 """
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -28,6 +29,11 @@ class Model(MDP):
     bumps: Bools
     """[state, outcome]: whether a wall or an edge keeps the agent in place."""
     payoff: Floats
+    has_map: bool = True
+    names: Mapping[int, str] = field(default_factory=dict)
+    """The states that have a name or a letter. The rest go by their coordinates."""
+    own_actions: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    """The states whose actions have other names than `actions`."""
     without_reward_noise: "Model | None" = None
     end: int = -1
     """The state x that leaving an exit leads to, in a model from `with_exit_moves`."""
@@ -54,10 +60,30 @@ class Model(MDP):
         return x, y
 
     def name(self, state: int) -> str:
-        return "(x)" if state == self.end else cell_name(self.cell(state))
+        return "(x)" if state == self.end else self.names.get(state) or cell_name(self.cell(state))
+
+    def actions_in(self, state: int) -> tuple[str, ...]:
+        return self.own_actions.get(state, self.actions)
 
     def arrow(self, action: int, state: int = -1) -> str:
-        return "exit" if state in self.learned_exits else ARROW_OF[self.actions[action]]
+        """An action as it is shown: an arrow on a map, and otherwise its name."""
+        if state in self.learned_exits:
+            return "exit"
+        return ARROW_OF[self.actions[action]] if self.has_map else self.actions_in(state)[action]
+
+    def arrows(self, chosen: Iterable[object], state: int) -> str:
+        """The actions for which `chosen` is true, as `↑→` or `slow/fast`."""
+        shown = (self.arrow(a, state) for a, is_chosen in enumerate(chosen) if is_chosen)
+        return ("" if self.has_map else "/").join(shown)
+
+    def entry(self, table: str, state: int, action: int | None = None) -> str:
+        """A table's entry as it is shown, such as U(1,1), U(cool) or Q((1,1),↑)."""
+        actions = () if action is None else (self.arrow(action, state),)
+        return entry_name(table, self.name(state), *actions)
+
+    def action_named(self, symbols: str, state: int) -> int | None:
+        """The action of this state whose entry stands in some symbols, if any does."""
+        return next((a for a in range(self.n_actions) if self.entry("", state, a) in symbols), None)
 
     def state(self, cell: Cell) -> int:
         """The state of a cell, or -1 if the agent never stands there."""
@@ -76,6 +102,12 @@ class Model(MDP):
     def to_grid(self, values: Floats) -> Floats:
         """Values by state as rows from the top, with NaN where the agent never stands."""
         return np.where(self.state_at >= 0, values[self.state_at], np.nan)
+
+
+def entry_name(table: str, *keys: str) -> str:
+    """Coordinates alone need no second pair of brackets."""
+    is_bracketed = len(keys) == 1 and keys[0][0] + keys[0][-1] == "()"
+    return table + (keys[0] if is_bracketed else f"({','.join(keys)})")
 
 
 # Where exits are learned, leaving one is a move like any other, as in Berkeley's CS188.

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import shlex
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rl_core.arrays import Bools
-from rl_core.errors import InputError, quoted, unknown
+from rl_core.errors import InputError, located, quoted, spelled, unknown
+from rl_core.numbers import counted
 from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, STAY, Grid, mark_text
 
 if TYPE_CHECKING:
@@ -16,7 +18,8 @@ if TYPE_CHECKING:
 
 POLICY_NAMES = ("optimal", "random", "neighbours")
 ArrowMap = tuple[tuple[str, ...], ...]
-"""Rows of cells, each with its equally likely arrows; empty where the agent never acts."""
+"""Rows of cells, each with its equally likely arrows; empty where the agent never acts.
+Without a map, the actions' numbers stand for arrows."""
 Policy = str | ArrowMap
 
 _SPELLINGS = {
@@ -38,11 +41,17 @@ def parse_policy(value: object, world: World) -> Policy:
 
     From Python it may also be a solution, or the `policy` of one.
     """
-    if isinstance(rows := getattr(value, "policy", value), list):
+    rows = getattr(value, "policy", value)
+    if isinstance(rows, list) and not world.has_map:
+        value = shlex.join("/".join(names) for names in rows[0] if names)
+    elif isinstance(rows, list):
         value = "/".join(" ".join(map(_cell_text, row)) for row in rows)
     text = str(value).strip().lower().replace("neighbors", "neighbours")
     if text in POLICY_NAMES:
         return text
+    if not world.has_map:
+        with located("policy", "policy"):
+            return (_parse_names(str(value).strip(), world),)
     if text in ARROW_OF:
         arrow = _SPELLINGS[text]
         return tuple(tuple(arrow if world.is_floor(m) else "" for m in row) for row in world.grid)
@@ -58,6 +67,28 @@ def parse_policy(value: object, world: World) -> Policy:
     if len(lines) != world.height:
         raise InputError(f"the policy has {len(lines)} rows, and the map {world.height}", "policy")
     return tuple(_parse_row(line, number, world) for number, line in enumerate(lines))
+
+
+def _parse_names(text: str, world: World) -> tuple[str, ...]:
+    """One action for every state, or one for each in turn. `slow/fast` is either, as likely."""
+    model, row = world.model, [""] * world.width
+    states = np.flatnonzero(~model.is_exit).tolist()
+    try:
+        words = [text] if text in model.actions else shlex.split(text)
+    except ValueError as error:
+        raise InputError(str(error).lower()) from None
+    if len(words) not in (1, len(states)):
+        raise InputError(
+            f"it has {counted(len(words), 'action')}; give one for all states, "
+            f"or one for each of the {len(states):,} that are not exits"
+        )
+    for s, word in zip(states, words * len(states), strict=False):
+        own = model.actions_in(s)
+        with located(f"in {model.name(s)}"):
+            parts = [word] if word in own else word.rstrip(",").split("/")
+            chosen = {spelled("action", part, own) for part in parts}
+        row[s] = "".join(str(a) for a, name in enumerate(own) if name in chosen)
+    return tuple(row)
 
 
 def _cell_text(actions: list[str] | str | None) -> str:
@@ -106,6 +137,9 @@ def policy_text(world: World, between_rows: str = " / ") -> str:
     """Text that `parse_policy` reads back."""
     if isinstance(world.policy, str):
         return world.policy
+    if not world.has_map:
+        chosen = enumerate(given_actions(world))
+        return shlex.join(world.model.arrows(row, s) for s, row in chosen if world.policy[0][s])
     return between_rows.join(
         " ".join(arrows or mark_text(mark) for arrows, mark in zip(*rows, strict=True))
         for rows in zip(world.policy, world.grid, strict=True)
@@ -123,5 +157,6 @@ def given_actions(world: World) -> Bools:
         moves[~moves.any(axis=1)] = True
         return moves
     written = model.by_state(np.array(world.policy))
-    chosen = [np.char.find(written, ARROW_OF[action]) >= 0 for action in model.actions]
+    marks = (model.arrow(a) if world.has_map else str(a) for a in range(model.n_actions))
+    chosen = [np.char.find(written, mark) >= 0 for mark in marks]
     return np.asarray(np.stack(chosen, axis=1) | (written == "")[:, None])

@@ -195,8 +195,13 @@ def compile_world(world: World) -> Model:
         headings=[[*names, *[""] * count][:count] for names in headings],
         bumps=bumps.T,
         payoff=terrain.payoff,
+        names={
+            s: letter
+            for (x, y), letter in world.letter_at.items()
+            if (x, y) in world and (s := terrain.state_at.item(-y, x - 1)) >= 0
+        },
     )
-    return _with_reward_noise(model, world.reward_noise) if world.reward_noise else model
+    return with_reward_noise(model, world.reward_noise) if world.reward_noise else model
 
 
 def _own_kinds(world: World) -> dict[str, Special]:
@@ -217,7 +222,7 @@ def _tabulated(draws: list[Draws], count: int) -> tuple[np.ndarray, np.ndarray]:
     return chances, order
 
 
-def _with_reward_noise(model: Model, noise: float) -> Model:
+def with_reward_noise(model: Model, noise: float) -> Model:
     """Each outcome becomes two, which pay less and more."""
     offsets = np.tile([-noise, noise], model.n_outcomes) * ~model.is_exit[:, None]
     return replace(

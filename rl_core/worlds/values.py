@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Self, TypeVar
 
 from rl_core.arrays import Bools, Floats
-from rl_core.errors import InputError
+from rl_core.errors import InputError, spelled
 from rl_core.numbers import fixed
 from rl_core.plotting import PlotsAGrid
 from rl_core.worlds.grid import Cell, cell_name
@@ -34,13 +34,17 @@ class Values(PlotsAGrid):
     @property
     def policy(self) -> list[list[list[str] | None]]:
         """Rows from the top. Each cell lists the names of its actions, and an exit has none."""
-        names = self.model.actions
+        names = self.model.actions_in
         best = (self.best & ~self.model.is_exit[:, None]).tolist()
         return self.by_cell(
-            lambda s: [n for n, chosen in zip(names, best[s], strict=True) if chosen]
+            lambda s: [n for n, chosen in zip(names(s), best[s], strict=True) if chosen]
         )
 
-    def utility(self, cell: Cell) -> float:
+    def utility(self, cell: Cell | str) -> float:
+        """Of a cell, or of a state by its name."""
+        if isinstance(cell, str):
+            states = {name: s for s, name in self.model.names.items()}
+            return float(self.u[states[spelled("state", cell, states)]])
         state = self.model.state(cell)
         if state < 0:
             raise InputError(f"the agent never stands in {cell_name(cell)}")
@@ -57,10 +61,17 @@ class Values(PlotsAGrid):
         model, best = self.model, self.best.tolist()
 
         def text(s: int) -> tuple[str, str]:
-            arrows = "".join(model.arrow(a) for a, chosen in enumerate(best[s]) if chosen)
-            return fixed(self.u[s]), "exit" if model.is_exit[s] else arrows
+            return fixed(self.u[s]), "exit" if model.is_exit[s] else model.arrows(best[s], s)
 
         rows = [[cell or ("#", "") for cell in row] for row in self.by_cell(text)]
-        left, right = (max(len(cell[part]) for row in rows for cell in row) for part in (0, 1))
-        lines = ("  ".join(f"{u:>{left}} {arrows:<{right}}" for u, arrows in row) for row in rows)
-        return "\n".join(line.rstrip() for line in lines)
+        return "\n".join(laid_out(model, rows))
+
+
+def laid_out(model: Model, rows: list[list[tuple[str, str]]]) -> list[str]:
+    """Each cell's number and arrows as lines of text. Without a map, each state has a line."""
+    left, right = (max(len(cell[part]) for row in rows for cell in row) for part in (0, 1))
+    texts = [[f"{number:>{left}} {arrows:<{right}}" for number, arrows in row] for row in rows]
+    if not model.has_map:
+        longest = max(map(len, model.names.values()))
+        texts = [[model.name(s).ljust(longest), text] for s, text in enumerate(texts[0])]
+    return ["  ".join(row).rstrip() for row in texts]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
@@ -131,15 +131,16 @@ class World(PlotsAGrid):
     legend: Mapping[str, Mark] = field(default_factory=dict, compare=False)
     """What the marks in its file meant. `grid` holds the meanings."""
     cell_names: Mapping[str, Cell] = field(default_factory=dict, compare=False)
-    """The letters that stood once in its file's map, where `grid` holds only their meanings."""
+    """Its states' names, or the letters that stood once in its file's map for some other mark."""
     settings_from: str = field(default="", compare=False)
     """The built-in world whose settings a bare map brought with it."""
 
+    has_map: ClassVar[bool] = True
+    """False for a `MaplessWorld`."""
+
     def __post_init__(self) -> None:
         check_size(self.width, self.height)
-        for setting in (*WORLD_SETTINGS.values(), MAX_MOVES):
-            if setting is not POLICY:
-                object.__setattr__(self, setting.name, setting.parse(getattr(self, setting.name)))
+        self._parse_settings(*self.settings.values(), MAX_MOVES)
         self._check_marks()
         self._check_cells()
         self._check_policy()
@@ -151,6 +152,15 @@ class World(PlotsAGrid):
             )
         if self.changes:
             self._check_changes()
+
+    @property
+    def settings(self) -> Mapping[str, Setting]:
+        """Those of `WORLD_SETTINGS` that it has."""
+        return WORLD_SETTINGS
+
+    def need_a_map(self, what: str) -> None:
+        if not self.has_map:
+            raise InputError(f"{what} needs a map, and {self.name} has states in place of one")
 
     @property
     def width(self) -> int:
@@ -239,10 +249,9 @@ class World(PlotsAGrid):
     def heading(self) -> str:
         borrowed = self.settings_from and f" (with {self.settings_from}'s settings as defaults)"
         parts = [
-            f"step reward {exact(self.step_reward)}",
-            f"noise {self.noise:.6g}",
+            *[f"step reward {exact(self.step_reward)}", f"noise {self.noise:.6g}"] * self.has_map,
             f"discount {exact(self.discount)}",
-            f"rewards on {self.rewards}",
+            *[f"rewards on {self.rewards}"] * self.has_map,
             f"policy {self.policy_name}",
             *([f"slips {self.slips}"] if self.slips != SLIPS.default else []),
             *(["gusts"] if self.gusts else []),
@@ -261,7 +270,7 @@ class World(PlotsAGrid):
 
     @property
     def policy_name(self) -> str:
-        return self.policy if isinstance(self.policy, str) else "drawn"
+        return self.policy if isinstance(self.policy, str) else "drawn" if self.has_map else "given"
 
     def special(self, cell: Cell) -> Special | None:
         mark = self[cell]
@@ -280,6 +289,10 @@ class World(PlotsAGrid):
     def letter_at(self) -> dict[Cell, str]:
         """The other way round from `cell_names`."""
         return {cell: letter for letter, cell in self.cell_names.items()}
+
+    def name_of(self, cell: Cell) -> str:
+        """Its name or letter, or else its coordinates. Unlike `model.name`, it needs no state."""
+        return self.letter_at.get(cell) or cell_name(cell)
 
     def reward_of(self, special: Special) -> float:
         return self.step_reward if special.reward is None else special.reward
@@ -300,7 +313,9 @@ class World(PlotsAGrid):
         changes: dict[str, object] = {}
         for name, value in settings.items():
             if name not in WORLD_SETTINGS:
-                raise unknown("world setting", name, WORLD_SETTINGS)
+                raise unknown("world setting", name, self.settings)
+            if name not in self.settings:
+                self.need_a_map(name)
             if name == "policy":
                 changes[name] = value if isinstance(value, tuple) else parse_policy(value, self)
             else:
@@ -312,6 +327,11 @@ class World(PlotsAGrid):
     def to_arrays(self) -> tuple[Floats, Floats]:
         """Dense P[a, s, s'] and R[s, a] for other solvers. See `MDP.to_arrays`."""
         return self.model.to_arrays()
+
+    def _parse_settings(self, *settings: Setting) -> None:
+        for setting in settings:
+            if setting is not POLICY:
+                object.__setattr__(self, setting.name, setting.parse(getattr(self, setting.name)))
 
     def _check_changes(self) -> None:
         changes = tuple(sorted(self.changes, key=lambda change: change.after_trials))

@@ -4,6 +4,7 @@ from typing import Any
 
 from rl_core import BUILT_IN, LEARNERS, load_world
 from rl_core.runs.learner_spec import parse_learner
+from rl_core.worlds.files.world_file import GYM
 from rl_core.worlds.generated import GENERATORS
 from tui.cli.printing import Printer, print_json
 
@@ -14,8 +15,12 @@ def worlds(options: dict[str, Any]) -> None:
         keys = ("name", "width", "height", "description", "source")
         print_json([{key: getattr(world, key) for key in keys} for world in built_in])
         return
-    rows = [[w.name, f"{w.width}x{w.height}", w.description] for w in built_in]
+    rows = [
+        [w.name, f"{w.width}x{w.height}" if w.has_map else "no map", w.description]
+        for w in built_in
+    ]
     rows += [[f"{kind}:WxH", "", description] for kind, description in GENERATORS.items()]
+    rows.append([f"{GYM}ID", "", "A Gymnasium environment that has a table P, such as Taxi-v4"])
     Printer(options).table([["world", "size", "description"], *rows], text_columns=3)
 
 
@@ -52,6 +57,8 @@ def learners(options: dict[str, Any]) -> None:
                 printer.say(
                     f"  {'':<19} By default {setting.slippery_default} where noise is over 0.5"
                 )
+            if setting.mapless_default:
+                printer.say(f"  {'':<19} By default {setting.mapless_default} without a map")
         described.update(fresh)
     printer.say()
     printer.say("Give settings as NAME:key=value,key=value, and your own learner as FILE.py.")

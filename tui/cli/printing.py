@@ -15,7 +15,8 @@ import click
 from rl_core.errors import printable
 from rl_core.numbers import fixed
 from rl_core.worlds.changes import change_texts
-from rl_core.worlds.world import WORLD_SETTINGS, World
+from rl_core.worlds.values import laid_out
+from rl_core.worlds.world import World
 from tui.lab.scenario import Scenario, setting_text
 from tui.render.board import Board
 from tui.render.canvas import Canvas, Line, to_ascii
@@ -50,7 +51,7 @@ def _strict(value: object) -> object:
 
 def settings_of(scenario: Scenario, world: World) -> dict[str, object]:
     """The settings that reproduce `world`, which is the scenario's or a learner's variant of it."""
-    values = {name: getattr(world, name) for name in WORLD_SETTINGS}
+    values = {name: getattr(world, name) for name in world.settings}
     others = {
         "file": scenario.source != world.name and scenario.source,
         "legend": scenario.legend,
@@ -117,7 +118,7 @@ class Printer:
         world, columns = board.world, shutil.get_terminal_size().columns - 1
         width = min(columns, 13 * world.width + 3)
         if (
-            not self.theme.colours
+            not (self.theme.colours and world.has_map)
             or width < 6 * world.width + 3
             or world.height > TALLEST_IN_COLOUR
         ):
@@ -148,18 +149,15 @@ class Printer:
                 return "#" if mark == "#" else "cliff", ""
             if not isinstance(mark, str):
                 return fixed(numbers[s]) if board.known[s] else "·", "exit"
-            arrow = "◆" if board.is_random and arrows[s] else board.arrow_texts[arrows[s]]
+            arrow = "◆" if board.is_random and arrows[s] else model.arrows(board.chosen(s), s)
             return fixed(numbers[s]) if board.known[s] else "·", arrow
 
         rows = [
             list(map(text, states, marks))
             for states, marks in zip(model.state_at.tolist(), world.grid, strict=True)
         ]
-        left, right = (max(len(cell[part]) for row in rows for cell in row) for part in (0, 1))
-        for row in rows:
-            self.say(
-                "  ".join(f"{number:>{left}} {arrow:<{right}}" for number, arrow in row).rstrip()
-            )
+        for line in laid_out(model, rows):
+            self.say(line)
 
 
 # A line on standard error that says how far a long command has got.

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rl_core import Reading, Run, Solution, World, evaluate, load_trials, load_utilities, start
+from rl_core import Reading, Run, Solution, World, evaluate, load_utilities, start
 from rl_core.errors import located
 from rl_core.explain.why import Finding
 from rl_core.numbers import counted, fixed
@@ -18,7 +18,6 @@ from rl_core.solver.horizon import cut_off_may_matter, start_within_limit
 from rl_core.worlds.values import Values
 from tui.cli.printing import Printer, ProgressLine, header, print_json, settings_of
 from tui.flags.common_flags import chosen_scenario
-from tui.lab.scenario import GivenTrials
 from tui.render import run_warnings
 from tui.render.board import Board
 from tui.render.equation_layout import gets_sign
@@ -41,9 +40,8 @@ def print_action_values(printer: Printer, reading: Reading) -> None:
     if (grid := reading.action_values) is None:
         return
     model, title = reading.model, "Q from U" if reading.q is None else "Q"
-    letters = reading.world.letter_at
     cells = {
-        f"{model.name(s)} {letters.get(model.cell(s), '')}".rstrip(): values
+        model.name(s): values
         for states, row in zip(model.state_at.tolist(), grid, strict=True)
         for s, values in zip(states, row, strict=True)
         if values
@@ -51,7 +49,10 @@ def print_action_values(printer: Printer, reading: Reading) -> None:
     if len(cells) > MOST_ROWS:
         printer.say(f"--json gives the Q values of all {counted(len(cells), 'cell')}.")
         return
-    headings = {action: model.arrow(a) for a, action in enumerate(model.actions)}
+    floor = (s for s in range(model.n_states) if not model.is_exit[s])
+    headings = {
+        name: model.arrow(a, s) for s in floor for a, name in enumerate(model.actions_in(s))
+    }
     headings |= {"exit": "exit"} if any("exit" in values for values in cells.values()) else {}
     rows = [
         [name, *(fixed(values[key], DIGITS) if key in values else "" for key in headings)]
@@ -126,7 +127,9 @@ NOTICEABLE = 0.001
 
 
 def _grids(values: Values) -> dict[str, object]:
-    return {"utilities": values.by_cell(values.u.tolist().__getitem__), "policy": values.policy}
+    names = {} if values.model.has_map else {"states": values.by_cell(values.model.name)}
+    utilities = values.by_cell(values.u.tolist().__getitem__)
+    return {**names, "utilities": utilities, "policy": values.policy}
 
 
 def solve(options: dict[str, Any]) -> None:
@@ -138,7 +141,7 @@ def solve(options: dict[str, Any]) -> None:
     if options["as_json"]:
         q, is_exit = truth.q.tolist(), world.model.is_exit
         by_action = truth.by_cell(
-            lambda s: {} if is_exit[s] else dict(zip(world.actions, q[s], strict=True))
+            lambda s: {} if is_exit[s] else dict(zip(world.model.actions_in(s), q[s], strict=True))
         )
         settings = settings_of(scenario, world)
         print_json({"settings": settings, **_grids(truth), "q": by_action, **limit_record})
@@ -172,11 +175,8 @@ def _about_the_limit(truth: Solution) -> tuple[str, dict[str, object]]:
 
 def train(options: dict[str, Any]) -> None:
     printer, (learner,) = Printer(options), options["learners"]
-    given = None if options["given"] is None else load_trials(options["given"])
-    trials = len(given) if given else options["trials"]
-    scenario = chosen_scenario(
-        options, trials, given=given and GivenTrials(options["given"], given)
-    )
+    scenario = chosen_scenario(options, options["trials"])
+    given, trials = scenario.given.trials if scenario.given else None, scenario.position[0]
     world, look = scenario.world, checked_look(options, scenario.learner)
     initial = None if options["initial"] is None else load_utilities(options["initial"], world)
     trace: list[dict[str, object]] = []
@@ -311,7 +311,7 @@ def _move_records(run: Run, trial: int, number: int) -> list[dict[str, object]]:
     if (move := run.last_move()) is None:
         return []
     model = run.world.model
-    action = None if move.action is None else model.actions[move.action]
+    action = None if move.action is None else model.actions_in(move.s)[move.action]
     return [
         {
             "trial": trial,

@@ -1,9 +1,11 @@
 """The cells of a figure: how large they are, where they lie, and what stands in each."""
 
 from collections.abc import Iterator
+from math import ceil, sqrt
 from typing import NamedTuple
 
 from rl_core.worlds.grid import START, STAY, STEP_OF, Cell
+from rl_core.worlds.world import World
 from tui.figures import shapes
 from tui.figures.shapes import LETTER_WIDTH, Point, Polygon, Shape, rectangle
 from tui.render.board import Board
@@ -73,10 +75,19 @@ class Plan(NamedTuple):
         """A screen `Window` and `Detail` like this plan's, to pass to the screen's functions."""
         world = board.world
         size = CellSize(12, 5) if self.has_numbers else GLYPH if self.has_arrows else DOT
-        room = Box(0, 0, size.width * world.width, size.height * world.height)
+        columns, rows = extent_on_a_page(world)
+        room = Box(0, 0, size.width * columns, size.height * rows)
         digits = min(board.digits, 3 if self.has_notes else 1 if board.scale.reach >= 5 else 2)
         detail = Detail(self.has_numbers, digits, self.has_notes, True, False, (0, 0))
         return Window(world, size, room, (1, 1)), detail
+
+
+def extent_on_a_page(world: World) -> tuple[int, int]:
+    """Columns and rows. Without a map, the states are wrapped to about the shape of a slide."""
+    if world.has_map:
+        return world.width, world.height
+    columns = min(max(ceil(sqrt(1.25 * world.width)), 6), world.width)
+    return columns, -(-world.width // columns)
 
 
 def least_side(board: Board) -> float:
@@ -89,17 +100,20 @@ def least_side(board: Board) -> float:
 def arrange(boards: list[Board], between: Point) -> tuple[float, int]:
     """The side of a cell, and how many grids stand abreast."""
     world, count = boards[0].world, len(boards)
+    columns, rows = extent_on_a_page(world)
 
     def fitted_to(room: tuple[int, int], abreast: int) -> tuple[float, int]:
         down = count // abreast
         width = (room[0] - (abreast - 1) * between[0]) / abreast
         height = (room[1] - (down - 1) * between[1]) / down
-        return min(width / world.width, height / world.height, LARGEST_CELL), abreast
+        return min(width / columns, height / rows, LARGEST_CELL), abreast
 
     for room in (SLIDE, SHEET):
         side, abreast = max(fitted_to(room, n) for n in range(1, count + 1) if count % n == 0)
         if side >= FOR_ARROWS:
             break
+    if not world.has_map:  # the page grows, as a box is nothing without its name
+        return max(side, FOR_NOTES), abreast
     if count > 1 and side < FOR_WEDGES and any(board.route for board in boards):
         side = min(side, FOR_NUMBERS - 1)  # numbers would hide the routes that are compared
     has_sides = any(board.sides is not None for board in boards)

@@ -10,7 +10,8 @@ from rl_core.arrays import Ints
 from rl_core.errors import InputError, printable
 from rl_core.worlds.grid import ARROW_OF, START, Cell
 from tui.figures import shapes
-from tui.figures.figure_cells import Inside, Plan, arrange, least_side, parts_of
+from tui.figures.box_figure import box_shapes
+from tui.figures.figure_cells import Inside, Plan, arrange, extent_on_a_page, least_side, parts_of
 from tui.figures.shapes import (
     Drawing,
     Line,
@@ -44,6 +45,9 @@ def is_bare(board: Board) -> bool:
 
 
 def grid_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
+    if not board.world.has_map:
+        yield from box_shapes(board, plan, theme, is_bare(board))
+        return
     window, detail = plan.as_on_screen(board)
     grounds = grounds_in(window)
     inks, fills = fills_of(board, window, grounds, theme)
@@ -233,7 +237,8 @@ def page(
     beside = width_of(str(world.height), AXIS_SIZE) + 14
     above, below = CAPTION_SIZE * LEADING * any(captions), 28 + 18 * any(world.wind)
     side, abreast = arrange(boards, (beside + MARGIN, above + below))
-    across, down = world.width * side + beside + MARGIN, world.height * side + above + below
+    columns, rows = extent_on_a_page(world)
+    across, down = columns * side + beside + MARGIN, rows * side + above + below
     width = max(abreast * across + beside + MARGIN, LEAST_WIDTH)
     room, y = width - 2 * MARGIN, -float(MARGIN)
 
@@ -249,11 +254,11 @@ def page(
         # A long caption shrinks, so that every frame of an animation has its grid in one place.
         text = printable(caption)
         fits = (across if abreast > 1 else room) / max(width_of(text, 1), 1)
-        at = (x + world.width * side / 2, top - CAPTION_SIZE / 2)
+        at = (x + columns * side / 2, top - CAPTION_SIZE / 2)
         shapes.append(Text(at, text, min(CAPTION_SIZE, fits), ink.fg, ink.bold))
-        shapes += grid_shapes(board, Plan(side, world.height, (x, top - above)), theme)
+        shapes += grid_shapes(board, Plan(side, rows, (x, top - above)), theme)
     y -= len(boards) // abreast * down
-    for entries in key_rows(boards[focus], Plan(side, world.height), theme, room, not boards[1:]):
+    for entries in key_rows(boards[focus], Plan(side, rows), theme, room, not boards[1:]):
         shapes += row_shapes(entries, (width / 2, y - ROW / 2), theme)
         y -= ROW
     texts = [shape for shape in shapes if isinstance(shape, Text) and shape.text]

@@ -18,10 +18,11 @@ from rl_core.learners import LEARNERS
 from rl_core.runs.learner_spec import parse_learner
 from rl_core.settings import Setting
 from rl_core.worlds.changes import with_changes
+from rl_core.worlds.files.trial_files import load_trials
 from rl_core.worlds.files.world_file import BUILT_IN, as_world, load_world
 from rl_core.worlds.world import POLICY, WORLD_SETTINGS, World
 from tui.flags.unused_flags import complaints
-from tui.lab.scenario import Scenario
+from tui.lab.scenario import GivenTrials, Scenario
 from tui.lab.tour import TOURS
 from tui.render.canvas import to_ascii
 from tui.render.views import USUAL_VIEW, VIEWS
@@ -149,17 +150,22 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
     changed = with_changes(as_world(world, **settings), options["changes"])
     if not options["deterministic"]:
         return changed
+    world.need_a_map("--deterministic")
     calm = tuple(replace(change, noise=None) for change in changed.changes)
     changed = changed.with_settings(noise=0, gusts=False, reward_noise=0)
     return replace(changed, changes=calm) if calm != changed.changes else changed
 
 
 def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: Any) -> Scenario:
-    """The scenario for a command with no screen. `trials` is where it stops, if that is known."""
+    """The scenario for a command with no screen. `trials` is where it stops, if that is known and
+    no trials are given."""
 
     source, legend = options["world"], options["legend"]
     original = load_world(source, legend)
     world = with_settings(original, options)
+    if (file := options.get("given")) is not None:
+        given = load_trials(file, world)
+        more["given"], trials = GivenTrials(file, given), len(given)
     with redirect_stdout(sys.stderr):  # a student's file may print
         learners = tuple(map(parse_learner, options.get("learners", ())))
     scenario = Scenario(

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from rl_core import load_trials, load_utilities, load_world
-from rl_core.errors import InputError
+from rl_core.errors import InputError, located, spelled
 from rl_core.experiments.varying import parse_varied
 from rl_core.runs.learner_spec import parse_learner
 from rl_core.worlds.grid import Cell
@@ -42,7 +42,7 @@ screen_options = common_flags.together(
         help=f"One of {', '.join(VIEWS)}, or a layer of the learner's own.",
     ),
     click.option("--chart", type=click.Choice(CHARTS, case_sensitive=False)),
-    click.option("--cursor", metavar="X,Y", help="Inspect this cell."),
+    click.option("--cursor", metavar="X,Y", help="Inspect this cell, or a state by its name."),
     click.option("--pin", "pins", metavar="X,Y", multiple=True, help="Chart this cell's estimate."),
     click.option(
         "--focus",
@@ -108,7 +108,7 @@ def scenario_from(
         learners=tuple(parse_learner(n, allow_code=not tour_folder) for n in names or ["optimal"]),
         seed=options["seed"],
         position=(options["trials"], options["move"]),
-        given=given and GivenTrials(found(given), load_trials(found(given))),
+        given=given and GivenTrials(found(given), load_trials(found(given), world)),
         initial=initial and InitialUtilities(found(initial), load_utilities(found(initial), world)),
         driven=parse_driven(options["driven"], world),
         focus=options["focus"] - 1,
@@ -135,6 +135,9 @@ def scenario_from(
 def _cell(flag: str, text: str, world: World) -> Cell:
     match = re.fullmatch(r"\(?\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)?", text)
     cell = (int(match[1]), int(match[2])) if match else (0, 0)
+    if text in world.cell_names or not world.has_map:
+        with located(flag):
+            cell = world.cell_named(spelled("state", text, world.cell_names))
     if cell not in world:
         raise click.UsageError(
             f"{flag} {text}: give a cell from 1,1 to {world.width},{world.height}"

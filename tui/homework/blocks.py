@@ -1,10 +1,20 @@
 """What a page is made of, in any format."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+QUOTE = "\0"
+"""It stands on both sides of a user's text, which is printable and so cannot hold one."""
 
-class UsersText(str):
+
+def users_text(text: str) -> str:
     """Text from a world's file. No character of it is notation or markup."""
+    return QUOTE + text + QUOTE
+
+
+def set_out(text: str, of_ours: Callable[[str], str], of_users: Callable[[str], str]) -> str:
+    """Text in some format, which has one function for gridlab's parts and one for the user's."""
+    return "".join((of_ours, of_users)[at % 2](part) for at, part in enumerate(text.split(QUOTE)))
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ class Exercise:
 
 
 def pick_exercise(world: World, spec: LearnerSpec, seed: int, moves: int) -> Exercise:
-    if max(world.width, world.height) > LARGEST_SIDE:
+    if world.has_map and max(world.width, world.height) > LARGEST_SIDE:
         raise InputError(
             f"a map of {world.width}x{world.height} does not fit on a sheet; "
             f"the limit is {LARGEST_SIDE}x{LARGEST_SIDE}"

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import groupby
 
 from rl_core.worlds.grid import WALL
-from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
+from tui.homework.blocks import Block, Equations, Heading, Map, Table, set_out
 
 UNBROKEN_ROWS = 20
 """A longer table may run on to the next page."""
@@ -78,8 +78,14 @@ def _character(character: str) -> str:
 
 
 def _text(text: str) -> str:
-    if isinstance(text, UsersText):
-        return "".join(map(_character, unicodedata.normalize("NFC", text)))
+    return set_out(text, _with_notation, _as_typed)
+
+
+def _as_typed(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+
+
+def _with_notation(text: str) -> str:
     return "".join(
         f"${part[0]}{{{part[1:]}}}$" if is_notation % 2 else "".join(map(_character, part))
         for is_notation, part in enumerate(_NOTATION.split(text))
@@ -106,7 +112,7 @@ def _map(rows: list[list[str]]) -> str:
     rule = rf"\cline{{2-{width + 1}}}"
     lines = [rf"\begin{{tabular}}{{r|*{{{width}}}{{c|}}}}{rule}"]
     for y, row in enumerate(rows):
-        cells = (r"\textbf{\#}" if mark == WALL else _text(str(mark)) for mark in row)
+        cells = (r"\textbf{\#}" if mark == WALL else _text(mark) for mark in row)
         lines.append(rf"\small {len(rows) - y} & {' & '.join(cells)} \\{rule}")
     columns = ["", *(rf"\makebox[1.5em]{{\small {x + 1}}}" for x in range(width))]
     lines.append(" & ".join(rf"\multicolumn{{1}}{{c}}{{{text}}}" for text in columns))

@@ -2,7 +2,7 @@
 
 import re
 
-from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
+from tui.homework.blocks import Block, Equations, Heading, Map, Table, set_out
 
 ROOM_TO_WRITE = 48
 LETTERS_ACROSS_A_PAGE = 52
@@ -15,9 +15,7 @@ def to_markdown(blocks: list[Block]) -> str:
 
 
 def _text(text: str) -> str:
-    if isinstance(text, UsersText):
-        return _MARKUP.sub(r"\\\g<0>", text)
-    return text
+    return set_out(text, str, lambda users: _MARKUP.sub(r"\\\g<0>", users))
 
 
 def _block(block: Block) -> str:

@@ -1,6 +1,8 @@
 """What a question sheet and its key say."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
@@ -9,11 +11,11 @@ from rl_core.learners.parts.about import RETURN, Sheet
 from rl_core.learners.parts.explanation import Update
 from rl_core.learners.parts.step_size import Schedule, step_size_in
 from rl_core.numbers import brief, fixed, written
-from rl_core.worlds.grid import ARROW_OF, FLOOR, START, WALL, cell_name, mark_text
+from rl_core.worlds.grid import FLOOR, START, WALL, Cell, cell_name, mark_text
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 from tui.homework.arithmetic import WORKING_DECIMALS, rounded, symbols_of, working
-from tui.homework.blocks import Block, Equations, Heading, Map, Table, UsersText
+from tui.homework.blocks import Block, Equations, Heading, Map, Table, users_text
 from tui.homework.exercise import Exercise, Step
 
 # A sheet's tables of starting values, for the cells that its moves touch.
@@ -57,8 +59,10 @@ def starting_tables(exercise: Exercise) -> Iterator[Table]:
             by_state[f"{symbol}(s)"] = table
             continue
         columns = list(zip(*table, strict=True))
-        by_action: Columns = {f"{symbol}(s,{model.arrow(a)})": c for a, c in enumerate(columns)}
-        yield from _table(model, floor, by_action)
+        for actions in dict.fromkeys(map(model.actions_in, floor)):
+            alike = [s for s in floor if model.actions_in(s) == actions]
+            heads = (f"{symbol}(s,{model.arrow(a, alike[0])})" for a in range(len(actions)))
+            yield from _table(model, alike, dict(zip(heads, columns, strict=True)))
         if symbol != "θ":  # an exit's one action needs no preference
             at_exits[f"{symbol}(s,exit)"] = columns[0]
     yield from _table(model, exits, at_exits)
@@ -129,18 +133,13 @@ def _product(share: float, value: float) -> str:
 # The pages.
 
 ROOM_FOR_ANSWERS = 20
+MOST_OUTCOMES = 20
 
 
 def sheet(exercise: Exercise) -> list[Block]:
     rows = [[str(number), update.target, "", ""] for number, update in _numbered(exercise)]
     answers = Table(["Move", "Entry", "Working", "New value"], rows, wide=2, to_fill_in=True)
-    return [
-        Heading(f"{exercise.spec.title}: sheet {exercise.seed}", is_title=True),
-        *_question(exercise),
-        Heading("Your answers", room=ROOM_FOR_ANSWERS),
-        _rounding(exercise),
-        answers,
-    ]
+    return _page(exercise, "sheet", "Your answers", answers)
 
 
 def key(exercise: Exercise) -> list[Block]:
@@ -155,12 +154,37 @@ def key(exercise: Exercise) -> list[Block]:
         ]
         for number, update in _numbered(exercise)
     ]
-    return [
-        Heading(f"{exercise.spec.title}: key to sheet {exercise.seed}", is_title=True),
+    answers = Table(["Move", "Entry", "Working", "New value"], rows, wide=2)
+    return _page(exercise, "key to sheet", "Answers", answers)
+
+
+def _page(exercise: Exercise, title: str, heading: str, answers: Table) -> list[Block]:
+    blocks = [
+        Heading(f"{exercise.spec.title}: {title} {exercise.seed}", is_title=True),
         *_question(exercise),
-        Heading("Answers", room=ROOM_FOR_ANSWERS),
+        Heading(heading, room=ROOM_FOR_ANSWERS),
         _rounding(exercise),
-        Table(["Move", "Entry", "Working", "New value"], rows, wide=2),
+        answers,
+    ]
+    return _with_names_as_text(blocks, exercise.world.model)
+
+
+def _with_names_as_text(blocks: list[Block], model: Model) -> list[Block]:
+    """Names reach tables inside equations. Those that could pass for markup are marked as text."""
+    names = {*model.names.values(), *model.actions}.union(*model.own_actions.values())
+    risky = sorted((name for name in names if not name.isalnum()), key=len, reverse=True)
+    if model.has_map or not risky:
+        return blocks
+    pattern = re.compile("|".join(map(re.escape, risky)))
+
+    def marked(row: list[str]) -> list[str]:
+        return [pattern.sub(lambda name: users_text(name[0]), text) for text in row]
+
+    return [
+        replace(block, head=marked(block.head), rows=[*map(marked, block.rows)])
+        if isinstance(block, Table)
+        else block
+        for block in blocks
     ]
 
 
@@ -179,8 +203,37 @@ def _question(exercise: Exercise) -> Iterator[Block]:
 
 
 def _world(world: World, follows_policy: bool) -> Iterator[Block]:
-    yield UsersText(printable(f"The world is {world.name}. {world.description}".rstrip(". ") + "."))
-    yield Map([[UsersText(mark_text(m)) if m != FLOOR else "" for m in row] for row in world.grid])
+    yield users_text(
+        printable(f"The world is {world.name}. {world.description}".rstrip(". ") + ".")
+    )
+    settings = world.heading.rpartition(": ")[2].split(", ")
+    relevant = (each for each in settings if follows_policy or not each.startswith("policy"))
+    picture, said = _map(world) if world.has_map else _outcomes(world.model)
+    yield from picture
+    yield " ".join([*said, f"Settings: {', '.join(relevant)}."])
+
+
+def _outcomes(model: Model) -> tuple[list[Block], list[str]]:
+    """In place of a map, where there is room: all that each action may do."""
+    rows = [
+        [model.name(s), model.arrow(a, s), model.name(s2), written(chance), written(r)]
+        for s in range(model.n_states)
+        for a in range(0 if model.is_exit[s] else model.n_actions)
+        for chance, s2, r in model.averaged.outcomes(s, a)
+    ]
+    if len(rows) > MOST_OUTCOMES:
+        return [], [f"It has {model.n_states:,} states."]
+    exits = [users_text(model.name(s)) for s in range(model.n_states) if model.is_exit[s]]
+    said = [f"A trial ends in {' or '.join(exits)}."] * bool(exits)
+    return [Table(["s", "a", "s'", "Chance", "r"], rows)], said
+
+
+def _map(world: World) -> tuple[list[Block], list[str]]:
+    def text(cell: Cell) -> str:
+        mark = "" if world[cell] == FLOOR else mark_text(world[cell])
+        return f"{world.letter_at.get(cell, '')} {mark}".strip()
+
+    xs, ys = range(1, world.width + 1), range(world.height, 0, -1)
     said = ["Cells are (x,y), from (1,1) at the bottom left."]
     said += [
         f"{letter} is {cell_name(cell)}."
@@ -197,10 +250,7 @@ def _world(world: World, follows_policy: bool) -> Iterator[Block]:
             said.append(f"{letter} pays {written(world.reward_of(special))}{then}.")
     if any(world.wind):
         said.append(f"The wind in each column is {', '.join(map(str, world.wind))}, upward.")
-    settings = world.heading.rpartition(": ")[2].split(", ")
-    relevant = (each for each in settings if follows_policy or not each.startswith("policy"))
-    said.append(f"Settings: {', '.join(relevant)}.")
-    yield " ".join(said)
+    return [Map([[text((x, y)) for x in xs] for y in ys])], said
 
 
 def _rule(exercise: Exercise) -> Iterator[Block]:
@@ -250,7 +300,8 @@ def _s_a_r_s(step: Step, model: Model) -> list[str]:
     move = step.move
     if model.is_exit[move.s] or move.action is None:
         return [model.name(move.s), "exit", written(move.reward), "end"]
-    return [model.name(move.s), model.arrow(move.action), written(move.reward), model.name(move.s2)]
+    action = model.arrow(move.action, move.s)
+    return [model.name(move.s), action, written(move.reward), model.name(move.s2)]
 
 
 def _notes(step: Step, model: Model, rule: Sheet) -> Iterator[str]:
@@ -263,9 +314,9 @@ def _notes(step: Step, model: Model, rule: Sheet) -> Iterator[str]:
         yield f"{table} learns."
         row = getattr(step.before, table.lower())[move.s2]
         read = [p.symbol for p in step.updates[0].pieces if p.read and table not in p.symbol]
-        chosen = [arrow for arrow in ARROW_OF.values() if arrow in "".join(read)]
-        if chosen and row.count(max(row)) > 1:
-            yield f"The tie goes to {chosen[0]}."
+        chosen = model.action_named("".join(read), move.s2)
+        if chosen is not None and row.count(max(row)) > 1:
+            yield f"The tie goes to {model.arrow(chosen, move.s2)}."
     if rule.replays and (replays := getattr(step.after, rule.replays)):
         yield (
             "It replays (s a r s'): "
@@ -276,7 +327,7 @@ def _notes(step: Step, model: Model, rule: Sheet) -> Iterator[str]:
 
 def _replay(step: Step, model: Model, s: int, a: int, r: float, s2: int) -> str:
     """A remembered reward includes what its exit is worth."""
-    action = "exit" if model.is_exit[s] else model.arrow(a)
+    action = "exit" if model.is_exit[s] else model.arrow(a, s)
     there = "end" if step.after.is_exit(s2) else model.name(s2)
     return f"{model.name(s)} {action} {written(r)} {there}"
 

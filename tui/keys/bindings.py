@@ -5,6 +5,7 @@ from functools import partial
 
 from rl_core.solver.step_reward_ranges import MAX_STATES
 from rl_core.worlds.grid import FLOOR, WALL
+from rl_core.worlds.mapless import MAX_ACTIONS
 from tui.keys import choosing_learners, experimenting, map_editor, menus, stepping, view_and_cursor
 from tui.lab import map_edits
 from tui.lab.help_contents import Help
@@ -25,7 +26,7 @@ _MORE_KEYS = {
 }
 _PAUSED = "lab cursor panels why"
 _WATCHING = f"{_PAUSED} playing"
-_IN_A_MODE = "settings edit drive king experiment"
+_IN_A_MODE = "settings edit drive king act experiment"
 
 
 def _cursor_moves() -> Iterator[Entry]:
@@ -40,6 +41,16 @@ def _drives(name: str, word: str, keys: dict[str, str], *more: Hint) -> Iterator
         hint = Hint(way if way == "stay" else word, "drive king", partial(_is_an_action, way))
         run, hints = partial(stepping.drive, direction=way), [hint, *more]
         yield f"{name}_{way.replace('-', '_')}", its_keys, f"Drive {way}", run, *hints
+
+
+def _acts() -> Iterator[Entry]:
+    for n in range(1, MAX_ACTIONS + 1):
+        hints = Hint("act", "act", partial(_has_action, n)), Hint("Take that action", "help")
+        yield f"act_{n}", str(n), f"Take action {n}", partial(stepping.act, number=n), *hints
+
+
+def _has_action(number: int, lab: Lab) -> bool:
+    return number <= len(lab.scenario.world.actions)
 
 
 def _is_an_action(way: str, lab: Lab) -> bool:
@@ -64,7 +75,7 @@ def _can_pin(lab: Lab) -> bool:
 
 
 def _can_hop(lab: Lab) -> bool:
-    return lab.snapshot.world.model.n_states <= MAX_STATES
+    return lab.snapshot.world.has_map and lab.snapshot.world.model.n_states <= MAX_STATES
 
 
 def _has_a_learner(lab: Lab) -> bool:
@@ -109,7 +120,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ("lab", "Run"): [
         ("move", "space", "One move", stepping.move_or_ask,
          Hint("move", "lab cursor", _learns), Hint("cell", "lab cursor", _plans),
-         Hint("let it move", "drive"), Hint("Make one move", "start")),
+         Hint("let it move", "drive act"), Hint("Make one move", "start")),
         ("trial", "t enter", "Finish a trial", lambda lab: stepping.step_trials(lab, 1),
          Hint("trial", _PAUSED, _learns), Hint("sweep", _PAUSED, _plans),
          Hint("Finish a trial", "start")),
@@ -123,7 +134,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("slower", "-", "Slower", lambda lab: stepping.change_speed(lab, -1),
          Hint("speed", "playing")),
         ("back_move", "backspace", "Back a move", lambda lab: stepping.step_moves(lab, -1),
-         Hint("back", "drive king", lambda lab: any(lab.shown.position))),
+         Hint("back", "drive king act", lambda lab: any(lab.shown.position))),
         ("back_trial", "u", "Back a trial", lambda lab: stepping.step_trials(lab, -1)),
         ("jump", "J", "Jump to trial N", menus.ask_trial),
         ("restart", "r", "Restart", stepping.restart,
@@ -136,7 +147,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
            partial(choosing_learners.pick, index=n), Hint("Pick a learner", "start help"))
           for n, title in enumerate(NUMBERED)),
         ("next_learner", "tab", "Next learner", lambda lab: choosing_learners.cycle(lab, 1),
-         Hint("learner", "playing drive")),
+         Hint("learner", "playing drive act")),
         ("previous_learner", "shift+tab", "Previous learner",
          lambda lab: choosing_learners.cycle(lab, -1)),
         ("learners", "L", "List all learners", choosing_learners.list_learners),
@@ -201,7 +212,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("palette", ":", "Command palette", menus.palette),
         ("close", "escape", "Close a layer, or stop", menus.escape,
          Hint("close", "cursor settings experiment", stays=True),
-         Hint("done", "edit drive king", stays=True)),
+         Hint("done", "edit drive king act", stays=True)),
         ("quit", "q", "Close a layer, or quit", menus.close_or_quit,
          Hint("quit", "lab playing panels", stays=True)),
     ],
@@ -249,6 +260,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         *_drives("drive", "drive", _DIRECTION_KEYS, Hint("Drive the agent", "help")),
     ],
     ("king", "Where a world has more moves"): [*_drives("king", "diagonals", _MORE_KEYS)],
+    ("act", "Driving without a map"): [*_acts()],
     ("experiment", "In an experiment"): [
         ("best_run", "b", "Open the best run", lambda lab: experimenting.open_run(lab, "best"),
          Hint("best run", "experiment")),
@@ -303,7 +315,7 @@ ACTIONS = [
     Action(
         *(mode, group, name, tuple(keys.split()), help, run, tuple(hints)),
         needs_the_trial=name == "accept" or not (name in _AT_ONCE or mode in ("typing", "popup")),
-        is_a_step=name in _STEPS or mode in ("drive", "king"),
+        is_a_step=name in _STEPS or mode in ("drive", "king", "act"),
     )
     for (mode, group), entries in _TABLE.items()
     for name, keys, help, run, *hints in entries

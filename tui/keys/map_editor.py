@@ -27,6 +27,7 @@ MAX_UNDO = 200
 
 
 def open_editor(lab: Lab) -> None:
+    lab.scenario.world.need_a_map("Editing")
     lab.layers = [Editor()]
     drafts.import_ahead()
     lab.change(cursor=_cursor(lab), driving=False, experiment=0)

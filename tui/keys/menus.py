@@ -55,7 +55,7 @@ def list_worlds(lab: Lab) -> None:
         ),
     ]
     at = next((i for i, c in enumerate(choices) if c.label == lab.scenario.source), 0)
-    title = "Worlds (or type a file's path, or open:WxH)"
+    title = "Worlds (or type a file's path, open:WxH or gym:ID)"
     lab.layers.append(
         Picker(title, choices, at, lambda text: choice(text, "as typed", ""), takes_paths=True)
     )
@@ -107,7 +107,7 @@ def ask_trial(lab: Lab) -> None:
 
 def ask_given_trials(lab: Lab) -> None:
     def answer(text: str) -> None:
-        given = GivenTrials(text, load_trials(text)) if text else None
+        given = GivenTrials(text, load_trials(text, lab.scenario.world)) if text else None
         scenario = replace(lab.scenario, given=given).with_usual_learner()
         scenario.check()
         lab.change(
@@ -119,8 +119,9 @@ def ask_given_trials(lab: Lab) -> None:
             position=(0, 0),
         )
 
+    is_offered = lab.scenario.world.has_map and not lab.scenario.given
     hint = f"A file of trials, '{LECTURE}' for the lecture's four, or nothing for seeded trials"
-    lab.layers.append(Prompt("Given trials", hint, "" if lab.scenario.given else LECTURE, answer))
+    lab.layers.append(Prompt("Given trials", hint, LECTURE * is_offered, answer))
 
 
 def ask_initial(lab: Lab) -> None:

@@ -71,6 +71,7 @@ def change_speed(lab: Lab, by: int) -> None:
 
 
 def toggle_from_now_on(lab: Lab) -> None:
+    lab.scenario.world.need_a_map("A change during a run")
     lab.from_now_on = not lab.from_now_on
     when = (
         "apply from the trial at which they are made"
@@ -82,6 +83,7 @@ def toggle_from_now_on(lab: Lab) -> None:
 
 def toggle_slips(lab: Lab) -> None:
     """Turn slips and gusts off or on together, so that moves are either certain or not."""
+    lab.scenario.world.need_a_map("Turning slips on or off")
     present = _chance_in(lab.scenario.panels_world_now)
     settings = dict.fromkeys(present, 0.0) or _chance_at_stake(lab)
     for name in settings:
@@ -98,9 +100,13 @@ def toggle_slips(lab: Lab) -> None:
 def what_slips_toggle(lab: Lab) -> str:
     """What the slips key would switch: "slips", "gusts", or "" if it would change no move."""
     world = lab.scenario.panels_world_now
-    if lab.scenario.given or not any(
-        world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
-        for mark in world.marks
+    if (
+        lab.scenario.given
+        or not world.has_map
+        or not any(
+            world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
+            for mark in world.marks
+        )
     ):
         return ""
     return "slips" if "noise" in _chance_at_stake(lab) else "gusts"
@@ -143,6 +149,14 @@ def drive(lab: Lab, direction: str) -> None:
     _check_drivable(lab)
     action = check_action(direction, lab.scenario.world)
     lab.once_shown(lambda: _make_move(lab, action))
+
+
+def act(lab: Lab, number: int) -> None:
+    """Drive by an action's number, from 1, in a world without a map."""
+    actions = lab.scenario.world.actions
+    if number > len(actions):
+        raise InputError(f"There is no action {number} here.")
+    drive(lab, actions[number - 1])
 
 
 def _make_move(lab: Lab, action: str) -> None:

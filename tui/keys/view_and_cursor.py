@@ -5,8 +5,10 @@ from rl_core.worlds.grid import STEP_OF
 from tui.lab.lab import Lab
 from tui.lab.scenario import usual_chart
 from tui.limits import MAX_PINS
+from tui.render.grid.geometry import extent
+from tui.render.grid.whole_grid import inside_axes
 from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, WHY
-from tui.screen.whole_screen import cells_suit_numbers
+from tui.screen.whole_screen import cells_suit_numbers, layout_now
 
 
 def next_view(lab: Lab) -> None:
@@ -45,7 +47,11 @@ def move_cursor(lab: Lab, direction: str) -> None:
     """The first press shows the cursor on the start, and moves it from there."""
     world = lab.scenario.world
     x, y = lab.scenario.cursor or world.first_start
-    target = (x + STEP_OF[direction][0], y + STEP_OF[direction][1])
+    dx, dy = STEP_OF[direction]
+    if dy and not world.has_map:  # its one row is wrapped to fit the screen
+        layout = layout_now(lab)
+        dx, dy = -dy * extent(world, layout.size, inside_axes(layout.grids[0], world))[0], 0
+    target = (x + dx, y + dy)
     lab.change(cursor=target if target in world else (x, y))
 
 

@@ -120,6 +120,8 @@ class Lab:
             return [self.layers[-1].mode, "lab"]
         if not self.scenario.driving:
             return ["why", "lab"] if self.scenario.asks_why else ["lab"]
+        if not self.scenario.world.has_map:
+            return ["act", "lab"]
         has_more = not set(self.scenario.world.actions) <= set(DIRECTIONS)
         return ["drive", "king", "lab"] if has_more else ["drive", "lab"]
 

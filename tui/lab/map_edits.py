@@ -73,7 +73,7 @@ def resized(world: World, width: int, height: int) -> World:
         for c in world.changes
     )
     arrows = None if isinstance(world.policy, str) else fitted(world.policy, "")
-    alone = replace(world, changes=())
+    alone = replace(world, changes=(), other_grids=())
     new = _redrawn(alone, fitted(world.grid, FLOOR), world.cells, arrows, fitted_wind(world.wind))
     return replace(new, changes=changes) if changes else new
 

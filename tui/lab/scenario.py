@@ -263,12 +263,12 @@ class Scenario:
             ("move", self.position[1]),
             ("from", self.given and self.given.source),
             ("initial", self.initial and self.initial.source),
-            ("driven", driven_text(self.driven)),
+            ("driven", driven_text(self.driven, self.world)),
             ("drive", self.driving),
             ("view", self.view != USUAL_VIEW and self.view),
             ("chart", self.chart != usual_chart(self.pins) and self.chart),
-            ("cursor", self.cursor and "{},{}".format(*self.cursor)),
-            *(("pin", f"{x},{y}") for x, y in self.pins),
+            ("cursor", self.cursor and _cell_text(self.cursor, self.world)),
+            *(("pin", _cell_text(pin, self.world)) for pin in self.pins),
             ("hide-truth", self.hide_truth),
             ("quiz", self.quiz),
             ("experiment", self.experiment),
@@ -294,23 +294,34 @@ def setting_text(world: World, name: str) -> str:
     return policy_text(world) if name == "policy" else as_text(getattr(world, name))
 
 
-def driven_text(driven: Mapping[int, str]) -> str:
+def _cell_text(cell: Cell, world: World) -> str:
+    return "{},{}".format(*cell) if world.has_map else world.name_of(cell)
+
+
+def _letters(world: World) -> dict[str, str]:
+    """How --driven writes each action. Without a map, it is the number of its key."""
+    return _LETTERS if world.has_map else {a: str(n) for n, a in enumerate(world.actions, 1)}
+
+
+def driven_text(driven: Mapping[int, str], world: World) -> str:
     """`uurr` for the first four moves, and `uurr,9=d[ur]` with moves 9 and 10, one diagonal."""
     stretches = []
     for _, stretch in groupby(enumerate(sorted(driven)), lambda pair: pair[1] - pair[0]):
         numbers = [number for _, number in stretch]
-        letters = "".join(_LETTERS[driven[number]] for number in numbers)
+        letters = "".join(_letters(world)[driven[number]] for number in numbers)
         stretches.append(letters if numbers[0] == 1 else f"{numbers[0]}={letters}")
     return ",".join(stretches)
 
 
 def parse_driven(text: str, world: World) -> dict[int, str]:
-    by_letter = {letters: action for action, letters in _LETTERS.items()}
-    driven = {}
+    by_letter = {letters: action for action, letters in _letters(world).items()}
+    move, driven = "|".join(map(re.escape, by_letter)), {}
+    numbered = f"a digit from 1 to {len(by_letter)} for each move, as in 111 or 9=11"
+    form = "like uurr, 9=dl or r[ur]" if world.has_map else numbered
     for stretch in filter(None, text.lower().split(",")):
-        match = re.fullmatch(r"(?:([1-9]\d{0,17})=)?((?:[urdls]|\[[ud][lr]\])+)", stretch.strip())
+        match = re.fullmatch(rf"(?:([1-9]\d{{0,17}})=)?((?:{move})+)", stretch.strip())
         if not match:
-            raise InputError(f"--driven: {quoted(stretch)} should be like uurr, 9=dl or r[ur]")
+            raise InputError(f"--driven: {quoted(stretch)} should be {form}")
         for number, letter in enumerate(re.findall(r"\[..\]|.", match[2]), int(match[1] or 1)):
             driven[number] = check_action(by_letter[letter], world)
     return driven

@@ -16,7 +16,7 @@ from rl_core.runs.run import Run
 from rl_core.settings import Setting
 from rl_core.solver import step_reward_ranges as turning
 from rl_core.solver.solution import solve
-from rl_core.worlds.world import STEP_REWARD, WORLD_SETTINGS, World
+from rl_core.worlds.world import POLICY, STEP_REWARD, World
 from tui.lab.lab import Lab
 from tui.lab.messages import Dial
 from tui.lab.prompts import Layer
@@ -61,11 +61,11 @@ class Settings(Layer):
                 != getattr(scenario.original.after(scenario.position[0]), name),
                 "World",
             )
-            for name, s in WORLD_SETTINGS.items()
+            for name, s in world.settings.items()
             if {"slips": world.noise, "gusts": any(world.wind)}.get(name, True)
         ]
         from_now_on = self._lab.from_now_on
-        rows.append(Row(APPLY, APPLY.choices[from_now_on], from_now_on, "World"))
+        rows += [Row(APPLY, APPLY.choices[from_now_on], from_now_on, "World")] * world.has_map
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))
         first = scenario.panels_whole_world  # which decided the learner's defaults
@@ -73,7 +73,8 @@ class Settings(Layer):
         if spec.is_built_in:  # hide unused settings, such as those of another way to explore
             own = [(s, text) for s, text in own if not (s.needs and spec.why_unused(s.name, first))]
         return rows + [
-            Row(s, text, text != s.default_text(first.noise), spec.title) for s, text in own
+            Row(s, text, text != s.default_text(first.noise, first.has_map), spec.title)
+            for s, text in own
         ]
 
     @property
@@ -122,13 +123,16 @@ class Settings(Layer):
         def nudge_from(text: str) -> None:
             self.set(self.row.setting.nudged(text, direction))
 
-        if self.row.text == "auto":
+        if self.row.setting is POLICY and not self._lab.scenario.world.has_map:
+            self.set("random" if self.row.text == "optimal" else "optimal")
+        elif self.row.text == "auto":
             self._lab.ask(partial(_usual_r_plus, self._lab.scenario.panels_whole_world), nudge_from)
         else:
             nudge_from(self.row.text)
 
     def hop(self, direction: int) -> None:
         """Go to a round step reward in the next range that has a different policy."""
+        self._lab.scenario.world.need_a_map("A step reward")
         self._at, world = 0, self._lab.scenario.panels_world_now
         self._lab.ask(partial(_points_to_hop, world), partial(self._hop, direction))
 
@@ -191,7 +195,7 @@ def dial_of(world: World, is_worth_a_wait: bool) -> Dial | None:
 
 
 def _text_of(world: World, name: str) -> str:
-    is_drawn = name == "policy" and not isinstance(world.policy, str)
+    is_drawn = name == "policy" and world.has_map and not isinstance(world.policy, str)
     return "arrows" if is_drawn else setting_text(world, name)
 
 

@@ -66,6 +66,8 @@ def path_of(run: Run, last: Move | None, first: int = 0) -> list[Step]:
 
 def route_of(world: World, arrows: Ints) -> Route | None:
     """The route from the start if no move slips. `arrows` has each state's actions as bits."""
+    if not world.has_map:
+        return None
     model, s = world.model, int(world.model.starts[0])
     dest, is_exit = model.dest.item, model.is_exit.item
     meant, steps, seen = _meant_outcomes(model), list[Step](), {s}

@@ -9,7 +9,8 @@ from rl_core.arrays import Bools, Floats, Ints
 from rl_core.learners.parts.explanation import Update
 from rl_core.runs.reading import Reading
 from rl_core.solver.solution import Solution
-from rl_core.worlds.grid import ARROW_OF, Cell
+from rl_core.worlds.grid import Cell
+from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 from tui.render import arrows, run_warnings
 from tui.render.arrows import Route, Step, once_each
@@ -54,20 +55,18 @@ class Marks:
             return None
         return theme.written if s == self._own else theme.also_written
 
-    def ink_of_action(self, theme: Theme, s: int, arrow: str, is_best: bool) -> Ink | None:
-        """A symbol with no arrow, such as U(1,2) or max Q((1,2),·), stands for the best action."""
+    def ink_of_action(
+        self, theme: Theme, model: Model, s: int, a: int, is_best: bool
+    ) -> Ink | None:
+        """A symbol with no action, such as U(1,2) or max Q((1,2),·), stands for the best action."""
         if self.is_read(s):
             symbol = self.read[s]
         elif s in self.written:
             symbol = self.written[s].target
         else:
             return None
-        named = arrow_in(symbol)
-        return self.ink(theme, s) if (arrow == named if named else is_best) else None
-
-
-def arrow_in(symbol: str) -> str:
-    return next((arrow for arrow in ARROW_OF.values() if arrow in symbol), "")
+        named = model.action_named(symbol, s)
+        return self.ink(theme, s) if (is_best if named is None else a == named) else None
 
 
 def as_read(theme: Theme, text: str) -> str:
@@ -168,8 +167,8 @@ class Board:
         self.sides: Floats | None = None
         """[state, action], in the Q view."""
         self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)
-        """Indices into `arrow_texts`."""
-        self.arrow_texts = arrows.arrow_texts(world.actions)
+        """The chosen actions as bits. On a map, these are indices into `arrow_texts`."""
+        self.arrow_texts = arrows.arrow_texts(world.actions) if world.has_map else []
         self._arrows_of: Reading | Solution | None = None
         self.is_random = False
         """Whether a cell's arrows are equally likely, and none is a choice."""
@@ -219,9 +218,13 @@ class Board:
     def has_stayed_put(self) -> bool:
         return bool(self.path) and self.path[-1].s == self.agent
 
+    def chosen(self, s: int) -> list[bool]:
+        """By action: whether it has an arrow."""
+        return [bool(self.arrows.item(s) >> a & 1) for a in range(self.model.n_actions)]
+
     def has_chosen(self, s: int) -> bool:
         """Whether the arrows are a choice: not a random walk, nor a tie of all four or more."""
-        all_tie = self.arrows.item(s) == len(self.arrow_texts) - 1 and self.model.n_actions >= 4
+        all_tie = self.arrows.item(s).bit_count() == self.model.n_actions >= 4
         return not (self.is_random or all_tie)
 
     def show_solution(self, truth: Solution, given: bool = True) -> None:
@@ -335,6 +338,8 @@ def share_one_scale(boards: Sequence[Board]) -> None:
 
 def _bounds_from_the_map(world: World) -> Floats:
     """A guess at the range of utilities that gives nothing away, for when the truth is hidden."""
+    if not world.has_map:
+        return np.array([min(world.model.pay.min(), 0), max(world.model.pay.max(), 0)])
     payoffs = [mark for mark in world.marks if not isinstance(mark, str)]
     prizes = [max(world.reward_of(special), 0) for special in world.cells.values()]
     ends = [0, *payoffs, *prizes, world.step_reward * (world.width + world.height)]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
 
 from rl_core.errors import printable
@@ -35,6 +35,12 @@ _PLAIN = str.maketrans(
 def to_ascii(text: str) -> str:
     """Swap gridlab's glyphs for ASCII. Any other non-ASCII character becomes a question mark."""
     return text if text.isascii() else text.translate(_PLAIN).encode("ascii", "replace").decode()
+
+
+def in_width(text: str, width: int) -> str:
+    """The text in exactly so many columns: padded, or cut with an ellipsis."""
+    cut = text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+    return set_cell_size(cut, width)
 
 
 # The canvas.

@@ -87,8 +87,10 @@ def _find_warnings(truth: Solution, passive: bool) -> list[str]:
             f"Unbounded: staying pays for ever, so U is infinite in {_cells(truth, unbounded)}."
         )
     if (hopeless := np.isneginf(truth.u)).any():
-        has_exit = model.is_exit.any()
-        cause = f"{_policy(passive)} pays costs for ever" if has_exit else "the map has no exit"
+        has_exit, whole = model.is_exit.any(), "map" if model.has_map else "world"
+        cause = (
+            f"{_policy(passive)} pays costs for ever" if has_exit else f"the {whole} has no exit"
+        )
         found.append(f"Never ends: {cause}, so U is -inf in {_cells(truth, hopeless)}.")
     walled_off = model.is_exit & ~truth.reachable
     # An unreachable exit is no mistake if a reachable one has the same payoff.
@@ -114,7 +116,7 @@ def _remarks_on_truth(world: World, truth: Solution, passive: bool) -> list[str]
 def _cells(truth: Solution, which: Bools) -> str:
     states = np.flatnonzero(which).tolist()
     if len(states) > 2:
-        return counted(len(states), "cell")
+        return counted(len(states), "cell" if truth.model.has_map else "state")
     return " and ".join(map(truth.model.name, states))
 
 

@@ -105,6 +105,11 @@ class Theme:
     """The background of the shaded band around a curve."""
 
     @property
+    def name_band(self) -> Ink:
+        """Behind a state's name, across the top of its box. With no colours, it is all the box."""
+        return Ink(self.empty[0].fg, self.wall.bg).strong() if self.colours else MARKED
+
+    @property
     def blocks(self) -> bool:
         """Whether half blocks can be drawn in a cell's colour."""
         return self.colours > 0 and not self.ascii

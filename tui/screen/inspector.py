@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 import numpy as np
+from rich.cells import cell_len
 
 from rl_core.arrays import TIE, shares
 from rl_core.learners.parts.explanation import backup, true_backup, true_chances
@@ -13,9 +14,10 @@ from rl_core.runs.reading import Reading
 from rl_core.solver.exit_chances import Ending
 from rl_core.solver.solution import Solution
 from rl_core.worlds.grid import WALL, Cell, cell_name, mark_text
+from rl_core.worlds.model import Model
 from tui.lab.lab import Lab
 from tui.render import run_warnings
-from tui.render.canvas import Box, Canvas, Line, Span
+from tui.render.canvas import Box, Canvas, Line, Span, in_width
 from tui.render.equation_layout import equation
 from tui.render.number_text import fitted
 from tui.render.theme import Theme
@@ -35,13 +37,12 @@ def destinations(theme: Theme, panel: Panel, ending: Ending | None, rows: int) -
         return []
     if panel.reading and not panel.reading.habits.follows_its_arrows:
         return [[("does not follow arrows", theme.warning)]]
-    lines: list[Line] = [
-        [("walking at random" if is_random else "following the arrows", theme.dim)]
-    ]
+    chosen = "following the arrows" if model.has_map else "by the actions shown"
+    lines: list[Line] = [[("walking at random" if is_random else chosen, theme.dim)]]
     if ending is None:
         return [*lines, [("…", theme.dim)]]
     chances = [
-        (f"{mark_text(model.payoff[s])} at {model.name(s)}", p)
+        (f"{mark_text(model.payoff[s])} at " * model.has_map + model.name(s), p)
         for s, p in islice(ending.exits.items(), rows)
     ]
     room = rows - 2  # less the heading, and the moves or the chance that they never end
@@ -79,7 +80,8 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
     if learned is not None and reading.passive:
         names, weights = ["M"], shares(reading.weights[[s]])
     else:
-        names, weights = list(map(model.arrow, range(model.n_actions))), np.eye(model.n_actions)
+        weights = np.eye(model.n_actions)
+        names = [model.arrow(a, s) for a in range(model.n_actions)]
     true = [true_chances(model, s, row) for row in weights]
 
     def percents(row: int, s2: int) -> str:
@@ -88,12 +90,23 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
         return "/".join(f"{100 * p:.0f}" for p in shown) if any(shown) else "·"
 
     def cell(s2: int) -> str:
-        return "{},{}".format(*model.cell(s2))
+        return model.name(s2).strip("()")
 
     title = "learned/true" if truth else "learned"
     lines: list[Line] = [
         [("% chance of next cell" if learned is None else f"% chance: {title}", theme.dim)]
     ]
+    if not model.has_map:
+        listed = true if truth or learned is None else learned
+        rows = [
+            (name * (not place), model.name(s2), percents(row, s2), _paid(model, s, row, s2))
+            for row, name in enumerate(names)
+            for place, s2 in enumerate(sorted(listed[row], key=lambda s2: -listed[row][s2]))
+        ]
+        has_rewards = bool(truth) and len(names) == model.n_actions
+        heading = "leads to, %" + f" {title}" * (learned is not None)
+        heading += ", pays" * (has_rewards and len(heading) < width - 5)
+        return [[(heading, theme.dim)], *_aligned(theme, rows, width, has_rewards)]
     successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
     if len(successors) > max(width // 7, 4):  # too many for columns, so show one best action
         row = 0 if len(names) == 1 else int(reading.best[s].argmax())
@@ -108,6 +121,29 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
         columns = _in_columns([percents(row, s2) for s2 in successors], room)
         lines.append([(name, theme.text.strong()), (columns, theme.text)])
     return lines
+
+
+def _paid(model: Model, s: int, a: int, s2: int) -> str:
+    rewards = sorted({r for _, to, r in model.averaged.outcomes(s, a) if to == s2})
+    return "/".join("+" * (r > 0) + brief(r) for r in rewards)
+
+
+def _aligned(
+    theme: Theme, rows: list[tuple[str, str, str, str]], width: int, has_rewards: bool
+) -> list[Line]:
+    """An action, a state, a chance and a reward in columns. Names give way to numbers."""
+    widths = [max((cell_len(row[at]) for row in rows), default=0) for at in range(4)]
+    widths[3] = (widths[3] + 1) * has_rewards
+    while sum(widths) + 2 > width and max(widths[:2]) > 3:
+        widths[widths[1] >= widths[0]] -= 1
+    return [
+        [
+            (f"{in_width(action, widths[0])} ", theme.text.strong()),
+            (f"{in_width(state, widths[1])} {chance:>{widths[2]}}", theme.text),
+            (reward.rjust(widths[3]) * has_rewards, theme.dim),
+        ]
+        for action, state, chance, reward in rows
+    ]
 
 
 def _in_columns(texts: list[str], room: int) -> str:
@@ -143,13 +179,14 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     if reading.passive and cells[s].is_counted:
         return [[("It has no model of this cell, as it has never left it.", theme.text)]]
     if not reading.has_utilities or reading.weights.dtype != bool:
-        chances = (f"{model.arrow(a)} {p:.1%}" for a, p in enumerate(shares(reading.weights[s])))
+        chances = (f"{model.arrow(a, s)} {p:.1%}" for a, p in enumerate(shares(reading.weights[s])))
         return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)
     if not panel.truth and reading.q is None:
         return []  # these would come from the true chances
     tries, heads, lines = cells[s].tries, list[Span](), list[Line]()
     if tries is not None and reading.n[s] and not tries.any():
         tries = None  # this learner does not count them
+    longest = max(cell_len(model.arrow(a, s)) for a in range(model.n_actions))
     for a in range(model.n_actions):
         value, working = _working(cells, reading, panel.truth, s, a)
         if tries is not None and tries[a] == 0:
@@ -157,7 +194,7 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
         if reading.optimistic is not None and reading.optimistic[s, a]:
             working = "= R+, still optimistic"
         ink = theme.accent.strong() if reading.best[s, a] else theme.text
-        heads.append((f"Q {model.arrow(a)} {fixed(value):>7} ", ink))
+        heads.append((f"Q {in_width(model.arrow(a, s), longest)} {fixed(value):>7} ", ink))
         spans = [heads[-1], (working, theme.text)]
         if canvas.measure(spans) > box.width:  # half a sum would mislead
             spans[1] = (working.rpartition("=")[0] if working.count("=") else "", theme.text)
@@ -169,8 +206,8 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
         lines.append([*spans, (gap + note if used < box.width else "", theme.dim)])
     if len(lines) <= box.height:
         return lines
-    padded = [(text.ljust(14), ink) for text, ink in heads]
-    across = box.width // 14
+    padded = [(f"{text}  ", ink) for text, ink in heads]
+    across = max(box.width // (longest + 13), 1)
     return [
         *(padded[at : at + across] for at in range(0, len(padded), across)),
         lines[int(reading.best[s].argmax())],
@@ -224,7 +261,13 @@ def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list
         blocks.append(
             destinations(canvas.theme, panel, panel.snapshot.endings.get(s), min(max(rows, 4), 8))
         )
-        blocks.append(chances(canvas.theme, panel, s, width))
+        leads = chances(canvas.theme, panel, s, width)
+        if panel.world.has_map:
+            blocks.append(leads)
+        else:  # nothing else shows where its actions lead, so they come first
+            room = side.height - (0 if is_wide else len(blocks[0]))
+            more: Line = [(f"and {len(leads) - room + 1} more", canvas.theme.dim)]
+            blocks.insert(1, leads if len(leads) <= room else [*leads[: max(room - 1, 0)], more])
     rest = (_across if is_wide else _down)(canvas, side, [block for block in blocks if block])
     wants_chart = scenario.chart == "cells" or (shows_chart(scenario) and not is_wide)
     if wants_chart and rest.height >= 6 and rest.width >= COLUMN:
@@ -257,11 +300,13 @@ def _facts(canvas: Canvas, panel: Panel, cell: Cell, width: int) -> list[Line]:
     theme, world, reading = canvas.theme, panel.world, panel.reading
     s, mark, special = world.model.state(cell), world[cell], world.special(cell)
     kind = "wall" if mark == WALL else "" if isinstance(mark, str) else f"exit {mark_text(mark)}"
+    kind = kind if world.has_map else kind.removesuffix(" 0")
     if special:
         kind = f"pays {brief(world.reward_of(special))}"
         kind += ", to start" if special.back_to_start else ""
         kind += f", to {cell_name(special.jump_to)}" if special.jump_to else ""
-    title = [(f" {cell_name(cell)} ", theme.cursor), (f" {kind or panel.label}", theme.text)]
+    name = cell_name(cell) if world.has_map else world.name_of(cell)
+    title = [(f" {name} ", theme.cursor), (f" {kind or panel.label}", theme.text)]
     lines: list[Line] = [title]
     if canvas.measure(title) > width:
         lines = [title[:1], *canvas.wrap(kind or panel.label, theme.text, width)]

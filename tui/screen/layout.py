@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rl_core.worlds.world import World
 from tui.render.canvas import Box
-from tui.render.grid.geometry import DOT, CellSize, fit
+from tui.render.grid.geometry import DOT, CellSize, extent, fit
 from tui.render.grid.whole_grid import inside_axes
 
 MIN_CHART_ROWS, MIN_SIDE_WIDTH, MAX_SIDE_WIDTH = 7, 23, 56
@@ -45,8 +45,8 @@ def _merit(room: Box, needs: Needs, layout: Layout) -> tuple[float, ...]:
     is_usual = is_one_row and is_beside == alone
     if needs.least != DOT or size == DOT:  # it may have to scroll
         inside = inside_axes(layout.grids[0], world)
-        columns, rows = size.count_in(inside)
-        in_view = min(columns, world.width) * min(rows, world.height)
+        (columns, rows), (across, down) = size.count_in(inside), extent(world, size, inside)
+        in_view = min(min(columns, across) * min(rows, down), world.width * world.height)
         return size != DOT, in_view, is_usual
     has_shape = size.height >= 2 and size.width >= 3
     has_ample_side = layout.side.height >= room.height * 3 // 10
@@ -88,7 +88,7 @@ def _grids_in(area: Box, needs: Needs, columns: int) -> tuple[list[Box], CellSiz
     inside = inside_axes(Box(0, 0, width, most), world)
     size = fit(world, inside.width, inside.height, needs.least)
     # Where dots cannot be drawn, each cell takes a whole row.
-    spare = max(inside.height - (world.height * size.height - size.gaps[1]), 0)
+    spare = max(inside.height - (extent(world, size, inside)[1] * size.height - size.gaps[1]), 0)
     step = most - spare + title + bool(spare)
     places = (divmod(index, columns) for index in range(needs.grids))
     return [

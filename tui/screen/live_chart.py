@@ -7,7 +7,6 @@ import numpy as np
 
 from rl_core.numbers import counted
 from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
-from rl_core.worlds.grid import cell_name
 from tui.lab.lab import Lab
 from tui.lab.scenario import Scenario
 from tui.render.canvas import Box, Canvas, Line
@@ -155,5 +154,5 @@ def _pinned(scenario: Scenario, panel: Panel) -> list[Series]:
     for colour, cell in enumerate(scenario.pins):
         if cell in pinned:
             truth = float(panel.truth.u[panel.world.model.state(cell)]) if panel.truth else None
-            series.append(Series(cell_name(cell), *pinned[cell], colour, truth=truth))
+            series.append(Series(panel.world.name_of(cell), *pinned[cell], colour, truth=truth))
     return series

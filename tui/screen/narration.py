@@ -11,7 +11,7 @@ from tui.lab.key_lookup import Keymap
 from tui.lab.lab import Lab
 from tui.render import run_warnings
 from tui.render.canvas import Box, Canvas, Line, Span
-from tui.render.equation_layout import equation, one_line
+from tui.render.equation_layout import equation, folded, one_line
 from tui.render.theme import Theme
 from tui.screen.panel import Panel
 
@@ -41,11 +41,13 @@ def move_spans(move: Move, world: World, theme: Theme, digits: int = 3) -> list[
     went = (
         f"{'slipped' if slipped else 'went'} {'' if heading == STAY else ARROW_OF.get(heading, '')}"
     )
-    if heading == STAY and not slipped:
+    if stayed and not model.has_map:
+        went, end = "stayed", " there" + end[end.rindex(", reward") :]
+    elif heading == STAY and not slipped:
         went, end = "went nowhere" if stayed else "drifted", end.removeprefix(" and stayed put")
     return [
         (f"{move.why}: ", theme.dim),
-        (f"chose {model.arrow(move.action)} in {here}, ", text),
+        (f"chose {model.arrow(move.action, move.s)} in {here}, ", text),
         (went.strip(), theme.slip.over(text) if slipped else text),
         (end, text),
     ]
@@ -67,6 +69,9 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     warnings = [
         line for text in found for line in canvas.wrap(text, canvas.theme.warning, box.width)
     ]
+    if scenario.driving and panel.run and not panel.world.has_map:
+        choices = _choices(canvas, lab.keys, panel.world, panel.run.s, box.width)
+        box, warnings = box.inset(bottom=len(choices) - 1), choices + warnings
     if len(panels) > 1:
         told = summaries(
             canvas, panels if box.height >= len(panels) else [panel], lab.keys, box.width
@@ -76,6 +81,15 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
         rows = max(box.height - bool(warnings), min(box.height, 3))
         told = story(canvas, panel, lab, box.width, rows)
     return [*told, *warnings][: box.height]
+
+
+def _choices(canvas: Canvas, keys: Keymap, world: World, s: int, width: int) -> list[Line]:
+    """The key that drives each of a state's named actions."""
+    theme, model = canvas.theme, world.model
+    line = [(f"In {model.name(s)}:", theme.dim)]
+    for number, action in enumerate(model.actions_in(s), 1):
+        line += [(f"  {keys[f'act_{number}']}", theme.accent.strong()), (f" {action}", theme.text)]
+    return folded(canvas, line, width)
 
 
 def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list[Line]:
@@ -94,7 +108,8 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
         move, trial, play = keys["move"], keys["trial"], keys["play"]
         hint = f"Press {move} for {step}, {trial} for {whole}, or {play} to play."
         if lab.shown.driving:
-            return [[("Press an arrow to choose the agent's action.", theme.dim)]]
+            key = "an arrow" if panel.world.has_map else "a number"
+            return [[(f"Press {key} to choose the agent's action.", theme.dim)]]
         about = (
             panel.world.description
             if panel.is_answer
@@ -129,8 +144,9 @@ def _given_trials(trials: list[Trial], world: World, theme: Theme, rows: int) ->
         cells = [c if isinstance(c, str) else cell_name(c) for c in trial.cells[:MOST_LISTED]]
         end = trial.cells[-1]
         last = model.state(world.cell_named(end) if isinstance(end, str) else end)
-        paid = f"  {mark_text(model.payoff[last])}" if model.is_exit[last] else ""
-        arrows = [ARROW_OF[action] for action in trial.actions or ["right"] * len(cells)]
+        paid = f"  {mark_text(model.payoff[last])}" if model.is_exit[last] and model.has_map else ""
+        arrows = [ARROW_OF[a] if model.has_map else f"-{a}→" for a in trial.actions]
+        arrows = arrows or ["→"] * len(cells)
         chain = cells[0] + "".join(f" {a} {c}" for a, c in zip(arrows, cells[1:], strict=False))
         lines.append([(f"{number}. ", theme.dim), (chain, theme.text), (paid, theme.text.strong())])
     if unlisted := len(trials) - len(listed):

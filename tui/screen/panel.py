@@ -69,8 +69,8 @@ class Panel:
         updates = tuple(each for each in updates if not each.is_of_an_earlier_move) or updates
         own = [update for update in updates if update.written == self.move.s] or updates[:1]
         if self.move.action is not None:
-            arrow = self.world.model.arrow(self.move.action)
-            own = [update for update in own if arrow in update.target] or own
+            entry = self.world.model.entry("", self.move.s, self.move.action)
+            own = [update for update in own if update.target.endswith(entry)] or own
         # A passive learner's last write is what the cell shows. An active learner's first is the
         # real move, and any others are replays.
         return own[-1] if self.spec.kind.passive else own[0]

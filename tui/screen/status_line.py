@@ -95,6 +95,8 @@ def _uses_the_policy(spec: LearnerSpec) -> bool:
 def _policy_in_words(world: World) -> str:
     if isinstance(world.policy, str):
         return "random walk"
+    if not world.has_map:
+        return "given policy"
     arrows = {cell for row in set(world.policy) for cell in row if cell}
     ways = (f"always {way}" for way, arrow in ARROW_OF.items() if arrows == {arrow})
     return next(ways, "drawn policy")

@@ -57,9 +57,12 @@ def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
 
 def cells_suit_numbers(lab: Lab) -> bool:
     """Whether, at the screen's present size, cells show their numbers in the usual view."""
-    canvas, scenario = Canvas(*lab.size, theme_for(Abilities(), light=False)), lab.scenario
-    layout, _ = _arranged(_draw_bars(canvas, lab), lab, scenario)
-    return layout.size.suits_numbers(scenario.world, len(scenario.learners))
+    return layout_now(lab).size.suits_numbers(lab.scenario.world, len(lab.scenario.learners))
+
+
+def layout_now(lab: Lab) -> Layout:
+    canvas = Canvas(*lab.size, theme_for(Abilities(), light=False))
+    return _arranged(_draw_bars(canvas, lab), lab, lab.scenario)[0]
 
 
 def _draw_bars(canvas: Canvas, lab: Lab) -> Box:

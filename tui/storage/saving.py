@@ -8,11 +8,14 @@ from itertools import count
 from pathlib import Path
 
 from rl_core.errors import InputError
+from rl_core.worlds.files.world_writing import plain_text
 from rl_core.worlds.world import World
 
 
 def world_toml(world: World, source: str | None = None) -> str:
     """A world file, with the comments and layout of `source` if the world came from one."""
+    if not world.has_map:  # it cannot be edited, so there is no layout to keep
+        return plain_text(world)
     from tui.storage.world_text import new_text, text_like  # tomlkit is slow to import
 
     return new_text(world) if source is None else text_like(source, world)

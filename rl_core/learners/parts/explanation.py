@@ -196,11 +196,11 @@ def backup(
         pieces += [Piece("γ", exact(gamma)), Piece.sign(" [ ")]
     for s2 in states:
         pieces += [Piece.sign(" + ")] * (s2 != states[0])
-        pieces += [Piece(chance), Piece(" ", "×"), Piece(utility + model.name(s2), read=(s2,))]
+        pieces += [Piece(chance), Piece(" ", "×"), Piece(model.entry(utility, s2), read=(s2,))]
     pieces += [Piece.sign("0")] * (not states) + [Piece.sign(" ]")] * (gamma != 1)
     working = "".join(piece.working for piece in pieces)
     numbers = (reward, *(float(n) for s2 in states for n in (chances[s2], u[s2])))
-    target = utility + model.name(s)
+    target = model.entry(utility, s)
     return Update(target, rule, working, numbers, value, s, tuple(states), tuple(pieces))
 
 
@@ -229,5 +229,5 @@ def best_backup(model: Model, s: int, u: Floats, a: int | None = None) -> Update
     only = np.eye(model.n_actions)
     if a is None:
         a = int(np.argmax([true_backup(model, s, weights, u).value for weights in only]))
-    rule = f"max over a of  R + γ Σ P(s'|s,a) U(s'), by {model.arrow(a)}"
+    rule = f"max over a of  R + γ Σ P(s'|s,a) U(s'), by {model.arrow(a, s)}"
     return true_backup(model, s, only[a], u, rule)

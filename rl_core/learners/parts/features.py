@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from rl_core.arrays import Floats, Ints, Weights
-from rl_core.errors import quoted
+from rl_core.errors import InputError, quoted
 from rl_core.settings import Setting
 from rl_core.worlds.grid import cell_name
 from rl_core.worlds.model import Model
@@ -19,6 +19,7 @@ FEATURES = Setting(
     "xy",
     "1, x and y; those and the distance to the best exit; blocks of cells; or each cell",
     choices=("xy", "distance", "blocks", "cells"),
+    mapless_default="cells",
 )
 BLOCKS_ACROSS = 10
 """Blocks are 2x2, or larger where a side of the map would have more of them than this."""
@@ -100,6 +101,10 @@ def exit_feature(s: int, model: Model) -> str:
 
 def built_in(kind: str, model: Model) -> Features:
     """An exit has no features, so it is worth 0 whatever the weights are."""
+    if kind != "cells" and not model.has_map:
+        raise InputError(
+            f"features={kind} needs a map, and this world has none; try features=cells"
+        )
     if kind in ("xy", "distance"):
         return _coordinates(model, with_distance=kind == "distance")
     has = (~model.is_exit[:, None]).astype(float)

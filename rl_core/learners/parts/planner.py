@@ -141,7 +141,7 @@ class WholeTablePlanner(Planner):
         if not model.is_exit[s]:
             return Explanation((self.read_update(s),))
         worth, rule = model.exit_utility.item(s), "the exit's own utility"
-        return Explanation((Update(f"U{model.name(s)}", rule, "{}", (worth,), worth, s),))
+        return Explanation((Update(model.entry("U", s), rule, "{}", (worth,), worth, s),))
 
     def read_update(self, s: int) -> Update:
         """The last sweep's update of a state that is not an exit."""

@@ -11,10 +11,12 @@ from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import MINUS_SIGNS, counted, parse_number
 from rl_core.worlds.files import trial_lines
 from rl_core.worlds.files.map_rows import Line
+from rl_core.worlds.files.named_trials import NamedTrials
 from rl_core.worlds.files.text import DATA, Source, read_text
 from rl_core.worlds.files.trial_lines import LINK, SEPARATORS, parse_action, parse_cell
 from rl_core.worlds.given_trial import Trial
 from rl_core.worlds.grid import Cell
+from rl_core.worlds.world import World
 
 # Given trials as a program logs them: a transition in each row, under a header of columns.
 
@@ -71,7 +73,9 @@ def _column(name: str) -> str | None:
     return _COLUMN_OF.get(re.sub(r"[\s_{}.-]", "", name.lower()).replace("′", "'"))
 
 
-def transitions(header: Header, lines: list[Line], name: str) -> Iterator[tuple[Trial, str]]:
+def transitions(
+    header: Header, lines: list[Line], name: str, named: NamedTrials | None
+) -> Iterator[tuple[Trial, str]]:
     """Each row as a trial of one move, and its episode. Other columns are passed over."""
     with located(f"{name}: line {header.line}"):
         columns = _columns(header.names)
@@ -87,7 +91,7 @@ def transitions(header: Header, lines: list[Line], name: str) -> Iterator[tuple[
                     f"and the header {len(header.names)}"
                 )
             row = {column: fields[index] for column, index in columns.items()}
-            transition = _transition(row, place)
+            transition = _transition(row, place, named)
         yield transition, row.get("episode", "")
 
 
@@ -118,23 +122,27 @@ def _fields(text: str, delimiter: str) -> list[str]:
     return [field.strip() for field in fields]
 
 
-def _transition(row: dict[str, str], place: str) -> Trial:
-    here = _cell(row, "state", "x", "y")
+def _transition(row: dict[str, str], place: str, named: NamedTrials | None) -> Trial:
+    here = _cell(row, "state", "x", "y", named)
     reward = parse_number(row["reward"]) if row.get("reward") else None
-    if row.get("action", "").lower() == "exit":
+    action = row.get("action", "")
+    if named.leaves(action, str(here)) if named else action.lower() == "exit":
         return Trial((here,), reward, place=place, leaves_exit=True)
-    there = _cell(row, "next state", "next x", "next y")
+    there = _cell(row, "next state", "next x", "next y", named)
     move = Trial((here, there), cut_off=True, place=place, rewards=(reward,))
-    if "action" in row:
-        move = replace(move, actions=(parse_action(_not_numbered(row["action"], "action")),))
+    if "action" in row and named:
+        move = replace(move, actions=(named.action(action, str(here)),))
+    elif "action" in row:
+        move = replace(move, actions=(parse_action(_not_numbered(action, "action")),))
     ends = [_is_true(row.get(column, "")) for column in ("done", "terminated", "truncated")]
     return replace(move, is_over=any(ends))
 
 
-def _cell(row: dict[str, str], column: str, x: str, y: str) -> Cell | str:
-    return parse_cell(
-        _not_numbered(row[column], "state") if column in row else f"({row[x]},{row[y]})"
-    )
+def _cell(
+    row: dict[str, str], column: str, x: str, y: str, named: NamedTrials | None
+) -> Cell | str:
+    text = row[column] if column in row else f"({row[x]},{row[y]})"
+    return named.state(text) if named else parse_cell(_not_numbered(text, "state"))
 
 
 def _not_numbered(text: str, kind: str) -> str:
@@ -180,23 +188,27 @@ class _Line(NamedTuple):
     heading: str
 
 
-def load_trials(source: Source) -> list[Trial]:
+def load_trials(source: Source, world: World | None = None) -> list[Trial]:
     """The trials in a file, or the lecture's four for the name `lecture`."""
     path = DATA / "trials" / "lecture.txt" if source == LECTURE else source
-    return parse_trials(read_text(path), str(source))
+    return parse_trials(read_text(path), str(source), world)
 
 
-def parse_trials(text: str, name: str = "trials") -> list[Trial]:
-    """Transitions make one trial for as long as each starts where the last one led."""
+def parse_trials(text: str, name: str = "trials", world: World | None = None) -> list[Trial]:
+    """Transitions make one trial for as long as each starts where the last one led.
+
+    A `world` without a map is needed for its names. For one with a map, it may be left out.
+    """
+    named = None if world is None or world.has_map else NamedTrials(world)
     text = _IN_ANGLES.sub(r"\1", text)
     text = _ARROW.sub(LINK, text.translate(MINUS_SIGNS | _SUBSCRIPTS))
-    groups = _logged(text, name) or _written(text, name)
+    groups = _logged(text, name, named) or _written(text, name, named)
     if not groups:
         raise InputError(f"{name}: there are no trials in it")
     return [_joined(group) for group in groups]
 
 
-def _logged(text: str, name: str) -> list[list[Trial]]:
+def _logged(text: str, name: str, named: NamedTrials | None) -> list[list[Trial]]:
     """The transitions of each trial, if the text is a log with a header."""
     lines = [
         Line(number, line)
@@ -206,9 +218,11 @@ def _logged(text: str, name: str) -> list[list[Trial]]:
     header = find_header(lines)
     if not header or _heads_written_transitions(header, lines):
         return []
+    if named and named.opens_with_a_state(" ".join(header.names)):
+        return []
     groups: list[list[Trial]] = []
     open_episode: str | None = None
-    for piece, episode in transitions(header, lines, name):
+    for piece, episode in transitions(header, lines, name, named):
         # The move out of an exit may follow a row that says it is done.
         may_go_on = episode == open_episode and (piece.leaves_exit or not groups[-1][-1].is_over)
         with located(piece.place):
@@ -229,9 +243,9 @@ def _heads_written_transitions(header: Header, lines: list[Line]) -> bool:
     return has_words and bool(_COLUMN_NAMES.fullmatch(",".join(header.names)))
 
 
-def _written(text: str, name: str) -> list[list[Trial]]:
+def _written(text: str, name: str, named: NamedTrials | None) -> list[list[Trial]]:
     """The chain, or the transitions, of each trial."""
-    lines = [(line, " ".join(line.parts)) for line in _lines(text)]
+    lines = [(line, " ".join(line.parts)) for line in _lines(text, named)]
     arrows_are_actions = any(
         _ARROW_ALONE.search(written) and LINK not in written for _, written in lines
     )
@@ -240,7 +254,9 @@ def _written(text: str, name: str) -> list[list[Trial]]:
     for line, written in lines:
         place = f"{name}: line {line.number}"
         with located(place):
-            pieces, are_transitions = _read(written, place, arrows_are_actions)
+            pieces, are_transitions = (
+                named.read(written, place) if named else _read(written, place, arrows_are_actions)
+            )
             for piece in pieces:
                 if are_transitions and open_under == line.heading and _joins(groups[-1][-1], piece):
                     groups[-1].append(piece)
@@ -251,7 +267,7 @@ def _written(text: str, name: str) -> list[list[Trial]]:
     return groups
 
 
-def _lines(text: str) -> Iterator[_Line]:
+def _lines(text: str, named: NamedTrials | None) -> Iterator[_Line]:
     last, heading = None, ""
     for number, written in enumerate(text.splitlines(), 1):
         if not (line := _COMMENT.sub("", written).strip().strip(SEPARATORS)):
@@ -259,7 +275,7 @@ def _lines(text: str) -> Iterator[_Line]:
         if last and (line.startswith(("→", LINK)) or last.parts[-1].endswith(("→", LINK))):
             last.parts.append(line)
             continue
-        if label := _LABEL.match(line):
+        if (label := _LABEL.match(line)) and not (named and named.opens_with_a_state(line)):
             line = line[label.end() :]
             if label["heading"]:  # one that is repeated before each move is still the same
                 heading = label["heading"] if line else f"{label['heading']} at {number}"

@@ -65,6 +65,8 @@ def load_policy(path: Source, world: World) -> Policy:
     """The policy in a file of arrows, top row first. The result does not refer to the file."""
     text = read_text(path)
     with located(str(path)):
+        if not world.has_map:
+            return parse_policy(text, world)
         rows = _table(content_lines(text, _WITH_DIRECTIONS), is_sheet(path), world, _has_prose)
         arrows = "\n".join(" ".join(cell or WALL for cell in row.cells) for row in rows)
         return world.with_settings(policy=parse_policy(arrows, world)).policy
@@ -152,6 +154,8 @@ def _kept(filled: list[int], count: int, wanted: int) -> list[int]:
 
 
 def _check_shape(rows: list[Row], world: World) -> None:
+    if not (world.has_map or _fits(rows, world)):
+        raise InputError(f"give one row, with a number for each of the {world.width:,} states")
     if len(rows) != world.height:
         raise InputError(f"the table has {counted(len(rows), 'row')}, and the map {world.height}")
     for row in rows:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from rl_core.errors import InputError, located, unknown
-from rl_core.numbers import exact, parse_number
+from rl_core.numbers import parse_number
 from rl_core.settings import Setting
 from rl_core.worlds.files.legends import Meanings, parse_legend
 from rl_core.worlds.files.maps import parse_map
+from rl_core.worlds.files.named_states import CHANCE, build_mapless
 from rl_core.worlds.files.sheets_and_lists import is_sheet
 from rl_core.worlds.files.text import (
     DATA,
@@ -25,13 +26,13 @@ from rl_core.worlds.files.text import (
 from rl_core.worlds.files.value_tables import load_policy
 from rl_core.worlds.generated import GENERATORS, generate
 from rl_core.worlds.grid import START, STEP_OF, Cell, Outcome, Special
+from rl_core.worlds.mapless import check_chances
 from rl_core.worlds.policies import POLICY_NAMES, names_a_file
 from rl_core.worlds.world import AFTER_TRIALS, WIND, WORLD_SETTINGS, Change, World
 
 # The `cells` table of a world file, which says what its letters stand for.
 
 ACTION = Setting("action", "up", "A direction, or stay", choices=tuple(STEP_OF))
-_CHANCE = Setting("chance", 1, "How likely an outcome is", 0, 1)
 _KEYS = ["reward", "back_to_start", "jump_to", *map(key_name, STEP_OF)]
 
 
@@ -76,17 +77,14 @@ def _parse_outcomes(action: str, listed: object) -> list[Outcome]:
         if ("move" in table) == ("to" in table):
             raise InputError('an outcome has either a move, as in move = "left", or to = [x, y]')
         outcome = Outcome(
-            action, _CHANCE.number(table.get("chance", 1)), to=_parse_cell(table, "to")
+            action, CHANCE.number(table.get("chance", 1)), to=_parse_cell(table, "to")
         )
         if "move" in table:
             outcome = replace(outcome, move=str(ACTION.parse(table["move"])))
         if "reward" in table:
             outcome = replace(outcome, reward=parse_number(table["reward"]))
         outcomes.append(outcome)
-    total = round(sum(outcome.chance for outcome in outcomes), 12)
-    if total != 1:
-        advice = '; a third can be written "1/3"' if abs(total - 1) < 0.02 else ""
-        raise InputError(f"the chances add up to {exact(total)}, not 1{advice}")
+    check_chances(outcome.chance for outcome in outcomes)
     return outcomes
 
 
@@ -120,12 +118,15 @@ BUILT_IN = (
     *("4x3", "4x3-walk", "4x3-4e", "book", "bridge", "ledge", "discount", "maze", "jumps"),
     *("corners", "corridor", "windy", "windy-king", "windy-gusts", "cliff", "walk-19", "dyna-maze"),
     *("blocking-maze", "shortcut-maze", "noisy-grid", "river", "frozen-lake", "frozen-lake-8x8"),
+    "racing-car",
 )
 _NOT_KEYS = ("grid", "name", "cell_names", "settings_from", "changes", "other_grids")
 KEYS = ["map", *(field.name for field in fields(World) if field.name not in _NOT_KEYS), "change"]
 AnyWorld = World | Source
 """A world, or its name or path."""
+GYM = "gym:"
 _LAKE = "frozen-lake"
+_STATES = re.compile(r"^[ \t]*\[states[.\]]", re.MULTILINE | re.IGNORECASE)
 _MAP_KEY = re.compile(r"""^[ \t]*["']?map["']?[ \t]*=[ \t]*["'“]""", re.MULTILINE | re.IGNORECASE)
 _OPENS_WITH_A_KEY = re.compile(
     r"""(\s*+#.*+)*+\s*+[a-z_]{3,}( +=|=["'])(?!\s*([\w.]+\(\s*)?\[)""", re.IGNORECASE
@@ -135,25 +136,37 @@ _CHANGE_KEYS = ["after_trials", "map", "step_reward", "noise", "wind"]
 
 
 def load_world(source: Source, legend: str | None = None, **settings: object) -> World:
-    """A built-in world, a generated one such as `open:9x9`, or a file; `settings` override it.
+    """A built-in world, a generated one such as `open:9x9`, `gym:ID`, or a file.
 
-    `legend` says what the map's marks mean, as in "1=wall, 0=floor, 2=start, 3=+1".
+    `settings` override its own. `legend` says what the map's marks mean, as in
+    "1=wall, 0=floor, 2=start, 3=+1".
     """
     name = os.fspath(source)
     if path := file_of(source):
         text = read_text(path)
         with located(name):
             world = read_world(text, path, legend or "")
-    elif name.partition(":")[0].lower() in GENERATORS:
+    elif name.partition(":")[0].lower() in GENERATORS or name.lower().startswith(GYM):
         if legend:
             raise InputError(f"{name} is generated, so it has no marks for a legend to explain")
-        world = generate(name.lower())
+        world = _from_gymnasium(name) if name.lower().startswith(GYM) else generate(name.lower())
     elif "/" in name or "." in name:
         raise InputError(f"{name}: no such file")
     else:
         files = [name + end for end in (".toml", ".txt", ".csv") if os.path.lexists(name + end)]
-        raise unknown("world", name, files or [*BUILT_IN, *(f"{kind}:WxH" for kind in GENERATORS)])
+        made = [*(f"{kind}:WxH" for kind in GENERATORS), f"{GYM}ID"]
+        raise unknown("world", name, files or [*BUILT_IN, *made])
     return as_world(world, **settings)
+
+
+def _from_gymnasium(name: str) -> World:
+    try:
+        from rl_core.gym import world_of_id
+    except ModuleNotFoundError as error:
+        if error.name != "gymnasium":
+            raise
+        raise InputError(f"{name} needs Gymnasium: pip install 'gridlab[gym]'") from None
+    return world_of_id(name[len(GYM) :])
 
 
 def as_world(world: AnyWorld, **settings: object) -> World:
@@ -184,7 +197,7 @@ def file_of(source: Source) -> Path | None:
 
 def is_world_file(text: str, path: Path) -> bool:
     """Whether the text is a TOML world file, and not a bare map."""
-    has_keys = _MAP_KEY.search(text) or _OPENS_WITH_A_KEY.match(text)
+    has_keys = _MAP_KEY.search(text) or _STATES.search(text) or _OPENS_WITH_A_KEY.match(text)
     return path.suffix.lower() == ".toml" or bool(has_keys)
 
 
@@ -204,7 +217,8 @@ def read_world(text: str, path: Path, legend: str) -> World:
 def parse_world(text: str, name: str = "world", legend: str = "") -> World:
     """A world from the text of a world file. `legend` adds to the file's own, and overrides it."""
     try:
-        return _build(table_of(parse_toml(text), KEYS), name, _map_lines(text), legend)
+        document = table_of(parse_toml(text), [*KEYS, "states", "start"])
+        return _build(document, name, _map_lines(text), legend)
     except InputError as error:
         if line := error.key not in (None, "change") and _line_of(str(error.key), text):
             with located(f"line {line}"):
@@ -215,11 +229,15 @@ def parse_world(text: str, name: str = "world", legend: str = "") -> World:
 def _build(
     document: dict[str, object], name: str, map_lines: Iterator[int], more_legend: str
 ) -> World:
-    if "map" not in document:
-        raise InputError("there is no map")
+    if not document.keys() & {"map", "states"}:
+        raise InputError("there is no map, and no [states.NAME] in place of one")
     for key in ("map", "description", "source", "policy", "legend"):
         if not isinstance(document.get(key, ""), str):
             raise InputError(f"{key} must be text in quotes", key)
+    if "states" in document:
+        return build_mapless(document | ({"legend": more_legend} if more_legend else {}), name)
+    if "start" in document:
+        raise InputError("start is for a world with no map; on a map, write S in the cell", "start")
     cells = document["cells"] = parse_cells(document.get("cells", {}))
     legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
     legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}

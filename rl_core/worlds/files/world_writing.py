@@ -1,13 +1,17 @@
-"""A world as the keys of a world file, in marks that its legend reads back."""
+"""A world as the keys of a world file, in marks that its legend reads back, and as its text."""
 
+import json
+import re
 from collections.abc import Iterable
 from itertools import repeat
 from string import ascii_uppercase
 
 from rl_core.errors import InputError
+from rl_core.worlds.files import named_states
 from rl_core.worlds.files.legends import Meanings, legend_text
 from rl_core.worlds.files.world_file import KEYS, special_table
 from rl_core.worlds.grid import FLOOR, Mark, mark_text
+from rl_core.worlds.mapless import MaplessWorld
 from rl_core.worlds.policies import policy_text
 from rl_core.worlds.world import World
 
@@ -69,6 +73,8 @@ def _text_of(rows: list[list[str]]) -> str:
 
 def world_document(world: World) -> dict[str, object]:
     """The world as the table of a world file, ready for a TOML writer."""
+    if isinstance(world, MaplessWorld):
+        return _mapless_document(world)
     speller = Speller(world)
     document: dict[str, object] = {"map": speller.map_text()}
     changes = speller.change_tables()  # first, as their maps may add to the legend
@@ -86,3 +92,43 @@ def world_document(world: World) -> dict[str, object]:
     if changes:
         document["change"] = changes
     return document
+
+
+def _mapless_document(world: MaplessWorld) -> dict[str, object]:
+    values = {key: getattr(world, key) for key in named_states.KEYS}
+    values["policy"] = policy_text(world)
+    values["states"] = {
+        state.name: {
+            action: [result._asdict() for result in results]
+            for action, results in zip(state.actions, state.results, strict=True)
+        }
+        for state in world.states
+    }
+    return {key: value for key, value in values.items() if value != getattr(MaplessWorld, key)}
+
+
+def plain_text(world: World) -> str:
+    """A world file with no comments. Unlike the app's saving, it needs no TOML library."""
+    document = world_document(world)
+    states: dict[str, dict[str, object]] = document.pop("states", {})  # type: ignore[assignment]
+    lines = _pairs(document)
+    for name, actions in states.items():
+        lines += ["", f"[states.{_key(name)}]", *_pairs(actions)]
+    return "\n".join(lines) + "\n"
+
+
+def _pairs(table: dict[str, object]) -> list[str]:
+    return [f"{_key(key)} = {_value(value)}" for key, value in table.items()]
+
+
+def _key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _value(key)
+
+
+def _value(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(_pairs(value))} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    # JSON's strings, numbers and booleans are TOML's too, but for one control character.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

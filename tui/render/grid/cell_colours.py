@@ -12,7 +12,7 @@ from tui.render.theme import Ink, Theme
 
 
 class Ground(IntEnum):
-    FLOOR, WALL, CLIFF, HAZARD, PRIZE, GOAL = range(6)
+    FLOOR, WALL, CLIFF, HAZARD, PRIZE, GOAL, EXIT = range(7)
 
 
 GLYPH_OF = {
@@ -28,6 +28,8 @@ def grounds_in(window: Window) -> Ints:
     """Each cell's `Ground`. An exit that pays nothing is a hazard if another pays more."""
     world, states = window.world, window.states
     payoff, is_exit = world.model.payoff[states], world.model.is_exit[states]
+    if not world.has_map:  # no exit is a goal or a hazard, as rewards belong to moves
+        return np.where(is_exit, Ground.EXIT, Ground.FLOOR)
     best = max((mark for mark in world.marks if not isinstance(mark, str)), default=0)
     grounds = np.select(
         [states < 0, ~is_exit, (payoff == best) & (best >= min(world.step_reward, 0)), payoff > 0],
@@ -44,6 +46,7 @@ def grounds_in(window: Window) -> Ints:
 def fills_of(board: Board, window: Window, grounds: Ints, theme: Theme) -> tuple[list[Ink], Ints]:
     """A list of inks, and for each cell in view the index of its ink."""
     by_ground = [theme.empty[0], theme.wall, theme.hazard, theme.hazard, theme.prize, theme.goal]
+    by_ground.append(theme.empty[1])
     inks = [*by_ground, theme.empty[1], theme.optimistic, theme.written, *board.scale.inks(theme)]
     other_empty, optimistic, blamed, first_band = range(len(by_ground), len(by_ground) + 4)
     states = window.states

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 
 from rl_core.arrays import Ints
 from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, Cell
 from rl_core.worlds.world import World
+from tui.render.arrows import once_each
 from tui.render.canvas import Box, Canvas
 from tui.render.views import View
 
@@ -49,11 +51,12 @@ class CellSize(NamedTuple):
     def suits_numbers(self, world: World, panels: int) -> bool:
         """Whether cells of this size show their numbers by default."""
         cells = world.width * world.height * panels
-        is_roomy = self.width >= 7 and self.height >= 3
+        is_roomy = (self.width >= 7 and self.height >= 3) or not world.has_map
         return is_roomy or (self.width >= 5 and self.height >= 2 and cells <= FEW_CELLS)
 
 
 DOT, GLYPH, NUMBER = CellSize(1, 1), CellSize(2, 1), CellSize(5, 2)
+WIDEST_NAME, LARGEST_BOX = 16, CellSize(42, 14)
 
 
 def axis_width(world: World) -> int:
@@ -66,6 +69,8 @@ def has_sides_only(world: World) -> bool:
 
 def least_size(world: World, view: View, by_action: bool) -> CellSize:
     """The smallest cell that a view allows. The grid scrolls rather than shrink below it."""
+    if not world.has_map:
+        return CellSize(_name_widths(world)[1] + 9, len(world.actions) + 2) if by_action else DOT
     if by_action:
         return CellSize(12 if has_sides_only(world) else 20, 4)
     return NUMBER if view.keeps_numbers else DOT
@@ -73,6 +78,8 @@ def least_size(world: World, view: View, by_action: bool) -> CellSize:
 
 def fit(world: World, width: int, height: int, least: CellSize = DOT) -> CellSize:
     """The largest cells, not too far from square, with which the whole world is in view."""
+    if not world.has_map:
+        return _box_size(world, Box(0, 0, width, height), least)
     for gaps in ((2, 1), (1, 1), (0, 0)):
         w, h = (width + gaps[0]) // world.width, (height + gaps[1]) // world.height
         w = min(w, 4 if h == 1 else round(3.3 * h))
@@ -84,6 +91,38 @@ def fit(world: World, width: int, height: int, least: CellSize = DOT) -> CellSiz
     return CellSize(max(size.width, least.width), max(size.height, least.height))
 
 
+def _box_size(world: World, room: Box, least: CellSize) -> CellSize:
+    """Boxes grow while all are in view, and shrink below their names only to fit one in."""
+    needed = max(*(width + 3 for width in _name_widths(world)), 9, least.width)
+    least = CellSize(needed + (needed >= 13), max(least.height, 4))
+    sizes = [CellSize(min(least.width, room.width + 1), max(min(least.height, room.height + 1), 1))]
+    for columns in range(1, min(room.width // least.width, world.width) + 1):
+        width = min((room.width + 1) // columns, LARGEST_BOX.width)
+        height = min((room.height + 1) // -(-world.width // columns), LARGEST_BOX.height)
+        if height >= least.height:
+            height = max(min(height, width * 2 // 5), least.height)
+            sizes.append(CellSize(max(min(width, 3 * height + 2), least.width), height))
+    if room.width >= world.width * max(least.width, 14) and sizes[1:]:
+        return sizes[-1]  # a few states read best in one row
+    return max(sizes, key=lambda size: size.width * size.height)
+
+
+@once_each
+def _name_widths(world: World) -> tuple[int, int]:
+    """The room that its states' names need, and that its actions' names need."""
+    actions = set(world.actions).union(*world.model.own_actions.values())
+    states, actions_width = (max(map(cell_len, names)) for names in (world.cell_names, actions))
+    return min(states, WIDEST_NAME), min(actions_width, WIDEST_NAME)
+
+
+def extent(world: World, size: CellSize, room: Box) -> tuple[int, int]:
+    """The columns and rows that a world is drawn in. Without a map, its one row is wrapped."""
+    if world.has_map:
+        return world.width, world.height
+    columns = min(max(size.count_in(room)[0], 1), world.width)
+    return columns, -(-world.width // columns)
+
+
 class Window:
     """The cells in view. If not all fit, the window scrolls to keep `followed` in sight."""
 
@@ -92,27 +131,37 @@ class Window:
         self._inside = size.width - size.gaps[0], size.height - size.gaps[1]
         (gap_x, gap_y), per_row = size.gaps, size.cells_a_row
         columns, rows = size.count_in(room)
-        self.columns, self.rows = min(world.width, columns), min(world.height, rows)
-        self.left = _scrolled(followed[0] - 1, self.columns, world.width)
-        self.top = _scrolled(world.height - followed[1], self.rows, world.height)
-        self._top_y = world.height - self.top
+        self._across, self._down = extent(world, size, room)
+        self.columns, self.rows = min(self._across, columns), min(self._down, rows)
+        self.left = self.top = 0
+        row, column = self.place(followed)
+        self.left = _scrolled(column, self.columns, self._across)
+        self.top = _scrolled(row, self.rows, self._down)
         width = max(self.columns * size.width - gap_x, 0)
         height = max(-(-self.rows // per_row) * size.height - gap_y, 0)
         x, y = room.x + (room.width - width) // 2, room.y + (room.height - height) // 2
         self.area = Box(x, y, width, height)
         self.part = np.s_[self.top : self.top + self.rows, self.left : self.left + self.columns]
-        self.states: Ints = world.model.state_at[self.part]
+        states = world.model.state_at
+        if not world.has_map:
+            spare = self._across * self._down - world.width
+            states = np.append(states, np.full(spare, -1)).reshape(self._down, -1)
+        self.states: Ints = states[self.part]
 
     @property
     def is_whole(self) -> bool:
-        return (self.columns, self.rows) == (self.world.width, self.world.height)
+        return (self.columns, self.rows) == (self._across, self._down)
 
     def place(self, cell: Cell) -> tuple[int, int]:
         """A cell's row and column in the window, which may be out of view."""
-        return self._top_y - cell[1], cell[0] - 1 - self.left
+        if self.world.has_map:
+            return self._down - cell[1] - self.top, cell[0] - 1 - self.left
+        return divmod(cell[0] - 1 - self.top * self._across, self._across)
 
     def cell(self, row: int, column: int) -> Cell:
-        return self.left + column + 1, self._top_y - row
+        if self.world.has_map:
+            return self.left + column + 1, self._down - self.top - row
+        return (self.top + row) * self._across + column + 1, 1
 
     def __contains__(self, cell: Cell) -> bool:
         row, column = self.place(cell)

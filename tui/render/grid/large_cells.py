@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from rl_core.worlds.grid import mark_text
-from tui.render.board import Board, arrow_in, as_read
+from rl_core.worlds.grid import ARROW_OF, mark_text
+from tui.render.board import Board, as_read
 from tui.render.canvas import Box, Canvas, Span
 from tui.render.grid.big_glyphs import (
     AS_WRONG,
@@ -43,6 +43,8 @@ class Detail(NamedTuple):
 def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detail:
     world, view = board.world, board.view
     width, height = size.width - size.gaps[0], size.height - size.gaps[1]
+    if not world.has_map:
+        return Detail(True, board.digits, height >= 4, False, True, (0, 0))
     are_the_point = view.keeps_numbers or view.scale != "utility"
     cells = world.width * world.height * panels
     would_help = (bool(board.cursor) or not theme.colours) and cells <= MANY_CELLS
@@ -110,7 +112,7 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
 
 def number_text(board: Board, s: int, room: int, digits: int) -> str:
     if s == board.blamed and not (board.known[s] and room >= 6):
-        return f"{arrow_in(board.badges[s])}?"
+        return "".join(filter(ARROW_OF.values().__contains__, board.badges[s][:1])) + "?"
     if not board.known[s]:
         return board.blank
     if board.chances is not None and board.view.scale == "share":
@@ -127,9 +129,14 @@ def other_action_written(board: Board, s: int, room: int) -> str:
         return ""
     if board.marks.is_read(s) or update.value == board.numbers[s]:
         return ""
-    arrow = arrow_in(update.target)
-    name = f"{update.target.partition('(')[0]}{arrow} " if room >= 8 else arrow
-    return arrow and name + fitted(update.value, room - len(name))
+    if (a := board.model.action_named(update.target, s)) is None:
+        return ""
+    name = board.model.arrow(a, s)
+    if not board.model.has_map:
+        name = f"{name[: room - 5]} "
+    elif room >= 8:
+        name = f"{update.target.partition('(')[0]}{name} "
+    return name + fitted(update.value, room - len(name))
 
 
 def padded(theme: Theme, text: str, room: int, ink: Ink) -> str:

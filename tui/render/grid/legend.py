@@ -11,6 +11,7 @@ from tui.render.canvas import Canvas, Line, Span
 from tui.render.colour_scale import ZERO
 from tui.render.grid.geometry import DOT, Window
 from tui.render.grid.large_cells import LABELLED_TRUTH, Detail
+from tui.render.grid.named_boxes import WRONG
 from tui.render.grid.path_lines import path_glyphs
 from tui.render.grid.small_cells import dot_inks
 from tui.render.theme import Ink, Theme
@@ -92,6 +93,7 @@ def mark_entries(
         ]
     else:
         wrong_arrow = "▷" if detail.compass or board.sides is not None else "⇨"
+        turned, wrong_arrow = ("→", wrong_arrow) if world.has_map else ("action", WRONG)
         has_jumps = any(special.jump_to for special in world.cells.values())
         floor = window.states[window.states >= 0]
         floor = floor[~world.model.is_exit[floor]]
@@ -100,7 +102,7 @@ def mark_entries(
         is_bracketed = shows_truth and window.box((1, 1)).width < LABELLED_TRUTH
         wrong = "wrong" if alone and not board.which_truth else f"not best {board.which_truth}"
         keys = [
-            (board.turned.any(), "→", theme.selected, "turned"),
+            (board.turned.any(), turned, theme.selected, "turned"),
             (
                 board.blamed is not None,
                 " " if theme.colours else "?",
@@ -127,7 +129,12 @@ def mark_entries(
             (board.wrong.any(), wrong_arrow, text.inverted() if theme.ascii else text, wrong),
             (any(world.wind), "↑", theme.accent, "wind"),
             (has_agent, "@", theme.agent, "agent"),
-            (board.path, path_glyphs(board, theme)[2], theme.path.over(text), "path"),
+            (
+                board.path and world.has_map,
+                path_glyphs(board, theme)[2],
+                theme.path.over(text),
+                "path",
+            ),
             (len(marks.written) > 1, "also updated", theme.also_written, ""),
             (board.is_random and detail.compass, "▸", text, "all as likely"),
             (has_exit and not detail.numbers, "★", theme.goal, "goal"),
@@ -136,7 +143,9 @@ def mark_entries(
             (theme.colours and has_unscaled_minus, " ", theme.warm[0], "below 0"),
             (START in world.marks, START, text, "start"),
         ]
-    in_view = not window.is_whole, f"{window.columns}x{window.rows} in view", text, ""
+    count = f"{(window.states >= 0).sum()} of {world.width:,}"
+    count = f"{window.columns}x{window.rows}" if world.has_map else count
+    in_view = not window.is_whole, f"{count} in view", text, ""
     return [
         [(glyph, ink), (f" {meaning}".rstrip(), theme.dim)]
         for in_use, glyph, ink, meaning in (in_view, *keys)

@@ -29,7 +29,7 @@ def side_inks(theme: Theme, board: Board, s: int) -> dict[str, Ink]:
 
 def value_ink(theme: Theme, board: Board, s: int, a: int, side: Ink) -> Ink:
     is_best = bool(board.arrows.item(s) >> a & 1)
-    marked = board.marks.ink_of_action(theme, s, board.model.arrow(a), is_best)
+    marked = board.marks.ink_of_action(theme, board.model, s, a, is_best)
     return marked or (side.strong() if is_best and board.has_chosen(s) else side)
 
 

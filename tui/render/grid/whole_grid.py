@@ -19,6 +19,7 @@ from tui.render.grid.geometry import (
     least_size,
 )
 from tui.render.grid.large_cells import Detail, detail_for, draw_exit, draw_floor
+from tui.render.grid.named_boxes import draw_boxes
 from tui.render.grid.path_lines import draw_lines
 from tui.render.grid.q_cells import draw_action_values
 from tui.render.grid.small_cells import draw_dots, draw_glyphs
@@ -26,7 +27,7 @@ from tui.render.theme import Ink
 
 
 def inside_axes(box: Box, world: World) -> Box:
-    return box.inset(left=axis_width(world), bottom=1)
+    return box.inset(left=axis_width(world) if world.has_map else 1, bottom=1)
 
 
 def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[Window, Detail]:
@@ -40,6 +41,9 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
     window = Window(world, size, room, board.cursor or board.model.cell(followed))
     detail = detail_for(board, size, panels, theme)
     if not window.states.size:
+        return window, detail
+    if not world.has_map:
+        draw_boxes(canvas, board, window)
         return window, detail
     draw_coordinates(canvas, window)
     grounds = grounds_in(window)

@@ -1,0 +1,61 @@
+"""A world without a map in a figure: the screen's named boxes, as shapes."""
+
+from collections.abc import Iterator
+
+from rl_core.worlds.grid import START
+from tui.figures.figure_cells import Plan
+from tui.figures.shapes import Polygon, Shape, Text, rectangle, width_of, with_minus
+from tui.render.board import Board
+from tui.render.canvas import Span
+from tui.render.grid.cell_colours import fills_of, grounds_in
+from tui.render.grid.named_boxes import WRONG, rows_under_name
+from tui.render.theme import Ink, Theme
+
+BAND, LETTERS = 0.2, 12
+"""The name's share of a box's height, and the characters across a box."""
+
+
+def box_shapes(board: Board, plan: Plan, theme: Theme, is_bare: bool) -> Iterator[Shape]:
+    window, _ = plan.as_on_screen(board)
+    inks, fills = fills_of(board, window, grounds_in(window), theme)
+    for s in range(board.model.n_states):
+        row, column = window.place(board.model.cell(s))
+        ink = theme.text if is_bare else inks[fills[row, column]]
+        yield from _box(board, s, (column + 1, plan.rows - row), ink, plan, theme)
+
+
+def _box(
+    board: Board, s: int, place: tuple[int, int], ink: Ink, plan: Plan, theme: Theme
+) -> Iterator[Shape]:
+    side, band = plan.inside, theme.name_band
+
+    def strip(y: float, height: float, own: Ink) -> Polygon:
+        return Polygon(rectangle(plan.at(place, 0, y), side, height * side), own.bg)
+
+    def words(span: Span, x: float, y: float, size: float, room: float, align: str) -> Text:
+        size = side * min(size, room / max(width_of(span[0], 1), 1))
+        return Text(plan.at(place, x, y), span[0], size, span[1].fg, span[1].bold, align)
+
+    top = (1 - BAND) / 2
+    yield from (strip(0, 1, ink), strip(top, BAND, band))
+    yield words((board.model.name(s), band), 0, top, 0.125, 0.76, "center")
+    if board.world[board.model.cell(s)] == START:
+        yield words((START, band._replace(bold=False)), 0.47, top, 0.1, 1, "right")
+    if s == board.agent:
+        yield words(("@", band), -0.47, top, 0.1, 1, "left")
+    is_split = board.sides is not None and board.known[s] and not board.model.is_exit[s]
+    rows = rows_under_name(theme, board, s, ink, LETTERS * (1 + bool(is_split)), 9)
+    height = (1 - BAND) / (len(rows) if is_split else 4)
+    for number, (text, own) in enumerate(rows):
+        y, size = ((len(rows) - 1) / 2 - number) * height - BAND / 2, min(0.8 * height, 0.13)
+        text = text.replace(WRONG, "×").replace("•", "·")  # which every font has
+        if own.bg != ink.bg:
+            yield strip(y, height, own)
+        if is_split:
+            name, _, value = text.rpartition(" ")
+            yield words((name.rstrip(), own), -0.47, y, size, 0.54, "left")
+            yield words((with_minus(value), own), 0.47, y, size, 0.38, "right")
+        else:
+            shown = text if number == 1 else with_minus(text)  # a name keeps its hyphens
+            yield words((shown.strip(), own), 0, y, size, 0.94, "center")
+    yield Polygon(rectangle(plan.at(place), side, side), None, theme.dim.fg, 0.8)
