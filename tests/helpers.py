@@ -20,6 +20,26 @@ from tui.screen.whole_screen import draw
 ROOT = Path(__file__).parent.parent
 GRIDLAB = str(Path(sys.executable).parent / "gridlab")
 EXAMPLE = str(ROOT / "examples" / "my_agent.py")
+ODD_NAMES = """
+discount = 0.9
+max_moves = 20
+start = "run"
+
+[states.run]
+"go_{0}" = { to = "too hot", reward = 1 }
+-1 = { to = "[b]$x_1|", reward = -1 }
+
+[states."too hot"]
+stay = [{ chance = "1/3", to = 3 }, { chance = "2/3", to = "too hot", reward = 9 }]
+run = { to = "run" }
+
+[states."[b]$x_1|"]
+exit = { to = 3, reward = 3 }
+up = { to = "[b]$x_1|" }
+
+[states.3]
+"""
+"""A world without a map, whose names could pass for markup, numbers and a trial's own words."""
 
 
 CHECKED = [name for name, kind in LEARNERS.items() if not isinstance(kind.check, str)]

@@ -103,7 +103,8 @@ def warnings(world, learner="optimal", trials=0):
     return run_warnings.warnings(run, run.read(), Sight())
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+# The racing car can earn for ever, as in the lecture, and is meant to be warned of.
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "racing-car"])
 def test_no_built_in_world_has_a_warning(name):
     world = load_world(name)
     for learner in ("optimal", "td", "active-adp", "q-learning", "value-iteration"):

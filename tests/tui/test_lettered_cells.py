@@ -24,6 +24,13 @@ def test_each_cell_shows_its_letter(keys):
         assert letter in text_of(session, cell)
 
 
+def test_equations_call_a_cell_by_its_letter():
+    Path("t.txt").write_text("B, east, C, -1")
+    for learner, entries in (("td", "U(B) U(C)"), ("q-learning", "Q(B,→) Q(C,·)")):
+        screen = Session("w.toml", "--learner", learner, "--from", "t.txt").press("space").screen
+        assert all(entry in screen for entry in entries.split())
+
+
 def test_an_exit_keeps_its_letter_when_its_payoff_is_edited():
     world = Session("w.toml", "--cursor", "3,2").press("e +").lab.scenario.world
     assert world[world.cell_named("D")] == 1

@@ -62,6 +62,16 @@ def list_learners(lab: Lab) -> None:
     lab.layers.append(Picker("Learners", choices, at, typed))
 
 
+def _line_ups(lab: Lab) -> dict[str, tuple[str, ...]]:
+    """Those that ask only for settings that the world has."""
+    settings = lab.scenario.world.settings.keys()
+    return {
+        title: names
+        for title, names in LINE_UPS.items()
+        if all(parse_learner(name).world_settings.keys() <= settings for name in names)
+    }
+
+
 def side_by_side(lab: Lab) -> None:
     """Set the learner beside its usual rivals, or go back to it alone."""
     scenario = lab.scenario
@@ -69,7 +79,7 @@ def side_by_side(lab: Lab) -> None:
     if len(scenario.learners) > 1:
         lab.change(learners=(spec.without(*spec.world_settings),), focus=0)
         return
-    for names in LINE_UPS.values():
+    for names in _line_ups(lab).values():
         rivals = [parse_learner(name) for name in names]
         places = [place(rival) for rival in rivals]
         if place(spec) in places:
@@ -87,7 +97,7 @@ def list_line_ups(lab: Lab) -> None:
         learners = tuple(map(parse_learner, names))
         return Choice(title, "  ".join(names), lambda: lab.change(learners=learners, focus=0))
 
-    lab.layers.append(Picker("Side by side", [choice(*item) for item in LINE_UPS.items()]))
+    lab.layers.append(Picker("Side by side", [choice(*item) for item in _line_ups(lab).items()]))
 
 
 def add_panel(lab: Lab) -> None:

@@ -42,7 +42,7 @@ def destinations(theme: Theme, panel: Panel, ending: Ending | None, rows: int) -
     if ending is None:
         return [*lines, [("…", theme.dim)]]
     chances = [
-        (f"{mark_text(model.payoff[s])} at " * model.has_map + model.name(s), p)
+        (f"{mark_text(model.payoff[s]) if model.has_map else 'ends'} at {model.name(s)}", p)
         for s, p in islice(ending.exits.items(), rows)
     ]
     room = rows - 2  # less the heading, and the moves or the chance that they never end
@@ -93,20 +93,18 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
         return model.name(s2).strip("()")
 
     title = "learned/true" if truth else "learned"
-    lines: list[Line] = [
-        [("% chance of next cell" if learned is None else f"% chance: {title}", theme.dim)]
-    ]
+    heading = "% chance of next cell" if model.has_map else "where actions lead"
+    lines: list[Line] = [[(heading if learned is None else f"% chance: {title}", theme.dim)]]
     if not model.has_map:
+        unit = "%" * (learned is None)
         listed = true if truth or learned is None else learned
         rows = [
-            (name * (not place), model.name(s2), percents(row, s2), _paid(model, s, row, s2))
+            (name * (not place), model.name(s2), percents(row, s2) + unit, _paid(model, s, row, s2))
             for row, name in enumerate(names)
             for place, s2 in enumerate(sorted(listed[row], key=lambda s2: -listed[row][s2]))
         ]
         has_rewards = bool(truth) and len(names) == model.n_actions
-        heading = "leads to, %" + f" {title}" * (learned is not None)
-        heading += ", pays" * (has_rewards and len(heading) < width - 5)
-        return [[(heading, theme.dim)], *_aligned(theme, rows, width, has_rewards)]
+        return [*lines, *_aligned(theme, rows, width, has_rewards)]
     successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
     if len(successors) > max(width // 7, 4):  # too many for columns, so show one best action
         row = 0 if len(names) == 1 else int(reading.best[s].argmax())

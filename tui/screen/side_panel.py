@@ -40,10 +40,10 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     offers = [
         (keys["tour_next"], "the guided tour"),
         (f"{keys['learner_2']}-{keys['learner_9']}", "start a learner"),
-        (keys["slips"], "slips on or off"),
+        (keys["slips"], "slips on or off") if panel.world.has_map else (keys["drive"], "drive"),
         (keys["truth"], "hide the truth" if panel.truth else "show the truth"),
         ("←↑↓→", "inspect a cell"),
-        (keys["settings"], "change rewards"),
+        (keys["settings"], "change rewards" if panel.world.has_map else "change γ"),
         (keys["worlds"], "other worlds"),
     ]
     if not panel.run or (lab.tour and lab.tour.showing):

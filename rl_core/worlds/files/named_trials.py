@@ -22,8 +22,9 @@ class NamedTrials:
         names = (n for n in (*world.cell_names, *self._actions) if re.search(f"[{_BETWEEN}]", n))
         spaced = "".join(f"{re.escape(name)}|" for name in sorted(names, key=len, reverse=True))
         ends = rf"(?=[{_BETWEEN}]|\.\.\.|$)"
-        dash = rf"(?:-(?=[^{LINK},;→]+{LINK})(?![\d.]+\s))?"  # as in `cool -fast-> warm`
-        self._word = re.compile(rf"{dash}((?i:{spaced}[^{_BETWEEN}]+?)){ends}")
+        # What stands before the word itself in `cool -fast-> warm`, and in `r=2`.
+        before = rf"(?:--?(?=[^{LINK},;→]+{LINK})(?![\d.]+\s)|(?:r|reward)=(?=[-+.\d]))?"
+        self._word = re.compile(rf"{before}((?i:{spaced}[^{_BETWEEN}]+?)){ends}")
 
     def state(self, word: str) -> str:
         return spelled("state", word, self.world.cell_names)
@@ -46,7 +47,10 @@ class NamedTrials:
         return bool(is_named and words[1:] and not words[1].isdigit())
 
     def read(self, line: str, place: str) -> tuple[list[Trial], bool]:
-        """A line's trial, and whether it is a transition, which the next line may carry on."""
+        """A line's trial, or its transitions, and whether they are transitions."""
+        bracketed = re.split(r"(?<=\))[\s,;]*(?=\()", line)
+        if bracketed[1:] and all(len(self._words(part)) > 2 for part in bracketed):
+            return [self.read(part, place)[0][0] for part in bracketed], True
         words = self._words(line)
         is_a_transition = not re.search(f"[→{LINK}]", line) and 1 < len(words) <= 4
         forms = [(words, True), (words, False)]

@@ -56,7 +56,7 @@ class CellSize(NamedTuple):
 
 
 DOT, GLYPH, NUMBER = CellSize(1, 1), CellSize(2, 1), CellSize(5, 2)
-WIDEST_NAME, LARGEST_BOX = 16, CellSize(42, 14)
+WIDEST_NAME, SMALLEST_BOX, LARGEST_BOX = 16, CellSize(9, 4), CellSize(42, 14)
 
 
 def axis_width(world: World) -> int:
@@ -92,19 +92,23 @@ def fit(world: World, width: int, height: int, least: CellSize = DOT) -> CellSiz
 
 
 def _box_size(world: World, room: Box, least: CellSize) -> CellSize:
-    """Boxes grow while all are in view, and shrink below their names only to fit one in."""
-    needed = max(*(width + 3 for width in _name_widths(world)), 9, least.width)
-    least = CellSize(needed + (needed >= 13), max(least.height, 4))
-    sizes = [CellSize(min(least.width, room.width + 1), max(min(least.height, room.height + 1), 1))]
-    for columns in range(1, min(room.width // least.width, world.width) + 1):
+    """The best size that has every box in view, or else the smallest that holds their names."""
+    least = CellSize(max(least.width, SMALLEST_BOX.width), max(least.height, SMALLEST_BOX.height))
+    for_names = max(_name_widths(world)) + 3
+    for_names = max(for_names + (for_names >= 13), least.width)  # the gap is wider from there
+    sizes = {}
+    for columns in range(1, min((room.width + 1) // least.width, world.width) + 1):
         width = min((room.width + 1) // columns, LARGEST_BOX.width)
         height = min((room.height + 1) // -(-world.width // columns), LARGEST_BOX.height)
         if height >= least.height:
             height = max(min(height, width * 2 // 5), least.height)
-            sizes.append(CellSize(max(min(width, 3 * height + 2), least.width), height))
-    if room.width >= world.width * max(least.width, 14) and sizes[1:]:
-        return sizes[-1]  # a few states read best in one row
-    return max(sizes, key=lambda size: size.width * size.height)
+            size = CellSize(min(width, max(3 * height + 2, for_names)), height)
+            is_a_roomy_row = columns == world.width and width >= 14
+            sizes[size] = size.width >= for_names, is_a_roomy_row, size.width * height
+    scrolling = CellSize(
+        max(min(for_names, room.width + 1), 1), max(min(least.height, room.height + 1), 1)
+    )
+    return max(sizes, key=sizes.__getitem__, default=scrolling)
 
 
 @once_each

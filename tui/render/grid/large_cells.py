@@ -112,7 +112,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
 
 def number_text(board: Board, s: int, room: int, digits: int) -> str:
     if s == board.blamed and not (board.known[s] and room >= 6):
-        return "".join(filter(ARROW_OF.values().__contains__, board.badges[s][:1])) + "?"
+        arrow = board.badges[s][:1]
+        return f"{arrow}?" if arrow in ARROW_OF.values() else "?"
     if not board.known[s]:
         return board.blank
     if board.chances is not None and board.view.scale == "share":

@@ -50,7 +50,8 @@ def _choice(board: Board, s: int, room: int) -> str:
         return "at random" if room >= 9 else "random"
     text = sign + board.model.arrows(chosen, s)
     if sum(chosen) > 1 and len(text) > room:
-        return f"{sign}{sum(chosen)} tie"
+        first = f"{sign}{board.model.arrow(chosen.index(True), s)}/…"
+        return "any" if all(chosen) else first
     chance = "" if board.chances is None or not text else f" {board.chances[s].max():.0%}"
     return text + chance * (len(text + chance) <= room)
 
