@@ -10,7 +10,6 @@ import numpy as np
 
 from rl_core.arrays import Bools
 from rl_core.errors import InputError, located, quoted, spelled, unknown
-from rl_core.numbers import counted
 from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, STAY, Grid, mark_text
 
 if TYPE_CHECKING:
@@ -77,10 +76,10 @@ def _parse_names(text: str, world: World) -> tuple[str, ...]:
         words = [text] if text in model.actions else shlex.split(text)
     except ValueError as error:
         raise InputError(str(error).lower()) from None
-    if len(words) not in (1, len(states)):
+    if len(words) not in (1, len(states)) or text.startswith(f"{model.name(states[0])}="):
         raise InputError(
-            f"it has {counted(len(words), 'action')}; give one for all states, "
-            f"or one for each of the {len(states):,} that are not exits"
+            "give one action for all states, "
+            f"or in order, with spaces, one for each of the {len(states):,} that are not exits"
         )
     for s, word in zip(states, words * len(states), strict=False):
         own = model.actions_in(s)

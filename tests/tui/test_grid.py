@@ -141,7 +141,8 @@ def test_ties_show_every_arrow_and_a_wrong_one_is_hollow():
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_world_is_whole_on_the_screen_and_its_numbers_are_a_key_away(name):
-    session = Session(name, "--learner", "optimal")
+    finite = ["--discount", "0.9"] * (name == "racing-car")
+    session = Session(name, "--learner", "optimal", *finite)
     model = session.reading.model
     cell, u = model.cell(model.starts[0]), session.reading.u[model.starts[0]]
     assert drawn(session)[1][0].is_whole

@@ -1,6 +1,7 @@
 import random
 import re
 import shlex
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -332,14 +333,12 @@ def test_a_large_world_is_solved_in_the_background_and_scrolls_with_the_cursor()
 
 def test_every_action_is_in_the_help_and_the_palette():
     shown = Session(size=(200, 80)).press("?").screen
-    families = ("learner_", "cursor_", "drive_")
+    families = ("learner_", "cursor_", "drive_", "act_")
     for action in ACTIONS:
         assert action.mode == "popup" or action.id.startswith(families) or action.help in shown
     offered = set()
-    for keys in (":", "s :", "e :", "m :", "! :"):
-        offered |= {
-            choice.detail for choice in Session("windy-king").press(keys).lab.layers[-1].all
-        }
+    for world, keys in product(("windy-king", "racing-car"), (":", "s :", "e :", "m :", "! :")):
+        offered |= {choice.detail for choice in Session(world).press(keys).lab.layers[-1].all}
     assert offered == {a.id for a in ACTIONS if a.mode not in ("popup", "experiment", "typing")}
 
 

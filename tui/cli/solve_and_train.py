@@ -49,17 +49,19 @@ def print_action_values(printer: Printer, reading: Reading) -> None:
     if len(cells) > MOST_ROWS:
         printer.say(f"--json gives the Q values of all {counted(len(cells), 'cell')}.")
         return
-    floor = (s for s in range(model.n_states) if not model.is_exit[s])
-    headings = {
-        name: model.arrow(a, s) for s in floor for a, name in enumerate(model.actions_in(s))
-    }
+    title = title if reading.optimistic is None else "Q+"
+    printer.say()
+    if model.own_actions:  # no heading would suit a whole column
+        rows = [[name, a, fixed(q, DIGITS)] for name, row in cells.items() for a, q in row.items()]
+        printer.table([["State", "Action", title], *rows], text_columns=2)
+        return
+    headings = {action: model.arrow(a) for a, action in enumerate(model.actions)}
     headings |= {"exit": "exit"} if any("exit" in values for values in cells.values()) else {}
     rows = [
         [name, *(fixed(values[key], DIGITS) if key in values else "" for key in headings)]
         for name, values in cells.items()
     ]
-    printer.say()
-    printer.table([[title if reading.optimistic is None else "Q+", *headings.values()], *rows])
+    printer.table([[title, *headings.values()], *rows])
 
 
 def print_weights(printer: Printer, weights: Mapping[str, float]) -> None:

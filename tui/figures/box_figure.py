@@ -44,17 +44,17 @@ def _box(
     if s == board.agent:
         yield words(("@", band), -0.47, top, 0.1, 1, "left")
     is_split = board.sides is not None and board.known[s] and not board.model.is_exit[s]
-    rows = rows_under_name(theme, board, s, ink, LETTERS * (1 + bool(is_split)), 9)
+    rows = rows_under_name(theme, board, s, ink, LETTERS + 8 * bool(is_split), 9)
     height = (1 - BAND) / (len(rows) if is_split else 4)
     for number, (text, own) in enumerate(rows):
         y, size = ((len(rows) - 1) / 2 - number) * height - BAND / 2, min(0.8 * height, 0.13)
-        text = text.replace(WRONG, "×").replace("•", "·")  # which every font has
+        text = text.replace(WRONG, "×")  # which every font has
         if own.bg != ink.bg:
             yield strip(y, height, own)
         if is_split:
             name, _, value = text.rpartition(" ")
-            yield words((name.rstrip(), own), -0.47, y, size, 0.54, "left")
-            yield words((with_minus(value), own), 0.47, y, size, 0.38, "right")
+            yield words((name.lstrip("• ").rstrip(), own), -0.46, y, size, 0.5, "left")
+            yield words((with_minus(value), own), 0.46, y, size, 0.36, "right")
         else:
             shown = text if number == 1 else with_minus(text)  # a name keeps its hyphens
             yield words((shown.strip(), own), 0, y, size, 0.94, "center")

@@ -219,7 +219,7 @@ def _sample(at: Point, span: Span, theme: Theme) -> Iterator[Shape]:
 
 MARGIN, LEAST_WIDTH = 14, 620
 TITLE_SIZE, CAPTION_SIZE, LEADING = 16, 15, 1.5
-LONGEST_TITLE = 400
+LONGEST_TITLE, MOST_BOXES = 400, 600
 
 
 def check_title(title: str | None) -> None:
@@ -232,6 +232,8 @@ def page(
 ) -> Drawing:
     """The whole figure. Its legend is for the board at index `focus`."""
     theme, world = theme_for(Abilities(TRUECOLOR), light), boards[0].world
+    if not world.has_map and world.width > MOST_BOXES:
+        raise InputError(f"a figure has room for {MOST_BOXES} states, not {world.width:,}")
     if boards[1:]:
         share_one_scale(boards)
     beside = width_of(str(world.height), AXIS_SIZE) + 14
