@@ -101,8 +101,7 @@ def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
     )
     heading = f"{f'Run {number}, with' if number else 'With'} {found.table_name}, over {extent}"
     if not found.world:
-        cause = "Its V is of no steady policy" if "P" in facts else "Its environment has no table P"
-        no_truth = f"{cause}, so there is no truth to hold it against."
+        no_truth = f"There is no truth to hold it against: {found.why_no_truth}."
         rule = replace(found.rule, remarks=(*found.rule.remarks, no_truth))
         return RunReport(heading, rule, tuple(faults_in_acting(_habits_of(record, found), str)))
     run = start(found.world, RecordedSpec.of(found.table_name, found)).advance()

@@ -80,12 +80,14 @@ def values_of(run: Run) -> Floats:
 def estimates_of(run: Run) -> list[Estimate]:
     """What each number of `values_of` stands for."""
     model = run.world.model
-    states, arrows = range(model.n_states), [*map(model.arrow, range(model.n_actions))]
-    pairs = [(f"({model.name(s)},{arrow})", s) for s in states for arrow in arrows]
+    states = range(model.n_states)
+    pairs = [(model.entry("", s, a), s) for s in states for a in range(model.n_actions)]
     if isinstance(run.learner, QLearner):
         return [Estimate("Q", *pair) for pair in pairs]
     chances = pairs if isinstance(run.learner, PolicyLearner) else []
-    return [Estimate("U", model.name(s), s) for s in states] + [Estimate("π", *p) for p in chances]
+    return [Estimate("U", model.entry("", s), s) for s in states] + [
+        Estimate("π", *p) for p in chances
+    ]
 
 
 # Running the student's learner, and keeping what it did.

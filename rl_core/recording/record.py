@@ -154,7 +154,7 @@ class Record:
 
     def world(self, number: int, max_moves: int | None) -> World:
         facts = self.worlds[number]
-        return world_of_environment(SimpleNamespace(**facts), facts["name"], max_moves)
+        return world_of_environment(SimpleNamespace(**facts), facts["name"], max_moves, True)
 
     @cached_property
     def move_places(self) -> Ints:

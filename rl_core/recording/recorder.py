@@ -475,7 +475,7 @@ def _facts_of(env: Any) -> tuple[dict[str, Any], Sizes | None]:
                 ]
                 for s in range(n)
             ]
-    for name in ("initial_state_distrib", "shape", "world_text"):
+    for name in ("initial_state_distrib", "shape", "world_text", "fickle_passenger"):
         facts[name] = getattr(env, name, None)
     rows = getattr(env, "desc", None)
     facts["desc"] = None if rows is None else ["".join(row) for row in np.asarray(rows).astype(str)]

@@ -33,6 +33,7 @@ class FoundRun:
     """The most moves that a trial may have, if there is such a limit."""
     trials: int
     moves: int
+    why_no_truth: str
 
 
 Candidate = tuple[Stretch, range]
@@ -45,7 +46,7 @@ class RunFinder:
         """`trials_meant` is for a program that did not itself choose how long to run."""
         self._trials_meant = trials_meant
         self._rules: dict[object, Rule | None] = {}
-        self._worlds: dict[object, World | None] = {}
+        self._worlds: dict[object, World | str] = {}
 
     def runs_in(self, record: Record) -> list[FoundRun]:
         read = [(*each, self._rule(record, each)) for each in record.candidates()[:MOST_CANDIDATES]]
@@ -93,14 +94,20 @@ class RunFinder:
         )
         if (site["world"], limit) not in self._worlds:
             self._worlds[site["world"], limit] = _world_of(record, site["world"], limit)
-        if world := self._worlds[site["world"], limit]:
+        world, why_not = None, "its V is of no steady policy"
+        if isinstance(found := self._worlds[site["world"], limit], str):
+            why_not = found
+        else:
+            world = found
             named = {value for _, value in record.notes.get("discount", ()) if 0 < value <= 1}
             discount = rule.discount or (named.pop() if len(named) == 1 else world.discount)
             world = world.with_settings(discount=discount)
             world = _with_its_policy(world, moves) if stretch.width == 1 else world
         is_done = record.is_over or stretch.last is not None
         trials = int(moves.is_first.sum()) - (not is_done)
-        return FoundRun(stretch, rule, facts["name"], world, limit, max(trials, 0), len(moves))
+        return FoundRun(
+            stretch, rule, facts["name"], world, limit, max(trials, 0), len(moves), why_not
+        )
 
 
 def _looks(record: Record, stretch: Stretch) -> tuple[bool, int, int, bool]:
@@ -198,11 +205,12 @@ def _beside_its_variables(rule: Rule, record: Record) -> Rule:
     return rule if rule.mistakes else replace(rule, mistakes=tuple(mistakes))
 
 
-def _world_of(record: Record, number: int, limit: int | None) -> World | None:
+def _world_of(record: Record, number: int, limit: int | None) -> World | str:
+    """Or why it cannot be solved."""
     try:
         return record.world(number, limit)
-    except InputError:
-        return None
+    except InputError as error:
+        return str(error)
 
 
 def _with_its_policy(world: World, moves: Moves) -> World | None:

@@ -294,7 +294,7 @@ class RecordedRun(TrialRun):
         model, rule, has_q = self.world.model, self.spec.rule, self.spec.stretch.width > 1
         s, old, new = row % model.n_states, before[row][a], self.learner.rows[row][a]
         symbol = "Q" if len(before) == model.n_states else f"Q{1 + row // model.n_states}"
-        own = f"{symbol}({model.name(s)},{model.arrow(a, s)})" if has_q else f"U{model.name(s)}"
+        own = model.entry(symbol, s, a) if has_q else model.entry("U", s)
         visits = [
             t for t, move in enumerate(self._recent) if move.s == s and (move.a == a or not has_q)
         ]
@@ -340,9 +340,12 @@ class RecordedRun(TrialRun):
             if step := rule.steps.constant:  # this gives any X, even one that is a mistake
                 symbol, x = rule.reads, ((new - old) / step + old - move.r) / gamma
             if rule.reads == NEXT:
-                symbol, x = f"Q({there},{model.arrow(move.next_a, move.s2)})", row[move.next_a]
+                symbol, x = model.entry("Q", move.s2, move.next_a), row[move.next_a]
             elif rule.reads in (MAX, UTILITY):
-                symbol, x = f"max Q({there},·)" if rule.reads == MAX else f"U{there}", max(row)
+                symbol, x = (
+                    f"max Q({there},·)" if rule.reads == MAX else model.entry("U", move.s2),
+                    max(row),
+                )
             elif not step or rule.has_own_rewards:
                 continue
             onward = [

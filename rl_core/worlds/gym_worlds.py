@@ -16,7 +16,7 @@ from rl_core.worlds.files.world_file import parse_world
 from rl_core.worlds.grid import FLOOR, START, Grid, Mark, Special
 from rl_core.worlds.mapless import MaplessWorld, Result, State
 from rl_core.worlds.model import Model
-from rl_core.worlds.world import MAX_MOVES, World
+from rl_core.worlds.world import EXITS, MAX_MOVES, World
 
 DISCOUNT = 0.99
 """An environment has no discount of its own."""
@@ -36,16 +36,20 @@ Table = list[list[list[Entry]]]
 """[state][action]"""
 
 
-def world_of_environment(env: Any, name: str, max_moves: int | None) -> World:
+def world_of_environment(
+    env: Any, name: str, max_moves: int | None, any_discount: bool = False
+) -> World:
     """`env` needs only `P`. Its `initial_state_distrib`, `desc` and `shape` are used if there, and
     so is the `world` or `world_text` of a `GridEnv`.
 
     The world has one state more than P only if a trial may both end and go on in the same state.
+    With `any_discount`, it goes on paying what P does when it is given another discount.
     """
     with located(name):
         table = _table(env)
         starts = _starts(env, len(table))
         own = _own_world(env, name)
+        own = _paying_on_entry(own) if own and any_discount else own
         if own and any(_agrees(stage, table, starts) for stage in (own, *own.later)):
             is_cut_sooner = max_moves is not None and max_moves < own.max_moves
             return replace(own, max_moves=max_moves or 0) if is_cut_sooner else own
@@ -125,6 +129,22 @@ def _own_world(env: Any, name: str) -> World | None:
         if isinstance(text := getattr(env, "world_text", None), str):
             return parse_world(text, name)
     return None
+
+
+def _paying_on_entry(world: World) -> World:
+    """Its exits pay all at once, since an exit's utility would be weighed by the discount."""
+    if world.changes:
+        raise InputError("it changes as it goes, and its table P is of one stage")
+    if not world.model.exit_utility.any():
+        return replace(world, exits=str(EXITS.default)) if world.has_map else world
+    grid = tuple(
+        tuple(
+            m if isinstance(m, str) else round(world.step_reward + world.discount * m, 12)
+            for m in row
+        )
+        for row in world.grid
+    )
+    return replace(world, grid=grid, rewards="entering", exits=str(EXITS.default))
 
 
 def _lake(env: Any, table: Table) -> dict[str, Any]:

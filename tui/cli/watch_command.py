@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from rl_core.checking.report import report_on
 from rl_core.errors import InputError
 from rl_core.recording.program import Program
 from rl_core.recording.record import Record
-from rl_core.runs.learner_spec import parse_learner
+from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 from tui.cli.printing import Printer
 from tui.lab.live_script import LiveScript
 from tui.lab.scenario import Scenario
@@ -37,16 +38,15 @@ def watch(program: Program, options: dict[str, Any]) -> None:
             script.collect(patience=None)
         if not (has_terminal and script.news.runs):
             return _print_report(script, Printer(options))
-        first = script.news.runs[0]
-        scenario = Scenario(
-            first.world.name,
-            first.world,
-            first.world,
-            (first, *others),
-            view=options["view"].lower(),
-        )
-        scenario.check()
-        return launch(watching.applied_to(scenario), options, watching=watching)
+        return launch(first_scenario(watching, others, options["view"]), options, watching=watching)
+
+
+def first_scenario(watching: Watching, others: Sequence[LearnerSpec], view: str) -> Scenario:
+    first = watching.news.runs[0]
+    world = first.world
+    scenario = Scenario(world.name, world, world, (first, *others), view=view.lower())
+    scenario.check()
+    return watching.applied_to(scenario)
 
 
 def _print_report(script: LiveScript, printer: Printer) -> None:

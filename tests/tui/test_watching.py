@@ -1,0 +1,184 @@
+"""`gridlab watch` and `check` run a program as it is, and the app shows its record."""
+
+import json
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+
+import rl_core
+from rl_core.recording.program import Program
+from rl_core.runs.learner_spec import parse_learner
+from tests.helpers import GRIDLAB, Session
+from tests.rl_core.homework import saved
+from tests.rl_core.programs import program, sarsa
+from tests.rl_core.test_recording_rules import watched
+from tui.cli.watch_command import first_scenario
+from tui.lab.live_script import LiveScript
+from tui.lab.watching import Watching
+
+PLANNER = """\
+import gymnasium as gym
+import numpy as np
+P, V = gym.make("FrozenLake-v1").unwrapped.P, np.zeros(16)
+for _ in range({sweeps}):
+    V = np.array([max(sum(p * (r + 0.9 * V[t]) for p, t, r, _ in P[s][a]) for a in P[s]) for s in P])
+"""
+
+
+def command(*words):
+    words = [GRIDLAB, words[0], "--python", sys.executable, *words[1:]]
+    return subprocess.run(words, capture_output=True, encoding="utf-8")
+
+
+def verdict_on(text, against=None, name="mine.py", **more):
+    return rl_core.check(Program(saved(text, name), python=sys.executable, **more), against)
+
+
+@contextmanager
+def session_on(text, *others):
+    script = LiveScript(Program(saved(text), python=sys.executable), beside_threads=True)
+    with closing(Watching(script)) as watching:
+        while watching.is_running:
+            script.collect(patience=None)
+        session = Session("4x3", size=(120, 40))
+        session.lab.watch(watching)
+        session.lab.show(first_scenario(watching, [*map(parse_learner, others)], "utilities"))
+        session.settle()
+        yield session
+
+
+def test_it_gives_what_it_gives_alone_and_waits_for_nobody():
+    ending = "import sys; print(sys.argv[1:], Q.sum(), random.random(), np.random.rand())"
+    alone = subprocess.check_output([sys.executable, saved(program(after=ending)), "-x"], text=True)
+    waits = "import time; time.sleep(1000); input()"
+    done = command("watch", saved(program(before=waits, after=ending)), "--", "-x")
+    assert done.returncode == 0 and alone in done.stdout
+    assert "Its rule is Q-learning, α 0.3, γ 0.9." in done.stdout
+
+
+def test_runs_and_evaluations_are_told_apart():
+    after = """
+alpha = 0.5
+Q = train(150)
+for _ in range(7):
+    s, done = env.reset()[0], False
+    while not done:
+        s, _, ended, cut, _ = env.step(int(Q[s].argmax()))
+        done = ended or cut"""
+    report = watched(program(after=after)).report()
+    assert [run.rule.all_settings["alpha"] for run in report.runs] == [0.3, 0.5]
+    assert report.remarks == ["7 other trials changed no table, as in an evaluation."]
+
+
+def test_what_it_earns_within_the_limit_is_beside_the_best():
+    # With two moves, only → → reaches the goal. A move goes as meant 1 time in 3.
+    env = 'gym.make("FrozenLake-v1", desc=["SFG"], max_episode_steps=2)'
+    (run,) = watched(program(env=env, trials=300)).report().runs
+    assert run.earnings.startswith("In 2 moves it earns") and "at best 0.111" in run.earnings
+
+
+def test_a_world_of_ours_pays_its_exits_whatever_the_discount():
+    env = 'gym.make("rl_core.gym:gridlab/Grid-v0", world="4x3")'
+    reading = watched(program(env=env)).read()
+    assert reading.world.has_map and reading.world.discount == 0.9
+    # From (3,3), → pays -0.04, and 1 more if it reaches the exit.
+    model = reading.world.model
+    paid = {round(r, 9) for _, _, r in model.outcomes(model.state((3, 3)), 1)}
+    assert paid == {-0.04, 0.96} and not model.exit_utility.any()
+
+
+def test_without_p_the_rule_and_the_acting_are_still_judged():
+    env = """
+class Chain(gym.Env):
+    observation_space, action_space = gym.spaces.Discrete(5), gym.spaces.Discrete(3)
+    def reset(self, seed=None, options=None):
+        self.at = 0
+        return 0, {}
+    def step(self, a):
+        self.at = min(max(self.at + random.choice([a - 1, 1]), 0), 4)
+        return self.at, -1.0, self.at == 4, False, {}
+env = Chain()"""
+    text = program(env="None", at_random="random.randrange(2)", trials=600).replace(
+        "env = None", env
+    )
+    (run,) = watched(text).report().runs
+    assert run.rule.names == ("q-learning",) and "no table P" in run.rule.remarks[0]
+    assert run.policy_loss is None
+
+
+def test_check_names_the_rule_of_a_script():
+    done = command("check", saved(sarsa()), "--json")
+    (found,) = json.loads(done.stdout)
+    assert (done.returncode, found["passed"], found["rule"]) == (0, True, "sarsa")
+    assert found["settings"] == {"alpha": 0.3, "discount": 0.9} and found["policy_loss"] >= 0
+
+
+@pytest.mark.parametrize(
+    ("against", "words"),
+    [("sarsa", "and not sarsa"), ("q-learning:alpha=0.1", "alpha=0.1 is required")],
+)
+def test_a_script_is_held_to_what_is_required(against, words):
+    verdict = verdict_on(program(), against)
+    assert verdict.passed is False and words in verdict.reason
+
+
+def test_a_notebook_is_run_without_its_magics():
+    cells = ["!pip install nothing\n%matplotlib inline", program(), "display(Q)"]
+    notebook = {"cells": [{"cell_type": "code", "source": [cell]} for cell in cells]}
+    assert verdict_on(json.dumps(notebook), name="mine.ipynb").rule == "q-learning"
+
+
+def test_a_function_is_called_with_its_environment():
+    text = program(future="max(Q[s])", env='gym.make("FrozenLake-v1")').replace(
+        "Q = train(150)", ""
+    )
+    verdict = verdict_on(
+        text.replace("(trials)", "(env, trials)", 1).replace(
+            "n, actions = env.observation_space.n,", "n, actions = 11,"
+        ),
+        call="train(env, 100)",
+        world="4x3",
+    )
+    assert verdict.passed is False and "it reads max Q(s,·)" in verdict.reason
+
+
+@pytest.mark.parametrize(("sweeps", "passes"), [(200, True), (3, False)])
+def test_a_planner_is_judged_by_its_last_table(sweeps, passes):
+    verdict = verdict_on(PLANNER.format(sweeps=sweeps), "value-iteration")
+    assert verdict.passed is passes, verdict.reason
+
+
+def test_an_error_shows_its_line():
+    verdict = verdict_on("import gymnasium\n\n1 / 0")
+    assert verdict.passed is False and "mine.py, line 3: ZeroDivisionError" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("print(1)", "no Gymnasium environment"),
+        ("import gymnasium\ngymnasium.make('FrozenLake-v1')", "never calls step"),
+        ("import gymnasium\ngymnasium.make('CartPole-v1').reset()", "only numbered ones"),
+        ("import gymnasium\ne = gymnasium.make('FrozenLake-v1')\ne.reset()\ne.step(0)", "no table"),
+        ("import no_such_package", "ModuleNotFoundError"),
+    ],
+)
+def test_what_cannot_be_watched_gets_no_verdict(text, words):
+    verdict = verdict_on(text)
+    assert verdict.passed is None and words in verdict.reason
+
+
+def test_the_app_steps_through_a_record_and_runs_the_file_again():
+    with session_on(program(after="print('all done')"), "sarsa") as session:
+        assert "mine.py" in session.screen and "trial 150" in session.screen
+        assert "all done" in session.press("O").screen
+        session.press("escape b")
+        move = session.run.last_move()
+        assert session.run.trials == 149 and move
+        Path("mine.py").write_text(program(trials=40, before="alpha = 0.7"), "utf-8")
+        session.press("r")
+        assert "α 0.7" in str(session.lab.scenario.learners[0].rule)
+        assert session.run.trials == 40
