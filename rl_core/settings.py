@@ -77,6 +77,15 @@ class Setting:
         return exact(min(max(number, self.low), self.high) + 0.0)
 
 
+def split_at_commas(text: str) -> list[str]:
+    """A comma inside brackets, as in `max(0.1,0.9^n)`, parts nothing."""
+    parts: list[str] = []
+    for piece in text.split(","):
+        is_inside = parts and parts[-1].count("(") > parts[-1].count(")")
+        parts.append(f"{parts.pop()},{piece}" if is_inside else piece)
+    return parts
+
+
 def as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()

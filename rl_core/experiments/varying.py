@@ -8,7 +8,7 @@ from itertools import product
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import looks_like_a_number, parse_number
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.settings import Setting, as_text
+from rl_core.settings import Setting, as_text, split_at_commas
 from rl_core.worlds.world import POLICY, WORLD_SETTINGS, World
 
 MAX_COMBINATIONS = 1000
@@ -62,7 +62,7 @@ def parse_varied(text: str) -> Varied:
 def varied(key: str, values: object) -> Varied:
     """From a list of values, or text with commas between them."""
     key = key.strip().replace("-", "_")
-    values = values.split(",") if isinstance(values, str) else values
+    values = split_at_commas(values) if isinstance(values, str) else values
     listed = values if isinstance(values, Iterable) else [values]
     texts = ["".join(as_text(value).lower().split()) for value in listed]
     with located(f"vary {key}"):

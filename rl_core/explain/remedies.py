@@ -69,7 +69,7 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
     if name == "slow":
         step = alpha if isinstance(alpha, Constant) else cause.suspect.step
         return "Try larger steps", {"alpha": min(max(5 * step, 0.1), 1.0)}
-    if isinstance(alpha, Schedule):
+    if type(alpha) is Schedule:  # a Decay has a floor, or else stops too soon
         return MORE_TRIALS
     return "Try steps that shrink with the tries n", {"alpha": SHRINKING}
 

@@ -10,15 +10,14 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.learners import LEARNERS
-from rl_core.learners.parts.exploration import explores_in_batches
 from rl_core.learners.parts.learner import Learner, Setup, has_own_act
 from rl_core.learners.parts.ops import Ops
 from rl_core.learners.parts.own_views import layer_names
 from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.q_learner import QLearner
-from rl_core.learners.parts.step_size import StepSize, uses_alpha
+from rl_core.learners.parts.step_size import Decay, StepSize, schedule_in, uses_alpha
 from rl_core.runs import student_files
-from rl_core.settings import Setting
+from rl_core.settings import Setting, split_at_commas
 from rl_core.worlds.files.text import read_text
 from rl_core.worlds.world import NOISE, WORLD_SETTINGS, World
 
@@ -70,8 +69,12 @@ class LearnerSpec:
     @property
     def batches(self) -> bool:
         """Whether it can run in a batch. Only built-in rules can, being tested both ways."""
-        rule_batches = self.is_built_in and vars(self.kind).get("batches", False)
-        return rule_batches and explores_in_batches(dict(self.typed))
+        typed = dict(self.typed)
+        if schedule_in(typed.get("epsilon")):  # a batch's runs are at different trials
+            return False
+        if typed.get("explore") == "softmax" or isinstance(schedule_in(typed.get("alpha")), Decay):
+            return False  # numpy's exp and powers may not round as Python's do
+        return self.is_built_in and vars(self.kind).get("batches", False)
 
     @property
     def layers(self) -> tuple[str, ...]:
@@ -130,7 +133,7 @@ class LearnerSpec:
                 raise unknown("setting", key, sorted(known, key=WORLD_SETTINGS.__contains__))
             if key != "policy":  # a map of arrows can only be checked against a world
                 known[key].parse(value)
-        value = value.strip().lower().replace(",", ".")
+        value = ".".join(split_at_commas(value.strip().lower()))  # 0,5 is 0.5
         return replace(self, typed=tuple({**dict(self.typed), key: value}.items()))
 
     def without(self, *keys: str) -> "LearnerSpec":
@@ -235,7 +238,7 @@ def parse_learner(learner: AnyLearner, allow_code: bool = True) -> LearnerSpec:
         spec = LearnerSpec(name, LEARNERS[name])
     else:
         raise unknown("learner", name, LEARNERS)
-    for pair in filter(str.strip, pairs.split(",")):
+    for pair in filter(str.strip, split_at_commas(pairs)):
         key, equals, value = pair.partition("=")
         key = key.strip().replace("-", "_")
         if not equals:

@@ -115,8 +115,10 @@ class TrialRun(Run):
         if learner.explore == "softmax" and not self._choices:
             q = np.nan_to_num(learner.read_q()[: self.world.model.n_states])
             return Aim(followed=softmax_of_rows(q / learner.temperature))
-        if learner.epsilon_schedule and not now:
-            return Aim()
+        if (schedule := learner.epsilon_schedule) and (
+            not now or learner.epsilon == schedule.floor
+        ):
+            return Aim(epsilon=schedule.floor)
         epsilon = min(self.habits().epsilon or 0.0, 1.0)
         if epsilon != self.spec.values(self.whole_world).get("epsilon"):
             epsilon = round(float(f"{epsilon:.1g}"), 2)  # or each new value would need a solve

@@ -104,7 +104,7 @@ def asides(exercise: Exercise, number: int, update: Update) -> Iterator[str]:
         yield from _returns(exercise, number)
     for symbol, value in zip(symbols_of(update), update.numbers, strict=True):
         if isinstance(size := sizes.get(symbol), Schedule):
-            yield f"n = {round(size.a / value - size.b)}, so {symbol} = {written(value)}"
+            yield f"{size.when(value)}, so {symbol} = {written(value)}"
         elif symbol.startswith("Σ π"):
             pairs = zip(step.before.pi(step.move.s2), step.before.q[step.move.s2], strict=True)
             yield f"{symbol} = {' + '.join(_product(p, q) for p, q in pairs if p)}"
@@ -218,9 +218,7 @@ def _rule(exercise: Exercise) -> Iterator[Block]:
 
 
 def _step_size(size: Any) -> str:
-    if isinstance(size, Schedule):
-        return f"{written(size.a)}/{f'({written(size.b)}+n)' if size.b else 'n'}"
-    return written(size)
+    return str(size).replace("*", "×") if isinstance(size, Schedule) else written(size)
 
 
 def _moves(exercise: Exercise) -> Iterator[Block]:

@@ -98,7 +98,7 @@ class Settings(Layer):
     def takes(self, character: str) -> bool:
         if self.row.setting.choices:
             return self.typing
-        return character in "0123456789+-.−" or (self.typing and character in "/()n,e auto")
+        return character in "0123456789+-.−" or (self.typing and character in "/()n,e automx*^")
 
     def type(self, text: str) -> None:
         self.typing = True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import exp
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted
 from rl_core.learners.parts.explanation import Piece, Update
 from rl_core.learners.parts.ops import Each
-from rl_core.learners.parts.step_size import Schedule, schedule_in
+from rl_core.learners.parts.step_size import SCHEDULES, Schedule, schedule_in
 from rl_core.settings import Setting
 from rl_core.solver.solution import solve
 from rl_core.worlds.world import World
@@ -39,7 +39,7 @@ class EpsilonSetting(Setting):
 
     @property
     def range(self) -> str:
-        return "a number from 0 to 1, or a/(b+n) or 1/n that is at most 1"
+        return f"from 0 to 1: a constant, or a falling {SCHEDULES}"
 
     def nudged(self, text: str, direction: int) -> str:
         if not schedule_in(text):
@@ -154,15 +154,6 @@ def exploration_settings(default: str) -> tuple[Setting, ...]:
         TEMPERATURE,
         K,
     )
-
-
-def explores_in_batches(typed: Mapping[str, str]) -> bool:
-    """Whether these settings can run in a batch.
-
-    An ε schedule cannot, as the runs are at different trials. Nor can softmax, as numpy's exp may
-    not round as Python's does.
-    """
-    return typed.get("explore") != "softmax" and not schedule_in(typed.get("epsilon"))
 
 
 def default_r_plus(world: World) -> float:

@@ -26,7 +26,7 @@ from rl_core.learners.parts.learner import (
     is_property,
 )
 from rl_core.learners.parts.ops import Each, Table
-from rl_core.learners.parts.step_size import ALPHA, StepSize, step_size_in
+from rl_core.learners.parts.step_size import ALPHA, Schedule, StepSize, step_size_in
 from rl_core.numbers import brief
 
 
@@ -45,7 +45,7 @@ class QLearner(Learner):
     n_e: int
     temperature: float
     k: float
-    epsilon_schedule: StepSize | None = None
+    epsilon_schedule: Schedule | None = None
     q: Table
     n: Table
 
@@ -60,7 +60,7 @@ class QLearner(Learner):
         self.choose_among, self.chances_among = self.setup.ops.choose, self.setup.ops.chances
         if self.explore == "optimistic" and self.r_plus == "auto":
             self.r_plus = default_r_plus(self.setup.world)
-        if schedule := step_size_in(getattr(self, "epsilon", None)):
+        if isinstance(schedule := step_size_in(getattr(self, "epsilon", None)), Schedule):
             self.epsilon_schedule, self.epsilon = schedule, schedule(1)
 
     def start_from(self, u: Floats) -> None:

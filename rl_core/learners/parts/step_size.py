@@ -1,8 +1,9 @@
 """The step size α: a constant, or a schedule in the count n of visits so far."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from math import log
 from types import CodeType
 from typing import NoReturn
 
@@ -11,8 +12,11 @@ from rl_core.learners.parts.ops import Each
 from rl_core.numbers import NUMBER, exact, parse_number
 from rl_core.settings import Setting
 
-_NUMBER = r"(\d+\.?\d*|\.\d+)"
+_NUMBER = r"((?:\d+\.?\d*|\.\d+)(?:e-\d+)?)"
 _SCHEDULE = re.compile(rf"{_NUMBER}/(?:n|\({_NUMBER}\+n\)|\(n\+{_NUMBER}\))")
+_DECAY = re.compile(rf"(?:{_NUMBER}\*)?{_NUMBER}(?:\^|\*\*)n")
+_WITH_A_FLOOR = re.compile(rf"max\((?:{_NUMBER},(.+)|(.+),{_NUMBER})\)")
+SCHEDULES = "a/(b+n), 1/n, a*b^n or max(floor,a*b^n)"
 _USUAL = ("1/n", "10/(9+n)", "30/(29+n)", "60/(59+n)", "0.01", "0.05", "0.1", "0.2", "0.5", "1")
 
 
@@ -38,14 +42,18 @@ class Constant(StepSize, float):
 
 @dataclass(frozen=True, slots=True)
 class Schedule(StepSize):
+    """a/(b+n)"""
+
     a: float
     b: float
+    floor: float = 0.0
+    """What it falls toward."""
 
     def __call__(self, n: Each) -> Each:
         return self.a / (self.b + n)
 
     def __imul__(self, factor: float) -> "Schedule":  # type: ignore[misc]
-        return Schedule(self.a * factor, self.b)
+        return replace(self, a=self.a * factor, floor=self.floor * factor)
 
     def __mul__(self, other: object) -> NoReturn:
         raise TypeError(
@@ -56,6 +64,27 @@ class Schedule(StepSize):
 
     def __str__(self) -> str:
         return f"{self.a:.6g}/({exact(self.b)}+n)" if self.b else f"{self.a:.6g}/n"
+
+    def when(self, step: float) -> str:
+        """The n that gives this step, for a worksheet's key."""
+        return f"n = {round(self.a / step - self.b)}"
+
+
+class Decay(Schedule):
+    """max(floor, a b^n)"""
+
+    def __call__(self, n: float) -> float:
+        step: float = self.a * self.b**n
+        return step if step > self.floor else self.floor
+
+    def __str__(self) -> str:
+        decay = f"{self.a:.6g}*{exact(self.b)}^n".removeprefix("1*")
+        return f"max({exact(self.floor)},{decay})" if self.floor else decay
+
+    def when(self, step: float) -> str:
+        if step <= self.floor:
+            return "n is large enough for the floor"
+        return f"n = {round(log(step / self.a, self.b))}"
 
 
 def step_size_in(value: object) -> StepSize | None:
@@ -78,11 +107,17 @@ def uses_alpha(kind: type) -> bool:
 
 
 def schedule_in(typed: object) -> Schedule | None:
-    """Parse `a/(b+n)` or `a/n`. None unless it is above 0 and at most 1 for every n from 1."""
-    if found := _SCHEDULE.fullmatch("".join(str(typed).lower().split())):
+    """Parse one of `SCHEDULES`. None unless it falls, from above 0 and at most 1 where n is 1."""
+    text, floor = "".join(str(typed).lower().split()), 0.0
+    if found := _SCHEDULE.fullmatch(text):
         a, b = parse_number(found[1]), parse_number(found[2] or found[3] or 0)
-        if 0 < a <= b + 1:
-            return Schedule(a, b)
+        return Schedule(a, b) if 0 < a <= b + 1 else None
+    if found := _WITH_A_FLOOR.fullmatch(text):
+        text, floor = found[2] or found[3], parse_number(found[1] or found[4])
+    if found := _DECAY.fullmatch(text):
+        a, b = parse_number(found[1] or 1), parse_number(found[2])
+        if b < 1 and floor < a * b <= 1:
+            return Decay(a, b, floor)
     return None
 
 
@@ -102,7 +137,7 @@ class StepSizeSetting(Setting):
 
     @property
     def range(self) -> str:
-        return "a constant, a/(b+n) or 1/n, above 0 and at most 1"
+        return f"above 0 and at most 1: a constant, or a falling {SCHEDULES}"
 
     def nudged(self, text: str, direction: int) -> str:
         return Setting(self.name, text, self.help, choices=_USUAL).nudged(text, direction)
