@@ -93,6 +93,8 @@ def parse_against(text: str) -> LearnerSpec:
     check_of(against)
     for key in against.world_settings:
         raise InputError(f"{against.name}: {key} is a world's setting, and check picks the worlds")
+    if "initial" in dict(against.typed):
+        raise InputError(f"{against.name}: initial changes nothing, as a file may start anywhere")
     return against
 
 

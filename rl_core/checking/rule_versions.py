@@ -173,7 +173,8 @@ def _guesses(setting: Setting, numbers: Numbers, rule: Check) -> list[str]:
     named = numbers.called(setting.name)
     if setting.whole:
         return [str(count) for count in _counts(named) or _counts(numbers.all)]
-    shares = [exact(x) for x in named or numbers.all if 0 < x < 1][:MOST_NUMBERS]
+    top = 1 if isinstance(setting, StepSizeSetting) else setting.high
+    shares = [exact(x) for x in named or numbers.all if 0 < x < top][:MOST_NUMBERS]
     if not isinstance(setting, StepSizeSetting):
         return shares
     counts = _counts(numbers.all)

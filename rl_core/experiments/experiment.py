@@ -152,7 +152,7 @@ class Experiment:
 
     def _chunk(self, index: int, seeds: range) -> Chunk:
         world, spec, group = self.worlds[index], self.specs[index], self._groups[index]
-        initial = self.initial if spec.kind.takes_initial else None
+        initial = self.initial if spec.takes_initial else None
         cost_for = len(self.seeds) if seeds.start == self.seeds.start and not self.vary else 0
         specs = [self.specs[member] for member in group] if group[1:] else ()
         return Chunk(world, spec, seeds, self.samples, self.windows, initial, cost_for, specs)
@@ -257,7 +257,7 @@ def compare(
     experiment = Experiment(world, learners, runs, trials, seed, table, as_varied(vary or ()))
     check_that_used(world, experiment.learners, as_varied(vary or ()))
     for spec in experiment.learners:
-        if table is not None and not spec.kind.takes_initial:
+        if table is not None and not spec.takes_initial:
             raise InputError(f"{spec.name} takes no initial utilities")
     tasks = experiment.chunks(jobs)
 

@@ -39,7 +39,7 @@ class UpdateCounter:
         self._is_fixed = learner.solves or run.spec.batches or counts_every_visit
         if self._is_fixed or not run.spec.is_built_in:
             return
-        if isinstance(learner, LMS):  # a plain mean has no step size
+        if isinstance(learner, LMS) or not run.spec.uses_alpha:  # a plain mean has no step size
             learner.end_trial = self._counting_writes(learner, learner.end_trial)  # type: ignore[method-assign]
             return
         for setting in learner.settings:

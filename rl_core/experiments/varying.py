@@ -145,7 +145,7 @@ def _owned(spec: LearnerSpec, vary: Sequence[Varied]) -> list[Varied]:
 
 
 def _settings_of(spec: LearnerSpec) -> dict[str, Setting]:
-    own = {setting.name: setting for setting in spec.kind.settings}
+    own = {setting.name: setting for setting in spec.settings}
     return own | {name: setting for name, setting in WORLD_SETTINGS.items() if name not in own}
 
 

@@ -297,7 +297,8 @@ class Writer:
         if term.size <= LONGEST or self._size(term) <= LONGEST:
             return False
         inner = max(term.parts, key=lambda part: part.size)
-        return term.operation == "+" and (inner.operation == "+" or inner.size <= LONGEST)
+        has_long_parts = term.size - 1 > inner.size <= LONGEST  # unlike Q + α [ ... ]
+        return term.operation == "+" and (inner.operation == "+" or has_long_parts)
 
     def _name(self, term: Term) -> str:
         return self._variables[id(term)][0] if id(term) in self._variables else term.name

@@ -13,11 +13,14 @@ from rl_core.learners.adp import ADP
 from rl_core.learners.double_q import DoubleQ
 from rl_core.learners.dyna_q import DynaQ
 from rl_core.learners.expected_sarsa import ExpectedSarsa
+from rl_core.learners.exploring_q import ExploringQ
 from rl_core.learners.linear_q import LinearQ
 from rl_core.learners.linear_td import LinearTD
 from rl_core.learners.lms import LMS
 from rl_core.learners.monte_carlo import MonteCarlo
+from rl_core.learners.n_step_sarsa import NStepSarsa
 from rl_core.learners.n_step_td import NStepTD
+from rl_core.learners.off_policy_mc import OffPolicyMC
 from rl_core.learners.optimal import Optimal
 from rl_core.learners.parts.learner import Learner
 from rl_core.learners.policy_evaluation import PolicyEvaluation
@@ -41,9 +44,12 @@ LEARNERS: dict[str, type[Learner]] = {
     "sarsa": Sarsa,
     "expected-sarsa": ExpectedSarsa,
     "double-q": DoubleQ,
+    "exploring-q": ExploringQ,
     "dyna-q": DynaQ,
     "monte-carlo": MonteCarlo,
+    "off-policy-mc": OffPolicyMC,
     "n-step-td": NStepTD,
+    "n-step-sarsa": NStepSarsa,
     "td-lambda": TDLambda,
     "sarsa-lambda": SarsaLambda,
     "prioritized-sweeping": PrioritizedSweeping,

@@ -22,7 +22,7 @@ class Reinforce(SoftmaxLearner):
     title, family = "REINFORCE", about.POLICY_SEARCH
     settings = (BASELINE,)
     check = "its result depends on the order of a trial's updates, so two correct ones differ"
-    keeps_moves_in = "trial"
+    keeps_moves_in, takes_initial = "trial", "baseline"
 
     def prepare(self) -> None:
         self.trial: list[tuple[int, int, float]] = []

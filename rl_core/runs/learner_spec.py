@@ -19,10 +19,13 @@ from rl_core.learners.parts.step_size import Decay, StepSize, schedule_in, uses_
 from rl_core.runs import student_files
 from rl_core.settings import Setting, split_at_commas
 from rl_core.worlds.files.text import read_text
+from rl_core.worlds.files.value_tables import as_table
 from rl_core.worlds.world import NOISE, WORLD_SETTINGS, World
 
 if TYPE_CHECKING:
     from rl_core.runs.run import Run
+
+INITIAL = Setting("initial", 0, "Where its estimates start; it overrides --initial", step=0.5)
 
 
 @dataclass(frozen=True)
@@ -99,8 +102,31 @@ class LearnerSpec:
         return (self.kind.__doc__ or "").strip().partition("\n")[0]
 
     @property
+    def settings(self) -> tuple[Setting, ...]:
+        """Its class's, and `initial`, which gridlab applies for it unless the class has its own."""
+        own = self.kind.settings
+        offers_initial = self.kind.takes_initial and all(each.name != "initial" for each in own)
+        return (*own, INITIAL) if offers_initial else own
+
+    @property
+    def takes_initial(self) -> bool:
+        for setting in self.kind.settings:
+            if setting.name == self.kind.takes_initial:
+                return bool(setting.parse(dict(self.typed).get(setting.name, setting.default)))
+        return bool(self.kind.takes_initial)
+
+    def initial_in(self, world: World, shared: Floats | None) -> Floats | None:
+        """The utilities that it starts from: its own, or else those given for all the learners."""
+        own = dict(self.typed).get("initial")
+        return (
+            as_table(own, world)
+            if own and self.takes_initial and INITIAL in self.settings
+            else shared
+        )
+
+    @property
     def world_settings(self) -> dict[str, str]:
-        own = [setting.name for setting in self.kind.settings]
+        own = [setting.name for setting in self.settings]
         return {key: value for key, value in self.typed if key not in own}
 
     def text_of(self, setting: Setting, world: World) -> str:
@@ -112,10 +138,12 @@ class LearnerSpec:
 
     def why_unused(self, key: str, world: World) -> str:
         """Why a setting, its own or the world's, cannot affect its runs. Empty if it can."""
-        own = {setting.name: setting for setting in self.kind.settings}
+        own = {setting.name: setting for setting in self.settings}
         texts = {name: self.text_of(setting, world) for name, setting in own.items()}
         if key not in own and key != "policy":
             return why_unused_in(world, key, self.world_settings.get("noise"))
+        if own.get(key) is INITIAL and not self.takes_initial:
+            return f"with {(switch := str(self.kind.takes_initial))}={texts[switch]}"
         if not self.is_built_in:  # a student's code may read anything
             return ""
         if key == "policy":
@@ -127,7 +155,9 @@ class LearnerSpec:
         return f"without {other}={needed}" if texts.get(other, needed) != needed else ""
 
     def with_setting(self, key: str, value: str) -> "LearnerSpec":
-        known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.kind.settings}}
+        known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.settings}}
+        if key == "initial" and key not in known:
+            raise InputError(f"{self.name} takes no initial utilities: it has none to correct")
         with located(self.name):
             if key not in known:
                 raise unknown("setting", key, sorted(known, key=WORLD_SETTINGS.__contains__))
@@ -187,13 +217,13 @@ class LearnerSpec:
         return student_files.errors_located_in(self.name) if self.source else nullcontext()
 
     def build(self, world: World, ops: Ops, seed: int, initial: Floats | None = None) -> Learner:
-        values = self.values(world)
+        values, initial = self.values(world), self.initial_in(world, initial)
         if self.is_built_in:
             values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
         with self.guard():
             learner = self.kind.made(Setup(world, ops, seed, self.plans), values)
             if initial is not None:
-                if not self.kind.takes_initial:
+                if not self.takes_initial:
                     raise InputError(f"{self.name} takes no initial utilities")
                 if np.shape(initial) != (world.height, world.width):
                     raise InputError("the initial utilities and the map differ in size")

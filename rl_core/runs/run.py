@@ -59,7 +59,8 @@ class Run(PlotsAGrid):
     """Whether it is of a program whose limit on moves is part of its task."""
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
-        self.whole_world, self.spec, self.seed, self.initial = world, spec, seed, initial
+        self.whole_world, self.spec, self.seed = world, spec, seed
+        self.initial = spec.initial_in(world, initial)
         self.world = world
         """The world after the changes so far. `whole_world` is the one that the run began in."""
         self._changes_at = [change.after_trials for change in world.changes]

@@ -51,6 +51,12 @@ def test_each_built_in_rule_passes_as_itself(name):
         ("double-q", "q-learning"),
         ("dyna-q", "q-learning"),
         ("linear-q", "q-learning"),
+        ("n-step-sarsa", "sarsa"),
+        ("sarsa", "n-step-sarsa"),
+        ("exploring-q", "q-learning"),
+        ("q-learning", "exploring-q"),
+        ("off-policy-mc", "monte-carlo"),
+        ("monte-carlo", "off-policy-mc"),
         ("lms", "td"),
         ("lms", "adp"),
         ("adp", "lms"),
@@ -155,7 +161,7 @@ def test_a_linear_rule_needs_the_built_in_features():
 
 
 def test_every_learner_can_be_checked_against_or_says_why_not():
-    assert len(CHECKED) == 15
+    assert len(CHECKED) == 18
     for name, why in some((n, kind.check) for n, kind in LEARNERS.items() if n not in CHECKED):
         with pytest.raises(InputError, match=why):
             parse_against(name)

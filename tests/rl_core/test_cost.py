@@ -34,10 +34,13 @@ def test_prioritized_sweeping_is_counted_past_its_idle_first_trial():
     assert updates / run.moves == approx(0.25, abs=0.01)
 
 
+TWO_TABLES = ("double-q", "off-policy-mc")
+
+
 @pytest.mark.parametrize(
     "learner",
     [
-        *(name for name, kind in LEARNERS.items() if not kind.solves and name != "double-q"),
+        *(name for name, kind in LEARNERS.items() if not kind.solves and name not in TWO_TABLES),
         "lms:visits=first",
         "reinforce:baseline=true",
         "dyna-q:bonus=0.01,planning=2",
@@ -49,6 +52,11 @@ def test_a_built_in_rule_costs_the_updates_that_its_equations_show(learner):
 
 def test_double_q_updates_one_of_its_tables_in_a_move():
     assert cost_of("double-q") == 1
+
+
+def test_off_policy_mc_costs_its_updates_of_q_and_not_of_c():
+    assert cost_of("off-policy-mc", trials=5) == approx(recorded("off-policy-mc", trials=5) / 2)
+    assert cost_of("off-policy-mc:weights=ordinary") == 1
 
 
 def test_adp_solves_for_fewer_cells_once_one_is_an_exit():

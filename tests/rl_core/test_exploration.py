@@ -123,7 +123,7 @@ def test_each_way_learns_4x3(learner, trials, way):
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("epsilon=2/n", "at most 1, not '2/n'"),
+        ("epsilon=2/n", "from 0 to 1: .*, not '2/n'"),
         ("epsilon=1.5", "from 0 to 1"),
         ("temperature=0", "from 0.001"),
         ("k=-1", "from 0"),

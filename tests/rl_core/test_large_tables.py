@@ -6,6 +6,7 @@ import pytest
 from rl_core import LEARNERS, compare, load_world, start
 from rl_core.learners.parts.ops import LargeTable
 from rl_core.runs import run as runs
+from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import same, some, world_of
 
 MOVED_EXIT = '[[change]]\nafter_trials = 2\nmap = """\n. +1 . .\nS . . -1\n"""'
@@ -20,7 +21,7 @@ MORE = ("adp:model=learned", "q-learning:explore=optimistic", "dyna-q:bonus=0.01
 
 def everything_shown(world, learner):
     """At several moments, each reached from a copy of the one before."""
-    takes_initial = LEARNERS[learner.partition(":")[0]].takes_initial
+    takes_initial = parse_learner(learner).takes_initial
     run, shown = start(world, learner, 3, initial=0.25 if takes_initial else None), []
     run.explaining = 1000
     for moves in (1, 1, 7, 40, 1, 90):

@@ -118,7 +118,7 @@ def test_lms_discounts():
 
 
 # Optimism starts too high, and a trace that has added up to more than 1 can overshoot.
-MAY_OVERSHOOT = ("active-adp", "q-learning:explore=optimistic", "sarsa-lambda")
+MAY_OVERSHOOT = ("active-adp", "q-learning:explore=optimistic", "exploring-q", "sarsa-lambda")
 
 
 @pytest.mark.parametrize("learner", [v for v in VARIANTS if v not in MAY_OVERSHOOT])

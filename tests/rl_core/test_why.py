@@ -189,7 +189,9 @@ def test_it_says_nothing_of_a_learner_that_has_arrived(world, learner, trials):
 @pytest.mark.parametrize("learner", sorted(LEARNERS.keys() - {"optimal"}))
 @pytest.mark.parametrize("trials", [0, 1])
 def test_at_first_it_is_too_early_to_say(learner, trials):
-    why = train("cliff" if "policy-" in learner else "4x3-walk", learner, trials).why
+    # Where moves are free, exploring-q follows its own bonus round a loop from its first trial.
+    world = "4x3" if learner == "exploring-q" else "4x3-walk"
+    why = train("cliff" if "policy-" in learner else world, learner, trials).why
     assert [(each.cause, each.text.partition(".")[0]) for each in why[:1]] == [
         (None, "Too early to say")
     ]

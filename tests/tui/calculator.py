@@ -51,6 +51,9 @@ class Student:
     def step(self, count, symbol="α"):
         if found := re.search(rf"{symbol} = ([\d.]+)/(?:n|\(([\d.]+)\+n\))", self.sheet):
             return Fraction(found[1]) / (Fraction(found[2] or 0) + self.v[count])
+        if found := re.search(rf"{symbol} = max\(([\d.]+),([\d.]+)×([\d.]+)\\?\^n", self.sheet):
+            floor, a, b = map(Fraction, found.groups())
+            return max(floor, a * b ** self.v[count])
         return self.given(symbol)
 
     def count(self, entry):
@@ -118,6 +121,42 @@ class Student:
             self.toward("U", oldest, g)
             del self.trial[0]
 
+    def n_step_sarsa(self, s, a, r, s2):
+        def update_oldest(moves, last):
+            *_, (s0, a0, g) = self.returns(moves, last)
+            self.toward("Q", f"({s0},{a0})", g)
+            del self.trial[0]
+
+        if len(self.trial) > int(re.search(r"rewards of (\d+) move", self.sheet)[1]):
+            update_oldest(self.trial[:-1], self.v[f"Q({s},{a})"])
+        while self.trial and self.left is not None:
+            update_oldest(self.trial, self.left)
+
+    def off_policy(self, s, a, r, s2):
+        if self.left is None:
+            return
+        began, w = {s: self.row("Q", s) for s, _, _ in self.trial}, 1
+        for s, a, g in self.returns(self.trial, self.left):
+            q, c = f"Q({s},{a})", f"C({s},{a})"
+            if "W G" in self.sheet:
+                self.count(c)
+                self.add(q, (w * g - self.v[q]) / self.v[c])
+                w *= a == max(began[s], key=began[s].get)
+            else:
+                self.add(c, w)
+                self.add(q, w / self.v[c] * (g - self.v[q]))
+                if a != max(now := self.row("Q", s), key=now.get):
+                    break
+            w /= self.chances(began[s])[a]
+
+    def exploring_q(self, s, a, r, s2):
+        def max_f():
+            tries = self.row("N", s2)
+            return max(q + self.given("k") / (tries[b] + 1) for b, q in self.row("Q", s2).items())
+
+        self.count(f"N({s},{a})")
+        self.toward("Q", f"({s},{a})", self.target(r, max_f), counts=False)
+
     def monte_carlo(self, s, a, r, s2):
         if self.left is not None:
             places = [f"({s},{a})" if self.actions else s for s, a, _ in self.trial]
@@ -140,13 +179,17 @@ class Student:
         if self.left is not None:
             self.one_step("Q", f"({s},{a})", r + self.gamma * self.left)
 
+    def chances(self, q):
+        if "τ" in self.sheet:
+            weights = {a: exp(value / self.given("τ")) for a, value in q.items()}
+            return {a: Fraction(weight / sum(weights.values())) for a, weight in weights.items()}
+        best, epsilon = [a for a in q if q[a] == max(q.values())], self.given("ε")
+        return {a: epsilon / len(q) + (1 - epsilon) * (a in best) / len(best) for a in q}
+
     def expected_sarsa(self, s, a, r, s2):
         def expected():
-            q = self.row("Q", s2).values()
-            if "τ" in self.sheet:
-                weights = [exp(value / self.given("τ")) for value in q]
-                return sum(Fraction(w / sum(weights)) * v for w, v in zip(weights, q, strict=True))
-            return self.given("ε") * sum(q) / len(q) + (1 - self.given("ε")) * max(q)
+            q = self.row("Q", s2)
+            return sum(chance * q[b] for b, chance in self.chances(q).items())
 
         self.toward("Q", f"({s},{a})", self.target(r, expected))
 
@@ -202,6 +245,9 @@ RULES = {
     **dict.fromkeys(("SARSA", "SARSA(λ)"), Student.sarsa),
     **dict.fromkeys(("Linear TD", "Linear Q"), Student.linear),
     "n-step TD": Student.n_step,
+    "n-step SARSA": Student.n_step_sarsa,
+    "Off-policy MC": Student.off_policy,
+    "Exploring Q": Student.exploring_q,
     "Expected SARSA": Student.expected_sarsa,
     "Double Q": Student.double_q,
     "REINFORCE": Student.reinforce,

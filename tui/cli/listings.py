@@ -28,9 +28,7 @@ def learners(options: dict[str, Any]) -> None:
                 {
                     "name": spec.name,
                     "description": spec.summary,
-                    "settings": [
-                        {key: getattr(s, key) for key in keys} for s in spec.kind.settings
-                    ],
+                    "settings": [{key: getattr(s, key) for key in keys} for s in spec.settings],
                 }
                 for spec in specs
             ]
@@ -40,8 +38,8 @@ def learners(options: dict[str, Any]) -> None:
     for spec in specs:
         printer.say(spec.name, bold=True)
         printer.say(f"  {spec.summary}")
-        fresh = [setting for setting in spec.kind.settings if setting not in described]
-        if repeated := [s for s in spec.kind.settings if s in described]:
+        fresh = [setting for setting in spec.settings if setting not in described]
+        if repeated := [s for s in spec.settings if s in described]:
             printer.say(
                 f"  {', '.join(f'{s.name}={s.default_text()}' for s in repeated)}: as above"
             )

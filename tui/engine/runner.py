@@ -85,7 +85,7 @@ class Runner:
             self.spec,
             scenario.seed,
             scenario.given.trials if scenario.given else None,
-            scenario.initial.table if scenario.initial and self.spec.kind.takes_initial else None,
+            scenario.initial.table if scenario.initial and self.spec.takes_initial else None,
         )
         run.explaining = READS_RECORDED
         self.checkpoints.keep(run)

@@ -90,7 +90,7 @@ class _Usage:
         if key in self.varied:
             return f"when --vary {key} takes its place"
         # An on-policy rule reads the chances of its actions, at least when a trial is cut off.
-        only_chooses = spec.is_built_in and not spec.kind.on_policy
+        only_chooses = spec.is_built_in and not (spec.kind.on_policy or spec.kind.weighs_by_chances)
         if self.scenario.given and only_chooses and key in ("epsilon", "temperature"):
             return "with --from, whose trials choose the actions"
         return why_unused(key, self.variants[spec], self.scenario.world)

@@ -69,7 +69,7 @@ class Settings(Layer):
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))
         first = scenario.panels_whole_world  # which decided the learner's defaults
-        own = [(s, spec.text_of(s, first)) for s in spec.kind.settings]
+        own = [(s, spec.text_of(s, first)) for s in spec.settings]
         if spec.is_built_in:  # hide unused settings, such as those of another way to explore
             own = [(s, text) for s, text in own if not (s.needs and spec.why_unused(s.name, first))]
         return rows + [

@@ -97,7 +97,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
 
 def warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: int) -> list[Line]:
     """What stopped the experiment, and which learners ignore the initial utilities."""
-    titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.kind.takes_initial)
+    titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.takes_initial)
     notes = [f"{title} takes no initial utilities." for title in titles if scenario.initial]
     return canvas.wrap(" ".join([live.error, *notes]).strip(), canvas.theme.warning, width)[:3]
 

@@ -70,7 +70,7 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
         notes.append(panel.snapshot.earnings)
     if scenario.given:
         notes.append(f"{len(scenario.given.trials)} given trials")
-    if scenario.initial and not spec.kind.takes_initial:
+    if scenario.initial and not spec.takes_initial:
         notes.append("takes no initial utilities")
     notes += [f"{key} {value}" for key, value in spec.world_settings.items()]
     lines: list[list[Span]] = [[(spec.title, theme.text.strong())]]

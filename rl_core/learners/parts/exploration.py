@@ -11,9 +11,11 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted
+from rl_core.learners.parts.about import Sheet
 from rl_core.learners.parts.explanation import Piece, Update
 from rl_core.learners.parts.ops import Each
 from rl_core.learners.parts.step_size import SCHEDULES, Schedule, schedule_in
+from rl_core.numbers import written
 from rl_core.settings import Setting
 from rl_core.solver.solution import solve
 from rl_core.worlds.world import World
@@ -199,3 +201,20 @@ def chance_of_random(learner: QLearner) -> float:
             f"gridlab reads self.explore as one of {', '.join(WAYS)}; that name is taken"
         )
     return 1.0 if explore == "random" else 0.0
+
+
+def sheet_with_chances(sheet: Sheet, learner: QLearner) -> Sheet | str:
+    """For a rule that reads its actions' chances: its sheet with those too, or why it has none."""
+    if learner.explore in BY_TRIES:
+        cause = "its chances depend on every action's tries"
+        return f"with explore={learner.explore}, {cause}; use explore=epsilon"
+    if learner.epsilon_schedule:
+        return "its chances would change from trial to trial; give epsilon as a constant"
+    if learner.explore == "softmax":
+        chances = f"The chances go as exp(Q/τ), with τ = {written(learner.temperature)}."
+    else:
+        chances = (
+            f"All actions share ε = {written(chance_of_random(learner))} equally, "
+            "and those with the largest Q also share 1 - ε."
+        )
+    return replace(sheet, words=f"{sheet.words} {chances}")

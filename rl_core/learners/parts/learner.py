@@ -99,7 +99,10 @@ class Learner:
     passive: ClassVar[bool] = False
     """Whether it estimates the utilities of the world's policy, and not the optimal ones."""
     knows_the_answer: ClassVar[bool] = False
-    takes_initial: ClassVar[bool] = True
+    takes_initial: ClassVar[bool | str] = True
+    """Whether it can start from given utilities, or the setting that must be on for that."""
+    weighs_by_chances: ClassVar[bool] = False
+    """Whether an off-policy rule still reads the chances with which it acts."""
     solves: ClassVar[bool] = False
     """Whether it works out whole tables at once. Then a Bellman backup explains it."""
     batches: ClassVar[bool] = False

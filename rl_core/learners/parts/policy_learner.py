@@ -15,7 +15,7 @@ from rl_core.settings import Setting
 class PolicyLearner(Learner):
     """Acts by its own `chances`, and is judged by them. A critic may keep `u[s]` as well."""
 
-    takes_initial = False
+    takes_initial: ClassVar[bool | str] = False
 
     def chances(self, s: int) -> Sequence[float]:
         """π(a|s), for each action."""
