@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from rl_core.explain.acting import FEW_TRIES
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.learners.parts.step_size import Constant, Schedule
 
@@ -85,6 +86,11 @@ def _for_a_policy(cause: str, alpha: object) -> Remedy:
 def _explore_more(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) -> Remedy:
     advice, epsilon = "Try exploring more", reading.habits.epsilon or 0.0
     has_changed = run.tries.first_trial > 0
+    if run.learner.weighs_by_chances and cause.suspect and cause.suspect.lately >= FEW_TRIES:
+        return "Try a rule that learns from every move", {"alpha": SHRINKING}
+    has_piled_up = values.get("explore") == "bonus" and reading.u.max() > reading.truth.u.max()
+    if has_piled_up and reading.world.discount == 1 and run.cut_off:
+        return "Try a discount, so that its bonus cannot pile up round a loop", {"discount": 0.9}
     if reading.passive or run.is_given or epsilon > 0.9:
         return MORE_TRIALS
     if has_changed and values.get("bonus") == 0 and values.get("planning"):

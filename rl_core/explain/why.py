@@ -185,6 +185,8 @@ class Case:
         if is_shared and (self.loss_of_best_fit or self._gaps_in_reach[s, a] / gap < 0.5):
             return Cause("features", suspect)
 
+        if run.learner.weighs_by_chances:  # most of its tries may count for nothing
+            return Cause("unexplored", suspect)
         tries, is_a_mean = suspect.tries, reading.solves or not suspect.tries
         step = 1 / (tries + 1) if is_a_mean else run.step_size_at(s, a)
         if isnan(step):

@@ -157,6 +157,8 @@ def _tries(suspect: Suspect, case: Case) -> str:
 
 
 def _why_so_few(suspect: Suspect, case: Case) -> str:
+    if case.run.learner.weighs_by_chances and suspect.lately >= FEW_TRIES:
+        return "But a try counts only if every later move of its trial is greedy"
     if case.run.is_given:
         return "The given trials choose its moves"
     if case.reading.passive:

@@ -45,7 +45,7 @@ class OffPolicyMC(QLearner):
     def learn(self, s: int, a: int, r: float, s2: int) -> None:
         b = 1.0 if s in self.setup.model.learned_exits else self.pi(s)[a]  # an exit has one action
         self.trial.append((s, a, r, float(b)))
-        self.n[s][a] += 1.0
+        self.n[s][a] += 1
 
     def end_trial(self, s: int) -> None:
         q, c, trial, self.trial = self.q, self.c, self.trial, []

@@ -102,7 +102,7 @@ class Learner:
     takes_initial: ClassVar[bool | str] = True
     """Whether it can start from given utilities, or the setting that must be on for that."""
     weighs_by_chances: ClassVar[bool] = False
-    """Whether an off-policy rule still reads the chances with which it acts."""
+    """Whether it uses importance sampling, and so reads the chances with which it acts."""
     solves: ClassVar[bool] = False
     """Whether it works out whole tables at once. Then a Bellman backup explains it."""
     batches: ClassVar[bool] = False
