@@ -1,7 +1,7 @@
 """Off-policy Monte Carlo control, by importance sampling (Sutton & Barto, sections 5.5 and 5.7).
 
-weighted:  C(s,a) ← C(s,a) + W,  and  Q(s,a) ← Q(s,a) + W / C(s,a) [ G - Q(s,a) ]
-ordinary:  C(s,a) ← C(s,a) + 1,  and  Q(s,a) ← Q(s,a) + [ W G - Q(s,a) ] / C(s,a)
+weighted:  Q(s,a) ← Q(s,a) + W / (C(s,a) + W) [ G - Q(s,a) ],  and then  C(s,a) ← C(s,a) + W
+ordinary:  C(s,a) ← C(s,a) + 1,  and then  Q(s,a) ← Q(s,a) + [ W G - Q(s,a) ] / C(s,a)
 
 It explores, taking an action with the chance b(a|s), and learns the values of the greedy policy π.
 G is the return that followed a move. W = Π π(a|s) / b(a|s), over the later moves, says how much
@@ -57,8 +57,8 @@ class OffPolicyMC(QLearner):
                 c[s][a] += 1
                 q[s][a] += (W * g - q[s][a]) / c[s][a]
             elif W:
+                q[s][a] += W / (c[s][a] + W) * (g - q[s][a])
                 c[s][a] += W
-                q[s][a] += W / c[s][a] * (g - q[s][a])
                 pi[s] = self.greedy(s)
             else:
                 break
@@ -76,8 +76,8 @@ class OffPolicyMC(QLearner):
         return moves_by_cell("waiting moves", self.trial, self.n_states)
 
     def read_sheet(self) -> about.Sheet | str:
-        equations = ["C(s,a) ← C(s,a) + W", "Q(s,a) ← Q(s,a) + W / C(s,a) [ G - Q(s,a) ]"]
-        then = "After each update, stop unless a now has the largest Q in s"
+        equations = ["Q(s,a) ← Q(s,a) + W / (C(s,a) + W) [ G - Q(s,a) ]", "C(s,a) ← C(s,a) + W"]
+        then = "After a move's two updates, stop unless a now has the largest Q in s"
         if self.weights == "ordinary":
             equations = ["Q(s,a) ← Q(s,a) + [ W G - Q(s,a) ] / C(s,a)"]
             then = (

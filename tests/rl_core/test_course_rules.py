@@ -96,8 +96,8 @@ def test_a_learned_exit_is_certain_and_only_c_and_q_are_shown():
     run = start("book", "off-policy-mc", given=parse_trials("(3,3) -right-> (4,3)")).advance()
     shown = [(update.target, update.value) for update in run.explain().updates]
     assert shown == [
-        *[("C((4,3),exit)", 1), ("Q((4,3),exit)", 1)],
-        *[("C((3,3),→)", 1), ("Q((3,3),→)", 0.9)],
+        *[("Q((4,3),exit)", 1), ("C((4,3),exit)", 1)],
+        *[("Q((3,3),→)", 0.9), ("C((3,3),→)", 1)],
     ]
 
 

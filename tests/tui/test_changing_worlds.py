@@ -26,7 +26,7 @@ def test_an_edit_from_this_trial_on_keeps_the_past_rewinds_and_has_a_flag():
 
 
 def test_a_setting_from_this_trial_on():
-    session = Session("--learner", "td", "--trials", "9").press("s up up right").press("d")
+    session = Session("--learner", "td", "--trials", "9").press("s up up up right").press("d")
     assert [session.lab.scenario.world.after(n).noise for n in (8, 9)] == [0.2, 0]
     assert "deterministic*" in session.screen and "stochastic" in session.press("u").screen
 

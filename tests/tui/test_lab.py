@@ -194,7 +194,7 @@ def test_settings_are_nudged_typed_and_refused_in_place():
         Session("--learner", "td", "--trials", "9").press("s left down").type("7").press("enter")
     )
     assert "noise must be a number from 0 to 1" in session.screen and "7_" in session.screen
-    session.press("backspace").type("0.3").press("enter up up").type("1/n").press("enter")
+    session.press("backspace").type("0.3").press("enter up up up").type("1/n").press("enter")
     expected = train(WORLD.with_settings(step_reward=-0.05, noise=0.3), "td:alpha=1/n", 9)
     assert same(session.reading.u, expected.u)
     assert str(session.press("escape 2 3").lab.scenario.learner) == "td:alpha=1/n"

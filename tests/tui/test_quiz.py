@@ -26,6 +26,7 @@ def from_the_screen(screen):
     givens = re.findall(r"  (\S+(?: \S+){0,2}) = (-?[\d.]+) *$", screen, re.MULTILINE)
     for symbol, number in sorted(givens, key=lambda given: -len(given[0])):
         rule = rule.replace(symbol, f"({number})")
+    rule = rule.replace("max [", "[")  # only the largest is written
     rule = rule.translate(str.maketrans("[]", "()")).replace("^", "**")
     return eval(re.sub(r"(?<=[)\d]) (?=\()", "*", rule))
 

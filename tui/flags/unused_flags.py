@@ -74,6 +74,8 @@ class _Usage:
             variants = (variant for made in self.variants.values() for variant in made)
             key = value.partition("=")[0]
             return why_unused(key, (v for v in variants if key in dict(v.typed)), scenario.world)
+        if flag == "--initial" and all("initial" in dict(s.typed) for s in scenario.learners):
+            return "when each learner has its own initial"
         if flag in ("--drive", "--driven") and scenario.plans:
             return "without a learner that moves"
         if not scenario.experiment:
