@@ -88,10 +88,7 @@ class PolicyIteration(WholeTablePlanner):
 
     def read_update(self, s: int) -> Update:
         model = self.setup.world.model
-        old, new = (
-            "".join(map(model.arrow, np.flatnonzero(pi[s]).tolist()))
-            for pi in (self.old_pi, self.pi)
-        )
+        old, new = (model.arrows(pi[s], s) for pi in (self.old_pi, self.pi))
         verdict = "which stays best" if old == new else f"and {new} is better"
         how, u = (f"sweep {self.sweeps}", self.seen_by(s)) if self.sweeps else ("solved", self.u)
         rule = f"R + γ Σ P U(s'), {how} under {old}, {verdict}"

@@ -9,6 +9,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.explain.probes import adopt_its_table
 from rl_core.learners import LEARNERS
 from rl_core.learners.parts.learner import Learner, Setup, has_own_act
 from rl_core.learners.parts.ops import Ops
@@ -130,7 +131,7 @@ class LearnerSpec:
         return {key: value for key, value in self.typed if key not in own}
 
     def text_of(self, setting: Setting, world: World) -> str:
-        return dict(self.typed).get(setting.name, setting.default_text(world.noise))
+        return dict(self.typed).get(setting.name, setting.default_text(world.noise, world.has_map))
 
     def values(self, world: World) -> dict[str, object]:
         """The parsed values of the learner's own settings."""
@@ -191,7 +192,7 @@ class LearnerSpec:
             *(
                 each.name
                 for each in self.kind.settings
-                if typed.get(each.name) == each.default_text(world.noise)
+                if typed.get(each.name) == each.default_text(world.noise, world.has_map)
                 or self.why_unused(each.name, world)
             )
         )
@@ -220,6 +221,8 @@ class LearnerSpec:
         values, initial = self.values(world), self.initial_in(world, initial)
         if self.is_built_in:
             values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
+        elif not self.is_recorded:
+            adopt_its_table(self, world)
         with self.guard():
             learner = self.kind.made(Setup(world, ops, seed, self.plans), values)
             if initial is not None:

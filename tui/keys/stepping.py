@@ -73,6 +73,7 @@ def change_speed(lab: Lab, by: int) -> None:
 
 
 def toggle_from_now_on(lab: Lab) -> None:
+    lab.scenario.world.need_a_map("A change during a run")
     lab.from_now_on = not lab.from_now_on
     when = (
         "apply from the trial at which they are made"
@@ -84,6 +85,7 @@ def toggle_from_now_on(lab: Lab) -> None:
 
 def toggle_slips(lab: Lab) -> None:
     """Turn slips and gusts off or on together, so that moves are either certain or not."""
+    lab.scenario.world.need_a_map("Turning slips on or off")
     present = _chance_in(lab.scenario.panels_world_now)
     settings = dict.fromkeys(present, 0.0) or _chance_at_stake(lab)
     for name in settings:
@@ -103,6 +105,7 @@ def what_slips_toggle(lab: Lab) -> str:
     if (
         lab.scenario.given
         or lab.scenario.learner.is_recorded
+        or not world.has_map
         or not any(
             world.is_floor(mark) and _leaves_a_move_to_the_world(world, str(mark))
             for mark in world.marks
@@ -149,6 +152,14 @@ def drive(lab: Lab, direction: str) -> None:
     _check_drivable(lab)
     action = check_action(direction, lab.scenario.world)
     lab.once_shown(lambda: _make_move(lab, action))
+
+
+def act(lab: Lab, number: int) -> None:
+    """Drive by an action's number, from 1, in a world without a map."""
+    actions = lab.scenario.world.actions
+    if number > len(actions):
+        raise InputError(f"There is no action {number} here.")
+    drive(lab, actions[number - 1])
 
 
 def _make_move(lab: Lab, action: str) -> None:
