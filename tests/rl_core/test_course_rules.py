@@ -160,7 +160,8 @@ def test_one_sweep_under_a_greedy_policy_is_value_iteration():
 
 @pytest.mark.parametrize("world", BUILT_IN)
 def test_it_goes_on_until_its_utilities_are_right_too(world):
-    run = start(world, "policy-iteration:sweeps=5").advance(1000)
+    more = ",discount=0.9" * (world == "racing-car")  # whose utilities are otherwise infinite
+    run = start(world, f"policy-iteration:sweeps=5{more}").advance(1000)
     assert "Converged" in run.ended and run.read().rms_error < 1e-6
 
 

@@ -46,6 +46,13 @@ def test_where_it_would_change_nothing_the_cause_is_given():
         parse_learner("td:initial=high")
 
 
+def test_a_shared_value_that_every_learner_overrides_is_left_out_of_the_command():
+    session = Session("4x3", "--learner", "td", "--initial", "3")
+    assert ["--initial", "3"] in used_arguments(session.lab.scenario)
+    session.press("s up").type("1").press("enter")
+    assert used_arguments(session.lab.scenario)[1:] == [["--learner", "td:initial=1"]]
+
+
 def test_a_students_own_setting_of_that_name_is_left_to_it():
     class Mine(QLearner):
         settings = (Setting("initial", 1, "The first ε"),)
