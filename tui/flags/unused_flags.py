@@ -74,6 +74,8 @@ class _Usage:
             variants = (variant for made in self.variants.values() for variant in made)
             key = value.partition("=")[0]
             return why_unused(key, (v for v in variants if key in dict(v.typed)), scenario.world)
+        if flag == "--initial" and all("initial" in dict(s.typed) for s in scenario.learners):
+            return "when each learner has its own initial"
         if flag in ("--drive", "--driven") and scenario.plans:
             return "without a learner that moves"
         if not scenario.experiment:
@@ -90,7 +92,7 @@ class _Usage:
         if key in self.varied:
             return f"when --vary {key} takes its place"
         # An on-policy rule reads the chances of its actions, at least when a trial is cut off.
-        only_chooses = spec.is_built_in and not spec.kind.on_policy
+        only_chooses = spec.is_built_in and not (spec.kind.on_policy or spec.kind.weighs_by_chances)
         if self.scenario.given and only_chooses and key in ("epsilon", "temperature"):
             return "with --from, whose trials choose the actions"
         return why_unused(key, self.variants[spec], self.scenario.world)
