@@ -59,38 +59,36 @@ def _estimate(learner: Learner, s: int, a: int) -> float:
 _looked_at: set[type] = set()
 
 
-def adopt_its_table(spec: LearnerSpec, world: World) -> None:
+def adopt_its_table(new: Learner, spec: LearnerSpec) -> None:
     """If a class learns in a table of its own, such as `self.Q`, make `q` or `u` stand for that."""
-    kind, usual, model = spec.kind, "q" if spec.keeps_q else "u", world.agents_model
-    if kind in _looked_at or hasattr(kind, usual) or _mentions_in_its_rule(kind, usual):
+    kind, usual = spec.kind, "q" if spec.keeps_q else "u"
+    world, model = new.setup.world, new.setup.model
+    if kind in _looked_at or hasattr(kind, usual) or _is_in_its_rule(usual, kind):
         return
     _looked_at.add(kind)
     shape = (model.n_states, model.n_actions)[: 1 + spec.keeps_q]
-    with _unseen(spec), suppress(Exception):  # its run will show any fault, with its line
+    if _tables_of(new, shape).keys() <= {usual, "n"}:
+        return
+    with _unseen(spec), suppress(Exception, SystemExit):  # its run will show any fault's line
         learner = spec.build(world, Ops(model.n_actions), 0)
         before = _tables_of(learner, shape)
         if isinstance(learner, Planner):
             learner.sweep()
         else:
             s, end = int(model.starts[0]), int(model.is_exit.argmax())
-            for _ in range(8):  # double Q-learning picks a table at random
+            for _ in range(20):  # double Q-learning picks a table at random
                 teach(learner, s, learner.act(s, 0.5, 0), 0.37, end, None, ends=True)
         after = _tables_of(learner, shape)
-        names = [n for n, table in after.items() if ((table - before.get(n, 0)) % 1).any()]
+        names = [name for name in after if ((after[name] - before.get(name, 0)) % 1).any()]
         named = [name for name in names if re.match(r"_*([qvu]|table)", name, re.IGNORECASE)]
         if usual not in names and (named or len(names) == 1):
             setattr(kind, usual, property(attrgetter((named or names)[0])))
 
 
-def _mentions_in_its_rule(kind: type, name: str) -> bool:
-    rule = (
-        base for base in kind.__mro__ if not base.__module__.startswith("rl_core.learners.parts")
-    )
-    return any(
-        name in getattr(getattr(method, "__code__", None), "co_names", ())
-        for base in rule
-        for method in vars(base).values()
-    )
+def _is_in_its_rule(name: str, kind: type) -> bool:
+    bases = (base for base in kind.__mro__ if ".learners.parts." not in base.__module__)
+    codes = (getattr(method, "__code__", None) for base in bases for method in vars(base).values())
+    return any(name in code.co_names for code in codes if code)
 
 
 def _tables_of(learner: Learner, shape: tuple[int, ...]) -> dict[str, Floats]:

@@ -128,9 +128,8 @@ def n_steps(updates: Updates, n: int, lag: int) -> Rule | None:
         course = course_of(updates.change, errors, rounding, is_inside, updates.orders)
         if course and course.misfits.sum() <= EXACT * course.tested.sum():
             mistake = f"After {n} rewards it weighs the estimate by γ^{last}, and not by γ^{n}."
-            kind = {UTILITY: "TD", NEXT: "SARSA", MAX: "Q-learning"}[reads]
-            remarks = (f"It is {n}-step {kind}, which gridlab does not have.",) * (reads != UTILITY)
-            names = ("n-step-td",) * (reads == UTILITY)
+            names = {UTILITY: ("n-step-td",), NEXT: ("n-step-sarsa",)}.get(reads, ())
+            remarks = (f"It is {n}-step Q-learning, which gridlab does not have.",) * (not names)
             return Rule(
                 names,
                 float(DISCOUNTS[best]),

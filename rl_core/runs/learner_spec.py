@@ -221,10 +221,10 @@ class LearnerSpec:
         values, initial = self.values(world), self.initial_in(world, initial)
         if self.is_built_in:
             values |= {k: v.__call__ for k, v in values.items() if isinstance(v, StepSize)}
-        elif not self.is_recorded:
-            adopt_its_table(self, world)
         with self.guard():
             learner = self.kind.made(Setup(world, ops, seed, self.plans), values)
+            if not (self.is_built_in or self.is_recorded):
+                adopt_its_table(learner, self)
             if initial is not None:
                 if not self.takes_initial:
                     raise InputError(f"{self.name} takes no initial utilities")

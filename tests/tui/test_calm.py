@@ -151,7 +151,7 @@ def test_the_help_starts_with_eight_keys_and_scrolls_to_all_the_others(size):
     opening = re.search(r"Start here ─+ │(.*?)│ +│", session.screen, re.DOTALL)[1]
     keys = re.findall(r"(\S+) +[A-Z]", opening)
     assert sorted(keys) == sorted(["space", "t", "p", "1-9", "!", "←↓↑→", "v", "c"])
-    pages = "".join(session.screen + session.press("pagedown").screen for _ in range(10))
+    pages = "".join(session.screen + session.press("pagedown").screen for _ in range(12))
     for action in ACTIONS:
         assert action.mode == "popup" or f"{action.group} ─" in pages
         assert action.mode == "popup" or action.hints_in("help") or action.help in pages

@@ -24,7 +24,9 @@ import gymnasium as gym
 import numpy as np
 P, V = gym.make("FrozenLake-v1").unwrapped.P, np.zeros(16)
 for _ in range({sweeps}):
-    V = np.array([max(sum(p * (r + 0.9 * V[t]) for p, t, r, _ in P[s][a]) for a in P[s]) for s in P])
+    Q = [[sum(p * (r + 0.9 * V[t]) for p, t, r, _ in P[s][a]) for a in P[s]] for s in P]
+    V = np.max(Q, axis=1)
+del Q
 """
 
 
@@ -175,7 +177,7 @@ def test_the_app_steps_through_a_record_and_runs_the_file_again():
     with session_on(program(after="print('all done')"), "sarsa") as session:
         assert "mine.py" in session.screen and "trial 150" in session.screen
         assert "all done" in session.press("O").screen
-        session.press("escape b")
+        session.press("escape backspace")
         move = session.run.last_move()
         assert session.run.trials == 149 and move
         Path("mine.py").write_text(program(trials=40, before="alpha = 0.7"), "utf-8")

@@ -166,7 +166,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("why", "!", "Why isn't it learning?", view_and_cursor.toggle_why,
          Hint("why", "lab panels", _has_a_learner), Hint("back", "why", stays=True),
          Hint("Ask why it isn't learning", "start")),
-        ("output", "O", "A watched program's output", menus.show_output,
+        ("output", "O", "A script's output", menus.show_output,
          Hint("output", "lab why", lambda lab: lab.watching)),
         ("chart", "g", "Next chart", view_and_cursor.next_chart,
          Hint("chart", "cursor experiment")),
