@@ -1,6 +1,6 @@
 """`make bench`: gridlab beside its peers, in one run. Name parts to run only those.
 
-The parts `defaults`, `memory` and `why` take several minutes, and run only when named.
+The parts `defaults`, `memory`, `watch` and `why` take several minutes, and run only when named.
 """
 
 import compileall
