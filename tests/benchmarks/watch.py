@@ -42,4 +42,4 @@ def times_of(text):
 def main():
     for name, text in PROGRAMS.items():
         alone, watched = times_of(text)
-        report(name, f"{watched / alone:.2f}x its own {alone:.1f} s", "at most 2x")
+        report(name, f"{watched:.1f} s, and {alone:.1f} s alone", watched / alone, at_most=2)
