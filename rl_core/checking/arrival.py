@@ -6,7 +6,7 @@ from rl_core.arrays import Weights
 from rl_core.checking.cases import CASES, Case
 from rl_core.checking.student_run import started, table_of
 from rl_core.learners.parts.policy_learner import PolicyLearner
-from rl_core.numbers import brief, counted
+from rl_core.numbers import counted
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.metrics import policy_loss
 from rl_core.runs.run import Run
@@ -26,12 +26,18 @@ def share_lost(world: World, policy: Weights) -> float:
     return float(own / random) if random else 0.0
 
 
+def against_chance(share: float) -> str:
+    if share >= 1:
+        return "its policy does no better than a random walk"
+    return f"its policy has come {1 - share:.0%} of the way from a random walk to the best"
+
+
 def arrival_of(student: LearnerSpec) -> tuple[bool | None, str]:
     """Whether it arrives, and what was seen. None if it was still on its way."""
     if student.plans:
         for case in CASES:
             if not (error := _error(started(case, student).advance(MOST_SWEEPS))) < NEAR_VALUES:
-                return False, f"in {case.source} it ends {error:.0%} off the best utilities"
+                return False, f"in {case} it ends {error:.0%} off the best utilities"
         return True, "it ends with the best utilities"
     learns_chances = issubclass(student.kind, PolicyLearner)
     run, errors = started(CALM, student, () if learns_chances else CALM.actions(MOVES[-1])), []
@@ -39,14 +45,17 @@ def arrival_of(student: LearnerSpec) -> tuple[bool | None, str]:
     for moves in MOVES:
         run.advance(moves=moves - run.moves)
         errors.append(share_lost(run.world, run.read().weights) if learns_chances else _error(run))
-        if len(errors) > 1 and errors[-2] < near and errors[-1] < near:  # not just passing through
+        has_stayed = moves == MOVES[-1] or (len(errors) > 1 and errors[-2] < near)
+        if errors[-1] < near and has_stayed:  # and is not just passing through
             return True, f"it comes to the best {'policy' if learns_chances else 'utilities'}"
     seen = f"after {counted(run.moves, 'move')} in {CALM.source} with no slips, "
     if learns_chances:
-        seen += f"it loses {brief(errors[-1], 2)} times what a random walk does"
+        seen += against_chance(errors[-1])
     else:
         seen += f"it is {errors[-1]:.0%} off the best utilities"
-    return None if errors[-1] < 0.8 * errors[-2] else False, seen
+    if errors[-1] < 0.8 * errors[-2]:
+        return None, f"{seen}, and is still closing, so a larger step would tell"
+    return False, seen
 
 
 def _error(run: Run) -> float:

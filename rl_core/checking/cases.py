@@ -33,6 +33,9 @@ class Case:
     is_steep: bool = False
     """Whether its rewards are far larger than 1."""
 
+    def __str__(self) -> str:
+        return f"{self.source}{' with steep costs' * self.is_steep}"
+
     @property
     def world(self) -> World:
         return _world_of(self)

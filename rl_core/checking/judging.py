@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from rl_core.checking.arrival import NEAR_POLICY, arrival_of
+from rl_core.checking.arrival import NEAR_POLICY, against_chance, arrival_of
 from rl_core.checking.cases import CASES, LAKE, cases_for, parse_against
 from rl_core.checking.class_record import USUAL_TRIALS, rule_read_in
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
@@ -92,7 +92,9 @@ def is_a_script(program: Program) -> bool:
 
 
 def _with_facts(verdict: Verdict, report: RunReport) -> Verdict:
-    return replace(verdict, policy_loss=report.policy_loss, why=report.why)
+    # With no cause, its advice may be to run this very check.
+    why = [each if each.cause else replace(each, advice="") for each in report.why]
+    return replace(verdict, policy_loss=report.policy_loss, why=why)
 
 
 # A script is judged by its record alone.
@@ -149,7 +151,7 @@ def _of_a_run(file: str, run: RunReport, against: LearnerSpec | None) -> Verdict
                 return replace(verdict, reason=f"{key}={text} is required, but it follows {rule}")
         return replace(verdict, passed=True, reason=in_a_clause(f"follows {rule}", *rule.remarks))
     if against and isinstance(against.kind.check, str) and run.share_lost is not None:
-        seen = f"its policy loses {run.share_lost:.0%} of what a random walk does"
+        seen = against_chance(run.share_lost)
         return _by_arrival(file, against.name, (run.share_lost < NEAR_POLICY, seen))
     return replace(verdict, passed=None, reason=in_a_clause(*rule.remarks))
 
@@ -174,7 +176,8 @@ def _has_setting(rule: Rule, key: str, text: str) -> bool:
 
 def _by_arrival(file: str, name: str, arrival: tuple[bool | None, str]) -> Verdict:
     passed, seen = arrival
-    reason = f"{seen}; {name} is judged by what it arrives at, since {LEARNERS[name].check}"
+    reason = f"{seen}; {name} is judged only by what it arrives at"
+    reason += f", since {LEARNERS[name].check}" * bool(passed)
     return Verdict(file, passed, reason, rule=name if passed else None)
 
 
@@ -366,7 +369,7 @@ def _by_its_end(
 
 
 def _wrong_discount(read: Rule, discount: float) -> str:
-    return f"it discounts by {read.discount:.6g}, where γ is {discount:.6g}"
+    return f"it weighs what follows by {read.discount:.6g}, where γ is {discount:.6g}"
 
 
 def _failure(file: str, attempts: list[Attempt], own: Rule) -> Verdict:
@@ -380,7 +383,7 @@ def _failure(file: str, attempts: list[Attempt], own: Rule) -> Verdict:
         return Verdict(file, False, in_a_clause(*own.mistakes))
     nearest = f"it is nearest to {rule.name}, but " * (len(attempts) > 1)
     words = f"{nearest}{mistake or found.words}"[:LONGEST_REASON]
-    reason = f"{words} ({found.case.source}, {found.when})"
+    reason = f"{words} ({found.case}, {found.when})"
     return Verdict(file, False, reason, replace(found, words=words))
 
 

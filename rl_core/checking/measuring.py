@@ -193,8 +193,8 @@ def _fitted(version: Version, setting: Setting, check: Check, run: StudentRun) -
 
     if not run.trials:
         return version
-    if setting.whole:
-        n = min(range(2, LONGEST_N), key=lambda n: abs(gaps(n, 2)).clip(0, 1e6).sum())
+    if setting.whole:  # by logarithms, so that entries that agree count for most
+        n = min(range(2, LONGEST_N), key=lambda n: np.log(abs(gaps(n, 2)) + 1e-9).sum())
         return version.with_setting(setting.name, str(n))
     older, x, highest = 0.3, 0.6, 1 if setting.name == "alpha" else setting.high
     trials = next((k for k in (1, 2, 4) if (gaps(older, k) != gaps(x, k)).any()), len(run.trials))

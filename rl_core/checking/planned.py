@@ -92,7 +92,9 @@ def _of_values(name: str, table: Floats, world: World, record: Record) -> Plan:
     arrows = best_of(world.model.averaged.backup(u) if table.shape[1] == 1 else table)
     error = float(abs(u - solve(world).u)[floor].max())
     if gaps[best] > NEAR * abs(u[floor]).max():
-        mistake = f"Its values {name} do not keep to the Bellman equations, at any discount."
+        mistake = "Its last table does not keep to the Bellman equations, at any discount."
+        if table[mdp.is_exit].any():
+            mistake = f"{mistake[:-1]}: its exits are not worth 0, as when terminated is ignored."
         return Plan(name, world, Rule(mistakes=(mistake,)), arrows)
     remark = f"It is judged by its last table, whose values are within {error:.2g} of the best."
     return Plan(name, world, Rule(PLANNERS, world.discount, remarks=(remark,)), arrows)

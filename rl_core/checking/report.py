@@ -103,14 +103,21 @@ def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
     if not found.world:
         no_truth = f"There is no truth to hold it against: {found.why_no_truth}."
         rule = replace(found.rule, remarks=(*found.rule.remarks, no_truth))
-        return RunReport(heading, rule, tuple(faults_in_acting(_habits_of(record, found), str)))
+        return RunReport(
+            heading, rule, tuple(faults_in_acting(_habits_of(record, found), str, rule.epsilons))
+        )
     run = start(found.world, RecordedSpec.of(found.table_name, found)).advance()
     return replace(report_of_run(run, found.rule), heading=heading)
 
 
 def report_of_run(run: Run, rule: Rule) -> RunReport:
     reading, model = run.read(), run.world.model
-    faults, last = faults_in_acting(reading.habits, model.arrow), reading.habits.last_explored
+    faults, last = (
+        faults_in_acting(reading.habits, model.arrow, rule.epsilons),
+        reading.habits.last_explored,
+    )
+    if dict(rule.settings).get("epsilon") == 1 and (reading.habits.epsilon or 1) < 0.7:
+        faults.append("It reads the plain mean of Q(s',·), though it does not act at random.")
     is_stuck = last is not None and any(each.cause == "no-reward" for each in reading.why)
     if last is not None and is_stuck and last < random_walk_to_a_reward(model, any_exit=False)[0]:
         stops = f"stops exploring by move {last:,}" if last else "never explores"
@@ -135,7 +142,10 @@ def _with_its_policy(
 def _habits_of(record: Record, found: FoundRun) -> Habits:
     """From the last of its moves, since with no world there is no run to play again."""
     moves, choices = record.moves(found.stretch), Choices(found.stretch.width)
-    last = np.arange(len(moves) * (found.stretch.width > 1 and not found.rule.is_masked))[-20_000:]
+    last = np.arange(
+        len(moves)
+        * (found.stretch.width > 1 and not (found.rule.is_masked or found.rule.is_of_totals))
+    )[-20_000:]
     for row, a in zip(
         moves.rows(moves.s[last], last).tolist(), moves.a[last].tolist(), strict=True
     ):
@@ -188,6 +198,8 @@ def why_not_watched(record: Record) -> str:
         return f"The states of {name} are a {space}, and gridlab watches only numbered ones."
     if not record.worlds:
         return "It made no Gymnasium environment. One of its own must extend gymnasium.Env."
+    if not (len(record.move_places) or record.is_over):
+        return "It has made no move, and may have an endless loop."
     if not len(record.move_places):
         return (
             "It never calls step, and ends with no table of values. "

@@ -177,7 +177,7 @@ def check_that_it_settled(student_run: StudentRun) -> None:
     *_, earlier, latest = student_run.first_table, *(trial.values for trial in student_run.trials)
     if (change := abs(latest - earlier).max()) > LARGEST_THRESHOLD:
         raise InputError(
-            f"in {student_run.case.source}, sweep {len(student_run.trials)} says that it is done, "
+            f"in {student_run.case}, sweep {len(student_run.trials)} says that it is done, "
             f"though it changed a value by {brief(change)}"
         )
 

@@ -158,10 +158,12 @@ def _words(
     if before.learner.solves or not (yours.pieces and rule.pieces):
         return words
     own, wanted = (_in_roles(text, roles) for text in _unshared(_terms(yours), _terms(rule)))
+    if own and own == wanted and before.trials and not found.at:
+        return f"its {own} is off at a trial's first move, as if traces or moves were kept"
     if own and own == wanted:
         return f"it has another value for {own}, so {words}"
     if not own:
-        return f"it lacks {wanted}, so {words}" if wanted else words
+        return f"it lacks {wanted} here, so {words}" if wanted else words
     return f"it has {own} {f'where the rule has {wanted}' if wanted else 'as well'}, so {words}"
 
 

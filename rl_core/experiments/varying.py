@@ -62,6 +62,7 @@ def parse_varied(text: str) -> Varied:
 def varied(key: str, values: object) -> Varied:
     """From a list of values, or text with commas between them."""
     key = key.strip().replace("-", "_")
+    key = "discount" if key == "gamma" else key
     values = split_at_commas(values) if isinstance(values, str) else values
     listed = values if isinstance(values, Iterable) else [values]
     texts = ["".join(as_text(value).lower().split()) for value in listed]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import floor, isfinite, isnan, log10
 from typing import TYPE_CHECKING
 
@@ -246,9 +246,12 @@ def _against_its_arrows(habits: Habits) -> str:
     return lately + ", and that share has grown as it learned" * (habits.trend > 0)
 
 
-def faults_in_acting(habits: Habits, name_of: Callable[[int], str]) -> list[str]:
-    """It is no fault to move wholly at random, as Q-learning allows, or to do so less and less."""
-    is_a_walk = habits.trend < 0 or (0.96 < (habits.epsilon or 0) < 1.04 and not habits.trend)
+def faults_in_acting(
+    habits: Habits, name_of: Callable[[int], str], meant: Iterable[float]
+) -> list[str]:
+    """It is no fault to move at random less and less, or wholly, or as often as was `meant`."""
+    is_meant = any(abs((habits.epsilon or 0) - epsilon) < 0.04 for epsilon in (1, *meant))
+    is_a_walk = habits.trend < 0 or (is_meant and not habits.trend)
     faults = [] if habits.follows_its_arrows or is_a_walk else [f"{_against_its_arrows(habits)}."]
     if habits.never_explores_by:
         faults.append(

@@ -16,7 +16,7 @@ from rl_core.learners.parts.visits import CHECK_OF_MEANS, VISITS, first_visits, 
 class MonteCarlo(QLearner):
     """At a trial's end, moves each action's value toward the return that followed it."""
 
-    title, family = "Monte Carlo", about.Q_VALUES
+    title, family = "Monte Carlo control", about.Q_VALUES
     settings = (VISITS,)
     check = CHECK_OF_MEANS
     on_policy, keeps_moves_in = True, "trial"

@@ -111,6 +111,7 @@ def exact_weights(
     for key in orders.values() if len(effect) >= size else ():
         starts = np.unique(np.linspace(0, len(effect) - size, 120).astype(int))
         windows = np.argsort(key, kind="stable")[starts[:, None] + np.arange(size)]
+        windows = windows[np.isfinite(terms[windows]).all(axis=(1, 2))]
         x, y = terms[windows], effect[windows, None]
         scale = abs(x).max(axis=1, keepdims=True) + 1e-300
         left, singular, right = np.linalg.svd(x / scale, full_matrices=False)

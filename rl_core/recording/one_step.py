@@ -7,6 +7,7 @@ X is max Q(s',·) in Q-learning and Q(s',a') in SARSA. Other choices of X are th
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -57,8 +58,11 @@ def sample_of(moves: Moves) -> Ints:
 class Updates:
     """Some moves, each with the numbers that its update may have read."""
 
-    def __init__(self, moves: Moves, lag: int, precision: float, first_visits: bool) -> None:
-        """With traces, only an entry's first visit in a trial is updated by α alone."""
+    def __init__(
+        self, moves: Moves, lag: int, precision: float, first_visits: bool, is_shaped: bool = False
+    ) -> None:
+        """With traces, only an entry's first visit in a trial is updated by α alone. `is_shaped`
+        allows for rewards of its own that depend on the next state."""
         self.moves, self.precision = moves, precision
         t, size = sample_of(moves), moves.stretch.n_states * moves.stretch.width
         when = np.minimum(t + lag, moves.end_of_trial[t])
@@ -92,7 +96,16 @@ class Updates:
             "visits to s": count_so_far(moves.s)[t],
         }
         self.kind: Ints = np.unique(
-            np.stack([self.r, self.is_last, self.is_terminal, moves.s[t] == moves.s2[t]], 1),
+            np.stack(
+                [
+                    self.r,
+                    self.is_last,
+                    self.is_terminal,
+                    moves.s[t] == moves.s2[t],
+                    moves.s2[t] * is_shaped,
+                ],
+                1,
+            ),
             axis=0,
             return_inverse=True,
         )[1].ravel()
@@ -129,7 +142,7 @@ class Updates:
             "Q(s',a)": row[each, moves.a[t]],
             "Q(s,a')": own[each, moves.a[t + 1]],
             "Q(s', the best action of s)": row[each, own.argmax(axis=1)],
-            "the number of the best action of s'": row.argmax(axis=1).astype(float),
+            "argmax Q(s',·), an action's index": row.argmax(axis=1).astype(float),
         }
 
     def spaced(self) -> tuple[Ints, dict[str, Ints]]:
@@ -249,6 +262,18 @@ def best_fits(updates: Updates) -> list[Fit]:
     ]
     least = min((fit.share_of_misfits for fit in fits), default=0)
     best = {fit.form.reads: fit for fit in reversed(fits) if fit.share_of_misfits == least}
+    if not (updates.moves.s != updates.moves.s2)[updates.t[updates.is_usual]].any():
+        # All were bumps, which cannot tell s from s'. The few other moves must.
+        others = ~updates.is_last & ~updates.is_idle
+        fitting = {
+            reads: course.allows(updates.change, form.errors(updates), 4 * updates.rounding)[
+                others
+            ].sum()
+            for reads, (form, course) in best.items()
+        }
+        best = {
+            reads: fit for reads, fit in best.items() if fitting[reads] == max(fitting.values())
+        }
     return sorted(best.values(), key=lambda fit: [*NAMES, fit.form.reads].index(fit.form.reads))
 
 
@@ -267,9 +292,12 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
     usual = DOUBLE if moves.stretch.tables[1:] else MAX if moves.stretch.width > 1 else UTILITY
     nearest = NEXT if form.reads == "Q(s,a')" else form.reads if form.reads in NAMES else usual
     steps, mistakes = course.steps, []
-    alpha = steps.sizes[0]
+    alpha, is_either = steps.sizes[0], form.reads == "Q(s',a)"
     if form.reads not in NAMES and form.discount:
-        mistakes.append(f"It reads {form.reads}, where the rule reads {nearest}.")
+        rules = (
+            f"Q-learning reads {MAX} and SARSA {NEXT}" if is_either else f"the rule reads {nearest}"
+        )
+        mistakes.append(f"It reads {form.reads}, where {rules}.")
     if not form.kept:
         mistakes.append(f"It adds its target to {own}, without taking {own} away.")
     elif alpha < 0 and form.discount < 0:
@@ -280,13 +308,16 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
         mistakes.append(f"It takes γ {nearest} away, where the rule adds it.")
     elif not form.discount:
         mistakes.append(f"It leaves out γ {nearest}, so no reward is passed back.")
+    elif form.discount > 1.5 and form.discount * alpha <= 1 + 1e-6:
+        weight = f"{form.discount * alpha:.6g}, and not by α times that"
+        mistakes.append(f"It weighs {form.reads} by {weight}, as a misplaced bracket does.")
     elif form.discount > 1:
         mistakes.append(
             f"It weighs {form.reads} by {form.discount:.6g}, and a discount is at most 1."
         )
     is_sound = bool(form.kept) and alpha > 0 and 0 < form.discount <= 1
     rule = Rule(
-        tuple(NAMES[reads] for reads in right * is_sound or [nearest]),
+        tuple(NAMES[reads] for reads in right * is_sound or [nearest, *[NEXT] * is_either]),
         form.discount if is_sound else None,
         form.reads,
         lag,
@@ -300,6 +331,7 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
 def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
     """Looks at each kind of move: exits, cut-offs, and those with other rewards."""
     (form, course), mistakes, paid = fit, [*rule.mistakes], dict[tuple[float, str], float]()
+    remarks = []
     onward, errors = form.discount * form.x, form._replace(extra=0.0).errors(updates)
     steps, is_known = (course.low + course.high) / 2, course.high - course.low <= 1e-3 * course.high
 
@@ -344,7 +376,11 @@ def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
                 if allows(errors + also + shift, among):
                     paid[float(updates.r[first]), where] = updates.r[first] + shift
                     break
-    return _with_own_rewards(replace(rule, mistakes=tuple(dict.fromkeys(mistakes))), paid)
+            else:
+                when = where or f"after some moves that pay {updates.r[first]:.6g}"
+                remarks.append(f"Its updates differ from that rule's {when}.")
+    rule = replace(rule, mistakes=(*dict.fromkeys(mistakes),), remarks=(*dict.fromkeys(remarks),))
+    return _with_own_rewards(rule, paid)
 
 
 def _reads_the_exit(updates: Updates, fit: Fit, errors: Floats, among: Bools) -> bool:
@@ -367,11 +403,14 @@ def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
         and not (weight > 1 and weight == round(weight))
     ):
         step = rule.steps.sizes[0]
-        onward = f"{step * (rule.discount or 0):.4g} {rule.reads}"
-        formula = f"ΔQ = {step * weight:.4g} r + {onward} - {step:.4g} Q(s,a)"
+        own = "U(s)" if rule.reads == UTILITY else "Q(s,a)"
+        terms = f"{step * weight:.4g} r + {step * (rule.discount or 0):.4g} {rule.reads}"
         mistake = (
-            f"It gives r and Q(s,a) different weights, as a misplaced bracket does: {formula}."
+            f"It gives r and {own} different weights, as a misplaced bracket does: "
+            f"Δ{own[0]} = {terms} - {step:.4g} {own}."
         )
+        if isclose(step * weight, step - 1, rel_tol=1e-3):
+            mistake = f"It sets {own} to α times its error, where the rule adds that to it."
         mistake = mistake if weight else "It leaves out the reward."
         return replace(rule, mistakes=(*rule.mistakes, mistake), has_own_rewards=True)
     told = ", ".join(f"{own:.6g} for {r:.6g} {where}".strip() for (r, where), own in paid.items())
@@ -382,6 +421,8 @@ def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
 def reads_an_action_not_taken(updates: Updates, fit: Fit) -> bool:
     """Whether the misfits read some entry of Q(s',·), as a SARSA that picks a' twice does."""
     form, course = fit
+    if step := course.steps.constant:  # among many misfits, even the running median is thrown
+        course = course._replace(low=0 * course.low + step, high=0 * course.low + step)
     rest = form.errors(updates) - form.discount * form.x
     fits = [
         course.allows(updates.change, rest + form.discount * x, 4 * updates.rounding)

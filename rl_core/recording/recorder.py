@@ -30,7 +30,7 @@ MOST_EVENTS = 25_000_000
 MOST_STATES, MOST_ACTIONS, MOST_TABLES, MOST_SITES = 65_535, 255, 12, 1000
 SETTING_NAMES = re.compile(
     r"(?P<discount>.*(gamma|discount).*)|(?P<alpha>alpha|lr|learning_rate|step_size)"
-    r"|(?P<lambda>lam|la?mbda?_?)|(?P<n>n|n_steps)",
+    r"|(?P<lambda>lam|la?mbda?_?)|(?P<n>n|n_steps)|(?P<epsilon>eps(ilon)?)",
     re.IGNORECASE,
 )
 NOT_THE_PROGRAM = ("gym", "gymnasium", "rl_core", "gridlab_", "runpy", "IPython", "ipykernel")
@@ -114,6 +114,9 @@ class RowTable:
                 for a, (new, old) in enumerate(zip(row, seen)):
                     if new != old and (new == new or old == old) and (new or old):
                         found.append((CREATION if old is None else CHANGE, s, a, float(new or 0)))
+        if not is_whole and any(kind == CHANGE and s not in near[::2] for kind, s, _, _ in found):
+            self._thorough_until = self._moves + 1  # a change in s' may be one of many
+            return _packed(number, found) + self.changes(number, near, False)
         if is_whole and any(change[1] not in near for change in found):
             self._quiet_trials = 0
             if not is_between_trials or self._moves > self._next_spell:
@@ -153,6 +156,8 @@ def as_table(value: Any, sizes: Sizes) -> ArrayTable | RowTable | None:
         is_by_pair = isinstance(key, tuple) and len(key) == 2 and isinstance(row, Real)
         if columns and isinstance(key[0] if is_by_pair else key, tuple):
             keys = [divmod(s, columns) for s in keys]
+        elif isinstance(key[0] if is_by_pair else key, str):
+            keys = [*map(str, keys)]
         table = RowTable(
             value, actions if is_by_pair else _width_of(row, actions), keys, is_by_pair
         )

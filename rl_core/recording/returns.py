@@ -16,7 +16,7 @@ MOST_MOVES = 8000
 
 def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     """For a table that changes only when a trial has ended."""
-    t = _whole_trials(moves)
+    t, names = _whole_trials(moves), ("monte-carlo" if moves.stretch.width > 1 else "lms",)
     entry, end, size = (
         moves.entry[t],
         moves.end_of_trial[t],
@@ -38,13 +38,22 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
         np.flatnonzero(only_visit & (change != 0)),
         np.isin(end, moves.when[moves.is_update]),
     )
-    for mistake, returns in _returns(moves, t) if len(some) >= ENOUGH else ():  # noqa: B007
+    for mistake, returns in _returns(moves, t) if len(some) >= ENOUGH else ():
+        is_added = np.isclose(returns[some], change[some, None], rtol=1e-6, atol=0).mean(axis=0)
+        if is_added.max() > 0.99 and (old[some] != 0).mean() > 0.5:
+            discount = float(DISCOUNTS[is_added.argmax()])
+            return Rule(names, discount, mistakes=mistake, is_of_totals=True)
         keys_of_some = {by: key[some] for by, key in orders.items()}
         best = likeliest(change[some], (returns[some] - old[some, None]).T, keys_of_some)
         errors = returns[:, best] - old
         rounding = 100 * precision * (abs(old) + abs(returns[:, best])) + 1e-300
         course = course_of(change, errors, rounding, only_visit & learns, orders)
-        if course and course.misfits.sum() <= 10 * EXACT * course.tested.sum():
+        # Where only the last move pays, a sum that starts at the first looks like a discount of 0.
+        if (
+            (best or mistake)
+            and course
+            and course.misfits.sum() <= 10 * EXACT * course.tested.sum()
+        ):
             break
     else:
         return None
@@ -59,7 +68,7 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     first = uses(is_first)
     last_visit = "It takes the return from an entry's last visit in a trial, and not its first."
     return Rule(
-        ("monte-carlo" if moves.stretch.width > 1 else "lms",),
+        names,
         float(DISCOUNTS[best]),
         mistakes=mistake or (last_visit,) * (not first and uses(is_last)),
         steps=course.steps,
@@ -68,16 +77,18 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
 
 
 def _returns(moves: Moves, t: Ints) -> Iterator[tuple[tuple[str, ...], Floats]]:
-    """[move, discount]: the returns, and then what a usual mistake gives in their place."""
-    backward = np.arange(len(t))[::-1]
+    """[move, discount]: the returns, and then what usual mistakes give in their place."""
+    backward, ones = np.arange(len(t))[::-1], np.ones(len(DISCOUNTS))
     forward = "It sums G = r + γ G from a trial's first move on, where the rule starts at its last."
-    for mistake, order, starts in (
-        ((), backward, moves.is_last),
-        ((forward,), backward[::-1], moves.is_first),
+    swapped = "It sums G + γ r, where the rule has r + γ G."
+    for mistake, order, starts, of_r, of_g in (
+        ((), backward, moves.is_last, ones, DISCOUNTS),
+        ((forward,), backward[::-1], moves.is_first, ones, DISCOUNTS),
+        ((swapped,), backward, moves.is_last, DISCOUNTS, ones),
     ):
         returns, g = np.zeros((len(t), len(DISCOUNTS))), np.zeros(len(DISCOUNTS))
         for place in order.tolist():
-            returns[place] = g = moves.r[t[place]] + DISCOUNTS * g * (not starts[t[place]])
+            returns[place] = g = of_r * moves.r[t[place]] + of_g * g * (not starts[t[place]])
         yield mistake, returns
 
 

@@ -44,9 +44,13 @@ class Rule:
     has_own_rewards: bool = False
     is_masked: bool = False
     """Whether it takes no account of some actions in some states."""
+    is_of_totals: bool = False
+    """Whether its table sums returns, which it divides by counts only when it needs means."""
     steps: Steps = field(default=Steps(), compare=False)
     settings: tuple[tuple[str, float | str | None], ...] = field(default=(), compare=False)
     """Beyond α and γ. None is for one that varies."""
+    epsilons: tuple[float, ...] = field(default=(), compare=False)
+    """The values of any variable that it calls epsilon."""
     remarks: tuple[str, ...] = field(default=(), compare=False)
 
     @property

@@ -10,6 +10,7 @@ from rl_core.recording.fitting import ENOUGH, TELLING
 from rl_core.recording.one_step import (
     EXACT,
     MAX,
+    NAMES,
     NEXT,
     UTILITY,
     Fit,
@@ -20,7 +21,7 @@ from rl_core.recording.one_step import (
     rule_of,
 )
 from rl_core.recording.record import Moves
-from rl_core.recording.rule import Rule
+from rl_core.recording.rule import Rule, Steps
 
 LONGEST_LAG = 32
 DEAD = 1e-5
@@ -50,7 +51,7 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     if not len(when):
         rewards = "Its table never changes, though it meets rewards."
         never = "No rule can be named from a table that never changed."
-        return unread("", rewards) if (moves.r != 0).sum() > ENOUGH else unread(never)
+        return unread("", rewards) if (moves.r[:-1] != 0).sum() > 1 else unread(never)
     too_few = unread("It has made too few updates to name its rule.")
     if len(when) < ENOUGH:
         return too_few
@@ -68,7 +69,7 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
             and np.isin(changed, moves.entry).mean() > 0.99
         ):
             return returns.with_moves_left_over(moves, when, changed) or unknown
-        return found or unknown
+        return found or _in_the_wrong_place(moves, when, changed) or unknown
     if is_inner.sum() < ENOUGH:
         only_last = "It updates only the last move of each trial, so no reward is passed back."
         return (
@@ -113,7 +114,20 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
         return replace(
             rule, names=("sarsa",), reads="", mistakes=(mistake,), remarks=(), has_own_rewards=False
         )
-    return unknown if fits or lag else too_few
+    shaped = _with_shaped_rewards(moves, lag, precision) if fits else None
+    return shaped or (unknown if fits or lag else too_few)
+
+
+def _with_shaped_rewards(moves: Moves, lag: int, precision: float) -> Rule | None:
+    updates = Updates(moves, lag, precision, first_visits=False, is_shaped=True)
+    fits = best_fits(updates)
+    if not fits or fits[0].share_of_misfits > EXACT:
+        return None
+    rule = rule_of(updates, fits, lag)
+    if not (rule.discount and rule.reads in NAMES and rule.has_own_rewards):
+        return None
+    remark = "It pays itself other rewards, by the state, so its values are not the true ones."
+    return replace(rule, mistakes=(), remarks=(remark,))
 
 
 def _spread_out(when: Ints, changed: Ints, most: int = 200_000) -> tuple[Ints, Ints]:
@@ -166,13 +180,12 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
         len(fading) >= ENOUGH and np.isclose(fading, np.median(fading), rtol=0.02).mean() > 0.6
     )
     if not is_trace:
-        is_dyna = fits[0].form.reads == MAX and rule.steps.constant is not None
+        step = float(np.median(rule.steps.sizes))  # a replay of the same move throws some
+        if rule.reads != MAX or np.isclose(rule.steps.sizes, step).mean() < 0.8:
+            return None
         remark = "It is judged by its real moves, as those that it replays cannot be followed."
-        return (
-            replace(rule, names=("dyna-q",), remarks=(remark,), has_own_rewards=False, mistakes=())
-            if is_dyna
-            else None
-        )
+        steps = Steps(at=(0,), sizes=(step,))
+        return Rule(("dyna-q",), rule.discount, MAX, steps=steps, remarks=(remark,))
     names = {NEXT: ("sarsa-lambda",), UTILITY: ("td-lambda",)}.get(fits[0].form.reads, ())
     remarks = ("It is Q(λ), which gridlab does not have.",) * (fits[0].form.reads == MAX)
     is_stale = (moves.is_first[when] & (changed != moves.entry[when])).sum() > ENOUGH
@@ -191,7 +204,7 @@ def _with_the_course_of_its_steps(
     rule: Rule, updates: Updates, fit: Fit, trials_meant: int
 ) -> Rule:
     moves, (form, course), mistakes = updates.moves, fit, [*rule.mistakes]
-    if not rule.discount:
+    if not rule.discount or rule.mistakes:
         return rule
     trials = moves.trial[updates.t] + 1
     is_dead = (abs(course.high) < DEAD * rule.steps.sizes[0]) & course.tested

@@ -56,7 +56,11 @@ class RunFinder:
         ]
         ranked = sorted(
             ((stretch, span, rule) for stretch, span, rule in read if rule),
-            key=lambda each: (bool(each[2].names), *_looks(record, each[0])),
+            key=lambda each: (
+                bool(each[2].names),
+                not each[2].is_of_totals,
+                *_looks(record, each[0]),
+            ),
             reverse=True,
         )
         kept: list[tuple[Stretch, range, Rule]] = []
@@ -68,7 +72,13 @@ class RunFinder:
                 kept.append((stretch, span, rule))
         kept.sort(key=lambda each: each[1].start)
         runs = zip(_apart(record, [each[:2] for each in kept]), kept, strict=True)
-        found = [self._found(record, stretch, each[2]) for stretch, each in runs]
+        # Read again, since later runs at its site would look like trials in which it did not learn.
+        found = [
+            self._found(
+                record, stretch, self._rule(record, (stretch, span)) if rule.mistakes else rule
+            )
+            for stretch, (_, span, rule) in runs
+        ]
         return found or [self._found(record, each, None) for each in _unchanged(record)]
 
     def _rule(self, record: Record, candidate: Candidate) -> Rule | None:
@@ -95,7 +105,9 @@ class RunFinder:
         if (site["world"], limit) not in self._worlds:
             self._worlds[site["world"], limit] = _world_of(record, site["world"], limit)
         world, why_not = None, "its V is of no steady policy"
-        if isinstance(found := self._worlds[site["world"], limit], str):
+        if rule.is_of_totals:
+            why_not = "its table holds totals of returns, and not their means"
+        elif isinstance(found := self._worlds[site["world"], limit], str):
             why_not = found
         else:
             world = found
@@ -184,13 +196,19 @@ def _beside_its_variables(rule: Rule, record: Record) -> Rule:
     """Some settings are no mistake, unless the program has named others and misses them just so."""
     own, discount, mistakes = rule.all_settings, rule.discount or 0, []
     slips: dict[str, tuple[Callable[[float, float], bool], str]] = {
-        "discount": (lambda used, named: used == 1 and 0 < named < 1, "It never uses γ"),
-        "alpha": (lambda used, named: isclose(used, 1 - named), "It swaps α and 1 - α"),
+        "discount": (
+            lambda used, named: used == 1 and 0 < named < 1,
+            "It never uses γ: its discount is 1",
+        ),
+        "alpha": (
+            lambda used, named: isclose(used, 1 - named),
+            "It swaps α and 1 - α: its step is {:.6g}",
+        ),
         "lambda": (
             lambda used, named: isclose(used * discount, named, rel_tol=1e-3),
-            "Its traces fade by λ, and not by γ λ",
+            "Its traces fade by λ alone, and not by γ λ, which makes its λ {:.3g}",
         ),
-        "n": (lambda used, named: abs(used - named) == 1, "Its count of steps is out by one"),
+        "n": (lambda used, named: abs(used - named) == 1, "It is out by one: it takes {} steps"),
     }
     for setting, (is_a_slip, words) in slips.items():
         used, named = own.get(setting), record.notes.get(setting, [])
@@ -198,11 +216,17 @@ def _beside_its_variables(rule: Rule, record: Record) -> Rule:
             isclose(used, x, rel_tol=1e-3) for _, x in named
         ):
             mistakes += [
-                f"{words}: it has {used:.6g}, though {name} is {value:.6g}."
+                f"{words.format(used)}, though {name} is {value:.6g}."
                 for name, value in named
                 if is_a_slip(used, value)
             ][:1]
-    return rule if rule.mistakes else replace(rule, mistakes=tuple(mistakes))
+    alphas, discounts = (
+        {value for _, value in record.notes.get(n, ())} for n in ("alpha", "discount")
+    )
+    if own.get("alpha") in discounts - alphas and discount in alphas - discounts:
+        mistakes.append("It uses its α as the discount, and its γ as the step size.")
+    epsilons = tuple(value for _, value in record.notes.get("epsilon", ()))
+    return replace(rule, mistakes=rule.mistakes or tuple(mistakes), epsilons=epsilons)
 
 
 def _world_of(record: Record, number: int, limit: int | None) -> World | str:

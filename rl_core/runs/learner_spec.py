@@ -157,6 +157,7 @@ class LearnerSpec:
 
     def with_setting(self, key: str, value: str) -> "LearnerSpec":
         known = {**WORLD_SETTINGS, **{setting.name: setting for setting in self.settings}}
+        key = "discount" if key == "gamma" and key not in known else key
         if key == "initial" and key not in known:
             raise InputError(f"{self.name} takes no initial utilities: it has none to correct")
         with located(self.name):

@@ -437,7 +437,7 @@ WRONG = {
         "the same action": (q_rule("r + self.gamma * self.q[s2][a]"), "it reads Q(s',a), where"),
         "the discount squared": (
             q_rule("r + self.gamma**2 * max(self.q[s2])"),
-            "it discounts by 0.81, where γ is 0.9",
+            "what follows by 0.81, where γ is 0.9",
         ),
         "a new table each trial": (
             q_rule(end="self.q = self.by_action()"),
@@ -678,7 +678,7 @@ WRONG = {
         "a model of s": (dyna("r, s"), "off the best utilities"),
         "no discount in replays": (dyna(gamma="1"), "off the best utilities"),
     },
-    "reinforce": {"downhill": (reinforce("-"), "times what a random walk does")},
+    "reinforce": {"downhill": (reinforce("-"), "no better than a random walk")},
     "policy-iteration": {"the worst policy": (policy_iteration("min"), "off the best utilities")},
     "adp": {"another discount": (adp("0.5"), "becomes")},
     "actor-critic": {"no gradient": (actor_critic("b == a"), "[ 1 - π(")},

@@ -129,6 +129,23 @@ USUAL = "Q-learning, α 0.3, γ 0.9"
 # Each with its rule as it should be told.
 RIGHT = {
     "an array": (program(), USUAL),
+    "states as text": (
+        program(
+            "Q[str(s)][a] += alpha * (r + gamma * max(Q[str(s2)]) - Q[str(s)][a])",
+            table="defaultdict(lambda: np.zeros(actions))",
+            value="Q[str(s)][b]",
+        ),
+        USUAL,
+    ),
+    "a large epsilon": (program(before="epsilon = 0.85", trials=600), USUAL),
+    "rewards by the state": (
+        program("r += s2 / 10\n" + ONE_STEP.format(future="max(Q[s2])"), trials=400),
+        USUAL,
+    ),
+    "totals of returns": (
+        monte_carlo(explores="True").replace("(g - Q[s][a]) / visits[s, a]", "g"),
+        "Monte Carlo",
+    ),
     "lists": (program(table="[[0.0] * actions for _ in range(n)]"), USUAL),
     "a dict of rows": (program(table="defaultdict(lambda: np.zeros(actions))"), USUAL),
     "a dict of dicts": (
@@ -172,7 +189,7 @@ RIGHT = {
         "Expected SARSA, α 0.3, γ 0.9",
     ),
     "monte carlo": (monte_carlo(), "γ 0.9, first visits"),
-    "every visit": (monte_carlo("True"), "Monte Carlo, α from "),
+    "every visit": (monte_carlo("True"), "Monte Carlo control, α from "),
     "traces": (traces(), "SARSA(λ), α 0.3, γ 0.9, λ 0.5"),
     "a table made anew by each update": (
         traces(update="Q = Q + alpha * delta * E"),
@@ -194,9 +211,32 @@ WRONG = {
         program(future="max(Q[s])", env=SLIPPERY_CLIFF, trials=20),
         "reads max Q(s,·), where the rule reads max Q(s',·)",
     ),
+    "alpha and gamma swapped": (
+        program("Q[s][a] += gamma * (r + alpha * max(Q[s2]) - Q[s][a])"),
+        "its α as the discount",
+    ),
+    "= for +=": (
+        program(
+            ONE_STEP.format(future="max(Q[s2])").replace("+=", "="), env=SLIPPERY_CLIFF, trials=20
+        ),
+        "where the rule adds that to it",
+    ),
+    "the future outside the bracket": (
+        program("Q[s][a] += alpha * (r - Q[s][a]) + gamma * max(Q[s2])", trials=40),
+        "and not by α times that",
+    ),
+    "a plain mean": (program(future="np.mean(Q[s2])", trials=300), "plain mean"),
+    "the reward discounted, and not the return": (
+        monte_carlo().replace("r + gamma * g", "g + gamma * r"),
+        "It sums G + γ r",
+    ),
+    "returns summed forwards": (
+        monte_carlo(env=SLIPPERY_CLIFF).replace("reversed(range(len(kept)))", "range(len(kept))"),
+        "from a trial's first move on",
+    ),
     "min": (program(future="min(Q[s2])", env=SLIPPERY_CLIFF, trials=20), "reads min Q(s',·)"),
     "the same action": (program(future="Q[s2][a]"), "reads Q(s',a),"),
-    "argmax for max": (program(future="Q[s2].argmax()"), "the number of the best action"),
+    "argmax for max": (program(future="Q[s2].argmax()"), "an action's index"),
     "no subtraction": (
         program("Q[s][a] += alpha * (r + gamma * max(Q[s2]))", trials=40),
         "without taking Q(s,a) away",

@@ -203,7 +203,7 @@ def test_a_linear_rule_needs_the_built_in_features():
 def test_a_rule_whose_versions_differ_is_judged_by_where_it_ends(name):
     verdict = verdict_on(copy_of(name), name)
     assert verdict.passed, verdict.reason
-    assert name == "double-q" or "judged by what it arrives at" in verdict.reason
+    assert name == "double-q" or "judged only by what it arrives at" in verdict.reason
 
 
 @pytest.mark.parametrize(

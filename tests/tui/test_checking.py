@@ -17,7 +17,7 @@ from tests.tui.test_windows import piped
 from tui.cli.check_command import command_for
 
 NO_DISCOUNT = q_rule("r + max(self.q[s2])")
-THOUGH = "it has 1, though self.gamma is 0.9"
+THOUGH = "its discount is 1, though self.gamma is 0.9"
 PATIENT = ("--against", "q-learning", "--time-limit", "200")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and /proc")
 

@@ -44,7 +44,7 @@ DIGITS = 4
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @common_flags.json_option
-@common_flags.ascii_option
+@common_flags.text_options
 def check(files: tuple[str, ...], **options: Any) -> None:
     """Name the rule that your code follows and its mistakes, or grade a class.
 
@@ -122,7 +122,7 @@ def _print_one(printer: Printer, verdict: Verdict) -> None:
     if found is None:
         return
     printer.say()
-    printer.say(f"The first update that differs is in {found.case.source}, {found.when}:")
+    printer.say(f"The first update that differs is in {found.case}, {found.when}:")
     printer.say(found.move)
     printer.say()
     sides = (("yours", found.yours), ("rule ", found.rule))

@@ -18,7 +18,7 @@ from tui.lab.tour import TOURS
 MAX_JOBS = 256
 _app_options = common_flags.together(
     click.option("--theme", type=click.Choice(["dark", "light"]), help="Light suits a projector."),
-    common_flags.ascii_option,
+    common_flags.text_options,
     click.option(
         "--jobs",
         type=click.IntRange(1, MAX_JOBS),
@@ -145,7 +145,7 @@ def watch(file: str, arguments: tuple[str, ...], **options: Any) -> None:
 @common_flags.world_options()
 @common_flags.json_option
 @common_flags.grid_options(".png, .svg, .pdf or .tex")
-@common_flags.ascii_option
+@common_flags.text_options
 def solve(**options: Any) -> None:
     """Print a world's exact utilities and arrows."""
     from tui.cli import solve_and_train
@@ -156,14 +156,16 @@ def solve(**options: Any) -> None:
 @gridlab.command()
 @common_flags.world_options()
 @common_flags.learner_option(required=True)
-@click.option("--trials", type=common_flags.WHOLE, metavar="N", help="How many trials, or sweeps.")
+@click.option(
+    *common_flags.TRIALS, type=common_flags.WHOLE, metavar="N", help="How many trials, or sweeps."
+)
 @common_flags.from_option
 @common_flags.initial_option
 @common_flags.seed_option
 @click.option("--trace", is_flag=True, help="Print each update with its numbers.")
 @common_flags.json_option
 @common_flags.grid_options(".png, .svg, .pdf or .tex, or its learning to a .gif")
-@common_flags.ascii_option
+@common_flags.text_options
 def train(**options: Any) -> None:
     """Run one learner, and print what it learned."""
     from tui.cli import solve_and_train
@@ -186,7 +188,7 @@ def train(**options: Any) -> None:
     help="Of each learner; default 100.",
 )
 @click.option(
-    "--trials",
+    *common_flags.TRIALS,
     type=click.IntRange(min=1),
     default=100,
     metavar="N",
@@ -211,7 +213,7 @@ def train(**options: Any) -> None:
     multiple=True,
     help="Plot only this, and with --vary print only this; may be repeated.",
 )
-@common_flags.ascii_option
+@common_flags.text_options
 def compare(**options: Any) -> None:
     """Run learners over many seeds, and print how they did."""
     from tui.cli import compare_command
@@ -246,6 +248,7 @@ def compare(**options: Any) -> None:
     help="Where to write the sheets and keys.",
 )
 @click.option("--format", type=click.Choice(["md", "tex"]), default="md", help="Default md.")
+@common_flags.words_option
 def worksheet(**options: Any) -> None:
     """Write updates to work by hand, and their key."""
     from tui.cli.worksheet_command import worksheet
@@ -257,7 +260,7 @@ def worksheet(**options: Any) -> None:
 
 @gridlab.command()
 @common_flags.json_option
-@common_flags.ascii_option
+@common_flags.text_options
 def worlds(**options: Any) -> None:
     """List the built-in worlds."""
     from tui.cli import listings
@@ -267,7 +270,7 @@ def worlds(**options: Any) -> None:
 
 @gridlab.command()
 @common_flags.json_option
-@common_flags.ascii_option
+@common_flags.text_options
 def learners(**options: Any) -> None:
     """List the learners and their settings."""
     from tui.cli import listings

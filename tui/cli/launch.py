@@ -48,6 +48,7 @@ def launch(
     with no_console(), redirect_stdout(StringIO()), closing(WorkerProcess()) as worker:
         lab = Lab(scenario, keys, worker, options["jobs"])
         lab.tour, lab.light = tour, (options["theme"] or preferences.theme) == "light"
+        lab.asked_words, lab.preferred_words = options["words"] or "", preferences.words
         lab.watch(watching)
         lab.work()  # so that the worker solves the world while Textual is imported
 

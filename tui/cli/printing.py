@@ -25,6 +25,7 @@ from tui.render.grid.legend import legend
 from tui.render.grid.whole_grid import draw_grid
 from tui.render.theme import theme_for
 from tui.render.views import VIEWS
+from tui.render.words import Verbatim, said
 from tui.storage.preferences import load_preferences
 from tui.storage.saving import for_spreadsheets
 from tui.terminal.detection import detect
@@ -85,7 +86,8 @@ class Printer:
         self.theme = theme_for(self.abilities, preferences.theme == "light")
 
     def text(self, text: str) -> str:
-        return to_ascii(printable(text)) if self.theme.ascii else printable(text)
+        text = printable(said(text))
+        return to_ascii(text) if self.theme.ascii else text
 
     def say(self, text: str | Line = "", bold: bool = False) -> None:
         plain = self.text(text if isinstance(text, str) else "".join(part for part, _ in text))
@@ -93,6 +95,7 @@ class Printer:
 
     def paragraph(self, text: str) -> None:
         """Wrapped on a terminal. In a pipe it is one line, so that it can be searched."""
+        text = said(text)
         width = (
             min(shutil.get_terminal_size().columns - 1, 100) if sys.stdout.isatty() else len(text)
         )
@@ -103,7 +106,7 @@ class Printer:
             break_on_hyphens=False,
             break_long_words=False,
         ):
-            self.say(line)
+            self.say(Verbatim(line))
 
     def header(self, lines: list[str]) -> None:
         for line in lines:

@@ -9,6 +9,7 @@ from rl_core.worlds.changes import change_texts
 from tui.cli.printing import Printer, ProgressLine
 from tui.flags.common_flags import chosen_scenario
 from tui.homework import sheet_and_key
+from tui.homework.blocks import reworded
 from tui.homework.exercise import pick_exercise
 from tui.homework.latex import to_latex
 from tui.homework.markdown import to_markdown
@@ -28,8 +29,10 @@ def worksheet(options: dict[str, Any]) -> None:
             progress.report(done / copies, counted(done, "sheet"))
             exercise = pick_exercise(world, spec, seed, options["moves"])
             sheet = sheet_and_key.sheet(exercise)
-            files[folder / f"sheet-{seed}.{suffix}"] = FORMATS[suffix](sheet)
-            files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](sheet_and_key.key(exercise))
+            files[folder / f"sheet-{seed}.{suffix}"] = FORMATS[suffix](reworded(sheet))
+            files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](
+                reworded(sheet_and_key.key(exercise))
+            )
             questions.add(repr(sheet[1:]))  # all but the title, which has the seed
             idle += exercise.share_learned < 1
             worlds.add(exercise.world)

@@ -22,6 +22,7 @@ from tui.render import experiment_words, study_words
 from tui.render.chart.axes import clipped_side, drawable, range_of, setting_axis, value_range
 from tui.render.chart.chart_labels import better_way, capitalised
 from tui.render.chart.strokes import value_text
+from tui.render.words import said
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -123,7 +124,7 @@ def _how_to_read(subjects: list[Subject], trials: Sequence[int]) -> list[str]:
 
 
 def draw_title(figure: Figure, heading: str, notes: list[str]) -> None:
-    lines = (fill(printable(line), 135) for line in (heading, "; ".join(notes)) if line)
+    lines = (fill(printable(said(line)), 135) for line in (heading, "; ".join(notes)) if line)
     figure.suptitle("\n".join(lines), fontsize=12)
 
 
@@ -131,8 +132,10 @@ def draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None
     """A panel's title and notes. With three columns, notes take two lines, so titles are level."""
     text = "\n".join([*notes, ""][:2]) if columns > 2 else " · ".join(notes)
     pad = 42 if columns > 2 else 26
-    axes.set_title(capitalised(title), loc="left", weight="bold", size=14, pad=pad)
-    axes.annotate(text, (0, 1), (0, 8), "axes fraction", "offset points", color="#444", size=12)
+    axes.set_title(said(capitalised(title)), loc="left", weight="bold", size=14, pad=pad)
+    axes.annotate(
+        said(text), (0, 1), (0, 8), "axes fraction", "offset points", color="#444", size=12
+    )
 
 
 def draw_frame(axes: Axes) -> None:
@@ -167,7 +170,7 @@ def _draw_curves(
     # A figure has the height to show more of the first trials than a terminal does.
     size = high - low or abs(high) or 1
     low, high = min(max(least, low - size / 2), low), min(most, high + size / 2)
-    axes.set(xlabel="trials", xlim=(0, trials), ylim=(low - size / 25, high + size / 15))
+    axes.set(xlabel=said("trials"), xlim=(0, trials), ylim=(low - size / 25, high + size / 15))
     draw_frame(axes)
 
 

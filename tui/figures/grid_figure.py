@@ -31,6 +31,7 @@ from tui.render.grid.geometry import GLYPH, Window, has_sides_only
 from tui.render.grid.legend import mark_entries, scale_entry
 from tui.render.grid.path_lines import DASHED, THIN, leg_of, ways_of
 from tui.render.theme import TRUECOLOR, Abilities, Ink, Theme, theme_for
+from tui.render.words import Verbatim, said
 
 # One grid of a figure, in the screen's layers: the ground, the lines, and what each cell says.
 
@@ -245,7 +246,7 @@ def page(
     room, y = width - 2 * MARGIN, -float(MARGIN)
 
     shapes: list[Shape] = []
-    for line in _wrapped(title, room):
+    for line in map(Verbatim, _wrapped(said(title), room)):
         shapes.append(Text((width / 2, y - TITLE_SIZE / 2), line, TITLE_SIZE, theme.text.fg, True))
         y -= TITLE_SIZE * LEADING
     left = (width - abreast * across + beside + MARGIN) / 2
@@ -263,7 +264,7 @@ def page(
     for entries in key_rows(boards[focus], Plan(side, rows), theme, room, not boards[1:]):
         shapes += row_shapes(entries, (width / 2, y - ROW / 2), theme)
         y -= ROW
-    texts = [shape for shape in shapes if isinstance(shape, Text) and shape.text]
+    texts = [s._replace(text=said(s.text)) for s in shapes if isinstance(s, Text) and s.text]
     others = [shape for shape in shapes if not isinstance(shape, Text)]
     return Drawing(width, MARGIN / 2 - y, theme.text.bg, [*others, *texts])
 

@@ -13,6 +13,7 @@ from rl_core.worlds.grid import STEP_OF
 from tui.render.canvas import Span
 from tui.render.grid.big_glyphs import HOLLOW, SMALL, SOLID
 from tui.render.theme import Colour, Pen, rich_colour
+from tui.render.words import said
 
 Point = tuple[float, float]
 LETTER_WIDTH = 0.62
@@ -78,7 +79,7 @@ def rectangle(centre: Point, width: float, height: float) -> list[Point]:
 
 
 def width_of(text: str, size: float) -> float:
-    return cell_len(text) * size * LETTER_WIDTH
+    return cell_len(said(text)) * size * LETTER_WIDTH
 
 
 @cache

@@ -26,6 +26,8 @@ from tui.lab.scenario import GivenTrials, Scenario
 from tui.lab.tour import TOURS
 from tui.render.canvas import to_ascii
 from tui.render.views import USUAL_VIEW, VIEWS
+from tui.render.words import WORDS, in_words, texts_in
+from tui.storage.preferences import load_preferences
 
 F = TypeVar("F", bound=Callable[..., Any])
 WHOLE = click.IntRange(min=0)
@@ -39,6 +41,19 @@ class Command(click.Command):
         if not ctx.resilient_parsing:
             refuse(repeated_flags(ctx, args))
         return rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """It prints in the words that are asked for, but leaves what was typed as it is."""
+        book = ctx.params.get("words") or load_preferences().words
+        given = (
+            name
+            for name in ctx.params
+            if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        )
+        ctx.with_resource(
+            in_words(book, (str(ctx.params[name]) for name in given if name != "view"))
+        )
+        return super().invoke(ctx)
 
 
 def repeated_flags(context: click.Context, words: list[str]) -> Iterator[str]:
@@ -90,7 +105,8 @@ def _option_for(setting: Setting) -> Callable[[F], F]:
     takes = (
         f"{setting.range}, a direction, arrows, or a file" if setting is POLICY else setting.range
     )
-    return click.option(f"--{flag}", metavar="X", help=f"{told}: {takes}.")
+    names = [f"--{flag}", *["--gamma"] * (flag == "discount")]
+    return click.option(*names, metavar="X", help=f"{told}: {takes}.")
 
 
 def world_options(default: str | None = None) -> Callable[[F], F]:
@@ -144,7 +160,13 @@ program_options = together(
 )
 seed_option = click.option("--seed", type=WHOLE, default=0, metavar="N", help="Default 0.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-ascii_option = click.option("--ascii", "plain", is_flag=True, help="Use only ASCII characters.")
+words_option = click.option(
+    "--words", type=click.Choice(WORDS.choices), help="The book whose words to use."
+)
+text_options = together(
+    click.option("--ascii", "plain", is_flag=True, help="Use only ASCII characters."), words_option
+)
+TRIALS = ("--trials", "--episodes")
 from_option = click.option(
     "--from", "given", metavar="FILE", help="Given trials, or 'lecture' for the lecture's four."
 )
@@ -183,6 +205,7 @@ def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: 
         more["given"], trials = GivenTrials(file, given), len(given)
     with redirect_stdout(sys.stderr):  # a student's file may print
         learners = tuple(map(parse_learner, options.get("learners", ())))
+    click.get_current_context().with_resource(in_words("", texts_in(world, learners)))
     scenario = Scenario(
         source, original, world, learners, position=(trials or 0, 0), legend=legend, **more
     )

@@ -27,7 +27,11 @@ screen_options = common_flags.together(
     common_flags.learner_option(),
     common_flags.seed_option,
     click.option(
-        "--trials", type=common_flags.WHOLE, default=0, metavar="N", help="Open after N trials."
+        *common_flags.TRIALS,
+        type=common_flags.WHOLE,
+        default=0,
+        metavar="N",
+        help="Open after N trials.",
     ),
     click.option(
         "--move", type=common_flags.WHOLE, default=0, metavar="N", help="And N more moves."

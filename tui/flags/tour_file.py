@@ -8,6 +8,7 @@ from rl_core.errors import InputError, located
 from rl_core.worlds.files.text import parse_toml, read_text, table_of
 from tui.flags.screen_flags import parse_screen
 from tui.lab.tour import TOURS, Stop, Tour
+from tui.render.words import WORDS
 
 DATA = Path(__file__).parent.parent / "data"
 MAX_STOPS = 200
@@ -26,10 +27,15 @@ def load_tour(
     path = DATA / f"{source}-tour.toml" if source in TOURS else Path(source)
     text = read_text(path)
     with located(str(path)):
-        stops = table_of(parse_toml(text), ["stop"]).get("stop")
+        table = table_of(parse_toml(text), ["words", "stop"])
+        stops, words = (
+            table.get("stop"),
+            str(WORDS.parse(table["words"])) if "words" in table else "",
+        )
         if not isinstance(stops, list) or not 0 < len(stops) <= MAX_STOPS:
             raise InputError(f"a tour has 1 to {MAX_STOPS} stops, each under a [[stop]] line")
-        return Tour([_stop(table, n, path.parent, warn) for n, table in enumerate(stops, 1)])
+        stops = [_stop(stop, n, path.parent, warn) for n, stop in enumerate(stops, 1)]
+        return Tour(stops, words, source in TOURS)
 
 
 def _stop(value: object, number: int, folder: Path, warn: Callable[[str], object]) -> Stop:

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+from tui.render.words import said
 
 QUOTE = "\0"
 """It stands on both sides of a user's text, which is printable and so cannot hold one."""
@@ -48,3 +51,14 @@ class Table:
 
 Block = str | Heading | Equations | Map | Table
 """A string is a paragraph."""
+
+
+def reworded(part: Any) -> Any:
+    """Blocks, or any part of one, in the book's words that are in use."""
+    if isinstance(part, str):
+        return set_out(part, said, users_text)
+    if isinstance(part, list | tuple):
+        return type(part)(map(reworded, part))
+    if isinstance(part, Block):
+        return type(part)(*map(reworded, vars(part).values()))
+    return part

@@ -17,6 +17,7 @@ from rl_core.worlds.world import World
 from tui.homework.arithmetic import WORKING_DECIMALS, rounded, symbols_of, working
 from tui.homework.blocks import Block, Equations, Heading, Map, Table, users_text
 from tui.homework.exercise import Exercise, Step
+from tui.render import words
 
 # A sheet's tables of starting values, for the cells that its moves touch.
 
@@ -204,7 +205,7 @@ def _question(exercise: Exercise) -> Iterator[Block]:
 
 def _world(world: World, follows_policy: bool) -> Iterator[Block]:
     yield users_text(
-        printable(f"The world is {world.name}. {world.description}".rstrip(". ") + ".")
+        printable(f"The world is {world.name}. {words.said(world.description)}".rstrip(". ") + ".")
     )
     settings = world.heading.rpartition(": ")[2].split(", ")
     relevant = (each for each in settings if follows_policy or not each.startswith("policy"))

@@ -154,7 +154,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("learners", "L", "List all learners", choosing_learners.list_learners),
         ("worlds", "w", "Pick or open a world", menus.list_worlds),
         ("next_seed", "n", "Next seed", lambda lab: lab.change(seed=lab.scenario.seed + 1)),
-        ("given_trials", "F", "Given trials from a file", menus.ask_given_trials),
+        ("given_trials", "F", "Trials from a file", menus.ask_given_trials),
         ("initial", "I", "Initial utilities", menus.ask_initial),
     ],
     ("lab", "Look"): [
@@ -165,7 +165,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("See another view", "start")),
         ("why", "!", "Why isn't it learning?", view_and_cursor.toggle_why,
          Hint("why", "lab panels", _has_a_learner), Hint("back", "why", stays=True),
-         Hint("Ask why it isn't learning", "start")),
+         Hint("Why isn't it learning?", "start")),
         ("output", "O", "A script's output", menus.show_output,
          Hint("output", "lab why", lambda lab: lab.watching)),
         ("chart", "g", "Next chart", view_and_cursor.next_chart,

@@ -249,7 +249,8 @@ def _ask_name(lab: Lab) -> None:
     suffixes = figure_files.FOR_CURVES if shows_curves else figure_files.FOR_A_GRID
 
     def save(path: Path) -> None:
-        (_save_curves if shows_curves else _save_grids)(lab, path)
+        with lab.in_its_words():
+            (_save_curves if shows_curves else _save_grids)(lab, path)
         lab.say(f"Saved {path}")
 
     def answer(text: str) -> None:

@@ -7,6 +7,7 @@ worker, and later keys wait behind them. So no key's effect depends on how fast 
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -26,6 +27,7 @@ from tui.lab.quiz import Quiz
 from tui.lab.scenario import Position, Scenario
 from tui.lab.tour import Tour
 from tui.lab.worker_client import WorkerClient
+from tui.render.words import in_words, texts_in
 from tui.storage.drafts import Drafts
 
 if TYPE_CHECKING:  # it is imported only for a watched program, to keep the start quick
@@ -66,6 +68,7 @@ class Lab:
         self.tour: Tour | None = None
         self.experiment: LiveExperiment | None = None
         self.watching: Watching | None = None
+        self.asked_words = self.preferred_words = ""
         self.quiz = Quiz()
         self.undo: list[Scenario] = []
         self.notice, self.notice_is_error = "", False
@@ -217,6 +220,11 @@ class Lab:
         self.change(learners=(*learners[:focus], spec, *learners[focus + 1 :]))
         if self.watching and spec.is_recorded:
             self.show(self.watching.in_its_world(self.scenario, spec))
+
+    def in_its_words(self) -> AbstractContextManager[None]:
+        """A flag comes before a tour, and a tour before the preference."""
+        book = self.asked_words or (self.tour and self.tour.words) or self.preferred_words
+        return in_words(book, texts_in(self.scenario.world, self.scenario.learners))
 
     def watch(self, watching: "Watching | None") -> None:
         self.watching = watching

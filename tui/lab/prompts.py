@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from rl_core.errors import printable
+from tui.render.words import searchable
 
 # The one line editor, for every prompt, list and setting.
 
@@ -159,7 +160,7 @@ class Picker(Layer):
 
         def rank(choice: Choice) -> int:
             label = choice.label.lower()
-            everything = f"{label} {choice.detail.lower()}"
+            everything = searchable(f"{choice.label} {choice.detail}")
             tests = (label == typed, label.startswith(typed), typed in label)
             return (*tests, all(word in everything for word in typed.split()), True).index(True)
 

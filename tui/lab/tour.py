@@ -22,6 +22,9 @@ class Stop(NamedTuple):
 @dataclass
 class Tour:
     stops: list[Stop]
+    words: str = ""
+    """The book whose words it is in, if it says."""
+    is_built_in: bool = False
     at: int = 0
     showing: bool = False
     """Whether the caption is drawn."""

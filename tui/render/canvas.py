@@ -10,6 +10,7 @@ from rich.segment import Segment
 
 from rl_core.errors import printable
 from tui.render.theme import Ink, Theme, rich_style
+from tui.render.words import Verbatim, said
 
 # ASCII for every glyph that gridlab draws.
 
@@ -82,12 +83,12 @@ class Canvas:
         return Box(0, 0, self.width, self.height)
 
     def safe(self, text: str) -> str:
-        return _safe(text, self.theme.ascii)
+        return _safe(said(text)[:LONGEST], self.theme.ascii)
 
     def measure(self, text: str | Line) -> int:
         if not isinstance(text, str):
             return sum(self.measure(part) for part, _ in text)
-        return len(_cells(text[:LONGEST], self.theme.ascii))
+        return len(_cells(said(text)[:LONGEST], self.theme.ascii))
 
     def put(self, x: int, y: int, text: str, ink: Ink, room: int | None = None) -> int:
         """Write on one row, ending in an ellipsis if there is no room. Gives the next column."""
@@ -95,7 +96,7 @@ class Canvas:
             return x
         if room is None or room > self.width - x:
             room = self.width - x
-        cells = _cells(text[:LONGEST], self.theme.ascii)
+        cells = _cells(said(text)[:LONGEST], self.theme.ascii)
         if len(cells) > room:
             cells = cells[: max(room, 0)]
             if len(cells) > 1 and cells[-1] == "":
@@ -122,6 +123,7 @@ class Canvas:
 
     def centre(self, box: Box, row: int, text: str, ink: Ink) -> None:
         """Centre text on a row, if the box has that row and the whole text fits."""
+        text = said(text)
         if text and 0 <= row < box.height and len(text) <= box.width:
             self.put(box.x + (box.width - len(text)) // 2, box.y + row, text, ink)
 
@@ -144,12 +146,12 @@ class Canvas:
 
     def wrap(self, text: str, ink: Ink, width: int) -> list[Line]:
         rows = [""]
-        for word in self.safe(text[:LONGEST]).split(" "):
+        for word in self.safe(text).split(" "):
             for piece in chop_cells(word, max(width, 2)) if cell_len(word) > width else [word]:
                 if rows[-1] and cell_len(rows[-1]) + 1 + cell_len(piece) > width:
                     rows.append("")
                 rows[-1] = f"{rows[-1]} {piece}" if rows[-1] else piece
-        return [[(row, ink)] for row in rows if row]
+        return [[(Verbatim(row), ink)] for row in rows if row]
 
     def segments(self, y: int) -> list[Segment]:
         cells = zip(self.inks[y], self.characters[y], strict=True)

@@ -15,6 +15,7 @@ from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.metrics import HIGHER_IS_BETTER
 from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.render import experiment_words
+from tui.render.words import said
 
 INTERPOLATED = f"past trial {EVERY_TRIAL_UNTIL}, errors and losses are sampled and interpolated"
 
@@ -58,7 +59,7 @@ def learner_labels(specs: Sequence[LearnerSpec], world: World) -> list[str]:
         f"{label} ({spec.name})" if spec.source and labels.count(label) > 1 else label
         for label, spec in zip(labels, specs, strict=True)
     ]
-    return list(map(printable, told_apart(with_files, specs)))
+    return [printable(said(label)) for label in told_apart(with_files, specs)]
 
 
 def are_of_one_kind(specs: Sequence[LearnerSpec]) -> bool:

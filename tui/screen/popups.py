@@ -16,6 +16,7 @@ from tui.render.canvas import Box, Canvas, Line, Span, draw_frame
 from tui.render.grid.whole_grid import draw_grid
 from tui.render.theme import Ink
 from tui.render.views import Sight
+from tui.render.words import Verbatim
 
 # A line that is being typed, with its caret.
 
@@ -28,7 +29,8 @@ def line_spans(line: TextLine, room: int, ink: Ink, caret_ink: Ink) -> list[Span
         before = "←" + before[1:]
     if after[1:] and after != line.after:
         after = after[:-1] + "→"
-    return [(before, ink), (after[0], caret_ink) if after else ("_", ink), (after[1:], ink)]
+    caret = (after[0], caret_ink) if after else ("_", ink)
+    return [(Verbatim(text), ink) for text, ink in ((before, ink), caret, (after[1:], ink))]
 
 
 # The page of all keys.
@@ -57,7 +59,7 @@ def draw_help(canvas: Canvas, room: Box, page: Help) -> None:
 
 
 def _heading(canvas: Canvas, heading: Heading, width: int) -> Line:
-    rule = (width + GUTTER) * heading.columns - GUTTER - len(heading.title) - 1
+    rule = (width + GUTTER) * heading.columns - GUTTER - canvas.measure(heading.title) - 1
     return [(heading.title, canvas.theme.text.strong()), (" " + "─" * rule, canvas.theme.dim)]
 
 
@@ -194,5 +196,6 @@ def _draw_command(canvas: Canvas, room: Box, command: CommandLine) -> None:
 
 def _chopped(row: str, width: int, canvas: Canvas) -> list[Line]:
     return [
-        [(row[at : at + width], canvas.theme.text.strong())] for at in range(0, len(row), width)
+        [(Verbatim(row[at : at + width]), canvas.theme.text.strong())]
+        for at in range(0, len(row), width)
     ]

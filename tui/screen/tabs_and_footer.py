@@ -7,6 +7,7 @@ from tui.lab.lab import Lab
 from tui.lab.learner_list import NUMBERED
 from tui.lab.tour import Tour
 from tui.render.canvas import Box, Canvas, Line, Span
+from tui.render.words import Verbatim
 
 # Under the status: the learners, or a tour's caption.
 
@@ -16,25 +17,29 @@ def draw_learners(canvas: Canvas, box: Box, lab: Lab) -> None:
     entries = [(lab.keys[f"learner_{n}"], title) for n, title in enumerate(NUMBERED, 1)]
     entries.append((lab.keys["learners"], "more"))
     chosen = chosen if 0 <= chosen < len(NUMBERED) else len(NUMBERED)
-    gap = " " * min(max((box.width - 66) // 10, 1), 3)
+    spare = box.width - sum(canvas.measure(f"{key} {title}") for key, title in entries)
+    gap = " " * min(max((spare + 7) // 10, 1), 3)
+    is_named = box.width >= 76
+    if is_named and spare < len(entries) + 1:
+        entries[-1] = entries[-1][0], ""
     spans: list[Span] = []
     for index, (key, title) in enumerate(entries):
         if index == chosen:
             spans.append((f" {key} {title} ", theme.selected))
         else:
-            spans += [(key, theme.accent), (f" {title}" if box.width >= 76 else "", theme.dim)]
+            spans += [(key, theme.accent), (f" {title}" if is_named else "", theme.dim)]
         spans.append((gap if index < len(NUMBERED) else "", theme.dim))
     canvas.line(box, 0, spans)
 
 
 def caption(canvas: Canvas, tour: Tour, width: int) -> list[Line]:
-    theme, stop = canvas.theme, tour.stop
+    theme, stop, own = canvas.theme, tour.stop, str if tour.is_built_in else Verbatim
     title = [
         (f" {tour.at + 1}/{len(tour.stops)} ", theme.selected),
-        (f" {stop.title}", theme.text.strong()),
+        (own(f" {stop.title}"), theme.text.strong()),
     ]
-    to_try = [[("Try: ", theme.dim), (stop.to_try, theme.accent)]] if stop.to_try else []
-    return [title, *canvas.wrap(stop.text, theme.text, min(width, 120)), *to_try]
+    to_try = [[("Try: ", theme.dim), (own(stop.to_try), theme.accent)]] if stop.to_try else []
+    return [title, *canvas.wrap(own(stop.text), theme.text, min(width, 120)), *to_try]
 
 
 # The bottom row: the few keys that matter now, as the table of actions marks them.

@@ -30,6 +30,11 @@ def is_too_small(width: int, height: int) -> bool:
 
 
 def draw(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
+    with lab.in_its_words():
+        return _drawn(lab, width, height, theme)
+
+
+def _drawn(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
     canvas = Canvas(width, height, theme)
     if is_too_small(width, height):
         notice = f"Too small: gridlab needs {MIN_WIDTH}x{MIN_HEIGHT}, not {width}x{height}."
@@ -62,7 +67,8 @@ def cells_suit_numbers(lab: Lab) -> bool:
 
 def layout_now(lab: Lab) -> Layout:
     canvas = Canvas(*lab.size, theme_for(Abilities(), light=False))
-    return _arranged(_draw_bars(canvas, lab), lab, lab.scenario)[0]
+    with lab.in_its_words():
+        return _arranged(_draw_bars(canvas, lab), lab, lab.scenario)[0]
 
 
 def _draw_bars(canvas: Canvas, lab: Lab) -> Box:

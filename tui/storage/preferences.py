@@ -9,6 +9,7 @@ from platformdirs import user_config_path
 from rl_core.errors import InputError, located
 from rl_core.settings import Setting
 from rl_core.worlds.files.text import parse_toml, read_text, table_of
+from tui.render.words import WORDS
 
 THEME = Setting("theme", "dark", "Light suits a projector", choices=("dark", "light"))
 
@@ -19,6 +20,7 @@ class Preferences:
     ascii: bool | None = None
     """None leaves it to the terminal."""
     keys: dict[str, list[str]] = field(default_factory=dict)
+    words: str = ""
 
 
 def preferences_path() -> Path:
@@ -31,7 +33,7 @@ def load_preferences() -> Preferences:
         return Preferences()
     text = read_text(path)
     with located(str(path)):
-        table = table_of(parse_toml(text), ["theme", "ascii", "keys"])
+        table = table_of(parse_toml(text), ["theme", "ascii", "words", "keys"])
         plain, keys = table.get("ascii"), table.get("keys", {})
         if not isinstance(plain, bool | None):
             raise InputError("ascii must be true or false")
@@ -41,4 +43,7 @@ def load_preferences() -> Preferences:
         for name, listed in remapped.items():
             if not listed or not all(isinstance(key, str) for key in listed):
                 raise InputError(f"keys.{name} must be a key in quotes, or a list of them")
-        return Preferences(str(THEME.parse(table.get("theme", "dark"))), plain, remapped)
+        theme, words = (
+            str(each.parse(table.get(each.name, each.default))) for each in (THEME, WORDS)
+        )
+        return Preferences(theme, plain, remapped, words)

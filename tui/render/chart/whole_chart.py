@@ -138,7 +138,7 @@ def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) ->
         text = f" 0 to {last} " if plot.width >= 30 else f" {last} "
         canvas.line(plot, plot.height - 1, [(text, dim)], "centre")
         return
-    left = min(plot.right - len(short(span)), box.right - len(last))
+    left = min(plot.right - len(short(span)), box.right - canvas.measure(last))
     canvas.put(left, plot.bottom, last, dim)
     steps = (span / n for n in (10, 8, 6, 5, 4, 3, 2) if plot.width >= 10 * n)
     step = next((step for step in steps if step == round_down(step)), span)
