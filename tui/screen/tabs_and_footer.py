@@ -18,7 +18,7 @@ def draw_learners(canvas: Canvas, box: Box, lab: Lab) -> None:
     entries.append((lab.keys["learners"], "more"))
     chosen = chosen if 0 <= chosen < len(NUMBERED) else len(NUMBERED)
     spare = box.width - sum(canvas.measure(f"{key} {title}") for key, title in entries)
-    gap = " " * min(max((spare + 7) // 10, 1), 3)
+    gap = " " * min(max((spare - 1) // 10, 1), 3)
     is_named = box.width >= 76
     if is_named and spare < len(entries) + 1:
         entries[-1] = entries[-1][0], ""
