@@ -43,7 +43,7 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
     name, alpha = cause.name, values.get("alpha")
     if name == "too-early":
         return f"Give it more {run.unit}s", {}
-    if name == "no-truth":
+    if name in ("no-truth", "given"):
         return "", {}
     if name == "rule":
         return "Mend the rule", {"alpha": SHRINKING}

@@ -183,6 +183,8 @@ class Case:
         column = min(a, blame.estimates.shape[1] - 1)
         estimate, gap = blame.estimates.item(s, column), blame.gaps.item(s, a)
         suspect = self._suspect(s, a)._replace(estimate=estimate, target=estimate + gap)
+        if not run.moves and reading.is_given.any():
+            return Cause("given", suspect)
         if run.spec.plans or self._is_early:
             return Cause("unexplained" if run.spec.plans and run.ended else "too-early", suspect)
         is_shared = self.has_poor_features and not self.model.is_exit[s]

@@ -31,6 +31,7 @@ CAUSES = {
 NO_CAUSE = {
     "too-early": "Too early to say",
     "unexplained": "No cause shows",
+    "given": "The given table is off",
     "no-truth": "Nothing to hold it against",
 }
 _WAYS = {"softmax": "by a softmax", "optimistic": "only by optimism", "bonus": "only by its bonus"}
@@ -45,7 +46,7 @@ def told(cause: Cause, case: Case, is_first: bool) -> str:
         sentences += [_estimate(suspect, case), *_evidence(name, suspect, case)]
     else:
         sentences += _OF_THE_WHOLE_RUN[name](case)
-    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+    return case.model.worded(" ".join(f"{sentence}." for sentence in sentences if sentence))
 
 
 def figure(number: float, digits: int = 3) -> str:
@@ -110,6 +111,9 @@ def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
     if cause == "too-early":
         since = " since the world changed" * bool(run.tries.first_trial)
         return [f"It has had {counted(run.trials - run.tries.first_trial, run.unit)}{since}"]
+    if cause == "given":
+        untouched = "An entry stays at 0 until it is tried, with something to learn from it"
+        return [untouched * (not suspect.estimate), "A table does not show how it was learned"]
     if run.spec.plans:
         return ["Yet it has stopped"]
     if cause == "features":

@@ -7,6 +7,7 @@ from typing import Self
 from rl_core.errors import InputError
 from rl_core.learners.parts.learner import clear_exit, teach
 from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.run import NO_LIMIT
 from rl_core.runs.trial_run import TrialRun
 from rl_core.worlds.given_trial import Trial, check_axes
 from rl_core.worlds.model import EXIT_ACTION
@@ -16,12 +17,31 @@ GivenMove = tuple[int, int | None]
 """A way (state * n_outcomes + outcome), and the action if the trial names it."""
 
 
-def given_moves(trials: Sequence[Trial], whole: World, spec: LearnerSpec) -> list[list[GivenMove]]:
+class GivenMoves:
     """Each trial's moves. Raises InputError if the trials do not suit this learner or world."""
-    if spec.plans:
-        raise InputError(f"{spec.name} plans and never moves, so it takes no given trials")
-    check_axes(trials, whole)
-    return [_moves_of(trial, whole.after(n), spec) for n, trial in enumerate(trials)]
+
+    def __init__(
+        self, trials: Sequence[Trial], whole: World, spec: LearnerSpec, repeat: bool = False
+    ) -> None:
+        if spec.plans:
+            raise InputError(f"{spec.name} plans and never moves, so it takes no given trials")
+        check_axes(trials, whole)
+        self._trials, self._whole, self._spec = trials, whole, spec
+        self._read: dict[tuple[int, int], list[GivenMove]] = {}
+        self.count = NO_LIMIT if repeat and trials else len(trials)
+        for number in range(len(trials)):
+            self.of(number)
+
+    def of(self, number: int) -> list[GivenMove]:
+        """A trial that comes round again after a change is read again, in the new world."""
+        at, whole = number % len(self._trials), self._whole
+        key = at, sum(change.after_trials <= number for change in whole.changes)
+        if key not in self._read:
+            self._read[key] = _moves_of(self._trials[at], whole.after(number), self._spec)
+        return self._read[key]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 def _moves_of(written: Trial, world: World, spec: LearnerSpec) -> list[GivenMove]:
@@ -42,18 +62,19 @@ class GivenRun(TrialRun):
 
     is_given = True
 
-    def fed(self, given: list[list[GivenMove]]) -> Self:
+    def fed(self, given: GivenMoves) -> Self:
         self._given = given
-        self.learner.setup.ops.constants.append(given)
         self._begin_in_a_new_world()
         return self
 
     def _begin_in_a_new_world(self) -> None:
         if not self.ended:
-            self.s = self._given[self.trials][0][0] // self.world.model.n_outcomes
+            self.s = self._given.of(self.trials)[0][0] // self.world.model.n_outcomes
 
     def actions_on_path(self) -> list[int | None]:
-        trial = self._given[self.trials][: self.move] if self.move else self._given[self.trials - 1]
+        if not self.path:
+            return []
+        trial = self._given.of(self.trials - (not self.move))[: self.move or None]
         return [a for _, a in trial[len(trial) - len(self.path) :]]
 
     def afresh(self) -> "GivenRun":
@@ -61,14 +82,14 @@ class GivenRun(TrialRun):
 
     @property
     def ended(self) -> str:
-        return "The given trials have run out." if self.trials == len(self._given) else ""
+        return "The given trials have run out." if self.trials == self._given.count else ""
 
     def _advance(self, until_trial: int, moves: int, stride: int) -> None:
-        model, until_trial = self.world.agents_model, min(until_trial, len(self._given))
+        model, until_trial = self.world.agents_model, min(until_trial, self._given.count)
         dest, pay, is_exit = model.lists
         left_over = moves - stride
         while moves > left_over and self.trials < until_trial:
-            trial = self._given[self.trials]
+            trial = self._given.of(self.trials)
             way, a = trial[self.move]
             self._action = a
             s, r, s2 = way // model.n_outcomes, pay[way], dest[way]

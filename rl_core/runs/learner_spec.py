@@ -195,13 +195,16 @@ class LearnerSpec:
             if initial is not None:
                 if not self.kind.takes_initial:
                     raise InputError(f"{self.name} takes no initial utilities")
-                if np.shape(initial) != (world.height, world.width):
+                if initial.ndim > 2 and not self.keeps_q:
+                    raise InputError(f"{self.name} keeps no Q, so give it initial utilities")
+                if initial.shape[:2] != (world.height, world.width):
                     raise InputError("the initial utilities and the map differ in size")
-                u = world.model.by_state(np.asarray(initial, dtype=float))
-                model = learner.setup.model
-                u = np.pad(u, (0, model.n_states - len(u)))  # the end state, if any, is worth 0
-                keeps_exits = learner.solves or learner.meet_exit is not None
-                learner.start_from(u if keeps_exits else np.where(model.is_exit, 0.0, u))
+                model = learner.setup.model  # its end state, if it has one, is worth 0
+                table = np.zeros((model.n_states, *initial.shape[2:]))
+                table[: world.model.n_states] = world.model.by_state(initial)
+                if not (learner.solves or learner.meet_exit):
+                    table[model.is_exit] = 0
+                learner.start_from(table)
         return learner
 
 

@@ -43,6 +43,10 @@ class Reading(Values):
         """Whether its estimates are the truth itself."""
         self.n: Ints = run.visits()
         """Visits, by state."""
+        self.is_given: Bools = np.zeros(model.n_states, bool)
+        """The states for which an initial table says more than one number for all would."""
+        if initial is not None and (initial.ndim > 2 or np.ptp(model.by_state(initial))):
+            self.is_given = model.by_state(np.atleast_3d(initial)).any(axis=1)
         self.has_utilities = estimates.u is not None
         self.u = np.zeros(model.n_states) if estimates.u is None else estimates.u
         self.q = estimates.q
@@ -69,7 +73,7 @@ class Reading(Values):
     def _show_exits(self, initial: Floats | None) -> None:
         """Show the utilities of visited exits, for which the learner's own tables hold 0."""
         model, exits = self.model, np.flatnonzero(self.model.is_exit)
-        unmet = 0.0 if initial is None else model.by_state(np.asarray(initial))[exits]
+        unmet = 0.0 if initial is None else model.by_state(np.atleast_3d(initial))[exits, 0]
         self.u[exits] = np.where(self.n[exits] > 0, model.exit_utility[exits], unmet)
         if self.q is not None:
             self.q[exits] = self.u[exits, None]

@@ -6,11 +6,11 @@ from time import perf_counter
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
-from rl_core.runs.given_run import GivenRun, given_moves
+from rl_core.runs.given_run import GivenMoves, GivenRun
 from rl_core.runs.learner_spec import AnyLearner, parse_learner
 from rl_core.runs.planner_run import PlanRun
 from rl_core.runs.reading import Reading
-from rl_core.runs.run import Run
+from rl_core.runs.run import NO_LIMIT, Run
 from rl_core.runs.seeded_run import SeededRun
 from rl_core.worlds.files.text import Source
 from rl_core.worlds.files.trial_files import load_trials
@@ -25,8 +25,12 @@ def start(
     seed: int = 0,
     given: Sequence[Trial] | None = None,
     initial: Floats | float | None = None,
+    repeat: bool = False,
 ) -> Run:
-    """A run at its beginning. `initial` is a grid of utilities, top row first, or one for all."""
+    """A run at its beginning. With `repeat`, the given trials go round for ever.
+
+    `initial` is one number for all, or utilities or Q values: by state, or as rows from the top.
+    """
     spec = parse_learner(learner)
     world = spec.world_for(as_world(world))
     initial = None if initial is None else as_table(initial, world)
@@ -36,7 +40,7 @@ def start(
         return own
     if given is None:
         return (PlanRun if spec.plans else SeededRun)(world, spec, seed, initial)
-    moves = given_moves(given, world, spec)
+    moves = GivenMoves(given, world, spec, repeat)
     return GivenRun(world, spec, seed, initial).fed(moves)
 
 
@@ -46,15 +50,21 @@ def train(
     trials: int | Source | Sequence[Trial],
     seed: int = 0,
     initial: Floats | float | None = None,
+    given: Source | Sequence[Trial] | None = None,
 ) -> Reading:
-    """What a learner knows after a number of trials, or after given ones, or a file of them."""
+    """What a learner knows after a number of trials, or after given ones, or a file of them.
+
+    With both a number and `given`, those trials go round as often as it takes.
+    """
+    world = as_world(world)
     if isinstance(trials, Sequence | PathLike):
-        world = as_world(world)
-        given = load_trials(trials, world) if isinstance(trials, str | PathLike) else trials
-        return start(world, learner, seed, given, initial).advance().read()
+        if given is not None:
+            raise InputError("beside given trials, trials is how many of them to run")
+        given, trials = trials, NO_LIMIT
     if trials < 0:
         raise InputError(f"trials is a whole number from 0, not {trials}")
-    return start(world, learner, seed, None, initial).advance(trials).read()
+    given = load_trials(given, world) if isinstance(given, str | PathLike) else given
+    return start(world, learner, seed, given, initial, trials < NO_LIMIT).advance(trials).read()
 
 
 # Long work in short strides, so that someone who waits can be told how far it has got.

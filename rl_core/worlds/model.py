@@ -4,6 +4,7 @@ States number the cells where the agent can stand, in reading order. In a world 
 cell that is ever stood on keeps its number. While it is a wall, its state leads nowhere.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -75,6 +76,18 @@ class Model(MDP):
         """The actions for which `chosen` is true, as `↑→` or `slow/fast`."""
         shown = (self.arrow(a, state) for a, is_chosen in enumerate(chosen) if is_chosen)
         return ("" if self.has_map else "/").join(shown)
+
+    def worded(self, text: str) -> str:
+        """gridlab's own words, which speak of cells and arrows only where there is a map."""
+        for ours, plain in () if self.has_map else self._plain_words:
+            text = re.sub(rf"\b{ours}(?=s?\b)", plain, text)
+        return text
+
+    @cached_property
+    def _plain_words(self) -> list[tuple[str, str]]:
+        """A word stays if the world's own names use it, since a sentence may hold those."""
+        names = str([self.names, self.actions, self.own_actions])
+        return [pair for pair in (("cell", "state"), ("arrow", "choice")) if pair[0] not in names]
 
     def entry(self, table: str, state: int, action: int | None = None) -> str:
         """A table's entry as it is shown, such as U(1,1), U(cool) or Q((1,1),↑)."""

@@ -162,6 +162,10 @@ class World(PlotsAGrid):
         if not self.has_map:
             raise InputError(f"{what} needs a map, and {self.name} has states in place of one")
 
+    def worded(self, text: str) -> str:
+        """Like `Model.worded`, but a map need not be compiled for it."""
+        return text if self.has_map else self.model.worded(text)
+
     @property
     def width(self) -> int:
         return len(self.grid[0]) if self.grid else 0

@@ -46,7 +46,9 @@ def print_action_values(printer: Printer, reading: Reading) -> None:
         if values
     }
     if len(cells) > MOST_ROWS:
-        printer.say(f"--json gives the Q values of all {counted(len(cells), 'cell')}.")
+        printer.say(
+            f"--json gives the Q values of all {counted(len(cells), model.worded('cell'))}."
+        )
         return
     title = title if reading.optimistic is None else "Q+"
     printer.say()
@@ -178,13 +180,14 @@ def train(options: dict[str, Any]) -> None:
     printer, (learner,) = Printer(options), options["learners"]
     scenario = chosen_scenario(options, options["trials"])
     given, trials = scenario.given.trials if scenario.given else None, scenario.position[0]
+    repeat = bool(scenario.given and scenario.given.repeat)
     world, look = scenario.world, checked_look(options, scenario.learner)
     initial = None if options["initial"] is None else load_utilities(options["initial"], world)
     trace: list[dict[str, object]] = []
     trace_moves: list[dict[str, object]] = []
     # What a student's learner prints must not end up among the results.
     with redirect_stdout(sys.stderr):
-        run = start(world, scenario.learner, options["seed"], given, initial)
+        run = start(world, scenario.learner, options["seed"], given, initial, repeat)
     plot = plot_later(run, options["plot"], look)
     run.explaining = NO_LIMIT * options["trace"]
     with ProgressLine() as progress:
@@ -223,7 +226,7 @@ def train(options: dict[str, Any]) -> None:
                     **settings_of(scenario, run.whole_world),
                     "learner": learner,
                     **source,
-                    **({} if given else {"trials": trials}),
+                    **({} if options["trials"] is None else {"trials": trials}),
                 },
                 "trials": run.trials,
                 "moves": run.moves,
@@ -255,7 +258,7 @@ def train(options: dict[str, Any]) -> None:
     error = "none" if reading.rms_error is None else fixed(reading.rms_error, 4)
     error += f" against the truth {reading.aim.words}" * bool(reading.aim.words)
     loss = (
-        "the arrows are the given policy"
+        world.worded("the arrows are the given policy")
         if reading.passive
         else f"policy loss {fixed(reading.policy_loss, 4)}"
     )

@@ -86,6 +86,7 @@ class Runner:
             scenario.seed,
             scenario.given.trials if scenario.given else None,
             scenario.initial.table if scenario.initial and self.spec.kind.takes_initial else None,
+            repeat=bool(scenario.given and scenario.given.repeat),
         )
         run.explaining = READS_RECORDED
         self.checkpoints.keep(run)

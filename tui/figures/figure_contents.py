@@ -15,11 +15,11 @@ from tui.lab.lab import Lab
 from tui.lab.messages import Progress
 from tui.render.arrows import path_of
 from tui.render.board import Board, share_one_scale
-from tui.render.views import USUAL_VIEW, VIEWS, Sight, View, view_in
+from tui.render.views import GREEDY, USUAL_VIEW, VIEWS, Sight, View, view_in
 from tui.screen.panel import Panel
 
 MOST_FRAMES = 40
-VIEWS_OF_A_SOLUTION = (USUAL_VIEW, "numbers", "q", "truth")
+VIEWS_OF_A_SOLUTION = (USUAL_VIEW, GREEDY, "numbers", "q", "truth")
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ def of_solution(truth: Solution, look: Look) -> Drawing:
     board.show_solution(truth, is_given)
     if board.view.by_action:
         board.show_true_q(truth)
+    if board.view.is_greedy:
+        board.show_greedy(truth)
     board.show_route()
     return look.of(board, "" if is_given else "under the optimal policy")
 

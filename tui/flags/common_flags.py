@@ -22,7 +22,7 @@ from rl_core.worlds.files.trial_files import load_trials
 from rl_core.worlds.files.world_file import BUILT_IN, as_world, load_world
 from rl_core.worlds.world import POLICY, WORLD_SETTINGS, World
 from tui.flags.unused_flags import complaints
-from tui.lab.scenario import GivenTrials, Scenario
+from tui.lab.scenario import GivenTrials, Position, Scenario
 from tui.lab.tour import TOURS
 from tui.render.canvas import to_ascii
 from tui.render.views import USUAL_VIEW, VIEWS
@@ -155,7 +155,7 @@ vary_option = click.option(
     help="Try each value of a setting; may be repeated. The last is the x axis.",
 )
 initial_option = click.option(
-    "--initial", metavar="FILE|NUMBER", help="Utilities to start from: a table, or one for all."
+    "--initial", metavar="FILE|NUMBER", help="Start from a table of U or Q, or one number for all."
 )
 
 
@@ -171,16 +171,22 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
     return replace(changed, changes=calm) if calm != changed.changes else changed
 
 
+def given_trials(file: str, world: World, until: Position) -> GivenTrials:
+    """They go round again if the run is to pass their end."""
+    trials = load_trials(file, world)
+    return GivenTrials(file, trials, repeat=until > (len(trials), 0))
+
+
 def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: Any) -> Scenario:
-    """The scenario for a command with no screen. `trials` is where it stops, if that is known and
-    no trials are given."""
+    """The scenario for a command with no screen. `trials` is where it stops, if that is known.
+    Otherwise it stops at the end of any given trials."""
 
     source, legend = options["world"], options["legend"]
     original = load_world(source, legend)
     world = with_settings(original, options)
     if (file := options.get("given")) is not None:
-        given = load_trials(file, world)
-        more["given"], trials = GivenTrials(file, given), len(given)
+        more["given"] = given_trials(file, world, (trials or 0, 0))
+        trials = len(more["given"].trials) if trials is None else trials
     with redirect_stdout(sys.stderr):  # a student's file may print
         learners = tuple(map(parse_learner, options.get("learners", ())))
     scenario = Scenario(

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from rl_core import load_trials, load_utilities, load_world
+from rl_core import load_utilities, load_world
 from rl_core.errors import InputError, located, spelled
 from rl_core.experiments.varying import parse_varied
 from rl_core.runs.learner_spec import parse_learner
@@ -18,7 +18,7 @@ from rl_core.worlds.world import World
 from tui.flags import common_flags
 from tui.flags.unused_flags import complaints
 from tui.lab.live_experiment import experiment_of
-from tui.lab.scenario import GivenTrials, InitialUtilities, Scenario, parse_driven, usual_chart
+from tui.lab.scenario import InitialUtilities, Scenario, parse_driven, usual_chart
 from tui.limits import MAX_PANELS, MAX_PINS
 from tui.render.views import CHARTS, USUAL_VIEW, VIEWS
 
@@ -101,14 +101,15 @@ def scenario_from(
     original = load_world(found(options["world"]), options["legend"])
     policy = options["policy"] and found(options["policy"])
     world = common_flags.with_settings(original, options | {"policy": policy})
+    position = options["trials"], options["move"]
     scenario = Scenario(
         source=found(options["world"]),
         original=original,
         world=world,
         learners=tuple(parse_learner(n, allow_code=not tour_folder) for n in names or ["optimal"]),
         seed=options["seed"],
-        position=(options["trials"], options["move"]),
-        given=given and GivenTrials(found(given), load_trials(found(given), world)),
+        position=position,
+        given=given and common_flags.given_trials(found(given), world, position),
         initial=initial and InitialUtilities(found(initial), load_utilities(found(initial), world)),
         driven=parse_driven(options["driven"], world),
         focus=options["focus"] - 1,
@@ -143,7 +144,8 @@ def _cell(flag: str, text: str, world: World) -> Cell:
             f"{flag} {text}: give a cell from 1,1 to {world.width},{world.height}"
         )
     if flag == "--pin" and not world.is_ever_floor(cell):
-        raise click.UsageError(f"{flag} {text}: only a floor cell has an estimate to chart")
+        what = "only a floor cell" if world.has_map else "no exit"
+        raise click.UsageError(f"{flag} {text}: {what} has an estimate to chart")
     return cell
 
 

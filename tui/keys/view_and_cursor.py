@@ -7,7 +7,7 @@ from tui.lab.scenario import usual_chart
 from tui.limits import MAX_PINS
 from tui.render.grid.geometry import extent
 from tui.render.grid.whole_grid import inside_axes
-from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, WHY
+from tui.render.views import CHARTS, GREEDY, USUAL_VIEW, VIEWS, WHY
 from tui.screen.whole_screen import cells_suit_numbers, layout_now
 
 
@@ -19,6 +19,8 @@ def next_view(lab: Lab) -> None:
         skipped += [name for name, view in VIEWS.items() if view.needs_truth]
     if not scenario.sight.shows_q_of(any(spec.keeps_q for spec in scenario.learners)):
         skipped += [name for name, view in VIEWS.items() if view.by_action]
+    if not any(spec.plans and spec.kind.passive for spec in scenario.learners):
+        skipped.append(GREEDY)
     if cells_suit_numbers(lab):
         skipped += [name for name, view in VIEWS.items() if view.keeps_numbers]
     lab.change(view=_after(scenario.view, scenario.views, tuple(skipped)))
@@ -59,7 +61,8 @@ def toggle_pin(lab: Lab) -> None:
     scenario = lab.scenario
     cell = scenario.cursor
     if cell is None or not scenario.world.is_floor(scenario.world_now[cell]):
-        raise InputError("Move the cursor to a floor cell with the arrows, and then pin it.")
+        where = "a floor cell" if scenario.world.has_map else "a state that is no exit"
+        raise InputError(f"Move the cursor to {where} with the arrows, and then pin it.")
     others = tuple(pin for pin in scenario.pins if pin != cell)
     pins = others if cell in scenario.pins else (*others, cell)[-MAX_PINS:]
     lab.change(pins=pins, chart=usual_chart(pins))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted, unknown
 from rl_core.experiments.varying import Varied
-from rl_core.runs.given_run import given_moves
+from rl_core.runs.given_run import GivenMoves
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 from rl_core.settings import as_text
 from rl_core.worlds.changes import change_texts
@@ -49,6 +49,8 @@ def trials_on(position: Position, count: int) -> Position:
 class GivenTrials:
     source: str
     trials: list[Trial]
+    repeat: bool = False
+    """Whether they go round again, in place of running out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,7 +243,7 @@ class Scenario:
         for spec in self.learners:
             world = spec.world_for(self.world)
             if self.given:
-                given_moves(self.given.trials, world, spec)
+                GivenMoves(self.given.trials, world, spec)
 
     def changed_settings(self) -> dict[str, str]:
         return {

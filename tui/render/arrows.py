@@ -12,7 +12,7 @@ from rl_core.numbers import counted
 from rl_core.runs.past_slips import is_slip, slips_in
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Move, Run
-from rl_core.solver.solution import Solution
+from rl_core.solver.solution import Solution, solve
 from rl_core.worlds.grid import ARROW_OF, mark_text
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
@@ -137,16 +137,32 @@ def shown_arrows(values: Reading | Solution) -> Ints:
     """The best actions as bits, but 0 where there is no choice, or nothing is learned yet."""
     where = ~(values.model.is_exit | _jumps(values.world))
     if isinstance(values, Reading) and not (values.is_answer or values.passive):
-        where &= (values.n > 0) | (values.u != 0)
+        where &= (values.n > 0) | (values.u != 0) | values.is_given
     return best_bits(values) * where
 
 
 @once_each
 def wrong_arrows(reading: Reading) -> Bools:
-    """Where an active learner has been, and has chosen an action that is not optimal."""
+    """Where an active learner has been, or was given values, and its choice is not optimal."""
     bits, all_tie = best_bits(reading), (1 << reading.model.n_actions) - 1
-    wrong: Bools = (bits & _worse_bits(reading.truth) != 0) & (reading.n > 0) & (bits != all_tie)
+    has_chosen = ((reading.n > 0) | reading.is_given) & (bits != all_tie)
+    wrong: Bools = (bits & _worse_bits(reading.truth) != 0) & has_chosen
     return wrong
+
+
+@once_each
+def greedy_arrows(values: Reading | Solution) -> Ints:
+    """The actions that are best by one move's look ahead in its utilities, as bits."""
+    model = values.model
+    where = ~(model.is_exit | _jumps(values.world))
+    return as_bits(best_of(model.averaged.look_ahead(values.u))).astype(np.int16) * where
+
+
+@once_each
+def wrong_greedy_arrows(reading: Reading) -> Bools:
+    """Held against the optimum, though the utilities be another policy's."""
+    wrong: Bools = greedy_arrows(reading) & _worse_bits(solve(reading.world)) != 0
+    return wrong & (greedy_arrows(reading) != (1 << reading.model.n_actions) - 1)
 
 
 @once_each

@@ -17,7 +17,7 @@ from tui.render.arrows import Route, Step, once_each
 from tui.render.colour_scale import Scale, amount_scale, difference_scale, utility_scale
 from tui.render.number_text import round_up
 from tui.render.theme import Ink, Theme
-from tui.render.views import USUAL_VIEW, VIEWS, WHY, Sight, View
+from tui.render.views import GREEDY, USUAL_VIEW, VIEWS, WHY, Sight, View
 
 # The cells that an update wrote and read, which take the colours of its terms.
 
@@ -140,6 +140,8 @@ def work_out_ahead(reading: Reading, view: str) -> None:
         arrows.wrong_arrows(reading)
     if reading.weights.dtype != bool and not reading.passive:
         _ = reading.chances
+    if view == GREEDY:
+        arrows.wrong_greedy_arrows(reading)
     if view in VIEWS and VIEWS[view].by_action and reading.q is None:
         q_from_u(reading)
 
@@ -172,6 +174,8 @@ class Board:
         self._arrows_of: Reading | Solution | None = None
         self.is_random = False
         """Whether a cell's arrows are equally likely, and none is a choice."""
+        self.is_greedy = False
+        """Whether the arrows are those of the view `greedy`, which nobody follows."""
         self.chances: Floats | None = None
         """[state, action], for a policy that learns chances."""
         self.wrong, self.turned, self.optimistic = nowhere, nowhere, nowhere
@@ -233,6 +237,10 @@ class Board:
         self.expected = all_utilities(truth)
         self._show_arrows(truth, given)
 
+    def show_greedy(self, values: Reading | Solution) -> None:
+        self.hide_arrows()
+        self.arrows, self.is_greedy = arrows.greedy_arrows(values), True
+
     def show_true_q(self, truth: Solution) -> None:
         self.sides, self.title = truth.q, "true Q"
         self._expect(truth)
@@ -249,12 +257,17 @@ class Board:
             return
         self.blank = "·"
         self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
-        if sight.shows_arrows_of(reading):
+        is_greedy = view.is_greedy and reading.has_utilities
+        if is_greedy:
+            self.show_greedy(reading)
+        elif sight.shows_arrows_of(reading):
             self._show_arrows(reading, given=reading.passive)
             if reading.weights.dtype != bool and not reading.passive:
                 self.chances = reading.chances
         judge = None if reading.is_answer else truth
-        if judge and not reading.passive:
+        if judge and is_greedy:
+            self.wrong = arrows.wrong_greedy_arrows(reading)
+        elif judge and not reading.passive:
             self.wrong = arrows.wrong_arrows(reading)
         if view.scale == "utility":
             self.truth = judge.u if judge and reading.has_error else None
@@ -272,7 +285,7 @@ class Board:
 
     def _show_the_blame(self, reading: Reading) -> None:
         diagnosis = reading.diagnosis
-        self.title, self.blank = f"{diagnosis.measure} by cell", ""
+        self.title, self.blank = self.model.worded(f"{diagnosis.measure} by cell"), ""
         self.digits = 3 if self.numbers.max() < 10 else 1
         self.badges, self.blamed = diagnosis.culprit, next(iter(diagnosis.culprit), None)
         self.unit = "lost" if diagnosis.measure == "loss" else "off"
@@ -299,7 +312,8 @@ class Board:
         is_given = reading and reading.passive and not (reading.is_answer or self.view.is_truth)
         if reading and not (reading.habits.follows_its_arrows or self.view.is_truth):
             return  # a route would promise a walk that it does not take
-        if self.sides is None and not (is_given or self.is_random) and len(self.model.starts) == 1:
+        is_followed = not (is_given or self.is_random or self.is_greedy)
+        if self.sides is None and is_followed and len(self.model.starts) == 1:
             self.route = (
                 arrows.route_by(self._arrows_of)
                 if self._arrows_of
@@ -311,7 +325,7 @@ class Board:
         self._arrows_of = None
 
     def mark_turns(self, before: arrows.Arrows, now: Reading) -> None:
-        if self.arrows.any():
+        if self.arrows.any() and not self.is_greedy:
             self.turned = arrows.turned_since(before, now)
 
     def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:

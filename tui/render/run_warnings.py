@@ -62,7 +62,9 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
         return found
     checked = run.trials and world.model.is_exit.any() and world.model.n_states <= SOLVED_AT_ONCE
     if checked and metrics.never_ends(world, reading.weights[None])[0]:
-        found.append("Never ends: these arrows, followed strictly, may reach no exit.")
+        found.append(
+            world.worded("Never ends: these arrows, followed strictly, may reach no exit.")
+        )
     return found
 
 
@@ -116,7 +118,7 @@ def _remarks_on_truth(world: World, truth: Solution, passive: bool) -> list[str]
 def _cells(truth: Solution, which: Bools) -> str:
     states = np.flatnonzero(which).tolist()
     if len(states) > 2:
-        return counted(len(states), "cell" if truth.model.has_map else "state")
+        return counted(len(states), truth.model.worded("cell"))
     return " and ".join(map(truth.model.name, states))
 
 

@@ -31,16 +31,19 @@ class View(NamedTuple):
     is_truth: bool = False
     """Whether it shows the exact answer, and nothing of the learner."""
     is_layer: bool = False
+    is_greedy: bool = False
+    """Whether the arrows look one move ahead in its utilities, whatever policy it follows."""
 
 
 def _estimated(reading: Reading) -> Bools:
-    touched: Bools = (reading.n > 0) | (reading.u != 0) | reading.is_answer
+    touched: Bools = (reading.n > 0) | (reading.u != 0) | reading.is_given | reading.is_answer
     return touched & reading.has_utilities
 
 
-WHY = "why"
+WHY, GREEDY = "why", "greedy"
 VIEWS = {
     "utilities": View("utility", lambda r: r.u, _estimated),
+    GREEDY: View("utility", lambda r: r.u, _estimated, is_greedy=True),
     "numbers": View("utility", lambda r: r.u, _estimated, keeps_numbers=True),
     "q": View("Q", lambda r: r.u, _estimated, by_action=True, symbol="Q"),
     "error": View(

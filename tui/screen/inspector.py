@@ -36,8 +36,9 @@ def destinations(theme: Theme, panel: Panel, ending: Ending | None, rows: int) -
     if not (panel.truth and model.is_exit.any()):
         return []
     if panel.reading and not panel.reading.habits.follows_its_arrows:
-        return [[("does not follow arrows", theme.warning)]]
+        return [[(model.worded("does not follow arrows"), theme.warning)]]
     chosen = "following the arrows" if model.has_map else "by the actions shown"
+    chosen = "by its own policy" if panel.board.is_greedy else chosen
     lines: list[Line] = [[("walking at random" if is_random else chosen, theme.dim)]]
     if ending is None:
         return [*lines, [("…", theme.dim)]]
@@ -168,14 +169,17 @@ def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
     if panel.view.is_layer and panel.board.chances is None:
         return []  # they would be sums of other numbers than those on the grid
     if panel.check:  # a passive learner's values do not choose its actions
-        source = "its own model" if cells[s].is_counted else "its neighbours"
+        source = "its neighbours" if model.has_map else "the next states"
+        source = "its own model" if cells[s].is_counted else source
         said = f"{panel.check.target} is {fixed(reading.u[s])}. By {source}, it should be:"
         return [
             [(said, theme.text)],
             *equation(canvas, panel.check, box.width, box.height - 1, "="),
         ]
     if reading.passive and cells[s].is_counted:
-        return [[("It has no model of this cell, as it has never left it.", theme.text)]]
+        return [
+            [(model.worded("It has no model of this cell, as it has never left it."), theme.text)]
+        ]
     if not reading.has_utilities or reading.weights.dtype != bool:
         chances = (f"{model.arrow(a, s)} {p:.1%}" for a, p in enumerate(shares(reading.weights[s])))
         return canvas.wrap(f"Its chances:  {'  '.join(chances)}", theme.text, box.width)

@@ -80,7 +80,7 @@ def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     panel = panels[scenario.focus]
     title = [("Estimates", theme.text.strong())]
     if not (series := _pinned(scenario, panel)):
-        excuse = f"{lab.keys['pin']} pins the cell under the cursor."
+        excuse = panel.world.worded(f"{lab.keys['pin']} pins the cell under the cursor.")
         return _draw_excuse(canvas, box, title, excuse, panels)
     whose = [f"by {panel.label}"] if len(panels) > 1 else []
     dashes = dash_of(theme) * 2

@@ -110,13 +110,15 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
         step, whole = ("one cell", "a sweep") if panel.spec.plans else ("one move", "a trial")
         move, trial, play = keys["move"], keys["trial"], keys["play"]
         hint = f"Press {move} for {step}, {trial} for {whole}, or {play} to play."
+        hint = panel.world.worded(hint)
         if lab.shown.driving:
             key = "an arrow" if panel.world.has_map else "a number"
             return [[(f"Press {key} to choose the agent's action.", theme.dim)]]
+        summary = panel.world.worded(panel.spec.summary)
         about = (
             panel.world.description
             if panel.is_answer
-            else f"{panel.spec.title}: {panel.spec.summary[:1].lower()}{panel.spec.summary[1:]}"
+            else f"{panel.spec.title}: {summary[:1].lower()}{summary[1:]}"
         )
         hints = [] if lab.shown.quiz else [[(hint, theme.dim)]]
         return [*canvas.wrap(about, theme.text, width)[:2], *hints]
@@ -128,7 +130,7 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
     else:
         size = panel.world.model.n_states
         where = f"Sweep {run.trials + bool(run.move)}, cell {run.move or size} of {size}."
-        lines = [[(f"{where} {run.ended}", theme.dim)]]
+        lines = [[(f"{panel.world.worded(where)} {run.ended}", theme.dim)]]
     if panel.is_secret or rows == 1:
         return lines
     if not panel.update:
@@ -200,7 +202,7 @@ def _state_of(panel: Panel, keys: Keymap) -> str:
     if not panel.is_answer:
         return f"Press {keys['move']} or {keys['trial']} to begin."
     start = int(panel.world.model.starts[0])
-    return f"U{panel.world.model.name(start)} = {fixed(panel.reading.u[start])}"
+    return f"{panel.world.model.entry('U', start)} = {fixed(panel.reading.u[start])}"
 
 
 def editing_hints(canvas: Canvas, keys: Keymap, width: int) -> list[Line]:

@@ -42,7 +42,7 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
         (f"{keys['learner_2']}-{keys['learner_9']}", "start a learner"),
         (keys["slips"], "slips on or off") if panel.world.has_map else (keys["drive"], "drive"),
         (keys["truth"], "hide the truth" if panel.truth else "show the truth"),
-        ("←↑↓→", "inspect a cell"),
+        ("←↑↓→", panel.world.worded("inspect a cell")),
         (keys["settings"], "change rewards" if panel.world.has_map else "change γ"),
         (keys["worlds"], "other worlds"),
     ]
@@ -69,7 +69,9 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     if panel.truth:
         notes.append(panel.snapshot.earnings)
     if scenario.given:
-        notes.append(f"{len(scenario.given.trials)} given trials")
+        notes.append(
+            f"{len(scenario.given.trials)} given trials{', repeated' * scenario.given.repeat}"
+        )
     if scenario.initial and not spec.kind.takes_initial:
         notes.append("takes no initial utilities")
     notes += [f"{key} {value}" for key, value in spec.world_settings.items()]

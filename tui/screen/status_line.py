@@ -50,7 +50,7 @@ def _progress(canvas: Canvas, lab: Lab, room: int) -> list[Span]:
     if goal > trials + 1 and not (player.playing or lab.has_arrived):
         where += f" of {goal}"
     elif move:
-        where += f" {'cell' if scenario.plans else 'move'} {move}"
+        where += f" {scenario.world.worded('cell') if scenario.plans else 'move'} {move}"
     is_working = lab.is_behind and not scenario.experiment
     idle = "running" if lab.watching and lab.watching.is_running else "paused"
     state = ("playing" if player.playing else "working" if is_working else idle) + DOT

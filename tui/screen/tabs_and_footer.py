@@ -72,7 +72,8 @@ def _offers(lab: Lab, situation: str) -> list[_Offer]:
             for hint in action.hints_in(situation):
                 key = lab.key_for(action.id)
                 if lab.keys.find(key, modes) is action and hint.when(lab):
-                    offer = by_word.setdefault(hint.word, _Offer([], hint.word, hint.stays))
+                    word = lab.scenario.world.worded(hint.word)
+                    offer = by_word.setdefault(hint.word, _Offer([], word, hint.stays))
                     offer.keys.append(hint.keys or key)
     return list(by_word.values())
 

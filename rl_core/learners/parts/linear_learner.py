@@ -132,9 +132,10 @@ class LinearLearner(Learner):
         return {} if self.is_exit(s) else self.features(s, *a)
 
     def start_from(self, u: Floats) -> None:
-        """Set the weights to the least-squares fit of these utilities."""
+        """Set the weights to the least-squares fit of these utilities, or Q values."""
         floor = self._by_row(~self.setup.model.is_exit)
-        self.w[:] = least_squares(self.x, self._by_row(u), floor).tolist()
+        wanted = u.ravel() if u.ndim > 1 else self._by_row(u)
+        self.w[:] = least_squares(self.x, wanted, floor).tolist()
 
     def forget_cell(self, s: int) -> None:
         """Also zero a learned exit's own weight, left over if the cell was an exit before."""

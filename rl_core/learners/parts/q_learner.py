@@ -64,12 +64,14 @@ class QLearner(Learner):
             self.epsilon_schedule, self.epsilon = schedule, schedule(1)
 
     def start_from(self, u: Floats) -> None:
+        """`u` is by state, or else it is Q, as [state, action]."""
         check_that_kept(self, "q")
+        q = np.broadcast_to(u.reshape(len(u), -1), (len(u), self.n_actions))
         if self.setup.ops.is_large:
-            self.q.overwrite(u[:, None])
+            self.q.overwrite(q)
             return
-        for s, utility in enumerate(u.tolist() * self.setup.ops.runs):
-            self.q[s] = [utility] * self.n_actions
+        for s, row in enumerate(q.tolist() * self.setup.ops.runs):
+            self.q[s] = row[:]
 
     def act(self, s: Each, coin: Each, die: Each) -> Each:
         if self.explore == "epsilon":  # a short cut for the usual case, which saves two calls

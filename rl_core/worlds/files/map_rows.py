@@ -55,9 +55,9 @@ def is_prose(word: str, meanings: Meanings) -> bool:
     return len(letters) > 2 and len(strange) > 1 and meanings.of(word) is None
 
 
-def check_extent(count: int, what: str) -> None:
+def check_extent(count: int, what: str, most: int = MAX_ROWS) -> None:
     """Refuse at once what is far too large, before any work on its cells."""
-    if count > MAX_ROWS:
+    if count > most:
         raise InputError(f"{count:,} {what} is past the limit of {MAX_SIDE}x{MAX_SIDE} cells")
 
 

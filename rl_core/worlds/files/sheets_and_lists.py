@@ -28,11 +28,11 @@ def is_sheet(path: Source) -> bool:
     return Path(path).suffix.lower() in (".csv", ".tsv")
 
 
-def sheet_rows(lines: list[Line]) -> list[Row]:
+def sheet_rows(lines: list[Line], most: int = MAX_ROWS) -> list[Row]:
     """Empty cells are kept, and so are blank lines, which are rows with no cells."""
     if lines and re.fullmatch(r"sep=.\s*", lines[0].text):
         lines = lines[1:]
-    check_extent(sum(bool(text.strip(' \t,;"')) for _, text in lines), "rows")
+    check_extent(sum(bool(text.strip(' \t,;"')) for _, text in lines), "rows", most)
     delimiter = next((d for d in "\t;" if any(d in text for _, text in lines)), ",")
     reader = csv.reader((text for _, text in lines), delimiter=delimiter, skipinitialspace=True)
     rows = []
@@ -129,10 +129,10 @@ def looks_like_a_list(lines: list[Line]) -> bool:
     return bool(_OPENING.match(next((text for _, text in lines if text.strip()), "")))
 
 
-def list_rows(lines: list[Line]) -> list[Row]:
+def list_rows(lines: list[Line], most: int = MAX_ROWS) -> list[Row]:
     """A row for each innermost list, or, where there is only one, for each of its strings."""
     lists = _innermost_lists(lines)
-    check_extent(len(lists), "rows")
+    check_extent(len(lists), "rows", most)
     if len(lists) == 1 and all(item.text[0] in "\"'" and len(item.text) > 4 for item in lists[0]):
         return [Row(item.number, [_unquoted(item)]) for item in lists[0]]
     return [Row(items[0].number, [_unquoted(item).strip() for item in items]) for items in lists]

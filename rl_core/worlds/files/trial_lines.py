@@ -25,7 +25,7 @@ _CUT_OFF = ("...", "…")
 
 _UPRIGHT = {"up": ("up", "north", "u", "n"), "down": ("down", "south", "d", "s")}
 _LEVEL = {"right": ("right", "east", "r", "e"), "left": ("left", "west", "l", "w")}
-_ACTION_OF = {
+ACTION_OF = {
     **{name: action for action, names in (_UPRIGHT | _LEVEL).items() for name in names},
     **{
         f"{first}{joint}{second}": f"{upright}-{level}"
@@ -99,7 +99,7 @@ def with_actions(line: str, place: str, arrows_are_actions: bool) -> tuple[list[
 def names_an_action(line: str) -> bool:
     """Whether the line surely names an action. A single letter or a `→` is not enough."""
     words = re.findall("[a-z]{2,}|[↑↗↘↓↙←↖]", line.lower())
-    return any(word in _ACTION_OF or word == "exit" for word in words)
+    return any(word in ACTION_OF or word == "exit" for word in words)
 
 
 def fault_in(line: str) -> InputError:
@@ -117,7 +117,7 @@ def _tokens(line: str, arrows_are_actions: bool) -> tuple[list[_Token], bool]:
     tokens, has_links = list[_Token](), False
     for match in _TOKEN.finditer(line):
         group, text = match.lastgroup, match[0].strip()
-        is_direction = text.lower() in _ACTION_OF
+        is_direction = text.lower() in ACTION_OF
         if group == "link" or (group == "arrow" and not arrows_are_actions):
             has_links = True
         elif group == "cell" and text[0].isdigit() and _has_cells_in_other_forms(tokens):
@@ -154,7 +154,7 @@ def _chain(tokens: list[_Token], place: str, cut_off: bool) -> Trial:
         if kind == "r":
             rewards[-1] = parse_number(text)
         elif kind != "x" and len(cells) > len(actions):
-            actions.append(_ACTION_OF[text.lower()])
+            actions.append(ACTION_OF[text.lower()])
         elif match := _CELL.fullmatch(text):
             cells.append(_cell(match))
             rewards.append(None)
@@ -182,9 +182,9 @@ def parse_cell(text: str) -> Cell | str:
 
 
 def parse_action(text: str) -> str:
-    if text.lower() not in _ACTION_OF:
+    if text.lower() not in ACTION_OF:
         raise InputError(f"{quoted(text)} is not a direction such as up, north or ↑")
-    return _ACTION_OF[text.lower()]
+    return ACTION_OF[text.lower()]
 
 
 def is_cut_off(line: str) -> bool:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located
 from rl_core.numbers import counted, has_decimal_comma, looks_like_a_number, parse_number
+from rl_core.worlds.files import state_rows
 from rl_core.worlds.files.legends import Meanings
 from rl_core.worlds.files.map_rows import (
     Line,
@@ -35,30 +37,51 @@ from rl_core.worlds.world import World
 _USUAL = Meanings({})
 _WITH_DIRECTIONS = Meanings(dict.fromkeys([*map(str.upper, STEP_OF), *"URDLVO"], FLOOR))
 """So that `# right up` is a row of a policy, and no comment."""
-_MAX_TITLES = 5
 
 
 def load_utilities(path: Source, world: World) -> Floats:
-    """A table of utilities, top row first. A blank, or a mark for floor or a wall, counts as 0.
+    """A table of utilities, top row first, or of Q, with a value for each action in each place.
 
     A number in place of the path is every cell's utility. A file with such a name is `./1`.
     """
     if isinstance(path, str) and looks_like_a_number(path):
         return as_table(path, world)
+    if Path(path).suffix.lower() in (".npy", ".npz", ".pkl", ".pickle"):
+        with located(str(path)):
+            array = state_rows.read_npy(path)
+            if array.shape == (world.height, world.width):
+                return state_rows.in_layout(world.model.by_state(array), world)
+            if (table := state_rows.by_number(array, world)) is None:
+                raise _misfit(array, world)
+            return table
     text = read_text(path)
     with located(str(path)):
-        rows = _table(content_lines(text, _USUAL), is_sheet(path), world, _is_title_of_utilities)
-        _check_shape(rows, world)
-        # One 0,5 shows that 1,125 is not a thousand.
-        decimal_commas = any(map(has_decimal_comma, cells_in(rows)))
-        table = np.zeros((world.height, world.width))
-        for y, row in enumerate(rows):
-            with located(f"line {row.line}"):
-                table[y] = [
-                    _utility(cell, world.can_stand(mark), decimal_commas)
-                    for cell, mark in zip(row.cells, world.grid[y], strict=True)
-                ]
-        return table
+        lines = content_lines(text, _USUAL)
+        first_lines = [Line(*each) for each in enumerate(text.split("\n", 20)[:20], 1)]
+        if header := state_rows.header_in(first_lines, world):
+            return state_rows.under_header(header, lines, world)
+        try:
+            return _laid_out(lines, is_sheet(path), world)
+        except InputError:
+            if (table := state_rows.by_state(lines, world)) is None:
+                raise
+            return table
+
+
+def _laid_out(lines: list[Line], sheet: bool, world: World) -> Floats:
+    """A blank, or a mark for floor or a wall, counts as 0."""
+    rows = _table(lines, sheet, world, _is_title_of_utilities)
+    _check_shape(rows, world)
+    # One 0,5 shows that 1,125 is not a thousand.
+    decimal_commas = any(map(has_decimal_comma, cells_in(rows)))
+    table = np.zeros((world.height, world.width))
+    for y, row in enumerate(rows):
+        with located(f"line {row.line}"):
+            table[y] = [
+                _utility(cell, world.can_stand(mark), decimal_commas)
+                for cell, mark in zip(row.cells, world.grid[y], strict=True)
+            ]
+    return table
 
 
 def load_policy(path: Source, world: World) -> Policy:
@@ -73,11 +96,25 @@ def load_policy(path: Source, world: World) -> Policy:
 
 
 def as_table(initial: Floats | float | str, world: World) -> Floats:
-    """A table as it is, or one number for every cell."""
-    if np.ndim(initial):
-        return np.asarray(initial, dtype=float)
+    """From one number for all, or an array: as rows from the top, or by the world's own numbers."""
+    layout, model = (world.height, world.width), world.model
     with located("initial"):
-        return np.full((world.height, world.width), parse_number(initial))
+        if not np.ndim(initial):
+            return np.full(layout, parse_number(initial))
+        array = np.asarray(initial, dtype=float)
+        if array.shape in (layout, (*layout, model.n_actions)):
+            array = model.by_state(array)
+        elif array.shape not in ((model.n_states,), (model.n_states, model.n_actions)):
+            raise _misfit(array, world)
+        return state_rows.in_layout(array, world)
+
+
+def _misfit(array: Floats, world: World) -> InputError:
+    model = world.model
+    return InputError(
+        f"the table, of shape {array.shape}, and the world differ in size: it has "
+        f"{counted(model.n_states, 'state')} and {counted(model.n_actions, 'action')}"
+    )
 
 
 def _utility(cell: str, can_stand: bool, decimal_commas: bool) -> float:
@@ -105,7 +142,7 @@ def _table(
     """Titles are skipped only while there are rows to spare, so a mistyped row is not lost."""
     filled = [line for line in lines if re.search(r"[^\s,;\"]", line.text)]
     rows = _rows(lines, sheet, world)
-    for title in filled[:_MAX_TITLES]:
+    for title in filled[: state_rows.MAX_TITLES]:
         if len(rows) <= world.height or not is_title(title.text):
             break
         rows = _rows([line for line in lines if line.number > title.number], sheet, world)
@@ -155,9 +192,14 @@ def _kept(filled: list[int], count: int, wanted: int) -> list[int]:
 
 def _check_shape(rows: list[Row], world: World) -> None:
     if not (world.has_map or _fits(rows, world)):
-        raise InputError(f"give one row, with a number for each of the {world.width:,} states")
+        raise InputError(
+            f"give one row, with a number for each of the {world.width:,} states, or a row for each"
+        )
     if len(rows) != world.height:
-        raise InputError(f"the table has {counted(len(rows), 'row')}, and the map {world.height}")
+        raise InputError(
+            f"the table has {counted(len(rows), 'row')}, and the map {world.height}; "
+            f"with a row for each state, it would have {world.model.n_states:,}"
+        )
     for row in rows:
         if len(row.cells) != world.width:
             advice = "write # for a wall" if len(row.cells) < world.width else "delete the rest"

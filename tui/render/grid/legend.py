@@ -102,6 +102,7 @@ def mark_entries(
         is_bracketed = shows_truth and window.box((1, 1)).width < LABELLED_TRUTH
         wrong = "wrong" if alone and not board.which_truth else f"not best {board.which_truth}"
         keys = [
+            (board.is_greedy, "▶" if world.has_map else "action", text, "greedy in U"),
             (board.turned.any(), turned, theme.selected, "turned"),
             (
                 board.blamed is not None,
@@ -120,7 +121,7 @@ def mark_entries(
             (board.optimistic.any() and theme.colours, " ", theme.optimistic, "optimistic"),
             (
                 marks.written,
-                "updated" if board.learns else "this cell",
+                "updated" if board.learns else world.worded("this cell"),
                 theme.written,
                 "from itself" * (marks.reads_only_its_own and board.has_stayed_put),
             ),
