@@ -46,7 +46,7 @@ class Reading(Values):
         self.is_given: Bools = np.zeros(model.n_states, bool)
         """The states for which an initial table says more than one number for all would."""
         if initial is not None and (initial.ndim > 2 or np.ptp(model.by_state(initial))):
-            self.is_given = model.by_state(np.atleast_3d(initial)).any(axis=1)
+            self.is_given = np.count_nonzero(model.by_state(np.atleast_3d(initial)), axis=1) > 0
         self.has_utilities = estimates.u is not None
         self.u = np.zeros(model.n_states) if estimates.u is None else estimates.u
         self.q = estimates.q

@@ -69,7 +69,7 @@ class Settings(Layer):
         if len(scenario.learners) > 1:
             rows.append(Row(SCOPE, self.scope, False, "World"))
         first = scenario.panels_whole_world  # which decided the learner's defaults
-        own = [(s, spec.text_of(s, first)) for s in spec.kind.settings]
+        own = [(s, spec.text_of(s, first)) for s in spec.settings]
         if spec.is_built_in:  # hide unused settings, such as those of another way to explore
             own = [(s, text) for s, text in own if not (s.needs and spec.why_unused(s.name, first))]
         return rows + [
@@ -99,7 +99,7 @@ class Settings(Layer):
     def takes(self, character: str) -> bool:
         if self.row.setting.choices:
             return self.typing
-        return character in "0123456789+-.−" or (self.typing and character in "/()n,e auto")
+        return character in "0123456789+-.−" or (self.typing and character in "/()n,e automx*^")
 
     def type(self, text: str) -> None:
         self.typing = True

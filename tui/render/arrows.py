@@ -144,9 +144,12 @@ def shown_arrows(values: Reading | Solution) -> Ints:
 @once_each
 def wrong_arrows(reading: Reading) -> Bools:
     """Where an active learner has been, or was given values, and its choice is not optimal."""
-    bits, all_tie = best_bits(reading), (1 << reading.model.n_actions) - 1
-    has_chosen = ((reading.n > 0) | reading.is_given) & (bits != all_tie)
-    wrong: Bools = (bits & _worse_bits(reading.truth) != 0) & has_chosen
+    return _are_wrong(best_bits(reading) * ((reading.n > 0) | reading.is_given), reading.truth)
+
+
+def _are_wrong(bits: Ints, truth: Solution) -> Bools:
+    all_tie = (1 << truth.model.n_actions) - 1
+    wrong: Bools = (bits & _worse_bits(truth) != 0) & (bits != all_tie)
     return wrong
 
 
@@ -155,14 +158,13 @@ def greedy_arrows(values: Reading | Solution) -> Ints:
     """The actions that are best by one move's look ahead in its utilities, as bits."""
     model = values.model
     where = ~(model.is_exit | _jumps(values.world))
-    return as_bits(best_of(model.averaged.look_ahead(values.u))).astype(np.int16) * where
+    return as_bits(best_of(model.averaged.look_ahead(values.u))) * where
 
 
 @once_each
 def wrong_greedy_arrows(reading: Reading) -> Bools:
     """Held against the optimum, though the utilities be another policy's."""
-    wrong: Bools = greedy_arrows(reading) & _worse_bits(solve(reading.world)) != 0
-    return wrong & (greedy_arrows(reading) != (1 << reading.model.n_actions) - 1)
+    return _are_wrong(greedy_arrows(reading), solve(reading.world))
 
 
 @once_each

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from rl_core.numbers import fixed
+from rl_core.numbers import counted, fixed
 from tui.lab.lab import Lab
 from tui.lab.scenario import Scenario
 from tui.render.canvas import Box, Canvas, Line, Span
@@ -69,10 +69,9 @@ def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list
     if panel.truth:
         notes.append(panel.snapshot.earnings)
     if scenario.given:
-        notes.append(
-            f"{len(scenario.given.trials)} given trials{', repeated' * scenario.given.repeat}"
-        )
-    if scenario.initial and not spec.kind.takes_initial:
+        again = ", repeated" * scenario.given.repeat
+        notes.append(counted(len(scenario.given.trials), "given trial") + again)
+    if scenario.initial and not spec.takes_initial:
         notes.append("takes no initial utilities")
     notes += [f"{key} {value}" for key, value in spec.world_settings.items()]
     lines: list[list[Span]] = [[(spec.title, theme.text.strong())]]

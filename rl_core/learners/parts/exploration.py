@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import exp
 from typing import TYPE_CHECKING, Any
@@ -11,9 +11,11 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted
+from rl_core.learners.parts.about import Sheet
 from rl_core.learners.parts.explanation import Piece, Update
 from rl_core.learners.parts.ops import Each
-from rl_core.learners.parts.step_size import Schedule, schedule_in
+from rl_core.learners.parts.step_size import SCHEDULES, Schedule, schedule_in
+from rl_core.numbers import written
 from rl_core.settings import Setting
 from rl_core.solver.solution import solve
 from rl_core.worlds.world import World
@@ -39,7 +41,7 @@ class EpsilonSetting(Setting):
 
     @property
     def range(self) -> str:
-        return "a number from 0 to 1, or a/(b+n) or 1/n that is at most 1"
+        return f"from 0 to 1: a constant, or a falling {SCHEDULES}"
 
     def nudged(self, text: str, direction: int) -> str:
         if not schedule_in(text):
@@ -156,15 +158,6 @@ def exploration_settings(default: str) -> tuple[Setting, ...]:
     )
 
 
-def explores_in_batches(typed: Mapping[str, str]) -> bool:
-    """Whether these settings can run in a batch.
-
-    An ε schedule cannot, as the runs are at different trials. Nor can softmax, as numpy's exp may
-    not round as Python's does.
-    """
-    return typed.get("explore") != "softmax" and not schedule_in(typed.get("epsilon"))
-
-
 def default_r_plus(world: World) -> float:
     """Twice the largest finite optimal utility, and at least 1."""
     u = solve(world).u
@@ -208,3 +201,20 @@ def chance_of_random(learner: QLearner) -> float:
             f"gridlab reads self.explore as one of {', '.join(WAYS)}; that name is taken"
         )
     return 1.0 if explore == "random" else 0.0
+
+
+def sheet_with_chances(sheet: Sheet, learner: QLearner) -> Sheet | str:
+    """For a rule that reads its actions' chances: its sheet with those too, or why it has none."""
+    if learner.explore in BY_TRIES:
+        cause = "its chances depend on every action's tries"
+        return f"with explore={learner.explore}, {cause}; use explore=epsilon"
+    if learner.epsilon_schedule:
+        return "its chances would change from trial to trial; give epsilon as a constant"
+    if learner.explore == "softmax":
+        chances = f"The chances go as exp(Q/τ), with τ = {written(learner.temperature)}."
+    else:
+        chances = (
+            f"All actions share ε = {written(chance_of_random(learner))} equally, "
+            "and those with the largest Q also share 1 - ε."
+        )
+    return replace(sheet, words=f"{sheet.words} {chances}")
