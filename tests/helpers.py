@@ -43,8 +43,11 @@ up = { to = "[b]$x_1|" }
 
 
 CHECKED = [name for name, kind in LEARNERS.items() if not isinstance(kind.check, str)]
+SET_AS_SWEEPS = ["value-iteration", "policy-evaluation"]
 SET_AS_SHEETS = [
-    name for name in LEARNERS if not isinstance(start("4x3", name).learner.read_sheet(), str)
+    name
+    for name in LEARNERS
+    if name not in SET_AS_SWEEPS and not isinstance(start("4x3", name).learner.read_sheet(), str)
 ]
 
 

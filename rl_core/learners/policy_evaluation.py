@@ -28,3 +28,6 @@ class PolicyEvaluation(WholeTablePlanner):
     def read_update(self, s: int) -> Update:
         rule = "R + γ Σ P(s'|s,π) U(s')"
         return true_backup(self.setup.world.model, s, self.pi[s], self.seen_by(s), rule)
+
+    def read_sheet(self) -> about.Sheet:
+        return about.sheet_of_sweeps("U(s) ← Σ π(a|s) Q(s,a)", self.order)

@@ -26,3 +26,6 @@ class ValueIteration(WholeTablePlanner):
 
     def read_update(self, s: int) -> Update:
         return best_backup(self.setup.world.model, s, self.seen_by(s))
+
+    def read_sheet(self) -> about.Sheet:
+        return about.sheet_of_sweeps("U(s) ← max over a of Q(s,a)", self.order)

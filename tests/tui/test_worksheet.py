@@ -8,7 +8,7 @@ import pytest
 from click import ClickException
 
 from rl_core import LEARNERS, InputError
-from tests.helpers import EXAMPLE, SET_AS_SHEETS, some
+from tests.helpers import EXAMPLE, SET_AS_SHEETS, SET_AS_SWEEPS, some
 from tests.tui.calculator import Student, tables, to_decimals
 from tui.cli.commands import gridlab
 from tui.homework.arithmetic import rounded, written
@@ -41,12 +41,12 @@ def calculated(working):
     return eval(exact.translate(str.maketrans("×[]", "*()")))
 
 
-def answers_in(key):
+def answers_in(key, unit="Move"):
     """An answer takes a row for each line of its working, and ends with its new value."""
     *_, rows = tables(key)
     firsts, lasts = ([row for row in rows if row[column]] for column in ("Entry", "New value"))
     return [
-        last | {"Move": first["Move"], "Entry": first["Entry"]}
+        last | {unit: first[unit], "Entry": first["Entry"]}
         for first, last in zip(firsts, lasts, strict=True)
     ]
 
@@ -122,7 +122,7 @@ def test_it_says_when_copies_are_alike(capsys):
 @pytest.mark.parametrize(
     "learner",
     [
-        *sorted({*LEARNERS} - {*SET_AS_SHEETS}),
+        *sorted({*LEARNERS} - {*SET_AS_SHEETS, *SET_AS_SWEEPS}),
         EXAMPLE,
         "dyna-q:bonus=0.1",
         "expected-sarsa:epsilon=1/n",

@@ -13,6 +13,7 @@ from rl_core.runs.metrics import METRICS
 from tui.cli.check_command import check
 from tui.flags import common_flags
 from tui.flags.screen_flags import scenario_from, screen_options
+from tui.homework.exercise import MOST_MOVES
 from tui.lab.tour import TOURS
 
 MAX_JOBS = 256
@@ -227,9 +228,12 @@ def compare(**options: Any) -> None:
 @gridlab.command()
 @common_flags.world_options()
 @common_flags.learner_option(required=True)
+@click.option("--moves", type=click.IntRange(1, MOST_MOVES), metavar="N", help="On each sheet.")
 @click.option(
-    "--moves", type=click.IntRange(1, 40), required=True, metavar="N", help="On each sheet."
+    "--trials", type=click.IntRange(min=1), metavar="N", help="Or whole sweeps, or given trials."
 )
+@common_flags.from_option
+@common_flags.initial_option
 @common_flags.seed_option
 @click.option(
     "--copies",

@@ -3,30 +3,48 @@
 from pathlib import Path
 from typing import Any
 
-from rl_core.errors import InputError
+from rl_core import InputError, load_utilities, start
 from rl_core.numbers import counted
 from rl_core.worlds.changes import change_texts
 from tui.cli.printing import Printer, ProgressLine
 from tui.flags.common_flags import chosen_scenario
 from tui.homework import sheet_and_key
-from tui.homework.exercise import pick_exercise
+from tui.homework.exercise import Exercise, given_exercise, pick_exercise
 from tui.homework.latex import to_latex
 from tui.homework.markdown import to_markdown
+from tui.homework.sweeps import Sweeps, work_sweeps
 from tui.storage.saving import write_atomically
 
 FORMATS = {"md": to_markdown, "tex": to_latex}
 
 
 def worksheet(options: dict[str, Any]) -> None:
-    scenario = chosen_scenario(options)
-    world, spec = scenario.world, scenario.learner
+    scenario = chosen_scenario(options, options["trials"])
+    world, spec, given = scenario.world, scenario.learner, scenario.given
+    moves, trials = options["moves"], options["trials"]
+    initial = None if options["initial"] is None else load_utilities(options["initial"], world)
+    if trials and not (spec.plans or given):
+        raise InputError("--trials counts sweeps, or the trials of --from; give --moves N")
+    if moves and trials:
+        raise InputError("give --moves or --trials, not both")
+    if not (moves or trials or given):
+        raise InputError("give --moves N, or --from FILE, or for a planner's sweeps --trials N")
+
+    def exercise_for(seed: int) -> Exercise | Sweeps:
+        if given:
+            run = start(world, spec, seed, given.trials, initial, given.repeat)
+            return given_exercise(run, scenario.position[0], moves)
+        if spec.plans:
+            return work_sweeps(world, spec, seed, trials, moves, initial)
+        return pick_exercise(start(world, spec, seed, initial=initial), moves)
+
     folder, suffix, copies = options["out"], options["format"], options["copies"]
     files: dict[Path, str] = {}
     questions, idle, worlds = set(), 0, set()
     with ProgressLine() as progress:
         for done, seed in enumerate(range(options["seed"], options["seed"] + copies)):
             progress.report(done / copies, counted(done, "sheet"))
-            exercise = pick_exercise(world, spec, seed, options["moves"])
+            exercise = exercise_for(seed)
             sheet = sheet_and_key.sheet(exercise)
             files[folder / f"sheet-{seed}.{suffix}"] = FORMATS[suffix](sheet)
             files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](sheet_and_key.key(exercise))
@@ -45,10 +63,9 @@ def worksheet(options: dict[str, Any]) -> None:
     else:
         printer.say(f"Wrote {copies} sheets and their keys in {folder}, from {first.name} on.")
     if len(questions) < copies:
-        printer.say(
-            f"Some are alike: they hold {counted(len(questions), 'different question')}. "
-            "More moves, or more --noise, would give more."
-        )
+        said = f"Some are alike: they hold {counted(len(questions), 'different question')}."
+        more = f" More moves{', or more --noise,' * world.has_map} would give more."
+        printer.say(said + more * (not (given or spec.plans)))
     if idle:
         printer.say(f"On {counted(idle, 'sheet')}, some updates leave their value as it was.")
 

@@ -35,9 +35,9 @@ def can_be_worked(update: Update) -> bool:
     return bool(update.pieces) and all(abs(number) < LARGEST for number in numbers)
 
 
-def learns(update: Update, decimals: int) -> bool:
+def learns(update: Update, decimals: int, old: float | None = None) -> bool:
     """Whether an update changes its entry visibly, and not just across a rounding boundary."""
-    new, old = update.value, old_value(update) or 0.0
+    new, old = update.value, (old_value(update) or 0.0) if old is None else old
     return rounded(new, decimals) != rounded(old, decimals) and bool(rounded(new - old, decimals))
 
 
@@ -51,7 +51,7 @@ def _texts(update: Update) -> list[str]:
 
 def working(update: Update) -> str:
     """The rule in numbers, with every sign and bracket that a calculator needs."""
-    text, *between = re.sub(r"(?<=[}\]]) (?=\[)|×", " × ", update.working).split("{}")
+    text, *between = re.sub(r"(?<=[}\]\d]) (?=\[)|×", " × ", update.working).split("{}")
     for number, after in zip(_texts(update), between, strict=True):
         comes_first = not text or text.endswith("[ ")
         needs_brackets = "/" in number or (number.startswith("-") and not comes_first)

@@ -16,7 +16,6 @@ from rl_core.learners.parts.learner import Learner
 from rl_core.numbers import counted
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Move, Run
-from rl_core.runs.training import start
 from rl_core.worlds.world import World
 from tui.homework.arithmetic import can_be_worked, is_a_close_call, learns, rounded
 
@@ -24,11 +23,12 @@ from tui.homework.arithmetic import can_be_worked, is_a_close_call, learns, roun
 
 
 def why_no_updates(spec: LearnerSpec) -> str:
-    """Why this learner's moves have no update to ask for, or "" if they have."""
+    """Why this learner has no update to ask for, or "" if it has."""
     if spec.kind.knows_the_answer:
         return "it knows the answer, and learns nothing"
     if spec.plans:
-        return "it makes no moves; 'gridlab train --trace' prints the working of its sweeps"
+        is_set = spec.is_built_in and "read_sheet" in vars(spec.kind)
+        return "" if is_set else "'gridlab train --trace' prints the working of its sweeps"
     return "it solves for every cell at once after each move" if spec.kind.solves else ""
 
 
@@ -43,7 +43,7 @@ def rule_of(spec: LearnerSpec, learner: Learner) -> Sheet:
 # Picking and working the moves.
 
 STARTING_DECIMALS = 2
-MOST_UPDATES = 120
+MOST_MOVES, MOST_UPDATES = 40, 120
 MOST_MOVES_BEFORE = 100_000
 LARGEST_SIDE = 25
 LATER_TRIALS = (0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
@@ -59,6 +59,7 @@ class Step:
     before: Any
     after: Any
     """The learner, on either side of the move."""
+    is_cut_off: bool = False
 
     @property
     def ends_trial(self) -> bool:
@@ -96,13 +97,36 @@ class Exercise:
         return self.share_learned * used / len(self.steps) * (3 + variety) / 4
 
 
-def pick_exercise(world: World, spec: LearnerSpec, seed: int, moves: int) -> Exercise:
+def check_size(world: World) -> None:
     if world.has_map and max(world.width, world.height) > LARGEST_SIDE:
         raise InputError(
             f"a map of {world.width}x{world.height} does not fit on a sheet; "
             f"the limit is {LARGEST_SIDE}x{LARGEST_SIDE}"
         )
-    run = start(world, spec, seed)
+
+
+def given_exercise(run: Run, trials: int, moves: int | None) -> Exercise:
+    """A run of given trials, from its beginning to the end of so many trials or moves."""
+    check_size(run.world)
+    spec, rule = run.spec, rule_of(run.spec, run.learner)
+    whole = run.copy().advance(trials, moves or MOST_MOVES + 1)
+    if moves and whole.moves < moves:
+        raise InputError(f"the given trials have only {counted(whole.moves, 'move')}")
+    if whole.moves > MOST_MOVES:
+        raise InputError(f"a sheet holds {MOST_MOVES} moves; give --moves or --trials for fewer")
+    if whole.cut_off and spec.kind.keeps_moves_in:
+        raise InputError(f"{spec.name} waits for later moves, so each trial must reach its end")
+    if not (exercise := _worked(run, rule, whole.moves)):
+        raise InputError("in these trials the world changes, or the values diverge")
+    if not 0 < len(exercise.updates) <= MOST_UPDATES:
+        made = counted(len(exercise.updates), "update")
+        raise InputError(f"{spec.name} makes {made} here, and a sheet holds 1 to {MOST_UPDATES}")
+    return exercise
+
+
+def pick_exercise(run: Run, moves: int) -> Exercise:
+    check_size(run.world)
+    spec, seed = run.spec, run.seed
     rule, found, too_long = rule_of(spec, run.learner), [], False
     for beginning in _beginnings(run, moves):
         exercise = _worked(beginning, rule, moves)
@@ -142,25 +166,31 @@ def _beginnings(fresh: Run, moves: int) -> Iterator[Run]:
 
 
 def _worked(run: Run, rule: Sheet, moves: int) -> Exercise | None:
-    """Work `moves` moves from here. None if anything happens that a sheet could not describe."""
+    """Work `moves` moves from here. None if anything happens that a sheet could not describe.
+
+    Given trials cannot be passed over for others, so they may be cut off, or have a close call.
+    """
     run.take_change()
     run.explaining = NO_LIMIT
     _keep_only_tables(run.learner, rule)
-    _round_values(run.learner, rule, STARTING_DECIMALS)
-    world, cut_off, before, steps = run.world, run.cut_off, run.copy().learner, []
+    _round_values(run.learner, rule, rule.decimals if run.is_given else STARTING_DECIMALS)
+    world, before, steps = run.world, run.copy().learner, []
     for _ in range(moves):
-        trials = run.trials
+        trials, cut_off = run.trials, run.cut_off
         move = run.step().last_move()
-        if move is None or run.world is not world or run.cut_off != cut_off:
+        is_cut_off = run.cut_off > cut_off
+        if move is None or run.world is not world or (is_cut_off and not run.is_given):
             return None
         # Double Q also keeps the mean of its tables, which only chooses its actions.
         symbols = tuple(rule.values.values())
         updates = tuple(u for u in run.explain().updates if u.target.startswith(symbols))
-        if not all(can_be_worked(u) and not is_a_close_call(u, rule.decimals) for u in updates):
+        if not all(map(can_be_worked, updates)):
+            return None
+        if not run.is_given and any(is_a_close_call(u, rule.decimals) for u in updates):
             return None
         _round_values(run.learner, rule, rule.decimals)
-        worth = _worth_after(move, world) if run.trials > trials else None
-        steps.append(Step(move, worth, updates, before, run.copy().learner))
+        worth = _worth_after(move, world) if run.trials > trials and not is_cut_off else None
+        steps.append(Step(move, worth, updates, before, run.copy().learner, is_cut_off))
         before = steps[-1].after
     return Exercise(world, run.spec, run.seed, rule, steps)
 

@@ -1,7 +1,7 @@
 """What a question sheet and its key say."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -11,12 +11,13 @@ from rl_core.learners.parts.about import RETURN, Sheet
 from rl_core.learners.parts.explanation import Update
 from rl_core.learners.parts.step_size import Schedule, step_size_in
 from rl_core.numbers import brief, fixed, written
-from rl_core.worlds.grid import FLOOR, START, WALL, Cell, cell_name, mark_text
+from rl_core.worlds.grid import DIRECTIONS, FLOOR, START, WALL, Cell, cell_name, mark_text
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 from tui.homework.arithmetic import WORKING_DECIMALS, rounded, symbols_of, working
 from tui.homework.blocks import Block, Equations, Heading, Map, Table, users_text
 from tui.homework.exercise import Exercise, Step
+from tui.homework.sweeps import Sweeps
 
 # A sheet's tables of starting values, for the cells that its moves touch.
 
@@ -136,32 +137,31 @@ ROOM_FOR_ANSWERS = 20
 MOST_OUTCOMES = 20
 
 
-def sheet(exercise: Exercise) -> list[Block]:
-    rows = [[str(number), update.target, "", ""] for number, update in _numbered(exercise)]
-    answers = Table(["Move", "Entry", "Working", "New value"], rows, wide=2, to_fill_in=True)
-    return _page(exercise, "sheet", "Your answers", answers)
+def sheet(exercise: Exercise | Sweeps) -> list[Block]:
+    answers = _answers(exercise)
+    rows = [[*row[:2], "", ""] for row in answers.rows]
+    return _page(exercise, "sheet", "Your answers", replace(answers, rows=rows, to_fill_in=True))
 
 
-def key(exercise: Exercise) -> list[Block]:
+def key(exercise: Exercise | Sweeps) -> list[Block]:
     """The answer key. It repeats the question, so that a marker needs nothing else."""
+    return _page(exercise, "key to sheet", "Answers", _answers(exercise))
+
+
+def _answers(exercise: Exercise | Sweeps) -> Table:
     decimals = exercise.rule.decimals
     rows = [
-        [
-            str(number),
-            update.target,
-            "\n".join([*asides(exercise, number, update), update.symbols, f"= {working(update)}"]),
-            fixed(rounded(update.value, decimals), decimals),
-        ]
-        for number, update in _numbered(exercise)
+        [str(n), update.target, "\n".join(lines), fixed(rounded(update.value, decimals), decimals)]
+        for n, update, lines in _workings(exercise)
     ]
-    answers = Table(["Move", "Entry", "Working", "New value"], rows, wide=2)
-    return _page(exercise, "key to sheet", "Answers", answers)
+    unit = "Sweep" if isinstance(exercise, Sweeps) else "Move"
+    return Table([unit, "Entry", "Working", "New value"], rows, wide=2)
 
 
-def _page(exercise: Exercise, title: str, heading: str, answers: Table) -> list[Block]:
+def _page(exercise: Exercise | Sweeps, title: str, heading: str, answers: Table) -> list[Block]:
     blocks = [
         Heading(f"{exercise.spec.title}: {title} {exercise.seed}", is_title=True),
-        *_question(exercise),
+        *(_question_of_sweeps(exercise) if isinstance(exercise, Sweeps) else _question(exercise)),
         Heading(heading, room=ROOM_FOR_ANSWERS),
         _rounding(exercise),
         answers,
@@ -188,10 +188,22 @@ def _with_names_as_text(blocks: list[Block], model: Model) -> list[Block]:
     ]
 
 
-def _numbered(exercise: Exercise) -> Iterator[tuple[int, Update]]:
+def _workings(exercise: Exercise | Sweeps) -> Iterator[tuple[int, Update, list[str]]]:
+    """Each update, with the number of its move or sweep, and its lines in the key."""
+    if isinstance(exercise, Sweeps):
+        for number, backup in exercise.backups:
+            values = [brief(q.value, WORKING_DECIMALS) for q in backup.q.values()]
+            lines = [
+                f"{q.target} = {working(q)} = {v}"
+                for q, v in zip(backup.q.values(), values, strict=True)
+            ]
+            last = backup.rule.format(*values).replace("+ -", "- ") or backup.update.rule
+            yield number, backup.update, [*lines, last] if len(lines) != 1 else lines
+        return
     for number, step in enumerate(exercise.steps, 1):
         for update in step.updates:
-            yield number, update
+            lines = [*asides(exercise, number, update), update.symbols, f"= {working(update)}"]
+            yield number, update, lines
 
 
 def _question(exercise: Exercise) -> Iterator[Block]:
@@ -202,30 +214,84 @@ def _question(exercise: Exercise) -> Iterator[Block]:
     yield from _moves(exercise)
 
 
-def _world(world: World, follows_policy: bool) -> Iterator[Block]:
+def _question_of_sweeps(sweeps: Sweeps) -> Iterator[Block]:
+    world, planner, model = sweeps.world, sweeps.learner, sweeps.world.model
+    updates = [backup.update for _, backup in sweeps.backups]
+    updated = sorted({u.written for u in updates if u.written is not None and u.read})
+    yield from _world(world, planner.passive, has_chances=False)
+    yield Heading("Where actions lead")
+    yield _plain_moves(world) or _chances(model, updated)
+    if planner.passive and world.policy == "random":
+        yield "The policy π takes every action with the same chance."
+    elif planner.passive:
+        yield "The policy π takes these actions. Where there are several, they are equally likely."
+        yield _by_state(world, "π(s)", {s: model.arrows(planner.pi[s], s) for s in updated})
+    yield Heading("The rule")
+    yield Equations(sweeps.rule.equations)
+    at_exits = "its payoff" if model.exit_utility.any() else "0"
+    exits = f" A sweep sets an exit's U to {at_exits}." * bool(model.is_exit.any())
+    yield f"γ = {written(world.discount)}. {sweeps.rule.words}{exits}"
+    yield Heading("Starting values")
+    if len(set(planner.u)) == 1:
+        yield f"Every U is {written(planner.u[0])}."
+    else:
+        read = sorted({*updated, *(s for update in updates for s in update.read)})
+        yield _by_state(world, "U(s)", {s: written(planner.u[s]) for s in read})
+
+
+def _by_state(world: World, head: str, texts: dict[int, str]) -> Block:
+    if not world.has_map:
+        return Table(["s", head], [[world.model.name(s), text] for s, text in texts.items()])
+    rows = world.model.state_at.tolist()
+    return Map([[texts.get(s, WALL * (s < 0)) for s in row] for row in rows])
+
+
+def _plain_moves(world: World) -> str:
+    """In words, which are shorter than a table. Empty if the world has more to it than this."""
+    has_more = any(world.wind) or world.marks & {*world.cells} or world.bump_reward is not None
+    slips_oddly = world.noise and (world.slips != "sideways" or {*world.actions} != {*DIRECTIONS})
+    if has_more or slips_oddly or not (world.has_map and {*world.actions} <= {*DIRECTIONS}):
+        return ""
+    chances = (
+        f" with chance {written(1 - world.noise)}, and to each side with {written(world.noise / 2)}"
+    )
+    return (
+        f"The actions are {' '.join(map(world.model.arrow, range(len(world.actions))))}. A move "
+        f"goes as meant{chances * bool(world.noise)}. Into a wall or an edge, it stays put. "
+        f"It pays {written(world.step_reward)}"
+        + (", or the payoff of an exit that it enters." if world.rewards == "entering" else ".")
+    )
+
+
+def _world(world: World, follows_policy: bool, has_chances: bool = True) -> Iterator[Block]:
     yield users_text(
         printable(f"The world is {world.name}. {world.description}".rstrip(". ") + ".")
     )
     settings = world.heading.rpartition(": ")[2].split(", ")
     relevant = (each for each in settings if follows_policy or not each.startswith("policy"))
-    picture, said = _map(world) if world.has_map else _outcomes(world.model)
+    picture, said = _map(world) if world.has_map else _outcomes(world.model, has_chances)
     yield from picture
     yield " ".join([*said, f"Settings: {', '.join(relevant)}."])
 
 
-def _outcomes(model: Model) -> tuple[list[Block], list[str]]:
-    """In place of a map, where there is room: all that each action may do."""
+def _chances(model: Model, states: Iterable[int]) -> Table:
     rows = [
         [model.name(s), model.arrow(a, s), model.name(s2), written(chance), written(r)]
-        for s in range(model.n_states)
+        for s in states
         for a in range(0 if model.is_exit[s] else model.n_actions)
         for chance, s2, r in model.averaged.outcomes(s, a)
     ]
-    if len(rows) > MOST_OUTCOMES:
+    return Table(["s", "a", "s'", "Chance", "r"], rows)
+
+
+def _outcomes(model: Model, has_chances: bool) -> tuple[list[Block], list[str]]:
+    """In place of a map, where there is room: all that each action may do."""
+    table = _chances(model, range(model.n_states))
+    if len(table.rows) > MOST_OUTCOMES:
         return [], [f"It has {model.n_states:,} states."]
     exits = [users_text(model.name(s)) for s in range(model.n_states) if model.is_exit[s]]
     said = [f"A trial ends in {' or '.join(exits)}."] * bool(exits)
-    return [Table(["s", "a", "s'", "Chance", "r"], rows)], said
+    return [table] if has_chances else [], said
 
 
 def _map(world: World) -> tuple[list[Block], list[str]]:
@@ -262,7 +328,7 @@ def _rule(exercise: Exercise) -> Iterator[Block]:
     said = [
         f"{', '.join(numbers)}.",
         rule.counting if needs_counts(exercise) else "",
-        rule.words,
+        exercise.world.worded(rule.words),
     ]
     yield " ".join(filter(None, said))
 
@@ -274,9 +340,12 @@ def _step_size(size: Any) -> str:
 def _moves(exercise: Exercise) -> Iterator[Block]:
     model, steps = exercise.world.model, exercise.steps
     yield Heading("The moves")
-    said = "A trial begins with move 1. In s, the agent chooses a, is paid r, and lands in s'."
+    chooses = " chooses a," * any(step.move.action is not None for step in steps)
+    said = f"A trial begins with move 1. In s, the agent{chooses} is paid r, and lands in s'."
     if model.is_exit[states_touched(exercise)].any():
-        said += " An exit is learned like any other cell, and its one action is called exit."
+        said += model.worded(
+            " An exit is learned like any other cell, and its one action is called exit."
+        )
     if any(step.ends_trial for step in steps):
         said += (
             " Where a trial ends, the worth of s' stands in the rule for its U or Q, or for G'."
@@ -287,18 +356,16 @@ def _moves(exercise: Exercise) -> Iterator[Block]:
         [str(number), *_s_a_r_s(step, model), " ".join(_notes(step, model, exercise.rule))]
         for number, step in enumerate(steps, 1)
     ]
-    head = ["Move", "s", "a", "r", "s'", "Then"]
-    if any(row[-1] for row in rows):
-        yield Table(head, rows, wide=len(head) - 1)
-    else:
-        yield Table(head[:-1], [row[:-1] for row in rows])
+    columns = zip(["Move", "s", "a", "r", "s'", "Then"], *rows, strict=True)
+    head, *rows = map(list, zip(*(column for column in columns if any(column[1:])), strict=True))
+    yield Table(head, rows, wide=len(head) - 1 if head[-1] == "Then" else None)
 
 
 def _s_a_r_s(step: Step, model: Model) -> list[str]:
     move = step.move
-    if model.is_exit[move.s] or move.action is None:
+    if model.is_exit[move.s]:
         return [model.name(move.s), "exit", written(move.reward), "end"]
-    action = model.arrow(move.action, move.s)
+    action = "" if move.action is None else model.arrow(move.action, move.s)
     return [model.name(move.s), action, written(move.reward), model.name(move.s2)]
 
 
@@ -307,6 +374,8 @@ def _notes(step: Step, model: Model, rule: Sheet) -> Iterator[str]:
     move = step.move
     if step.worth_at_the_end is not None:
         yield f"The trial ends; s' is worth {written(step.worth_at_the_end)}."
+    if step.is_cut_off:
+        yield "The trial breaks off here; s' keeps its values."
     if rule.picks_a_table:
         table = step.updates[0].target[:2]
         yield f"{table} learns."
@@ -330,11 +399,13 @@ def _replay(step: Step, model: Model, s: int, a: int, r: float, s2: int) -> str:
     return f"{model.name(s)} {action} {written(r)} {there}"
 
 
-def _rounding(exercise: Exercise) -> str:
+def _rounding(exercise: Exercise | Sweeps) -> str:
     said = (
         f"Give each new value to {exercise.rule.decimals} decimals, rounding a half away from "
         "zero. Later moves use the rounded value."
     )
+    if isinstance(exercise, Sweeps):
+        return said.replace("moves", "updates") + " An update that changes nothing has no row."
     if any(len(step.updates) > 1 for step in exercise.steps):
         said += " Among the rows of one move, keep every digit."
     return said

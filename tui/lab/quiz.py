@@ -11,7 +11,8 @@ from rl_core.errors import InputError
 from rl_core.learners.parts.explanation import Update, as_function
 from rl_core.numbers import fixed, parse_number
 from rl_core.runs.run import Move, Run
-from tui.homework.arithmetic import can_be_worked, learns, rounded
+from tui.homework.arithmetic import LARGEST, can_be_worked, learns, old_value, rounded
+from tui.homework.sweeps import Backup, backup_of
 from tui.lab.prompts import Layer, Prompt
 from tui.lab.scenario import Position, Scenario
 
@@ -23,7 +24,7 @@ MOST_SKIPPED = 500
 
 
 class QuizQuestion(NamedTuple):
-    move: Move
+    move: Move | None
     update: Update
     before: Position
     after: Position
@@ -31,11 +32,17 @@ class QuizQuestion(NamedTuple):
     """How many moves before this one were skipped for having no update to ask about."""
     run: tuple[object, ...] = ()
     """Identifies the run that the question came from: see `run_of`."""
+    backup: Backup | None = None
+    """A planner's, in place of a move."""
+
+    @property
+    def old(self) -> float:
+        return self.backup.old if self.backup else old_value(self.update) or 0.0
 
     @property
     def least_decimals(self) -> int:
         """The fewest decimals at which the old value cannot pass for the new."""
-        return 2 if learns(self.update, 2) else DECIMALS
+        return 2 if learns(self.update, 2, self.old) else DECIMALS
 
     def judge(self, text: str) -> "Verdict":
         """Right if it is the true value, or follows from the numbers shown, to the digits given."""
@@ -117,8 +124,14 @@ def next_question(run: Run | None) -> QuizQuestion | None:
             raise InputError(f"Nothing is left to ask. {scout.ended}")
         before = scout.trials, scout.move
         move = scout.step().last_move()
+        after = scout.trials, scout.move
+        if scout.spec.plans:
+            backup = backup_of(scout.learner, scout.s)
+            update = backup.update
+            if backup.q and abs(update.value) < LARGEST and learns(update, DECIMALS, backup.old):
+                return QuizQuestion(None, update, before, after, skipped, backup=backup)
+            continue
         for update in sorted(scout.explain().updates, key=lambda each: each.is_of_an_earlier_move):
             if move and can_be_worked(update) and learns(update, DECIMALS):
-                after = scout.trials, scout.move
                 return QuizQuestion(move, update, before, after, skipped)
     return None

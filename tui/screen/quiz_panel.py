@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from rl_core.numbers import counted
-from tui.homework.arithmetic import old_value, symbols_of
+from tui.homework.arithmetic import symbols_of
 from tui.lab.lab import Lab
 from tui.lab.quiz import AnswerLine, QuizQuestion, Verdict
 from tui.render.board import Marks
 from tui.render.canvas import Box, Canvas, Line
-from tui.render.equation_layout import equation, folded, gets_sign
+from tui.render.equation_layout import equation, folded, gets_sign, one_line
 from tui.screen import narration
 from tui.screen.panel import Panel
 from tui.screen.popups import line_spans
@@ -24,8 +24,10 @@ def mark_question(panel: Panel, lab: Lab, question: QuizQuestion) -> None:
     board, update = panel.board, question.update
     if not lab.quiz.verdict:
         # A marked cell may print its update's value, which would give away the answer.
-        update = replace(update, value=old_value(update) or 0.0)
-        board.agent, board.badges = question.move.s, {}
+        update = replace(update, value=question.old)
+        board.agent, board.badges = question.move.s if question.move else None, {}
+        if question.backup:  # its Q from U would be the answer
+            board.sides, board.title = None, "utility"
         board.path = board.path if question.before[1] else []
     board.marks = Marks(update)
 
@@ -47,15 +49,30 @@ def draw_question(
         (update.target, theme.written_term),
         (f" {gets_sign(theme)} {update.symbols}", theme.text),
     ]
-    move = narration.move_line(canvas, question.move, panel.world, words.width)
-    lines = [move, *folded(canvas, rule, words.width), prompt]
+    lines = [
+        *_setting(canvas, question, panel, words.width),
+        *folded(canvas, rule, words.width),
+        prompt,
+    ]
     canvas.lines(words, lines[max(len(lines) - words.height, 0) :])
     canvas.lines(side, _givens(canvas, question, side))
 
 
+def _setting(canvas: Canvas, question: QuizQuestion, panel: Panel, width: int) -> list[Line]:
+    """The move, or the sum for each of a planner's actions."""
+    if question.move:
+        return [narration.move_line(canvas, question.move, panel.world, width)]
+    by_action = question.backup.q if question.backup else {}
+    sums = (f"{arrow}: {q.symbols}" for arrow, q in by_action.items())
+    return [line for text in sums for line in folded(canvas, [(text, canvas.theme.text)], width)]
+
+
 def _givens(canvas: Canvas, question: QuizQuestion, box: Box) -> list[Line]:
-    theme, update = canvas.theme, question.update
-    numbers = dict(zip(symbols_of(update), update.shown(), strict=True))
+    theme, update, backup = canvas.theme, question.update, question.backup
+    parts = [*backup.q.values()] if backup else [update]
+    symbols = (symbol for each in parts for symbol in symbols_of(each))
+    numbers = {p.symbol: p.working for p in parts[0].pieces if backup and p.symbol == "γ"}
+    numbers |= zip(symbols, update.shown(), strict=True)
     givens = [f"{symbol} = {text}" for symbol, text in numbers.items() if symbol != text]
     lines: list[Line] = []
     for given in givens:
@@ -65,7 +82,8 @@ def _givens(canvas: Canvas, question: QuizQuestion, box: Box) -> list[Line]:
     if len(lines) > box.height:
         return canvas.wrap("; ".join(givens), theme.text, box.width)
     if question.skipped:
-        skipped = f"Skipped {counted(question.skipped, 'move')} that changed no value."
+        count = counted(question.skipped, "update" if backup else "move")
+        skipped = f"Skipped {count} that changed no value."
         note = canvas.wrap(skipped, theme.dim, box.width)
         lines += [[], *note] if len(lines) + len(note) < box.height else []
     return lines
@@ -88,11 +106,14 @@ def _worked(
         if verdict.is_right
         else (f"Not {verdict.typed}, but {verdict.answer}.", theme.warning.strong())
     )
-    lines = [
-        narration.move_line(canvas, question.move, panel.world, words.width),
-        *equation(canvas, question.update, words.width, max(words.height - 1, 1)),
-        [said, (f" {_invitation(lab)}", theme.dim)],
-    ]
+    if backup := question.backup:
+        lines: list[Line] = [one_line(theme, q) for q in backup.q.values()]
+        values = tuple(q.value for q in backup.q.values())
+        lines.append(one_line(theme, replace(question.update, working=backup.rule, numbers=values)))
+    else:
+        lines = _setting(canvas, question, panel, words.width)
+        lines += equation(canvas, question.update, words.width, max(words.height - 1, 1))
+    lines.append([said, (f" {_invitation(lab)}", theme.dim)])
     return lines[max(len(lines) - words.height, 0) :]
 
 

@@ -97,6 +97,8 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
         rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (
             count > 2 or body.width < 78
         )
+    if scenario.quiz and scenario.plans:  # a row for each action's sum
+        rows = max(rows, min(len(scenario.world.actions) + 3, body.height - 6))
     view, has_air = (
         VIEWS.get(scenario.view, VIEWS[USUAL_VIEW]),
         body.height >= (18 if count == 1 and not asks_why else 22),

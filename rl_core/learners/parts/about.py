@@ -60,5 +60,15 @@ MAX_Q = "max Q(s',·) is the largest Q in s'."
 ONE_BRACKET = "Work out the bracket once for each move, before any weight changes."
 
 
+def sheet_of_sweeps(equation: str, order: str) -> Sheet:
+    read = (
+        "Every U(s') is the last sweep's."
+        if order == "together"
+        else "A sweep goes in the order of the answers, and each U(s') is the newest that there is."
+    )
+    q = "Q(s,a) = R(s,a) + γ Σ P(s'|s,a) U(s')"
+    return Sheet((q, equation), f"R(s,a) is what a pays in s, on average. {read}", {"u": "U"})
+
+
 def counted_by_move(count: str) -> str:
     return f"For each move, first add 1 to {count}. Then n is {count}."
