@@ -107,7 +107,7 @@ class ADP(PassiveLearner):
 
     def read_backup(self, s: int, u: Floats) -> Explanation:
         model, reward = self.setup.world.model, self.earned[s] / self.n[s]
-        rule = f"R + γ Σ M U(s'), solved for all cells with the {self.read_variant()}"
+        rule = model.worded(f"R + γ Σ M U(s'), solved for all cells with the {self.read_variant()}")
         update = backup(model, s, rule, reward, self._m(s), u, ("M", "U"))
         may_be_held_at_0 = self.model == "learned" and self.gamma == 1 and reward and not u[s]
         if may_be_held_at_0 and Chain(self.next.graph, shares(self.counts()), 1).trapped[0, s]:

@@ -7,6 +7,7 @@ that some letters define for themselves, and each such letter is a kind of state
 from __future__ import annotations
 
 from dataclasses import replace
+from collections import Counter
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -197,11 +198,18 @@ def compile_world(world: World) -> Model:
         payoff=terrain.payoff,
         names={
             s: letter
-            for (x, y), letter in world.letter_at.items()
+            for (x, y), letter in (_special_letters(world) | world.letter_at).items()
             if (x, y) in world and (s := terrain.state_at.item(-y, x - 1)) >= 0
         },
     )
     return with_reward_noise(model, world.reward_noise) if world.reward_noise else model
+
+
+def _special_letters(world: World) -> dict[Cell, str]:
+    """The letters under `cells` that stand once on the map, and so can name their cells."""
+    counts = Counter(chain.from_iterable(world.grid if world.cells else ()))
+    once = [letter for letter in world.cells if counts[letter] == 1 and letter != START]
+    return {world.cell_named(letter): letter for letter in once}
 
 
 def _own_kinds(world: World) -> dict[str, Special]:

@@ -284,7 +284,8 @@ class World(PlotsAGrid):
         """The cell of a letter that stands once in the map."""
         if letter in self.cell_names:
             return self.cell_names[letter]
-        cells = [cell for cell in self if self[cell] == letter]
+        rows = ((self.height - top, row) for top, row in enumerate(self.grid) if letter in row)
+        cells = [(x, y) for y, row in rows for x, mark in enumerate(row, 1) if mark == letter]
         if len(cells) != 1:
             raise InputError(f"{letter} names no cell: a name is a letter that is on the map once")
         return cells[0]

@@ -46,6 +46,7 @@ def as_a_program_has_it():
         'state,left,down,right\n"(2,2)",63,81,100\n"(1,2)",,,72.5\n',
         "state,left,down,right\n(2,2),63,81,100\n(1, 2),0,0,72.5\n",
         "My table;;;\n\nCell;West;South;East;;\n(2,2);63;81;100;;\n(1,2);;;72,5;;\n;;;;;\n",
+        "sep=;\nstate;left;down;right\n(2,2);63;81;100\n(1,2);;;72.5\n",
         "Q  ←  ↓  →\n(2,2)  63  81  100\n(1,2)  -  -  72.5\n",
         "\ufeffx,y,L,D,R\r\n2,2,63,81,100\r\n1,2,0,0,72.5\r\n",
         ",s,w,e,n\n(2,2),81,63,100,0\n(1,2),0,0,72.5,0\n",

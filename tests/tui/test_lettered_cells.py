@@ -31,6 +31,11 @@ def test_equations_call_a_cell_by_its_letter():
         assert all(entry in screen for entry in entries.split())
 
 
+def test_a_letter_under_cells_names_its_cell_if_it_stands_once(gridlab):
+    assert "U(A) ←" in gridlab("train jumps --learner value-iteration --trials 1 --trace")
+    assert not load_world("cliff").model.names
+
+
 def test_an_exit_keeps_its_letter_when_its_payoff_is_edited():
     world = Session("w.toml", "--cursor", "3,2").press("e +").lab.scenario.world
     assert world[world.cell_named("D")] == 1

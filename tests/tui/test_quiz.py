@@ -136,7 +136,7 @@ def test_the_palette_starts_and_stops_it():
 
 @pytest.mark.parametrize(
     ("learners", "cause"),
-    [("", "needs a --learner"), ("adp", "every cell at once"), ("td lms", "one learner")],
+    [("", "needs a --learner"), ("adp", "every state at once"), ("td lms", "one learner")],
 )
 def test_what_cannot_be_quizzed(learners, cause):
     with pytest.raises(InputError, match=cause):

@@ -29,7 +29,7 @@ def why_no_updates(spec: LearnerSpec) -> str:
     if spec.plans:
         is_set = spec.is_built_in and "read_sheet" in vars(spec.kind)
         return "" if is_set else "'gridlab train --trace' prints the working of its sweeps"
-    return "it solves for every cell at once after each move" if spec.kind.solves else ""
+    return "it solves for every state at once after each move" if spec.kind.solves else ""
 
 
 def rule_of(spec: LearnerSpec, learner: Learner) -> Sheet:

@@ -39,7 +39,7 @@ def backup_of(planner: Any, s: int) -> Backup:
     update = planner.read_backup(s, u).updates[0]
     if model.is_exit[s]:
         return Backup(u.item(s), update, {}, "")
-    actions = np.flatnonzero(planner.pi[s]) if planner.passive else range(model.n_actions)
+    actions = [a for a in range(model.n_actions) if not planner.passive or planner.pi[s, a]]
     q = [_q(model, s, a, u) for a in actions]
     if planner.passive:
         words, rule = "the mean of", f"[ {' + '.join(['{}'] * len(q))} ] / {len(q)}"

@@ -55,7 +55,8 @@ def list_learners(lab: Lab) -> None:
         )
 
     def choice(index: int, spec: LearnerSpec) -> Choice:
-        return Choice(str(spec), spec.summary, lambda: pick(lab, index), group=family_of(spec))
+        summary = lab.scenario.world.worded(spec.summary)
+        return Choice(str(spec), summary, lambda: pick(lab, index), group=family_of(spec))
 
     choices = [choice(*pair) for pair in enumerate(lab.roster.specs)]
     at = max(lab.roster.index(lab.scenario.learner), 0)

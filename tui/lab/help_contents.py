@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
+from rl_core.worlds.world import World
 from tui.lab.key_lookup import Action, label
 from tui.lab.lab import Lab
 from tui.lab.prompts import Layer
@@ -35,15 +36,16 @@ class Help(Layer):
     mode, situation = "popup", "page"
 
     def __init__(self, lab: Lab) -> None:
-        self._lab, self.top = lab, 0
+        self._lab, self.top, world = lab, 0, lab.scenario.world
         by_name = lab.keys.actions["palette"].keys  # for an action with no key of its own
         actions = [replace(a, keys=a.keys or by_name) for a in lab.keys.actions.values() if a.group]
         self._groups = {
-            title: _entries(group, "help") for title, group in groupby(actions, lambda a: a.group)
+            title: _entries(group, "help", world)
+            for title, group in groupby(actions, lambda a: a.group)
         }
         of_the_mode = dict.fromkeys(a.group for a in actions if a.mode in {*lab.modes} - {"lab"})
         self._opening = {title: self._groups.pop(title) for title in of_the_mode}
-        first = _entries((action for action in actions if action.hints_in("start")), "start")
+        first = _entries((action for action in actions if action.hints_in("start")), "start", world)
         self._opening["Start here"] = [entry._replace(other_key="") for entry in first]
 
     def columns(self, width: int) -> int:
@@ -72,7 +74,7 @@ class Help(Layer):
         self.top = max(min(min(self.top, last) + by, last), 0)
 
 
-def _entries(actions: Iterable[Action], situation: str) -> list[Entry]:
+def _entries(actions: Iterable[Action], situation: str, world: World) -> list[Entry]:
     """The entries for some actions. Neighbours with the same text share one entry."""
 
     def words(action: Action) -> str:
@@ -81,5 +83,5 @@ def _entries(actions: Iterable[Action], situation: str) -> list[Entry]:
     entries = []
     for text, sharing in groupby(actions, words):
         first, *others = map(label, zip(*(action.keys for action in sharing), strict=False))
-        entries.append(Entry(first, others[0] if others else "", text))
+        entries.append(Entry(first, others[0] if others else "", world.worded(text)))
     return entries

@@ -20,7 +20,7 @@ from rl_core.worlds.world import World
 ORDER = Setting(
     "order",
     "together",
-    "Whether cells read the last sweep's values, or the newest, in reading order",
+    "Whether updates read the last sweep's values, or the newest, in reading order",
     choices=("together", "in-place"),
 )
 

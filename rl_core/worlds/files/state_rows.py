@@ -93,7 +93,7 @@ def _need_numbered_actions(world: World) -> None:
     if not _is_gyms(world):
         raise InputError(
             "the order of its actions is in doubt; save it as text, under a header that names "
-            f"them ({', '.join(_actions_of(world)[:9])}), {_OR_GYM}"
+            f"each column's action, {_OR_GYM}"
         )
 
 
@@ -137,7 +137,8 @@ def header_in(lines: list[Line], world: World) -> Row | None:
     known = {name.lower() for name in names if not looks_like_a_number(name)}
     for number, text in _filled(lines)[: MAX_TITLES + 1]:
         line = Line(number, text.lstrip("# "))
-        cells = sheet_rows([line])[0].cells if re.search("[,;\t]", text) else line.text.split()
+        has_separators = re.search("[,;\t]", text) and not line.text.startswith("sep=")
+        cells = sheet_rows([line])[0].cells if has_separators else line.text.split()
         words = [cell.lower() for cell in cells if cell]
         count = sum(word in known for word in words)
         is_data = any(looks_like_a_number(word) and word not in names for word in words)
