@@ -63,7 +63,7 @@ class Notation:
                 texts.append(str(key))
             elif state is None:
                 state = int(key)
-                texts.append(model.name(state))
+                texts.append(model.symbol(state))
             else:
                 texts.append(model.arrow(int(key), state))
         is_letter = name.isascii() and len(name.rstrip("0123456789")) == 1 and state is not None
@@ -73,7 +73,7 @@ class Notation:
         """The places of all the actions in its state, if it is that of one of them."""
         if place.state is None or len(place.keys) != 2:
             return set()
-        name, arrows = self.model.name(place.state), range(self.model.n_actions)
+        name, arrows = self.model.symbol(place.state), range(self.model.n_actions)
         return {place._replace(keys=(name, self.model.arrow(a, place.state))) for a in arrows}
 
 

@@ -336,7 +336,7 @@ class RecordedRun(TrialRun):
         for move in (
             self._recent[t] for t in visits[::-1] if t >= len(self._recent) - 1 - rule.lag
         ):
-            there, row = model.name(move.s2), before[move.s2]
+            there, row = model.symbol(move.s2), before[move.s2]
             if step := rule.steps.constant:  # this gives any X, even one that is a mistake
                 symbol, x = rule.reads, ((new - old) / step + old - move.r) / gamma
             if rule.reads == NEXT:

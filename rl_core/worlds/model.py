@@ -33,6 +33,8 @@ class Model(MDP):
     has_map: bool = True
     names: Mapping[int, str] = field(default_factory=dict)
     """The states that have a name or a letter. The rest go by their coordinates."""
+    letters: Mapping[int, str] = field(default_factory=dict)
+    """The special cells that are the only ones of their kind."""
     own_actions: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     """The states whose actions have other names than `actions`."""
     without_reward_noise: "Model | None" = None
@@ -63,6 +65,10 @@ class Model(MDP):
     def name(self, state: int) -> str:
         return "(x)" if state == self.end else self.names.get(state) or cell_name(self.cell(state))
 
+    def symbol(self, state: int) -> str:
+        """In equations and on sheets, a special cell goes by its letter too."""
+        return self.letters.get(state) or self.name(state)
+
     def actions_in(self, state: int) -> tuple[str, ...]:
         return self.own_actions.get(state, self.actions)
 
@@ -92,7 +98,7 @@ class Model(MDP):
     def entry(self, table: str, state: int, action: int | None = None) -> str:
         """A table's entry as it is shown, such as U(1,1), U(cool) or Q((1,1),↑)."""
         actions = () if action is None else (self.arrow(action, state),)
-        return entry_name(table, self.name(state), *actions)
+        return entry_name(table, self.symbol(state), *actions)
 
     def action_named(self, symbols: str, state: int) -> int | None:
         """The action of this state whose entry stands in some symbols, if any does."""

@@ -6,8 +6,8 @@ that some letters define for themselves, and each such letter is a kind of state
 
 from __future__ import annotations
 
-from dataclasses import replace
 from collections import Counter
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -198,18 +198,20 @@ def compile_world(world: World) -> Model:
         payoff=terrain.payoff,
         names={
             s: letter
-            for (x, y), letter in (_special_letters(world) | world.letter_at).items()
+            for (x, y), letter in world.letter_at.items()
             if (x, y) in world and (s := terrain.state_at.item(-y, x - 1)) >= 0
         },
+        letters=_special_letters(world, terrain.state_at),
     )
     return with_reward_noise(model, world.reward_noise) if world.reward_noise else model
 
 
-def _special_letters(world: World) -> dict[Cell, str]:
+def _special_letters(world: World, state_at: Ints) -> dict[int, str]:
     """The letters under `cells` that stand once on the map, and so can name their cells."""
     counts = Counter(chain.from_iterable(world.grid if world.cells else ()))
     once = [letter for letter in world.cells if counts[letter] == 1 and letter != START]
-    return {world.cell_named(letter): letter for letter in once}
+    cells = zip(once, map(world.cell_named, once), strict=True)
+    return {s: letter for letter, (x, y) in cells if (s := state_at.item(-y, x - 1)) >= 0}
 
 
 def _own_kinds(world: World) -> dict[str, Special]:

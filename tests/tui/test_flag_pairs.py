@@ -25,7 +25,7 @@ SURVEYS = {
     "compare w.toml --learner td --runs 2 --trials 4": f"""{OF_A_WORLD} | --json | --csv | --ascii
     | --initial 0.5 | --seed 3 | --vary noise=0.1,0.3 | --metric moves | --title Mine""",
     "worksheet w.toml --learner td --moves 2 --out .": f"""{OF_A_WORLD} | --seed 3 | --copies 2
-    | --format tex""",
+    | --format tex | --from lecture | --initial 0.5 | --trials 2""",
     "app w.toml --learner td --trials 4": f"""{OF_A_WORLD} | --seed 3 | --move 2 | --from lecture
     | --initial 0.5 | --view visits | --chart moves | --cursor 1,2 | --pin 1,1 | --focus 2
     | --hide-truth | --quiz | --drive | --driven ll | --log | --experiment 2

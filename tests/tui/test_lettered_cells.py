@@ -33,7 +33,8 @@ def test_equations_call_a_cell_by_its_letter():
 
 def test_a_letter_under_cells_names_its_cell_if_it_stands_once(gridlab):
     assert "U(A) ←" in gridlab("train jumps --learner value-iteration --trials 1 --trace")
-    assert not load_world("cliff").model.names
+    assert load_world("jumps").model.letters == {1: "A", 3: "B"}
+    assert not load_world("cliff").model.letters
 
 
 def test_an_exit_keeps_its_letter_when_its_payoff_is_edited():

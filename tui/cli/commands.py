@@ -172,7 +172,7 @@ def train(**options: Any) -> None:
     if len(options["learners"]) > 1:
         raise click.UsageError("train takes one --learner; compare takes several")
     if options["trials"] is None and options["given"] is None:
-        raise click.UsageError("give --trials N, or --from FILE, or both")
+        raise click.UsageError("give either --trials N or --from FILE, or both")
     solve_and_train.train(options)
 
 

@@ -36,7 +36,7 @@ def worksheet(options: dict[str, Any]) -> None:
             return given_exercise(run, scenario.position[0], moves)
         if spec.plans:
             return work_sweeps(world, spec, seed, trials, moves, initial)
-        return pick_exercise(start(world, spec, seed, initial=initial), moves)
+        return pick_exercise(world, spec, seed, moves, initial)
 
     folder, suffix, copies = options["out"], options["format"], options["copies"]
     files: dict[Path, str] = {}

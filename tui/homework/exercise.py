@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.learners.parts.about import Sheet
 from rl_core.learners.parts.explanation import Update
@@ -16,6 +17,7 @@ from rl_core.learners.parts.learner import Learner
 from rl_core.numbers import counted
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.runs.training import start
 from rl_core.worlds.world import World
 from tui.homework.arithmetic import can_be_worked, is_a_close_call, learns, rounded
 
@@ -124,9 +126,11 @@ def given_exercise(run: Run, trials: int, moves: int | None) -> Exercise:
     return exercise
 
 
-def pick_exercise(run: Run, moves: int) -> Exercise:
-    check_size(run.world)
-    spec, seed = run.spec, run.seed
+def pick_exercise(
+    world: World, spec: LearnerSpec, seed: int, moves: int, initial: Floats | None = None
+) -> Exercise:
+    check_size(world)
+    run = start(world, spec, seed, initial=initial)
     rule, found, too_long = rule_of(spec, run.learner), [], False
     for beginning in _beginnings(run, moves):
         exercise = _worked(beginning, rule, moves)

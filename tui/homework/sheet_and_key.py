@@ -72,7 +72,7 @@ def starting_tables(exercise: Exercise) -> Iterator[Table]:
 
 def _table(model: Model, states: list[int], columns: Columns) -> Iterator[Table]:
     if states and columns:
-        rows = [[model.name(s), *(written(c[s]) for c in columns.values())] for s in states]
+        rows = [[model.symbol(s), *(written(c[s]) for c in columns.values())] for s in states]
         yield Table(["s", *columns], rows)
 
 
@@ -93,7 +93,7 @@ def _weights_and_features(learner: Any, model: Model, states: list[int]) -> Iter
     yield Table(
         ["s", "Features x_i(s) that are not 0"],
         [
-            [model.name(s), "; ".join(f"{i}: {written(x_i)}" for i, x_i in features[s].items())]
+            [model.symbol(s), "; ".join(f"{i}: {written(x_i)}" for i, x_i in features[s].items())]
             for s in states
         ],
     )
@@ -241,7 +241,7 @@ def _question_of_sweeps(sweeps: Sweeps) -> Iterator[Block]:
 
 def _by_state(world: World, head: str, texts: dict[int, str]) -> Block:
     if not world.has_map:
-        return Table(["s", head], [[world.model.name(s), text] for s, text in texts.items()])
+        return Table(["s", head], [[world.model.symbol(s), text] for s, text in texts.items()])
     rows = world.model.state_at.tolist()
     return Map([[texts.get(s, WALL * (s < 0)) for s in row] for row in rows])
 
@@ -276,7 +276,7 @@ def _world(world: World, follows_policy: bool, has_chances: bool = True) -> Iter
 
 def _chances(model: Model, states: Iterable[int]) -> Table:
     rows = [
-        [model.name(s), model.arrow(a, s), model.name(s2), written(chance), written(r)]
+        [model.symbol(s), model.arrow(a, s), model.symbol(s2), written(chance), written(r)]
         for s in states
         for a in range(0 if model.is_exit[s] else model.n_actions)
         for chance, s2, r in model.averaged.outcomes(s, a)
@@ -289,7 +289,7 @@ def _outcomes(model: Model, has_chances: bool) -> tuple[list[Block], list[str]]:
     table = _chances(model, range(model.n_states))
     if len(table.rows) > MOST_OUTCOMES:
         return [], [f"It has {model.n_states:,} states."]
-    exits = [users_text(model.name(s)) for s in range(model.n_states) if model.is_exit[s]]
+    exits = [users_text(model.symbol(s)) for s in range(model.n_states) if model.is_exit[s]]
     said = [f"A trial ends in {' or '.join(exits)}."] * bool(exits)
     return [table] if has_chances else [], said
 
@@ -364,9 +364,9 @@ def _moves(exercise: Exercise) -> Iterator[Block]:
 def _s_a_r_s(step: Step, model: Model) -> list[str]:
     move = step.move
     if model.is_exit[move.s]:
-        return [model.name(move.s), "exit", written(move.reward), "end"]
+        return [model.symbol(move.s), "exit", written(move.reward), "end"]
     action = "" if move.action is None else model.arrow(move.action, move.s)
-    return [model.name(move.s), action, written(move.reward), model.name(move.s2)]
+    return [model.symbol(move.s), action, written(move.reward), model.symbol(move.s2)]
 
 
 def _notes(step: Step, model: Model, rule: Sheet) -> Iterator[str]:
@@ -395,8 +395,8 @@ def _notes(step: Step, model: Model, rule: Sheet) -> Iterator[str]:
 def _replay(step: Step, model: Model, s: int, a: int, r: float, s2: int) -> str:
     """A remembered reward includes what its exit is worth."""
     action = "exit" if model.is_exit[s] else model.arrow(a, s)
-    there = "end" if step.after.is_exit(s2) else model.name(s2)
-    return f"{model.name(s)} {action} {written(r)} {there}"
+    there = "end" if step.after.is_exit(s2) else model.symbol(s2)
+    return f"{model.symbol(s)} {action} {written(r)} {there}"
 
 
 def _rounding(exercise: Exercise | Sweeps) -> str:

@@ -102,7 +102,7 @@ def mark_entries(
         is_bracketed = shows_truth and window.box((1, 1)).width < LABELLED_TRUTH
         wrong = "wrong" if alone and not board.which_truth else f"not best {board.which_truth}"
         keys = [
-            (board.is_greedy, "▶" if world.has_map else "action", text, "greedy in U"),
+            (board.is_greedy, turned, text, "greedy in U"),
             (board.turned.any(), turned, theme.selected, "turned"),
             (
                 board.blamed is not None,
