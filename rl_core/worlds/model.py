@@ -4,6 +4,7 @@ States number the cells where the agent can stand, in reading order. In a world 
 cell that is ever stood on keeps its number. While it is a wall, its state leads nowhere.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -32,6 +33,8 @@ class Model(MDP):
     has_map: bool = True
     names: Mapping[int, str] = field(default_factory=dict)
     """The states that have a name or a letter. The rest go by their coordinates."""
+    letters: Mapping[int, str] = field(default_factory=dict)
+    """The special cells that are the only ones of their kind."""
     own_actions: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     """The states whose actions have other names than `actions`."""
     without_reward_noise: "Model | None" = None
@@ -62,6 +65,10 @@ class Model(MDP):
     def name(self, state: int) -> str:
         return "(x)" if state == self.end else self.names.get(state) or cell_name(self.cell(state))
 
+    def symbol(self, state: int) -> str:
+        """In equations and on sheets, a special cell goes by its letter too."""
+        return self.letters.get(state) or self.name(state)
+
     def actions_in(self, state: int) -> tuple[str, ...]:
         return self.own_actions.get(state, self.actions)
 
@@ -76,10 +83,22 @@ class Model(MDP):
         shown = (self.arrow(a, state) for a, is_chosen in enumerate(chosen) if is_chosen)
         return ("" if self.has_map else "/").join(shown)
 
+    def worded(self, text: str) -> str:
+        """gridlab's own words, which speak of cells and arrows only where there is a map."""
+        for ours, plain in () if self.has_map else self._plain_words:
+            text = re.sub(rf"\b{ours}(?=s?\b)", plain, text)
+        return text
+
+    @cached_property
+    def _plain_words(self) -> list[tuple[str, str]]:
+        """A word stays if the world's own names use it, since a sentence may hold those."""
+        names = str([self.names, self.actions, self.own_actions])
+        return [pair for pair in (("cell", "state"), ("arrow", "choice")) if pair[0] not in names]
+
     def entry(self, table: str, state: int, action: int | None = None) -> str:
         """A table's entry as it is shown, such as U(1,1), U(cool) or Q((1,1),↑)."""
         actions = () if action is None else (self.arrow(action, state),)
-        return entry_name(table, self.name(state), *actions)
+        return entry_name(table, self.symbol(state), *actions)
 
     def action_named(self, symbols: str, state: int) -> int | None:
         """The action of this state whose entry stands in some symbols, if any does."""

@@ -13,6 +13,7 @@ from rl_core.runs.metrics import METRICS
 from tui.cli.check_command import check
 from tui.flags import common_flags
 from tui.flags.screen_flags import scenario_from, screen_options
+from tui.homework.exercise import MOST_MOVES
 from tui.lab.tour import TOURS
 
 MAX_JOBS = 256
@@ -172,8 +173,8 @@ def train(**options: Any) -> None:
 
     if len(options["learners"]) > 1:
         raise click.UsageError("train takes one --learner; compare takes several")
-    if (options["trials"] is None) == (options["given"] is None):
-        raise click.UsageError("give either --trials N or --from FILE")
+    if options["trials"] is None and options["given"] is None:
+        raise click.UsageError("give either --trials N or --from FILE, or both")
     solve_and_train.train(options)
 
 
@@ -229,9 +230,12 @@ def compare(**options: Any) -> None:
 @gridlab.command()
 @common_flags.world_options()
 @common_flags.learner_option(required=True)
+@click.option("--moves", type=click.IntRange(1, MOST_MOVES), metavar="N", help="On each sheet.")
 @click.option(
-    "--moves", type=click.IntRange(1, 40), required=True, metavar="N", help="On each sheet."
+    "--trials", type=click.IntRange(min=1), metavar="N", help="Or whole sweeps, or given trials."
 )
+@common_flags.from_option
+@common_flags.initial_option
 @common_flags.seed_option
 @click.option(
     "--copies",
