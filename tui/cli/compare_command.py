@@ -145,7 +145,7 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
 def _check_plot(options: dict[str, Any], scenario: Scenario) -> None:
     from tui.figures import figure_files  # it brings in the app's drawing, which takes a while
     from tui.figures.curve_labels import MOST_CURVES
-    from tui.figures.grid_figure import check_title
+    from tui.figures.headings import check_title
 
     check_title(options["title"])
     with located(f"--plot {options['plot']}"):

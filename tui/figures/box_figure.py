@@ -15,12 +15,12 @@ BAND, LETTERS = 0.2, 12
 """The name's share of a box's height, and the characters across a box."""
 
 
-def box_shapes(board: Board, plan: Plan, theme: Theme, is_bare: bool) -> Iterator[Shape]:
+def box_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
     window, _ = plan.as_on_screen(board)
     inks, fills = fills_of(board, window, grounds_in(window), theme)
     for s in range(board.model.n_states):
         row, column = window.place(board.model.cell(s))
-        ink = theme.text if is_bare else inks[fills[row, column]]
+        ink = inks[fills[row, column]]
         yield from _box(board, s, (column + 1, plan.rows - row), ink, plan, theme)
 
 

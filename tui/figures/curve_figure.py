@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from rl_core import Comparison, InputError, Study, World
 from rl_core.arrays import Floats
@@ -17,7 +18,8 @@ from rl_core.experiments.results import Curve
 from rl_core.experiments.sampling import window_width
 from rl_core.runs.metrics import AVERAGED, METRICS
 from tui.figures import curve_labels as labels
-from tui.figures.matplotlib_output import own_style
+from tui.figures.headings import Heading, follow_a_policy, in_world, names_of, settings_of
+from tui.figures.matplotlib_output import FAINT, own_style
 from tui.render import experiment_words, study_words
 from tui.render.chart.axes import clipped_side, drawable, range_of, setting_axis, value_range
 from tui.render.chart.chart_labels import better_way, capitalised
@@ -44,17 +46,12 @@ def draw_comparison(
     subjects = _subjects(comparison, wanted)
     specs = [result.spec for result in comparison.results]
     names = study_words.learner_labels(specs, world)
-    if len(specs) > 1 and study_words.are_of_one_kind(specs):  # their labels leave this out
-        extent = f"{printable(specs[0].title)}, {extent}"
-
     figure, rows, columns = blank(len(subjects), len(specs))
     changes = [c.after_trials for c in world.changes if c.after_trials < comparison.trials[-1]]
     changed = ["dotted: the world changes"] * bool(changes)
-    draw_title(
-        figure,
-        world.heading if title is None else title,
-        [extent, *_how_to_read(subjects, comparison.trials), *changed],
-    )
+    notes = [extent, *_how_to_read(subjects, comparison.trials), *changed]
+    settings = settings_of([world.heading], follow_a_policy(specs, world))
+    draw_title(figure, Heading(in_world(names_of(specs), world), "", settings).titled(title), notes)
     tags = labels.wrapped(names, rows, columns)
     if not tags:
         names = tags = labels.number_in_a_legend(figure, names)
@@ -87,7 +84,8 @@ def blank(panels: int, curves: int) -> tuple[Figure, int, int]:
     """An empty figure, and how many rows and columns of panels it is to have."""
     rows = math.ceil(panels / 3)
     height = max(7.2, rows * max(3.6, 1.8 + 0.25 * curves))  # in inches, with every label
-    figure = Figure(figsize=(12.8, height), dpi=150, layout="constrained")
+    layout = ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
+    figure = Figure(figsize=(12.8, height), dpi=150, layout=layout)
     return figure, rows, math.ceil(panels / rows)
 
 
@@ -123,9 +121,13 @@ def _how_to_read(subjects: list[Subject], trials: Sequence[int]) -> list[str]:
     return notes
 
 
-def draw_title(figure: Figure, heading: str, notes: list[str]) -> None:
-    lines = (fill(printable(said(line)), 135) for line in (heading, "; ".join(notes)) if line)
-    figure.suptitle("\n".join(lines), fontsize=12)
+def draw_title(figure: Figure, heading: Heading, notes: list[str]) -> None:
+    """The title at the top, and at the foot the small print: the notes, and then the settings."""
+    title = fill(printable(said(heading.title)), 70)
+    figure.suptitle(title, x=0.01, ha="left", size=20, weight="bold")
+    lines = (printable(said(line)) for line in ("; ".join(notes), heading.footnote) if line)
+    small_print = "\n".join(fill(line, 150) for line in lines)
+    figure.supxlabel(small_print, x=0.01, ha="left", size=11, color=FAINT)
 
 
 def draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None:
@@ -134,13 +136,13 @@ def draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None
     pad = 42 if columns > 2 else 26
     axes.set_title(said(capitalised(title)), loc="left", weight="bold", size=14, pad=pad)
     axes.annotate(
-        said(text), (0, 1), (0, 8), "axes fraction", "offset points", color="#444", size=12
+        said(text), (0, 1), (0, 8), "axes fraction", "offset points", color=FAINT, size=12
     )
 
 
 def draw_frame(axes: Axes) -> None:
     axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.3)
+    axes.grid(axis="y", alpha=0.25)
 
 
 def _draw_curves(
@@ -155,7 +157,7 @@ def _draw_curves(
         look = labels.look_of(index)
         axes.plot(*points[index], marker="o" if len(x) == 1 else "", **look)
         if statistic == "mean":
-            shade = min(0.2, 0.6 / len(curves))
+            shade = min(0.15, 0.5 / len(curves))
             axes.fill_between(
                 x, curve.ci_low, curve.ci_high, color=look["color"], alpha=shade, lw=0
             )
@@ -186,8 +188,6 @@ def draw_study(
     subjects = _study_subjects(study, wanted)
     learners = study_words.learner_labels(study.specs, world)
     names = [study_words.line_name(line, learners) for line in study.lines(subjects[0][0])]
-    if whose := study_words.shared_name(study, learners):
-        extent = f"{whose}, {extent}"
 
     figure, rows, columns = blank(len(subjects), len(names))
     notes = [extent]
@@ -197,8 +197,12 @@ def draw_study(
         notes.append("medians where some runs are infinite")
     if not all(study.is_exact(metric) for metric, _ in subjects):
         notes.append(study_words.INTERPOLATED)
-    heading = study_words.world_heading(world, study) if title is None else title
-    draw_title(figure, heading, notes)
+    whose = study_words.shared_name(study, learners) or names_of(study.specs)
+    varied = " and ".join(each.key.replace("_", " ") for each in study.varied)
+    has_policy = follow_a_policy(study.specs, world)
+    settings = settings_of([study_words.world_heading(world, study)], has_policy)
+    heading = Heading(f"{in_world(whose, world)}, by {varied}", "", settings)
+    draw_title(figure, heading.titled(title), notes)
     tags = labels.wrapped(names, rows, columns, with_values=False)
     tags = tags or labels.number_in_a_legend(figure, names)
     ends = []

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from matplotlib.text import Annotation
 
-# Okabe and Ito's colours, which colour-blind people can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# Neighbours differ in lightness, so that they part in grey and for colour-blind readers.
+COLOURS = ("#14305a", "#c8772e", "#2f8491", "#7d2b45", "#8a9440", "#6f66a8", "#56626e")
 DASHES = ("-", "--", "-.", ":")
 MOST_CURVES = len(COLOURS) * len(DASHES)
 LETTERS, LINES = 36, 18
@@ -30,7 +30,7 @@ STEPS = 1000
 
 def look_of(index: int) -> dict[str, Any]:
     """A curve's colour and dashes. A pair repeats only after 28 curves."""
-    return {"color": COLOURS[index % len(COLOURS)], "ls": DASHES[index % len(DASHES)], "lw": 2.5}
+    return {"color": COLOURS[index % len(COLOURS)], "ls": DASHES[index % len(DASHES)], "lw": 2.2}
 
 
 def wrapped(names: list[str], rows: int, columns: int, with_values: bool = True) -> list[str]:

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from math import ceil, sqrt
 from typing import NamedTuple
 
-from rl_core.worlds.grid import START, STAY, STEP_OF, Cell
+import numpy as np
+
+from rl_core.worlds.grid import START, STEP_OF, Cell
 from rl_core.worlds.world import World
 from tui.figures import shapes
 from tui.figures.shapes import LETTER_WIDTH, Point, Polygon, Shape, rectangle
 from tui.render.board import Board
 from tui.render.canvas import Box, Span
 from tui.render.grid import overlays
-from tui.render.grid.big_glyphs import arrow_ink, arrows_in
+from tui.render.grid.big_glyphs import arrows_in
 from tui.render.grid.cell_colours import GLYPH_OF, Ground
 from tui.render.grid.geometry import DOT, GLYPH, CellSize, Window, has_sides_only
 from tui.render.grid.large_cells import (
@@ -32,6 +34,8 @@ SLIDE, SHEET = (860, 420), (860, 720)
 LARGEST_CELL, FOR_NOTES, FOR_NUMBERS, FOR_ARROWS, SMALLEST_CELL = 130, 80, 40, 10, 1.5
 FOR_WEDGES, FOR_NINTHS = 64, 96
 """The sides of cells, in points."""
+ARROW_ROW = 0.25
+"""How far an arrow stands above the middle of a cell that has a number."""
 MOST_NUMBERS = 2500
 """The page grows to keep a view's numbers, as the screen would scroll, for up to this many."""
 
@@ -44,12 +48,16 @@ class Plan(NamedTuple):
 
     @property
     def inside(self) -> float:
-        return self.side * 0.94
+        return self.side * 0.95
 
     @property
     def line_width(self) -> float:
-        """The width of a path. It is thin in cells with numbers, where the arrows lie on it."""
-        return min(max(self.side / (22 if self.has_numbers else 8), 1.6), 3.5)
+        return min(max(self.side / (24 if self.has_numbers else 8), 1.6), 3.5)
+
+    @property
+    def hub(self) -> Point:
+        """The point within a cell through which paths pass. It is clear of any numbers."""
+        return (0.39, ARROW_ROW) if self.has_numbers else (0, 0)
 
     @property
     def has_numbers(self) -> bool:
@@ -77,8 +85,8 @@ class Plan(NamedTuple):
         size = CellSize(12, 5) if self.has_numbers else GLYPH if self.has_arrows else DOT
         columns, rows = extent_on_a_page(world)
         room = Box(0, 0, size.width * columns, size.height * rows)
-        digits = min(board.digits, 3 if self.has_notes else 1 if board.scale.reach >= 5 else 2)
-        detail = Detail(self.has_numbers, digits, self.has_notes, True, False, (0, 0))
+        digits = min(board.digits, 3 if self.has_notes else 1 if board.has_large_numbers else 2)
+        detail = Detail(self.has_numbers, digits, self.has_notes, True, (0, 0))
         return Window(world, size, room, (1, 1)), detail
 
 
@@ -127,8 +135,8 @@ def arrange(boards: list[Board], between: Point) -> tuple[float, int]:
 
 # What stands in one cell of a figure: its numbers, arrows and signs.
 
-WIDEST_ROW = 0.58
-"""The widest text, as a share of the cell, that keeps clear of the arrows."""
+WIDEST_ROW = 0.64
+"""The widest text, as a share of the cell, that keeps clear of the paths."""
 
 
 class Inside:
@@ -151,7 +159,7 @@ class Inside:
         elif board.sides is not None and board.known[self.s]:
             yield from self._action_values()
         else:
-            yield from self._floor()
+            yield from self._floor(is_crossed)
         yield from self._corners()
 
     def _at(self, dx: float = 0, dy: float = 0) -> Point:
@@ -163,12 +171,6 @@ class Inside:
         size = min(size, room / LETTER_WIDTH / max(len(span[0]), 1)) * self.plan.inside
         return shapes.written(self._at(*at), span, size, (under or self.ink).bg)
 
-    def _patch(self, width: float, low: float, high: float) -> Polygon:
-        """A patch of the cell's colour to go behind text, or a path would read as a minus."""
-        size = self.plan.inside
-        middle = self._at(0, (low + high) / 2)
-        return Polygon(rectangle(middle, width * size, (high - low) * size), self.ink.bg)
-
     def _small(self, ground: Ground, is_crossed: bool) -> Iterator[Shape]:
         board, world, s = self.board, self.board.world, self.s
         ink = board.marks.ink(self.theme, s) or self.ink
@@ -177,60 +179,56 @@ class Inside:
         elif ground != Ground.FLOOR:
             yield from self._write((GLYPH_OF[ground], ink), (0, 0), 0.7)
         elif world[self.cell] == START or world.special(self.cell):
-            yield self._patch(0.7, -0.4, 0.4)
-            yield from self._write((str(world[self.cell]), self._tag_ink()), (0, 0), 0.7)
+            yield from self._write((str(world[self.cell]), self._tag_ink()), (0, 0), 0.7, PLAIN)
         else:
             if ink != self.ink:
                 yield Polygon(rectangle(self._at(), *[self.plan.inside] * 2), ink.bg)
-            # On the route, its line stands for the arrows.
-            if board.has_chosen(s) and not (is_crossed and board.route and board.route.arrives):
-                is_alone = board.arrows.item(s).bit_count() == 1 and board.chances is None
-                reach, size = (0, 0.5) if is_alone else (0.24, 0.36)
-                yield from self._arrows(reach, size, ink)
+            if board.has_chosen(s):
+                yield from self._choice((0, 0), 0.48, ink, is_crossed)
 
-    def _arrows(self, reach: float, size: float, under: Ink) -> Iterator[Shape]:
-        ink, size = arrow_ink(self.theme, self.board, self.s, under), size * self.plan.inside
+    def _choice(self, at: Point, size: float, under: Ink, is_crossed: bool) -> Iterator[Shape]:
+        """One arrow, or a cluster of smaller ones. On the route, it is an arrowhead of the line."""
+        board, ink = self.board, Ink(self.theme.dim.fg, under.bg)
+        if is_crossed:
+            at, ink = self.plan.hub, Ink(self.theme.route.on_dark, self.theme.text.bg)
+        if board.arrows.item(self.s).bit_count() == 1 and board.chances is None:
+            return self._arrows(at, 0, size * (1.15 if is_crossed else 1), ink)
+        return self._arrows(at, 0.55 * size, 0.7 * size, ink)
+
+    def _arrows(self, centre: Point, reach: float, size: float, ink: Ink) -> Iterator[Shape]:
+        size *= self.plan.inside
         for action, glyphs, _, _ in arrows_in(self.board, self.s):
-            # A number has the middle.
-            dx, dy = (-0.5, -1) if action == STAY and self.detail.numbers else STEP_OF[action]
-            at = self._at(dx * reach, dy * reach)
-            if ink.bg != under.bg:
+            dx, dy = STEP_OF[action]
+            at = self._at(centre[0] + dx * reach, centre[1] + dy * reach)
+            if self.board.turned[self.s]:
+                ink = self.theme.selected
                 yield Polygon(rectangle(at, 1.3 * size, 1.3 * size), ink.bg)
-            yield shapes.arrow(at, action, glyphs, size, ink.fg)
+            yield shapes.arrow(at, action, glyphs, size, ink)
 
     def _exit(self, ground: Ground) -> Iterator[Shape]:
         has_note = self.plan.side >= FOR_WEDGES  # so always in the Q view
         sign, payoff, note = exit_spans(
             self.theme, self.board, self.s, ground, self.ink, 8, has_note
         )
-        yield self._patch(0.7, -0.4, 0.4)
         yield from self._write(sign, (0, 0.26 if has_note else 0.2), 0.22 if has_note else 0.3)
         yield from self._write(payoff, (0, -0.02 if has_note else -0.17), 0.2 if has_note else 0.27)
         if has_note:
             yield from self._write(note, (0, -0.26), 0.13, room=0.85)
 
-    def _floor(self) -> Iterator[Shape]:
+    def _floor(self, is_crossed: bool) -> Iterator[Shape]:
         board, s, ink, detail = self.board, self.s, self.ink, self.detail
-        plain = ink.strong() if board.known[s] else ink
-        number = number_text(board, s, 6, detail.digits), board.marks.ink(self.theme, s) or plain
+        number = number_text(board, s, 6, detail.digits), board.marks.ink(self.theme, s) or ink
         note = note_of(board, s, 9, ink, detail.digits, False) if detail.notes else ("", ink)
         if other := other_action_written(board, s, 9):
-            number, note = (number[0], plain), (other, number[1])
-        chances = [a for a in arrows_in(board, s) if a.chance is not None and detail.notes]
-        if chances:  # the chances are written around the number
-            number, note = (board.blank, ink) if board.view.is_layer else number, ("", ink)
-            yield self._patch(0.64, -0.32, 0.32)
-        elif number[0]:
-            width = min(0.06 + 0.13 * max(len(number[0]), len(note[0])), 0.64)
-            yield self._patch(width, -0.24 if note[0] else -0.16, 0.2 if note[0] else 0.16)
-        yield from self._write(number, (0, 0.06 * bool(note[0])), 0.18 if detail.notes else 0.22)
-        yield from self._write(note, (0, -0.14), 0.125)
-        yield from self._arrows(0.405, 0.15 if detail.notes else 0.18, ink)
-        for action, _, _, chance in chances:
-            dx, dy = STEP_OF[action]
-            if bool(dx) != bool(dy):
-                at = (0.33 * dx, -0.18) if dx else (0, 0.25 * dy)
-                yield from self._write((f"{chance:.0%}", ink), at, 0.115)
+            number, note = (number[0], ink), (other, number[1])
+        if board.chances is not None and board.arrows[s] and detail.notes:
+            likely = np.argsort(-board.chances[s], kind="stable")[:2].tolist()
+            odds = (f"{board.model.arrow(a, s)}{board.chances[s, a]:.0%}" for a in likely)
+            note = " ".join(odds), ink
+        y = -0.04 if note[0] else -0.12 if detail.notes else -0.16
+        yield from self._write(number, (0, y), 0.19 if detail.notes else 0.24)
+        yield from self._write(note, (0, y - 0.22), 0.125)
+        yield from self._choice((0, ARROW_ROW), 0.15 if detail.notes else 0.2, ink, is_crossed)
 
     def _action_values(self) -> Iterator[Shape]:
         board, s, actions = self.board, self.s, self.board.world.actions
@@ -246,30 +244,24 @@ class Inside:
             span, room = (fitted(board.sides[s, a], 5, 2), ink), 0.34 if has_wedges else 0.27
             yield from self._write(span, at, 0.135, inks[action], room)
         if has_wedges and board.has_chosen(s) and board.arrows[s]:
-            is_alone = board.arrows.item(s).bit_count() == 1
             yield Polygon(rectangle(self._at(), *[0.2 * self.plan.inside] * 2), self.theme.text.bg)
-            reach, size = (0, 0.14) if is_alone else (0.055, 0.075)
-            yield from self._arrows(reach, size, self.theme.text)
+            yield from self._choice((0, 0), 0.11, self.theme.text, False)
 
     def _tag_ink(self) -> Ink:
         world, special = self.board.world, self.board.world.special(self.cell)
         return (special and overlays.tag_ink(self.theme, world, special)) or self.ink.strong()
 
     def _corners(self) -> Iterator[Shape]:
-        """The tag and the agent, which leave the corners free if there are diagonal arrows."""
+        """The tag, and the agent at the end of its path. Both keep clear of any Q values."""
         board, world, size = self.board, self.board.world, 0.13 if self.detail.notes else 0.2
-        has_values = board.sides is not None and board.known[self.s]
-        x, y = 0.37 if has_sides_only(world) else 0.2, 0.38
-        if has_values:
-            x, y, size = (0.41, 0.41, 0.11) if has_sides_only(world) else (0.17, 0.17, 0.09)
-        if tag := overlays.tag_text(world, self.cell, 5):
-            under = PLAIN if has_values else self.ink
-            at = (min(x, 0.29) if len(tag) > 2 else x, y)
-            yield from self._write((tag, self._tag_ink()), at, size, under, room=0.32)
+        tag, under = overlays.tag_text(world, self.cell, 5), self.ink
+        tag_at, agent_at = (-0.29 if len(tag) > 2 else -0.38, 0.39), self.plan.hub
+        if board.sides is not None and board.known[self.s]:
+            x, size = (0.41, 0.11) if has_sides_only(world) else (0.17, 0.09)
+            tag_at, agent_at, under = (max(-x, tag_at[0]), x), (x, x), PLAIN
+        yield from self._write((tag, self._tag_ink()), tag_at, size, under, room=0.32)
         if self.s == board.agent:
-            yield from self._write(
-                ("@", overlays.agent_ink(self.theme, board)), (-x, y), size, PLAIN
-            )
+            yield from self._write(("@", overlays.agent_ink(self.theme, board)), agent_at, size)
 
 
 def parts_of(plan: Plan, cell: Cell, are_wedges: bool) -> dict[str, list[Point]]:

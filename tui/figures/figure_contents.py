@@ -5,28 +5,43 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_core import InputError, Reading, Run, Solution, World
-from rl_core.errors import unknown
+from rl_core import InputError, Reading, Run, Solution, World, solve
+from rl_core.errors import printable, unknown
 from rl_core.numbers import counted
 from rl_core.runs.training import Strider
-from tui.figures.grid_figure import check_title, page
+from tui.figures.grid_figure import page
+from tui.figures.headings import (
+    Heading,
+    check_title,
+    follow_a_policy,
+    in_world,
+    names_of,
+    own_settings,
+    settings_of,
+)
 from tui.figures.shapes import Drawing
 from tui.lab.lab import Lab
 from tui.lab.messages import Progress
-from tui.render.arrows import path_of
+from tui.render.arrows import path_of, route_by
 from tui.render.board import Board, share_one_scale
+from tui.render.chart.chart_labels import capitalised
 from tui.render.views import GREEDY, USUAL_VIEW, VIEWS, Sight, View, view_in
 from tui.screen.panel import Panel
 
 MOST_FRAMES = 40
 VIEWS_OF_A_SOLUTION = (USUAL_VIEW, GREEDY, "numbers", "q", "truth")
+_IN_FULL = {
+    "utility": "Utilities",
+    "true utility": "Exact utilities",
+    "estimate - truth": "Estimates minus true utilities",
+}
 
 
 @dataclass(frozen=True)
 class Look:
     view: str = USUAL_VIEW
     title: str | None = None
-    """A title to use in place of the line of settings."""
+    """A title to use in place of gridlab's own."""
     hide_truth: bool = False
     theme: str = "light"
 
@@ -49,15 +64,16 @@ class Look:
         if self.view == "q" and not shows_q:
             raise InputError("this learner's Q comes from the true chances, which are to be hidden")
 
-    def of(self, board: Board, caption: str = "", heading: str = "") -> Drawing:
-        title = (heading or board.world.heading) if self.title is None else self.title
-        return page([board], [caption], title, self.theme == "light")
+    def of(self, board: Board, heading: Heading, caption: str = "") -> Drawing:
+        """`caption` is what still has to be said under a title of the user's own."""
+        return page([board], [""], heading.titled(self.title, caption), self.theme == "light")
 
 
 def of_world(world: World, look: Look) -> Drawing:
     board = Board(world)
     board.view = VIEWS[look.view]
-    return look.of(board)
+    settings = settings_of([world.heading], world.policy != "optimal")
+    return look.of(board, Heading(printable(f"The {world.name} world"), "", settings))
 
 
 def of_solution(truth: Solution, look: Look) -> Drawing:
@@ -74,17 +90,27 @@ def of_solution(truth: Solution, look: Look) -> Drawing:
     if board.view.is_greedy:
         board.show_greedy(truth)
     board.show_route()
-    return look.of(board, "" if is_given else "under the optimal policy")
+    is_best = world.policy == "optimal" or not is_given
+    what = "action values" if board.view.by_action else "utilities"
+    title = in_world(f"Optimal {what}" if is_best else f"A policy's {what}", world)
+    heading = Heading(
+        title, _summary(board, not is_best), settings_of([world.heading], not is_best)
+    )
+    return look.of(board, heading, "" if is_given else "Under the optimal policy")
 
 
 def of_reading(reading: Reading, look: Look) -> Drawing:
-    return look.of(_board(reading, VIEWS[look.view], look))
+    board, world = _board(reading, VIEWS[look.view], look), reading.world
+    settings = settings_of([world.heading], reading.passive)
+    return look.of(
+        board,
+        Heading(in_world("What was learned", world), _summary(board, reading.passive), settings),
+    )
 
 
 def of_run(run: Run, look: Look) -> Drawing:
-    return look.of(
-        _board_of(run, look), _caption(run, str(run.spec)), _heading(run.whole_world, run.world)
-    )
+    board = _board_of(run, look)
+    return look.of(board, *_words_for(run, board, look))
 
 
 def of_screen(lab: Lab) -> Drawing:
@@ -92,16 +118,28 @@ def of_screen(lab: Lab) -> Drawing:
     scenario, is_alone = lab.shown, len(lab.scenario.learners) == 1
     tells_moves = is_alone or scenario.position[1] > 0
     panels = [Panel(each, scenario, i, tells_moves) for i, each in enumerate(lab.snapshots)]
-    captions = []
+    world = scenario.panels_whole_world if is_alone else scenario.world
+    title, captions = in_world(names_of(scenario.learners), world), []
     for panel in panels:
         if not panel.run:
             raise InputError(panel.error or "There is nothing to draw until the world is solved.")
-        caption = panel.label if panel.is_answer else _caption(panel.run, panel.label)
-        route = None if is_alone else panel.board.route
-        captions.append(f"{caption}; route: {route.verdict}" if route else caption)
-    world = scenario.panels_whole_world if is_alone else scenario.world
-    title = _heading(world, world.after(scenario.position[0]))
-    return page([panel.board for panel in panels], captions, title, lab.light, scenario.focus)
+        after, route = "" if panel.is_answer else _after(panel.run), panel.board.route
+        title += after * is_alone
+        caption = panel.label + after + (f"; route: {route.verdict}" if route else "")
+        captions.append("" if is_alone else caption)
+    boards, worlds = [panel.board for panel in panels], (world, world.after(scenario.position[0]))
+    settings = settings_of(
+        (each.heading for each in worlds),
+        follow_a_policy(scenario.learners, world),
+        own_settings(panels[0].spec, world) * is_alone,
+    )
+    heading = Heading(
+        title,
+        _summary(boards[scenario.focus], scenario.learners[scenario.focus].kind.passive),
+        settings,
+    )
+    share_one_scale(boards)
+    return page(boards, captions, heading, focus=scenario.focus)
 
 
 def of_learning(
@@ -110,7 +148,7 @@ def of_learning(
     """Frames of `run` as it advances to where `until` stands: one a move, if moves are few."""
     is_by_move = until.moves < MOST_FRAMES and not run.spec.plans
     stops = range(until.moves + 1) if is_by_move else _trials_shown(until.trials)
-    boards, captions, strider = [], [], Strider()
+    boards, words, strider = [], [], Strider()
     for stop in stops:
         if is_by_move:
             run.advance(moves=stop - run.moves)
@@ -122,12 +160,9 @@ def of_learning(
             board.agent, board.is_under_way = move.s2 if move else run.s, run.move > 0
             board.path = path_of(run, move) if board.sides is None else []
         boards.append(board)
-        captions.append(_caption(run, str(run.spec)))
+        words.append(_words_for(run, board, look))
     share_one_scale(boards)
-    for board in boards:  # share one scale, as fitting each is slow in a large world
-        board.scale = boards[-1].scale
-    heading = _heading(until.whole_world, until.world)
-    return [look.of(*frame, heading) for frame in zip(boards, captions, strict=True)]
+    return [look.of(board, *its) for board, its in zip(boards, words, strict=True)]
 
 
 def _trials_shown(trials: int) -> list[int]:
@@ -148,16 +183,39 @@ def _board(reading: Reading, view: View, look: Look) -> Board:
     board = Board(reading.world)
     board.show(reading, view, Sight(shows_truth=not look.hide_truth))
     board.show_route(reading)
+    board.is_still = True
     board.numbers = board.numbers.copy()  # a layer may be the learner's own array
     return board
 
 
-def _heading(first: World, last: World) -> str:
-    """The settings that a run began with, and then those that have changed since."""
-    began, ended = (world.heading.rpartition(": ")[2].split(", ") for world in (first, last))
-    return ", ".join([first.heading, *(f"later {part}" for part in ended if part not in began)])
+def _words_for(run: Run, board: Board, look: Look) -> tuple[Heading, str]:
+    spec, worlds = run.spec, (run.whole_world, run.world)
+    has_policy = follow_a_policy([spec], run.world)
+    settings = settings_of(
+        (world.heading for world in worlds), has_policy, own_settings(spec, run.world)
+    )
+    summary = _summary(board, spec.kind.passive)
+    if board.route and board.route.arrives and not look.hide_truth:
+        best = route_by(solve(run.world))
+        if best and best.arrives and best.verdict != board.route.verdict:
+            summary += (
+                f". Its route takes {board.route.verdict}, and the optimal one {best.verdict}"
+            )
+    heading = Heading(in_world(spec.title, run.world) + _after(run), summary, settings)
+    return heading, printable(spec.title) + _after(run)
 
 
-def _caption(run: Run | Progress, name: str) -> str:
+def _after(run: Run | Progress) -> str:
     more = f" and {counted(run.move, 'move')}" * bool(run.move)
-    return f"{name} after {counted(run.trials, run.unit)}{more}"
+    return f", after {counted(run.trials, run.unit)}{more}"
+
+
+def _summary(board: Board, is_given: bool) -> str:
+    """What the cells and the arrows show. `is_given` says that the arrows are not a choice."""
+    if board.sides is not None:
+        return "The value of each action" + ", on its side of the cell" * board.world.has_map
+    cells = _IN_FULL.get(board.title, capitalised(board.title))
+    if board.is_random or not board.arrows.any():
+        return cells
+    arrows = "the policy that is followed" if is_given else "the preferred actions"
+    return f"{cells}, and {'the greedy actions' if board.is_greedy else arrows}"

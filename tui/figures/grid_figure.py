@@ -1,6 +1,5 @@
 """A whole figure: a title, one grid or several with their captions, and the legend."""
 
-import re
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
@@ -12,7 +11,9 @@ from rl_core.worlds.grid import ARROW_OF, START, Cell
 from tui.figures import shapes
 from tui.figures.box_figure import box_shapes
 from tui.figures.figure_cells import Inside, Plan, arrange, extent_on_a_page, least_side, parts_of
+from tui.figures.headings import Heading
 from tui.figures.shapes import (
+    BOLDER,
     Drawing,
     Line,
     Pixels,
@@ -23,19 +24,19 @@ from tui.figures.shapes import (
     rectangle,
     width_of,
 )
-from tui.render.board import Board, share_one_scale
+from tui.render.board import Board
 from tui.render.canvas import Span
 from tui.render.grid import overlays
 from tui.render.grid.cell_colours import GLYPH_OF, Ground, fills_of, grounds_in
 from tui.render.grid.geometry import GLYPH, Window, has_sides_only
 from tui.render.grid.legend import mark_entries, scale_entry
-from tui.render.grid.path_lines import DASHED, THIN, leg_of, ways_of
-from tui.render.theme import TRUECOLOR, Abilities, Ink, Theme, theme_for
+from tui.render.grid.path_lines import DASHED, THIN, Leg, leg_of, ways_of
+from tui.render.theme import Ink, Theme, paper_theme
 from tui.render.words import Verbatim, said
 
 # One grid of a figure, in the screen's layers: the ground, the lines, and what each cell says.
 
-AXIS_SIZE, LANDMARK = 14, 14
+AXIS_SIZE, LANDMARK = 13, 14
 MOST_LANDMARKS = 30
 """Among tiny cells, exits and starts are drawn enlarged, for up to this many of each kind."""
 
@@ -47,26 +48,23 @@ def is_bare(board: Board) -> bool:
 
 def grid_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
     if not board.world.has_map:
-        yield from box_shapes(board, plan, theme, is_bare(board))
+        yield from box_shapes(board, plan, theme)
         return
     window, detail = plan.as_on_screen(board)
     grounds = grounds_in(window)
     inks, fills = fills_of(board, window, grounds, theme)
-    if is_bare(board):  # paper to write on, and walls that a photocopy keeps
-        inks[Ground.FLOOR], inks[Ground.WALL] = theme.text, Ink(bg=theme.dim.fg)
     yield from _coordinates(board, plan, theme)
     if not plan.has_arrows:
         yield Pixels(plan.top_left, plan.side, [ink.bg for ink in inks], fills)
-        if is_bare(board):
-            (x, y), (height, width) = plan.top_left, np.multiply(fills.shape, plan.side).tolist()
-            frame = rectangle((x + width / 2, y - height / 2), width, height)
-            yield Polygon(frame, None, theme.dim.fg, 1)
+        (x, y), (height, width) = plan.top_left, np.multiply(fills.shape, plan.side).tolist()
+        frame = rectangle((x + width / 2, y - height / 2), width, height)
+        yield Polygon(frame, None, theme.dim.fg, 0.8)
         yield from _ways(board, plan, theme)
         yield from _landmarks(board, window, grounds, inks, plan, theme)
         return
     for cell in window.cells_where(grounds != Ground.CLIFF):
         place = window.place(cell)
-        yield from _ground(board, cell, Ground(grounds[place]), inks[fills[place]], plan, theme)
+        yield from _ground(board, cell, inks[fills[place]], plan, theme)
     yield from _cliffs(window, grounds, plan, theme)
     yield from _ways(board, plan, theme)
     on_route = {step.s for step in board.route.steps} if board.route else set()
@@ -76,25 +74,17 @@ def grid_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
         yield from inside.shapes(Ground(grounds[place]), inside.s in on_route)
 
 
-def _ground(
-    board: Board, cell: Cell, ground: Ground, ink: Ink, plan: Plan, theme: Theme
-) -> Iterator[Shape]:
-    square, thin = rectangle(plan.at(cell), plan.inside, plan.inside), min(plan.side / 30, 1.2)
-    yield Polygon(square, ink.bg)
-    if ground == Ground.FLOOR and is_bare(board):
-        is_split = board.view.by_action and plan.has_numbers
-        parts = parts_of(plan, cell, has_sides_only(board.world)).values() if is_split else ()
-        yield from (Polygon(part, None, theme.empty[0].bg, thin) for part in parts)
-        yield Polygon(square, None, theme.dim.fg, thin)
-    if ground == Ground.WALL and plan.has_numbers and not is_bare(board):
-        for slide in np.linspace(-0.8, 0.8, 9).tolist():
-            low, high = max(slide, 0) - 0.5, min(slide, 0) + 0.5
-            ends = plan.at(cell, low, low - slide), plan.at(cell, high, high - slide)
-            yield Line(ends, theme.empty[0].bg, thin)
+def _ground(board: Board, cell: Cell, ink: Ink, plan: Plan, theme: Theme) -> Iterator[Shape]:
+    """A cell with no colour has an outline, and in an exam's Q view a part for each action."""
+    square, is_empty = rectangle(plan.at(cell), plan.inside, plan.inside), ink == theme.empty[0]
+    yield Polygon(square, ink.bg, theme.dim.fg if is_empty else None, plan.side / 200)
+    if is_empty and is_bare(board) and board.view.by_action and plan.has_numbers:
+        parts = parts_of(plan, cell, has_sides_only(board.world)).values()
+        yield from (Polygon(part, None, theme.dim.fg, plan.side / 300) for part in parts)
 
 
 def _cliffs(window: Window, grounds: Ints, plan: Plan, theme: Theme) -> Iterator[Shape]:
-    size, ink = plan.side * (0.24 if plan.has_numbers else 0.6), theme.hazard.strong()
+    size, ink = plan.side * (0.25 if plan.has_numbers else 0.6), theme.hazard
     for band, forms in overlays.cliff_bands(window, grounds):
         (left, y), (right, _) = plan.at(band[0]), plan.at(band[-1])
         centre, width = ((left + right) / 2, y), right - left + plan.inside
@@ -108,14 +98,27 @@ def _ways(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
         width = plan.line_width * (0.5 if glyphs is THIN else 1)
         lines: list[list[Point]] = []
         for leg in filter(None, (leg_of(board, step) for step in dict.fromkeys(steps))):
-            reach = 0.5 * (leg.here == leg.there)
-            end = plan.at(leg.there, leg.heading[0] * reach, leg.heading[1] * reach)
-            if not lines or lines[-1][-1] != plan.at(leg.here):
-                lines.append([plan.at(leg.here)])
-            lines[-1].append(end)
-        strokes = [shapes.stroke(points, pen, width, glyphs is DASHED) for points in lines]
-        for layer in zip(*strokes, strict=True):  # so that no dark edge cuts a line at a crossing
-            yield from layer
+            start, *rest = _corners_of(leg, board, plan)
+            if not lines or lines[-1][-1] != start:
+                lines.append([start])
+            lines[-1] += rest
+        yield from (Line(points, pen.on_dark, width, glyphs is DASHED) for points in lines)
+
+
+def _corners_of(leg: Leg, board: Board, plan: Plan) -> list[Point]:
+    (x, y), (x2, y2) = plan.at(leg.here, *plan.hub), plan.at(leg.there, *plan.hub)
+    across, up = leg.there[0] - leg.here[0], leg.there[1] - leg.here[1]
+    if leg.here == leg.there:  # a slip into a wall ends at the cell's edge
+        edge = (step / 2 or hub for step, hub in zip(leg.heading, plan.hub, strict=True))
+        return [(x, y), plan.at(leg.here, *edge)]
+    if not plan.has_numbers:
+        return [(x, y), (x2, y2)]
+    s2 = board.model.state(leg.there)
+    if across and s2 >= 0 and board.model.is_exit[s2]:  # it stops short of the exit's sign
+        x2 = plan.at(leg.there, -0.39 * across)[0]
+    # A slanting move turns between the columns, so that it crosses no number.
+    gap = plan.at(leg.here)[0] + across * plan.side / 2
+    return [(x, y), *[(gap, y), (gap, y2)] * bool(across and up), (x2, y2)]
 
 
 def _landmarks(
@@ -154,7 +157,7 @@ def _coordinates(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
 
 # The screen's legend, under a figure.
 
-SIZE, ROW, SWATCH, SAMPLE, SPACE = 14, 24, 8, 20, 16
+SIZE, ROW, SWATCH, SAMPLE, SPACE = 13, 22, 6, 20, 16
 
 
 def key_rows(
@@ -182,15 +185,14 @@ def key_rows(
 
 def _widths(entry: list[Span]) -> list[float]:
     """An entry is a sample and its meaning, or else swatches between two numbers."""
-    widths = [width_of(text, SIZE) * 0.9 for text, _ in entry]
+    widths = [width_of(text, SIZE) for text, _ in entry]
     if len(entry) == 2:
         return [max(widths[0] + SIZE, SAMPLE), widths[1] + 4]
     return [widths[0] + 4, *[SWATCH] * (len(entry) - 2), widths[-1] + 4]
 
 
-def row_shapes(row: list[list[Span]], centre: Point, theme: Theme) -> Iterator[Shape]:
-    x, y = centre
-    x -= (sum(sum(_widths(entry)) + SPACE for entry in row) - SPACE) / 2
+def row_shapes(row: list[list[Span]], left: Point, theme: Theme) -> Iterator[Shape]:
+    x, y = left
     for entry in row:
         for place, ((text, ink), width) in enumerate(zip(entry, _widths(entry), strict=True)):
             words = shapes.with_minus(printable(text).strip())
@@ -199,7 +201,7 @@ def row_shapes(row: list[list[Span]], centre: Point, theme: Theme) -> Iterator[S
             elif len(entry) == 2:
                 yield from _sample((x + width / 2, y), (text, ink), theme)
             elif place == 0:
-                yield Text((x + width - 4, y), words, SIZE, ink.fg, align="right")
+                yield Text((x, y), words, SIZE, ink.fg, align="left")
             else:
                 yield Polygon(rectangle((x + width / 2, y), width, SIZE), ink.bg, ink.bg, 0.3)
             x += width
@@ -207,80 +209,77 @@ def row_shapes(row: list[list[Span]], centre: Point, theme: Theme) -> Iterator[S
 
 
 def _sample(at: Point, span: Span, theme: Theme) -> Iterator[Shape]:
-    pens = (theme.route, theme.path, theme.slip)
-    if span[0] in ("━", THIN[2], DASHED[2]):
-        pen = next(pen for pen in pens if pen.over(theme.text) == span[1])
+    text, ink = span
+    if text in ("━", THIN[2], DASHED[2]):
         ends = [(at[0] - SAMPLE / 2 + 2, at[1]), (at[0] + SAMPLE / 2 - 2, at[1])]
-        yield from shapes.stroke(ends, pen, 1.75 if span[0] == THIN[2] else 3, span[0] == DASHED[2])
+        yield Line(ends, ink.fg, 1.5 if text == THIN[2] else 3, text == DASHED[2])
+    elif text == " ":
+        yield Polygon(rectangle(at, SIZE, SIZE), ink.bg, theme.dim.fg, 0.5)
     else:
         yield from shapes.written(at, span, SIZE, theme.text.bg)
 
 
 # The page.
 
-MARGIN, LEAST_WIDTH = 14, 620
-TITLE_SIZE, CAPTION_SIZE, LEADING = 16, 15, 1.5
-LONGEST_TITLE, MOST_BOXES = 400, 600
-
-
-def check_title(title: str | None) -> None:
-    if title and len(title) > LONGEST_TITLE:
-        raise InputError(f"the title has {len(title):,} characters, and {LONGEST_TITLE} fit")
+MARGIN, LEAST_WIDTH = 18, 560
+TITLE_SIZE, CAPTION_SIZE, FOOT_SIZE, LEADING = 20, 15, 11, 1.5
+MOST_BOXES = 600
 
 
 def page(
-    boards: list[Board], captions: Sequence[str], title: str, light: bool = True, focus: int = 0
+    boards: list[Board],
+    captions: Sequence[str],
+    heading: Heading,
+    light: bool = True,
+    focus: int = 0,
 ) -> Drawing:
     """The whole figure. Its legend is for the board at index `focus`."""
-    theme, world = theme_for(Abilities(TRUECOLOR), light), boards[0].world
+    theme, world = paper_theme(light), boards[0].world
     if not world.has_map and world.width > MOST_BOXES:
         raise InputError(f"a figure has room for {MOST_BOXES} states, not {world.width:,}")
-    if boards[1:]:
-        share_one_scale(boards)
     beside = width_of(str(world.height), AXIS_SIZE) + 14
     above, below = CAPTION_SIZE * LEADING * any(captions), 28 + 18 * any(world.wind)
     side, abreast = arrange(boards, (beside + MARGIN, above + below))
     columns, rows = extent_on_a_page(world)
     across, down = columns * side + beside + MARGIN, rows * side + above + below
-    width = max(abreast * across + beside + MARGIN, LEAST_WIDTH)
-    room, y = width - 2 * MARGIN, -float(MARGIN)
+    width = max(abreast * across + MARGIN, LEAST_WIDTH)
+    room, y, shapes = width - 2 * MARGIN, -float(MARGIN), list[Shape]()
 
-    shapes: list[Shape] = []
-    for line in map(Verbatim, _wrapped(said(title), room)):
-        shapes.append(Text((width / 2, y - TITLE_SIZE / 2), line, TITLE_SIZE, theme.text.fg, True))
+    def write(text: str, at: Point, size: float, room: float, ink: Ink) -> None:
+        """Long text shrinks, so that every frame of an animation has its grid in one place."""
+        size = min(size, room / max(_width(text, ink), 1))
+        shapes.append(Text((at[0], at[1] - size / 2), text, size, ink.fg, ink.bold, "left"))
+
+    bold, title = theme.text.strong(), heading.title
+    lines = _wrapped(title, room / TITLE_SIZE, bold) if isinstance(title, Verbatim) else [title]
+    for line in lines:
+        write(line, (MARGIN, y), TITLE_SIZE, room, bold)
         y -= TITLE_SIZE * LEADING
-    left = (width - abreast * across + beside + MARGIN) / 2
+    if heading.subtitle:
+        write(heading.subtitle, (MARGIN, y), CAPTION_SIZE, room, theme.dim)
+        y -= CAPTION_SIZE * 2
     for index, (board, caption) in enumerate(zip(boards, captions, strict=True)):
         row, column = divmod(index, abreast)
-        x, top = left + column * across, y - row * down
-        ink = theme.series[index].strong() if boards[1:] else theme.text
-        # A long caption shrinks, so that every frame of an animation has its grid in one place.
-        text = printable(caption)
-        fits = (across if abreast > 1 else room) / max(width_of(text, 1), 1)
-        at = (x + columns * side / 2, top - CAPTION_SIZE / 2)
-        shapes.append(Text(at, text, min(CAPTION_SIZE, fits), ink.fg, ink.bold))
+        x, top = (width - abreast * across + MARGIN) / 2 + beside + column * across, y - row * down
+        write(caption, (x, top), CAPTION_SIZE, across if abreast > 1 else width - x, theme.text)
         shapes += grid_shapes(board, Plan(side, rows, (x, top - above)), theme)
     y -= len(boards) // abreast * down
     for entries in key_rows(boards[focus], Plan(side, rows), theme, room, not boards[1:]):
-        shapes += row_shapes(entries, (width / 2, y - ROW / 2), theme)
+        shapes += row_shapes(entries, (MARGIN, y - ROW / 2), theme)
         y -= ROW
+    for line in _wrapped(heading.footnote, room / FOOT_SIZE, theme.dim):
+        write(line, (MARGIN, y - 4), FOOT_SIZE, room, theme.dim)
+        y -= FOOT_SIZE * LEADING
     texts = [s._replace(text=said(s.text)) for s in shapes if isinstance(s, Text) and s.text]
     others = [shape for shape in shapes if not isinstance(shape, Text)]
     return Drawing(width, MARGIN / 2 - y, theme.text.bg, [*others, *texts])
 
 
-def _title_width(text: str) -> float:
-    """A capital is about a third wider than other letters."""
-    capitals = "".join(filter(str.isupper, text))
-    return width_of(text, TITLE_SIZE) + width_of(capitals, TITLE_SIZE) / 3
+def _width(text: str, ink: Ink) -> float:
+    return width_of(text, BOLDER if ink.bold else 1)
 
 
-def _wrapped(title: str, room: float) -> list[str]:
-    """Wrap a title, after commas where possible, so that a setting stays with its value."""
-    title, lines = printable(title), [""]
-    for part in re.split(r"(?<=,) ", title):
-        if _title_width(longer := f"{lines[-1]} {part}".strip()) <= room:
-            lines[-1] = longer
-        else:
-            lines += wrap(part, int(room * len(part) / max(_title_width(part), 1)) or 1)
-    return [line for line in lines if line]
+def _wrapped(text: str, room: float, ink: Ink) -> list[str]:
+    text = Verbatim(printable(said(text)))
+    letters = int(room * len(text) / max(_width(text, ink), 1)) or 1
+    return [Verbatim(line) for line in wrap(text, letters)]

@@ -18,12 +18,16 @@ from matplotlib.text import Text as MatplotlibText
 from PIL import Image, ImageDraw, ImageFont
 
 from tui.figures.shapes import Drawing, Line, Pixels, Polygon, Text, hex_of
+from tui.render.theme import paper_theme
 
 DPI, ANIMATION_DPI = 160, 100
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 300, 2500
 _ANCHORS = {"left": "ls", "center": "ms", "right": "rs"}
 """Pillow's names, each on the baseline."""
+INK, FAINT = (str(ink.fg) for ink in (paper_theme(True).text, paper_theme(True).dim))
 _STYLE = {
+    "text.color": INK,
+    **dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), FAINT),
     "font.size": 14,
     "svg.fonttype": "none",
     "pdf.fonttype": 42,

@@ -12,7 +12,7 @@ from rl_core.experiments.varying import check_lines
 from rl_core.runs.metrics import METRICS
 from tui.figures import figure_contents, figure_files
 from tui.figures.curve_labels import MOST_CURVES
-from tui.figures.grid_figure import check_title
+from tui.figures.headings import check_title
 from tui.figures.shapes import Drawing
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from rl_core.arrays import Ints
 from rl_core.worlds.grid import STEP_OF
 from tui.render.canvas import Span
 from tui.render.grid.big_glyphs import HOLLOW, SMALL, SOLID
-from tui.render.theme import Colour, Pen, rich_colour
+from tui.render.theme import Colour, Ink, rich_colour
 from tui.render.words import said
 
 Point = tuple[float, float]
-LETTER_WIDTH = 0.62
-"""A letter's width as a share of the font size. Text is not measured, so this errs wide."""
+LETTER_WIDTH, BOLDER = 0.63, 1.14
+"""A usual letter's width as a share of the font size, and how much wider it is in bold."""
 
 
 class Polygon(NamedTuple):
@@ -79,7 +79,11 @@ def rectangle(centre: Point, width: float, height: float) -> list[Point]:
 
 
 def width_of(text: str, size: float) -> float:
-    return cell_len(said(text)) * size * LETTER_WIDTH
+    text = said(text)
+    narrow, wide = (
+        sum(map(text.count, letters)) for letters in (" .,:;'()-fijlrt", "mwMWQGODHN%@")
+    )
+    return (cell_len(text) - 0.42 * narrow + 0.35 * wide) * size * LETTER_WIDTH
 
 
 @cache
@@ -101,25 +105,17 @@ def _round(centre: Point, radii: list[float], first_angle: float = math.pi / 2) 
     ]
 
 
-def arrow(at: Point, action: str, glyphs: dict[str, str], size: float, colour: Colour) -> Polygon:
+def arrow(at: Point, action: str, glyphs: dict[str, str], size: float, ink: Ink) -> Polygon:
     (dx, dy), size = STEP_OF[action], size * (0.6 if glyphs is SMALL else 1)
     if dx or dy:
         x, y = (step / math.hypot(dx, dy) * size / 2 for step in (dx, dy))
-        tip_and_base = ((1, 0), (-0.9, 0.85), (-0.9, -0.85))
-        corners = [(at[0] + a * x - b * y, at[1] + a * y + b * x) for a, b in tip_and_base]
+        dart = ((1.15, 0), (-0.95, 0.85), (-0.5, 0), (-0.95, -0.85))
+        corners = [(at[0] + a * x - b * y, at[1] + a * y + b * x) for a, b in dart]
     else:
         corners = _round(at, [size * 0.4] * 16)
     if glyphs is HOLLOW:
-        return Polygon(corners, None, colour, size / 9)
-    return Polygon(corners, colour)
-
-
-def stroke(points: list[Point], pen: Pen, width: float, is_dashed: bool = False) -> list[Line]:
-    """The pen's dark colour, and over it the bright one, which together show on any ground."""
-    return [
-        Line(points, pen.on_bright, width * (1 if is_dashed else 1.7)),
-        Line(points, pen.on_dark, width, is_dashed),
-    ]
+        return Polygon(corners, ink.bg, ink.fg, size / 10)
+    return Polygon(corners, ink.fg)
 
 
 def written(at: Point, span: Span, size: float, under: Colour = None) -> Iterator[Shape]:
@@ -128,7 +124,9 @@ def written(at: Point, span: Span, size: float, under: Colour = None) -> Iterato
     if not text:
         return
     if ink.bg != under:
-        yield Polygon(rectangle(at, width_of(text, size) + 0.6 * size, 1.25 * size), ink.bg)
+        yield Polygon(
+            rectangle(at, width_of(text, size) * BOLDER + 0.4 * size, 1.25 * size), ink.bg
+        )
     if text in ("★", "☆"):
         star = _round(at, [0.58 * size, 0.24 * size] * 5)
         yield Polygon(star, ink.fg) if text == "★" else Polygon(star, None, ink.fg, size / 12)
@@ -136,7 +134,7 @@ def written(at: Point, span: Span, size: float, under: Colour = None) -> Iterato
         a, b, c, d = rectangle(at, 0.65 * size, 0.65 * size)
         yield from (Line(ends, ink.fg, size / 6) for ends in ((a, c), (b, d)))
     elif text in ("▷", "⇨", "▸", "→"):
-        yield arrow(at, "right", {"▸": SMALL, "→": SOLID}.get(text, HOLLOW), 0.8 * size, ink.fg)
+        yield arrow(at, "right", {"▸": SMALL, "→": SOLID}.get(text, HOLLOW), 0.8 * size, ink)
     elif text.strip():
         yield Text(at, with_minus(text), size, ink.fg, ink.bold)
 

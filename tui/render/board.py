@@ -76,36 +76,6 @@ def as_read(theme: Theme, text: str) -> str:
 
 # Results that take a slow pass over every state. Each is computed once, and cached.
 
-MOST_SAMPLED = 4000
-
-
-def sampled(values: Floats) -> Floats:
-    """A sample large enough to fit a colour scale to, including the least and greatest values."""
-    if len(values) <= MOST_SAMPLED:
-        return values
-    return np.append(values[:: len(values) // MOST_SAMPLED + 1], [values.min(), values.max()])
-
-
-@once_each
-def usual_utilities(truth: Solution) -> Floats:
-    """A sample of the finite true utilities of the reachable floor cells."""
-    return sampled(truth.u[truth.reachable & ~truth.model.is_exit & np.isfinite(truth.u)])
-
-
-@once_each
-def usual_q(truth: Solution) -> Floats:
-    if not len(u := usual_utilities(truth)):
-        return u
-    q = truth.q[truth.reachable & ~truth.model.is_exit & np.isfinite(truth.u)]
-    # Clip very low values, such as a fall from the cliff, so that they do not use up the colours.
-    return sampled(np.maximum(q, 2 * u.min() - u.max()).ravel())
-
-
-@once_each
-def all_utilities(truth: Solution) -> Floats:
-    """A sample of the finite true utilities of all floor cells."""
-    return sampled(truth.u[~truth.model.is_exit & truth.model.is_on_the_map & np.isfinite(truth.u)])
-
 
 @once_each
 def q_from_u(reading: Reading) -> Floats:
@@ -121,9 +91,7 @@ def untried(reading: Reading) -> Ints | None:
 def work_out_ahead(reading: Reading, view: str) -> None:
     """Fill the caches in the worker, so that drawing a frame takes no slow pass."""
     steady, truth = reading.steady_truth, reading.truth
-    for of_truth in (usual_utilities, usual_q):
-        of_truth(steady)
-    _ = all_utilities(truth), arrows.route_by(truth), view == WHY and reading.diagnosis
+    _ = arrows.route_by(truth), view == WHY and reading.diagnosis
     run_warnings.warnings_of_truth(steady, reading.passive)
     _ = (
         steady.visited,
@@ -147,6 +115,8 @@ def work_out_ahead(reading: Reading, view: str) -> None:
 
 
 # The board.
+
+MOST_SAMPLED = 2000
 
 
 class Board:
@@ -196,17 +166,34 @@ class Board:
         self.cursor: Cell | None = None
         self.pins: tuple[Cell, ...] = ()
         self.view, self.title = VIEWS[USUAL_VIEW], ""
-        self.expected: Floats = _bounds_from_the_map(world)
-        """The range of numbers to which the colour scale is fitted."""
+        self.is_still = True
+        """Whether the numbers will stay as they are."""
+
+    @cached_property
+    def sample(self) -> Floats:
+        """Enough of the numbers that give cells their colours to fit a scale to."""
+        floor = self.known & ~self.model.is_exit & self.model.is_on_the_map
+        states = np.flatnonzero(floor if self.sides is not None else floor & ~self.optimistic)
+        if len(states) > MOST_SAMPLED:
+            ends = states[[self.numbers[states].argmin(), self.numbers[states].argmax()]]
+            states = np.append(states[:: len(states) // MOST_SAMPLED + 1], ends)
+        values = (self.numbers if self.sides is None else self.sides)[states]
+        return values[np.isfinite(values)]
 
     @cached_property
     def scale(self) -> Scale:
         if self.view.scale == "utility":
-            return utility_scale(self.expected)
-        largest = round_up(float(abs(self.expected).max(initial=0.001)))
+            return utility_scale(self.sample, self.is_still)
+        largest = round_up(float(abs(self.sample).max(initial=0.001)))
         if self.view.scale == "difference":
             return difference_scale(largest)
         return amount_scale(max(largest, {"count": 10, "share": 1}.get(self.view.scale, 0)))
+
+    @property
+    def has_large_numbers(self) -> bool:
+        """Whether one decimal is enough. The truth counts, so that this seldom changes in a run."""
+        truth = np.zeros(0) if self.truth is None else self.truth[np.isfinite(self.truth)]
+        return bool(abs(truth).max(initial=self.scale.reach) >= 5)
 
     @property
     def has_numbers(self) -> bool:
@@ -234,7 +221,6 @@ class Board:
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
         self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
-        self.expected = all_utilities(truth)
         self._show_arrows(truth, given)
 
     def show_greedy(self, values: Reading | Solution) -> None:
@@ -243,7 +229,6 @@ class Board:
 
     def show_true_q(self, truth: Solution) -> None:
         self.sides, self.title = truth.q, "true Q"
-        self._expect(truth)
 
     def show(self, reading: Reading, view: View, sight: Sight) -> None:
         truth = sight.truth_of(reading)
@@ -255,7 +240,7 @@ class Board:
             self.show_solution(truth, given=reading.passive)
             self.title = f"{self.title} {self.which_truth}".strip()
             return
-        self.blank = "·"
+        self.blank, self.is_still = "·", reading.is_answer
         self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
         is_greedy = view.is_greedy and reading.has_utilities
         if is_greedy:
@@ -274,10 +259,8 @@ class Board:
             self._show_utilities(reading, truth)
             if reading.learns_exits and reading.has_utilities and not view.is_layer:
                 self.exit_symbol = "U" if self.sides is None else "Q"
-        else:
-            self.digits = 0 if view.scale == "count" else self.digits
-            floor = self.known & ~self.model.is_exit & np.isfinite(self.numbers)
-            self.expected = sampled(self.numbers[floor])
+        elif view.scale == "count":
+            self.digits = 0
         if view is VIEWS[WHY]:
             self._show_the_blame(reading)
         elif view.scale == "difference" and view.needs_truth:
@@ -297,15 +280,10 @@ class Board:
             self.sides, self.title = q_from_u(reading), "Q from U"
         elif self.view.by_action:
             self.title = VIEWS[USUAL_VIEW].title
-        if truth:
-            self._expect(reading.steady_truth)
         if (left := untried(reading)) is not None and not self.view.is_layer:
             self.title = "U+" if self.sides is None else "Q+"
             self.untried, self.optimistic = left, left > 0
             self.wrong = self.wrong & ~self.optimistic
-
-    def _expect(self, truth: Solution) -> None:
-        self.expected = (usual_utilities if self.sides is None else usual_q)(truth)
 
     def show_route(self, reading: Reading | None = None) -> None:
         """Add the arrows' route, except over Q values or for a passive learner's given policy."""
@@ -345,16 +323,6 @@ def share_one_scale(boards: Sequence[Board]) -> None:
     shown = [board for board in boards if board.has_numbers]
     for scale in {board.view.scale for board in shown}:
         alike = [board for board in shown if board.view.scale == scale]
-        pooled = np.concatenate([board.expected for board in alike])
+        alike[0].sample = np.concatenate([board.sample for board in alike])
         for board in alike:
-            board.expected = pooled
-
-
-def _bounds_from_the_map(world: World) -> Floats:
-    """A guess at the range of utilities that gives nothing away, for when the truth is hidden."""
-    if not world.has_map:
-        return np.array([min(world.model.pay.min(), 0), max(world.model.pay.max(), 0)])
-    payoffs = [mark for mark in world.marks if not isinstance(mark, str)]
-    prizes = [max(world.reward_of(special), 0) for special in world.cells.values()]
-    ends = [0, *payoffs, *prizes, world.step_reward * (world.width + world.height)]
-    return np.array([min(ends), max(ends)], float)
+            board.scale = alike[0].scale

@@ -1,11 +1,11 @@
-"""Colours for each kind of terminal. A number, sign or glyph always carries the meaning too."""
+"""Colours for each kind of terminal, and for paper. A number or sign always says the same."""
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
-from rich.color import Color, blend_rgb
+import numpy as np
+from rich.color import Color
 from rich.style import Style
 
 # What a screen can show. `terminal/detection.py` finds that out.
@@ -23,12 +23,13 @@ class Abilities(NamedTuple):
 
 Colour = int | str | None
 """An index into the terminal's palette, "#rrggbb", or the terminal's own."""
-COOL = (17, 18, 20, 25, 27, 32, 38, 44, 117)
-WARM = (53, 53, 89, 95, 131, 137, 173, 215, 222)
-"""Two colour ramps from dark to bright, matched in brightness at each step."""
-STEPS = 2 * len(COOL) - 1
-"""The steps in a ramp: each colour, and a blend between neighbours that only truecolor shows."""
-BRIGHT = 0.55
+BLUES = (17, 19, 25, 32, 39, 81, 159)
+RED_TO_BLUE = (52, 88, 95, 245, 110, 117, 195)
+"""The ramps, each from dark to bright. The second is for differences, and is grey at 0."""
+SHADES = 3
+STEPS = SHADES * len(BLUES)
+"""The steps in a ramp. Only truecolor has a shade for each."""
+BRIGHT = 0.3
 """On a colour of more luminance than this, a line has to be dark."""
 
 
@@ -94,8 +95,8 @@ class Theme:
     prize: Ink = BOLD
     """An exit that pays less than the goal."""
     hazard: Ink = BOLD
-    cool: tuple[Ink, ...] = (PLAIN,) * STEPS
-    warm: tuple[Ink, ...] = cool
+    ramp: tuple[Ink, ...] = (PLAIN,) * STEPS
+    signed_ramp: tuple[Ink, ...] = ramp
     route: Pen = NO_PEN
     path: Pen = NO_PEN
     slip: Pen = NO_PEN
@@ -107,7 +108,7 @@ class Theme:
     @property
     def name_band(self) -> Ink:
         """Behind a state's name, across the top of its box. With no colours, it is all the box."""
-        return Ink(self.empty[0].fg, self.wall.bg).strong() if self.colours else MARKED
+        return MARKED if self.wall.bg is None else _legible_on(self.wall.bg).strong()
 
     @property
     def blocks(self) -> bool:
@@ -139,11 +140,16 @@ def _legible_on(background: int | str) -> Ink:
     return Ink(16 if luminance(background) > 0.179 else 231, background)
 
 
+def _blended(*colours: int | str) -> list[str]:
+    """A shade for each step, running evenly through these colours."""
+    channels = np.array([rich_colour(colour).get_truecolor() for colour in colours]).T
+    places = np.linspace(0, len(colours) - 1, STEPS)
+    shades = np.array([np.interp(places, range(len(colours)), each) for each in channels])
+    return [f"#{bytes(rgb).hex()}" for rgb in shades.T.round().astype(int).tolist()]
+
+
 def _ramp(colours: tuple[int, ...], abilities: Abilities) -> tuple[Ink, ...]:
-    steps: list[int | str] = [colours[0]]
-    for darker, brighter in pairwise(colours):
-        blend = blend_rgb(*(rich_colour(c).get_truecolor() for c in (darker, brighter))).hex  # type: ignore[arg-type]
-        steps += [blend if abilities.colours > 256 else brighter, brighter]
+    steps = _blended(*colours) if abilities.colours > 256 else np.repeat(colours, SHADES).tolist()
     return tuple(map(_legible_on, steps))
 
 
@@ -180,8 +186,8 @@ def _in_16_colours(abilities: Abilities, light: bool) -> Theme:
         goal=Ink(0, 2),
         prize=Ink(0, 2),
         hazard=Ink(15, 1),
-        cool=(blue,) * 9 + (cyan,) * (STEPS - 9),
-        warm=(Ink(15, 5),) * STEPS,
+        ramp=(blue,) * 11 + (cyan,) * 10,
+        signed_ramp=(Ink(15, 5),) * 9 + (blue,) * 3 + (cyan,) * 9,
         route=Pen(10, 0),
         path=Pen(15, 0),
         slip=Pen(9, 1),
@@ -215,12 +221,50 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         goal=Ink(16, 83),
         prize=Ink(16, 71),
         hazard=Ink(231, 160),
-        cool=_ramp(COOL, abilities),
-        warm=_ramp(WARM, abilities),
-        route=Pen(118, 22),
+        ramp=_ramp(BLUES, abilities),
+        signed_ramp=_ramp(RED_TO_BLUE, abilities),
+        route=Pen(82, 28),
         path=Pen(231, 16),
         slip=Pen(209, 160),
         series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),
         area=Ink(74 if light else 31, paper),
         band=254 if light else 236,
+    )
+
+
+@cache
+def paper_theme(light: bool) -> Theme:
+    """For figures. Every ground is near enough to the paper for one ink to be read on them all."""
+
+    def either(on_white: str, on_black: str) -> str:
+        return on_white if light else on_black
+
+    paper, pen = either("#ffffff", "#14191f"), either("#17222e", "#f3f6f8")
+    faint, rust = either("#485460", "#b4bfc9"), either("#8c2a1c", "#ffcdc2")
+    blues = ("#f0f6f2", "#acd6d2", "#5b9fba") if light else ("#1b2630", "#1d4c5e", "#25778a")
+    signed = (either("#d08a55", "#96562b"), either("#f6f4f0", "#262b31"), blues[-1])
+    route, path = either("#14305a", "#ffe08f"), either("#77828c", "#c9d1d8")
+    return Theme(
+        ascii=False,
+        colours=TRUECOLOR,
+        text=Ink(pen, paper),
+        dim=Ink(faint, paper),
+        accent=Ink(faint, paper),
+        selected=Ink(paper, pen),
+        agent=Ink(paper, pen, True),
+        slipped=Ink(paper, rust, True),
+        written=Ink("#17222e", "#ffe97f", True),
+        also_written=Ink("#17222e", "#fff7d1"),
+        read=Ink("#17222e", "#efc1e6", True),
+        wall=Ink(paper, either("#66717c", "#59636e")),
+        empty=(Ink(faint, paper),) * 2,
+        optimistic=Ink(pen, either("#ddd5ee", "#4b4266")),
+        goal=Ink(pen, either("#f2c75c", "#86650f")),
+        prize=Ink(pen, either("#f8e4ae", "#574719")),
+        hazard=Ink(rust, either("#f0c6be", "#662c26")),
+        ramp=tuple(Ink(pen, shade) for shade in _blended(*blues)),
+        signed_ramp=tuple(Ink(pen, shade) for shade in _blended(*signed)),
+        route=Pen(route, route),
+        path=Pen(path, path),
+        slip=Pen(rust, rust),
     )

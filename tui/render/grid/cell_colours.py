@@ -48,13 +48,13 @@ def fills_of(board: Board, window: Window, grounds: Ints, theme: Theme) -> tuple
     by_ground = [theme.empty[0], theme.wall, theme.hazard, theme.hazard, theme.prize, theme.goal]
     by_ground.append(theme.empty[1])
     inks = [*by_ground, theme.empty[1], theme.optimistic, theme.written, *board.scale.inks(theme)]
-    other_empty, optimistic, blamed, first_band = range(len(by_ground), len(by_ground) + 4)
+    other_empty, optimistic, blamed, first_step = range(len(by_ground), len(by_ground) + 4)
     states = window.states
     is_chequered = not window.size.has_gaps and window.size.width > 2
     is_odd = (np.indices(states.shape).sum(axis=0) + window.left + window.top) % 2 == 1
     fills = np.select(
         [grounds != Ground.FLOOR, board.optimistic[states], board.known[states]],
-        [grounds, optimistic, first_band + board.scale.bands(board.numbers[states])],
+        [grounds, optimistic, first_step + board.scale.steps(board.numbers[states])],
         np.where(is_odd & is_chequered, other_empty, Ground.FLOOR),
     )
     if board.blamed is not None:

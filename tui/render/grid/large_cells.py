@@ -34,17 +34,15 @@ class Detail(NamedTuple):
     """Under the number: the true value, or a badge."""
     compass: bool
     """Arrows at the edges. If not, they stand in a row over any number."""
-    is_full: bool
-    """Whether text fills the cells, so that paths are drawn only in the gaps between them."""
     hub: Point
-    """The point within a cell through which paths pass."""
+    """The point within a cell through which paths pass. It is clear of any numbers."""
 
 
 def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detail:
     world, view = board.world, board.view
     width, height = size.width - size.gaps[0], size.height - size.gaps[1]
     if not world.has_map:
-        return Detail(True, board.digits, height >= 4, False, True, (0, 0))
+        return Detail(True, board.digits, height >= 4, False, (0, 0))
     are_the_point = view.keeps_numbers or view.scale != "utility"
     cells = world.width * world.height * panels
     would_help = (bool(board.cursor) or not theme.colours) and cells <= MANY_CELLS
@@ -57,10 +55,13 @@ def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detai
         height >= 4 or not (view.keeps_numbers or (notes and board.truth is not None))
     )
     digits = board.digits
-    if width < 11 and not are_the_point:
-        digits = 1 if board.scale.reach >= 5 else 2 if width < 7 or height < 3 else digits
-    hub = max((width - 1) // 2, 1), (height - 1) // 2 if compass or not numbers else 0
-    return Detail(numbers, digits, notes, compass, size.gaps[0] == 2 and height <= 4, hub)
+    if numbers and width < 11 and not are_the_point:
+        digits = 1 if board.has_large_numbers else 2 if width < 7 or height < 3 else digits
+    hub = max((width - 1) // 2, 1), (height - 1) // 2
+    if numbers:  # the top right corner, on whichever side of the right arrow has room
+        is_inside = compass and width >= 9 and arrow_depth(theme, Box(0, 0, width, height)) == 1
+        hub = width - 1 - is_inside, 0
+    return Detail(numbers, digits, notes, compass, hub)
 
 
 def draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
@@ -73,10 +74,11 @@ def draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail:
 
 def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
     theme, depth = canvas.theme, arrow_depth(canvas.theme, box)
-    row, room = 1, box.width - 1
+    row, room = 1, 2 * detail.hub[0] + 1 - box.width  # centred text that stops short of the hub
+    note_room = room
     if detail.compass:
-        row, room = detail.hub[1], box.width - 2 * (depth + (depth > 1))
-    note_room = room if depth > 1 else box.width  # a large arrow stands beside both rows
+        row, room = (box.height - 1) // 2, min(room, box.width - 2 * (depth + (depth > 1)))
+        note_room = room if depth > 1 else note_room  # a large arrow stands beside both rows
     number = number_text(board, s, room, detail.digits)
     plain = ink.strong() if board.known[s] else ink
     if detail.compass and board.chances is not None and board.view.is_layer and box.height >= 4:
@@ -97,8 +99,6 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     if large and len(large[0]) + 2 <= room:
         for offset, text in enumerate(large, -1):
             canvas.centre(box, row + offset, f" {text} ", number_ink)
-        # Large digits cannot be selected or read aloud, so the small ones stay.
-        canvas.centre(box, row + 2, number, ink)
         canvas.centre(box, row + 3, note, note_ink)
         return
     canvas.centre(box, row, padded(theme, number, room, number_ink), number_ink)
@@ -141,7 +141,7 @@ def other_action_written(board: Board, s: int, room: int) -> str:
 
 
 def padded(theme: Theme, text: str, room: int, ink: Ink) -> str:
-    """Pad a number with spaces, so that a path beside it does not read as a minus."""
+    """Pad a number with spaces, so that a mark on it is wide enough to see."""
     if not text or len(text) + 2 > room:
         return text
     return as_read(theme, text) if ink == theme.read and not theme.colours else f" {text} "
@@ -174,11 +174,11 @@ def note_of(board: Board, s: int, room: int, ink: Ink, digits: int, is_labelled:
         badge = f"{board.untried[s]} to try"
     if badge and len(badge) <= room:
         return badge, ink.strong()
-    if board.truth is None or room < 7:
+    if board.truth is None or room < 6:
         return "", ink
     if is_labelled:
         return f"true {fitted(board.truth[s], room - 5, digits)}", ink
-    return f"({fitted(board.truth[s], room - 2 - (room == 7), digits)})", ink
+    return f"({fitted(board.truth[s], room - 2, digits)})", ink
 
 
 # The inside of an exit: its sign, its payoff and a note.

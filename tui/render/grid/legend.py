@@ -1,14 +1,12 @@
 """How to read the grid: what its colours mean, and each mark that is on it now."""
 
+import math
 from itertools import groupby
-
-import numpy as np
 
 from rl_core.numbers import brief
 from rl_core.worlds.grid import START
 from tui.render.board import Board, as_read
 from tui.render.canvas import Canvas, Line, Span
-from tui.render.colour_scale import ZERO
 from tui.render.grid.geometry import DOT, Window
 from tui.render.grid.large_cells import LABELLED_TRUTH, Detail
 from tui.render.grid.named_boxes import WRONG
@@ -49,21 +47,9 @@ def scale_entry(theme: Theme, board: Board, width: int) -> list[Span]:
     scale = board.scale
     if not theme.colours:
         return [(board.title, theme.dim)]
-    digits = (
-        3
-        if scale.high - scale.low < 0.1
-        else 2
-        if scale.reach < 2
-        else 1
-        if scale.reach < 10
-        else 0
-    )
+    digits = max(2 - math.floor(math.log10(scale.high - scale.low)), 0)
     low, high = (brief(end, digits) for end in (scale.low, scale.high))
-    inks = scale.inks(theme)
-    if board.view.scale == "utility":
-        first, last = scale.bands(np.array([scale.low, scale.high]))
-        inks = inks[first : last + 1]
-    inks = [ink for ink, _ in groupby(inks)]
+    inks = [ink for ink, _ in groupby(scale.inks(theme))]
     fits = len(f"{board.title} {low}  {high}") + 4 <= width
     title = board.title if fits else board.view.symbol or board.title.split()[0]
     count = max(min(width - len(f"{title} {low}  {high}"), len(inks), MOST_SWATCHES), 2)
@@ -98,7 +84,6 @@ def mark_entries(
         floor = window.states[window.states >= 0]
         floor = floor[~world.model.is_exit[floor]]
         has_unvisited = board.blank and not (board.known[floor].all() or board.view.is_layer)
-        has_unscaled_minus = board.scale.low > 0 and (board.numbers[floor] < ZERO).any()
         is_bracketed = shows_truth and window.box((1, 1)).width < LABELLED_TRUTH
         wrong = "wrong" if alone and not board.which_truth else f"not best {board.which_truth}"
         keys = [
@@ -141,7 +126,6 @@ def mark_entries(
             (has_exit and not detail.numbers, "★", theme.goal, "goal"),
             (has_jumps, "A'", text, "where A lands"),
             (theme.colours and has_unvisited, " ", theme.empty[0], "unvisited"),
-            (theme.colours and has_unscaled_minus, " ", theme.warm[0], "below 0"),
             (START in world.marks, START, text, "start"),
         ]
     count = f"{(window.states >= 0).sum()} of {world.width:,}"

@@ -98,7 +98,6 @@ def _draw_box(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink) -> None:
     rows = rows_under_name(theme, board, s, ink, min(box.width, 24), inside.height)
     if has_large_digits(theme, box) and board.sides is None and not board.model.is_exit[s]:
         large = enlarged(number_text(board, s, 6, board.digits))
-        # Large digits cannot be selected or read aloud, so the small ones stay.
-        rows[:1] = [*((f" {text} ", rows[0][1]) for text in large), (rows[0][0], ink), ("", ink)]
+        rows[:1] = [*((f" {text} ", rows[0][1]) for text in large), ("", ink)]
     for row, span in enumerate(rows, max(inside.height - len(rows) + 1, 0) // 2):
         canvas.line(inside, row, [span], "centre")

@@ -47,7 +47,7 @@ def cliff_bands(window: Window, grounds: Ints) -> Iterator[tuple[list[Cell], lis
 def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
     """Mark the start and the lettered cells with one character, in cells too small for more."""
     world, (rows, columns) = window.world, window.part
-    corner = (hub[0], hub[1] + 1) if window.size.height > 1 else (0, 0)
+    corner = 0, hub[1] + (window.size.height > 1)
     if START in world.marks:
         stamp(
             canvas, window, corner, np.where(np.isin(window.states, world.model.starts), START, "")
@@ -55,9 +55,7 @@ def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
     for cell, name in world.letter_at.items():
         if cell in window:
             box = window.box(cell)
-            canvas.characters[box.y + corner[1]][
-                box.x + corner[0] * world.is_floor(world[cell])
-            ] = canvas.safe(name)[0]
+            canvas.characters[box.y + corner[1]][box.x] = canvas.safe(name)[0]
     lettered = {k: v for k, v in world.cells.items() if k in world.marks and not v.back_to_start}
     if lettered:
         marks = np.array([row[columns] for row in world.grid[rows]], dtype=object)
@@ -67,13 +65,15 @@ def draw_letters(canvas: Canvas, window: Window, hub: Point) -> None:
 
 
 def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> None:
-    """Draw a cell's tag, and any pin, in its top right corner."""
+    """Draw a cell's tag and any pin at its top right, or at the left if the agent is there."""
     world, special, margin = board.world, board.world.special(cell), _margin(board, box)
     room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
     has_arrows = board.arrows[board.model.state(cell)]
     tag = tag_text(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
     own_ink = special and tag_ink(canvas.theme, world, special)
     x = box.right - margin - canvas.measure(tag)
+    if board.model.state(cell) == board.agent:
+        x = box.x + max(margin, cell in board.pins)
     canvas.put(x, box.y, tag, own_ink or ink.strong())
     if cell in board.pins:
         canvas.put(x - 1, box.y, PIN, canvas.theme.series[board.pins.index(cell)])
@@ -115,11 +115,11 @@ def _margin(board: Board, box: Box) -> int:
 
 
 def draw_agent(canvas: Canvas, box: Box, board: Board) -> None:
-    """Draw the agent in the cell's top left corner."""
+    """Draw the agent in the cell's top right corner, where its path ends."""
     is_padded = box.width >= 9 and has_sides_only(board.world)
-    x = box.x + (not has_sides_only(board.world) and box.width >= 7)
-    word = " agent" if box.width >= 29 and board.sides is None else ""
-    canvas.put(x, box.y, f" @{word} " if is_padded else "@", agent_ink(canvas.theme, board))
+    text = " agent @ " if box.width >= 29 and board.sides is None else " @ "
+    text, margin = (text, 0) if is_padded else ("@", _margin(board, box))
+    canvas.put(box.right - margin - len(text), box.y, text, agent_ink(canvas.theme, board))
     if board.has_slipped and is_padded and box.height >= 4:
         canvas.put(box.x, box.bottom - 1, "slip", canvas.theme.slipped)
 

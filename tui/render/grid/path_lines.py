@@ -16,6 +16,9 @@ from tui.render.theme import Pen, Theme
 _ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
 # Box-drawing characters, indexed by the sum of the `_ARM` bits of the sides that they join.
 THIN, HEAVY, DASHED = " │─╰││╭├─╯─┴╮┤┬┼", " ┃━┗┃┃┏┣━┛━┻┓┫┳╋", " ┇┅┗┇┇┏┣┅┛┅┻┓┫┳╋"
+_GIVES_WAY = " ↑↗→↘↓↙←↖⇧⇗⇨⇘⇩⇙⇦⇖▲▶▼◀△▷▽◁↔↕▀▄█"
+Piece = tuple[int, int, str]
+"""The x, y and glyph of one character of a line."""
 
 
 class Leg(NamedTuple):
@@ -51,14 +54,27 @@ def leg_of(board: Board, step: Step) -> Leg | None:
     return Leg(here, there, (dx, dy)) if abs(there[0] - here[0]) <= 1 else None
 
 
-def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
+def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> list[Piece]:
+    """Gives the pieces of the route that no other line covers."""
     in_view, dest = set(window.states.ravel().tolist()), board.model.dest.item
+    area, on_top = window.area, dict[Point, Piece]()
+    columns, rows = range(area.x, area.right), range(area.y, area.bottom)
     for steps, glyphs, pen in ways_of(board, canvas.theme):
         seen = (step for step in steps if step.s in in_view or dest(*step[:2]) in in_view)
-        arms = _arms(board, window, detail.hub, seen)
-        if detail.is_full:
-            arms = {point: which for point, which in arms.items() if window.is_in_a_gap(*point)}
-        _draw(canvas, window, arms, glyphs, pen)
+        is_route = bool(board.route and steps is board.route.steps)
+        for (x, y), which in _arms(board, window, detail, seen).items():
+            if x in columns and y in rows:
+                canvas.put(x, y, glyphs[which], pen.over(canvas.inks[y][x]))
+                on_top[x, y] = x, y, glyphs[which] * is_route
+    return [piece for piece in on_top.values() if piece[2]]
+
+
+def mend_route(canvas: Canvas, pieces: list[Piece]) -> None:
+    """Draw the route again over any arrows that have cut it, since it says what they do."""
+    gives_way = canvas.safe(_GIVES_WAY)
+    for x, y, glyph in pieces:
+        if canvas.characters[y][x] in gives_way:
+            canvas.put(x, y, glyph, canvas.theme.route.over(canvas.inks[y][x]))
 
 
 def path_glyphs(board: Board, theme: Theme) -> str:
@@ -66,21 +82,15 @@ def path_glyphs(board: Board, theme: Theme) -> str:
     return THIN if board.route and not (board.is_under_way and theme.colours) else HEAVY
 
 
-def _draw(canvas: Canvas, window: Window, arms: dict[Point, int], glyphs: str, pen: Pen) -> None:
-    area = window.area
-    columns, rows = range(area.x, area.right), range(area.y, area.bottom)
-    for (x, y), which in arms.items():
-        if x in columns and y in rows:
-            canvas.put(x, y, glyphs[which], pen.over(canvas.inks[y][x]))
-
-
-def _arms(board: Board, window: Window, hub: Point, steps: Iterable[Step]) -> dict[Point, int]:
-    arms: dict[Point, int] = {}
+def _arms(board: Board, window: Window, detail: Detail, steps: Iterable[Step]) -> dict[Point, int]:
+    arms, model = dict[Point, int](), board.model
     for leg in filter(None, (leg_of(board, step) for step in set(steps))):
-        box = window.box(leg.here)
-        x, y = box.x + hub[0], box.y + hub[1]
-        for dx, dy, which in _stroke(*_reach(leg, window, hub)):
-            arms[x + dx, y + dy] = arms.get((x + dx, y + dy), 0) | which
+        box, end = window.box(leg.here), window.box(leg.there)
+        x, y, s2 = box.x + detail.hub[0], box.y + detail.hub[1], model.state(leg.there)
+        stops_short = detail.numbers and s2 >= 0 and model.is_exit[s2]  # of the exit's own words
+        for dx, dy, which in _stroke(*_reach(leg, window, detail.hub)):
+            if not (stops_short and end.x <= x + dx < end.right and end.y <= y + dy < end.bottom):
+                arms[x + dx, y + dy] = arms.get((x + dx, y + dy), 0) | which
     return arms
 
 

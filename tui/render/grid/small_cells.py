@@ -13,14 +13,12 @@ from tui.render.theme import Ink, Theme
 
 
 def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub: Point) -> None:
-    """An arrow or a sign in each cell. On the route, its line stands for the arrows."""
+    """An arrow or a sign in each cell."""
     theme, states, is_floor = canvas.theme, window.states, grounds == Ground.FLOOR
     texts = [one_glyph(text, board.model.n_actions) for text in board.arrow_texts]
     texts = [canvas.safe(text) for text in (*texts, *(text.translate(AS_WRONG) for text in texts))]
     arrows = board.arrows[states] * (not board.is_random)
     glyphs = np.array(texts)[arrows + board.wrong[states] * len(board.arrow_texts)]
-    if board.route and board.route.arrives and not board.is_under_way:
-        glyphs[np.isin(states, [step.s for step in board.route.steps])] = ""
     glyphs[~is_floor] = ""
     stamp(canvas, window, hub, glyphs)
     if theme.ascii:  # ASCII has no hollow arrows

@@ -20,7 +20,7 @@ from tui.render.grid.geometry import (
 )
 from tui.render.grid.large_cells import Detail, detail_for, draw_exit, draw_floor
 from tui.render.grid.named_boxes import draw_boxes
-from tui.render.grid.path_lines import draw_lines
+from tui.render.grid.path_lines import draw_lines, mend_route
 from tui.render.grid.q_cells import draw_action_values
 from tui.render.grid.small_cells import draw_dots, draw_glyphs
 from tui.render.theme import Ink
@@ -54,9 +54,7 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
 
     _draw_ground(canvas, window, grounds, inks, fills)
     cliffs = overlays.draw_cliffs(canvas, window, grounds)
-    draw_lines(canvas, board, window, detail)
-    for band, label in cliffs:  # over the lines, which could turn -100 into -1
-        canvas.centre(band, band.height // 2, label, theme.hazard.strong())
+    route = draw_lines(canvas, board, window, detail)
     if detail.numbers:
         there = window.states >= 0
         by_cell = (part[there].tolist() for part in (window.states, grounds, fills))
@@ -66,6 +64,9 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
         draw_glyphs(canvas, board, window, grounds, detail.hub)
         overlays.draw_letters(canvas, window, detail.hub)
         _mark_small_cells(canvas, board, window, detail)
+    mend_route(canvas, route)
+    for band, label in cliffs:  # over the lines, which could turn -100 into -1
+        canvas.centre(band, band.height // 2, label, theme.hazard.strong())
     if board.cursor:
         overlays.draw_cursor(canvas, window.box(board.cursor), size.has_gaps)
     return window, detail
