@@ -184,26 +184,23 @@ class Inside:
             if ink != self.ink:
                 yield Polygon(rectangle(self._at(), *[self.plan.inside] * 2), ink.bg)
             if board.has_chosen(s):
-                yield from self._choice((0, 0), 0.48, ink, is_crossed)
+                yield from self._choice((0, 0), 0.42, ink, is_crossed)
 
     def _choice(self, at: Point, size: float, under: Ink, is_crossed: bool) -> Iterator[Shape]:
         """One arrow, or a cluster of smaller ones. On the route, it is an arrowhead of the line."""
         board, ink = self.board, Ink(self.theme.dim.fg, under.bg)
         if is_crossed:
             at, ink = self.plan.hub, Ink(self.theme.route.on_dark, self.theme.text.bg)
-        if board.arrows.item(self.s).bit_count() == 1 and board.chances is None:
-            return self._arrows(at, 0, size * (1.15 if is_crossed else 1), ink)
-        return self._arrows(at, 0.55 * size, 0.7 * size, ink)
-
-    def _arrows(self, centre: Point, reach: float, size: float, ink: Ink) -> Iterator[Shape]:
-        size *= self.plan.inside
-        for action, glyphs, _, _ in arrows_in(self.board, self.s):
+        if board.turned[self.s]:
+            ink = self.theme.selected
+            yield Polygon(rectangle(self._at(*at), *[1.7 * size * self.plan.inside] * 2), ink.bg)
+        # Where there is room for notes, those give the other actions' chances.
+        shown = [each for each in arrows_in(board, self.s) if each.is_best or not self.detail.notes]
+        reach, size = (0.55 * size, 0.7 * size) if shown[1:] else (0, size)
+        for action, glyphs, _, _ in shown:
             dx, dy = STEP_OF[action]
-            at = self._at(centre[0] + dx * reach, centre[1] + dy * reach)
-            if self.board.turned[self.s]:
-                ink = self.theme.selected
-                yield Polygon(rectangle(at, 1.3 * size, 1.3 * size), ink.bg)
-            yield shapes.arrow(at, action, glyphs, size, ink)
+            place = self._at(at[0] + dx * reach, at[1] + dy * reach)
+            yield shapes.arrow(place, action, glyphs, size * self.plan.inside, ink)
 
     def _exit(self, ground: Ground) -> Iterator[Shape]:
         has_note = self.plan.side >= FOR_WEDGES  # so always in the Q view
@@ -221,14 +218,16 @@ class Inside:
         note = note_of(board, s, 9, ink, detail.digits, False) if detail.notes else ("", ink)
         if other := other_action_written(board, s, 9):
             number, note = (number[0], ink), (other, number[1])
+        notes = [note] if note[0] else []
         if board.chances is not None and board.arrows[s] and detail.notes:
-            likely = np.argsort(-board.chances[s], kind="stable")[:2].tolist()
-            odds = (f"{board.model.arrow(a, s)}{board.chances[s, a]:.0%}" for a in likely)
-            note = " ".join(odds), ink
-        y = -0.04 if note[0] else -0.12 if detail.notes else -0.16
-        yield from self._write(number, (0, y), 0.19 if detail.notes else 0.24)
-        yield from self._write(note, (0, y - 0.22), 0.125)
-        yield from self._choice((0, ARROW_ROW), 0.15 if detail.notes else 0.2, ink, is_crossed)
+            likeliest = np.argsort(-board.chances[s], kind="stable")[:4].tolist()
+            odds = [f"{board.model.arrow(a, s)}{board.chances[s, a]:.0%}" for a in likeliest]
+            notes = [(" ".join(odds[at : at + 2]), ink) for at in (0, 2)]
+        y = 0.08 * len(notes) - (0.12 if detail.notes else 0.16)
+        yield from self._write(number, (0, y), 0.18 if detail.notes else 0.205)
+        for row, span in enumerate(notes):
+            yield from self._write(span, (0, y - 0.22 - 0.16 * row), 0.125 - 0.025 * len(notes[1:]))
+        yield from self._choice((0, ARROW_ROW), 0.16 if detail.notes else 0.21, ink, is_crossed)
 
     def _action_values(self) -> Iterator[Shape]:
         board, s, actions = self.board, self.s, self.board.world.actions

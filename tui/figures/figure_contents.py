@@ -91,8 +91,8 @@ def of_solution(truth: Solution, look: Look) -> Drawing:
         board.show_greedy(truth)
     board.show_route()
     is_best = world.policy == "optimal" or not is_given
-    what = "action values" if board.view.by_action else "utilities"
-    title = in_world(f"Optimal {what}" if is_best else f"A policy's {what}", world)
+    other = "A random walk" if board.is_random else "A given policy"
+    title = in_world("The optimal policy" if is_best else other, world)
     heading = Heading(
         title, _summary(board, not is_best), settings_of([world.heading], not is_best)
     )
@@ -198,9 +198,7 @@ def _words_for(run: Run, board: Board, look: Look) -> tuple[Heading, str]:
     if board.route and board.route.arrives and not look.hide_truth:
         best = route_by(solve(run.world))
         if best and best.arrives and best.verdict != board.route.verdict:
-            summary += (
-                f". Its route takes {board.route.verdict}, and the optimal one {best.verdict}"
-            )
+            summary += f". Its route takes {board.route.verdict}; the optimal one, {best.verdict}"
     heading = Heading(in_world(spec.title, run.world) + _after(run), summary, settings)
     return heading, printable(spec.title) + _after(run)
 

@@ -84,7 +84,7 @@ def _ground(board: Board, cell: Cell, ink: Ink, plan: Plan, theme: Theme) -> Ite
 
 
 def _cliffs(window: Window, grounds: Ints, plan: Plan, theme: Theme) -> Iterator[Shape]:
-    size, ink = plan.side * (0.25 if plan.has_numbers else 0.6), theme.hazard
+    size, ink = max(0.25 * plan.side, min(0.6 * plan.side, CAPTION_SIZE)), theme.hazard
     for band, forms in overlays.cliff_bands(window, grounds):
         (left, y), (right, _) = plan.at(band[0]), plan.at(band[-1])
         centre, width = ((left + right) / 2, y), right - left + plan.inside

@@ -29,7 +29,7 @@ RED_TO_BLUE = (52, 88, 95, 245, 110, 117, 195)
 SHADES = 3
 STEPS = SHADES * len(BLUES)
 """The steps in a ramp. Only truecolor has a shade for each."""
-BRIGHT = 0.3
+BRIGHT = 0.24
 """On a colour of more luminance than this, a line has to be dark."""
 
 
@@ -223,7 +223,7 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         hazard=Ink(231, 160),
         ramp=_ramp(BLUES, abilities),
         signed_ramp=_ramp(RED_TO_BLUE, abilities),
-        route=Pen(82, 28),
+        route=Pen(76, 22),
         path=Pen(231, 16),
         slip=Pen(209, 160),
         series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),

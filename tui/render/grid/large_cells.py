@@ -58,9 +58,9 @@ def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detai
     if numbers and width < 11 and not are_the_point:
         digits = 1 if board.has_large_numbers else 2 if width < 7 or height < 3 else digits
     hub = max((width - 1) // 2, 1), (height - 1) // 2
-    if numbers:  # the top right corner, on whichever side of the right arrow has room
-        is_inside = compass and width >= 9 and arrow_depth(theme, Box(0, 0, width, height)) == 1
-        hub = width - 1 - is_inside, 0
+    if numbers:  # at the top right, between the number and any arrow at that edge
+        depth = arrow_depth(theme, Box(0, 0, width, height))
+        hub = width - 1 - (depth + (depth > 1)) * (compass and width >= 9), 0
     return Detail(numbers, digits, notes, compass, hub)
 
 
@@ -77,8 +77,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     row, room = 1, 2 * detail.hub[0] + 1 - box.width  # centred text that stops short of the hub
     note_room = room
     if detail.compass:
-        row, room = (box.height - 1) // 2, min(room, box.width - 2 * (depth + (depth > 1)))
-        note_room = room if depth > 1 else note_room  # a large arrow stands beside both rows
+        row = (box.height - 1) // 2
+        room = min(room + (depth > 1), box.width - 2)  # a number's padding may reach the hub
     number = number_text(board, s, room, detail.digits)
     plain = ink.strong() if board.known[s] else ink
     if detail.compass and board.chances is not None and board.view.is_layer and box.height >= 4:

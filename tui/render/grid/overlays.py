@@ -68,6 +68,7 @@ def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> No
     """Draw a cell's tag and any pin at its top right, or at the left if the agent is there."""
     world, special, margin = board.world, board.world.special(cell), _margin(board, box)
     room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
+    room -= 3 * (board.chances is not None)  # for the chance of going up
     has_arrows = board.arrows[board.model.state(cell)]
     tag = tag_text(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
     own_ink = special and tag_ink(canvas.theme, world, special)
@@ -114,12 +115,13 @@ def _margin(board: Board, box: Box) -> int:
     return int(box.width >= 10 or (box.width >= 7 and not has_sides_only(board.world)))
 
 
-def draw_agent(canvas: Canvas, box: Box, board: Board) -> None:
-    """Draw the agent in the cell's top right corner, where its path ends."""
+def draw_agent(canvas: Canvas, box: Box, board: Board, hub: Point) -> None:
+    """Draw the agent at the top of its cell, where its path ends."""
     is_padded = box.width >= 9 and has_sides_only(board.world)
-    text = " agent @ " if box.width >= 29 and board.sides is None else " @ "
-    text, margin = (text, 0) if is_padded else ("@", _margin(board, box))
-    canvas.put(box.right - margin - len(text), box.y, text, agent_ink(canvas.theme, board))
+    word = " agent" if box.width >= 29 and board.sides is None else ""
+    text = f"{word} @ " if is_padded else "@"
+    end = hub[0] + 1 + is_padded if board.sides is None else box.width
+    canvas.put(box.x + min(end, box.width) - len(text), box.y, text, agent_ink(canvas.theme, board))
     if board.has_slipped and is_padded and box.height >= 4:
         canvas.put(box.x, box.bottom - 1, "slip", canvas.theme.slipped)
 

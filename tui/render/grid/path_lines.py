@@ -88,7 +88,12 @@ def _arms(board: Board, window: Window, detail: Detail, steps: Iterable[Step]) -
         box, end = window.box(leg.here), window.box(leg.there)
         x, y, s2 = box.x + detail.hub[0], box.y + detail.hub[1], model.state(leg.there)
         stops_short = detail.numbers and s2 >= 0 and model.is_exit[s2]  # of the exit's own words
-        for dx, dy, which in _stroke(*_reach(leg, window, detail.hub)):
+        right, down = _reach(leg, window, detail.hub)
+        # A slanting move turns between the columns, so that it crosses no hub and no number.
+        turn = (right + 1) // 2
+        if detail.numbers and right and down:
+            turn = min(right, 0) + (box.width - detail.hub[0]) * window.size.has_gaps
+        for dx, dy, which in _stroke(right, down, turn):
             if not (stops_short and end.x <= x + dx < end.right and end.y <= y + dy < end.bottom):
                 arms[x + dx, y + dy] = arms.get((x + dx, y + dy), 0) | which
     return arms
@@ -105,11 +110,10 @@ def _reach(leg: Leg, window: Window, hub: Point) -> Point:
 
 
 @lru_cache(maxsize=256)
-def _stroke(right: int, down: int) -> list[tuple[int, int, int]]:
+def _stroke(right: int, down: int, turn: int) -> list[tuple[int, int, int]]:
     """The x, y and arms of each character of a line from (0, 0)."""
-    # A slanting move turns between the columns, so that it passes through no other cell's hub.
-    middle, arms = (right + 1) // 2, dict[Point, int]()
-    for here, there in pairwise(_points([(0, 0), (middle, 0), (middle, down), (right, down)])):
+    arms = dict[Point, int]()
+    for here, there in pairwise(_points([(0, 0), (turn, 0), (turn, down), (right, down)])):
         arms[here] = arms.get(here, 0) | _ARM[there[0] - here[0], there[1] - here[1]]
         arms[there] = arms.get(there, 0) | _ARM[here[0] - there[0], here[1] - there[1]]
     return [(*point, which) for point, which in arms.items()]

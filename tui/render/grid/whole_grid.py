@@ -113,7 +113,7 @@ def _draw_cell(
     if world.cells or world[cell] == START or cell in board.pins or cell in world.letter_at:
         overlays.draw_tag(canvas, box, board, cell, ink)
     if s == board.agent:
-        overlays.draw_agent(canvas, box, board)
+        overlays.draw_agent(canvas, box, board, detail.hub)
 
 
 def _mark_small_cells(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
