@@ -19,7 +19,8 @@ from rl_core.runs import metrics
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import Run
 from rl_core.runs.training import Strider, start, trials_done
-from rl_core.solver.truth import Aim, true_utilities
+from rl_core.solver.truth import Aim, true_utilities, truth_for
+from rl_core.worlds.grid import Cell
 from rl_core.worlds.world import World
 
 Report = Callable[[float], object]
@@ -36,6 +37,8 @@ class Measurements(NamedTuple):
     updates_a_move: float | None
     truth: str
     """What the error is measured against, as in `Aim.words`."""
+    true_estimate: float | None
+    """What the pinned cell's estimate should come to."""
 
     def part(self, runs: slice) -> "Measurements":
         values = {metric: by_run[runs] for metric, by_run in self.values.items()}
@@ -80,6 +83,7 @@ class Chunk:
     """The experiment's number of runs, if this chunk counts its first run's updates. Else 0."""
     variants: Sequence[LearnerSpec] = ()
     """The specs that run as one (see `batch_of_settings.py`), if any. Results are spec by spec."""
+    pin: Cell | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickled world loses its solution, so reuse an equal one that the worker has solved."""
@@ -104,6 +108,9 @@ class Chunk:
         values = {"rms_error": np.full(len(returns), np.nan)}
         if len(u):  # a policy of chances may come with no utilities
             values["rms_error"] = self._judged(lambda then, rows: _errors(then, aims, u, rows), u)
+        at_last, true_estimate = world.after(self.samples[-1] - 1), None
+        if len(u) and self.pin and (s := at_last.model.state(self.pin)) >= 0:
+            values["estimate"], true_estimate = u[:, s], truth_for(at_last, aims[-1]).u.item(s)
         if not passive:
             values["policy_loss"] = self._judged(
                 lambda then, rows: metrics.policy_loss(then, policies[rows]), policies
@@ -118,7 +125,6 @@ class Chunk:
             values |= {} if np.isnan(regret[-1]) else {"regret": regret}
         count, shape = len(self.samples), (self.runs, len(self.samples))
         last = policies[-1:] if passive else policies[count - 1 :: count]
-        at_last = world.after(self.samples[-1] - 1)
         endless = np.concatenate([metrics.never_ends(at_last, group) for group in in_groups(last)])
         by_run = {name: np.broadcast_to(v.reshape(-1, count), shape) for name, v in values.items()}
         smoothed = {}
@@ -128,7 +134,7 @@ class Chunk:
             means = self.windows.means(self._edges, totals)
             smoothed = {"mean_return": means[0], "mean_moves": means[1]}
         never_ends = np.broadcast_to(endless, shape[:1])
-        return Measurements(by_run, smoothed, never_ends, cost, aims[-1].words)
+        return Measurements(by_run, smoothed, never_ends, cost, aims[-1].words, true_estimate)
 
     @property
     def _edges(self) -> list[int]:

@@ -24,7 +24,7 @@ from rl_core.runs.learner_spec import AnyLearner, LearnerSpec, parse_learner
 from rl_core.runs.training import STRIDE_SECONDS
 from rl_core.worlds.files.value_tables import as_table
 from rl_core.worlds.files.world_file import AnyWorld, as_world
-from rl_core.worlds.grid import STEP_OF
+from rl_core.worlds.grid import STEP_OF, Cell
 from rl_core.worlds.world import World
 
 MAX_RUNS, MAX_TRIALS = 100_000, 10_000_000
@@ -63,6 +63,7 @@ class Experiment:
         seed: int = 0,
         initial: Floats | None = None,
         vary: Sequence[Varied] = (),
+        pin: Cell | None = None,
     ) -> None:
         if not (1 <= runs <= MAX_RUNS and 1 <= trials <= MAX_TRIALS and seed >= 0 and learners):
             raise InputError(
@@ -79,7 +80,7 @@ class Experiment:
         self.specs = [combination.spec for combination in self.combinations]
         self.world, self.worlds = world, _shared_worlds(world, self.specs)
         self.seeds, self.initial, self.vary = range(seed, seed + runs), initial, vary
-        changes = [change.after_trials for change in world.changes]
+        self._pin, changes = pin, [change.after_trials for change in world.changes]
         self.samples = (close_samples if vary else sample_trials)(trials, changes)
         self.windows = None if vary else even_windows(trials, changes)
         alone = [[index] for index in range(len(self.specs))]
@@ -156,7 +157,9 @@ class Experiment:
         initial = self.initial if spec.takes_initial else None
         cost_for = len(self.seeds) if seeds.start == self.seeds.start and not self.vary else 0
         specs = [self.specs[member] for member in group] if group[1:] else ()
-        return Chunk(world, spec, seeds, self.samples, self.windows, initial, cost_for, specs)
+        return Chunk(
+            world, spec, seeds, self.samples, self.windows, initial, cost_for, specs, self._pin
+        )
 
     def _chunk_size(self, index: int, workers: int) -> int:
         world, spec = self.worlds[index], self.specs[index]

@@ -116,6 +116,7 @@ class Result:
         """The estimates that its rule works out for each move of its first run, if known."""
         self.truth = parts[0].truth
         """For an on-policy learner, what its RMS error is measured against. Otherwise empty."""
+        self.true_estimate = parts[0].true_estimate
         self._smoothed = [part.smoothed for part in parts]
 
     @cached_property

@@ -27,7 +27,9 @@ METRICS = {
     "mean_return": "return",
     "mean_moves": "moves a trial",
     "regret": "regret",
+    "estimate": "estimate",
 }
+"""The last is of one pinned cell, and only the app's experiments have it."""
 AVERAGED = ("mean_return", "mean_moves")
 """Means over the trials since the last sample, where `return` and `moves` are of one trial."""
 HIGHER_IS_BETTER = ("return", "mean_return")

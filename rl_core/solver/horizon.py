@@ -114,4 +114,4 @@ def earnings_in_words(world: World, policy: Weights) -> str:
     if "best within limit" not in world.model.solutions:
         world.model.solutions["best within limit"] = earned_within_limit(world)
     own, best = earned_within_limit(world, policy), world.model.solutions["best within limit"]
-    return f"In {counted(world.max_moves, 'move')} it earns {brief(own)}, of at best {brief(best)}."
+    return f"In {counted(world.max_moves, 'move')} it earns {brief(own)} (at best {brief(best)})."

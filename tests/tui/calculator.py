@@ -240,7 +240,7 @@ class Student:
 
 RULES = {
     **dict.fromkeys(("TD", "TD(λ)"), Student.td),
-    **dict.fromkeys(("LMS", "Monte Carlo"), Student.monte_carlo),
+    **dict.fromkeys(("LMS", "Monte Carlo control"), Student.monte_carlo),
     **dict.fromkeys(("Q-learning", "Dyna-Q"), Student.q_learning),
     **dict.fromkeys(("SARSA", "SARSA(λ)"), Student.sarsa),
     **dict.fromkeys(("Linear TD", "Linear Q"), Student.linear),

@@ -210,7 +210,7 @@ def train(**options: Any) -> None:
 @click.option(
     "--metric",
     "metrics",
-    type=click.Choice(tuple(METRICS)),
+    type=click.Choice([metric for metric in METRICS if metric != "estimate"]),
     multiple=True,
     help="Plot only this, and with --vary print only this; may be repeated.",
 )

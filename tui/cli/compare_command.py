@@ -25,7 +25,7 @@ from tui.lab.scenario import Scenario
 from tui.limits import USUAL_JOBS
 from tui.render import experiment_words, study_words
 from tui.render.chart.chart_labels import better_way, capitalised
-from tui.render.experiment_words import REGRET_IN_WORDS, cost_text
+from tui.render.experiment_words import REGRET_IN_WORDS
 
 # What `compare --vary` prints: for each metric, a column for each value of the last setting.
 
@@ -165,12 +165,11 @@ def _plot(found: Comparison | Study, extent: str, options: dict[str, Any]) -> No
 def _print_table(printer: Printer, comparison: Comparison) -> None:
     results = comparison.results
     columns = {"learner": [result.learner for result in results]}
-    never_ends = {"never ends": [share_text(result.never_ends) for result in results]}
     notes = []
     for metric in ("rms_error", "policy_loss", "mean_return", "regret"):
         curves = [result.curves.get(metric) for result in results]
         if any(curve and curve.infinite[-1] for curve in curves):
-            columns |= {f"median {METRICS[metric]}": list(map(final_median, curves))} | never_ends
+            columns |= {f"median {METRICS[metric]}": list(map(final_median, curves))}
             shares = (
                 f"{share_text(curve.infinite[-1])} for {result.learner}"
                 for result, curve in zip(results, curves, strict=True)
@@ -188,7 +187,7 @@ def _print_table(printer: Printer, comparison: Comparison) -> None:
         notes.append(f"Return is averaged over {experiment_words.last_stretch(comparison.trials)}.")
     if "regret" in columns:
         notes.append(f"Regret is {REGRET_IN_WORDS}.")
-    columns |= never_ends | {"updates a move": list(map(cost_text, results))}
+    columns |= experiment_words.telling_columns(results)
     printer.table([list(columns), *map(list, zip(*columns.values(), strict=True))])
     for note in notes:
         printer.say(note)

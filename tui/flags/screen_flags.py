@@ -46,6 +46,7 @@ screen_options = common_flags.together(
         help=f"One of {', '.join(VIEWS)}, or a layer of the learner's own.",
     ),
     click.option("--chart", type=click.Choice(CHARTS, case_sensitive=False)),
+    click.option("--big-chart", is_flag=True, help="Give the chart the whole screen."),
     click.option("--cursor", metavar="X,Y", help="Inspect this cell, or a state by its name."),
     click.option("--pin", "pins", metavar="X,Y", multiple=True, help="Chart this cell's estimate."),
     click.option(
@@ -119,6 +120,7 @@ def scenario_from(
         focus=options["focus"] - 1,
         view=options["view"].lower(),
         chart=options["chart"] or usual_chart(options["pins"]),
+        big_chart=options["big_chart"],
         cursor=options["cursor"] and _cell("--cursor", options["cursor"], world),
         pins=tuple(_cell("--pin", pin, world) for pin in options["pins"]),
         hide_truth=options["hide_truth"],

@@ -15,9 +15,9 @@ from rl_core.runs.learner_spec import LearnerSpec, why_unused_in
 from rl_core.runs.metrics import HIGHER_IS_BETTER
 from rl_core.worlds.world import NOISE, WORLD_SETTINGS
 from tui.lab.live_experiment import chart_of, charted_metric, trials_of
-from tui.lab.scenario import Scenario
+from tui.lab.scenario import Scenario, cell_text
 
-OF_ONE_RUN = ("--move", "--view", "--cursor", "--pin", "--quiz", "--drive", "--driven")
+OF_ONE_RUN = ("--move", "--view", "--cursor", "--big-chart", "--quiz", "--drive", "--driven")
 OF_CHANCE = ("noise", "gusts", "reward_noise")
 """The settings that --deterministic turns off."""
 
@@ -82,6 +82,10 @@ class _Usage:
             return "without --experiment RUNS" if flag == "--log" else ""
         if flag in OF_ONE_RUN:
             return "with --experiment, which shows no single run"
+        if flag == "--pin" and scenario.vary:
+            return "with --vary"
+        if flag == "--pin" and value != cell_text(scenario.pins[-1], scenario.world):
+            return "in an experiment, which follows only the last cell to be pinned"
         if flag == "--chart" and value != chart_of(scenario):
             return f"in this experiment, which would chart {chart_of(scenario)} in its place"
         if flag == "--log" and charted_metric(scenario) in HIGHER_IS_BETTER:

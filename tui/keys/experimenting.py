@@ -103,7 +103,7 @@ def _open_run(lab: Lab, which: str) -> None:
     if lab.experiment and lab.scenario.vary:
         return _open_combination(lab, lab.experiment, metric, which)
     live, result = _so_far(lab)
-    metric = metric if metric in result.curves else "rms_error"
+    metric = metric if metric in result.curves.keys() - {"estimate"} else "rms_error"
     seeds = result.ranked_seeds(metric)
     _open(lab, live, _pick(seeds, which))
     lab.say(f"The {which} of {len(seeds):,} runs of {result.learner}, by {METRICS[metric]}.")

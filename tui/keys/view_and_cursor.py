@@ -36,8 +36,16 @@ def toggle_why(lab: Lab) -> None:
 
 def next_chart(lab: Lab) -> None:
     scenario = lab.scenario
-    skipped = () if scenario.pins and not scenario.experiment else ("cells",)
+    if not scenario.charts:
+        raise InputError(f"Its charts are hidden with the truth; {lab.keys['truth']} shows it.")
+    skipped = tuple(name for name in CHARTS if name not in scenario.charts)
     lab.change(chart=_after(scenario.chart, CHARTS, skipped))
+
+
+def toggle_big_chart(lab: Lab) -> None:
+    if not (lab.scenario.big_chart or lab.scenario.chart in lab.scenario.charts):
+        next_chart(lab)
+    lab.change(big_chart=not lab.scenario.big_chart, cursor=None)
 
 
 def _after(current: str, names: tuple[str, ...], skipped: tuple[str, ...]) -> str:

@@ -6,6 +6,7 @@ from rl_core.experiments.experiment import Experiment
 from rl_core.experiments.results import Result
 from rl_core.experiments.study import Study
 from rl_core.experiments.varying import check_lines
+from rl_core.worlds.grid import Cell
 from tui.lab.scenario import Scenario
 from tui.limits import MAX_CURVES
 
@@ -27,7 +28,13 @@ def _identity(scenario: Scenario) -> tuple[object, ...]:
         scenario.seed,
         scenario.initial,
         scenario.vary,
+        pin_of(scenario),
     )
+
+
+def pin_of(scenario: Scenario) -> Cell | None:
+    """The cell whose estimate an experiment follows: the latest to be pinned."""
+    return scenario.pins[-1] if scenario.pins and not scenario.vary else None
 
 
 def experiment_of(scenario: Scenario) -> Experiment:
@@ -39,20 +46,22 @@ def experiment_of(scenario: Scenario) -> Experiment:
         check_lines(learners, vary, MAX_CURVES)
     initial = scenario.initial.table if scenario.initial else None
     runs, trials = scenario.experiment, trials_of(scenario)
-    return Experiment(scenario.world, learners, runs, trials, scenario.seed, initial, vary)
+    return Experiment(
+        scenario.world, learners, runs, trials, scenario.seed, initial, vary, pin_of(scenario)
+    )
 
 
 def chart_of(scenario: Scenario) -> str:
     """The experiment's chart. Learners that know the answer have no error, so show return."""
     if all(spec.kind.knows_the_answer for spec in scenario.learners):
         return "moves" if scenario.chart == "moves" else "return"
-    return "rms_error" if scenario.chart == "cells" else scenario.chart
+    return "rms_error" if scenario.chart == "cells" and not pin_of(scenario) else scenario.chart
 
 
 def charted_metric(scenario: Scenario) -> str:
     """One trial's return or length is mostly luck, so the chart averages it over trials."""
     chart = chart_of(scenario)
-    return f"mean_{chart}" if chart in ("return", "moves") else chart
+    return {"return": "mean_return", "moves": "mean_moves", "cells": "estimate"}.get(chart, chart)
 
 
 class LiveExperiment:

@@ -79,6 +79,8 @@ class Scenario:
     focus: int = 0
     view: str = USUAL_VIEW
     chart: str = CHARTS[0]
+    big_chart: bool = False
+    """Whether the chart takes the place of the grids."""
     cursor: Cell | None = None
     pins: tuple[Cell, ...] = ()
     hide_truth: bool = False
@@ -224,6 +226,20 @@ class Scenario:
         )
 
     @property
+    def charts(self) -> list[str]:
+        """Those that would not be empty."""
+        acts = any(not spec.kind.passive for spec in self.learners)
+        lacking = {
+            "rms_error": all(spec.kind.knows_the_answer for spec in self.learners),
+            "policy_loss": not acts,
+            "regret": not acts or self.plans,
+            "return": self.plans,
+            "moves": self.plans,
+            "cells": not self.pins or bool(self.vary),
+        }
+        return [name for name in CHARTS if not lacking[name] and self.sight.shows_metric(name)]
+
+    @property
     def has_edits_without_a_flag(self) -> bool:
         """Whether no flag can reproduce the edits. --change covers those from some trial on."""
         world, original = self.world, self.original
@@ -269,8 +285,9 @@ class Scenario:
             ("drive", self.driving),
             ("view", self.view != USUAL_VIEW and self.view),
             ("chart", self.chart != usual_chart(self.pins) and self.chart),
-            ("cursor", self.cursor and _cell_text(self.cursor, self.world)),
-            *(("pin", _cell_text(pin, self.world)) for pin in self.pins),
+            ("big-chart", self.big_chart),
+            ("cursor", self.cursor and cell_text(self.cursor, self.world)),
+            *(("pin", cell_text(pin, self.world)) for pin in self.pins),
             ("hide-truth", self.hide_truth),
             ("quiz", self.quiz),
             ("experiment", self.experiment),
@@ -296,7 +313,7 @@ def setting_text(world: World, name: str) -> str:
     return policy_text(world) if name == "policy" else as_text(getattr(world, name))
 
 
-def _cell_text(cell: Cell, world: World) -> str:
+def cell_text(cell: Cell, world: World) -> str:
     return "{},{}".format(*cell) if world.has_map else world.name_of(cell)
 
 

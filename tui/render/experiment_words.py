@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.experiments.results import Curve, Result
+from rl_core.experiments.results import Curve, Result, share_text
 from rl_core.numbers import brief
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
@@ -103,3 +103,13 @@ def leaders(curves: Mapping[int, Curve], metric: str, statistic: str) -> list[in
         if not all(beats(index, other) for other in ranked[place + 1 :]):
             return ranked[:place]
     return ranked[:-1]
+
+
+def telling_columns(results: Sequence[Result]) -> dict[str, list[str]]:
+    """Of two more columns for a table, those in which these results are not all as usual."""
+    endless, costs = [share_text(r.never_ends) for r in results], [*map(cost_text, results)]
+    columns = {
+        "never ends": endless * ({*endless} != {"0%"}),
+        "updates a move": costs * (len({*costs} - {"-"}) > 1),
+    }
+    return {name: texts for name, texts in columns.items() if texts}

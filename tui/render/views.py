@@ -126,7 +126,7 @@ class Sight(NamedTuple):
         return self.shows_truth or not (reading.is_answer or follows_the_best)
 
     def shows_metric(self, metric: str) -> bool:
-        return self.shows_truth or metric.removeprefix("mean_") in ("return", "moves")
+        return self.shows_truth or metric.removeprefix("mean_") in ("return", "moves", "cells")
 
 
 def _is_optimal(world: World) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rl_core.experiments.results import Curve, final_mean, final_median, share_text
+from rl_core.experiments.results import Curve, final_mean, final_median
 from rl_core.experiments.sampling import window_width
 from rl_core.experiments.study import Study
 from rl_core.numbers import counted
 from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER
-from tui.lab.live_experiment import LiveExperiment, chart_of, charted_metric
+from tui.lab.live_experiment import LiveExperiment, chart_of, charted_metric, pin_of
 from tui.lab.scenario import Scenario
 from tui.render import experiment_words, study_words
 from tui.render.canvas import Box, Canvas, Line, Span
@@ -23,10 +23,8 @@ from tui.render.chart.axes import (
     setting_axis,
 )
 from tui.render.chart.chart_labels import better_way, capitalised, flowed, heading, shortened
-from tui.render.chart.strokes import Series, swatch, value_text
+from tui.render.chart.strokes import Series, dash_of, swatch, value_text
 from tui.render.chart.whole_chart import draw_chart, draw_study_chart, label_of_curve
-
-COLUMNS = {"mean ± 95%": 18, "median": 9, "never ends": 12, "updates a move": 16}
 
 
 def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
@@ -35,7 +33,8 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     results = [] if hidden else live.comparison.results
     curves = {r.index: r.curves[metric] for r in results if metric in r.curves}
     statistic = experiment_words.fair_statistic(curves.values())
-    log = scenario.log and metric not in HIGHER_IS_BETTER
+    pin = pin_of(scenario) if metric == "estimate" else None
+    log = scenario.log and metric not in HIGHER_IS_BETTER and not pin
     names, series = study_words.learner_labels(scenario.learners, scenario.world), {}
     for result in (result for result in results if result.index in curves):
         index, (x, drawn) = result.index, live.comparison.drawn(result, metric)
@@ -44,43 +43,59 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
             x,
             experiment_words.plotted(drawn, statistic),
             index,
-            drawn.quartiles if index == scenario.focus and statistic != "infinite" else None,
+            drawn.quartiles
+            if (pin or index == scenario.focus) and statistic != "infinite"
+            else None,
+            result.true_estimate if pin and scenario.sight.shows_truth else None,
             is_percent=statistic == "infinite",
             final=float(experiment_words.plotted(curves[index], statistic)[-1]),  # as in the table
         )
 
-    table = _table(canvas, scenario, live, curves, statistic, box.width)
+    table = _table(canvas, scenario, live, curves, box.width)
     table += warnings(canvas, scenario, live, box.width)
     canvas.lines(box.inset(top=box.height - len(table)), table)
 
     extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
-    title = f"{capitalised(experiment_words.statistic_title(statistic, metric))} over {extent}"
+    whose = f" of {scenario.world.name_of(pin)}" if pin else ""
+    title = (
+        f"{capitalised(experiment_words.statistic_title(statistic, metric))}{whose} over {extent}"
+    )
     title = f"Stopped at {live.progress:.0%} of {extent}" if live.error else title
     # Until all the runs are in, the learners have not had the same seeds.
     worlds = [live.worlds[index] for index in curves]
     truths = [result.truth for result in results if result.index in curves]
-    is_fair = live.progress == 1 and experiment_words.can_be_ranked(metric, worlds, truths)
+    is_fair = (
+        live.progress == 1 and not pin and experiment_words.can_be_ranked(metric, worlds, truths)
+    )
     ahead = (
         [series[i] for i in experiment_words.leaders(curves, metric, statistic)] if is_fair else []
     )
     lines = heading(canvas, box, [(title, theme.text.strong())], [], leaders=ahead)
     if live.running:
-        canvas.line(box.inset(left=len(title) + 1), 0, progress_bar(canvas, live), "right")
+        canvas.line(
+            box.inset(left=canvas.measure(title) + 1), 0, progress_bar(canvas, live), "right"
+        )
     if series:
         notes = [
-            better_way(metric),
+            *(
+                [f"{dash_of(theme) * 2} true utility"] * scenario.sight.shows_truth
+                if pin
+                else [better_way(metric)]
+            ),
             *["log scale"] * log,
             *experiment_words.against(metric, truths),
         ]
         notes += [experiment_words.means_of(window_width(live.trials))] * (metric in AVERAGED)
         notes += ["summed over all trials"] * (metric == "regret")
-        lines.append(_how_to_read(canvas, notes, series.get(scenario.focus), box.width))
+        lines.append(_how_to_read(canvas, notes, [*series.values()], box.width))
     canvas.lines(box, lines)
 
     spare = box.height - len(lines) - len(table)
     plot = box.inset(top=len(lines) + (spare >= 15), bottom=len(table) + (spare >= 10))
     if series:
-        clip = "" if statistic == "infinite" else clipped_side(metric, len(series))
+        clip = (
+            "both" if pin else "" if statistic == "infinite" else clipped_side(metric, len(series))
+        )
         draw_chart(
             canvas,
             plot,
@@ -102,10 +117,11 @@ def warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: in
     return canvas.wrap(" ".join([live.error, *notes]).strip(), canvas.theme.warning, width)[:3]
 
 
-def _how_to_read(canvas: Canvas, notes: list[str], focused: Series | None, width: int) -> Line:
+def _how_to_read(canvas: Canvas, notes: list[str], series: list[Series], width: int) -> Line:
     wordings = [notes]
-    if canvas.theme.band and focused and focused.band is not None:
-        shaded = f"shaded: the middle half of the runs of {focused.name}"
+    banded = [each.name for each in series if each.band is not None]
+    if canvas.theme.band and banded:
+        shaded = "shaded: the middle half of the runs" + f" of {banded[0]}" * (len(banded) == 1)
         brief = "shaded: middle half of runs"
         wordings = [[*notes, shaded], [*notes, brief], [*notes[1:], brief]]
     texts = [" · ".join(wording) for wording in wordings]
@@ -126,33 +142,41 @@ def _table(
     scenario: Scenario,
     live: LiveExperiment,
     curves: dict[int, Curve],
-    statistic: str,
     width: int,
 ) -> list[Line]:
-    theme, columns = canvas.theme, list(COLUMNS)
-    if statistic != "mean":
-        columns[:3] = "median", "never ends", "mean ± 95%"
-    columns = columns if width >= 71 else columns[:3]
-    room = width - 3 - sum(COLUMNS[column] for column in columns)
+    theme, results, metric = canvas.theme, live.comparison.results, charted_metric(scenario)
+    own = [curves.get(result.index) for result in results]
+    columns = {"mean ± 95%": [*map(final_mean, own)], "median": [*map(final_median, own)]}
+    if metric == "estimate":
+        ends = [(r, c.values[:, -1]) for r, c in zip(results, own, strict=True) if c]
+        if len(ends) == len(results):
+            biases = [value_text(u.mean() - (r.true_estimate or 0)) for r, u in ends]
+            columns = {"mean ± 95%": columns["mean ± 95%"]}
+            columns |= {"bias": biases} if scenario.sight.shows_truth else {}
+            columns["standard deviation"] = [value_text(u.std()) for _, u in ends]
+    else:
+        columns |= experiment_words.telling_columns(results)
+    widths = {name: max(map(len, [name, *texts])) + 3 for name, texts in columns.items()}
+    widths = widths if width - sum(widths.values()) >= 16 else dict([*widths.items()][:3])
+    room = width - 3 - sum(widths.values())
     labels = study_words.learner_labels(scenario.learners, scenario.world)
     names = [shortened(canvas, label, room) for label in labels]
     when = f"at {scenario.unit} {live.trials:,}"
-    if charted_metric(scenario) in AVERAGED:
+    if metric in AVERAGED:
         when = experiment_words.last_stretch(live.comparison.trials)
-    when = when if len(when) <= room else "at the end"
+    when = when if canvas.measure(when) <= room else "at the end"
     name_width = max(map(canvas.measure, [when, *names]))
 
     def row(name: str, cells: dict[str, str]) -> str:
-        texts = (cells.get(column, "").rjust(COLUMNS[column]) for column in columns)
+        texts = (cells.get(column, "").rjust(width) for column, width in widths.items())
         return f" {name}{' ' * (name_width - canvas.measure(name))}{''.join(texts)}"
 
-    table: list[Line] = [[("  " + row(when, {name: name for name in columns}), theme.dim)]]
+    table: list[Line] = [[("  " + row(when, {name: name for name in widths}), theme.dim)]]
+    places = {result.index: place for place, result in enumerate(results)}
     for index, name in enumerate(names):
-        cells = {}
-        if result := live.result(index):
-            curve = curves.get(index)
-            texts = final_mean(curve), final_median(curve), share_text(result.never_ends)
-            cells = dict(zip(COLUMNS, (*texts, experiment_words.cost_text(result)), strict=True))
+        cells = {
+            column: texts[places[index]] for column, texts in columns.items() if index in places
+        }
         focused = index == scenario.focus
         ink = theme.series[index].strong() if focused else theme.series[index]
         table.append(

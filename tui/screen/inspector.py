@@ -245,7 +245,9 @@ OTHER_ROWS = 11
 """The rows kept for the facts and the table of chances. The list of exits gets the rest."""
 
 
-def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list[Panel]) -> Box:
+def draw_inspector(
+    canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list[Panel], has_chances: bool = True
+) -> Box:
     """Draw in place of the chart and the narration. Gives the rows left for the narration."""
     scenario = lab.shown
     panel, cell = panels[scenario.focus], scenario.cursor
@@ -263,7 +265,7 @@ def draw_inspector(canvas: Canvas, side: Box, words: Box, lab: Lab, panels: list
         blocks.append(
             destinations(canvas.theme, panel, panel.snapshot.endings.get(s), min(max(rows, 4), 8))
         )
-        leads = chances(canvas.theme, panel, s, width)
+        leads = chances(canvas.theme, panel, s, width) * has_chances
         if panel.world.has_map:
             blocks.append(leads)
         else:  # nothing else shows where its actions lead, so they come first

@@ -24,6 +24,8 @@ LEVEL = 0.03
 
 
 def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
+    if lab.shown.chart not in lab.shown.charts:
+        return
     if lab.shown.chart == "cells":
         _draw_pins(canvas, box, lab, panels)
     else:
@@ -35,9 +37,6 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
     if metric == "rms_error" and not any(not p.reading or p.reading.has_utilities for p in panels):
         metric = "return"  # a policy alone has no error
     title = [(capitalised(METRICS[metric]), theme.text.strong())]
-    if not scenario.sight.shows_metric(metric):
-        excuse = f"Hidden with the truth; {lab.keys['truth']} shows it."
-        return _draw_excuse(canvas, box, title, excuse, panels)
     notes: list[list[str]] = [[better_way(metric)] * (box.height >= 9 or box.width > 40), []]
     if metric in ("return", "moves"):
         series, count, width = _means(panels, metric)
@@ -51,10 +50,8 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
     else:
         series = _series(panels, metric)
     if not series:
-        excuse = "Only active learners have one." if metric == "policy_loss" else "None here."
-        if metric == "regret":
-            excuse = lacking(metric, scenario.learners)
-        elif any(panel.reading and panel.reading.off_its_policy for panel in panels):
+        excuse = lacking(metric, scenario.learners)
+        if any(panel.reading and panel.reading.off_its_policy for panel in panels):
             excuse = "Driven moves have no error to measure."
         return _draw_excuse(canvas, box, title, excuse, panels)
 
@@ -63,15 +60,16 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         title.append((f"  {value_text(series[0].latest):<5}", theme.series[0].strong()))
     worlds = [panels[s.colour].world for s in series]
     truths = [reading.aim.words for s in series if (reading := panels[s.colour].reading)]
-    rivals = series if can_be_ranked(metric, worlds, truths) else []
+    reached = {run.trials for s in series if (run := panels[s.colour].run) and not run.ended}
+    rivals = series if can_be_ranked(metric, worlds, truths) and len(reached) <= 1 else []
     if note := against(metric, truths):
         notes = [[*note, *notes[0]], note, [note[0].replace("against the ", "")], []]
     lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric), tells_ties=True)
     clip = clipped_side(metric, len(series))
     room = _under(canvas, box, lines)
-    draw_chart(
-        canvas, room, series, scenario.unit, clip, labelled=not alone, changes=scenario.changes_at
-    )
+    if any(s.x.any() for s in series):  # before the first trial there is nothing to draw
+        changes = scenario.changes_at
+        draw_chart(canvas, room, series, scenario.unit, clip, labelled=not alone, changes=changes)
     return None
 
 
@@ -80,8 +78,7 @@ def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     panel = panels[scenario.focus]
     title = [("Estimates", theme.text.strong())]
     if not (series := _pinned(scenario, panel)):
-        excuse = panel.world.worded(f"{lab.keys['pin']} pins the cell under the cursor.")
-        return _draw_excuse(canvas, box, title, excuse, panels)
+        return
     whose = [f"by {panel.label}"] if len(panels) > 1 else []
     dashes = dash_of(theme) * 2
     truth = [[f"{dashes} true utility"], [f"{dashes} true"]] if panel.truth else [[]]
@@ -97,7 +94,6 @@ def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
         clip="both",
         changes=scenario.changes_at,
     )
-    return None
 
 
 def _under(canvas: Canvas, box: Box, lines: list[Line]) -> Box:

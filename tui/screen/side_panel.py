@@ -18,7 +18,7 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     scenario = lab.shown
     panel, wants_chart = panels[scenario.focus], shows_chart(scenario)
     lines: list[Line] = []
-    if not wants_chart and len(panels) == 1:
+    if not wants_chart and len(panels) == 1 and panel.spec.kind.knows_the_answer:
         lines = _welcome(canvas, lab, panel, box)
     elif len(panels) == 1 and box.height >= (12 if scenario.chart == "cells" else 7):
         lines = _about(canvas, scenario, panel, box.width)
@@ -29,9 +29,7 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
 
 
 def shows_chart(scenario: Scenario) -> bool:
-    """The error of a learner that knows the answer is not worth a chart."""
-    all_know = all(spec.kind.knows_the_answer for spec in scenario.learners)
-    return not all_know or scenario.chart != "rms_error"
+    return scenario.chart in scenario.charts
 
 
 def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
@@ -60,6 +58,7 @@ def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
 def _about(canvas: Canvas, scenario: Scenario, panel: Panel, width: int) -> list[Line]:
     theme, spec = canvas.theme, panel.spec
     notes = [panel.reading.variant if panel.reading else ""]
+    notes = notes[0].split(", ") if spec.is_recorded else notes
     if panel.reading and panel.reading.alpha:
         notes.append(f"α = {panel.reading.alpha}")
     if panel.board.which_truth:

@@ -16,6 +16,7 @@ from tui.screen import narration, quiz_panel, tabs_and_footer, why_panel
 from tui.screen.experiment_screen import draw_experiment, draw_study
 from tui.screen.inspector import draw_inspector
 from tui.screen.layout import MIN_CHART_ROWS, Layout, Needs, arrange
+from tui.screen.live_chart import draw_curves
 from tui.screen.panel import Panel
 from tui.screen.popups import draw_popup
 from tui.screen.settings_panel import draw_settings, setting_help
@@ -134,6 +135,10 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
     panels = [Panel(each, scenario, i, tells_moves) for i, each in enumerate(lab.snapshots)]
     panel, side = panels[scenario.focus], layout.side
     is_editing = any(isinstance(layer, Editor) for layer in lab.layers)
+    is_busy = settings or is_editing or scenario.cursor or scenario.quiz or scenario.asks_why
+    if scenario.big_chart and shows_chart(scenario) and not (is_busy or panel.error):
+        draw_curves(canvas, body.inset(bottom=1), lab, panels)
+        return
     if question := quiz_panel.question_on_show(lab):
         quiz_panel.mark_question(panel, lab, question)
     key = _draw_grids(canvas, layout, panels, scenario.focus)
@@ -152,7 +157,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
             else said,
         )
     elif is_editing:
-        draw_inspector(canvas, side, words._replace(height=0), lab, panels)
+        draw_inspector(canvas, side, words._replace(height=0), lab, panels, has_chances=False)
         error = canvas.wrap(panel.error, canvas.theme.warning, words.width)[:2]
         canvas.lines(words, [*error, *narration.editing_hints(canvas, lab.keys, words.width)])
     elif question and not lab.quiz.verdict:

@@ -21,8 +21,6 @@ SPIKE = 1000
 """A passing value more than this many times the median may still run off the axis."""
 DIVERGED = 1e6
 """A curve has diverged if it ends at this many times the peak of the smallest curve."""
-ROWS_TO_SPARE = 20
-"""With this many rows, curves can be told apart without a break in the axis."""
 LARGEST = 1e100
 """Values past this, as a diverging learner's may be, are left out when fitting an axis."""
 NEARLY_ZERO = 0.01
@@ -107,56 +105,46 @@ class Axis(NamedTuple):
     levels: Sequence[float]
     """Round numbers, from the bottom to the top."""
     log: bool = False
-    broken: bool = False
-    """Whether 0 has a row of its own, under the lowest level."""
 
-    def rows_of(self, values: Floats, rows: int) -> Floats:
-        """The row of each value, from the top. A value off the axis gets a row out of range."""
-        low, high, lowest_row = self.levels[0], self.levels[-1], rows - 1 - self.broken
-        values = np.clip(values, -LARGEST, LARGEST)
+    def heights_of(self, values: Floats) -> Floats:
+        """From 0 at the bottom to 1 at the top. A value off the axis is outside that."""
+        low, high, values = self.levels[0], self.levels[-1], np.clip(values, -LARGEST, LARGEST)
         if self.log:
-            share = np.log(high / np.maximum(values, low)) / math.log(high / low)
-        else:
-            share = (high - values) / (high - low)
-        if not self.broken:
-            return np.asarray(share * lowest_row)
-        return np.where(values < low, rows - 1 - values / low, share * lowest_row)
+            return np.asarray(np.log(np.maximum(values, low / 10) / low) / math.log(high / low))
+        return np.asarray((values - low) / (high - low))
 
-    def ticks(self, rows: int) -> dict[int, str]:
-        """Tick labels by row: both ends, and round levels between them where there is room."""
+    def ticks(self, rows: int) -> list[float]:
+        """Both ends, and round levels between them where there is room."""
         between = self.levels[1:-1]
         if not self.log:
             step, gaps = self.levels[1] - self.levels[0], len(self.levels) - 1
             every = next(n for n in (1, 2, 5, 10) if (rows - 1) * n >= 2 * gaps or n == 10)
             between = [level for level in between if round(level / step) % every == 0]
-        ends = [self.levels[0], self.levels[-1], *[0.0] * self.broken]
-        levels, ticks = [*ends, *between], dict[int, str]()
-        for level, place in zip(levels, self.rows_of(np.array(levels), rows), strict=True):
-            row = round(place)
-            if level in ends or not ticks.keys() & {row - 1, row, row + 1}:
-                ticks[row] = short(level)
+        ticks = [self.levels[0], self.levels[-1]]
+        for level in between:
+            apart = abs(self.heights_of(np.array(ticks)) - self.heights_of(np.array(level)))
+            ticks += [level] * bool(apart.min() * rows >= 1.6)
         return ticks
 
 
 def fitted_axis(
-    curves: Sequence[Points], span: float, rows: int, clip: str = "", changes: Sequence[int] = ()
+    curves: Sequence[Points],
+    span: float,
+    clip: str = "",
+    changes: Sequence[int] = (),
+    from_zero: bool = False,
 ) -> Axis:
     low, high = value_range(curves, span, clip, changes)
-    if low >= 0 and clip == "top":
-        # Curves that have come down to 0 need one row, and the rest may need all the others.
-        above = [p for p in curves if settled(p, span).max(initial=0) > NEARLY_ZERO * high]
-        floor = value_range(above, span)[0] if len(above) > 1 and span > FEWEST_TRIALS else 0
-        is_worth_it = floor > high / 4 and (floor == low or rows < ROWS_TO_SPARE)
-        levels = round_levels(floor if is_worth_it else 0, high)
-        return Axis(levels, broken=low < levels[0])
-    return Axis(round_levels(low if clip == "bottom" else min(low, 0), high))
+    are_close = clip == "top" and len(curves) > 1 and span > FEWEST_TRIALS and low > high / 4
+    leaves_zero = clip == "bottom" or (are_close and not from_zero)
+    return Axis(round_levels(low if leaves_zero else min(low, 0), high))
 
 
 def log_axis(curves: Sequence[Points]) -> Axis:
     """A log axis of up to four powers of ten, fitted to the curves that do not end near 0."""
     values = np.concatenate([drawable(y) for _, y in curves])
     if values.max(initial=0) <= 0:
-        return Axis((0.1, 1.0), log=True, broken=True)
+        return Axis((0.1, 1.0), log=True)
     high = round_up(values.max())
     above = np.concatenate([[], *(drawable(y) for _, y in curves if y[-1] > high / 1e4)])
     least = above if (above > 0).any() else values
@@ -164,7 +152,7 @@ def log_axis(curves: Sequence[Points]) -> Axis:
     steps = (1, 2, 5) if high / low <= 100 else (1,)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
     between = [n * 10.0**p for p in powers for n in steps if 1.4 * low < n * 10.0**p < high / 1.4]
-    return Axis([low, *between, high], log=True, broken=bool(values.min() < low))
+    return Axis([low, *between, high], log=True)
 
 
 def widened(low: float, high: float) -> tuple[float, float]:

@@ -1,18 +1,21 @@
-"""What lies between a chart's axes: curves, dashed lines for the truth, and a shaded band."""
+"""What lies between a chart's axes: curves or areas, the truth's dashes, and a shaded band.
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+A character has four heights of Braille dots, or eight of a block. Heights here go from 0 at the
+plot's bottom to 1 at its top. Nothing is drawn at a height that it does not have: where a curve is
+off the axis, arrows point to it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rl_core.arrays import Floats
+from rl_core.arrays import Floats, Ints
 from rl_core.experiments.results import share_text
 from rl_core.numbers import fixed
 from tui.render.canvas import Box, Canvas, Span
 from tui.render.theme import Ink, Theme
-
-# One curve of a chart, and the characters that it is drawn with.
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,11 @@ class Series:
         return float(self.y[-1]) if len(self.y) else np.nan
 
 
-LEFT, RIGHT, UP, DOWN = 1, 2, 4, 8
-"""Bits for the sides by which a line leaves a character. Their sum indexes the strings below."""
-_ROUND, _SQUARE = "─────╯╰┴│╮╭┬│┤├┼", "─────┘└┴│┐┌┬│┤├┼"
-_WITHOUT_COLOUR = (_ROUND, "━━━━━┛┗┻┃┓┏┳┃┫┣╋", "═════╝╚╩║╗╔╦║╣╠╬", "•" * 16)
-_IN_ASCII = tuple(mark * 16 for mark in "*o#x")
+MARKS = "*o#x"
+"""For each curve, where there are no colours to tell dots apart."""
+BLOCKS, BRAILLE = " ▁▂▃▄▅▆▇█", 0x2800
+DOT_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
+"""[left or right][from the top]"""
 
 
 def ink_of(theme: Theme, colour: int) -> Ink:
@@ -50,21 +53,12 @@ def ink_of(theme: Theme, colour: int) -> Ink:
     return theme.series[colour % len(theme.series)]
 
 
-def stroke_of(theme: Theme, colour: int) -> str:
-    colour %= len(theme.series)
-    if theme.ascii:
-        return _IN_ASCII[colour]
-    if not theme.colours:
-        return _WITHOUT_COLOUR[colour]
-    return _SQUARE if theme.colours == 16 else _ROUND  # the Linux console has no round corners
-
-
 def dash_of(theme: Theme) -> str:
     return "-" if theme.ascii or theme.colours == 16 else "╌"
 
 
 def swatch(theme: Theme, colour: int) -> Span:
-    return stroke_of(theme, colour)[LEFT + RIGHT], theme.series[colour].strong()
+    return "━" if theme.blocks else MARKS[colour % len(MARKS)], theme.series[colour].strong()
 
 
 def value_text(value: float, is_percent: bool = False) -> str:
@@ -76,102 +70,107 @@ def value_text(value: float, is_percent: bool = False) -> str:
     return fixed(value, 3 if abs(value) < 9.9995 else 1 if abs(value) < 999.95 else 0)
 
 
-# Drawing the curves.
+class Plot:
+    def __init__(self, canvas: Canvas, box: Box) -> None:
+        self.canvas, self.box, self._theme = canvas, box, canvas.theme
+        self._across, self._down = (2, 4) if canvas.theme.blocks else (1, 1)
+        self.columns = box.width * self._across
+        """How many heights a curve is given by. They are NaN beyond its ends."""
 
-OFF_THE_AXIS = 0
-"""Used in place of sides where the curve is above or below the chart, and is drawn as dots."""
-Truths = Sequence[tuple[Series, int]]
-"""The curves that have a true value, each with the row of its dashed line."""
+    def _dots_of(self, heights: Floats) -> Floats:
+        """Counted from the top. A height off the axis gets -1, or one past the last."""
+        count = self.box.height * self._down
+        return np.clip((1 - heights) * (count - 1), -1, count).round()
+
+    def rows_of(self, heights: Floats) -> Floats:
+        return self._dots_of(heights) // self._down
+
+    def _put(self, column: int, row: int, character: str, ink: Ink) -> None:
+        x, y = self.box.x + column, self.box.y + row
+        self.canvas.characters[y][x] = character
+        self.canvas.inks[y][x] = ink._replace(bg=self.canvas.inks[y][x].bg)
+
+    def draw_level(self, height: float, ink: Ink, columns: range) -> None:
+        row, dot = divmod(int(self._dots_of(np.array(height))), self._down)
+        dash = chr(BRAILLE + DOT_BITS[0][dot] + DOT_BITS[1][dot])
+        for column in columns if 0 <= row < self.box.height else ():
+            self._put(column, row, dash if self._theme.blocks else dash_of(self._theme), ink)
+
+    def _eighths(self, heights: Floats) -> Ints:
+        """[row, column]: how much of each character lies under these heights."""
+        whole = np.nan_to_num(heights[:: self._across].clip(0, 1) * 8 * self.box.height).round()
+        return np.asarray((whole - 8 * np.arange(self.box.height)[::-1, None]).clip(0, 8), int)
+
+    def draw_band(self, bottoms: Floats, tops: Floats) -> None:
+        """Behind the curves, which are drawn first. Where there is none, its edges are exact."""
+        theme, (under, upto) = self._theme, map(self._eighths, (bottoms, tops))
+        for row, column in np.argwhere(upto > under).tolist():
+            x, y, low, high = (
+                self.box.x + column,
+                self.box.y + row,
+                under[row, column],
+                upto[row, column],
+            )
+            if self.canvas.characters[y][x] != " " or not theme.blocks or high - low == 8:
+                self.canvas.inks[y][x] = self.canvas.inks[y][x]._replace(bg=theme.band)
+            elif not low:
+                self.canvas.put(x, y, BLOCKS[high], Ink(theme.band, theme.text.bg))
+            elif high == 8:
+                self.canvas.put(x, y, BLOCKS[low], Ink(theme.text.bg, theme.band))
+
+    def draw_lines(self, curves: Sequence[tuple[int, Floats]]) -> None:
+        """Each has a colour. A character has only one, so curves that meet in it take turns."""
+        theme, count = self._theme, self.box.height * self._down
+        places: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+        for colour, heights in curves:
+            dots, before = self._dots_of(heights).tolist(), None
+            lower = ((1 - heights) * (count - 1) >= dots).tolist()
+            for at, here in enumerate(dots):
+                if here != here:  # NaN
+                    before = None
+                    continue
+                (column, side), dot = divmod(at, self._across), int(here)
+                top, bottom = (dot, dot) if before is None else _joining(before, dot)
+                bottom += theme.blocks and 0 <= bottom < count - 1 and lower[at]  # a thicker line
+                top -= theme.blocks and 0 < top < count and not lower[at]
+                for passed in range(max(top, 0), min(bottom + 1, count)):
+                    bits = places[column, passed // self._down]
+                    bits[colour] = bits.get(colour, 0) | DOT_BITS[side][passed % self._down]
+                if dot == before and not 0 <= dot < count and not side and column % 3 == colour % 3:
+                    self._point_off(column, dot < 0, ink_of(theme, colour))
+                before = dot
+        for (column, row), bits in places.items():
+            colour = [*bits][column % len(bits)]
+            mark = chr(BRAILLE + bits[colour]) if theme.blocks else MARKS[colour % len(MARKS)]
+            self._put(column, row, mark, ink_of(theme, colour).strong())
+
+    def draw_area(self, heights: Floats, ink: Ink) -> None:
+        box, by_column = self.box, heights[:: self._across]
+        for y, filled in enumerate(self._eighths(heights).tolist(), box.y):
+            text = "".join(BLOCKS[n] for n in filled)
+            self.canvas.put(box.x, y, text, ink._replace(bg=self._theme.band))
+        for column in np.flatnonzero((by_column > 1.01) | (by_column < -0.01)).tolist():
+            is_above = bool(by_column[column] > 1)
+            self._point_off(column, is_above, ink._replace(reverse=is_above))
+
+    def _point_off(self, column: int, is_above: bool, ink: Ink) -> None:
+        arrows = "^v" if self._theme.ascii else "↑↓"
+        self._put(column, 0 if is_above else self.box.height - 1, arrows[not is_above], ink)
+
+    def draw_change(self, share: float) -> None:
+        """Where the world changed."""
+        canvas, box = self.canvas, self.box
+        column, warning = round(share * (box.width - 1)), self._theme.warning
+        for y in range(box.y, box.bottom):
+            character, under = canvas.characters[y][box.x + column], canvas.inks[y][box.x + column]
+            if character in " █":
+                ground = under.fg if character == "█" else under.bg
+                canvas.put(box.x + column, y, "┊", warning._replace(bg=ground))
+        if "".join(canvas.characters[box.y][box.x + column + 1 : box.right]).startswith(" " * 7):
+            ground = canvas.inks[box.y][box.x + column + 1].bg
+            canvas.put(box.x + column + 1, box.y, "change", warning._replace(bg=ground))
 
 
-def draw_band(canvas: Canvas, plot: Box, bottoms: Floats, tops: Floats) -> None:
-    rows = np.arange(plot.height)[:, None]
-    ink = Ink(canvas.theme.dim.fg, canvas.theme.band)
-    for row, column in np.argwhere((rows >= tops) & (rows <= bottoms)).tolist():
-        canvas.inks[plot.y + row][plot.x + column] = ink
-
-
-def draw_lines(canvas: Canvas, plot: Box, curves: Mapping[int, Floats]) -> None:
-    """`curves` has, for each colour, the row at each column."""
-    theme, places = canvas.theme, dict[tuple[int, int], list[tuple[int, int]]]()
-    for colour, rows in curves.items():
-        for column, row, sides in _steps(rows, plot.height):
-            places.setdefault((plot.x + column, plot.y + row), []).append((colour, sides))
-    strokes = {colour: stroke_of(theme, colour) for colour in curves}
-    dot = "." if theme.ascii else "·"
-    for (x, y), here in places.items():
-        colour, sides = here[0] if len(here) == 1 else _shared(here, x)
-        canvas.characters[y][x] = dot if sides == OFF_THE_AXIS else strokes[colour][sides]
-        canvas.inks[y][x] = Ink(ink_of(theme, colour).fg, canvas.inks[y][x].bg)
-
-
-def draw_area(canvas: Canvas, plot: Box, rows: Floats, ink: Ink) -> None:
-    """Fill the area under a curve, in eighths of a row. `rows` has its row at each column."""
-    heights = np.nan_to_num(plot.height - 1 - rows) * 8
-    # A tick stands in the middle of its row. What is above the axis at all gets a sliver.
-    eighths = np.maximum(np.rint(heights - 4), heights > 0.05).astype(int)
-    for row in range(plot.height - 1):
-        filled = np.clip(eighths - 8 * (plot.height - 2 - row), 0, 8).tolist()
-        canvas.put(plot.x, plot.y + row, "".join(" ▁▂▃▄▅▆▇█"[n] for n in filled), ink)
-
-
-def draw_changes(canvas: Canvas, plot: Box, columns: Sequence[int]) -> None:
-    """Where the world changed, behind the curves."""
-    theme = canvas.theme
-    for x in (plot.x + column for column in columns):
-        for y in range(plot.y, plot.bottom - 1):
-            if canvas.characters[y][x] in " █":
-                under = canvas.inks[y][x]
-                ground = under.fg if canvas.characters[y][x] == "█" else under.bg
-                canvas.put(x, y, "┊", theme.warning._replace(bg=ground))
-        if not "".join(canvas.characters[plot.y][x + 1 : x + 8]).strip() and x + 8 <= plot.right:
-            canvas.put(x + 1, plot.y, "change", theme.warning)
-
-
-def _steps(rows: Floats, height: int) -> Iterator[tuple[int, int, int]]:
-    """The column, row and sides of each place that a curve passes through."""
-    before = None
-    for column, value in enumerate(np.clip(rows, -1, height).tolist()):
-        row = None if math.isnan(value) else int(value)
-        if row is None:
-            pass
-        elif before is not None and before != row:
-            back, on = (UP, DOWN) if row > before else (DOWN, UP)
-            corners = {before: LEFT + on, row: back + RIGHT}
-            for at in range(max(min(before, row), 0), min(max(before, row) + 1, height)):
-                yield column, at, corners.get(at, UP + DOWN)
-        elif 0 <= row < height:
-            yield column, row, LEFT + RIGHT
-        else:
-            yield column, min(max(row, 0), height - 1), OFF_THE_AXIS
-        before = row
-
-
-def _shared(here: list[tuple[int, int]], x: int) -> tuple[int, int]:
-    """The colour and sides where curves meet. One that turns wins, and flat ones alternate."""
-    turning = [colour for colour, sides in here if sides & (UP + DOWN)]
-    colours = turning or [colour for colour, sides in here if sides] or [c for c, _ in here]
-    joined = 0
-    for _, sides in here:
-        joined |= sides
-    return colours[x % len(colours)], joined
-
-
-def draw_dashes(canvas: Canvas, plot: Box, truths: Truths) -> None:
-    """Draw a dashed line for each true value. Lines on the same row alternate their colours."""
-    for row in {row for _, row in truths}:
-        inks = [canvas.theme.series[series.colour] for series, at in truths if at == row]
-        for turn, x in enumerate(range(plot.x, plot.right, 2)):
-            dash = f"{dash_of(canvas.theme)} "[: plot.right - x]
-            canvas.put(x, plot.y + row, dash, inks[turn % len(inks)])
-
-
-def name_dashes(canvas: Canvas, plot: Box, truths: Truths) -> None:
-    """Name each dashed line, on its first stretch that no curve crosses."""
-    free = (dash_of(canvas.theme), " ")
-    for series, row in truths:
-        places = canvas.characters[plot.y + row][plot.x : plot.right]
-        stretches = "".join("-" if character in free else "#" for character in places)
-        name = f" true {series.name} "
-        if (start := stretches.find("-" * (len(name) + 2))) >= 0:
-            canvas.put(plot.x + start + 1, plot.y + row, name, canvas.theme.series[series.colour])
+def _joining(before: int, dot: int) -> tuple[int, int]:
+    """The top and bottom of the dots that lead on from the column before."""
+    return (min(before + 1, dot), dot) if dot >= before else (dot, before - 1)

@@ -7,10 +7,8 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from tui.render.canvas import Box, Canvas, Span
-from tui.render.chart import chart_labels, strokes
+from tui.render.chart import chart_labels
 from tui.render.chart.axes import (
-    LARGEST,
-    NEARLY_ZERO,
     Axis,
     SettingAxis,
     fitted_axis,
@@ -18,13 +16,13 @@ from tui.render.chart.axes import (
     short,
     trials_spanned,
 )
-from tui.render.chart.strokes import Series, ink_of
+from tui.render.chart.strokes import Plot, Series, ink_of
 from tui.render.number_text import round_down
 from tui.render.theme import Theme
 
-MIN_ROWS, MIN_COLUMNS = 3, 14
+MIN_ROWS, MIN_COLUMNS, BETWEEN = 3, 14, 2
 AREA_ROWS = 8
-"""In this many rows or fewer a line is too coarse, so a lone curve is drawn as an area."""
+"""In this many rows or fewer, lines would run together. Each curve is then an area of its own."""
 
 
 def draw_chart(
@@ -39,105 +37,104 @@ def draw_chart(
 ) -> None:
     """The first trials may run off the side that `clip` names, "top", "bottom" or "both"."""
     trials = max(s.x.max(initial=0) for s in series)
-    span = trials_spanned(trials)
+    span, theme = trials_spanned(trials), canvas.theme
     points = [(s.x, s.y) for s in series]
     points += [(np.array([span]), np.array([s.truth])) for s in series if s.truth is not None]
-    axis = log_axis(points) if log else fitted_axis(points, span, box.height, clip, changes)
-    margin = max(len(short(level)) for level in axis.levels) + 1
+    are_bands = series[1:] and all(s.band is not None for s in series)
+    points += [(s.x, edge) for s in series if are_bands and s.band is not None for edge in s.band]
+    is_plain = not log and all(s.truth is None and s.band is None for s in series)
+    are_areas = is_plain and theme.blocks and box.height <= AREA_ROWS + 1
+    axis = log_axis(points) if log else fitted_axis(points, span, clip, changes, are_areas)
+    margin = _margin_of(axis)
+    width = (box.width - margin + BETWEEN) // len(series) - BETWEEN
+
+    def draw(plot: Plot, curves: Sequence[Series], as_area: bool = False) -> None:
+        def across(s: Series, values: Floats) -> Floats:
+            jumps = np.searchsorted(s.x, changes, "right").tolist()
+            return sampled(s.x / span, axis.heights_of(values), plot.columns, jumps)
+
+        if as_area:
+            plot.draw_area(across(curves[0], curves[0].y), ink_of(theme, curves[0].colour))
+        else:
+            plot.draw_lines([(s.colour, across(s, s.y)) for s in curves])
+        for s in curves:
+            if s.truth is not None:  # over the curve, which comes to lie on it
+                height = axis.heights_of(np.array(s.truth)).item()
+                plot.draw_level(height, theme.text.strong(), range(0, plot.box.width, 3))
+            if s.band is not None and theme.band:
+                plot.draw_band(*(across(s, edge) for edge in s.band))
+        for trial in (trial for trial in changes if trial <= trials):
+            plot.draw_change(trial / span)
+
+    if (are_areas or are_bands) and width >= MIN_COLUMNS and box.height > MIN_ROWS:
+        for place, s in enumerate(series):
+            left = box.x + margin + place * (width + BETWEEN)
+            plot = Plot(canvas, Box(left, box.y, width, box.height - 1))
+            _draw_levels(plot, axis, margin * (not place), has_ticks=not are_areas)
+            draw(plot, [s], are_areas)
+            last, under = f"{short(span)} {unit}s", box._replace(x=left, width=width)
+            name = chart_labels.legend(canvas, [s], width)[0] if labelled else [("0", theme.dim)]
+            canvas.line(under, box.height - 1, name)
+            if canvas.measure(name) + canvas.measure(last) < width:
+                canvas.line(under, box.height - 1, [(last, theme.dim)], "right")
+        return
 
     labels: Sequence[chart_labels.Label] = []
     if labelled:
         room = min(box.width - margin - MIN_COLUMNS - 1, box.width * 2 // 5)
-        labels = chart_labels.end_labels(canvas, series, room, _plot_rows(box))
+        labels = chart_labels.end_labels(canvas, series, room, box.height - 1)
         if not labels:
             legend = chart_labels.legend(canvas, series, box.width)
             canvas.lines(box, legend)
             box = box.inset(top=len(legend))
     gutter = chart_labels.width_of(canvas, labels) + bool(labels)
-    plot = box.inset(left=margin, right=gutter)._replace(height=_plot_rows(box))
-    if plot.height < MIN_ROWS or plot.width < MIN_COLUMNS - margin:
+    plot = Plot(canvas, box.inset(left=margin, right=gutter, bottom=1))
+    if plot.box.height < MIN_ROWS or plot.box.width < MIN_COLUMNS - margin:
         canvas.lines(box, chart_labels.legend(canvas, series, box.width) if labels else [])
         return
-
-    def rows_by_column(x: Floats, y: Floats) -> Floats:
-        rows = axis.rows_of(y, plot.height)
-        if axis.levels[0] == 0:  # only values very near 0 may lie on the x axis
-            rows = np.where(
-                y > NEARLY_ZERO * axis.levels[-1], np.minimum(rows, plot.height - 2), rows
-            )
-        return across(x, rows).round()
-
-    def across(x: Floats, rows: Floats) -> Floats:
-        return sampled(x / span, rows, plot.width, np.searchsorted(x, changes, "right").tolist())
-
-    draw_axes(canvas, plot, margin, axis)
-    for s in series:
-        if s.band is not None and canvas.theme.band:
-            strokes.draw_band(canvas, plot, *(rows_by_column(s.x, edge) for edge in s.band))
-    truths = [
-        (s, round(axis.rows_of(np.array([s.truth]), plot.height)[0]))
-        for s in series
-        if s.truth is not None and abs(s.truth) < LARGEST
-    ]
-    strokes.draw_dashes(canvas, plot, truths)
-    if not labelled and canvas.theme.blocks and plot.height <= AREA_ROWS:
-        rows = np.clip(axis.rows_of(series[0].y, plot.height), -1, plot.height)
-        strokes.draw_area(canvas, plot, across(series[0].x, rows), canvas.theme.area)
-    else:
-        strokes.draw_lines(canvas, plot, {s.colour: rows_by_column(s.x, s.y) for s in series})
-    columns = [round(trial / span * (plot.width - 1)) for trial in changes if trial <= trials]
-    strokes.draw_changes(canvas, plot, columns)
-    strokes.name_dashes(canvas, plot, truths)
-    _draw_trials(canvas, box, plot, span, unit)
-    if labels:
-        # Labels follow the curves' ends, unless that would put them across dashed lines.
-        x = plot.right if truths else plot.x + round(trials / span * (plot.width - 1)) + 1
-        ends = axis.rows_of(np.array([s.latest for s in series]), plot.height)
-        draw_labels(canvas, plot, x, labels, ends)
+    _draw_levels(plot, axis, margin)
+    draw(plot, series)
+    _draw_trials(canvas, box, plot.box, span, unit)
+    _draw_labels(plot, labels, axis.heights_of(np.array([s.latest for s in series])))
 
 
-def _plot_rows(box: Box) -> int:
-    """The plot's rows, x axis included. A short chart has no row under it for the numbers."""
-    return box.height - (box.height > 5)
+def _margin_of(axis: Axis) -> int:
+    return max(len(short(level)) for level in axis.levels) + 1
 
 
-def sampled(shares: Floats, rows: Floats, columns: int, jumps: Sequence[int] = ()) -> Floats:
-    """The curve's row at each column, and NaN beyond its ends.
+def sampled(shares: Floats, heights: Floats, columns: int, jumps: Sequence[int] = ()) -> Floats:
+    """The curve's height at each column, and NaN beyond its ends.
 
     `jumps` has the index of the first point after each change. It gets the column after the
     change's, or a spike would fall between two columns and be lost.
     """
     if not len(shares):
         return np.full(columns, np.nan)
-    places = shares * (columns - 1)
+    places, heights = shares * (columns - 1), heights.clip(-1000, 1000)  # nearly straight up
     first, last = round(places[0]), round(places[-1])
     at = np.full(columns, np.nan)
-    at[first : last + 1] = np.interp(np.arange(first, last + 1), places, rows)
-    for jump in (jump for jump in jumps if 0 < jump < len(rows)):
+    at[first : last + 1] = np.interp(np.arange(first, last + 1), places, heights)
+    for jump in (jump for jump in jumps if 0 < jump < len(heights)):
         change = round(places[jump - 1])
-        at[change], at[min(change + 1, last)] = rows[jump - 1], rows[jump]
-    at[first], at[last] = rows[0], rows[-1]
+        at[change], at[min(change + 1, last)] = heights[jump - 1], heights[jump]
+    at[first], at[last] = heights[0], heights[-1]
     return at
 
 
-def draw_axes(canvas: Canvas, plot: Box, margin: int, axis: Axis) -> None:
-    ticks = axis.ticks(plot.height)
-    for row in range(plot.height):
-        line = "┤" if row in ticks else "│"
-        if row == plot.height - 1:
-            line = ("─" if axis.broken else "└") + "─" * plot.width
-        elif row == plot.height - 2 and axis.broken:
-            line = "┘"
-        label = ticks.get(row, "").rjust(margin - 1)
-        canvas.put(plot.x - margin, plot.y + row, label + line, canvas.theme.dim)
+def _draw_levels(plot: Plot, axis: Axis, margin: int, has_ticks: bool = True) -> None:
+    """A tick is at its number's very height. An area's ground has only its top and its bottom."""
+    canvas, box = plot.canvas, plot.box
+    for level in axis.ticks(box.height) if has_ticks else (axis.levels[0], axis.levels[-1]):
+        height = axis.heights_of(np.array(level))
+        y, number = box.y + int(plot.rows_of(height)), short(level).rjust(margin - 1)
+        canvas.put(box.x - margin, y, number * bool(margin), canvas.theme.dim)
+        if has_ticks:
+            is_floor = level == axis.levels[0]
+            plot.draw_level(height.item(), canvas.theme.dim, range(-1, box.width * is_floor))
 
 
 def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) -> None:
     dim, last = canvas.theme.dim, f"{short(span)} {unit}s"
-    if plot.bottom == box.bottom:
-        text = f" 0 to {last} " if plot.width >= 30 else f" {last} "
-        canvas.line(plot, plot.height - 1, [(text, dim)], "centre")
-        return
     left = min(plot.right - len(short(span)), box.right - canvas.measure(last))
     canvas.put(left, plot.bottom, last, dim)
     steps = (span / n for n in (10, 8, 6, 5, 4, 3, 2) if plot.width >= 10 * n)
@@ -149,17 +146,12 @@ def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) ->
             canvas.put(x, plot.bottom, text, dim)
 
 
-def draw_labels(
-    canvas: Canvas, plot: Box, x: int, labels: Sequence[chart_labels.Label], ends: Floats
-) -> None:
-    """Draw each label near the end of its curve, whose row is in `ends`."""
-    tops = chart_labels.spread(np.nan_to_num(ends).tolist(), list(map(len, labels)), plot.height)
+def _draw_labels(plot: Plot, labels: Sequence[chart_labels.Label], ends: Floats) -> None:
+    """To the right of the plot, each near the height at which its curve ends."""
+    box, rows = plot.box, np.nan_to_num(plot.rows_of(ends)).tolist()[: len(labels)]
+    tops = chart_labels.spread(rows, list(map(len, labels)), box.height)
     for label, top in zip(labels, tops, strict=True):
-        for y, line in enumerate(label, plot.y + top):
-            # The spaces keep a label clear of the x axis.
-            spaced = [(" ", canvas.theme.text), *line, (" ", canvas.theme.text)]
-            width = min(canvas.measure(spaced), max(plot.right - x, canvas.measure(line) + 1))
-            canvas.line(Box(x, y, width, 1), 0, spaced)
+        plot.canvas.lines(Box(box.right + 1, box.y + top, plot.canvas.width, len(label)), label)
 
 
 # A chart of curves against a setting, with a mark at each value that was tried.
@@ -181,7 +173,7 @@ def draw_study_chart(
     canvas: Canvas, box: Box, series: Sequence[Series], across: SettingAxis, axis: Axis
 ) -> None:
     """Each curve's `x` is the axis's places, and its `colour` is its place among the curves."""
-    theme, margin = canvas.theme, max(len(short(level)) for level in axis.levels) + 1
+    theme, margin = canvas.theme, _margin_of(axis)
     labels, gutter = [[label_of_curve(theme, s, len(series))] for s in series], 0
     widest = max(map(canvas.measure, labels))
     if len(labels) <= box.height - 2 and widest <= box.width * 2 // 5:
@@ -194,28 +186,21 @@ def draw_study_chart(
     if area.height < MIN_ROWS:
         return
 
-    draw_axes(canvas, area, margin, axis)
+    plot, columns = Plot(canvas, area), _columns(across, area)
+    _draw_levels(plot, axis, margin)
     _draw_ticks(canvas, box, area, across)
-    # Far off the axis, the way there is straight up.
-    rows = [np.clip(axis.rows_of(s.y, area.height), -1000, 1000) for s in series]
-    columns = _columns(across, area)
+    heights = [axis.heights_of(s.y) for s in series]
     places = (np.array(columns) - area.x) / (area.width - 1)  # so that lines meet their marks
-    by_column = (sampled(places, its_rows, area.width).round() for its_rows in rows)
-    strokes.draw_lines(canvas, area, dict(enumerate(by_column)))
-    ends = np.array([its_rows[-1] for its_rows in rows])
-    label_rows = chart_labels.spread(np.nan_to_num(ends).tolist(), [1] * len(ends), area.height)
-    for s, its_rows, label_row in zip(series, rows, label_rows, strict=True):
+    plot.draw_lines([*enumerate(sampled(places, each, plot.columns) for each in heights)])
+    for s, its_heights in zip(series, heights, strict=True):
         mark, ink = mark_of(theme, s.colour, len(series))
-        points = list(zip(columns, its_rows.round().tolist(), strict=True))
-        if points[1:] and s.is_level:
-            points.clear()
-        elif points[1:] and gutter and mark.isalpha() and points[-1][1] == label_row:
-            points.pop()  # the label beside it begins with the same letter
-        for column, row in points:
-            if 0 <= row < area.height:
+        # A mark fills its character, so it stands only where no colour tells the curves apart.
+        has_marks = len(columns) == 1 or (mark.isalpha() and not s.is_level)
+        for column, row in zip(columns, plot.rows_of(its_heights).tolist(), strict=True):
+            if has_marks and 0 <= row < area.height:
                 canvas.put(column, area.y + int(row), mark, ink)
-    if gutter:
-        draw_labels(canvas, area, area.right, [[label] for label in labels], ends)
+    ends = np.array([its_heights[-1] for its_heights in heights])
+    _draw_labels(plot, [[label] for label in labels] * bool(gutter), ends)
 
 
 def _columns(across: SettingAxis, area: Box) -> list[int]:
