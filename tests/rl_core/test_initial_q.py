@@ -181,6 +181,7 @@ def test_states_with_actions_of_their_own():
         ("state,up,down\n(1,1),1,2\n(1,1),0,2", r"line 3: 'up' is given twice for \(1,1\)"),
         ("state,up,down\n(1,1),1,2,3", "4 columns, and the header 3"),
         ("state,up,down\n(1,1),1,nan", r"\(1,1\) has a value that is nan"),
+        ("1 2\n3 4\n" + "1," * 10 + "1", "line 1"),
         ("state,up,down\n", "no rows"),
     ],
 )

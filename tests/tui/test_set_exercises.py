@@ -228,6 +228,8 @@ def test_fewer_trials_than_the_file_has_are_its_first(gridlab, batch):
 def test_the_app_goes_round_only_if_it_opens_past_the_end(batch):
     words = "ab.toml --learner lms --from ab.txt --trials"
     assert Session(*words.split(), "8").press("t t").run.trials == 8
+    jumped = Session(*words.split(), "0").press("J ctrl+u").type("50").press("enter")
+    assert ["--trials", "8"] in jumped.lab.scenario.arguments()
     session = Session(*words.split(), "15").press("t")
     assert session.run.trials == 16 and "repeated" in session.screen
     assert session.reading.u.tolist() == approx([0, 0.75, 0])

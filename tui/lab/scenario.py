@@ -254,6 +254,9 @@ class Scenario:
 
     def arguments(self) -> list[list[str]]:
         """The command that opens this screen, each flag grouped with its value."""
+        given, position = self.given, self.position
+        if given and not given.repeat:  # opened past their end, they would go round again
+            position = min(position, (len(given.trials), 0))
         flags: list[tuple[str, object]] = [
             ("legend", self.legend),
             *(_as_flag(name, text) for name, text in self.changed_settings().items()),
@@ -261,8 +264,8 @@ class Scenario:
             *(("learner", str(spec)) for spec in self.learners),
             ("focus", self.focus and self.focus + 1),
             ("seed", self.seed),
-            ("trials", self.position[0]),
-            ("move", self.position[1]),
+            ("trials", position[0]),
+            ("move", position[1]),
             ("from", self.given and self.given.source),
             ("initial", self.initial and self.initial.source),
             ("driven", driven_text(self.driven, self.world)),

@@ -150,7 +150,7 @@ def header_in(lines: list[Line], world: World) -> Row | None:
 def by_state(lines: list[Line], world: World) -> Floats | None:
     """Text with no header of actions. None unless it names its rows, or has one for each state."""
     rows = _rows(lines, world)
-    while rows[1:] and not any(map(looks_like_a_number, rows[0].cells)):
+    while rows[1:] and _is_a_title(rows[0]):
         title = rows.pop(0)
         words = [cell.lower() for cell in title.cells]
         if {*words} & {*_STATE, *_VALUE} and 1 < len(words) == len(rows[0].cells):
@@ -167,6 +167,11 @@ def by_state(lines: list[Line], world: World) -> Floats | None:
     if is_rectangle(rows) and (len(rows) in counts or 1 in (len(rows), len(first))):
         return by_number(_numbers(rows, [*range(len(first))]), world)
     return None
+
+
+def _is_a_title(row: Row) -> bool:
+    is_worded = re.match(r"(?!nan|none|inf)[^\W\d]", "".join(row.cells), re.IGNORECASE)
+    return bool(is_worded) and not any(map(looks_like_a_number, row.cells))
 
 
 def under_header(header: Row, lines: list[Line], world: World) -> Floats:
