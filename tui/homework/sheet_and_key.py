@@ -18,6 +18,7 @@ from tui.homework.arithmetic import WORKING_DECIMALS, rounded, symbols_of, worki
 from tui.homework.blocks import Block, Equations, Heading, Map, Table, users_text
 from tui.homework.exercise import Exercise, Step
 from tui.homework.sweeps import Sweeps
+from tui.render import words
 
 # A sheet's tables of starting values, for the cells that its moves touch.
 
@@ -265,7 +266,7 @@ def _plain_moves(world: World) -> str:
 
 def _world(world: World, follows_policy: bool, has_chances: bool = True) -> Iterator[Block]:
     yield users_text(
-        printable(f"The world is {world.name}. {world.description}".rstrip(". ") + ".")
+        printable(f"The world is {world.name}. {words.said(world.description)}".rstrip(". ") + ".")
     )
     settings = world.heading.rpartition(": ")[2].split(", ")
     relevant = (each for each in settings if follows_policy or not each.startswith("policy"))

@@ -56,7 +56,8 @@ def list_learners(lab: Lab) -> None:
 
     def choice(index: int, spec: LearnerSpec) -> Choice:
         summary = lab.scenario.world.worded(spec.summary)
-        return Choice(str(spec), summary, lambda: pick(lab, index), group=family_of(spec))
+        about = f"{spec.title}: {summary}" if summary else spec.title
+        return Choice(str(spec), about, lambda: pick(lab, index), group=family_of(spec))
 
     choices = [choice(*pair) for pair in enumerate(lab.roster.specs)]
     at = max(lab.roster.index(lab.scenario.learner), 0)
