@@ -55,8 +55,7 @@ def list_learners(lab: Lab) -> None:
         )
 
     def choice(index: int, spec: LearnerSpec) -> Choice:
-        summary = lab.scenario.world.worded(spec.summary)
-        about = f"{spec.title}: {summary}" if summary else spec.title
+        about = ": ".join(filter(None, (spec.title, lab.scenario.world.worded(spec.summary))))
         return Choice(str(spec), about, lambda: pick(lab, index), group=family_of(spec))
 
     choices = [choice(*pair) for pair in enumerate(lab.roster.specs)]
