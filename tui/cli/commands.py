@@ -232,7 +232,10 @@ def compare(**options: Any) -> None:
 @common_flags.learner_option(required=True)
 @click.option("--moves", type=click.IntRange(1, MOST_MOVES), metavar="N", help="On each sheet.")
 @click.option(
-    "--trials", type=click.IntRange(min=1), metavar="N", help="Or whole sweeps, or given trials."
+    *common_flags.TRIALS,
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Or whole sweeps, or given trials.",
 )
 @common_flags.from_option
 @common_flags.initial_option
