@@ -65,5 +65,5 @@ def _numbers_used_by(run: Run) -> dict[str, Any]:
     try:
         twin.advance(1, 50)
     finally:
-        sys.setprofile(profiler)
+        sys.setprofile(profiler if callable(profiler) else None)
     return {name: value for name, value in found.items() if type(value) in (int, float)}

@@ -46,7 +46,7 @@ def plans_in(record: Record, world: World) -> list[Plan]:
     ]
     plans = [plan for plan in plans if plan.rule.names] or plans[:1]
     named = {value for _, value in record.notes.get("discount", ()) if 0 < value <= 1}
-    worlds = [plan.world for plan in plans] or [
+    worlds = [plan.world for plan in plans if plan.rule.names] or [
         world.with_settings(discount=min(named, default=world.discount))
     ]
     for name, arrows in policies.items():

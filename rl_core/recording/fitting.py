@@ -48,7 +48,8 @@ class Course(NamedTuple):
         fitting = fitting[np.argsort(self.key[fitting], kind="stable")]
         kept = fitting[np.unique(np.geomspace(1, len(fitting), 60).round().astype(int)) - 1]
         sizes = (self.low[kept] + self.high[kept]) / 2
-        is_usual = np.isclose(sizes, np.median(sizes), rtol=2e-3, atol=0)
+        # At either end, the running median has only the update itself to go by.
+        is_usual = np.isclose(self.low[fitting[3:-3]], np.median(sizes), rtol=2e-3, atol=0)
         is_constant = is_usual.mean() >= 1 - self.misfits.sum() / self.tested.sum()
         sizes = np.full(len(kept), np.median(sizes)) if is_constant else sizes
         by = "moves" if is_constant or self.by == "moves" else "visits"

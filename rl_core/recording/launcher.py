@@ -46,6 +46,7 @@ def _load_the_recorder() -> Any:
 class GymnasiumHook(MetaPathFinder):
     def __init__(self, recorder: Any) -> None:
         self._recorder, self._is_inside = recorder, False
+        self._chosen: list[Any] = []
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
         spec: Any = name in ("gymnasium.core", "gym.core") and PathFinder.find_spec(name, path)
@@ -68,8 +69,28 @@ class GymnasiumHook(MetaPathFinder):
             for name, around in methods.items():
                 if name in vars(cls) and not issubclass(cls, core.Wrapper):
                     setattr(cls, name, self._wrapped(vars(cls)[name], around))
+            if (
+                "step" in vars(cls)
+                and issubclass(cls, core.Wrapper)
+                and not cls.__module__.startswith("gym")
+            ):
+                cls.step = self._noting_the_action(cls.step)
 
         core.Env.__init_subclass__ = classmethod(on_a_new_class)
+        core.ActionWrapper.step = self._noting_the_action(core.ActionWrapper.step)
+
+    def _noting_the_action(self, step: Callable[..., Any]) -> Any:
+        """A wrapper may pass on another action than the one that the agent chose."""
+
+        @functools.wraps(step)
+        def wrapper(env: Any, *arguments: Any, **options: Any) -> Any:
+            self._chosen.append((*arguments, *options.values())[0])
+            try:
+                return step(env, *arguments, **options)
+            finally:
+                self._chosen.pop()
+
+        return wrapper
 
     def _wrapped(self, method: Callable[..., Any], around: Callable[..., Any]) -> Any:
         @functools.wraps(method)
@@ -95,7 +116,11 @@ class GymnasiumHook(MetaPathFinder):
 
     def _step(self, env: Any, method: Any, *arguments: Any, **options: Any) -> Any:
         (action,) = (*arguments, *options.values())
-        return self._recorder.step(env, action, functools.partial(method, env))
+        chosen = self._chosen[0] if self._chosen else action
+        is_an_action = chosen is action or env.action_space.contains(chosen)
+        return self._recorder.step(
+            env, chosen if is_an_action else action, lambda _: method(env, action)
+        )
 
     def _render(self, env: Any, method: Any, *arguments: Any, **options: Any) -> Any:
         opens_a_window = getattr(env, "render_mode", None) == "human"

@@ -62,7 +62,7 @@ class Updates:
         self, moves: Moves, lag: int, precision: float, first_visits: bool, is_shaped: bool = False
     ) -> None:
         """With traces, only an entry's first visit in a trial is updated by α alone. `is_shaped`
-        allows for rewards of its own that depend on the next state."""
+        allows for rewards of its own that depend on the two states."""
         self.moves, self.precision = moves, precision
         t, size = sample_of(moves), moves.stretch.n_states * moves.stretch.width
         when = np.minimum(t + lag, moves.end_of_trial[t])
@@ -102,7 +102,7 @@ class Updates:
                     self.is_last,
                     self.is_terminal,
                     moves.s[t] == moves.s2[t],
-                    moves.s2[t] * is_shaped,
+                    (moves.s[t] * size + moves.s2[t]) * is_shaped,
                 ],
                 1,
             ),

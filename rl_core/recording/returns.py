@@ -58,9 +58,13 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     else:
         return None
 
+    # Where all of an entry's visits in a trial have one return, there is no telling which it took.
+    pairs, g = np.unique(keys[t], return_inverse=True)[1], returns[:, best]
+    means = (np.bincount(pairs, g) / np.bincount(pairs))[pairs]
+
     def uses(which: Bools) -> bool:
         """Whether entries that a trial came to more than once moved toward this visit's return."""
-        among = which[t] & is_plain & ~only_visit & learns & (abs(errors) > TELLING * rounding)
+        among = which[t] & is_plain & learns & (abs(g - means) > TELLING * rounding)
         return bool(
             among.sum() >= 5 and course.allows(change, errors, 4 * rounding)[among].mean() > 0.9
         )

@@ -109,6 +109,8 @@ class RunFinder:
             why_not = "its table holds totals of returns, and not their means"
         elif isinstance(found := self._worlds[site["world"], limit], str):
             why_not = found
+        elif not _keeps_to(found, moves):
+            why_not = "its moves do not keep to its environment's table P"
         else:
             world = found
             named = {value for _, value in record.notes.get("discount", ()) if 0 < value <= 1}
@@ -205,8 +207,8 @@ def _beside_its_variables(rule: Rule, record: Record) -> Rule:
             "It swaps α and 1 - α: its step is {:.6g}",
         ),
         "lambda": (
-            lambda used, named: isclose(used * discount, named, rel_tol=1e-3),
-            "Its traces fade by λ alone, and not by γ λ, which makes its λ {:.3g}",
+            lambda used, named: used == 1 or isclose(used * discount, named, rel_tol=1e-3),
+            "Its traces fade by only one of γ and λ, which makes its λ {:.3g}",
         ),
         "n": (lambda used, named: abs(used - named) == 1, "It is out by one: it takes {} steps"),
     }
@@ -235,6 +237,17 @@ def _world_of(record: Record, number: int, limit: int | None) -> World | str:
         return record.world(number, limit)
     except InputError as error:
         return str(error)
+
+
+def _keeps_to(world: World, moves: Moves) -> bool:
+    """A wrapper may change its actions, or the program may rewrite P as it goes."""
+    model = world.model
+    if (moves.a >= model.n_actions).any():
+        return False
+    made = np.unique((moves.s * model.n_actions + moves.a) * model.n_states + moves.s2)
+    s, a, s2 = np.unravel_index(made, (model.n_states, model.n_actions, model.n_states))
+    is_possible = (model.dest[s] == s2[:, None]) & (model.chances[model.kind[s], a] > 0)
+    return bool(is_possible.any(axis=1).all())
 
 
 def _with_its_policy(world: World, moves: Moves) -> World | None:

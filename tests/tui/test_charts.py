@@ -51,18 +51,70 @@ def mean_return(world, learner, trials, count):
     return np.mean([run.advance(1).last_return for _ in range(trials)][-count:])
 
 
-def test_a_small_chart_worked_by_hand():
-    canvas = blank(31, 6)
-    curves = [series("up", [0, 4]), series("flat", [3, 3], 1)]
-    draw_chart(canvas, canvas.box, curves, "trial")
-    assert [row.rstrip() for row in canvas.text().splitlines()] == [
-        "4┤               ╭── up 4.000",
-        " │───────────┬───┴── flat 3.000",
-        "2┤       ╭───╯",
-        " │   ╭───╯",
-        "0└───╯──────────────",
-        "  0               10 trials",
+def test_in_few_rows_each_curve_is_an_area_on_one_scale():
+    # Three rows have 24 eighths. On an axis from 0 to 3, 2.5 is 20 of them, and 0.25 is 2.
+    canvas = blank(34, 4)
+    draw_chart(canvas, canvas.box, [series("a", [2.5, 2.5]), series("b", [0.25, 0.25], 1)], "trial")
+    rows = canvas.text().splitlines()
+    top = float(rows[0].split()[0])
+    for x, value in ((8, 2.5), (25, 0.25)):
+        eighths = sum(" ▁▂▃▄▅▆▇█".index(row[x]) for row in rows[:3])
+        assert eighths == round(24 * value / top)
+    assert "a 2.500" in rows[3] and "b 0.250" in rows[3]
+
+
+def heights_drawn(canvas, x, colour):
+    """Of a curve's Braille dots in one column, counted from the top."""
+    return [
+        4 * y + dot
+        for y, row in enumerate(canvas.characters)
+        for dot, bits in enumerate((0x09, 0x12, 0x24, 0xC0))
+        if "\u2800" < row[x] <= "\u28ff" and ord(row[x]) & bits
+        if canvas.inks[y][x].fg == canvas.theme.series[colour].fg
     ]
+
+
+@pytest.mark.parametrize("value", [0.034, 0.083, 0.269, 0.5, 0.93])
+def test_a_line_is_drawn_within_a_dot_of_its_height(value):
+    canvas = blank(60, 12)
+    draw_chart(canvas, canvas.box, [series("a", [value] * 2), series("b", [1, 1], 1)], "trial")
+    dots = [dot for x in (20, 21) for dot in heights_drawn(canvas, x, 0)]
+    assert dots and all(abs(dot - (1 - value) * 43) <= 1 for dot in dots)  # 11 rows have 44 dots
+
+
+def test_a_curve_off_the_axis_is_pointed_to_and_not_drawn_along_the_edge():
+    canvas = blank(60, 12)
+    curves = [series("a", [900] * 3 + [1] * 30), series("b", [0] * 2, 1)]
+    draw_chart(canvas, canvas.box, curves, "trial", "top")
+    assert "↑" in canvas.text().splitlines()[0] and not heights_drawn(canvas, 5, 0)
+
+
+def test_nobody_is_ahead_until_the_panels_have_reached_the_same_trial():
+    session = opened("4x3 --learner q-learning --learner active-adp --trials 5")
+    assert "ahead" in chart(session)
+    panels = [Panel(line, session.lab.scenario, i) for i, line in enumerate(session.lab.snapshots)]
+    panels[0].run = panels[0].run._replace(trials=4)
+    draw_curves(canvas := blank(78, 12), canvas.box, session.lab, panels)
+    assert "ahead" not in canvas.text()
+
+
+def test_a_chart_can_take_the_whole_screen_and_an_empty_one_is_left_out():
+    session = opened(LECTURE)
+    assert "★" in session.screen and "★" not in session.press("G").screen
+    assert "ADP is ahead" in session.screen and "★" in session.press("G").screen
+    assert session.lab.scenario.charts == ["rms_error", "return", "moves"]
+    assert "RMS error" not in session.press("o").screen
+
+
+def test_an_experiment_shows_a_cells_bias_and_spread():
+    session = opened(
+        "corridor --learner td:alpha=0.05 --learner lms --pin 4,1 --trials 20 --experiment 60"
+    )
+    for name in ("td:alpha=0.05", "lms"):
+        runs = (start(load_world("corridor"), name, seed).advance(20) for seed in range(60))
+        u = np.array([run.read().utility((4, 1)) for run in runs])
+        assert re.search(rf"{u.mean() - 0.5:.3f} +{u.std():.3f}", session.screen)
+    assert session.screen.count("true 0.500") == 2 and "ahead" not in session.screen
 
 
 @pytest.mark.parametrize("abilities", TERMINALS, ids=str)
@@ -83,22 +135,16 @@ def test_without_colour_each_curve_has_a_stroke_of_its_own_which_its_label_repea
     assert len(set(re.findall(r"(\S)\1{9} \1 [a-d] ", canvas.text()))) == 4
 
 
-def test_over_many_runs_td_is_drawn_under_lms_and_adp_on_a_row_of_its_own():
-    session = opened(f"{LECTURE} --experiment 1000")
+def test_over_many_runs_td_is_drawn_under_lms_and_adp_under_both():
+    session = opened(f"{LECTURE} --experiment 1000").resize((120, 50))
     canvas = session.canvas()
     assert "ADP is ahead, then TD" in canvas.text()
-    rows = canvas.text().splitlines()
-    top, axis = (next(y for y, row in enumerate(rows) if mark in row) for mark in ("┤", "ADP 0.0"))
-    assert rows[axis].split("─")[0].strip() == "0" and "0.1┘" in rows[axis - 1]
-
-    def rows_of(colour, x):
-        pen = canvas.theme.series[colour].fg
-        return [y for y in range(top, axis) if canvas.inks[y][x].fg == pen]
-
-    for x in range(22, 62):
-        assert max(rows_of(0, x)) < max(rows_of(1, x))
-    assert "log scale" not in session.screen and "0.8┤" not in session.screen
-    assert "log scale" in session.press("l").screen and "0.8┤" in session.screen
+    for x in range(30, 90, 4):
+        lms, td, adp = (
+            heights_drawn(canvas, x, c) + heights_drawn(canvas, x + 1, c) for c in range(3)
+        )
+        assert np.mean(lms) < np.mean(td) < np.mean(adp)
+    assert "log scale" not in session.screen and "log scale" in session.press("l").screen
 
 
 def test_on_the_cliff_sarsa_earns_more_over_the_last_hundred_trials():
@@ -106,7 +152,7 @@ def test_on_the_cliff_sarsa_earns_more_over_the_last_hundred_trials():
     assert "mean of the last 100 trials" in text and "SARSA is ahead" in text
     for name in ("Q-learning", "SARSA"):
         assert f"{name} {mean_return('cliff', name.lower(), 500, 100):.1f}" in text
-    ticks = [float(tick) for tick in re.findall(r"([-.\d]+)[┤└]", text)]
+    ticks = [float(tick) for tick in re.findall(r"(?m)^ *(-[.\d]+)", text)]
     assert min(ticks) > -110 and max(ticks) < 0
 
 
@@ -172,7 +218,7 @@ def test_long_names_keep_their_numbers_whole_in_every_box():
         assert set(re.findall(r"alpha ?([\d.]*)", text)) == {"0.25", "0.75"}
 
 
-def test_a_pinned_cell_has_its_truth_beside_its_estimate_and_its_name_on_its_dashes():
+def test_a_pinned_cell_has_its_truth_beside_its_estimate():
     command = "4x3 --learner td --trials 4 --pin 1,1 --pin 3,3"
     session = opened(command)
     text = chart(session, 78, 20)
@@ -181,7 +227,6 @@ def test_a_pinned_cell_has_its_truth_beside_its_estimate_and_its_name_on_its_das
         assert re.search(
             rf"{re.escape(name)} {session.reading.utility(cell):.3f} true {truth}", text
         )
-        assert re.search(rf"true {re.escape(name)} +╌", text)
     assert not re.search("true|╌", chart(opened(f"{command} --hide-truth"), 78, 20))
 
 
@@ -191,32 +236,29 @@ def test_an_axis_fits_the_settled_values_and_lets_the_first_trials_run_off():
         (x, np.array([-2000, -700, -58, -50, -47.0])),
         (x, np.array([-900, -40, -30, -25, -22.0])),
     ]
-    assert fitted_axis(curves, 100, 12, "bottom").levels == [-60, -50, -40, -30, -20]
-
-
-def test_only_a_low_chart_breaks_its_axis_for_a_curve_that_has_come_down_to_zero():
-    x = np.array([20.0, 100])
-    curves = [(x, np.array(y)) for y in ([0.29, 0.13], [0.25, 0.11], [0.001, 0])]
-    low, tall = (fitted_axis(curves, 100, rows, "top") for rows in (12, 40))
-    assert (low.levels[0], low.broken, tall.levels[0], tall.broken) == (0.1, True, 0, False)
+    assert fitted_axis(curves, 100, "bottom").levels == [-60, -50, -40, -30, -20]
 
 
 @pytest.mark.parametrize(("losses", "top"), [([4, 4e4, 5, 4, 4], 5), ([4, 4, 5, 4, 4e4], 4e4)])
 def test_a_spike_runs_off_the_axis_once_it_has_passed(losses, top):
     curve = np.array([30.0, 40, 60, 80, 100]), np.array(losses, float)
-    assert fitted_axis([curve], 100, 12, "top").levels[-1] == top
+    assert fitted_axis([curve], 100, "top").levels[-1] == top
 
 
-def test_a_log_axis_gives_zero_a_row_of_its_own():
+def test_zero_is_off_a_log_axis():
     x = np.arange(3.0)
     axis = log_axis([(x, np.array([1, 0.1, 0.01])), (x, np.array([0.5, 1e-17, 0]))])
-    assert axis.rows_of(np.array([1, 0.1, 0.01, 0]), 6).tolist() == pytest.approx([0, 2, 4, 5])
+    *on_it, zero = axis.heights_of(np.array([1, 0.1, 0.01, 0])).tolist()
+    assert on_it == pytest.approx([1, 0.5, 0]) and zero < 0
 
 
 @pytest.mark.parametrize("command", [LECTURE, CLIFF])
 def test_the_axes_seldom_change_while_playing(command):
     session = opened(re.sub(r"--trials \d+", "--trials 30", command))
-    ticks = [re.findall(r"[-.\d]+[┤└┘]", chart(session.press("t"))) for _ in range(120)]
+    ticks = [
+        re.findall(r"(?m)^ {0,4}([-.\d]+)[⠉⠒⠤⣀]", chart(session.press("t"))) for _ in range(120)
+    ]
+    assert all(ticks)
     assert sum(a != b for a, b in pairwise(ticks)) <= 12
 
 

@@ -71,7 +71,7 @@ def test_compare_prints_a_table_or_curves(gridlab):
     flags = "compare 4x3 --runs 5 --trials 13 --learner td:alpha=0.1"
     flags += " --learner q-learning:explore=greedy,alpha=0.5"
     errors = [train(load_world("4x3"), "td:alpha=0.1", 13, seed).rms_error for seed in range(5)]
-    assert f"{sum(errors) / 5:.3f} ±" in gridlab(flags) and "never ends" in gridlab(flags)
+    assert f"{sum(errors) / 5:.3f} ±" in gridlab(flags) and "never ends" not in gridlab(flags)
     rows = list(csv.DictReader(gridlab(f"{flags} --csv").splitlines()))
     assert list(rows[0]) == [
         "learner",
@@ -207,13 +207,13 @@ def test_the_shell_completes_worlds_and_learners(typed, expected):
 def test_no_mean_is_taken_over_the_few_runs_that_are_finite(gridlab):
     flags = "windy --learner q-learning --learner dyna-q --trials 12"
     head, *rows = gridlab(f"compare {flags} --plot figure.svg").splitlines()[2:5]
-    assert "median policy loss  never ends" in head
-    assert [row.split()[4:6] for row in rows] == [["+inf", "99%"], ["+inf", "62%"]]
+    assert "median policy loss" in head and head.endswith("never ends  updates a move")
+    assert [(row.split()[4], row.split()[-2]) for row in rows] == [("+inf", "99%"), ("+inf", "62%")]
     figure = Path("figure.svg").read_text()
     assert "% with infinite policy loss" in figure and "mean policy loss" not in figure
     screen = Session(*flags.split(), "--experiment", "100", "--chart", "policy_loss").screen
     assert "% with infinite policy loss" in screen and "5.047" not in screen
-    assert [row.split()[2:4] for row in screen.splitlines()[-4:-2]] == [
+    assert [row.split()[3:5] for row in screen.splitlines()[-4:-2]] == [
         ["+inf", "99%"],
         ["+inf", "62%"],
     ]

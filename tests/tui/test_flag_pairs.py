@@ -85,8 +85,8 @@ def is_rightly_the_same(command, flag, other):
 def test_no_flag_is_left_out_of_the_survey(command):
     surveyed = {*command.split(), *SURVEYS[command].split()}
     flags = {p.opts[0] for p in gridlab.commands[command.split()[0]].params if p.opts[0][0] == "-"}
-    of_the_machine = {"--jobs", "--theme", "--ascii"}
-    assert flags - surveyed - of_the_machine <= {"--plot"}  # curves take a second to draw
+    of_the_look = {"--jobs", "--theme", "--ascii", "--words", "--big-chart"}
+    assert flags - surveyed - of_the_look <= {"--plot"}  # curves take a second to draw
 
 
 def refusal(line):
@@ -151,9 +151,9 @@ def test_a_setting_that_some_run_may_use_is_taken(flags, capsys):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--learner td --experiment 100 --pin 1,1 --chart cells", "would chart rms_error"),
+        ("--learner td --experiment 100 --chart cells", "would chart rms_error"),
         ("--learner reinforce --experiment 9 --vary beta=0.1,0.2", "changes nothing without base"),
-        ("--learner td --experiment 100 --pin 1,1", "--pin changes nothing with --experiment"),
+        ("--learner td --experiment 100 --pin 1,1 --pin 3,3", "follows only the last cell"),
         ("--learner td --experiment 100 --chart return --log", "may be negative"),
         ("--learner td:alpha=0.5 --experiment 9 --vary alpha=0.1,0.2", "takes its place"),
         ("--learner value-iteration --drive", "without a learner that moves"),

@@ -39,11 +39,11 @@ def test_the_live_chart_has_the_regret_of_that_run_and_rewinds():
     session = Session("--learner", "q-learning", "--seed", "3", "--trials", "10").press("g g g")
     assert f"Regret  {value_text(curve.mean[-1])}" in session.screen
     assert f"Regret  {value_text(curve.mean[-2])}" in session.press("u").screen
-    assert "Hidden with the truth" in session.press("o").screen
+    assert "Regret" not in session.press("o").screen
 
 
 def test_the_chart_says_why_there_is_no_regret():
-    assert "have no regret" in opened("--learner td --chart regret", size=(120, 36)).screen
+    assert "RMS error" in opened("--learner td --chart regret", size=(120, 36)).screen
     endless = Session("--learner", "sarsa", "--chart", "regret", "--step-reward", "1")
     assert "No regret here" in endless.screen
 

@@ -111,6 +111,17 @@ env = Chain()"""
     assert run.policy_loss is None
 
 
+def test_a_wrapper_that_changes_actions_leaves_the_rule_but_no_truth():
+    before = """
+class Slips(gym.ActionWrapper):
+    def action(self, a):
+        return random.randrange(4) if random.random() < 0.2 else a
+env = Slips(env)"""
+    verdict = verdict_on(program(before=before))
+    assert (verdict.rule, verdict.policy_loss) == ("q-learning", None)
+    assert "do not keep to its environment's table P" in verdict.reason
+
+
 def test_check_names_the_rule_of_a_script():
     done = command("check", saved(sarsa()), "--json")
     (found,) = json.loads(done.stdout)

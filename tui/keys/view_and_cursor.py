@@ -43,7 +43,7 @@ def next_chart(lab: Lab) -> None:
 
 
 def toggle_big_chart(lab: Lab) -> None:
-    if not (lab.scenario.big_chart or lab.scenario.chart in lab.scenario.charts):
+    if not (lab.scenario.big_chart or lab.scenario.live_chart):
         next_chart(lab)
     lab.change(big_chart=not lab.scenario.big_chart, cursor=None)
 

@@ -240,6 +240,11 @@ class Scenario:
         return [name for name in CHARTS if not lacking[name] and self.sight.shows_metric(name)]
 
     @property
+    def live_chart(self) -> str:
+        """The chart that was asked for, or else the usual one. "" if both would be empty."""
+        return next((name for name in (self.chart, CHARTS[0]) if name in self.charts), "")
+
+    @property
     def has_edits_without_a_flag(self) -> bool:
         """Whether no flag can reproduce the edits. --change covers those from some trial on."""
         world, original = self.world, self.original

@@ -24,16 +24,14 @@ LEVEL = 0.03
 
 
 def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    if lab.shown.chart not in lab.shown.charts:
-        return
-    if lab.shown.chart == "cells":
+    if lab.shown.live_chart == "cells":
         _draw_pins(canvas, box, lab, panels)
-    else:
+    elif lab.shown.live_chart:
         _draw_metric(canvas, box, lab, panels)
 
 
 def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    theme, scenario, metric = canvas.theme, lab.shown, lab.shown.chart
+    theme, scenario, metric = canvas.theme, lab.shown, lab.shown.live_chart
     if metric == "rms_error" and not any(not p.reading or p.reading.has_utilities for p in panels):
         metric = "return"  # a policy alone has no error
     title = [(capitalised(METRICS[metric]), theme.text.strong())]

@@ -29,7 +29,7 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
 
 
 def shows_chart(scenario: Scenario) -> bool:
-    return scenario.chart in scenario.charts
+    return bool(scenario.live_chart)
 
 
 def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
