@@ -210,7 +210,7 @@ def train(**options: Any) -> None:
 @click.option(
     "--metric",
     "metrics",
-    type=click.Choice(tuple(METRICS)),
+    type=click.Choice([metric for metric in METRICS if metric != "estimate"]),
     multiple=True,
     help="Plot only this, and with --vary print only this; may be repeated.",
 )
@@ -232,7 +232,10 @@ def compare(**options: Any) -> None:
 @common_flags.learner_option(required=True)
 @click.option("--moves", type=click.IntRange(1, MOST_MOVES), metavar="N", help="On each sheet.")
 @click.option(
-    "--trials", type=click.IntRange(min=1), metavar="N", help="Or whole sweeps, or given trials."
+    *common_flags.TRIALS,
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Or whole sweeps, or given trials.",
 )
 @common_flags.from_option
 @common_flags.initial_option
