@@ -8,6 +8,7 @@ from tests.helpers import Session
 from tui.figures.figure_contents import of_screen
 from tui.figures.shapes import Polygon, Text
 from tui.lab.prompts import Prompt
+from tui.render.theme import paper_theme
 
 
 def ask(session):
@@ -26,7 +27,7 @@ def test_the_figure_has_what_the_screen_has():
     session = Session("--learner", "td", "--trials", "30", "--move", "3")
     for text in ("0.801", "(0.812)", "0.835", "@", "updated", "read"):
         assert text in session.screen and text in texts(session)
-    drawing, theme = of_screen(session.lab), session.canvas().theme
+    drawing, theme = of_screen(session.lab), paper_theme(light=True)
     fills = {shape.fill for shape in drawing.shapes if isinstance(shape, Polygon)}
     assert {theme.written.bg, theme.read.bg} <= fills and drawing.paper == theme.text.bg
     assert "(0.812)" not in texts(session.press("o"))

@@ -288,7 +288,8 @@ def drawn(world, learners, trials, *metrics):
 def test_the_cliffs_figure_averages_return_and_has_no_room_for_gains():
     picture = drawn("cliff", ["q-learning", "sarsa"], 500)
     axes = picture.axes[-1]
-    assert "means of 10 trials, labels of trials 401 to 500" in picture.get_suptitle()
+    assert "means of 10 trials, labels of trials 401 to 500" in picture.get_supxlabel()
+    assert picture.get_suptitle() == "Q-learning and SARSA in the cliff world"
     assert axes.texts[0].get_text() == "higher is better · SARSA is ahead"
     low, high = axes.get_ylim()
     assert -150 < low < -50 and -25 < high < 0
@@ -307,7 +308,8 @@ def test_a_figures_labels_and_legend_fit_and_do_not_overlap(learners):
     picture = drawn("4x3", learners, 20)
     texts = [text for axes in picture.axes for text in axes.texts]
     assert len(texts) == (len(learners) + 1) * len(picture.axes)
-    boxes = [part.get_window_extent() for part in (*texts, *picture.legends, *picture.texts)]
+    texts += [text for text in picture.texts if text.get_text()]
+    boxes = [part.get_window_extent() for part in (*texts, *picture.legends)]
     assert all(
         picture.bbox.contains(*box.p0) and picture.bbox.contains(*box.p1) for box in some(boxes)
     )

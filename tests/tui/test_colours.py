@@ -1,3 +1,4 @@
+import re
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -7,7 +8,7 @@ from rl_core import BUILT_IN, load_world, solve
 from tests.helpers import Session, some
 from tests.tui.looking import colour_of
 from tui.render.colour_scale import difference_scale, utility_scale
-from tui.render.theme import TRUECOLOR, Abilities, rich_colour, theme_for
+from tui.render.theme import TRUECOLOR, Abilities, paper_theme, rich_colour, theme_for
 
 THEME = theme_for(Abilities(), light=False)
 XTERM = bytes.fromhex(
@@ -42,24 +43,43 @@ def test_every_ink_is_legible_and_the_marks_are_distinct(colours, light):
     t = theme_for(Abilities(colours), light)
     texts = (t.text, t.dim, t.accent, t.warning, t.written_term, t.read_term, t.selected, *t.empty)
     marks = (t.goal, t.hazard, t.written, t.read, t.agent)
-    inks = (*t.cool, *t.warm, *texts, *marks, t.prize, t.optimistic, t.slipped, t.also_written)
+    inks = (
+        *t.ramp,
+        *t.signed_ramp,
+        *texts,
+        *marks,
+        t.prize,
+        t.optimistic,
+        t.slipped,
+        t.also_written,
+    )
     assert [ink for ink in inks if contrast(ink.fg, ink.bg) < 4.5] == []
     assert min(contrast(ink.fg, ink.bg) for ink in t.series) >= 3
     assert all(a != b for a, b in some(combinations(marks, 2)))
-    assert not {ink.bg for ink in marks} & {ink.bg for ink in (*t.cool, *t.warm)}
-    assert not {ink.bg for ink in t.cool} & {ink.bg for ink in t.warm}
+    assert not {ink.bg for ink in marks} & {ink.bg for ink in (*t.ramp, *t.signed_ramp)}
 
 
 @pytest.mark.parametrize("eyes", [None, PROTANOPIA, DEUTERANOPIA], ids=["most", "protan", "deutan"])
 def test_better_is_brighter_and_the_goal_is_far_from_a_hazard_for_all_eyes(eyes):
-    for ramp in (THEME.cool, THEME.warm):
-        levels = [brightness(ink.bg, eyes) for ink in ramp[::2]]
-        assert levels == sorted(levels) and len(set(levels)) >= 8
+    for theme in (THEME, theme_for(Abilities(TRUECOLOR), light=False)):
+        for ramp in (theme.ramp, theme.signed_ramp):
+            levels = [brightness(ink.bg, eyes) for ink in ramp]
+            assert levels == sorted(levels) and len(set(levels)) >= 7
     assert contrast(THEME.goal.bg, THEME.hazard.bg, eyes) > 3
 
 
+@pytest.mark.parametrize("light", [False, True])
+def test_a_figure_can_be_read_in_grey(light):
+    t = paper_theme(light)
+    grounds = (*t.ramp, *t.signed_ramp, t.goal, t.prize, t.hazard, t.optimistic, *t.empty)
+    assert min(contrast(ink.fg, ink.bg) for ink in (*grounds, t.written, t.read, t.dim)) >= 4.5
+    assert min(contrast(t.route.on_dark, ink.bg) for ink in grounds) >= 3
+    from_paper = [contrast(ink.bg, t.text.bg) for ink in t.ramp]
+    assert from_paper == sorted(from_paper) and from_paper[-1] > 2.5 * from_paper[0]
+
+
 def colours_by(scale, values):
-    return [scale.inks(THEME)[band].bg for band in scale.bands(np.array(values, float))]
+    return [scale.inks(THEME)[step].bg for step in scale.steps(np.array(values, float))]
 
 
 def test_each_utility_of_the_deterministic_4x3_has_a_colour_of_its_own():
@@ -80,17 +100,17 @@ def test_colour_spends_its_steps_on_the_utilities_that_occur(name):
 
 def test_one_far_value_does_not_wash_out_the_rest():
     near = [1, 2, 3, 4, 5, 6, 7, 8]
-    assert len(set(colours_by(utility_scale(np.array([-1e6, *near])), near))) >= 4
+    assert len(set(colours_by(utility_scale(np.array([-1e6, *near])), near))) >= 3
 
 
-def test_the_sign_shows_only_where_there_are_both():
-    warm = {ink.bg for ink in THEME.warm}
-    both, costs = utility_scale(np.array([-1.0, 0.2])), utility_scale(np.array([-14.0, -1]))
-    assert [colour in warm for colour in colours_by(both, [-1, -0.01, 0, 0.2])] == [1, 1, 0, 0]
-    assert not warm & set(colours_by(costs, [-30, -14, -1, 0]))
-    errors = colours_by(difference_scale(1), [-1, -0.01, 0.01, 1])
-    assert [colour in warm for colour in errors] == [1, 1, 0, 0]
-    assert min(map(brightness, errors[::3])) > max(map(brightness, errors[1:3]))
+def test_the_worst_difference_is_darkest_and_no_difference_is_grey():
+    worst, none, best = colours_by(difference_scale(1), [-1, 0, 1])
+    assert brightness(worst) < brightness(none) < brightness(best) and len(set(linear(none))) == 1
+
+
+def test_the_faintest_trace_of_a_reward_stands_out_from_zero():
+    values = [0, 1e-6, 0.5, 0.9, 1]
+    assert len(set(colours_by(utility_scale(np.array(values)), values[:2]))) == 2
 
 
 @pytest.mark.parametrize("values", [[], [0], [5], [-5, -5], [np.inf, -np.inf], [-1e308, 1e308, 1]])
@@ -99,16 +119,26 @@ def test_any_values_make_a_scale(values):
     assert brightness(low) < brightness(high)
 
 
-@pytest.mark.parametrize("flags", [[], ["--hide-truth"]])
-def test_the_scale_stays_fixed_during_a_run(flags):
-    session, scales = Session("cliff", "--learner", "sarsa", *flags), set()
-    for keys in ("", "space", "t", "T"):
-        scales |= {
-            row[row.index("utility") :].strip()
-            for row in session.press(keys).screen.split("\n")
-            if "utility -" in row
-        }
-    assert len(scales) == 1
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "corners --learner policy-evaluation --trials 2 --move 4",
+        "corners --learner policy-iteration --move 15",
+        "dyna-maze --learner q-learning --trials 3",
+        "cliff --learner sarsa --trials 1",
+    ],
+)
+def test_estimates_far_from_the_truth_have_colours_of_their_own(flags):
+    session = Session(*flags.split())
+    colours = {colour_of(session, cell) for cell in session.reading.world}
+    assert len(colours & {ink.bg for ink in THEME.ramp}) >= 3
+
+
+def test_few_moves_change_the_scale():
+    session, legends = Session("--learner", "q-learning", "--trials", "10"), []
+    for _ in range(50):
+        legends.append(re.search(r"utility \S+ +\S+", session.press("space").screen)[0])
+    assert sum(before != after for before, after in pairwise(legends)) <= 5
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,12 @@
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
 import click
+import numpy as np
 import pytest
 
 import rl_core
@@ -15,13 +17,13 @@ from tests.helpers import EXAMPLE, some, varied_world
 from tui.cli.commands import gridlab
 from tui.figures import figure_contents, figure_files
 from tui.figures.figure_contents import Look
-from tui.figures.shapes import Line, Pixels, Polygon, Text
+from tui.figures.shapes import Line, Pixels, Polygon, Text, width_of
 from tui.figures.tikz_output import as_tikz, escaped
 from tui.render.board import Board
-from tui.render.theme import TRUECOLOR, Abilities, theme_for
+from tui.render.theme import paper_theme
 from tui.render.views import VIEWS
 
-LIGHT = theme_for(Abilities(TRUECOLOR), light=True)
+LIGHT = paper_theme(light=True)
 ODD_TITLE = r"100% $x_1^2$ & <b>{a} \input{b} #1"
 needs_matplotlib = pytest.mark.skipif(
     not figure_files.has_matplotlib(), reason="needs the plot extra"
@@ -49,14 +51,14 @@ def svg_texts(path):
     return [text.text for text in ElementTree.parse(path).iterfind(".//{*}text")]
 
 
-def test_each_utility_stands_in_its_cell_on_the_screens_colour():
+def test_each_utility_stands_in_its_cell_on_its_colour():
     drawing, truth = solved("4x3"), rl_core.solve("4x3")
     at = {text.text: text.at for text in all_of(Text, drawing)}
     assert at["0.812"][0] == at["0.705"][0] < at["0.388"][0] == at["+1"][0]
     assert at["0.812"][1] > at["0.705"][1] == at["0.388"][1]
     board = Board(load_world("4x3"))
     board.show_solution(truth)
-    ink = board.scale.inks(LIGHT)[board.scale.bands(truth.u)[truth.model.state((1, 1))]]
+    ink = board.scale.ink_of(LIGHT, truth.u[truth.model.state((1, 1))])
     (x, y), under = at["0.705"], set()
     for corners, fill, _, _ in all_of(Polygon, drawing):
         if corners[0][0] < x < corners[2][0] and corners[0][1] < y < corners[2][1]:
@@ -64,12 +66,34 @@ def test_each_utility_stands_in_its_cell_on_the_screens_colour():
     assert under == {ink.bg}
 
 
-def test_the_route_runs_from_the_start_to_the_goal():
-    drawing = solved("4x3")
-    at = {text.text: text.at for text in all_of(Text, drawing)}
-    route = next(line for line in all_of(Line, drawing) if line.colour == LIGHT.route.on_dark)
-    assert list(route.points[:5]) == [at[u] for u in ("0.705", "0.762", "0.812", "0.868", "0.918")]
-    assert "route: 5 moves" in texts(drawing)
+@pytest.mark.parametrize(("name", "moves"), [("4x3", 5), ("cliff", 13), ("windy", 15)])
+def test_the_route_is_one_line_that_crosses_no_number(name, moves):
+    drawing = solved(name)
+    (route,) = (
+        line
+        for line in all_of(Line, drawing)
+        if line.colour == LIGHT.route.on_dark and line.points[2:]
+    )
+    assert f"route: {moves} moves" in texts(drawing) and len(route.points) > moves
+    for text in some(
+        each for each in all_of(Text, drawing) if re.fullmatch(r"−?\d+\.\d+", each.text)
+    ):
+        reach = np.array([width_of(text.text, text.size), text.size]) / 2
+        for ends in pairwise(route.points):
+            low, high = np.sort(ends, axis=0)
+            assert (low > text.at + reach).any() or (high < text.at - reach).any()
+
+
+def test_a_title_says_what_is_shown_and_the_settings_are_small_print():
+    run = rl_core.start("cliff", "sarsa:alpha=0.5").advance(500)
+    shown, hidden = (texts(figure_contents.of_run(run, Look(hide_truth=h))) for h in (False, True))
+    assert shown[0] == "SARSA in the cliff world, after 500 trials"
+    assert shown[1].endswith("17 moves; the optimal one, 13 moves") and "13" not in hidden[1]
+    assert (
+        shown[-1].startswith("alpha 0.5, epsilon 0.1; step reward −1") and "policy" not in shown[-1]
+    )
+    assert texts(solved("4x3"))[0] == "The optimal policy in the 4x3 world"
+    assert texts(solved("corners"))[0] == "A random walk in the corners world"
 
 
 def test_the_q_view_has_each_actions_value_on_its_side():
@@ -93,7 +117,7 @@ def test_an_exams_grid_gives_nothing_away(view):
 def test_a_hidden_truth_leaves_a_learner_its_estimates():
     run = rl_core.start("4x3", "td").advance(30)
     shown, hidden = (texts(figure_contents.of_run(run, Look(hide_truth=h))) for h in (False, True))
-    assert {"0.803", "(0.812)", "td after 30 trials"} <= set(shown)
+    assert {"0.803", "(0.812)", "TD in the 4x3 world, after 30 trials"} <= set(shown)
     assert "0.803" in hidden and "(0.812)" not in hidden
 
 
@@ -178,8 +202,11 @@ def test_a_students_learner_and_a_layer_can_be_drawn():
 def test_an_animation_runs_from_the_beginning_to_the_same_end(learner, trials):
     end = rl_core.start("4x3", learner).advance(trials)
     frames = figure_contents.of_learning(rl_core.start("4x3", learner), end, Look())
-    assert f"{learner} after 0 {end.unit}s" in texts(frames[0])
-    assert set(texts(figure_contents.of_run(end, Look()))) <= set(texts(frames[-1]))
+    assert texts(frames[0])[0].endswith(f"after 0 {end.unit}s")
+    still = texts(figure_contents.of_run(end, Look()))
+    assert {still[0], *some(re.findall(r"\d\.\d{3}", " ".join(still)))} <= {
+        text.strip("()−") for text in texts(frames[-1])
+    }
     assert len(frames) == (end.moves + 1 if trials == 1 else min(end.trials + 1, 40))
 
 
@@ -295,7 +322,7 @@ def test_a_title_past_its_limit_is_refused_and_not_cut(line):
         command(f"{line} --plot a.svg --title {'x' * 401}")
 
 
-def test_a_runs_title_has_the_settings_that_it_began_with():
+def test_a_runs_figure_has_the_settings_that_it_began_with():
     command("train 4x3 --learner td --trials 3 --change 2:step_reward=-1 --plot a.tex")
-    assert "step reward -{}0.04" in Path("a.tex").read_text()
-    assert "later step reward -{}1" in Path("a.tex").read_text()
+    assert "step reward $-$0.04" in Path("a.tex").read_text()
+    assert "later step reward $-$1" in Path("a.tex").read_text()

@@ -13,7 +13,8 @@ from rl_core.runs.past_slips import is_slip, slips_in
 from tests.helpers import Session, calculated, some, varied_world, world_of
 from tests.tui.looking import drawn, inside, text_of
 from tests.tui.test_any_world import box
-from tui.render.arrows import route_of
+from tui.render.arrows import route_by, route_of
+from tui.render.grid.path_lines import HEAVY
 from tui.render.theme import Abilities, theme_for
 
 THEME = theme_for(Abilities(), light=False)
@@ -47,6 +48,28 @@ def test_each_learners_route_is_a_line_of_its_own():
         [text_of(session, (6, y), panel=panel) == "━━━" for y in (2, 3)] for panel in (0, 1)
     ]
     assert on_route == [[True, False], [False, True]]
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("panels", [1, 2, 3])
+@pytest.mark.parametrize("name", ["4x3", "maze", "cliff", "windy", "dyna-maze"])
+def test_the_route_is_unbroken_in_cells_of_any_size(name, panels, size):
+    session = Session(name, *["--learner", "optimal"] * panels, size=size)
+    canvas, (window, *_) = drawn(session)
+    area, model = window.area, session.reading.model
+    spots = product(range(area.x, area.right), range(area.y, area.bottom))
+    line = {(x, y) for x, y in spots if canvas.characters[y][x] in HEAVY.strip()}
+    reached = [min(line)]
+    for x, y in reached:
+        reached += {(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)} & line - set(reached)
+    assert set(reached) == line
+    for step in some(route_by(session.reading).steps[1:]):
+        cell = window.box(model.cell(step.s))
+        assert any(cell.x <= x < cell.right and cell.y <= y < cell.bottom for x, y in line)
+
+
+def test_large_digits_are_not_repeated_in_small_ones():
+    assert not re.search(r"\d", text_of(Session(size=SIZES[2]), (3, 2)))
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -52,11 +52,14 @@ def number_in_a_legend(figure: Figure, names: list[str]) -> list[str]:
     entries = [fill(f"{number}  {name}", 100) for number, name in zip(numbers, names, strict=True)]
     columns = max(115 // (max(map(len, entries)) + 8), 1)
     lines = [Line2D([], [], **look_of(index)) for index in range(len(names))]
+    # The small print becomes its title, as both would take the foot of the page.
+    look = {"title": figure.get_supxlabel(), "title_fontsize": 11, "alignment": "left"}
+    figure.supxlabel("")
     figure.legend(
-        lines, entries, loc="outside lower center", ncols=columns, frameon=False, fontsize=12
+        lines, entries, loc="outside lower left", ncols=columns, frameon=False, fontsize=12, **look
     )
     rows = sum(entry.count("\n") + 1 for entry in entries) / columns
-    figure.set_figheight(figure.get_figheight() + 0.27 * max(rows - 2, 0))
+    figure.set_figheight(figure.get_figheight() + 0.27 * rows)
     return numbers
 
 

@@ -196,7 +196,7 @@ class Inside:
             yield Polygon(rectangle(self._at(*at), *[1.7 * size * self.plan.inside] * 2), ink.bg)
         # Where there is room for notes, those give the other actions' chances.
         shown = [each for each in arrows_in(board, self.s) if each.is_best or not self.detail.notes]
-        reach, size = (0.55 * size, 0.7 * size) if shown[1:] else (0, size)
+        reach, size = (0.62 * size, 0.6 * size) if shown[1:] else (0, size)
         for action, glyphs, _, _ in shown:
             dx, dy = STEP_OF[action]
             place = self._at(at[0] + dx * reach, at[1] + dy * reach)

@@ -239,7 +239,7 @@ def plot_options(help: str) -> Callable[[F], F]:
             "--title",
             metavar="TEXT",
             callback=_needs_plot,
-            help="The figure's title, in place of the settings.",
+            help="The figure's title, in place of gridlab's own.",
         ),
     )
 

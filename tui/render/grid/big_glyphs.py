@@ -141,7 +141,8 @@ def _draw_chance(canvas: Canvas, box: Box, action: str, chance: float, ink: Ink)
     if box.width < 9 or box.height < 4 or bool(dx) == bool(dy):
         return
     x, y = _spot(box, action, len(text) if dx else 1, 1)
-    canvas.put(x if dx else x + depth, y + (depth + 1) // 2 + (depth == 4) if dx else y, text, ink)
+    x += 0 if dx else depth if dy < 0 else 1 - depth - len(text)  # the top right is the agent's
+    canvas.put(x, y + (depth + 1) // 2 + (depth == 4) if dx else y, text, ink)
 
 
 def _spot(box: Box, action: str, width: int, height: int) -> tuple[int, int]:

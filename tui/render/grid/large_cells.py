@@ -79,6 +79,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     if detail.compass:
         row = (box.height - 1) // 2
         room = min(room + (depth > 1), box.width - 2)  # a number's padding may reach the hub
+    if s in board.badges and depth == 1:  # words cannot be shortened as numbers can
+        note_room = box.width
     number = number_text(board, s, room, detail.digits)
     plain = ink.strong() if board.known[s] else ink
     if detail.compass and board.chances is not None and board.view.is_layer and box.height >= 4:
@@ -107,6 +109,8 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     points_down = "↓" in board.arrow_texts[board.arrows[s]]
     if detail.compass and points_down and row + 2 == box.height:
         box = box._replace(width=(box.width - 1) // 2)
+    elif room < len(note) <= detail.hub[0]:
+        box = box._replace(width=detail.hub[0])
     canvas.centre(box, row + 1, note, note_ink)
 
 

@@ -68,12 +68,12 @@ def draw_tag(canvas: Canvas, box: Box, board: Board, cell: Cell, ink: Ink) -> No
     """Draw a cell's tag and any pin at its top right, or at the left if the agent is there."""
     world, special, margin = board.world, board.world.special(cell), _margin(board, box)
     room = (box.width - 1) // 2 - arrow_depth(canvas.theme, box) + 1 - margin
-    room -= 3 * (board.chances is not None)  # for the chance of going up
-    has_arrows = board.arrows[board.model.state(cell)]
+    has_arrows, has_agent = board.arrows[s := board.model.state(cell)], s == board.agent
+    room -= 3 * (has_agent and board.chances is not None)  # for the chance of going up
     tag = tag_text(world, cell, room if has_arrows else box.width - 2 - 3 * margin)
     own_ink = special and tag_ink(canvas.theme, world, special)
     x = box.right - margin - canvas.measure(tag)
-    if board.model.state(cell) == board.agent:
+    if has_agent:
         x = box.x + max(margin, cell in board.pins)
     canvas.put(x, box.y, tag, own_ink or ink.strong())
     if cell in board.pins:
