@@ -61,19 +61,16 @@ class GymnasiumHook(MetaPathFinder):
         return spec or None
 
     def _hook(self, core: Any) -> None:
-        methods = {"__init__": self._init, "reset": self._reset, "step": self._step}
-        methods["render"] = self._render
+        arounds = {"__init__": self._init, "reset": self._reset, "render": self._render}
 
         def on_a_new_class(cls: Any, /, **options: Any) -> None:
             super(core.Env, cls).__init_subclass__(**options)
-            for name, around in methods.items():
-                if name in vars(cls) and not issubclass(cls, core.Wrapper):
-                    setattr(cls, name, self._wrapped(vars(cls)[name], around))
-            if (
-                "step" in vars(cls)
-                and issubclass(cls, core.Wrapper)
-                and not cls.__module__.startswith("gym")
-            ):
+            is_a_wrapper, own = issubclass(cls, core.Wrapper), vars(cls)
+            for name in () if is_a_wrapper else arounds.keys() & own.keys():
+                setattr(cls, name, self._wrapped(own[name], arounds[name]))
+            if "step" in own and not is_a_wrapper:
+                cls.step = self._recorded(cls.step)
+            elif "step" in own and not cls.__module__.startswith("gym"):
                 cls.step = self._noting_the_action(cls.step)
 
         core.Env.__init_subclass__ = classmethod(on_a_new_class)
@@ -114,13 +111,23 @@ class GymnasiumHook(MetaPathFinder):
         self._recorder.reset(env, result)
         return result
 
-    def _step(self, env: Any, method: Any, *arguments: Any, **options: Any) -> Any:
-        (action,) = (*arguments, *options.values())
-        chosen = self._chosen[0] if self._chosen else action
-        is_an_action = chosen is action or env.action_space.contains(chosen)
-        return self._recorder.step(
-            env, chosen if is_an_action else action, lambda _: method(env, action)
-        )
+    def _recorded(self, method: Callable[..., Any]) -> Any:
+        """As `_wrapped` is, but with fewer calls, since it runs for every move."""
+        record, chosen = self._recorder.step, self._chosen
+
+        @functools.wraps(method)
+        def step(env: Any, *arguments: Any, **options: Any) -> Any:
+            if self._is_inside:
+                return method(env, *arguments, **options)
+            (action,) = (*arguments, *options.values()) if options else arguments
+            own = chosen[0] if chosen and env.action_space.contains(chosen[0]) else action
+            self._is_inside = True
+            try:
+                return record(env, own, lambda _: method(env, action))
+            finally:
+                self._is_inside = False
+
+        return step
 
     def _render(self, env: Any, method: Any, *arguments: Any, **options: Any) -> Any:
         opens_a_window = getattr(env, "render_mode", None) == "human"

@@ -47,25 +47,45 @@ class ArrayTable:
     def __init__(self, held: Any, width: int, n_states: int, is_transposed: bool) -> None:
         self.held, self.width, self._is_transposed = held, width, is_transposed
         self.number_type = np.asarray(held).dtype.name
-        self._seen, self._bytes = np.zeros(n_states * width), b""
+        self._bytes = bytearray(8 * n_states * width)
+        self._seen, self._seen_items = np.frombuffer(self._bytes), memoryview(self._bytes).cast("d")
+        is_plain = type(held) is np.ndarray and held.dtype == float and held.flags.c_contiguous
+        self._items = (
+            memoryview(held).cast("B").cast("d") if is_plain and not is_transposed else None
+        )
 
-    def changes(self, number: int, near: tuple[int, ...], is_between_trials: bool) -> bytes:
+    def changes(self, number: int, near: tuple[int, ...], a: int, is_between_trials: bool) -> bytes:
+        items, seen, width = self._items, self._seen_items, self.width
+        if items is not None and near:
+            # Mostly only the last move's entry has changed, which bytes show sooner than numpy.
+            i = near[0] * width + a % width
+            old = seen[i]
+            seen[i] = new = items[i]
+            if self._bytes == items:
+                is_the_same = new == old or (new != new and old != old)
+                return (
+                    b"" if is_the_same else EVENT.pack(CHANGE, a % width, number, near[0], 0, new)
+                )
+            seen[i] = old
         array = np.asarray(self.held)
-        now = array.tobytes()
-        if now == self._bytes:
-            return b""
-        flat, seen = (array.T if self._is_transposed else array).ravel(), self._seen
-        self._bytes, places = now, (flat != seen).nonzero()[0]
-        if len(places) == 1:  # as it usually is, and then numpy would be slow
-            i = places.item()
-            seen[i] = value = flat.item(i)
-            return EVENT.pack(CHANGE, i % self.width, number, i // self.width, 0, value)
-        places = places[~(np.isnan(flat[places]) & np.isnan(seen[places]))]
-        events = np.zeros(len(places), EVENTS)
-        events["kind"], events["source"] = CHANGE, number
-        events["s"], events["a"] = np.divmod(places, self.width)
-        events["value"] = seen[places] = flat[places]
-        return events.tobytes()
+        flat = (array.T if self._is_transposed else array).ravel()
+        places = (flat != self._seen).nonzero()[0]
+        values = flat[places]
+        if len(places) < 30:
+            found = b"".join(
+                [
+                    EVENT.pack(CHANGE, i % width, number, i // width, 0, new)
+                    for i, new in zip(places.tolist(), values.tolist())
+                    if new == new or seen[i] == seen[i]  # NaN equals nothing, but has not changed
+                ]
+            )
+        else:
+            events = np.zeros(len(places), EVENTS)
+            events["kind"], events["source"], events["value"] = CHANGE, number, values
+            events["s"], events["a"] = np.divmod(places, width)
+            found = events[~(np.isnan(values) & np.isnan(self._seen[places]))].tobytes()
+        self._seen[:] = flat
+        return found
 
     def values(self) -> list[float]:
         values: list[float] = self._seen.tolist()
@@ -77,7 +97,7 @@ class RowTable:
     rows of the last two moves. It reads them all for as long as others are found to change."""
 
     number_type = "float64"
-    SPELL = 300
+    SPELL = 150
 
     def __init__(self, held: Any, width: int, keys: list[Any], is_by_pair: bool) -> None:
         self.held, self.width, self._keys = held, width, keys
@@ -91,14 +111,16 @@ class RowTable:
         if self._pairs:
             return [*map(held.get, self._pairs[s])]
         row = held.get(self._keys[s]) if isinstance(held, dict) else held[s]
+        if type(row) is list:
+            return row[:]
         if isinstance(row, np.ndarray) and row.size == self.width:
-            self.number_type = row.dtype.name if row.dtype != float else self.number_type
+            self.number_type = self.number_type if self._moves > 1 else row.dtype.name
             return row.ravel().tolist()
         if isinstance(row, dict):
             return [*map(row.get, range(self.width))]
         return [*row] if isinstance(row, (list, tuple)) else [row] * self.width
 
-    def changes(self, number: int, near: tuple[int, ...], is_between_trials: bool) -> bytes:
+    def changes(self, number: int, near: tuple[int, ...], a: int, is_between_trials: bool) -> bytes:
         self._moves += 1
         is_whole = self._moves <= self._thorough_until
         if is_between_trials:
@@ -107,22 +129,24 @@ class RowTable:
         if isinstance(self.held, list) and len(self.held) != len(self._keys):
             raise ValueError("a list that grows is no table")
         found = []
-        for s in range(len(self._keys)) if is_whole else near:
+        for s in range(len(self._keys)) if is_whole else {*near}:
             row, seen = self._row(s), self._seen[s]
             if row != seen:
                 self._seen[s] = row
-                for a, (new, old) in enumerate(zip(row, seen)):
+                for b, (new, old) in enumerate(zip(row, seen)):
                     if new != old and (new == new or old == old) and (new or old):
-                        found.append((CREATION if old is None else CHANGE, s, a, float(new or 0)))
-        if not is_whole and any(kind == CHANGE and s not in near[::2] for kind, s, _, _ in found):
+                        found.append((CREATION if old is None else CHANGE, s, b, float(new or 0)))
+        if not found:
+            return b""
+        if not is_whole and found[-1][0] == CHANGE and found[-1][1] not in near[::2]:
             self._thorough_until = self._moves + 1  # a change in s' may be one of many
-            return _packed(number, found) + self.changes(number, near, False)
+            return _packed(number, found) + self.changes(number, near, a, False)
         if is_whole and any(change[1] not in near for change in found):
             self._quiet_trials = 0
             if not is_between_trials or self._moves > self._next_spell:
                 self._thorough_until = self._moves + self.SPELL
                 self._next_spell = 2 * self._moves + 10 * self.SPELL
-        return _packed(number, found) if found else b""
+        return _packed(number, found)
 
     def values(self) -> list[float]:
         return [float(value or 0) for row in self._seen for value in row]
@@ -212,6 +236,14 @@ class Variable:
         self.number, self.table = number, table
         self.frame, self.is_global, self.path = frame, is_global, path
         self.is_rebound_in_trials = False
+        self.times_made, self._total = 0, 0.0
+
+    def is_of_no_interest(self) -> bool:
+        """Whether it holds counts, or is made anew again and again, as traces are."""
+        values, before = self.table.values(), self._total
+        is_whole = all(value >= 0 and value % 1 == 0 for value in values)
+        self._total = sum(values) if is_whole else 0.0
+        return 0 < before < self._total - 250 or self.times_made > 100
 
     def value(self) -> Any:
         value = (self.frame.f_globals if self.is_global else self.frame.f_locals).get(self.path[0])
@@ -241,13 +273,15 @@ class Recorder:
         self._sites: dict[Any, int] = {}
         self._variables: dict[Any, Variable] = {}
         self._watched: list[Variable] = []
+        self._dull: set[Variable] = set()
         self._frames: list[FrameType] = []
         self._settings: set[tuple[Any, float]] = set()
         self._env: Any = None
         self._sizes, self._site = Sizes(0, 0, 0), -1
         self._state: dict[int, int | None] = {}
         self._near: tuple[int, ...] = ()
-        self._moves_here = self._moves_after_the_end = 0
+        """The last move's s and s', and the s before."""
+        self._moves_here = self._moves_after_the_end = self._action = 0
         self.is_on = True
 
     def note(self, **facts: Any) -> None:
@@ -288,7 +322,8 @@ class Recorder:
         result = step(action)
         s2, is_terminal = int(result[0]), bool(result[2])
         kind = FIRST * is_first + TERMINAL * is_terminal
-        self._write(EVENT.pack(kind, int(action), self._site, s, s2, result[1]))
+        self._action = a = int(action)
+        self._write(EVENT.pack(kind, a, self._site, s, s2, result[1]))
         self._state[id(env)], self._near = None if is_terminal else s2, (s, s2, *self._near[:1])
         return result
 
@@ -342,9 +377,8 @@ class Recorder:
             try:
                 if is_last and isinstance(table, RowTable):
                     table._quiet_trials = 0
-                changes, value = (
-                    table.changes(variable.number, self._near, is_between_trials),
-                    variable.value(),
+                changes = table.changes(
+                    variable.number, self._near, self._action, is_between_trials
                 )
                 if (
                     is_between_trials
@@ -355,10 +389,13 @@ class Recorder:
                     continue
                 if changes:
                     self._write(changes)
-                if value is not table.held and not any(
-                    value is v.table.held for v in self._watched
-                ):
-                    self._follow(variable, value, is_between_trials)
+                # To read a variable is slow, and one that is set in a trial soon shows it.
+                if is_between_trials or variable.is_rebound_in_trials or self._moves_here < 1000:
+                    value = variable.value()
+                    if value is not table.held and all(
+                        value is not v.table.held for v in self._watched
+                    ):
+                        self._follow(variable, value, is_between_trials)
             except (LookupError, TypeError, ValueError):  # it has stopped being a table
                 self._watched = [each for each in self._watched if each is not variable]
 
@@ -369,7 +406,7 @@ class Recorder:
             new = RowTable(value, old.width, old._keys, bool(old._pairs))
         if new is None or new.width != old.width:
             return
-        new.changes(0, (), is_between_trials=True)
+        new.changes(0, (), 0, is_between_trials=True)
         variable.table, before, after = new, old.values(), new.values()
         changed = [i for i, (was, now) in enumerate(zip(before, after)) if was != now]
         is_unlike = len(changed) > 0.6 * len(after) and not variable.is_rebound_in_trials
@@ -385,6 +422,7 @@ class Recorder:
         )
 
     def _write_anew(self, variable: Variable) -> None:
+        variable.times_made += 1
         self._write(EVENT.pack(ANEW, 0, variable.number, 0, 0, 0.0))
         width, values = variable.table.width, enumerate(variable.table.values())
         self._write(
@@ -407,7 +445,9 @@ class Recorder:
                 if variable:
                     variable.frame, variable.is_global, variable.path = frame, is_global, path
                     found[id(value)] = variable
-        self._watched = [*found.values()]
+        dull = [each for each in found.values() if each in self._dull or each.is_of_no_interest()]
+        self._dull.update(dull if len(dull) < len(found) else ())
+        self._watched = [each for each in found.values() if each not in self._dull]
 
     def _note_setting(self, path: tuple[Any, ...], value: float) -> None:
         found = SETTING_NAMES.fullmatch(str(path[-1]))
@@ -419,7 +459,7 @@ class Recorder:
         with suppress(LookupError, TypeError, ValueError):
             table = as_table(value, self._sizes)
             if table and len(self._variables) < MOST_STATES:
-                table.changes(0, (), is_between_trials=True)
+                table.changes(0, (), 0, is_between_trials=True)
                 variable = Variable(len(self._variables), frame, is_global, path, table)
                 self._variables[variable.number] = variable
                 facts = {"width": table.width, "number_type": table.number_type}
