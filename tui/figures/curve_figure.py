@@ -18,7 +18,7 @@ from rl_core.experiments.results import Curve
 from rl_core.experiments.sampling import window_width
 from rl_core.runs.metrics import AVERAGED, METRICS
 from tui.figures import curve_labels as labels
-from tui.figures.headings import Heading, follow_a_policy, in_world, names_of, settings_of
+from tui.figures.headings import Heading, in_world, names_of, small_print
 from tui.figures.matplotlib_output import FAINT, own_style
 from tui.render import experiment_words, study_words
 from tui.render.chart.axes import clipped_side, drawable, range_of, setting_axis, value_range
@@ -50,8 +50,8 @@ def draw_comparison(
     changes = [c.after_trials for c in world.changes if c.after_trials < comparison.trials[-1]]
     changed = ["dotted: the world changes"] * bool(changes)
     notes = [extent, *_how_to_read(subjects, comparison.trials), *changed]
-    settings = settings_of([world.heading], follow_a_policy(specs, world))
-    draw_title(figure, Heading(in_world(names_of(specs), world), "", settings).titled(title), notes)
+    heading = Heading(in_world(names_of(specs), world), "", small_print(world, specs))
+    draw_title(figure, heading.titled(title), notes)
     tags = labels.wrapped(names, rows, columns)
     if not tags:
         names = tags = labels.number_in_a_legend(figure, names)
@@ -126,8 +126,8 @@ def draw_title(figure: Figure, heading: Heading, notes: list[str]) -> None:
     title = fill(printable(said(heading.title)), 70)
     figure.suptitle(title, x=0.01, ha="left", size=20, weight="bold")
     lines = (printable(said(line)) for line in ("; ".join(notes), heading.footnote) if line)
-    small_print = "\n".join(fill(line, 150) for line in lines)
-    figure.supxlabel(small_print, x=0.01, ha="left", size=11, color=FAINT)
+    foot = "\n".join(fill(line, 150) for line in lines)
+    figure.supxlabel(foot, x=0.01, ha="left", size=11, color=FAINT)
 
 
 def draw_heading(axes: Axes, title: str, notes: list[str], columns: int) -> None:
@@ -199,8 +199,9 @@ def draw_study(
         notes.append(study_words.INTERPOLATED)
     whose = study_words.shared_name(study, learners) or names_of(study.specs)
     varied = " and ".join(each.key.replace("_", " ") for each in study.varied)
-    has_policy = follow_a_policy(study.specs, world)
-    settings = settings_of([study_words.world_heading(world, study)], has_policy)
+    settings = small_print(
+        world, [result.spec for result in study.results], study_words.world_heading(world, study)
+    )
     heading = Heading(f"{in_world(whose, world)}, by {varied}", "", settings)
     draw_title(figure, heading.titled(title), notes)
     tags = labels.wrapped(names, rows, columns, with_values=False)

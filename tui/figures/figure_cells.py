@@ -122,8 +122,6 @@ def arrange(boards: list[Board], between: Point) -> tuple[float, int]:
             break
     if not world.has_map:  # the page grows, as a box is nothing without its name
         return max(side, FOR_NOTES), abreast
-    if count > 1 and side < FOR_WEDGES and any(board.route for board in boards):
-        side = min(side, FOR_NUMBERS - 1)  # numbers would hide the routes that are compared
     has_sides = any(board.sides is not None for board in boards)
     if (
         world.width * world.height * count * (world.model.n_actions if has_sides else 1)

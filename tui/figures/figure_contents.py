@@ -10,15 +10,7 @@ from rl_core.errors import printable, unknown
 from rl_core.numbers import counted
 from rl_core.runs.training import Strider
 from tui.figures.grid_figure import page
-from tui.figures.headings import (
-    Heading,
-    check_title,
-    follow_a_policy,
-    in_world,
-    names_of,
-    own_settings,
-    settings_of,
-)
+from tui.figures.headings import Heading, check_title, in_world, names_of, small_print
 from tui.figures.shapes import Drawing
 from tui.lab.lab import Lab
 from tui.lab.messages import Progress
@@ -72,8 +64,7 @@ class Look:
 def of_world(world: World, look: Look) -> Drawing:
     board = Board(world)
     board.view = VIEWS[look.view]
-    settings = settings_of([world.heading], world.policy != "optimal")
-    return look.of(board, Heading(printable(f"The {world.name} world"), "", settings))
+    return look.of(board, Heading(printable(f"The {world.name} world"), "", small_print(world, ())))
 
 
 def of_solution(truth: Solution, look: Look) -> Drawing:
@@ -90,22 +81,15 @@ def of_solution(truth: Solution, look: Look) -> Drawing:
     if board.view.is_greedy:
         board.show_greedy(truth)
     board.show_route()
-    is_best = world.policy == "optimal" or not is_given
+    board.is_given = is_given and world.policy != "optimal"
     other = "A random walk" if board.is_random else "A given policy"
-    title = in_world("The optimal policy" if is_best else other, world)
-    heading = Heading(
-        title, _summary(board, not is_best), settings_of([world.heading], not is_best)
-    )
+    heading = _heading(other if board.is_given else "The optimal policy", board)
     return look.of(board, heading, "" if is_given else "Under the optimal policy")
 
 
 def of_reading(reading: Reading, look: Look) -> Drawing:
-    board, world = _board(reading, VIEWS[look.view], look), reading.world
-    settings = settings_of([world.heading], reading.passive)
-    return look.of(
-        board,
-        Heading(in_world("What was learned", world), _summary(board, reading.passive), settings),
-    )
+    board = _board(reading, VIEWS[look.view], look)
+    return look.of(board, _heading("What was learned", board))
 
 
 def of_run(run: Run, look: Look) -> Drawing:
@@ -127,17 +111,9 @@ def of_screen(lab: Lab) -> Drawing:
         title += after * is_alone
         caption = panel.label + after + (f"; route: {route.verdict}" if route else "")
         captions.append("" if is_alone else caption)
-    boards, worlds = [panel.board for panel in panels], (world, world.after(scenario.position[0]))
-    settings = settings_of(
-        (each.heading for each in worlds),
-        follow_a_policy(scenario.learners, world),
-        own_settings(panels[0].spec, world) * is_alone,
-    )
-    heading = Heading(
-        title,
-        _summary(boards[scenario.focus], scenario.learners[scenario.focus].kind.passive),
-        settings,
-    )
+    boards, now = [panel.board for panel in panels], world.after(scenario.position[0])
+    settings = small_print(world, scenario.learners, world.heading, now.heading)
+    heading = Heading(title, _summary(boards[scenario.focus]), settings)
     share_one_scale(boards)
     return page(boards, captions, heading, focus=scenario.focus)
 
@@ -188,13 +164,13 @@ def _board(reading: Reading, view: View, look: Look) -> Board:
     return board
 
 
+def _heading(what: str, board: Board) -> Heading:
+    return Heading(in_world(what, board.world), _summary(board), small_print(board.world, ()))
+
+
 def _words_for(run: Run, board: Board, look: Look) -> tuple[Heading, str]:
-    spec, worlds = run.spec, (run.whole_world, run.world)
-    has_policy = follow_a_policy([spec], run.world)
-    settings = settings_of(
-        (world.heading for world in worlds), has_policy, own_settings(spec, run.world)
-    )
-    summary = _summary(board, spec.kind.passive)
+    spec, summary = run.spec, _summary(board)
+    settings = small_print(run.world, [spec], run.whole_world.heading, run.world.heading)
     if board.route and board.route.arrives and not look.hide_truth:
         best = route_by(solve(run.world))
         if best and best.arrives and best.verdict != board.route.verdict:
@@ -208,12 +184,12 @@ def _after(run: Run | Progress) -> str:
     return f", after {counted(run.trials, run.unit)}{more}"
 
 
-def _summary(board: Board, is_given: bool) -> str:
-    """What the cells and the arrows show. `is_given` says that the arrows are not a choice."""
+def _summary(board: Board) -> str:
+    """What the cells and the arrows show."""
     if board.sides is not None:
         return "The value of each action" + ", on its side of the cell" * board.world.has_map
     cells = _IN_FULL.get(board.title, capitalised(board.title))
     if board.is_random or not board.arrows.any():
         return cells
-    arrows = "the policy that is followed" if is_given else "the preferred actions"
+    arrows = "the policy that is followed" if board.is_given else "the preferred actions"
     return f"{cells}, and {'the greedy actions' if board.is_greedy else arrows}"

@@ -1,6 +1,6 @@
 """The words round a figure: what it shows, and in small print the settings that made it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rl_core import InputError, World
@@ -38,22 +38,19 @@ def names_of(specs: Sequence[LearnerSpec]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def settings_of(headings: Iterable[str], has_policy: bool, learner: str = "") -> str:
-    """The settings in a world's first heading, and then those that are new in a later one."""
-    began, *later = (heading.rpartition(": ")[2].split(", ") for heading in headings)
+def small_print(world: World, specs: Sequence[LearnerSpec], *headings: str) -> str:
+    """A lone learner's settings, those in a world's first heading, and any new in a later one."""
+    began, *later = (each.rpartition(": ")[2].split(", ") for each in headings or [world.heading])
     parts = [*began, *(f"later {part}" for each in later for part in each if part not in began)]
-    world = ", ".join(part for part in parts if has_policy or not part.startswith("policy "))
-    return with_minus(printable(f"{learner}; {world}" if learner else world))
+    if all(spec.why_unused("policy", world) for spec in specs):
+        parts = [part for part in parts if not part.startswith("policy ")]
+    own = ", ".join(_settings_of(specs[0], world)) if len(specs) == 1 else ""
+    return with_minus(printable("; ".join(filter(None, (own, ", ".join(parts))))))
 
 
-def own_settings(spec: LearnerSpec, world: World) -> str:
-    """Those of a learner that bear on its run."""
+def _settings_of(spec: LearnerSpec, world: World) -> Iterator[str]:
     texts = {each.name: spec.text_of(each, world) for each in spec.kind.settings} | dict(spec.typed)
-    used = (key for key in texts if not (key in spec.world_settings or spec.why_unused(key, world)))
-    return ", ".join(
-        f"{key} {texts[key]}" for key in used if texts[key] not in (*texts, "", "false")
-    )
-
-
-def follow_a_policy(specs: Sequence[LearnerSpec], world: World) -> bool:
-    return any(not spec.why_unused("policy", world) for spec in specs)
+    for key, text in texts.items():
+        goes_unsaid = text in ("", "false", *texts)  # not "explore epsilon, epsilon 0.1"
+        if not (goes_unsaid or key in spec.world_settings or spec.why_unused(key, world)):
+            yield f"{key} {text}"

@@ -142,6 +142,8 @@ class Board:
         """The chosen actions as bits. On a map, these are indices into `arrow_texts`."""
         self.arrow_texts = arrows.arrow_texts(world.actions) if world.has_map else []
         self._arrows_of: Reading | Solution | None = None
+        self.is_given = False
+        """Whether the arrows are a policy that is followed, whatever the numbers say."""
         self.is_random = False
         """Whether a cell's arrows are equally likely, and none is a choice."""
         self.is_greedy = False
@@ -311,7 +313,7 @@ class Board:
 
     def _show_arrows(self, values: Reading | Solution, given: bool) -> None:
         self.arrows, self._arrows_of = arrows.shown_arrows(values), values
-        self.is_random = given and walks_at_random(self.world)
+        self.is_given, self.is_random = given, given and walks_at_random(self.world)
 
 
 def walks_at_random(world: World) -> bool:
