@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_core.arrays import Floats, Weights, best_of
+from rl_core.arrays import Floats, Weights, best_of, shares
 from rl_core.recording.fitting import DISCOUNTS
 from rl_core.recording.record import Record
 from rl_core.recording.rule import Rule
@@ -40,7 +40,7 @@ def plans_in(record: Record, world: World) -> list[Plan]:
         if (arrows := _as_policy(table, world)) is not None
     }
     plans = [
-        _of_values(name, table, world, record)
+        _of_values(name, table, world, record, [*policies.values()])
         for name, table in tables.items()
         if name not in policies
     ]
@@ -49,7 +49,8 @@ def plans_in(record: Record, world: World) -> list[Plan]:
     worlds = [plan.world for plan in plans if plan.rule.names] or [
         world.with_settings(discount=min(named, default=world.discount))
     ]
-    for name, arrows in policies.items():
+    evaluates = all(plan.rule.names == ("policy-evaluation",) for plan in plans)
+    for name, arrows in () if plans and evaluates else policies.items():
         then = min(worlds, key=lambda each: float(policy_loss(each, arrows[None])[0]))
         loss = float(policy_loss(then, arrows[None])[0])
         is_best = loss <= 1e-3 * abs(solve(then).u[then.model.starts]).mean()
@@ -79,11 +80,14 @@ def _as_policy(table: Floats, world: World) -> Weights | None:
     return np.where(model.is_exit[:, None], 1.0, table) if is_chances else None
 
 
-def _of_values(name: str, table: Floats, world: World, record: Record) -> Plan:
+def _of_values(
+    name: str, table: Floats, world: World, record: Record, policies: list[Weights]
+) -> Plan:
     """The discount is that for which they best keep to the Bellman equations."""
     mdp, floor = world.model.averaged, solve(world).reachable & ~world.model.is_exit
     u = np.where(mdp.is_exit, 0, table.max(axis=1))
     backups = mdp.reward + DISCOUNTS[:, None, None] * mdp.expected(u[mdp.dest])
+    by_action, least = backups, NEAR * abs(u[floor]).max()
     backups = backups.max(axis=2, keepdims=True) if table.shape[1] == 1 else backups
     gaps = abs(backups - table)[:, floor].max(axis=(1, 2))
     named = np.isin(DISCOUNTS, [value for _, value in record.notes.get("discount", ())])
@@ -91,7 +95,13 @@ def _of_values(name: str, table: Floats, world: World, record: Record) -> Plan:
     world = world.with_settings(discount=float(DISCOUNTS[best]))
     arrows = best_of(world.model.averaged.backup(u) if table.shape[1] == 1 else table)
     error = float(abs(u - solve(world).u)[floor].max())
-    if gaps[best] > NEAR * abs(u[floor]).max():
+    if gaps[best] > least:
+        for policy in [np.ones_like(arrows), *policies] if table.shape[1] == 1 else ():
+            gaps = abs((by_action * shares(policy)).sum(axis=2) - u)[:, floor].max(axis=1)
+            if gaps.min() <= least:
+                discount = float(DISCOUNTS[gaps.argmin()])
+                rule = Rule(("policy-evaluation",), discount)
+                return Plan(name, world.with_settings(discount=discount), rule, policy)
         mistake = "Its last table does not keep to the Bellman equations, at any discount."
         if table[mdp.is_exit].any():
             mistake = f"{mistake[:-1]}: its exits are not worth 0, as when terminated is ignored."

@@ -42,7 +42,7 @@ class RunReport:
 
     @property
     def mistakes(self) -> tuple[str, ...]:
-        return (*self.rule.mistakes, *self.faults)
+        return (*self.rule.mistakes, *self.faults * (not self.rule.is_unknown))
 
     def lines(self) -> list[str]:
         rule = self.rule

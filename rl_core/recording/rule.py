@@ -42,6 +42,8 @@ class Rule:
     """How many moves later than a move it makes that move's update."""
     mistakes: tuple[str, ...] = ()
     has_own_rewards: bool = False
+    is_unknown: bool = False
+    """Whether its updates fit no rule. Then its table may not be of values at all."""
     is_masked: bool = False
     """Whether it takes no account of some actions in some states."""
     is_of_totals: bool = False

@@ -55,7 +55,7 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     too_few = unread("It has made too few updates to name its rule.")
     if len(when) < ENOUGH:
         return too_few
-    unknown = unread("Its updates follow no rule that gridlab knows.")
+    unknown = Rule(is_unknown=True, remarks=("Its updates follow no rule that gridlab knows.",))
     when, changed = _spread_out(when, changed)
     is_inner = ~moves.is_last[when]
     if is_inner.mean() < 0.02 and (changed != moves.entry[when]).mean() > 0.2:

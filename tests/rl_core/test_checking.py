@@ -109,6 +109,10 @@ def test_without_a_rule_a_mistake_is_told_against_the_nearest(rule, mistake):
     assert verdict.reason.startswith(f"it is nearest to {rule}, but ") and words in verdict.reason
 
 
+def test_a_baseline_is_not_taken_for_the_rule():
+    assert check(f"{saved(copy_of('reinforce'))}:baseline=true", "reinforce").passed
+
+
 def test_a_class_can_be_checked_from_python():
     class Mine(rl_core.PassiveLearner):
         def learn(self, s, a, r, s2):

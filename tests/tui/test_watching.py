@@ -164,6 +164,15 @@ def test_a_planner_is_judged_by_its_last_table(sweeps, passes):
     assert verdict.passed is passes, verdict.reason
 
 
+def test_a_policys_values_are_not_taken_for_a_wrong_plan():
+    verdict = verdict_on(PLANNER.format(sweeps=200).replace("np.max", "np.mean"))
+    assert (verdict.passed, verdict.rule, verdict.settings) == (
+        True,
+        "policy-evaluation",
+        {"discount": 0.9},
+    )
+
+
 def test_an_error_shows_its_line():
     verdict = verdict_on("import gymnasium\n\n1 / 0")
     assert verdict.passed is False and "mine.py, line 3: ZeroDivisionError" in verdict.reason

@@ -106,7 +106,7 @@ def leaders(curves: Mapping[int, Curve], metric: str, statistic: str) -> list[in
 
 
 def telling_columns(results: Sequence[Result]) -> dict[str, list[str]]:
-    """Of two more columns for a table, those in which these results are not all as usual."""
+    """Two more columns for a table, each only if it has something to tell."""
     endless, costs = [share_text(r.never_ends) for r in results], [*map(cost_text, results)]
     columns = {
         "never ends": endless * ({*endless} != {"0%"}),

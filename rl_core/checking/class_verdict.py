@@ -1,0 +1,269 @@
+"""The verdict on a class, which must also agree with a built-in learner on the same moves."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from math import isclose, log
+from typing import NamedTuple
+
+from rl_core.checking.arrival import arrival_of
+from rl_core.checking.cases import CASES, LAKE, cases_for
+from rl_core.checking.class_record import USUAL_TRIALS, rule_read_in
+from rl_core.checking.matching import Mismatch, Version, mismatch_in
+from rl_core.checking.measuring import CONSTANT_ALPHA, versions_of, with_settings_for
+from rl_core.checking.record_verdict import LONGEST_REASON, by_arrival, on_a_run, with_facts
+from rl_core.checking.report import RunReport, report_of_run
+from rl_core.checking.student_run import (
+    NoVerdict,
+    StudentRun,
+    check_that_it_settled,
+    follow,
+    started,
+    values_of,
+)
+from rl_core.checking.verdict import Verdict, describe, in_a_clause
+from rl_core.errors import InputError
+from rl_core.learners import LEARNERS
+from rl_core.learners.parts.about import Check
+from rl_core.learners.parts.learner import Learner
+from rl_core.learners.parts.linear_learner import LinearLearner
+from rl_core.learners.parts.passive_learner import PassiveLearner
+from rl_core.learners.parts.planner import Planner
+from rl_core.learners.parts.policy_learner import PolicyLearner
+from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.step_size import schedule_in
+from rl_core.recording.one_step import DOUBLE
+from rl_core.recording.rule import Rule
+from rl_core.recording.rule_reader import DEAD
+from rl_core.runs.learner_spec import LearnerSpec, parse_learner
+
+LONG_RUN = (1200, 20_000)
+"""Trials and moves: enough to see a step that dies, or turns negative."""
+SHORT_RUN, MOVES_TO_READ = 100, 3000
+ENOUGH = 10
+"""The fewest finished trials, non-greedy moves and tries of each action that prove a learner."""
+BASES = (PassiveLearner, QLearner, PolicyLearner, Planner)
+
+
+class Attempt(NamedTuple):
+    """The versions of one rule, held against a student's runs."""
+
+    rule: LearnerSpec
+    runs: list[StudentRun]
+    agreed: Version | None
+    nearest: Mismatch | None
+    """If none agreed: the first mismatch of the one that agreed longest."""
+
+
+def on_a_class(file: str, code: str | type[Learner], against: LearnerSpec | None) -> Verdict:
+    try:
+        student = parse_learner(code)
+        if against and (misfit := _misfit(student, against)):
+            raise InputError(misfit)
+        try:
+            verdict = _judged(file, student, against)
+        except InputError as error:
+            if not _may_want_a_constant(student, error):
+                raise
+            verdict = _judged(file, student.with_setting("alpha", CONSTANT_ALPHA), against)
+    except InputError as error:
+        return Verdict(
+            file, None if isinstance(error, NoVerdict) else False, str(error)[:LONGEST_REASON]
+        )
+    # If it is right but for the required settings, say so, or the student would hunt for a bug.
+    if not (against and against.typed and verdict.difference):
+        return verdict
+    freely = on_a_class(file, code, parse_learner(against.name))
+    reason = f"{against.typed_text} is required, but it {freely.reason}"
+    found = replace(verdict.difference, words=reason)
+    return (
+        replace(freely, passed=False, reason=reason, difference=found) if freely.passed else verdict
+    )
+
+
+def _misfit(student: LearnerSpec, rule: LearnerSpec) -> str:
+    """Why the one cannot follow the other, whatever it does."""
+    for base in BASES:
+        if issubclass(rule.kind, base) and not issubclass(student.kind, base):
+            return f"{student.kind.__name__} must extend {base.__name__}, as {rule.name} does"
+    if issubclass(rule.kind, LinearLearner):
+        if not issubclass(student.kind, LinearLearner):  # a table would pass for a weight a cell
+            return f"{student.kind.__name__} must extend {rule.kind.__name__}"
+        if callable(getattr(student.kind, "features", None)):
+            raise NoVerdict(f"it has features of its own, so {rule.name} is no guide to it")
+    return ""
+
+
+def _may_want_a_constant(student: LearnerSpec, error: InputError) -> bool:
+    """Whether the error may come from using the default schedule in `self.alpha` as a number."""
+    untyped = (s for s in student.kind.settings if s.name not in dict(student.typed))
+    has_schedule = any(s.name == "alpha" and schedule_in(s.default_text()) for s in untyped)
+    return has_schedule and isinstance(error.__cause__, TypeError)
+
+
+def _judged(file: str, student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
+    rules = [parse_learner(name) for name in LEARNERS]
+    if against and not isinstance(against.kind.check, str):
+        rules = [against]
+    followed, attempts = cache(follow), []
+    for rule in rules:
+        if isinstance(rule.kind.check, Check) and not _misfit(student, rule):
+            attempts.append(_attempt(student, rule, rule.kind.check, followed))
+            if attempts[-1].agreed:
+                break
+    if not attempts:
+        raise NoVerdict(f"it extends none of {', '.join(base.__name__ for base in BASES)}")
+    last = attempts[-1]
+    has_steps = not (last.agreed and last.rule.kind.solves)
+    own = _own_run(last.runs[0].spec if last.agreed or against else student, has_steps)
+    if last.agreed:
+        verdict = _agreement(file, last, own.rule, against)
+    else:
+        verdict = _by_its_end(file, student, against, own.rule) or _failure(
+            file, attempts, own.rule
+        )
+    if own.faults and verdict.passed is not False:
+        verdict = replace(verdict, passed=False, reason=in_a_clause(*own.faults))
+    return with_facts(verdict, own)
+
+
+def _own_run(student: LearnerSpec, has_steps: bool) -> RunReport:
+    """A long run on its own moves. In a lake, one that stops exploring has nothing to go on."""
+    run = started(CASES[0], student)
+    is_of_values = not issubclass(student.kind, Planner | PolicyLearner)
+    rule = rule_read_in(run, *LONG_RUN) if has_steps and is_of_values else Rule()
+    report = report_of_run(run.advance(SHORT_RUN) if not run.moves else run, rule)
+    if student.has_own_act and not (report.faults or student.kind.passive):
+        lake = report_of_run(started(LAKE, student).advance(moves=LAKE.world.max_moves), rule)
+        return lake if lake.faults else report
+    return report
+
+
+def _attempt(
+    student: LearnerSpec, rule: LearnerSpec, check: Check, followed: Callable[..., StudentRun]
+) -> Attempt:
+    student = with_settings_for(rule, check, student)
+
+    def on_moves(leads: bool) -> Attempt:
+        runs, mismatches = [followed(case, student, leads) for case in cases_for(check)], []
+        for version in versions_of(rule, check, runs):
+            found = (mismatch_in(run, check, version) for run in runs)
+            if (mismatch := next(filter(None, found), None)) is None:
+                return Attempt(rule, runs, version, None)
+            mismatches.append(mismatch)
+        return Attempt(rule, runs, None, max(mismatches, key=_how_far))
+
+    if not student.has_own_act:
+        return on_moves(leads=False)
+    given = None
+    with suppress(InputError):
+        if (given := on_moves(leads=False)).agreed:
+            return given
+    # The learner may rely on taking the action that it chose, as a SARSA that picks a' early does.
+    # So let it choose the moves, and give those to the rule.
+    led = on_moves(leads=True)
+    if not led.agreed or _proves_enough(led.runs):
+        return led
+    if given:
+        return given
+    raise InputError("it learns only from its own moves, and explores too little to prove a rule")
+
+
+def _how_far(mismatch: Mismatch, base: float = 1.001) -> tuple[int, int, float]:
+    """Gaps count as equal if they are the same power of `base`."""
+    place = CASES.index(mismatch.student_run.case), mismatch.before.trials
+    return *place, -round(log(min(mismatch.gap, 1e300) + 1e-300, base))
+
+
+def _proves_enough(runs: list[StudentRun]) -> bool:
+    """Whether a learner's own moves vary enough. On greedy ones, SARSA and Q-learning agree."""
+    taken = Counter(action for run in runs for action in run.actions)
+    rarest = min(taken[action] for action in runs[0].case.world.actions)
+    trials, explored = sum(len(run.trials) for run in runs), sum(run.explored for run in runs)
+    return min(rarest, trials, explored) >= ENOUGH
+
+
+def _agreement(file: str, attempt: Attempt, read: Rule, against: LearnerSpec | None) -> Verdict:
+    version, student, name = attempt.agreed, attempt.runs[0].spec, attempt.rule.name
+    assert version
+    verdict = Verdict(file, False, "", rule=name, settings=version.settings)
+    if against and against.name != name:
+        return replace(verdict, reason=f"it follows {name}, and not {against.name}")
+    for run in attempt.runs:
+        check_that_it_settled(run)
+    if name in read.names and read.mistakes:
+        return Verdict(file, False, in_a_clause(*read.mistakes), settings=verdict.settings)
+    unit = "trials" if "alpha" in dict(version.decaying) else version.steps_by
+    soon = USUAL_TRIALS // 4 if unit == "trials" else USUAL_TRIALS
+    if version.steps and version.steps(soon) < DEAD * version.steps(1):
+        return replace(verdict, reason=f"its step size has died away within {soon} {unit}")
+    if verdict.settings.get("alpha") == 1 and "alpha" not in dict(attempt.rule.typed):
+        return replace(verdict, reason="it has no step size α, so it never settles if moves slip")
+    given = f", when it is given {student.typed_text}" * bool(student.typed)
+    return replace(verdict, passed=True, reason=f"agrees with {version}{given}")
+
+
+def _by_its_end(
+    file: str, student: LearnerSpec, against: LearnerSpec | None, read: Rule
+) -> Verdict | None:
+    """For the rules of which two correct versions need not agree. None if it is not of one."""
+    names = [against.name] if against else [*read.names]
+    if not against and issubclass(student.kind, PolicyLearner):
+        run = started(CASES[0], student)
+        names = ["reinforce"] * bool((values_of(run) == values_of(run.step())).all())
+    elif not against and student.plans and not student.kind.passive:
+        names = ["policy-iteration"] * bool(arrival_of(student)[0])
+    if not (names and isinstance(LEARNERS[names[0]].check, str)):
+        return None
+    if read.names or read.mistakes:
+        verdict = on_a_run(file, RunReport("", read), against)
+        if verdict.passed and not isclose(read.discount or 0, CASES[0].world.discount):
+            return Verdict(file, False, _wrong_discount(read, CASES[0].world.discount))
+        if not verdict.passed or read.reads == DOUBLE:  # its record shows all of double Q's rule
+            return verdict
+    return by_arrival(file, names[0], arrival_of(student))
+
+
+def _wrong_discount(read: Rule, discount: float) -> str:
+    return f"it weighs what follows by {read.discount:.6g}, where γ is {discount:.6g}"
+
+
+def _failure(file: str, attempts: list[Attempt], own: Rule) -> Verdict:
+    """Its record gives the reason if it can, and the first update that differs is the evidence."""
+    rule, mismatch = max(
+        ((each.rule, each.nearest) for each in attempts if each.nearest),
+        # Of two that are about as near, the catalogue has the plainer first.
+        key=lambda pair: (pair[0].name in own.names, _how_far(pair[1], base=3)),
+    )
+    found, mistake = describe(mismatch), _mistake_in_its_record(mismatch)
+    if not mistake and own.mistakes and rule.name in own.names:  # it shows only in a long run
+        return Verdict(file, False, in_a_clause(*own.mistakes))
+    nearest = f"it is nearest to {rule.name}, but " * (len(attempts) > 1)
+    words = f"{nearest}{mistake or found.words}"[:LONGEST_REASON]
+    reason = f"{words} ({found.case}, {found.when})"
+    return Verdict(file, False, reason, replace(found, words=words))
+
+
+def _mistake_in_its_record(mismatch: Mismatch) -> str:
+    run, rule = mismatch.student_run, mismatch.version.spec
+    case, student = run.case, run.spec
+    if student.plans or issubclass(student.kind, PolicyLearner):
+        return ""
+    again = started(case, student, () if run.leads else case.actions(MOVES_TO_READ))
+    read, discount = rule_read_in(again, MOVES_TO_READ, MOVES_TO_READ), case.world.discount
+    if case is not CASES[0] and not read.discount:  # it was right before, so it is not always wrong
+        return ""
+    if read.names and rule.name not in read.names:
+        return "" if read.mistakes else f"it follows {read.title}, and not {rule.title}"
+    if read.mistakes:
+        return in_a_clause(*read.mistakes)
+    if read.discount and not isclose(read.discount, discount, rel_tol=1e-4):
+        return _wrong_discount(read, discount)
+    lambdas = read.all_settings.get("lambda"), mismatch.version.settings.get("lambda")
+    match lambdas:
+        case float(now), float(first) if case is not CASES[0]:
+            if isclose(now * discount, first * CASES[0].world.discount, rel_tol=2e-3):
+                return f"its traces fade by {now * discount:.3g} whatever γ is, and not by γ λ"
+    return ""
