@@ -41,6 +41,9 @@ def rule_read_in(run: Run, trials: int, moves: int) -> Rule:
 
     with TemporaryDirectory(prefix="gridlab-") as folder:
         with closing(Recorder(folder, lambda: [frame])) as recorder:
+            recorder.pass_over(
+                getattr(learner, "n", None)
+            )  # the counts that every Q learner is given
             vars(learner).update(learn=learn, end_trial=end_trial)
             run.advance(trials, moves)
             del vars(learner)["learn"], vars(learner)["end_trial"]

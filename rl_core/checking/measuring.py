@@ -167,7 +167,10 @@ def _shortest(number: float, tolerance: float) -> float:
 
 def _falls(steps: list[float]) -> bool:
     """Whether these are step sizes, and none is larger than the one before."""
-    return all(0 <= after <= before + ROUNDING for before, after in pairwise([1.0, *steps]))
+    is_in_range = all(step > 0 for step in steps[:10])  # later ones may be lost in rounding
+    return is_in_range and all(
+        0 <= after <= before + ROUNDING for before, after in pairwise([1.0, *steps])
+    )
 
 
 def _decays_in(runs: list[StudentRun], free: list[str]) -> tuple[tuple[str, str], ...]:

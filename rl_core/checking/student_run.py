@@ -118,7 +118,7 @@ class Trial(NamedTuple):
     values: Floats
     """The estimates at the trial's end."""
     steps: list[Step]
-    """Empty unless the trial was recorded."""
+    """Empty unless the trial was explained."""
 
 
 @dataclass
@@ -143,7 +143,8 @@ def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
     return run
 
 
-def follow(case: Case, spec: LearnerSpec, leads: bool, recorded: bool = False) -> StudentRun:
+def follow(case: Case, spec: LearnerSpec, leads: bool, explained: int = -1) -> StudentRun:
+    """Each move of the trial `explained` is kept with its equations."""
     given = () if leads or spec.plans else case.actions()
     run = started(case, spec, given)
     student_run = StudentRun(case, spec, leads, table_of(run), list(given))
@@ -152,7 +153,7 @@ def follow(case: Case, spec: LearnerSpec, leads: bool, recorded: bool = False) -
         settings, number, steps = _settings_of(run), run.trials, []
         while run.trials == number and run.moves < MOST_MOVES:
             thought = table_of(run)[run.s] if leads else None
-            if recorded:
+            if number == explained:
                 steps.append(recorded_step(run))
             else:
                 run.advance(trials=1, moves=1 if leads else MOST_MOVES - run.moves)

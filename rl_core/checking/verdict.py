@@ -77,10 +77,11 @@ UNSTEADY = "two runs with one seed differ, so it keeps state outside self or dra
 def describe(mismatch: Mismatch) -> Difference:
     """It runs the student's learner again, to have the equations of its updates."""
     first_time = mismatch.student_run
-    again = follow(first_time.case, first_time.spec, first_time.leads, recorded=True)
+    again = follow(first_time.case, first_time.spec, first_time.leads, mismatch.before.trials)
     first, second = ([trial.values for trial in run.trials] for run in (first_time, again))
     is_steady = np.array_equal(first, second, equal_nan=True)
-    if not (repeated := mismatch_in(again, mismatch.rule, mismatch.version)):
+    repeated = mismatch_in(again, mismatch.rule, mismatch.version)
+    if not (repeated and repeated.trial.steps):
         raise InputError(f"it differs from {mismatch.version.spec.name}; {UNSTEADY}")
     mismatch = repeated
     found, student_run, before = locate(mismatch), mismatch.student_run, mismatch.before

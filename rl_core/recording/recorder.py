@@ -277,6 +277,7 @@ class Recorder:
         self._frames: list[FrameType] = []
         self._settings: set[tuple[Any, float]] = set()
         self._env: Any = None
+        self._passed_over: object = None
         self._sizes, self._site = Sizes(0, 0, 0), -1
         self._state: dict[int, int | None] = {}
         self._near: tuple[int, ...] = ()
@@ -298,6 +299,9 @@ class Recorder:
     def meet(self, env: Any) -> None:
         """A program that only plans never steps, so its variables are reached from here."""
         self._unused_env, self._frames = env, self._callers()
+
+    def pass_over(self, table: object) -> None:
+        self._passed_over = table
 
     def reset(self, env: Any, result: Any) -> None:
         observation = result[0] if isinstance(result, tuple) else result
@@ -439,7 +443,7 @@ class Recorder:
             for path, value in _candidates(frame.f_globals if is_global else frame.f_locals):
                 if type(value) in (float, int):
                     self._note_setting(path, value)
-                if id(value) in found or len(found) == MOST_TABLES:
+                if id(value) in found or value is self._passed_over or len(found) == MOST_TABLES:
                     continue
                 variable = known.get(id(value)) or self._new_variable(frame, is_global, path, value)
                 if variable:
