@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from math import isclose, log
+from math import isclose
 from typing import NamedTuple
 
 from rl_core.checking.arrival import arrival_of
@@ -171,10 +171,9 @@ def _attempt(
     raise InputError("it learns only from its own moves, and explores too little to prove a rule")
 
 
-def _how_far(mismatch: Mismatch, base: float = 1.001) -> tuple[int, int, float]:
-    """Gaps count as equal if they are the same power of `base`."""
+def _how_far(mismatch: Mismatch) -> tuple[int, int, float]:
     place = CASES.index(mismatch.student_run.case), mismatch.before.trials
-    return *place, -round(log(min(mismatch.gap, 1e300) + 1e-300, base))
+    return *place, -mismatch.gap
 
 
 def _proves_enough(runs: list[StudentRun]) -> bool:
@@ -234,8 +233,8 @@ def _failure(file: str, attempts: list[Attempt], own: Rule) -> Verdict:
     """Its record gives the reason if it can, and the first update that differs is the evidence."""
     rule, mismatch = max(
         ((each.rule, each.nearest) for each in attempts if each.nearest),
-        # Of two that are about as near, the catalogue has the plainer first.
-        key=lambda pair: (pair[0].name in own.names, _how_far(pair[1], base=3)),
+        # Of two that agree for as long, the catalogue has the plainer first.
+        key=lambda pair: (pair[0].name in own.names, _how_far(pair[1])[:2]),
     )
     found, mistake = describe(mismatch), _mistake_in_its_record(mismatch)
     if not mistake and own.mistakes and rule.name in own.names:  # it shows only in a long run
