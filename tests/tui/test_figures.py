@@ -93,7 +93,8 @@ def test_a_title_says_what_is_shown_and_the_settings_are_small_print():
         shown[-1].startswith("alpha 0.5, epsilon 0.1; step reward −1") and "policy" not in shown[-1]
     )
     assert texts(solved("4x3"))[0] == "The optimal policy in the 4x3 world"
-    assert texts(solved("corners"))[0] == "A random walk in the corners world"
+    assert texts(solved("corners", view="greedy"))[0] == "A random walk in the corners world"
+    assert texts(solved("corners", hide_truth=True))[-1].endswith("policy random")
 
 
 def test_the_q_view_has_each_actions_value_on_its_side():

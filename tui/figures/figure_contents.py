@@ -15,7 +15,7 @@ from tui.figures.shapes import Drawing
 from tui.lab.lab import Lab
 from tui.lab.messages import Progress
 from tui.render.arrows import path_of, route_by
-from tui.render.board import Board, share_one_scale
+from tui.render.board import Board, share_one_scale, walks_at_random
 from tui.render.chart.chart_labels import capitalised
 from tui.render.views import GREEDY, USUAL_VIEW, VIEWS, Sight, View, view_in
 from tui.screen.panel import Panel
@@ -64,7 +64,8 @@ class Look:
 def of_world(world: World, look: Look) -> Drawing:
     board = Board(world)
     board.view = VIEWS[look.view]
-    return look.of(board, Heading(printable(f"The {world.name} world"), "", small_print(world, ())))
+    settings = small_print(world, (), is_given=world.policy != "optimal")
+    return look.of(board, Heading(printable(f"The {world.name} world"), "", settings))
 
 
 def of_solution(truth: Solution, look: Look) -> Drawing:
@@ -82,7 +83,7 @@ def of_solution(truth: Solution, look: Look) -> Drawing:
         board.show_greedy(truth)
     board.show_route()
     board.is_given = is_given and world.policy != "optimal"
-    other = "A random walk" if board.is_random else "A given policy"
+    other = "A random walk" if walks_at_random(world) else "A given policy"
     heading = _heading(other if board.is_given else "The optimal policy", board)
     return look.of(board, heading, "" if is_given else "Under the optimal policy")
 
@@ -165,7 +166,8 @@ def _board(reading: Reading, view: View, look: Look) -> Board:
 
 
 def _heading(what: str, board: Board) -> Heading:
-    return Heading(in_world(what, board.world), _summary(board), small_print(board.world, ()))
+    settings = small_print(board.world, (), is_given=board.is_given)
+    return Heading(in_world(what, board.world), _summary(board), settings)
 
 
 def _words_for(run: Run, board: Board, look: Look) -> tuple[Heading, str]:

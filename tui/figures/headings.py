@@ -38,11 +38,13 @@ def names_of(specs: Sequence[LearnerSpec]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def small_print(world: World, specs: Sequence[LearnerSpec], *headings: str) -> str:
+def small_print(
+    world: World, specs: Sequence[LearnerSpec], *headings: str, is_given: bool = False
+) -> str:
     """A lone learner's settings, those in a world's first heading, and any new in a later one."""
     began, *later = (each.rpartition(": ")[2].split(", ") for each in headings or [world.heading])
     parts = [*began, *(f"later {part}" for each in later for part in each if part not in began)]
-    if all(spec.why_unused("policy", world) for spec in specs):
+    if not is_given and all(spec.why_unused("policy", world) for spec in specs):
         parts = [part for part in parts if not part.startswith("policy ")]
     own = ", ".join(_settings_of(specs[0], world)) if len(specs) == 1 else ""
     return with_minus(printable("; ".join(filter(None, (own, ", ".join(parts))))))
