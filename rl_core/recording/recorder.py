@@ -24,8 +24,8 @@ EVENT = struct.Struct("<BBHHHd")
 EVENTS = np.dtype(
     [("kind", "u1"), ("a", "u1"), ("source", "<u2"), ("s", "<u2"), ("s2", "<u2"), ("value", "<f8")]
 )
-MOVE, FIRST, TERMINAL, CHANGE, CREATION, ANEW = 0, 1, 2, 4, 5, 6
-"""A move may add FIRST and TERMINAL. A creation is an entry's first value, and not an update."""
+FIRST, TERMINAL, CHANGE, CREATION, ANEW = 1, 2, 4, 5, 6
+"""A move is 0, plus FIRST and TERMINAL. A creation is an entry's first value, and no update."""
 MOST_EVENTS = 25_000_000
 MOST_STATES, MOST_ACTIONS, MOST_TABLES, MOST_SITES = 65_535, 255, 12, 1000
 SETTING_NAMES = re.compile(

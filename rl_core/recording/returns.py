@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints
-from rl_core.recording.fitting import DISCOUNTS, ENOUGH, TELLING, course_of, likeliest
-from rl_core.recording.one_step import EXACT, MAX, NEXT, UTILITY, Updates
+from rl_core.recording.fitting import DISCOUNTS, ENOUGH, EXACT, TELLING, course_of, likeliest
 from rl_core.recording.record import Moves, count_so_far
 from rl_core.recording.rule import Rule
+from rl_core.recording.updates import MAX, NEXT, UTILITY, Updates
 
 MOST_MOVES = 8000
 

@@ -89,3 +89,6 @@ class Rule:
                     f"{value} {name}" if isinstance(value, str) else f"{symbol} {value:.6g}"
                 )
         return ", ".join(parts)
+
+
+UNKNOWN = Rule(is_unknown=True, remarks=("Its updates follow no rule that gridlab knows.",))

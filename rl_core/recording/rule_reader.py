@@ -6,24 +6,14 @@ import numpy as np
 
 from rl_core.arrays import Ints
 from rl_core.recording import returns
-from rl_core.recording.fitting import ENOUGH, TELLING
-from rl_core.recording.one_step import (
-    EXACT,
-    MAX,
-    NAMES,
-    NEXT,
-    UTILITY,
-    Fit,
-    Updates,
-    best_fits,
-    leaves_actions_out,
-    reads_an_action_not_taken,
-    rule_of,
-)
+from rl_core.recording.fitting import ENOUGH, EXACT, TELLING
+from rl_core.recording.mistakes import leaves_actions_out, reads_an_action_not_taken, rule_of
+from rl_core.recording.one_step import Fit, best_fits
 from rl_core.recording.record import Moves
-from rl_core.recording.rule import Rule, Steps
+from rl_core.recording.rule import UNKNOWN, Rule, Steps
+from rl_core.recording.updates import MAX, NAMES, NEXT, UTILITY, Updates
 
-LONGEST_LAG = 32
+LONGEST_LAG, MOSTLY = 32, 0.98
 DEAD = 1e-5
 """A step has died away when it is this share of the first."""
 PRECISIONS = {"float32": 5e-7, "float16": 2e-3}
@@ -42,64 +32,62 @@ def read_rule(moves: Moves, number_type: str, trials_meant: int | None = None) -
     return rule
 
 
+TOO_FEW = unread("It has made too few updates to name its rule.")
+
+
 def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     is_update = moves.is_update & (moves.when >= 0)
     when = moves.when[is_update]
     changed = moves.changed[is_update] % (moves.stretch.n_states * moves.stretch.width)
     if moves.stretch.is_remade:
         return unread("", "Its table is made anew in every trial, so it keeps nothing.")
-    if not len(when):
-        rewards = "Its table never changes, though it meets rewards."
-        never = "No rule can be named from a table that never changed."
-        return unread("", rewards) if (moves.r[:-1] != 0).sum() > 1 else unread(never)
-    too_few = unread("It has made too few updates to name its rule.")
+    if not len(when) and (moves.r[:-1] != 0).sum() > 1:
+        return unread("", "Its table never changes, though it meets rewards.")
     if len(when) < ENOUGH:
-        return too_few
-    unknown = Rule(is_unknown=True, remarks=("Its updates follow no rule that gridlab knows.",))
+        never = unread("No rule can be named from a table that never changed.")
+        return TOO_FEW if len(when) else never
     when, changed = _spread_out(when, changed)
-    is_inner = ~moves.is_last[when]
-    if is_inner.mean() < 0.02 and (changed != moves.entry[when]).mean() > 0.2:
-        is_of_its_trial = np.isin(
-            (moves.trial[when] << 32) + changed, (moves.trial << 32) + moves.entry
-        )
-        found = returns.monte_carlo(moves, precision)
-        if (
-            not found
-            and is_of_its_trial.mean() < 0.8
-            and np.isin(changed, moves.entry).mean() > 0.99
-        ):
-            return returns.with_moves_left_over(moves, when, changed) or unknown
-        return found or _in_the_wrong_place(moves, when, changed) or unknown
+    is_inner, is_own = ~moves.is_last[when], changed == moves.entry[when]
+    if is_inner.mean() < 0.02 and is_own.mean() < 0.8:
+        return _at_the_ends_of_trials(moves, precision, when, changed) or UNKNOWN
     if is_inner.sum() < ENOUGH:
         only_last = "It updates only the last move of each trial, so no reward is passed back."
-        return (
-            unread("", only_last)
-            if len(when) > 10 * ENOUGH and moves.trial[-1] * 3 < len(moves)
-            else too_few
-        )
+        is_plain = len(when) > 10 * ENOUGH and moves.trial[-1] * 3 < len(moves)
+        return unread("", only_last) if is_plain else TOO_FEW
 
-    others_at_the_end = (~is_inner & (changed != moves.entry[when])).sum()
+    # In a lake, traces may have nothing to pass back until a trial's last move.
+    has_traces = (~is_inner & ~is_own).sum() > max(moves.trial[-1] / 5, ENOUGH)
+    has_traces &= is_own[is_inner].mean() > MOSTLY
     when, changed = when[is_inner], changed[is_inner]
-    hits = [
-        (changed == moves.entry[when - lag]).sum() for lag in range(min(LONGEST_LAG, len(moves)))
-    ]
-    moves_with_updates = len(np.unique(when))
-    has_others = len(when) > 1.05 * moves_with_updates
-    has_others |= hits[0] > 0.98 * len(when) and others_at_the_end > max(
-        moves.trial[-1] / 5, ENOUGH
-    )
-    lag = 0 if has_others else int(np.argmax(hits))
-    if not has_others and hits[lag] < 0.98 * len(when):
-        return _in_the_wrong_place(moves, when, changed) or unknown
-    if has_others:
-        return _with_other_entries(moves, precision, when, changed) or unknown
+    if has_traces or len(when) > 1.05 * len(np.unique(when)):
+        return _with_other_entries(moves, precision, when, changed) or UNKNOWN
+    lags = range(min(LONGEST_LAG, len(moves)))
+    hits = [(changed == moves.entry[when - lag]).mean() for lag in lags]
+    if max(hits) < MOSTLY:
+        return _in_the_wrong_place(moves, when, changed) or UNKNOWN
+    return _of_one_entry(moves, int(np.argmax(hits)), precision, trials_meant or moves.trial[-1])
 
+
+def _at_the_ends_of_trials(
+    moves: Moves, precision: float, when: Ints, changed: Ints
+) -> Rule | None:
+    if found := returns.monte_carlo(moves, precision):
+        return found
+    visited = (moves.trial << 32) + moves.entry
+    is_of_its_trial = np.isin((moves.trial[when] << 32) + changed, visited)
+    if is_of_its_trial.mean() < 0.8 and np.isin(changed, moves.entry).mean() > MOSTLY:
+        return returns.with_moves_left_over(moves, when, changed)
+    return _in_the_wrong_place(moves, when, changed)
+
+
+def _of_one_entry(moves: Moves, lag: int, precision: float, trials_meant: int) -> Rule:
+    """Each move changes one entry: that of the move `lag` before it."""
     updates = Updates(moves, lag, precision, first_visits=False)
     fits = best_fits(updates) if lag <= 1 else []
     # Double Q-learning picks one table's best action, and near ties may go either way.
     if fits and fits[0].share_of_misfits <= EXACT * 10 ** (len(moves.stretch.tables) - 1):
         return _with_the_course_of_its_steps(
-            rule_of(updates, fits, lag), updates, fits[0], trials_meant or moves.trial[-1]
+            rule_of(updates, fits, lag), updates, fits[0], trials_meant
         )
     for n in (lag + 1, lag):
         if n > 1 and (rule := returns.n_steps(updates, n, lag)):
@@ -115,7 +103,7 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
             rule, names=("sarsa",), reads="", mistakes=(mistake,), remarks=(), has_own_rewards=False
         )
     shaped = _with_shaped_rewards(moves, lag, precision) if fits else None
-    return shaped or (unknown if fits or lag else too_few)
+    return shaped or (UNKNOWN if fits or lag else TOO_FEW)
 
 
 def _with_shaped_rewards(moves: Moves, lag: int, precision: float) -> Rule | None:
@@ -147,7 +135,7 @@ def _in_the_wrong_place(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
         "It updates another action than the one that it took.": s == moves.s[when],
     }
     return next(
-        (unread("", mistake) for mistake, is_so in places.items() if is_so.mean() > 0.98), None
+        (unread("", mistake) for mistake, is_so in places.items() if is_so.mean() > MOSTLY), None
     )
 
 
@@ -160,7 +148,7 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
         return unread(
             "", "Each update changes every state alike, as when all the rows are one list."
         )
-    if usual_count == stretch.width and (changed // stretch.width == moves.s[when]).mean() > 0.98:
+    if usual_count == stretch.width and (changed // stretch.width == moves.s[when]).mean() > MOSTLY:
         return unread("", "Each update changes all the actions of s, and not only the one taken.")
     updates = Updates(moves, 0, precision, first_visits=True)
     fits = best_fits(updates)

@@ -16,10 +16,10 @@ from rl_core.learners.parts.learner import Estimates, Learner
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.numbers import counted
-from rl_core.recording.one_step import MAX, NEXT, UTILITY
 from rl_core.recording.record import CLEARED, Moves, Stretch, events_in, notes_in
 from rl_core.recording.rule import Rule
 from rl_core.recording.runs_found import FoundRun
+from rl_core.recording.updates import MAX, NEXT, UTILITY
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import PATH_KEPT, Run
 from rl_core.runs.trial_run import Lesson, TrialRun

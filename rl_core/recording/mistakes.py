@@ -1,0 +1,182 @@
+"""From a fit of one step to a rule, with its mistakes in a student's terms."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import isclose
+
+import numpy as np
+
+from rl_core.arrays import Bools, Floats
+from rl_core.recording.fitting import (
+    EXACT,
+    TELLING,
+)
+from rl_core.recording.one_step import Fit, rounded
+from rl_core.recording.rule import UNKNOWN, Rule
+from rl_core.recording.updates import DOUBLE, EXPECTED, MAX, NAMES, NEXT, UTILITY, Updates
+
+
+def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
+    (form, course), moves = fits[0], updates.moves
+    own = "Q(s,a)" if moves.stretch.width > 1 else "U(s)"
+    right = [
+        fit.form.reads for fit in fits if fit.form.reads in NAMES and fit.form.reads != EXPECTED
+    ]
+    usual = DOUBLE if moves.stretch.tables[1:] else MAX if moves.stretch.width > 1 else UTILITY
+    nearest = NEXT if form.reads == "Q(s,a')" else form.reads if form.reads in NAMES else usual
+    steps, mistakes = course.steps, []
+    alpha, is_either = steps.sizes[0], form.reads == "Q(s',a)"
+    if form.reads not in NAMES and form.discount:
+        rules = (
+            f"Q-learning reads {MAX} and SARSA {NEXT}" if is_either else f"the rule reads {nearest}"
+        )
+        mistakes.append(f"It reads {form.reads}, where {rules}.")
+    if not form.kept:
+        mistakes.append(f"It adds its target to {own}, without taking {own} away.")
+    elif alpha < 0 and form.discount < 0:
+        mistakes.append(f"It adds {own} to its error, where the rule takes it away.")
+    elif alpha < 0:
+        mistakes.append(f"It moves {own} away from its target: its step is {alpha:.3g}.")
+    elif form.discount < 0:
+        mistakes.append(f"It takes γ {nearest} away, where the rule adds it.")
+    elif not form.discount:
+        mistakes.append(f"It leaves out γ {nearest}, so no reward is passed back.")
+    elif form.discount > 1.5 and form.discount * alpha <= 1 + 1e-6:
+        weight = f"{form.discount * alpha:.6g}, and not by α times that"
+        mistakes.append(f"It weighs {form.reads} by {weight}, as a misplaced bracket does.")
+    elif form.discount > 1:
+        mistakes.append(
+            f"It weighs {form.reads} by {form.discount:.6g}, and a discount is at most 1."
+        )
+    is_sound = bool(form.kept) and alpha > 0 and 0 < form.discount <= 1
+    if not (is_sound or mistakes):
+        return UNKNOWN
+    rule = Rule(
+        tuple(NAMES[reads] for reads in right * is_sound or [nearest, *[NEXT] * is_either]),
+        form.discount if is_sound else None,
+        form.reads,
+        lag,
+        tuple(mistakes),
+        steps=steps,
+        settings=(("epsilon", form.epsilon),) if form.reads == EXPECTED else (),
+    )
+    return _with_other_moves(rule, updates, fits[0]) if is_sound and not mistakes else rule
+
+
+def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
+    """Looks at each kind of move: exits, cut-offs, and those with other rewards."""
+    (form, course), mistakes, paid = fit, [*rule.mistakes], dict[tuple[float, str], float]()
+    remarks = []
+    onward, errors = form.discount * form.x, form._replace(extra=0.0).errors(updates)
+    steps = (course.low + course.high) / 2
+
+    def allows(other_errors: Floats, among: Bools) -> bool:
+        fits = course.allows(updates.change, other_errors, 4 * updates.rounding)
+        return bool(fits[among].mean() > (0.9 if fit.share_of_misfits <= EXACT else 0.3))
+
+    for kind in np.unique(updates.kind).tolist():
+        among = (updates.kind == kind) & (~updates.is_idle | updates.is_last)
+        among &= (abs(errors) + abs(updates.change) + abs(onward) > TELLING * updates.rounding) & (
+            steps > 1e-9
+        )
+        if (among & ~updates.is_idle).any():
+            among &= ~updates.is_idle
+        if among.sum() < 3 or allows(errors, among):
+            continue
+        first = int(among.argmax())
+        is_exit, is_cut_off = (
+            updates.is_terminal[first],
+            updates.is_last[first] > updates.is_terminal[first],
+        )
+        where = "at an exit" if is_exit else "when a trial is cut off" if is_cut_off else ""
+        if is_cut_off and allows(errors - onward, among):
+            mistakes.append(
+                f"Only when a trial is cut off, it leaves out γ {form.reads}, as at an exit."
+            )
+        elif is_cut_off and form.reads in (NEXT, EXPECTED, DOUBLE):
+            continue  # no a' follows, so it may read any
+        elif not updates.change[among].any():
+            when = where or f"when the reward is {updates.r[first]:.6g}"
+            mistakes += [f"It makes no update {when}."] * (not is_cut_off)
+        elif is_exit and _reads_the_exit(updates, fit, errors, among):
+            mistakes.append(
+                "At an exit it still adds the next state's value, which should be 0 and is not."
+            )
+        elif (shift := _shift_of_reward(updates, fit, among, allows)) is not None:
+            paid[float(updates.r[first]), where] = updates.r[first] + shift
+        else:
+            when = where or f"after some moves that pay {updates.r[first]:.6g}"
+            remarks.append(f"Its updates differ from that rule's {when}.")
+    rule = replace(rule, mistakes=(*dict.fromkeys(mistakes),), remarks=(*dict.fromkeys(remarks),))
+    return _with_own_rewards(rule, paid)
+
+
+def _shift_of_reward(
+    updates: Updates, fit: Fit, among: Bools, allows: Callable[[Floats, Bools], bool]
+) -> float | None:
+    """How much more it pays itself for these moves, if that is all that differs."""
+    form, course = fit
+    errors, onward = form._replace(extra=0.0).errors(updates), form.discount * form.x
+    known = among & (course.high - course.low <= 1e-3 * course.high)
+    # At a trial's end, it may count the next state or not.
+    other_way = onward * np.where(updates.is_terminal, 1, -1) * updates.is_last
+    for base in (errors, errors + other_way) if known.sum() >= 3 else ():
+        shift = rounded(np.median((updates.change / course.high - base)[known]), updates.precision)
+        if allows(base + shift, among):
+            return shift
+    return None
+
+
+def _reads_the_exit(updates: Updates, fit: Fit, errors: Floats, among: Bools) -> bool:
+    options = (fit.form.x, *updates.next_row.T)
+    fits = [
+        fit.course.allows(updates.change, errors + fit.form.discount * x, 4 * updates.rounding)
+        for x in options
+    ]
+    return bool(np.any(fits, axis=0)[among].mean() > 0.9)
+
+
+def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
+    """Rewards that are all scaled alike come of a misplaced bracket. Others are its own."""
+    if not paid:
+        return rule
+    weights = {round(own / r, 6) if r else None for (r, _), own in paid.items()}
+    if (
+        len(weights) == 1
+        and (weight := weights.pop()) is not None
+        and not (weight > 1 and weight == round(weight))
+    ):
+        step = rule.steps.sizes[0]
+        own = "U(s)" if rule.reads == UTILITY else "Q(s,a)"
+        terms = f"{step * weight:.4g} r + {step * (rule.discount or 0):.4g} {rule.reads}"
+        mistake = (
+            f"It gives r and {own} different weights, as a misplaced bracket does: "
+            f"Δ{own[0]} = {terms} - {step:.4g} {own}."
+        )
+        if isclose(step * weight, step - 1, rel_tol=1e-3):
+            mistake = f"It sets {own} to α times its error, where the rule adds that to it."
+        mistake = mistake if weight else "It leaves out the reward."
+        return replace(rule, mistakes=(*rule.mistakes, mistake), has_own_rewards=True)
+    told = ", ".join(f"{own:.6g} for {r:.6g} {where}".strip() for (r, where), own in paid.items())
+    remark = f"It pays itself other rewards ({told}), so its values are not the true ones."
+    return replace(rule, has_own_rewards=True, remarks=(*rule.remarks, remark))
+
+
+def reads_an_action_not_taken(updates: Updates, fit: Fit) -> bool:
+    """Whether the misfits read some entry of Q(s',·), as a SARSA that picks a' twice does."""
+    form, course = fit
+    if step := course.steps.constant:  # among many misfits, even the running median is thrown
+        course = course._replace(low=0 * course.low + step, high=0 * course.low + step)
+    rest = form.errors(updates) - form.discount * form.x
+    fits = [
+        course.allows(updates.change, rest + form.discount * x, 4 * updates.rounding)
+        for x in updates.next_row.T
+    ]
+    return bool(np.any(fits, axis=0)[course.misfits].mean() > 0.8)
+
+
+def leaves_actions_out(updates: Updates, fit: Fit) -> bool:
+    """Whether the misfits are where the best-looking action is one that it never takes."""
+    moves, misfits = updates.moves, fit.course.misfits
+    best = moves.s2[updates.t] * moves.stretch.width + updates.next_row.argmax(axis=1)
+    return bool(np.isin(best[misfits], moves.entry).mean() < 0.2)
