@@ -26,8 +26,8 @@ from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
 from rl_core.runs.training import start, train
 from rl_core.settings import Setting
+from rl_core.solver.policy_ranges import turning_points
 from rl_core.solver.solution import Solution, evaluate, solve
-from rl_core.solver.step_reward_ranges import turning_points
 from rl_core.worlds.files.trial_files import load_trials, parse_trials
 from rl_core.worlds.files.value_tables import load_utilities
 from rl_core.worlds.files.world_file import BUILT_IN, load_world, parse_world

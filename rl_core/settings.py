@@ -30,6 +30,8 @@ class Setting:
     """The name of another setting. When that is 0, this one has no effect."""
     worth_trying: str = ""
     """The values that an experiment offers to vary it over."""
+    title: str = ""
+    """What the learner is called when this setting is not 0, if it has another name then."""
 
     def parse(self, value: object) -> object:
         """The value that a learner or world gets, from what a person typed."""

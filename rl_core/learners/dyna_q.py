@@ -38,6 +38,7 @@ BONUS = Setting(
     0.0005,
     needs_some="planning",
     worth_trying="0,0.0001,0.001,0.01",
+    title="Dyna-Q+",
 )
 
 

@@ -96,7 +96,9 @@ class LearnerSpec:
 
     @property
     def title(self) -> str:
-        return vars(self.kind).get("title") or self.kind.__name__
+        typed = dict(self.typed)
+        titles = (s.title for s in self.kind.settings if s.title and s.parse(typed.get(s.name, 0)))
+        return next(titles, vars(self.kind).get("title") or self.kind.__name__)
 
     @property
     def summary(self) -> str:

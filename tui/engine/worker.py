@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.solver.step_reward_ranges import MAX_STATES
+from rl_core.solver.policy_ranges import MAX_STATES
 from rl_core.worlds.world import World
+from tui.engine.dial import Dials
 from tui.engine.runner import Runner
 from tui.engine.snapshots import Endings, snapshot_of
 from tui.lab.messages import Order, Reply, Snapshot
 from tui.lab.scenario import Advance, Position, Scenario, trials_on
-from tui.lab.settings_mode import dial_of
 from tui.limits import SOLVED_AT_ONCE
 from tui.render.arrows import Arrows, arrows_of
 
@@ -43,7 +43,9 @@ class Worker:
         self._runs: object = None
         self._furthest: Position = (0, 0)
         self._last_seen = self._before = _Seen()
-        self._endings = Endings()
+        self._endings, self._dials = Endings(), Dials()
+        self._rival: Runner | None = None
+        """In a race, the learner's run without the driver."""
 
     def reply_to(self, order: Order) -> Reply:
         began, scenario = self._clock(), order.scenario
@@ -54,9 +56,10 @@ class Worker:
                 return self._reply(scenario, tuple(runner.bare() for runner in self.runners))
             if not scenario.pending:
                 is_there = self._seek(scenario, scenario.position)
+                is_there = is_there and self._seek_rival(order, scenario)
                 break
             scenario, ended, has_time = self._advance(scenario)
-            if not has_time or (scenario.pending and self._clock() > self._deadline):
+            if not has_time or (scenario.pending and self._is_time_up()):
                 break
         else:
             return self._reply(scenario, ())
@@ -94,6 +97,7 @@ class Worker:
             world = kept.world if kept else _shared(_world_of(scenario, spec), worlds)
             self.runners.append(kept or Runner(scenario, world, spec, self._clock))
         self._runs, self._furthest, self._endings = scenario.runs, (0, 0), Endings()
+        self._rival = None
         has_lost_a_large_run = any(_is_large(runner.world) for runner in spare)
         del spare, worlds
         if has_lost_a_large_run:
@@ -118,13 +122,21 @@ class Worker:
 
     # Moving the runs.
 
+    def _is_time_up(self) -> bool:
+        return self._clock() > self._deadline
+
+    def _seek_rival(self, order: Order, scenario: Scenario) -> bool:
+        """True once it has made as many trials as the driver has, or if there is no race."""
+        if not scenario.race:
+            return True
+        world, spec = self.runners[0].world, scenario.learner
+        self._rival = self._rival or Runner(scenario, world, spec, self._clock)
+        self._rival.stop_for(order.stopped.get(spec.name, ""))
+        return self._rival.seek((scenario.position[0], 0), {}, 2, self._is_time_up)
+
     def _seek(self, scenario: Scenario, goal: Position) -> bool:
         """True once every run is there, or as near as it can be."""
-
-        def is_time_up() -> bool:
-            return self._clock() > self._deadline
-
-        panels = len(self.runners)
+        panels, is_time_up = len(self.runners), self._is_time_up
         there = [each.seek(goal, scenario.driven, panels, is_time_up) for each in self.runners]
         self._furthest = max([self._furthest, *self._positions()])
         return all(there)
@@ -176,6 +188,8 @@ class Worker:
     def _snapshots(self, scenario: Scenario) -> tuple[Snapshot, ...]:
         began = self._clock()
         snapshots = tuple(snapshot_of(runner, scenario) for runner in self.runners)
+        if scenario.race and self._rival:
+            snapshots = (replace(snapshots[0], rival=snapshot_of(self._rival, scenario).curves),)
         self._snapshot_seconds = min(self._clock() - began, 2 * self._snapshot_seconds + 0.005)
         return snapshots
 
@@ -202,8 +216,11 @@ class Worker:
             snapshots[scenario.focus] = self._endings.added_to(focused, scenario)
         else:
             is_complete &= order.is_playing
-        if order.wants_dial and focused.world.model.n_states <= MAX_STATES:
-            dial = dial_of(focused.world, is_worth_a_wait=is_shown or order.is_playing)
+        if order.dial and focused.world.model.n_states <= MAX_STATES:
+            may_search = is_shown or order.is_playing  # the grid comes first
+            dial = self._dials.of(
+                focused.world, order.dial, lambda: not may_search or self._is_time_up()
+            )
             is_complete &= dial is not None
 
         reached = min(scenario.position, max(self._positions(), default=scenario.position))

@@ -57,6 +57,7 @@ screen_options = common_flags.together(
     click.option("--hide-truth", is_flag=True, help="Let the class guess first."),
     click.option("--quiz", is_flag=True, help="Ask for each new value before it is shown."),
     click.option("--drive", is_flag=True, help="Open in drive mode."),
+    click.option("--race", is_flag=True, help="Drive against the learner, with the truth hidden."),
     click.option(
         "--driven", default="", metavar="MOVES", help="Moves driven by hand, as in uurr,9=dl."
     ),
@@ -96,7 +97,8 @@ def scenario_from(
             raise click.UsageError(f"--{flag} is given {count} times, and {most} fit on screen")
     if options["focus"] > max(len(names), 1):
         raise click.UsageError(f"--focus {options['focus']} needs that many learners")
-    if given and (options["drive"] or options["driven"] or options["experiment"]):
+    driving = options["drive"] or options["race"]
+    if given and (driving or options["driven"] or options["experiment"]):
         raise click.UsageError("given trials cannot be driven, or run as an experiment")
     if options["vary"] and not options["experiment"]:
         raise click.UsageError("--vary needs --experiment RUNS")
@@ -121,9 +123,10 @@ def scenario_from(
         chart=options["chart"] or usual_chart(options["pins"]),
         cursor=options["cursor"] and _cell("--cursor", options["cursor"], world),
         pins=tuple(_cell("--pin", pin, world) for pin in options["pins"]),
-        hide_truth=options["hide_truth"],
+        hide_truth=options["hide_truth"] or options["race"],
         quiz=options["quiz"],
-        driving=options["drive"],
+        driving=driving,
+        race=options["race"],
         experiment=options["experiment"],
         vary=tuple(map(parse_varied, options["vary"])),
         log=options["log"],

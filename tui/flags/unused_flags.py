@@ -17,7 +17,7 @@ from rl_core.worlds.world import NOISE, WORLD_SETTINGS
 from tui.lab.live_experiment import chart_of, charted_metric, trials_of
 from tui.lab.scenario import Scenario
 
-OF_ONE_RUN = ("--move", "--view", "--cursor", "--pin", "--quiz", "--drive", "--driven")
+OF_ONE_RUN = ("--move", "--view", "--cursor", "--pin", "--quiz", "--drive", "--race", "--driven")
 OF_CHANCE = ("noise", "gusts", "reward_noise")
 """The settings that --deterministic turns off."""
 

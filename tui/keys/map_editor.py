@@ -121,6 +121,13 @@ def ask_size(lab: Lab) -> None:
     lab.layers.append(Prompt("Size", "Columns x rows", f"{world.width}x{world.height}", answer))
 
 
+def toml_path(typed: str) -> Path:
+    if not typed:
+        raise InputError("the file needs a name")
+    name = os.path.expanduser(typed)  # noqa: PTH111  (Path raises on an unknown user)
+    return Path(name if name.lower().endswith(".toml") else f"{name}.toml")
+
+
 def ask_save(lab: Lab, then: Callable[[], object] = lambda: None) -> None:
     def save(path: Path) -> None:
         text = world_toml(lab.scenario.world, lab.scenario.source)
@@ -133,10 +140,7 @@ def ask_save(lab: Lab, then: Callable[[], object] = lambda: None) -> None:
         then()
 
     def answer(text: str) -> None:
-        if not text:
-            raise InputError("the file needs a name")
-        name = os.path.expanduser(text)  # noqa: PTH111  (Path raises on an unknown user)
-        path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
+        path = toml_path(text)
         if not os.path.lexists(path):
             save(path)
             return

@@ -14,17 +14,18 @@ from rl_core.worlds.files.maps import UnclearMarksError
 from rl_core.worlds.files.trial_files import LECTURE, load_trials
 from rl_core.worlds.files.value_tables import load_utilities
 from rl_core.worlds.files.world_file import BUILT_IN, load_world
-from tui.flags.tour_file import load_tour
+from tui.flags.tour_file import MAX_TEXT, MAX_TITLE, add_stop, load_tour
 from tui.flags.unused_flags import used_arguments
 from tui.keys import stepping
-from tui.keys.map_editor import leave_world
-from tui.lab.key_lookup import Action
+from tui.keys.map_editor import leave_world, toml_path
+from tui.lab.key_lookup import Action, label
 from tui.lab.lab import Lab
 from tui.lab.live_experiment import charted_metric
-from tui.lab.prompts import Choice, CommandLine, Editor, Output, Picker, Prompt, Question
-from tui.lab.scenario import GivenTrials, InitialUtilities, Scenario
+from tui.lab.prompts import Choice, CommandLine, Editor, Help, Output, Picker, Prompt, Question
+from tui.lab.scenario import GivenTrials, InitialUtilities
 from tui.lab.settings_mode import Settings
 from tui.lab.tour import TOURS, Tour
+from tui.render.words import Verbatim
 from tui.storage.saving import free_path
 
 GENERATED = ("open:15x9", "random-maze:21x13")
@@ -83,11 +84,34 @@ def _pick_world(lab: Lab, source: str) -> None:
 
 
 def palette(lab: Lab) -> None:
-    def choice(action: Action) -> Choice:
-        return Choice(action.help, action.id, lambda: action.run(lab), "".join(action.keys[:1]))
+    """The tour's stops, if one is open, and then every action that works here."""
 
-    actions = [action for mode in lab.modes for action in lab.keys.of_mode(mode)]
-    lab.layers.append(Picker("Commands", [choice(action) for action in actions]))
+    def command(action: Action) -> Choice:
+        key = label([key]) if (key := lab.key_for(action.id)) else ""
+        return Choice(action.help, action.id, partial(action.run, lab), key, group=action.group)
+
+    def stop(tour: Tour, at: int) -> Choice:
+        own, each = Verbatim if tour.path else str, tour.stops[at]
+        go, text = partial(_go_to_stop, lab, tour, at), " ".join(each.text.split())
+        return Choice(own(f"{at + 1}. {each.title}"), own(text), go, group="Stops")
+
+    stops = [stop(tour, at) for at in range(len(tour.stops))] if (tour := lab.tour) else []
+    commands = list(map(command, lab.keys.of_modes(lab.modes)))
+    lab.layers.append(Picker("Commands", [*stops, *commands], tour.at if tour else 0))
+
+
+def show_help(lab: Lab) -> None:
+    """All the keys of the mode in force, and then the few that the table marks for the help."""
+    keys: dict[str, dict[str, list[str]]] = {}
+    for action in lab.keys.of_modes(lab.modes):
+        hints, key = action.hints_in("help"), lab.key_for(action.id)
+        if key and (hints or action.mode != "lab"):
+            text = lab.scenario.world.worded((hints and hints[0].word) or action.help)
+            keys.setdefault(action.group, {}).setdefault(text, []).append(key)
+    groups = {title: [(label(k), text) for text, k in its.items()] for title, its in keys.items()}
+    lab.layers.append(
+        Help(groups, f"Press {lab.keys['palette']} to find any other action by name.")
+    )
 
 
 def ask_number(lab: Lab, setting: Setting, now: int, use: Callable[[int], object]) -> None:
@@ -139,7 +163,8 @@ def show_output(lab: Lab) -> None:
     lab.layers.append(Output(lambda: watching.news.output))
 
 
-def show_command(lab: Lab) -> None:
+def _with_command(lab: Lab, then: Callable[[list[list[str]]], object]) -> None:
+    """Pass on the command that opens this screen, each flag grouped with its value."""
     if any(spec.is_recorded for spec in lab.scenario.learners):
         raise InputError("No command gives this screen again, as a program may run differently.")
     if lab.scenario.has_edits_without_a_flag:
@@ -147,31 +172,67 @@ def show_command(lab: Lab) -> None:
         raise InputError(f"No command can show unsaved edits. Save the world first: {keys}.")
     lab.scenario.check()
     if lab.scenario.can_end and not lab.scenario.experiment:
-        lab.once_shown(lambda: _list_arguments(lab, lab.shown))
+        lab.once_shown(lambda: then(used_arguments(lab.shown)))
     else:
         lab.pause()
-        _list_arguments(lab, lab.scenario)
+        then(used_arguments(lab.scenario))
 
 
-def _list_arguments(lab: Lab, scenario: Scenario) -> None:
-    groups = [shlex.join(words) for words in used_arguments(scenario)]
-    lab.parting_words = " ".join(groups)
-    lab.layers.append(CommandLine(groups))
+def show_command(lab: Lab) -> None:
+    def show(command: list[list[str]]) -> None:
+        groups = list(map(shlex.join, command))
+        lab.parting_words = " ".join(groups)
+        lab.layers.append(CommandLine(groups))
+
+    _with_command(lab, show)
+
+
+def ask_stop(lab: Lab) -> None:
+    """Ask for a title, a caption and a tour's file, and add this screen to its end."""
+
+    def ask(what: str, most: int, then: Callable[[str], None]) -> None:
+        def answer(text: str) -> None:
+            if len(text) > most:
+                raise InputError(f"That has {len(text)} characters.")
+            then(text)
+
+        lab.layers.append(Prompt(f"The stop's {what}", f"Up to {most} characters", "", answer))
+
+    def ask_file(command: list[list[str]], title: str, text: str) -> None:
+        def answer(name: str) -> None:
+            path = toml_path(name)
+            number, stop = add_stop(
+                path, title or lab.scenario.world.name[:MAX_TITLE], text, command
+            )
+            if lab.tour and lab.tour.path and lab.tour.path.resolve() == path.resolve():
+                lab.tour.stops.append(stop)
+            lab.tour_file = str(path)
+            lab.say(f"Added stop {number} to {path}")
+
+        usual = lab.tour_file or (lab.tour and lab.tour.path) or "my-tour.toml"
+        lab.layers.append(Prompt("Add it to a tour", "A file, old or new", str(usual), answer))
+
+    def ask_all(command: list[list[str]]) -> None:
+        ask("title", MAX_TITLE, lambda it: ask("caption", MAX_TEXT, partial(ask_file, command, it)))
+
+    _with_command(lab, ask_all)
 
 
 def list_tours(lab: Lab) -> None:
     def begin(name: str) -> None:
-        tour = load_tour(name)
-        leave_world(lab, lambda: _go_to_stop(lab, tour, 0))
+        _go_to_stop(lab, load_tour(name), 0)
 
     choices = [Choice(name, about, partial(begin, name)) for name, about in TOURS.items()]
     lab.layers.append(Picker("Tours", choices))
 
 
 def _go_to_stop(lab: Lab, tour: Tour, at: int) -> None:
-    lab.tour, tour.at = tour, at
-    tour.show_caption()
-    lab.open(tour.stop.scenario)
+    def go() -> None:
+        lab.tour, tour.at = tour, at
+        tour.show_caption()
+        lab.open(tour.stop.scenario)
+
+    leave_world(lab, go)
 
 
 def toggle_caption(lab: Lab) -> None:
@@ -193,7 +254,7 @@ def turn_page(lab: Lab, by: int) -> None:
     if not 0 <= at < len(tour.stops):
         lab.say("This is the first stop." if at < 0 else "That was the last stop.")
         return
-    leave_world(lab, lambda: _go_to_stop(lab, tour, at))
+    _go_to_stop(lab, tour, at)
 
 
 # What Escape and q close, and in which order.

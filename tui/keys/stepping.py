@@ -147,6 +147,20 @@ def toggle_driving(lab: Lab) -> None:
     lab.change(driving=not lab.scenario.driving, experiment=0)
 
 
+def toggle_race(lab: Lab) -> None:
+    """A run that was driven from its first move goes on. Any other starts again."""
+    scenario = lab.scenario
+    if scenario.race:
+        lab.change(driving=False, hide_truth=False)
+        return
+    _check_drivable(lab)
+    lab.layers = []
+    lab.pause()
+    start = {} if 1 in scenario.driven else {"position": (0, 0), "driven": {}}
+    alone = {"learners": (scenario.learner,), "focus": 0, "experiment": 0, "quiz": False}
+    lab.change(race=True, driving=True, hide_truth=True, cursor=None, **alone, **start)
+
+
 def drive(lab: Lab, direction: str) -> None:
     """Make one move by hand. After a rewind, this discards any later driven moves."""
     _check_drivable(lab)

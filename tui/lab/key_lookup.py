@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from rl_core.errors import InputError, unknown
@@ -17,8 +18,13 @@ NAMED_KEYS = (
     *(f"f{number}" for number in range(1, 13)),
     *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
 )
-NEWER_THAN_PREFERENCES = ("caption", "vary", "why", "output")
-"""Actions added since format 1 of the preferences. Their default keys yield to a user's choices."""
+NEWER_THAN_PREFERENCES = (
+    *("caption", "vary", "why", "output", "race", "line_ups", "worst_run", "runs", "save_csv"),
+    *("edit_reward", "king_up_left", "king_up_right", "king_down_left", "king_down_right"),
+)
+"""Actions whose default keys came after format 1 of the preferences, and so yield to a user's."""
+ON_A_PAGE_OF_WORDS = ("Tour", "The app")
+"""The groups that make up the mode "tour", which is that of a stop with no screen."""
 _ARROWS = {"left": "←", "down": "↓", "up": "↑", "right": "→"}
 _SHORT_NAMES = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
 
@@ -29,7 +35,7 @@ class Hint(NamedTuple):
     word: str
     situations: str
     """Where the hint is shown, separated by spaces: values of `Lab.situation` for the footer,
-    "tour" for the caption, "start" for the help's opening, and "help" for a shared help row."""
+    "tour" for the caption, and "help" for the help, where no word means the action's own text."""
     when: Callable[[Lab], object] = lambda _: True
     """The hint is shown only while this is true."""
     keys: str = ""
@@ -42,7 +48,7 @@ class Hint(NamedTuple):
 class Action:
     mode: str
     group: str
-    """Its heading in the help."""
+    """Its heading in the help and the palette."""
     id: str
     keys: tuple[str, ...]
     help: str
@@ -52,6 +58,10 @@ class Action:
     """Whether the action waits until the worker has turned pending moves into a position."""
     is_a_step: bool = False
     """Whether repeats of a held key are dropped while the worker is behind."""
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        return (self.mode, "tour") if self.group in ON_A_PAGE_OF_WORDS else (self.mode,)
 
     def hints_in(self, situation: str) -> list[Hint]:
         return [hint for hint in self.hints if situation in hint.situations.split()]
@@ -91,17 +101,20 @@ class Keymap:
         self._bound: dict[tuple[str, str], Action] = {}
         chosen = [self.actions[name] for name in remapped]
         for action in self.actions.values():
-            for key in set(action.keys) - _given_away(action, chosen):
-                other = self._bound.setdefault((action.mode, key), action)
+            lost = _given_away(action, chosen)
+            kept = tuple(key for key in action.keys if key not in lost)
+            action = self.actions[action.id] = replace(action, keys=kept)
+            for mode, key in product(action.modes, kept):
+                other = self._bound.setdefault((mode, key), action)
                 if other is not action:
                     raise InputError(f"'{key}' is the key of both {other.id} and {action.id}")
 
     def find(self, key: str, modes: Iterable[str]) -> Action | None:
         return next((self._bound[mode, key] for mode in modes if (mode, key) in self._bound), None)
 
-    def of_mode(self, mode: str) -> list[Action]:
-        return [action for action in self.actions.values() if action.mode == mode]
+    def of_modes(self, modes: Iterable[str]) -> list[Action]:
+        return [each for mode in modes for each in self.actions.values() if mode in each.modes]
 
     def __getitem__(self, name: str) -> str:
-        """An action's first key, for use in a sentence."""
-        return self.actions[name].keys[0]
+        """An action's first key, for use in a sentence. One with no key is in the palette."""
+        return (self.actions[name].keys or self.actions["palette"].keys)[0]

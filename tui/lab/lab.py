@@ -70,6 +70,8 @@ class Lab:
         self.watching: Watching | None = None
         self.asked_words = self.preferred_words = ""
         self.quiz = Quiz()
+        self.tour_file = ""
+        """The file that a stop was last added to."""
         self.undo: list[Scenario] = []
         self.notice, self.notice_is_error = "", False
         self.light = False
@@ -121,6 +123,8 @@ class Lab:
         """The modes whose keys are active, in the order in which a key is looked up."""
         if self.layers and not self.layers[-1].lets_keys_through:
             return [self.layers[-1].mode]
+        if self.tour and self.tour.shows_only_words:
+            return ["tour"]
         if self.scenario.experiment:
             return ["experiment", "lab"]
         if self.layers:
@@ -141,13 +145,13 @@ class Lab:
         if self.player.playing and modes[0] in ("lab", "why"):
             return "playing"
         if modes != ["lab"]:
-            return modes[-2]
+            return modes[-2:][0]
         if self.scenario.cursor:
             return "cursor"
         return "panels" if self.scenario.learners[1:] else "lab"
 
     def key_for(self, name: str) -> str:
-        """One of an action's keys that no mode in force has given another meaning."""
+        """One of an action's keys that no mode in force has given another meaning, or ""."""
         action, top = self.keys.actions[name], self.layers[-1] if self.layers else None
         free = (
             key
@@ -155,7 +159,7 @@ class Lab:
             if self.keys.find(key, self.modes) is action
             and not (top and len(key) == 1 and top.takes(key))
         )
-        return next(free, action.keys[0])
+        return next(free, "")
 
     # What keys do.
 
@@ -408,8 +412,8 @@ class Lab:
 
     def _order(self) -> Order:
         question = self._wait.question if self._wait else None
-        wants_dial = any(layer.wants_dial for layer in self.layers)
-        return Order(self.scenario, self.player.playing, wants_dial, question, self.stopped)
+        dial = next((layer.dial for layer in self.layers), "")
+        return Order(self.scenario, self.player.playing, dial, question, self.stopped)
 
     def _send_what_is_due(self) -> None:
         self._take_keys()

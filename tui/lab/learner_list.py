@@ -11,12 +11,12 @@ NUMBERED = {
     "Optimal": "optimal",
     "LMS": "lms",
     "TD": "td",
-    "ADP": "adp",
-    "Random": "active-adp:explore=random",
-    "Greedy": "active-adp:explore=greedy",
-    "Explore": "active-adp",
-    "Q": "q-learning",
-    "Sweeps": "value-iteration",
+    "Passive ADP": "adp",
+    "Random ADP": "active-adp:explore=random",
+    "Greedy ADP": "active-adp:explore=greedy",
+    "Optimistic ADP": "active-adp",
+    "Q-learning": "q-learning",
+    "Value iteration": "value-iteration",
 }
 """The lecture's order, for the keys 1 to 9."""
 

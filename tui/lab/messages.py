@@ -28,7 +28,8 @@ MOST_WEIGHTS = 16
 class Order(NamedTuple):
     scenario: Scenario
     is_playing: bool = False
-    wants_dial: bool = False
+    dial: str = ""
+    """The setting whose dial is on show, if any."""
     question: Question | None = None
     """Answered once the runs have reached the scenario's position."""
     stopped: Mapping[str, str] = {}
@@ -106,11 +107,14 @@ class Snapshot:
     """The arrows before the last change, to mark those that it turned."""
     endings: Mapping[int, Ending] = field(default_factory=dict)
     """How trials end from the cursor's state. Empty until that is worked out."""
+    rival: Curves = field(default_factory=Curves)
+    """In a race, the curves of the same learner when it chooses for itself."""
 
 
 class Dial(NamedTuple):
+    setting: str
     points: list[float]
-    """The step rewards at which the optimal policy changes."""
+    """The values at which the optimal policy changes."""
     is_unbounded: bool
     """Whether the present step reward is so high that some utilities are infinite."""
 

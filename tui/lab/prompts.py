@@ -97,9 +97,9 @@ class Layer:
         return False
 
     @property
-    def wants_dial(self) -> bool:
-        """Whether it shows the step rewards at which the optimal policy changes."""
-        return False
+    def dial(self) -> str:
+        """The setting for which it shows where the optimal policy changes, if any."""
+        return ""
 
     def takes(self, character: str) -> bool:
         """Whether this character is text here, and not a command."""
@@ -245,6 +245,14 @@ class Prompt(Layer):
 class Editor(Layer):
     mode = situation = "edit"
     lets_keys_through = True
+
+
+@dataclass(eq=False)
+class Help(Layer):
+    mode: ClassVar[str] = "popup"
+    groups: dict[str, list[tuple[str, str]]]
+    """Under each heading, keys and what they do. The first groups matter most."""
+    last_line: str
 
 
 @dataclass(eq=False)

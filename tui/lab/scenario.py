@@ -91,6 +91,8 @@ class Scenario:
     vary: tuple[Varied, ...] = ()
     """The settings that the experiment varies."""
     quiz: bool = False
+    race: bool = False
+    """Whether the driver's score stands beside what the learner earns by itself."""
     pending: tuple[Advance, ...] = ()
     """Advances still to be made from `position`. The worker turns them into a new position."""
     before: "Scenario | None" = field(default=None, compare=False, repr=False)
@@ -192,6 +194,12 @@ class Scenario:
         reason = why_no_updates(self.learner)
         return reason and f"{self.learner.name} cannot be set as an exercise: {reason}"
 
+    @property
+    def why_no_race(self) -> str:
+        if len(self.learners) > 1:
+            return "it takes one learner, not several side by side"
+        return "a planner has no agent to race" if self.plans else ""
+
     def in_world(self, source: str, world: World, legend: str = "") -> "Scenario":
         """The same learners and display options, at the start of another world."""
         scenario = Scenario(source, world, world, self.learners, self.seed, focus=self.focus)
@@ -220,6 +228,7 @@ class Scenario:
             pins=pins,
             vary=self.vary if self.experiment else (),
             quiz=self.quiz and not self.why_no_quiz,
+            race=self.race and self.driving and self.hide_truth and not self.why_no_race,
             view=self.view if self.view in self.views else USUAL_VIEW,
         )
 
@@ -240,6 +249,8 @@ class Scenario:
             raise unknown("view", self.view, self.views)
         if self.quiz and self.why_no_quiz:
             raise InputError(f"--quiz: {self.why_no_quiz}")
+        if self.race and self.why_no_race:
+            raise InputError(f"--race: {self.why_no_race}")
         for spec in self.learners:
             world = spec.world_for(self.world)
             if self.given:
@@ -266,12 +277,12 @@ class Scenario:
             ("from", self.given and self.given.source),
             ("initial", self.initial and self.initial.source),
             ("driven", driven_text(self.driven, self.world)),
-            ("drive", self.driving),
+            ("race" if self.race else "drive", self.driving),
             ("view", self.view != USUAL_VIEW and self.view),
             ("chart", self.chart != usual_chart(self.pins) and self.chart),
             ("cursor", self.cursor and _cell_text(self.cursor, self.world)),
             *(("pin", _cell_text(pin, self.world)) for pin in self.pins),
-            ("hide-truth", self.hide_truth),
+            ("hide-truth", self.hide_truth and not self.race),
             ("quiz", self.quiz),
             ("experiment", self.experiment),
             *(("vary", each) for each in self.vary),

@@ -1,24 +1,19 @@
 """The settings mode, which changes the world's settings and the learner's with the grid in sight.
 
-It also finds the step rewards at which the optimal policy changes, and suggests values to vary.
+It also hops between the values at which the optimal policy changes, and suggests values to vary.
 """
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from rl_core.errors import InputError
 from rl_core.learners.parts.exploration import default_r_plus
 from rl_core.numbers import exact, looks_like_a_number, parse_number
 from rl_core.runs.run import Run
 from rl_core.settings import Setting
-from rl_core.solver import step_reward_ranges as turning
-from rl_core.solver.solution import solve
+from rl_core.solver import policy_ranges
 from rl_core.worlds.world import POLICY, STEP_REWARD, World
 from tui.lab.lab import Lab
-from tui.lab.messages import Dial
 from tui.lab.prompts import Layer
 from tui.lab.scenario import setting_text
 
@@ -31,7 +26,6 @@ APPLY = Setting(
     "Whether edits and the world's settings replay from the start, or change it from this trial on",
     choices=("replay", "from-now"),
 )
-_turning_points: dict[World, list[float]] = {}
 
 
 class Row(NamedTuple):
@@ -86,8 +80,9 @@ class Settings(Layer):
         return self.rows[self.at]
 
     @property
-    def wants_dial(self) -> bool:
-        return self.row.setting is STEP_REWARD
+    def dial(self) -> str:
+        name = self.row.setting.name
+        return name if self.row.section == "World" and name in policy_ranges.SETTINGS else ""
 
     @property
     def is_typing(self) -> bool:
@@ -131,19 +126,23 @@ class Settings(Layer):
             nudge_from(self.row.text)
 
     def hop(self, direction: int) -> None:
-        """Go to a round step reward in the next range that has a different policy."""
-        self._lab.scenario.world.need_a_map("A step reward")
-        self._at, world = 0, self._lab.scenario.panels_world_now
-        self._lab.ask(partial(_points_to_hop, world), partial(self._hop, direction))
+        """Go to a round value in the next range that has a different policy."""
+        self._at = self.at if self.dial else 0
+        self._lab.once_shown(partial(self._hop, direction))
 
-    def _hop(self, direction: int, points: list[float]) -> None:
-        now = self._lab.scenario.panels_world_now.step_reward
+    def _hop(self, direction: int) -> None:
+        if not (dial := self._lab.client.reply.dial):
+            most = policy_ranges.MAX_STATES
+            raise InputError(f"Ranges are found in worlds of up to {most} cells.")
+        points, now = dial.points, getattr(self._lab.scenario.panels_world_now, dial.setting)
         target = sum(point < now for point in points) + direction
         if not 0 <= target <= len(points):
-            raise InputError("There is no further range with finite utilities that way.")
-        span = max(1.0, abs(points[0]))
-        top = 0.0 if points[-1] < 0 else points[-1] + span
-        bounds = [points[0] - span, *points, top]
+            finite = " with finite utilities" * (self.row.setting is STEP_REWARD)
+            raise InputError(f"There is no further range{finite} that way.")
+        bounds = [0.0, *points, 1.0]
+        if self.row.setting is STEP_REWARD:
+            span = max(1.0, abs(points[0]))
+            bounds = [points[0] - span, *points, 0.0 if points[-1] < 0 else points[-1] + span]
         self.set(exact(_roundest_between(bounds[target], bounds[target + 1])))
 
     def set(self, text: str) -> None:
@@ -168,30 +167,9 @@ class Settings(Layer):
         self.cancel()
 
 
-# The worker runs the next three, as each takes a solve or many.
-
-
 def _usual_r_plus(world: World, run: Run | None) -> str:
+    """The worker runs this, as it takes a solve."""
     return exact(default_r_plus(run.whole_world if run else world))
-
-
-def _points_to_hop(world: World, run: Run | None) -> list[float]:
-    world = run.world if run else world
-    if world.model.n_states > turning.MAX_STATES:
-        raise InputError(f"Ranges are found in worlds of up to {turning.MAX_STATES} cells.")
-    return dial.points if (dial := dial_of(world, is_worth_a_wait=True)) else []
-
-
-def dial_of(world: World, is_worth_a_wait: bool) -> Dial | None:
-    """The step rewards at which the optimal policy changes, cached for the latest world. None if
-    they are not cached and `is_worth_a_wait` is false."""
-    kind = replace(world, step_reward=0, policy="optimal", changes=(), other_grids=())
-    if kind not in _turning_points:
-        if not is_worth_a_wait:
-            return None
-        _turning_points.clear()
-        _turning_points[kind] = turning.turning_points(kind)
-    return Dial(_turning_points[kind], bool(np.isposinf(solve(world).u).any()))
 
 
 def _text_of(world: World, name: str) -> str:

@@ -1,6 +1,7 @@
 """A tour, and how far it has got."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from tui.lab.scenario import Scenario
@@ -10,6 +11,8 @@ TOURS = {
     "q-learning": "Q values, regret, SARSA, features, and policy search",
     "sutton-barto": "The book's grid examples, from chapter 3 to 12",
 }
+PAGE_COLUMNS, PAGE_ROWS = 72, 16
+"""The room for the text of a stop that has only words."""
 
 
 class Stop(NamedTuple):
@@ -17,6 +20,7 @@ class Stop(NamedTuple):
     text: str
     to_try: str
     scenario: Scenario
+    has_only_words: bool = False
 
 
 @dataclass
@@ -24,7 +28,8 @@ class Tour:
     stops: list[Stop]
     words: str = ""
     """The book whose words it is in, if it says."""
-    is_built_in: bool = False
+    path: Path | None = None
+    """Its file, unless it is built in."""
     at: int = 0
     showing: bool = False
     """Whether the caption is drawn."""
@@ -34,6 +39,10 @@ class Tour:
     @property
     def stop(self) -> Stop:
         return self.stops[self.at]
+
+    @property
+    def shows_only_words(self) -> bool:
+        return self.showing and self.stop.has_only_words
 
     def show_caption(self) -> None:
         self.showing, self.put_away = True, False

@@ -36,6 +36,8 @@ def _label_of(spec: LearnerSpec, among: Sequence[LearnerSpec], world: World) -> 
         return dict(one.typed).get(key, defaults.get(key))
 
     differing = [key for key in keys if len({value_of(other, key) for other in alike}) > 1]
+    if len(differing) == 1 and len({other.title for other in alike}) == len(alike):
+        return spec.title  # as with Dyna-Q and Dyna-Q+
     own = [setting.name for setting in spec.kind.settings]
     shown = [key for key in differing or keys if not (key in own and spec.why_unused(key, world))]
     parts = [

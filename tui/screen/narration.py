@@ -1,5 +1,8 @@
 """The text under the grids: the last move and its update, warnings, and the editor's keys."""
 
+import numpy as np
+
+from rl_core.arrays import TIE
 from rl_core.errors import printable
 from rl_core.learners.parts.explanation import Update
 from rl_core.numbers import brief, counted, fixed
@@ -13,7 +16,7 @@ from tui.lab.lab import Lab
 from tui.render import run_warnings
 from tui.render.canvas import Box, Canvas, Line, Span
 from tui.render.equation_layout import equation, folded, one_line
-from tui.render.theme import Theme
+from tui.render.theme import Ink, Theme
 from tui.screen.panel import Panel
 
 MOST_LISTED = 100
@@ -75,7 +78,10 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     if scenario.driving and panel.run and not panel.world.has_map:
         choices = _choices(canvas, lab.keys, panel.world, panel.run.s, box.width)
         box, warnings = box.inset(bottom=len(choices) - 1), choices + warnings
-    if len(panels) > 1:
+    if scenario.race and panel.run:
+        score = _scoreboard(canvas, lab, panel, box.width)[-(box.height - 1) :]
+        told = [*story(canvas, panel, lab, box.width, 1)[:1], *score]
+    elif len(panels) > 1:
         told = summaries(
             canvas, panels if box.height >= len(panels) else [panel], lab.keys, box.width
         )
@@ -84,6 +90,32 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
         rows = max(box.height - bool(warnings), min(box.height, 3))
         told = story(canvas, panel, lab, box.width, rows)
     return [*told, *warnings][: box.height]
+
+
+def _scoreboard(canvas: Canvas, lab: Lab, panel: Panel, width: int) -> list[Line]:
+    """The total return of the driver and of the learner by itself, and their latest trials'."""
+    theme, curves = canvas.theme, (panel.snapshot.curves, panel.snapshot.rival)
+    if not (panel.run and all("return" in each.metrics for each in curves)):
+        return []
+    yours, its = (each.metrics["return"] for each in curves)
+    trials, *places = np.intersect1d(yours.trials, its.trials, return_indices=True)
+    totals = yours.values[places[0]], its.values[places[1]]
+    latest = np.flatnonzero(np.diff(trials) == 1)[-max((width - 44) // 9, 1) :]
+    is_unaided = all(move + 1 in lab.shown.driven for move in range(panel.run.moves))
+    names = "You" if is_unaided else "You, with help", f"{panel.spec.title} alone"
+
+    def row(name: str, total: str, each: list[str], ink: Ink, note: str = "") -> Line:
+        name = canvas.shortened(name, 26)
+        head = f"{name}{' ' * (26 - canvas.measure(name))}{total:>9}"
+        return [(head, ink), (f" {note:8}", ink), ("".join(f"{x:>9}" for x in each), theme.dim)]
+
+    numbers = [f"#{trials[at + 1]:.0f}" for at in latest]
+    lines = [row(f"Return in {counted(int(trials[-1]), 'trial')}", "total", numbers, theme.dim)]
+    for name, own, other, ink in zip(names, totals, totals[::-1], theme.series, strict=False):
+        each = [fixed(own[at + 1] - own[at], 2) for at in latest]
+        note = "ahead" if own[-1] > other[-1] + TIE else ""
+        lines.append(row(name, fixed(own[-1], 2), each, ink.strong(), note))
+    return lines
 
 
 def _choices(canvas: Canvas, keys: Keymap, world: World, s: int, width: int) -> list[Line]:
@@ -209,7 +241,7 @@ def editing_hints(canvas: Canvas, keys: Keymap, width: int) -> list[Line]:
     words = {
         "wall": "wall", "floor": "floor", "start": "start", "prize": "exit +1", "pit": "exit -1",
         "exit": "any exit", "reward": "cell's reward", "arrow": "policy's arrow", "size": "size",
-        "undo": "undo", "save": "save", "open": "open",
+        "undo": "undo", "save": "save",
     }  # fmt: skip
     lines: list[list[Span]] = [[]]
     for name, word in words.items():

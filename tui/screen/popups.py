@@ -7,9 +7,8 @@ from rl_core.errors import InputError, printable
 from rl_core.solver.solution import evaluate
 from rl_core.worlds.files.world_file import load_world
 from rl_core.worlds.world import World
-from tui.lab.help_contents import BESIDE_THE_PAGE, COLUMN, GUTTER, Entry, Heading, Help
 from tui.lab.lab import Lab
-from tui.lab.prompts import Choice, CommandLine, Output, Picker, Prompt, Question, TextLine
+from tui.lab.prompts import Choice, CommandLine, Help, Output, Picker, Prompt, Question, TextLine
 from tui.limits import SOLVED_AT_ONCE
 from tui.render.board import Board
 from tui.render.canvas import Box, Canvas, Line, Span, draw_frame
@@ -33,40 +32,24 @@ def line_spans(line: TextLine, room: int, ink: Ink, caret_ink: Ink) -> list[Span
     return [(Verbatim(text), ink) for text, ink in ((before, ink), caret, (after[1:], ink))]
 
 
-# The page of all keys.
-
-KEYS_WIDTH = 12
-
-
-def draw_help(canvas: Canvas, room: Box, page: Help) -> None:
-    rows, columns = page.rows(room.width), page.columns(room.width)
-    canvas.fill(room, canvas.theme.text)
-    # A single column takes the screen's whole width, which leaves room for long keys.
-    width = room.width - BESIDE_THE_PAGE if columns == 1 else COLUMN
-    inside = draw_frame(canvas, room, "Help", (width + GUTTER) * columns - GUTTER, len(rows))
-    top = min(page.top, max(len(rows) - inside.height, 0))
-    for y, row in enumerate(rows[top : top + inside.height]):
-        for column, item in enumerate(row):
-            box = inside.inset(left=column * (width + GUTTER))
-            if isinstance(item, Heading):
-                canvas.line(box, y, _heading(canvas, item, width))
-            elif item:
-                canvas.line(box._replace(width=width), y, _entry(canvas, item))
-    if top:
-        canvas.put(inside.right - 8, inside.y - 1, " ↑ more ", canvas.theme.accent)
-    if top + inside.height < len(rows):
-        canvas.put(inside.right - 8, inside.bottom, " ↓ more ", canvas.theme.accent)
-
-
-def _heading(canvas: Canvas, heading: Heading, width: int) -> Line:
-    rule = (width + GUTTER) * heading.columns - GUTTER - canvas.measure(heading.title) - 1
-    return [(heading.title, canvas.theme.text.strong()), (" " + "─" * rule, canvas.theme.dim)]
-
-
-def _entry(canvas: Canvas, entry: Entry) -> Line:
-    theme = canvas.theme
-    other = f" {entry.other_key} ".ljust(KEYS_WIDTH - canvas.measure(entry.key))
-    return [(entry.key, theme.accent.strong()), (other, theme.dim), (entry.text, theme.text)]
+def _draw_help(canvas: Canvas, room: Box, page: Help) -> None:
+    """One page of two columns. What does not fit is left to the palette."""
+    theme, width = canvas.theme, min(room.width - 4, 72) // 2
+    columns: tuple[list[Line], ...] = [], []
+    for title, entries in page.groups.items():
+        column, pad = min(columns, key=len), max(canvas.measure(key) for key, _ in entries) + 1
+        lines: list[Line] = [[]] if column and room.height > 20 else []
+        lines.append([(title, theme.text.strong())])
+        lines += [
+            [(k.ljust(pad), theme.accent.strong()), (text, theme.text)] for k, text in entries
+        ]
+        spare = room.height - 3 - len(column)
+        column += lines[:spare] if spare >= min(len(lines), 3) else []
+    canvas.fill(room, theme.text)
+    inside = draw_frame(canvas, room, "Help", 2 * width, max(map(len, columns)) + 2)
+    for at, column in enumerate(columns):
+        canvas.lines(inside.inset(left=at * width)._replace(width=width - 1), column)
+    canvas.line(inside, inside.height - 1, [(page.last_line, theme.accent)])
 
 
 # The popups themselves.
@@ -87,7 +70,7 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
         inside = draw_frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
         canvas.lines(inside, [*hint, _typed(canvas, layer.line, width), *error])
     elif isinstance(layer, Help):
-        draw_help(canvas, room, layer)
+        _draw_help(canvas, room, layer)
     elif isinstance(layer, Output):
         canvas.fill(room, theme.text)
         inside = draw_frame(canvas, room, "Its output", room.width - 4, room.height)
@@ -149,7 +132,7 @@ def _draw_choices(canvas: Canvas, box: Box, picker: Picker, with_details: bool) 
         else:
             detail = f": {choice.detail}" if with_details and choice.detail else ""
             canvas.fill(Box(box.x, box.y + row, box.width, 1), ink)
-            canvas.line(box, row, [(f" {choice.label}{detail}", ink)])
+            canvas.line(box, row, [(" ", ink), (choice.label, ink), (detail, ink)])
             key = choice.key or key
         canvas.line(box, row, [(f"{key} ", ink if first + row == at else theme.accent)], "right")
 

@@ -1,7 +1,7 @@
-"""The settings list, and the dial of step rewards."""
+"""The settings list, and the dial that marks where the optimal policy changes."""
 
 from rl_core.numbers import brief, exact
-from rl_core.solver.step_reward_ranges import MAX_STATES
+from rl_core.solver.policy_ranges import MAX_STATES
 from rl_core.worlds.world import STEP_REWARD
 from tui.lab.messages import Dial
 from tui.lab.settings_mode import Settings
@@ -41,28 +41,29 @@ def setting_help(
     canvas: Canvas, settings: Settings, dial: Dial | None, panel: Panel, box: Box
 ) -> list[Line]:
     theme, setting = canvas.theme, settings.row.setting
-    if setting is not STEP_REWARD:
+    if not settings.dial:
         more = setting.range
     elif panel.world.model.n_states > MAX_STATES:
         more = f"Policy changes are marked in worlds of up to {MAX_STATES} cells."
-    elif dial is None:
+    elif dial is None or dial.setting != setting.name:
         more = "Finding where the optimal policy changes…"
     elif not dial.points:
-        more = "While utilities stay finite, it never changes the optimal policy here."
+        where = "While utilities stay finite" if setting is STEP_REWARD else "Between 0 and 1"
+        more = f"{where}, it never changes the optimal policy here."
     else:
-        points, unbounded = dial
+        name, points, unbounded = dial
         more = (
             "Here it is unbounded, past every mark."
             if unbounded
-            else "The optimal policy changes at each mark:"
+            else "The policy changes at each mark:"
         )
-        track = _dial(canvas, points, None if unbounded else panel.world.step_reward, box)
+        track = _dial(canvas, points, None if unbounded else getattr(panel.world, name), box)
         return [[(f"{setting.help}. {more}", theme.text)], *track]
     return [[(f"{setting.help}.", theme.text)], [(more, theme.dim)]]
 
 
 def _dial(canvas: Canvas, points: list[float], now: float | None, box: Box) -> list[Line]:
-    """A line of step rewards. Ranges get equal widths, as the points crowd together near 0."""
+    """A line of a setting's values. Ranges get equal widths, as points crowd together."""
     theme = canvas.theme
     here = len(points) if now is None else sum(point < now for point in points)
     count = min(len(points), max(box.width // 8 - 1, 1))

@@ -1,8 +1,7 @@
 """The whole screen, as a function of the lab."""
 
-from tui.lab.help_contents import Help
 from tui.lab.lab import Lab
-from tui.lab.prompts import Editor
+from tui.lab.prompts import Editor, Help
 from tui.lab.scenario import Scenario
 from tui.lab.settings_mode import Settings
 from tui.render.board import share_one_scale
@@ -46,7 +45,9 @@ def _drawn(lab: Lab, width: int, height: int, theme: Theme) -> Canvas:
     has_popup = lab.modes == ["popup"]
     ink = theme.warning.strong() if lab.notice_is_error else theme.accent
     notices = [] if has_popup else canvas.wrap(lab.message, ink, body.width)[:3]
-    if lab.scenario.experiment and lab.experiment:
+    if lab.tour and lab.tour.shows_only_words:
+        tabs_and_footer.draw_page_of_words(canvas, canvas.box.inset(bottom=1), lab.tour)
+    elif lab.scenario.experiment and lab.experiment:
         room = body.inset(bottom=max(len(notices), 1))
         draw_results = draw_study if lab.scenario.vary else draw_experiment
         draw_results(canvas, room, lab.scenario, lab.experiment)
