@@ -1,5 +1,6 @@
 import tomllib
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,26 @@ def test_q_values():
     assert truth.q[truth.model.state((1, 1))] == approx([0.7053, 0.6309, 0.6603, 0.6709], abs=5e-5)
     cliff = solve(load_world("cliff"))
     assert cliff.q[cliff.model.starts[0], 1] == approx(-113)
+
+
+def test_the_discount_at_which_a_far_prize_beats_a_near_one():
+    world = world_of("1 S . . 4", step_reward=0, noise=0)  # γ against 4γ³
+    assert turning_points(world, "discount")[-1] == 0.5
+
+
+@pytest.mark.parametrize("setting", ["noise", "discount"])
+def test_turning_points_agree_with_value_iteration(setting):
+    def policy(value):
+        model = load_world("book", **{setting: value}).model
+        u = model.exit_utility.copy()
+        for _ in range(400):
+            u = np.where(model.is_exit, u, model.look_ahead(u).max(axis=1))
+        return model.look_ahead(u).argmax(axis=1)[~model.is_exit].tolist()
+
+    edges = [0, *turning_points("book", setting), 1]
+    ranges = [(policy(low + 1e-4), policy(high - 1e-4)) for low, high in pairwise(edges)]
+    assert all(first == last for first, last in ranges[1:])
+    assert len(ranges) > 5 and all(a[1] != b[0] for a, b in pairwise(ranges))
 
 
 def test_the_policy_changes_at_eight_step_rewards():

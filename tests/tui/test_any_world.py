@@ -29,16 +29,12 @@ def test_every_learner_and_view_works(name):
 
 
 def test_diagonal_moves_are_driven_and_their_command_replays_them():
-    session = Session("windy-king", "--learner", "q-learning").press("m u n right")
+    session = Session("windy-king", "--learner", "q-learning").press("m U N right")
     assert "diagonals" in session.screen and "chose → in (3,4), went → to (4,4)" in session.screen
     assert "not an action here" in session.press("0").screen
     command = session.press("y" if session.lab.modes == ["lab"] else "m y").lab.parting_words
     assert "--driven '[ur][dr]r'" in command
     assert same(Session(*shlex.split(command)[1:]).reading.q, session.reading.q)
-
-
-def test_where_there_are_no_diagonals_their_keys_keep_their_usual_jobs():
-    assert "seed 1" in Session().press("m n").screen
 
 
 def test_the_new_settings_are_live_and_have_flags():
@@ -59,7 +55,7 @@ def test_the_q_view_and_the_inspector_hold_eight_actions():
 
 
 def test_an_edited_world_keeps_its_own_outcomes():
-    Session("river").press("e l l - w").type("mine").press("enter")
+    Session("river").press("e l l - ctrl+s").type("mine").press("enter")
     assert parse_world(Path("mine.toml").read_text()).cells == load_world("river").cells
 
 

@@ -42,7 +42,7 @@ def test_changes_are_saved_with_their_comments():
     Path("w.toml").write_text(f'map = "S . . 1"\n{change}')
     session = from_now_on(Session("w.toml", "--learner", "td", "--trials", "5"))
     world = session.press("e right right +").lab.scenario.world
-    session.press("w enter y")
+    session.press("ctrl+s enter y")
     assert change in Path("w.toml").read_text() and load_world("w.toml") == world
     assert [change.after_trials for change in world.changes] == [2, 5]
 
@@ -84,7 +84,7 @@ def test_every_map_is_resized():
 
 
 def test_the_command_opens_the_same_run_or_is_refused():
-    session = at_20().press("e right # w").type("saved").press("enter u escape escape t")
+    session = at_20().press("e right # ctrl+s").type("saved").press("enter u escape escape t")
     assert "unsaved edits" in session.press("y").screen
     session = Session("blocking-maze", "--learner", "td", "--trials", "31").press(
         "e up up # escape"

@@ -72,9 +72,10 @@ OPENINGS = [
 PHRASES = [
     *["space"] * 5,
     *["backspace"] * 3,
-    *"ttundrvgoicfza13789m",
+    *"ttundrvgoicfza13789mM",
     *("up", "right", "down", "escape", "escape"),
     *("y q", "? q", "J 3 enter", "s left", "s > escape", "s down right q", "0 . 5 enter"),
+    *("s down > escape", "M up right right"),
     *("e right # escape", "e a u e", ": t r i a l space o n enter", "w c l i f f enter d"),
 ]
 """All but play and experiments, which are about time. Some mean other things in other modes."""

@@ -1,13 +1,13 @@
 import random
 import re
 import shlex
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from rl_core import LEARNERS, load_world, solve, start, train
+from rl_core import LEARNERS, InputError, load_world, solve, start, train
 from rl_core.learners.parts.ops import as_bits
 from tests.helpers import EXAMPLE, Session, arrows_of, same, some
 from tui.engine import runner
@@ -210,14 +210,57 @@ def test_the_dial_hops_through_all_nine_policies():
     assert len(set(seen)) == 9
 
 
+@pytest.mark.parametrize(
+    ("keys", "name", "ranges"), [("s down", "noise", 12), ("s down down", "discount", 5)]
+)
+def test_the_dial_hops_through_noises_and_discounts_too(keys, name, ranges):
+    session, seen = Session().press(keys + " <" * ranges), []
+    assert "no further range that way" in session.screen
+    for _ in range(ranges):
+        seen.append(arrows_of(session.reading))
+        session.press(">")
+    assert all(a != b for a, b in pairwise(seen)) and "no further range" in session.screen
+    assert [*session.lab.scenario.changed_settings()] == [name] and "…" not in session.screen
+
+
+def test_a_world_without_a_map_has_a_dial_of_discounts():
+    Path("w.toml").write_text(  # 1 now, or 4 a move later
+        'start = "a"\n[states.a]\nnow = { to = "end", reward = 1 }\nwait = { to = "b" }\n'
+        '[states.b]\nnow = { to = "end", reward = 4 }\nwait = { to = "end" }\n[states.end]'
+    )
+    session = Session("w.toml").press("s <")
+    assert " 0.25 " in session.screen and session.lab.scenario.world.discount == 0.1
+
+
+def test_a_race_sets_the_drivers_return_beside_the_learners_own():
+    session = Session("--deterministic", "--learner", "q-learning", "--trials", "50").press("M")
+    assert "trial 0" in session.screen and "0.800" not in session.screen
+    session.press("up up right right right right right up right")  # 1 - 5×0.04, and -1 - 4×0.04
+    assert re.search(r"You +-0.36 .* 0.80 +-1.16", session.screen)
+    alone = start(WORLD.with_settings(noise=0), "q-learning").advance(2).total_return
+    assert re.search(rf"Q-learning alone +{alone:.2f}", session.screen)
+    assert re.search(r"You +-0.36  .*Optimal alone +1.60 ahead", session.press("1").screen, re.S)
+    assert re.search(r"You +0.80  .*Optimal alone +0.80  ", session.press("u").screen, re.S)
+    assert "You" not in session.press("escape").screen and "You " in session.press("M").screen
+    assert "You, with help" in session.press("t t").screen
+    assert "Return in 0 trials" in session.press("r").screen
+
+
+def test_a_race_needs_one_learner_that_moves():
+    assert "no agent to drive" in Session().press("9 M").screen
+    assert [str(spec) for spec in Session().press("3 c M").lab.scenario.learners] == ["td"]
+    with pytest.raises(InputError, match="--race: it takes one learner"):
+        Session("--race", "--learner", "td", "--learner", "lms")
+
+
 def test_drawing_a_world_saving_it_and_opening_it():
-    session = Session().press("e z").type("5x2").press("enter l s h # l l r").type("-0.5")
+    session = Session().press("e z").type("5x2").press("enter l S h # l l $").type("-0.5")
     session.press("enter l l x").type("3").press("enter k - u +")
     world = session.lab.scenario.world
     assert world.grid == ((".", "#", ".", -1, 1), ("#", "S", "M", ".", 3))
     assert world.cells["M"].reward == -0.5 and same(session.reading.u, solve(world).u)
     assert "unsaved edits" in session.press("y").screen
-    session.press("w").type("mine").press("enter")
+    session.press("ctrl+s").type("mine").press("enter")
     assert load_world("mine.toml") == world and not list(drafts.folder().glob("*"))
     assert Session().press("w").type("mine").press("enter").lab.scenario.world == world
 
@@ -231,11 +274,11 @@ def test_the_passive_policy_can_be_drawn():
 
 def test_saving_asks_before_it_overwrites_and_a_failure_loses_nothing():
     Path("my-world.toml").write_text("precious")
-    session = Session().press("e l # w enter")
+    session = Session().press("e l # ctrl+s enter")
     assert "my-world.toml exists" in session.screen
     assert "No such file" in session.press("n").type("no/such/folder").press("enter").screen
     assert Path("my-world.toml").read_text() == "precious" and session.lab.scenario.edited
-    session.press("escape w enter y")
+    session.press("escape ctrl+s enter y")
     assert load_world("my-world.toml")[2, 1] == "#"
 
 
@@ -284,6 +327,7 @@ def test_driven_moves_rewind_and_replay_in_another_learner():
         "3 t up i g",
         "9 t t space v v",
         "F enter t space",
+        "8 M up up right right right right right right",
         "s left down down left down right down left escape 2 t",
     ],
 )
@@ -311,9 +355,9 @@ def test_diagnoses(arguments, words):
 def test_an_experiment_opens_its_runs_and_saves_its_curves():
     session = Session("--learner", "td", "--learner", "lms", "--experiment", "9", "--trials", "20")
     errors = [train(WORLD, "lms", 20, seed).rms_error for seed in range(9)]
-    assert f"{sum(errors) / 9:.3f} ±" in session.press("l f s").screen
+    assert f"{sum(errors) / 9:.3f} ±" in session.press("l f ctrl+s").screen
     assert Path("gridlab-1.csv").read_text().startswith("learner,trial,metric,mean,ci_low")
-    assert session.press("w").reading.rms_error == max(errors)
+    assert session.press("X").reading.rms_error == max(errors)
 
 
 def test_a_students_exception_is_shown_and_the_app_lives_on():
@@ -331,11 +375,7 @@ def test_a_large_world_is_solved_in_the_background_and_scrolls_with_the_cursor()
     assert "exit +1" in session.screen and re.search(r" 90 +100 ", session.screen)
 
 
-def test_every_action_is_in_the_help_and_the_palette():
-    shown = Session(size=(200, 80)).press("?").screen
-    families = ("learner_", "cursor_", "drive_", "act_")
-    for action in ACTIONS:
-        assert action.mode == "popup" or action.id.startswith(families) or action.help in shown
+def test_every_action_is_in_the_palette():
     offered = set()
     for world, keys in product(("windy-king", "racing-car"), (":", "s :", "e :", "m :", "! :")):
         offered |= {choice.detail for choice in Session(world).press(keys).lab.layers[-1].all}
@@ -410,7 +450,7 @@ def test_an_experiment_runs_the_code_that_the_grid_runs(monkeypatch):
 def test_x_returns_to_the_finished_experiment_from_one_of_its_runs():
     session = Session("--learner", "td", "--experiment", "9", "--trials", "5")
     live = session.lab.experiment
-    assert session.press("w").lab.scenario.seed > 0
+    assert session.press("X").lab.scenario.seed > 0
     assert session.press("x").lab.experiment is live and session.lab.scenario.seed == 0
 
 
@@ -425,12 +465,12 @@ def test_a_planner_that_had_converged_converges_again_after_a_change():
 
 def test_saving_on_the_way_to_the_same_file_opens_what_was_saved():
     Path("mine.toml").write_text('map = "S . . 1"')
-    session = Session("mine.toml").press("e l + o").type("mine.toml").press("enter s enter y")
+    session = Session("mine.toml").press("e l + w").type("mine.toml").press("enter s enter y")
     assert session.lab.scenario.world[2, 1] == 1 and not session.lab.scenario.edited
 
 
 def test_an_edited_built_in_world_takes_its_own_name_and_not_the_books_credit():
-    session = Session().press("e l # w").type("ours").press("enter")
+    session = Session().press("e l # ctrl+s").type("ours").press("enter")
     assert session.screen.startswith(" ours.toml") and load_world("ours.toml").source == ""
 
 
@@ -445,7 +485,7 @@ def test_a_restored_draft_remembers_its_file():
     Session("sub/deep.toml").press("e l -").lab.drafts._held[1].release()
     session = Session()
     map_editor.offer_drafts(session.lab)
-    session.press("y w enter y")
+    session.press("y ctrl+s enter y")
     assert load_world("sub/deep.toml")[2, 1] == -1
 
 

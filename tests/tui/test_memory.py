@@ -48,8 +48,8 @@ def test_changing_a_setting_keeps_only_the_present_world(learner):
 
 
 def test_undo_keeps_no_solved_world_even_after_saves():
-    session = Session(LARGE).press("e l # w enter")
-    assert models_alive_after(session, ["l #", "w enter y"] * 3 + ["u"]) == 2
+    session = Session(LARGE).press("e l # ctrl+s enter")
+    assert models_alive_after(session, ["l #", "ctrl+s enter y"] * 3 + ["u"]) == 2
 
 
 def test_keys_that_outrun_the_solver_queue_nothing(monkeypatch):

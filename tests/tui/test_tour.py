@@ -24,11 +24,11 @@ def test_every_stop_fits_at_80x24_and_the_lecturer_can_wander_off():
     assert "guided tour" in session.screen
     for number, expected in some(enumerate(load_tour().stops, 1)):
         screen = session.press("pagedown" if number % 2 else ".").screen
-        assert f"{number}/18" in screen and "…" not in screen and expected.to_try in screen
+        assert f"{number}/19" in screen and "…" not in screen and expected.to_try in screen
         assert expected.text in " ".join(screen.split())
         session.press("escape" * bool(expected.scenario.experiment) + " 5 t d")
     assert "last stop" in session.press(".").screen
-    assert "17/18" in session.press("pageup").screen and "trial 100" in session.screen
+    assert "18/19" in session.press("pageup").screen and "trial 100" in session.screen
 
 
 def test_1_nothing_is_learned_until_the_exit():
@@ -56,6 +56,7 @@ def test_4_slips_send_the_bottom_row_the_long_way():
 def test_5_the_cost_of_a_step():
     _, hurried, idle = readings(stop(5))
     assert hurried.policy[2][2] == ["up"] and idle.policy[1][2] == ["left"]
+    assert not stop(5).lab.scenario.cursor  # it would mark one of the two cells in every panel
 
 
 def test_6_lists_the_four_trials():
@@ -138,6 +139,14 @@ def test_18_q_learning_makes_one_update_a_move_and_needs_more_trials():
     assert "Active ADP is ahead" in session.screen
 
 
+def test_19_knowing_the_answer_is_the_harder_rival():
+    q, best = (
+        np.mean([start(WORLD, name, seed).advance(10).total_return for seed in range(100)])
+        for name in ("q-learning", "optimal")
+    )
+    assert best > q and "Q-learning alone" in stop(19).screen
+
+
 def test_17_a_move_nudges_one_q_value():
     session = stop(17)
     after = session.reading.q
@@ -149,6 +158,70 @@ def test_17_a_move_nudges_one_q_value():
 def test_a_term_is_defined_where_it_first_appears(term):
     first = next(stop for stop in load_tour().stops if term in stop.title + stop.text)
     assert re.search(rf"{term} (\(|is )", first.text)
+
+
+def test_the_palette_lists_the_stops():
+    assert "7/19" in stop(5).press(": down down enter").screen
+    assert "12/19" in stop(5).press(":").type("three learners").press("enter").screen
+
+
+def test_a_stop_may_have_only_words():
+    Path("t.toml").write_text(
+        '[[stop]]\ntitle = "Today"\ntext = """\n- a trial\n  - two"""\n'
+        '[[stop]]\ntitle = "A grid"\nscreen = ""'
+    )
+    session = stop_of(Path("t.toml"), 1)
+    session.lab.asked_words = "sutton-barto"
+    assert words(session.press("space s x")) == "1/2 Today - a trial - two TOUR . next / hide"
+    first, second = (row.index("-") for row in session.screen.split("\n") if "-" in row)
+    assert second == first + 2 and "0.705" in session.press(".").screen
+
+
+def add_stop(session, file, title="Mine", text=""):
+    session.press(":").type("add this").press("enter")
+    for answer in (title, text, file):
+        session.type(answer).press("enter")
+    return session
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_adding_a_screen_keeps_the_rest_of_the_file(end):
+    was = f'\ufeff# week 3{end}[[stop]]  # é{end}title = "One"{end}screen = "" # last'.encode()
+    Path("t.toml").write_bytes(was)
+    session = stop_of(Path("t.toml"), 1).press("3 T space v")
+    add_stop(session, "", title='Say "γ"', text="a \\ b")
+    assert "Added stop 2 to t.toml" in session.screen and "1/2" in session.screen
+    now = Path("t.toml").read_bytes()
+    assert now.startswith(was) and now.count(b"\n") == now.count(end.encode())
+    again = stop_of(Path("t.toml"), 2)
+    assert again.lab.tour.stop[:2] == ('Say "γ"', "a \\ b")
+    assert again.screen == session.press(".").screen and "trial 100 move 1" in again.screen
+
+
+def test_a_new_tour_in_another_folder_finds_the_screens_files(monkeypatch):
+    Path("class").mkdir()
+    Path("my world.txt").write_text("S . 1")
+    add_stop(add_stop(Session("my world.txt"), "class/new"), "")
+    monkeypatch.chdir("class")
+    assert [each.scenario.world.width for each in load_tour(Path("new.toml")).stops] == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("learner", "text", "cause"),
+    [
+        ("td", 'map = "S 1"', "unknown key 'map'"),
+        ("td", "[[stop]\n", "not valid TOML"),
+        (EXAMPLE, "# empty", "only the command line may load"),
+    ],
+    ids=range(3),
+)
+def test_a_screen_that_cannot_be_added_loses_nothing(learner, text, cause):
+    Path("t.toml").write_text(text)
+    session = add_stop(Session("--learner", learner), "t.toml", title="Kept")
+    assert cause in session.lab.notice and Path("t.toml").read_text() == text
+    if learner == "td":
+        session.press("ctrl+u").type("other").press("enter")
+        assert load_tour(Path("other.toml")).stop.title == "Kept"
 
 
 def test_a_tours_files_are_found_beside_it():
@@ -171,9 +244,10 @@ def test_a_tours_files_are_found_beside_it():
         ('screen = "4x3 \'"', "No closing quotation"),
         ('screen = ""\ntxet = "x"', "did you mean 'text'"),
         (f'screen = ""\ntext = "{"word " * 60}"', "and 220 fit"),
-        ("", "it needs screen"),
+        ("screen = 4", "it needs screen"),
+        ('text = "' + "line\\n" * 17 + '"', "17 rows of 72, and 16 fit"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_every_stop_is_checked_before_the_tour_starts(second, cause):
     Path("t.toml").write_text(

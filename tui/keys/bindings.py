@@ -155,7 +155,7 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("slips", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "slips"),
          Hint("gusts", "lab playing", lambda lab: stepping.what_slips_toggle(lab) == "gusts")),
         ("settings", "s", "Settings", menus.open_settings, _HELP),
-        ("edit", "e", "Edit the world", map_editor.open_editor, _HELP),
+        ("edit", "e", "Edit the world", map_editor.open_editor),
         ("from_now_on", "", "Edit from this trial on", stepping.toggle_from_now_on),
     ],
     ("lab", "Look and compare"): [
@@ -169,6 +169,9 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("output", "lab why", lambda lab: lab.watching)),
         ("chart", "g", "Next chart", view_and_cursor.next_chart,
          Hint("chart", "cursor experiment"), _HELP),
+        ("big_chart", "G", "The chart alone, or not", view_and_cursor.toggle_big_chart,
+         Hint("grid", "lab panels", lambda lab: lab.scenario.big_chart, stays=True),
+         Hint("The chart alone", "help")),
         ("truth", "o", "Show or hide the truth",
          lambda lab: lab.change(hide_truth=not lab.scenario.hide_truth),
          Hint("Hide or show truth", "help")),
@@ -302,7 +305,7 @@ _STEPS = ("move", "trial", "hundred", "back_move", "back_trial")
 _AT_ONCE = (
     *(*_STEPS, "play", "faster", "slower", "learners", "worlds", "line_ups", "tours"),
     *(f"cursor_{way}" for way in _DIRECTION_KEYS),
-    *("view", "why", "output", "chart", "truth", "next_panel"),
+    *("view", "why", "output", "chart", "big_chart", "truth", "next_panel"),
     *("settings", "setting_up", "setting_down"),
     *("tour_back", "tour_next", "caption", "theme", "redraw", "help", "palette", "close", "quit"),
 )

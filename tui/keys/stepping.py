@@ -158,7 +158,9 @@ def toggle_race(lab: Lab) -> None:
     lab.pause()
     start = {} if 1 in scenario.driven else {"position": (0, 0), "driven": {}}
     alone = {"learners": (scenario.learner,), "focus": 0, "experiment": 0, "quiz": False}
-    lab.change(race=True, driving=True, hide_truth=True, cursor=None, **alone, **start)
+    lab.change(
+        race=True, driving=True, hide_truth=True, cursor=None, big_chart=False, **alone, **start
+    )
 
 
 def drive(lab: Lab, direction: str) -> None:

@@ -19,8 +19,9 @@ NAMED_KEYS = (
     *(f"ctrl+{letter}" for letter in "abdefgklnopqrstuvwxy"),
 )
 NEWER_THAN_PREFERENCES = (
-    *("caption", "vary", "why", "output", "race", "line_ups", "worst_run", "runs", "save_csv"),
-    *("edit_reward", "king_up_left", "king_up_right", "king_down_left", "king_down_right"),
+    *("caption", "vary", "why", "output", "big_chart", "race", "line_ups", "edit_reward", "runs"),
+    *("worst_run", "save_csv", "king_up_left", "king_up_right", "king_down_left"),
+    "king_down_right",
 )
 """Actions whose default keys came after format 1 of the preferences, and so yield to a user's."""
 ON_A_PAGE_OF_WORDS = ("Tour", "The app")

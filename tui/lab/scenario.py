@@ -79,6 +79,8 @@ class Scenario:
     focus: int = 0
     view: str = USUAL_VIEW
     chart: str = CHARTS[0]
+    big_chart: bool = False
+    """Whether the chart takes the place of the grids."""
     cursor: Cell | None = None
     pins: tuple[Cell, ...] = ()
     hide_truth: bool = False
@@ -233,6 +235,20 @@ class Scenario:
         )
 
     @property
+    def charts(self) -> list[str]:
+        """Those that would not be empty."""
+        acts = any(not spec.kind.passive for spec in self.learners)
+        lacking = {
+            "rms_error": all(spec.kind.knows_the_answer for spec in self.learners),
+            "policy_loss": not acts,
+            "regret": not acts or self.plans,
+            "return": self.plans,
+            "moves": self.plans,
+            "cells": not self.pins or bool(self.vary),
+        }
+        return [name for name in CHARTS if not lacking[name] and self.sight.shows_metric(name)]
+
+    @property
     def has_edits_without_a_flag(self) -> bool:
         """Whether no flag can reproduce the edits. --change covers those from some trial on."""
         world, original = self.world, self.original
@@ -265,6 +281,9 @@ class Scenario:
 
     def arguments(self) -> list[list[str]]:
         """The command that opens this screen, each flag grouped with its value."""
+        given, position = self.given, self.position
+        if given and not given.repeat:  # opened past their end, they would go round again
+            position = min(position, (len(given.trials), 0))
         flags: list[tuple[str, object]] = [
             ("legend", self.legend),
             *(_as_flag(name, text) for name, text in self.changed_settings().items()),
@@ -272,16 +291,17 @@ class Scenario:
             *(("learner", str(spec)) for spec in self.learners),
             ("focus", self.focus and self.focus + 1),
             ("seed", self.seed),
-            ("trials", self.position[0]),
-            ("move", self.position[1]),
+            ("trials", position[0]),
+            ("move", position[1]),
             ("from", self.given and self.given.source),
             ("initial", self.initial and self.initial.source),
             ("driven", driven_text(self.driven, self.world)),
             ("race" if self.race else "drive", self.driving),
             ("view", self.view != USUAL_VIEW and self.view),
             ("chart", self.chart != usual_chart(self.pins) and self.chart),
-            ("cursor", self.cursor and _cell_text(self.cursor, self.world)),
-            *(("pin", _cell_text(pin, self.world)) for pin in self.pins),
+            ("big-chart", self.big_chart),
+            ("cursor", self.cursor and cell_text(self.cursor, self.world)),
+            *(("pin", cell_text(pin, self.world)) for pin in self.pins),
             ("hide-truth", self.hide_truth and not self.race),
             ("quiz", self.quiz),
             ("experiment", self.experiment),
@@ -307,7 +327,7 @@ def setting_text(world: World, name: str) -> str:
     return policy_text(world) if name == "policy" else as_text(getattr(world, name))
 
 
-def _cell_text(cell: Cell, world: World) -> str:
+def cell_text(cell: Cell, world: World) -> str:
     return "{},{}".format(*cell) if world.has_map else world.name_of(cell)
 
 
