@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 from pytest import approx
 
 from rl_core import compare, start

@@ -157,10 +157,9 @@ def toggle_race(lab: Lab) -> None:
     lab.layers = []
     lab.pause()
     start = {} if 1 in scenario.driven else {"position": (0, 0), "driven": {}}
-    alone = {"learners": (scenario.learner,), "focus": 0, "experiment": 0, "quiz": False}
-    lab.change(
-        race=True, driving=True, hide_truth=True, cursor=None, big_chart=False, **alone, **start
-    )
+    cleared = {"focus": 0, "experiment": 0, "quiz": False, "cursor": None, "big_chart": False}
+    alone = (scenario.learner,)
+    lab.change(race=True, driving=True, hide_truth=True, learners=alone, **cleared, **start)
 
 
 def drive(lab: Lab, direction: str) -> None:

@@ -223,6 +223,7 @@ class Scenario:
         """A consistent copy: the cursor on the map, pins on floor, and a view that exists."""
         world, cursor = self.world, self.cursor
         cursor = cursor and (min(cursor[0], world.width), min(cursor[1], world.height))
+        may_race = not (self.experiment or self.why_no_race)
         pins = tuple(pin for pin in self.pins if world.is_ever_floor(pin))
         return replace(
             self,
@@ -230,7 +231,7 @@ class Scenario:
             pins=pins,
             vary=self.vary if self.experiment else (),
             quiz=self.quiz and not self.why_no_quiz,
-            race=self.race and self.driving and self.hide_truth and not self.why_no_race,
+            race=self.race and self.driving and self.hide_truth and may_race,
             view=self.view if self.view in self.views else USUAL_VIEW,
         )
 
