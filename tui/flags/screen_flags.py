@@ -121,7 +121,7 @@ def scenario_from(
         driven=parse_driven(options["driven"], world),
         focus=options["focus"] - 1,
         view=options["view"].lower(),
-        chart=options["chart"] or usual_chart(options["pins"]),
+        chart=options["chart"] or ("return" if options["race"] else usual_chart(options["pins"])),
         big_chart=options["big_chart"],
         cursor=options["cursor"] and _cell("--cursor", options["cursor"], world),
         pins=tuple(_cell("--pin", pin, world) for pin in options["pins"]),

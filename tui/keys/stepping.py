@@ -158,8 +158,8 @@ def toggle_race(lab: Lab) -> None:
     lab.pause()
     start = {} if 1 in scenario.driven else {"position": (0, 0), "driven": {}}
     cleared = {"focus": 0, "experiment": 0, "quiz": False, "cursor": None, "big_chart": False}
-    alone = (scenario.learner,)
-    lab.change(race=True, driving=True, hide_truth=True, learners=alone, **cleared, **start)
+    alone = {"learners": (scenario.learner,), "chart": "return"}
+    lab.change(race=True, driving=True, hide_truth=True, **alone, **cleared, **start)
 
 
 def drive(lab: Lab, direction: str) -> None:
