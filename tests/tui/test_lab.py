@@ -246,6 +246,11 @@ def test_a_race_sets_the_drivers_return_beside_the_learners_own():
     assert "Return in 0 trials" in session.press("r").screen
 
 
+def test_a_race_without_a_map_still_names_the_actions():
+    screen = Session("racing-car", "--learner", "q-learning", "--race").press("1").screen
+    assert "In cool:  1 slow  2 fast" in screen and "Q-learning alone" in screen
+
+
 def test_a_race_needs_one_learner_that_moves():
     assert "no agent to drive" in Session().press("9 M").screen
     assert [str(spec) for spec in Session().press("3 c M").lab.scenario.learners] == ["td"]

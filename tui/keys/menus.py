@@ -101,11 +101,12 @@ def palette(lab: Lab) -> None:
 
 
 def show_help(lab: Lab) -> None:
-    """All the keys of the mode in force, and then the few that the table marks for the help."""
+    """All the keys of the mode in force, and the few others that the table marks for the help."""
+    shows_the_run = not (lab.layers or lab.scenario.experiment)
     keys: dict[str, dict[str, list[str]]] = {}
     for action in lab.keys.of_modes(lab.modes):
         hints, key = action.hints_in("help"), lab.key_for(action.id)
-        if key and (hints or action.mode != "lab"):
+        if key and (action.mode != "lab" or (hints and (shows_the_run or "tour" in action.modes))):
             text = lab.scenario.world.worded((hints and hints[0].word) or action.help)
             keys.setdefault(action.group, {}).setdefault(text, []).append(key)
     groups = {title: [(label(k), text) for text, k in its.items()] for title, its in keys.items()}

@@ -79,8 +79,8 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
         choices = _choices(canvas, lab.keys, panel.world, panel.run.s, box.width)
         box, warnings = box.inset(bottom=len(choices) - 1), choices + warnings
     if scenario.race and panel.run:
-        score = _scoreboard(canvas, lab, panel, box.width)[-(box.height - 1) :]
-        told = [*story(canvas, panel, lab, box.width, 1)[:1], *score]
+        told = [*story(canvas, panel, lab, box.width, 1)[:1], *_scores(canvas, lab, panel, box)]
+        told = told[-max(box.height - bool(warnings), 2) :]
     elif len(panels) > 1:
         told = summaries(
             canvas, panels if box.height >= len(panels) else [panel], lab.keys, box.width
@@ -92,7 +92,7 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     return [*told, *warnings][: box.height]
 
 
-def _scoreboard(canvas: Canvas, lab: Lab, panel: Panel, width: int) -> list[Line]:
+def _scores(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     """The total return of the driver and of the learner by itself, and their latest trials'."""
     theme, curves = canvas.theme, (panel.snapshot.curves, panel.snapshot.rival)
     if not (panel.run and all("return" in each.metrics for each in curves)):
@@ -100,7 +100,7 @@ def _scoreboard(canvas: Canvas, lab: Lab, panel: Panel, width: int) -> list[Line
     yours, its = (each.metrics["return"] for each in curves)
     trials, *places = np.intersect1d(yours.trials, its.trials, return_indices=True)
     totals = yours.values[places[0]], its.values[places[1]]
-    latest = np.flatnonzero(np.diff(trials) == 1)[-max((width - 44) // 9, 1) :]
+    latest = np.flatnonzero(np.diff(trials) == 1)[-max((box.width - 44) // 9, 1) :]
     is_unaided = all(move + 1 in lab.shown.driven for move in range(panel.run.moves))
     names = "You" if is_unaided else "You, with help", f"{panel.spec.title} alone"
 
