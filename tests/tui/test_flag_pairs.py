@@ -29,7 +29,7 @@ SURVEYS = {
     "app w.toml --learner td --trials 4": f"""{OF_A_WORLD} | --seed 3 | --move 2 | --from lecture
     | --initial 0.5 | --view visits | --chart moves | --cursor 1,2 | --pin 1,1 | --focus 2
     | --hide-truth | --quiz | --drive | --driven ll | --log | --experiment 2
-    | --vary noise=0.1,0.3""",
+    | --vary noise=0.1,0.3 | --race""",
 }
 
 

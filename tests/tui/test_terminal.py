@@ -375,7 +375,7 @@ def test_a_home_folder_that_cannot_be_written_does_no_harm():
     ) as terminal:
         terminal.send("el#")
         terminal.wait_for("not backed up")
-        terminal.send("w\r")
+        terminal.send("\x13\r")  # ctrl+s
         terminal.wait_for("Saved my-world.toml")
 
 
@@ -405,5 +405,5 @@ def test_headless_commands_print_the_coloured_grid_on_a_terminal():
 
 def test_a_tour_resumes_at_a_stop():
     with Terminal([GRIDLAB, "tour", "--stop", "7"]) as terminal:
-        terminal.wait_for("7/18")
+        terminal.wait_for("7/19")
         assert "LMS averages what followed" in terminal.text

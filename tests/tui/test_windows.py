@@ -68,9 +68,9 @@ def test_csv_reads_rightly_in_excel_and_in_a_program(words, column, name):
 
 def test_the_tour_opens():
     with Terminal([GRIDLAB, "tour"], env=LIKE_WINDOWS, framed=False) as terminal:
-        terminal.wait_for("1/18")
+        terminal.wait_for("1/19")
         terminal.send(".")
-        terminal.wait_for("2/18")
+        terminal.wait_for("2/19")
 
 
 def test_the_app_runs_on_textuals_own_driver():

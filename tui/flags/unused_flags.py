@@ -134,6 +134,9 @@ def _contradictions(scenario: Scenario, options: dict[str, Any]) -> Iterator[str
     for what, count in Counter(what.replace("-", "_") for what, _, _ in changes).items():
         if count > 1:
             yield f"--change {what} is given {count} times"
+    for key in ("drive", "hide_truth"):
+        if scenario.race and options[key]:
+            yield f"--{key.replace('_', '-')} changes nothing with --race, which does that too"
     if not options["deterministic"]:
         return
     if any(what.endswith(":noise") and NOISE.parse(value) for what, _, value in changes):
