@@ -146,22 +146,38 @@ def test_a_solved_worlds_report_has_both_warnings_and_remarks():
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_the_help_starts_with_eight_keys_and_scrolls_to_all_the_others(size):
-    session = opened("", "?", size=size)
-    opening = re.search(r"Start here ─+ │(.*?)│ +│", session.screen, re.DOTALL)[1]
-    keys = re.findall(r"(\S+) +[A-Z]", opening)
-    assert sorted(keys) == sorted(["space", "t", "p", "1-9", "!", "←↓↑→", "v", "c"])
-    pages = "".join(session.screen + session.press("pagedown").screen for _ in range(12))
-    for action in ACTIONS:
-        assert action.mode == "popup" or f"{action.group} ─" in pages
-        assert action.mode == "popup" or action.hints_in("help") or action.help in pages
+def test_the_help_is_one_page_of_the_main_keys(size):
+    screen = opened("", "?", size=size).screen
+    keys = re.findall(r"(?<= )(\S+) +[A-Z1][a-z0]", screen.partition("Help")[2])
+    assert {"space", "t", "p", "1-9", "!", "←↓↑→", "v", "c", "M", ".", "q"} <= {*keys}
+    assert len(keys) < 30 and "Press : to find" in screen and "…" not in screen
+
+
+@pytest.mark.parametrize("key", "wrsb")
+def test_a_key_means_one_thing_in_every_mode(key):
+    assert len([action for action in ACTIONS if key in action.keys]) == 1
+
+
+def test_the_palette_gives_only_keys_that_work_here():
+    keys = {choice.detail: choice.key for choice in opened("", "e :").lab.layers[-1].all}
+    assert (keys["edit_undo"], keys["back_trial"], keys["move"]) == ("u", "", "")
+
+
+@pytest.mark.parametrize("size", SIZES[1:])
+@pytest.mark.parametrize(("book", "second"), [("", "LMS"), ("sutton-barto", "Monte Carlo")])
+def test_the_tabs_name_every_learner_in_full(size, book, second):
+    session = opened("", size=size)
+    session.lab.asked_words = book
+    tabs = "Optimal", second, "TD", "Passive ADP", "Random ADP", "Greedy ADP", "Optimistic ADP"
+    for key, name in enumerate([*tabs, "Q-learning", "Value iteration"], 1):
+        assert f" {key} {name} " in session.screen
 
 
 @pytest.mark.parametrize(
     ("keys", "title"), [("s", "In the settings"), ("e", "While editing"), ("m", "While driving")]
 )
 def test_a_modes_own_keys_come_first_in_the_help(keys, title):
-    assert opened("", f"{keys} ?").screen.split("\n")[3].startswith(f"│ {title} ─")
+    assert opened("", f"{keys} ?").screen.split("┐")[1].split("│")[1].startswith(f" {title} ")
 
 
 def test_the_help_and_the_footer_name_remapped_keys():
@@ -182,13 +198,13 @@ def test_the_footer_has_at_most_eight_keys_and_always_the_help(keys, size):
 @pytest.mark.parametrize(
     ("arguments", "keys", "offered", "left_out"),
     [
-        ("windy-king", "m", "y u b n diagonals", "0 stay"),
+        ("windy-king", "m", "Y U B N diagonals", "0 stay"),
         ("corridor", "m", "←→ drive", "←↓↑→ drive"),
         ("windy-gusts", "d", "d gusts", "d slips"),
         ("4x3-walk --from lecture", "", "space move", "d slips"),
         ("--learner value-iteration", "", "t sweep", "t trial"),
         ("--learner value-iteration", "T", "r restart", "p play"),
-        ("", "e", "w save", "u undo"),
+        ("", "e", "ctrl+s save", "u undo"),
     ],
 )
 def test_the_footer_offers_only_keys_that_do_something(arguments, keys, offered, left_out):
@@ -245,5 +261,13 @@ def test_after_another_world_the_tour_opens_its_stop_afresh():
     assert session.press(".").lab.tour.at == 1 and session.lab.scenario.source != "cliff"
 
 
-def test_preferences_that_gave_the_captions_key_away_still_open():
-    assert Keymap(ACTIONS, {"palette": ["/"]}).find("/", ["lab"]).id == "palette"
+@pytest.mark.parametrize(
+    ("action", "key"),
+    [*(("play", key) for key in "/MCG"), ("log", "X"), ("log", "R"), ("edit_wall", "$")],
+)
+def test_preferences_that_took_a_key_which_was_free_still_open(action, key):
+    session = opened("")
+    session.lab.keys = keys = Keymap(ACTIONS, {action: [key], "edit_open": ["O"]})
+    assert keys.find(key, [keys.actions[action].mode]).id == action
+    assert sum(key in each.keys for each in keys.actions.values()) == 1
+    assert "Help" in session.press("e escape ?").screen

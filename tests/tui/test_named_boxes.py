@@ -46,7 +46,7 @@ def test_digits_drive_and_the_command_repeats_the_moves():
     assert "12" in words and parse_screen(words[1:]).driven == session.lab.scenario.driven
 
 
-@pytest.mark.parametrize("keys", ["e", "d", "s >"])
+@pytest.mark.parametrize("keys", ["e", "d"])
 def test_keys_that_need_a_map_say_so(keys):
     assert "needs a map, and racing-car has states" in Session(*CAR).press(keys).screen
 

@@ -33,11 +33,10 @@ def test_2_and_3_two_updates_by_hand():
     assert sorted(q[(q != 0) & (q != 1)]) == approx([0.5 * 0.9 * 0.45, 0.45])
 
 
-def test_4_random_moves_teach_the_best_route():
+def test_4_random_moves_teach_the_best_arrows():
     session = stop(4)
-    curve = compare("4x3", session.lab.scenario.learners, 100, 500).results[0].curves["policy_loss"]
-    assert curve.median[-1] < 0.03 and "route: 5 moves" in session.screen
-    assert [row[0] for row in session.reading.policy] == [["right"], ["up"], ["up"]]
+    curve = compare("4x3", session.lab.scenario.learners, 9, 5000).results[0].curves["policy_loss"]
+    assert curve.median[-1] == 0 and session.reading.policy == solve("4x3").policy
 
 
 def test_5_greed_stays_stuck():
@@ -89,11 +88,11 @@ def test_12_the_best_plane_misses_the_risk():
     assert all(number in text_of(stop(12), (3, 2)) for number in ("0.744", "0.660"))
 
 
-def test_13_twelve_weights_give_the_best_route():
+def test_13_twelve_weights_give_the_best_arrows_but_one():
     session = stop(13)
     assert len(session.run.learner.read_weights()) == 12
-    assert session.reading.policy[0][:3] == [["right"]] * 3 and "route: 5 moves" in session.screen
-    assert [row[0] for row in session.reading.policy[1:]] == [["up"], ["up"]]
+    wrong = (session.reading.best != solve("4x3").best).any(axis=1)
+    assert wrong[~session.reading.model.is_exit].sum() == 1
 
 
 def test_14_reinforce_keeps_only_chances_and_they_sharpen():

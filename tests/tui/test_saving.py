@@ -36,7 +36,7 @@ def opened(text, *flags, name="mine.toml"):
 
 def saved(session, name="copy.toml"):
     world = session.lab.scenario.world
-    session.press("w").type(name).press("enter")
+    session.press("ctrl+s").type(name).press("enter")
     assert load_world(name) == world and not session.lab.scenario.edited
     return Path(name).read_text(encoding="utf-8")
 
@@ -49,7 +49,7 @@ def after_a_dropped_connection(session):
 
 
 def test_saving_changes_only_the_cell_that_was_edited():
-    opened(HOMEWORK).press("e l # w enter y")
+    opened(HOMEWORK).press("e l # ctrl+s enter y")
     assert Path("mine.toml").read_text() == WITH_A_WALL
 
 
@@ -90,7 +90,7 @@ def test_a_changed_setting_keeps_its_comment_and_a_wider_cell_its_column():
 )
 def test_new_cells_and_settings_join_the_old_however_they_are_written(cells):
     session = opened(f"MAP = 'S . M 1' # short\npolicy = \"right\"\n{cells}", "--discount", "0.5")
-    text = saved(session.press("e l r").type("-2").press("enter l r").type("-3").press("enter"))
+    text = saved(session.press("e l $").type("-2").press("enter l $").type("-3").press("enter"))
     assert "S A M 1" in text and "# short" in text and "# mud" in text and '"right"' in text
 
 

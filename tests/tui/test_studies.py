@@ -186,7 +186,7 @@ def test_x_in_the_settings_varies_that_setting_and_y_reproduces_the_screen():
     assert "averaged over trials 1 to 10" in screen and "alpha 0.8 is ahead" in screen
     _, *words = shlex.split(session.press("y").lab.parting_words)
     assert Session(*words).screen == screen
-    assert Path(session.press("escape s").lab.notice.split()[1]).read_text() == study.to_csv()
+    assert Path(session.press("escape ctrl+s").lab.notice.split()[1]).read_text() == study.to_csv()
 
 
 def test_the_palette_varies_a_worlds_setting_which_then_leaves_the_status():
@@ -211,7 +211,7 @@ def test_b_opens_the_best_setting_and_x_comes_back_but_only_from_there():
     assert str(session.press("b").lab.scenario.learner) == "td:alpha=0.8"
     assert "--vary" not in session.press("y").lab.parting_words
     assert session.press("escape x").screen == screen and session.lab.experiment is live
-    assert str(session.press("w").lab.scenario.learner) == "td:alpha=0.1"
+    assert str(session.press("X").lab.scenario.learner) == "td:alpha=0.1"
     assert "over 1,000 runs" in session.press("x x x").screen
 
 

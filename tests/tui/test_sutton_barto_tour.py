@@ -1,6 +1,9 @@
 """Each claim in the tour of Sutton & Barto. Figures with no working are the book's."""
 
+import re
+
 import numpy as np
+import pytest
 from pytest import approx
 
 from rl_core import compare, start
@@ -39,7 +42,8 @@ def test_3_the_third_sweep_and_the_last():
 
 
 def test_4_one_improvement_is_enough():
-    assert stop(4).reading.policy_loss == 0
+    session = stop(4)
+    assert session.reading.policy_loss == 0 and re.search(r"\(-3(\.0+)?\)", session.screen)
 
 
 def test_5_monte_carlo_learns_at_the_end_of_a_trial():
@@ -106,11 +110,16 @@ def test_14_a_bonus_gets_round_the_wall_sooner():
     scenario = session.lab.scenario
     results = compare(scenario.world, scenario.learners, 15, 40).results
     plain, bonus = (np.median(r.smoothed["mean_moves"].values[:, 30:].sum(axis=1)) for r in results)
-    assert bonus < 0.7 * plain and "bonus 0.0001 is ahead" in session.screen
+    assert bonus < 0.7 * plain and "Dyna-Q+ is ahead" in session.screen
 
 
 def test_15_a_bonus_finds_the_shortcut():
-    assert "bonus 0 16 moves bonus 0.001 10 moves" in words(stop(15))
+    assert "Dyna-Q 16 moves Dyna-Q+ 10 moves" in words(stop(15))
+
+
+@pytest.mark.parametrize("number", [13, 16])
+def test_v_twice_shows_what_was_planned(number):
+    assert stop(number).press("v v").lab.scenario.view == "planned"
 
 
 def test_16_priority_has_a_route_sooner():

@@ -17,7 +17,7 @@ from rl_core.worlds.world import NOISE, WORLD_SETTINGS
 from tui.lab.live_experiment import chart_of, charted_metric, trials_of
 from tui.lab.scenario import Scenario, cell_text
 
-OF_ONE_RUN = ("--move", "--view", "--cursor", "--big-chart", "--quiz", "--drive", "--driven")
+OF_ONE_RUN = "--move --view --cursor --big-chart --quiz --drive --race --driven"
 OF_CHANCE = ("noise", "gusts", "reward_noise")
 """The settings that --deterministic turns off."""
 
@@ -80,7 +80,7 @@ class _Usage:
             return "without a learner that moves"
         if not scenario.experiment:
             return "without --experiment RUNS" if flag == "--log" else ""
-        if flag in OF_ONE_RUN:
+        if flag in OF_ONE_RUN.split():
             return "with --experiment, which shows no single run"
         if flag == "--pin" and scenario.vary:
             return "with --vary"
@@ -134,6 +134,9 @@ def _contradictions(scenario: Scenario, options: dict[str, Any]) -> Iterator[str
     for what, count in Counter(what.replace("-", "_") for what, _, _ in changes).items():
         if count > 1:
             yield f"--change {what} is given {count} times"
+    for key in ("drive", "hide_truth"):
+        if scenario.race and options[key]:
+            yield f"--{key.replace('_', '-')} changes nothing with --race, which does that too"
     if not options["deterministic"]:
         return
     if any(what.endswith(":noise") and NOISE.parse(value) for what, _, value in changes):
