@@ -63,6 +63,12 @@ def test_in_few_rows_each_curve_is_an_area_on_one_scale():
     assert "a 2.500" in rows[3] and "b 0.250" in rows[3]
 
 
+def test_an_area_has_only_heights_that_its_curve_has():
+    canvas = blank(30, 4)
+    draw_chart(canvas, canvas.box, [series("a", [3, 0, 3])], "trial", labelled=False)
+    assert set("".join(row[2:] for row in canvas.text().splitlines()[:3])) == {" ", "█"}
+
+
 def heights_drawn(canvas, x, colour):
     """Of a curve's Braille dots in one column, counted from the top."""
     return [

@@ -60,7 +60,7 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
     truths = [reading.aim.words for s in series if (reading := panels[s.colour].reading)]
     reached = {run.trials for s in series if (run := panels[s.colour].run) and not run.ended}
     rivals = series if can_be_ranked(metric, worlds, truths) and len(reached) <= 1 else []
-    if note := against(metric, truths):
+    if not alone and (note := against(metric, truths)):  # alone, its settings say so
         notes = [[*note, *notes[0]], note, [note[0].replace("against the ", "")], []]
     lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric), tells_ties=True)
     clip = clipped_side(metric, len(series))

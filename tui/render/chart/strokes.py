@@ -98,12 +98,15 @@ class Plot:
 
     def _eighths(self, heights: Floats) -> Ints:
         """[row, column]: how much of each character lies under these heights."""
-        whole = np.nan_to_num(heights[:: self._across].clip(0, 1) * 8 * self.box.height).round()
+        whole = np.nan_to_num(heights.clip(0, 1) * 8 * self.box.height).round()
         return np.asarray((whole - 8 * np.arange(self.box.height)[::-1, None]).clip(0, 8), int)
 
     def draw_band(self, bottoms: Floats, tops: Floats) -> None:
         """Behind the curves, which are drawn first. Where there is none, its edges are exact."""
-        theme, (under, upto) = self._theme, map(self._eighths, (bottoms, tops))
+        theme, (under, upto) = (
+            self._theme,
+            (self._eighths(edge[:: self._across]) for edge in (bottoms, tops)),
+        )
         for row, column in np.argwhere(upto > under).tolist():
             x, y, low, high = (
                 self.box.x + column,
@@ -145,12 +148,13 @@ class Plot:
             self._put(column, row, mark, ink_of(theme, colour).strong())
 
     def draw_area(self, heights: Floats, ink: Ink) -> None:
-        box, by_column = self.box, heights[:: self._across]
+        """It has one height for each character across."""
+        box = self.box
         for y, filled in enumerate(self._eighths(heights).tolist(), box.y):
             text = "".join(BLOCKS[n] for n in filled)
             self.canvas.put(box.x, y, text, ink._replace(bg=self._theme.band))
-        for column in np.flatnonzero((by_column > 1.01) | (by_column < -0.01)).tolist():
-            is_above = bool(by_column[column] > 1)
+        for column in np.flatnonzero((heights > 1.01) | (heights < -0.01)).tolist():
+            is_above = bool(heights[column] > 1)
             self._point_off(column, is_above, ink._replace(reverse=is_above))
 
     def _point_off(self, column: int, is_above: bool, ink: Ink) -> None:

@@ -51,7 +51,8 @@ def draw_chart(
     def draw(plot: Plot, curves: Sequence[Series], as_area: bool = False) -> None:
         def across(s: Series, values: Floats) -> Floats:
             jumps = np.searchsorted(s.x, changes, "right").tolist()
-            return sampled(s.x / span, axis.heights_of(values), plot.columns, jumps)
+            columns = plot.box.width if as_area else plot.columns
+            return sampled(s.x / span, axis.heights_of(values), columns, jumps, as_area)
 
         if as_area:
             plot.draw_area(across(curves[0], curves[0].y), ink_of(theme, curves[0].colour))
@@ -102,8 +103,12 @@ def _margin_of(axis: Axis) -> int:
     return max(len(short(level)) for level in axis.levels) + 1
 
 
-def sampled(shares: Floats, heights: Floats, columns: int, jumps: Sequence[int] = ()) -> Floats:
+def sampled(
+    shares: Floats, heights: Floats, columns: int, jumps: Sequence[int] = (), in_steps: bool = False
+) -> Floats:
     """The curve's height at each column, and NaN beyond its ends.
+
+    With `in_steps` it is the nearest point's.
 
     `jumps` has the index of the first point after each change. It gets the column after the
     change's, or a spike would fall between two columns and be lost.
@@ -113,7 +118,9 @@ def sampled(shares: Floats, heights: Floats, columns: int, jumps: Sequence[int] 
     places, heights = shares * (columns - 1), heights.clip(-1000, 1000)  # nearly straight up
     first, last = round(places[0]), round(places[-1])
     at = np.full(columns, np.nan)
-    at[first : last + 1] = np.interp(np.arange(first, last + 1), places, heights)
+    between = np.arange(first, last + 1)
+    nearest = np.interp(between, places, np.arange(len(places))).round().astype(int)
+    at[between] = heights[nearest] if in_steps else np.interp(between, places, heights)
     for jump in (jump for jump in jumps if 0 < jump < len(heights)):
         change = round(places[jump - 1])
         at[change], at[min(change + 1, last)] = heights[jump - 1], heights[jump]
