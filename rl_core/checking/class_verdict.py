@@ -39,7 +39,7 @@ from rl_core.recording.rule_reader import DEAD
 from rl_core.recording.updates import DOUBLE
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 
-LONG_RUN = (1200, 20_000)
+LONG_RUN, LONGEST = 1200, 20_000
 """Trials and moves: enough to see a step that dies, or turns negative."""
 SHORT_RUN, MOVES_TO_READ = 100, 3000
 ENOUGH = 10
@@ -116,8 +116,7 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec | None) -> Ver
     if not attempts:
         raise NoVerdict(f"it extends none of {', '.join(base.__name__ for base in BASES)}")
     last = attempts[-1]
-    has_steps = not (last.agreed and last.rule.kind.solves)
-    own = _own_run(last.runs[0].spec if last.agreed or against else student, has_steps)
+    own = _own_run(last.runs[0].spec if last.agreed or against else student, last.agreed)
     if last.agreed:
         verdict = _agreement(file, last, own.rule, against)
     else:
@@ -129,12 +128,19 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec | None) -> Ver
     return with_facts(verdict, own)
 
 
-def _own_run(student: LearnerSpec, has_steps: bool) -> RunReport:
+def _own_run(student: LearnerSpec, agreed: Version | None) -> RunReport:
     """A long run on its own moves. In a lake, one that stops exploring has nothing to go on."""
     run = started(CASES[0], student)
-    is_of_values = not issubclass(student.kind, Planner | PolicyLearner)
-    rule = rule_read_in(run, *LONG_RUN) if has_steps and is_of_values else Rule()
-    report = report_of_run(run.advance(SHORT_RUN) if not run.moves else run, rule)
+    if issubclass(student.kind, Planner | PolicyLearner) or (agreed and agreed.spec.kind.solves):
+        rule = Rule()
+        run.advance(SHORT_RUN)
+    else:
+        # What may go wrong late is a step size or an act of its own devising.
+        is_steady = agreed and agreed.keeps_to_alpha and not agreed.borrowed
+        rule = rule_read_in(run, LONG_RUN, MOVES_TO_READ if is_steady else LONGEST)
+        if student.has_own_act:
+            run.advance(LONG_RUN - run.trials, LONGEST - run.moves)
+    report = report_of_run(run, rule)
     if student.has_own_act and not (report.faults or student.kind.passive):
         lake = report_of_run(started(LAKE, student).advance(moves=LAKE.world.max_moves), rule)
         return lake if lake.faults else report

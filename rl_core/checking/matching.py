@@ -52,6 +52,8 @@ class Version(NamedTuple):
     """Measured step sizes, to use in place of its α."""
     steps_by: str = "visits"
     """What `steps` is indexed by: one of STEPS_BY."""
+    keeps_to_alpha: bool = False
+    """Whether all the student's measured steps are those of its α."""
 
     def __str__(self) -> str:
         order = [setting.name for setting in self.spec.kind.settings]

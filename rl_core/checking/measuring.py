@@ -95,7 +95,7 @@ def _with_its_steps(
     for name, text in texts.items():
         version = version.with_setting(name, text) if text else version
     if "alpha" not in names or texts.get("alpha"):
-        yield version
+        yield version._replace(keeps_to_alpha=bool(texts.get("alpha")))
     steps = measured.get("alpha", [0.0])
     if _falls(steps) and steps[-1] < steps[0] - ROUNDING:
         # A mean that divides by n + 1 is a mistake, though its step falls with the visits.

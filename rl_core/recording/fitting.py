@@ -65,7 +65,11 @@ def course_of(
     tested = among & (abs(cause) > TELLING * rounding)
     if tested.sum() < ENOUGH:
         return None
-    courses = (_course_by(by, key, effect, cause, rounding, tested) for by, key in orders.items())
+    courses = []
+    for by, key in orders.items():
+        courses.append(_course_by(by, key, effect, cause, rounding, tested))
+        if not courses[-1].misfits.any():
+            break
     return min(courses, key=lambda course: course.misfits.sum())
 
 

@@ -156,7 +156,9 @@ def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
         if isclose(step * weight, step - 1, rel_tol=1e-3):
             mistake = f"It sets {own} to α times its error, where the rule adds that to it."
         mistake = mistake if weight else "It leaves out the reward."
-        return replace(rule, mistakes=(*rule.mistakes, mistake), has_own_rewards=True)
+        # The weights no longer say which α and γ it meant.
+        discount, mistakes = None if weight else rule.discount, (*rule.mistakes, mistake)
+        return replace(rule, discount=discount, mistakes=mistakes, has_own_rewards=True)
     told = ", ".join(f"{own:.6g} for {r:.6g} {where}".strip() for (r, where), own in paid.items())
     remark = f"It pays itself other rewards ({told}), so its values are not the true ones."
     return replace(rule, has_own_rewards=True, remarks=(*rule.remarks, remark))

@@ -6,6 +6,7 @@ X is max Q(s',·) in Q-learning and Q(s',a') in SARSA. Other choices of X are th
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -53,35 +54,46 @@ def rounded(number: float, precision: float) -> float:
     return short + 0.0 if abs(short - number) < 30 * precision**0.8 else float(number)
 
 
+def _weights_of(updates: Updates, *xs: Floats) -> tuple[Floats, Floats]:
+    """[term, window]: the weights of 1, each x and the old value. And the updates' reward."""
+    some, orders = updates.spaced()
+    terms = np.stack([np.ones(len(some)), *(x[some] for x in xs), updates.old[some]], axis=1)
+    weights = exact_weights(updates.change[some], terms, orders, updates.precision)
+    return weights.T, updates.r[some[:1]]
+
+
+def _middle(values: Floats, updates: Updates) -> float:
+    return rounded(np.median(values), updates.precision)
+
+
 def _forms_by_least_squares(updates: Updates, readings: dict[str, Floats]) -> Iterator[Form]:
-    (some, orders), precision = updates.spaced(), updates.precision
-
-    def weights_of(*xs: Floats) -> Floats:
-        terms = np.stack([np.ones(len(some)), *(x[some] for x in xs), updates.old[some]], axis=1)
-        return exact_weights(updates.change[some], terms, orders, precision)
-
-    def middle(values: Floats) -> float:
-        return rounded(np.median(values), precision)
-
     for reads, x in readings.items():
-        if len(weights := weights_of(x)):
-            constant, of_x, of_old = weights.T
-            kept = float(abs(np.median(of_old)) > TELLING * precision)
+        (constant, of_x, of_old), r = _weights_of(updates, x)
+        if len(constant):
+            kept = float(abs(np.median(of_old)) > TELLING * updates.precision)
             step = -of_old if kept else of_x
-            extra = middle(constant / step - updates.r[some[0]])
             if abs(np.median(step)) > 1e-7:
-                yield Form(reads, x, middle(of_x / step), extra, kept)
-    if MEAN in readings and len(weights := weights_of(readings[MAX], readings[MEAN])):
-        constant, of_max, of_mean, of_old = weights.T
-        if len(mixed := np.flatnonzero((abs(of_mean) > 1e-5 * abs(of_old)) & (of_old < -1e-7))):
-            total, step = (of_max + of_mean)[mixed], -of_old[mixed]
-            epsilon, discount = middle(of_mean[mixed] / total), middle(total / step)
-            extra = middle(constant[mixed] / step - updates.r[some[0]])
-            x = (1 - epsilon) * readings[MAX] + epsilon * readings[MEAN]
-            yield Form(EXPECTED, x, discount, extra, epsilon=epsilon)
-            yield from _with_a_varying_epsilon(
-                updates, readings, discount, extra, float(np.median(step))
-            )
+                extra = _middle(constant / step - r, updates)
+                yield Form(reads, x, _middle(of_x / step, updates), extra, kept)
+
+
+def _forms_of_a_mean(updates: Updates, readings: dict[str, Floats]) -> Iterator[Form]:
+    """Expected SARSA's X is a blend of the row's largest entry and its mean."""
+    if MEAN not in readings:
+        return
+    weights, r = _weights_of(updates, readings[MAX], readings[MEAN])
+    _, _, of_mean, of_old = weights
+    is_mixed = (abs(of_mean) > 1e-5 * abs(of_old)) & (of_old < -1e-7)
+    if is_mixed.any():
+        constant, of_max, of_mean, of_old = weights[:, is_mixed]
+        total, step = of_max + of_mean, -of_old
+        epsilon, discount = _middle(of_mean / total, updates), _middle(total / step, updates)
+        extra = _middle(constant / step - r, updates)
+        x = (1 - epsilon) * readings[MAX] + epsilon * readings[MEAN]
+        yield Form(EXPECTED, x, discount, extra, epsilon=epsilon)
+        yield from _with_a_varying_epsilon(
+            updates, readings, discount, extra, float(np.median(step))
+        )
 
 
 def _with_a_varying_epsilon(
@@ -124,9 +136,19 @@ def _fits(updates: Updates, forms: Iterator[Form]) -> list[Fit]:
 def best_fits(updates: Updates) -> list[Fit]:
     """Those with the fewest misfits, with the textbooks' first. Empty if nothing can be tested."""
     readings = updates.readings()
-    fits = _fits(updates, _forms_by_least_squares(updates, readings))
-    if not any(fit.share_of_misfits == 0 for fit in fits):
-        fits += _fits(updates, _forms_by_trying(updates, readings))
+    # Bumps cannot tell s from s'. If the usual updates are all bumps, the few other moves must.
+    are_bumps = (updates.moves.s == updates.moves.s2)[updates.t[updates.is_usual]].all()
+    textbooks = {reads: x for reads, x in readings.items() if reads in NAMES or are_bumps}
+    others = {reads: x for reads, x in readings.items() if reads not in textbooks}
+    fits: list[Fit] = []
+    for forms in (
+        chain(_forms_by_least_squares(updates, textbooks), _forms_of_a_mean(updates, readings)),
+        _forms_by_least_squares(updates, others),
+        _forms_by_trying(updates, readings),
+    ):
+        fits += _fits(updates, forms)
+        if any(fit.share_of_misfits == 0 for fit in fits):
+            break
     # A discount of 0 cannot be told from next states that are all worth 0.
     usual = next(iter(readings.values()))
     fits = [
@@ -134,13 +156,10 @@ def best_fits(updates: Updates) -> list[Fit]:
     ]
     least = min((fit.share_of_misfits for fit in fits), default=0)
     best = {fit.form.reads: fit for fit in reversed(fits) if fit.share_of_misfits == least}
-    if not (updates.moves.s != updates.moves.s2)[updates.t[updates.is_usual]].any():
-        # All were bumps, which cannot tell s from s'. The few other moves must.
-        others = ~updates.is_last & ~updates.is_idle
+    if are_bumps:
+        inner, rounding = ~updates.is_last & ~updates.is_idle, 4 * updates.rounding
         fitting = {
-            reads: course.allows(updates.change, form.errors(updates), 4 * updates.rounding)[
-                others
-            ].sum()
+            reads: course.allows(updates.change, form.errors(updates), rounding)[inner].sum()
             for reads, (form, course) in best.items()
         }
         best = {

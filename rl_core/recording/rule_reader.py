@@ -154,7 +154,7 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
     fits = best_fits(updates)
     rule = rule_of(updates, fits, 0) if fits and fits[0].share_of_misfits < 0.78 else None
     if not (rule and rule.discount):
-        return None
+        return rule if rule and rule.has_own_rewards else None
 
     # The move before has a trace of γ λ, if it too was a first visit.
     t = updates.t[np.isin(updates.t - 1, updates.t) & ~moves.is_first[updates.t] & updates.is_usual]

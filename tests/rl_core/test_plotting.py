@@ -47,7 +47,7 @@ except rl_core.InputError as error:
     [
         (lambda: rl_core.load_world("4x3"), {}, "exit"),
         (lambda: rl_core.solve("4x3"), {"view": "q"}, "true Q"),
-        (lambda: rl_core.solve("4x3-walk"), {}, "under the optimal policy"),
+        (lambda: rl_core.solve("4x3-walk"), {}, "Under the optimal policy"),
         (lambda: rl_core.evaluate("4x3-walk"), {}, "all as likely"),
         (lambda: rl_core.train("4x3", "td", 30), {}, "(0.812)"),
         (lambda: rl_core.start("4x3", "td-lambda").advance(2), {"view": "trace"}, "trace 0"),

@@ -101,7 +101,6 @@ class Theme:
     path: Pen = NO_PEN
     slip: Pen = NO_PEN
     series: tuple[Ink, ...] = (PLAIN,) * 4
-    area: Ink = PLAIN
     band: Colour = None
     """The background of the shaded band around a curve."""
 
@@ -191,7 +190,6 @@ def _in_16_colours(abilities: Abilities, light: bool) -> Theme:
         route=Pen(10, 0),
         path=Pen(15, 0),
         slip=Pen(9, 1),
-        area=Ink(6, paper),
         series=tuple(Ink(c, paper) for c in ((4, 1, 5, 0) if light else (14, 11, 13, 15))),
     )
 
@@ -227,7 +225,6 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
         path=Pen(231, 16),
         slip=Pen(209, 160),
         series=tuple(Ink(c, paper) for c in ((26, 130, 28, 127) if light else (81, 214, 120, 213))),
-        area=Ink(74 if light else 31, paper),
         band=254 if light else 236,
     )
 
