@@ -116,7 +116,7 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec | None) -> Ver
     if not attempts:
         raise NoVerdict(f"it extends none of {', '.join(base.__name__ for base in BASES)}")
     last = attempts[-1]
-    own = _own_run(last.runs[0].spec if last.agreed or against else student, last.agreed)
+    own = _own_run(last.runs[0].spec if last.agreed or against else student, last)
     if last.agreed:
         verdict = _agreement(file, last, own.rule, against)
     else:
@@ -128,15 +128,16 @@ def _judged(file: str, student: LearnerSpec, against: LearnerSpec | None) -> Ver
     return with_facts(verdict, own)
 
 
-def _own_run(student: LearnerSpec, agreed: Version | None) -> RunReport:
+def _own_run(student: LearnerSpec, attempt: Attempt) -> RunReport:
     """A long run on its own moves. In a lake, one that stops exploring has nothing to go on."""
-    run = started(CASES[0], student)
-    if issubclass(student.kind, Planner | PolicyLearner) or (agreed and agreed.spec.kind.solves):
+    run, solves = started(CASES[0], student), attempt.agreed and attempt.rule.kind.solves
+    if solves or issubclass(student.kind, Planner | PolicyLearner):
         rule = Rule()
         run.advance(SHORT_RUN)
     else:
         # What may go wrong late is a step size or an act of its own devising.
-        is_steady = agreed and agreed.keeps_to_alpha and not agreed.borrowed
+        version = attempt.nearest.version if attempt.nearest else attempt.agreed
+        is_steady = version and version.keeps_to_alpha and not version.borrowed
         rule = rule_read_in(run, LONG_RUN, MOVES_TO_READ if is_steady else LONGEST)
         if student.has_own_act:
             run.advance(LONG_RUN - run.trials, LONGEST - run.moves)
