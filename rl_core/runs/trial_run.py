@@ -153,11 +153,6 @@ class TrialRun(Run):
             return Move(s, None, outcome, reward, s, self._last_lesson().why, leaves_exit=True)
         return Move(s, self._action, outcome, pay[way], dest[way], self._last_lesson().why)
 
-    def updates_made(self) -> int | None:
-        """How many updates the last move made. None if its arithmetic could not be followed."""
-        record = self._last_lesson().record
-        return None if record is None or record.failed else len(record.writes)
-
     def _last_lesson(self) -> Lesson:
         """The last move's lesson. If it was not recorded, replay the run, and turn recording on."""
         if self._lesson is None or not self.explains_at_once:

@@ -163,6 +163,7 @@ def test_a_logs_episodes_part_rows_that_would_join():
     [
         ("state,obs,action,next_state\n", "line 1: 'state' and 'obs' could each be the state"),
         ("episode,state,action,reward\n", "line 1: no column is the next state"),
+        ("episode,foo,action,reward,bar\n", "line 1: no column is the state"),
         ("row,col,action,next_row,next_col\n", "line 1: no column is the state"),
         ("state,action,reward,next_state\n7,0,0.0,4\n", "line 2: the state is the number '7'"),
         ("s,action,next_s\n(1,1),0,(1,2)\n", "line 2: the action is the number '0'"),

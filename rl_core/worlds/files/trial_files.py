@@ -64,7 +64,8 @@ def find_header(lines: list[Line]) -> Header | None:
         # Letters alone may be a trial through the cells S, A and R.
         if max(map(len, known), default=0) < 2:
             continue
-        if columns & {"state", "x", "row"} and columns & {"action", "next state", "next x"}:
+        has_places = columns & {"state", "x", "row"} or {"episode", "reward"} <= columns
+        if has_places and columns & {"action", "next state", "next x"}:
             return Header(number, delimiter, names)
     return None
 

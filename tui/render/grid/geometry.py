@@ -174,12 +174,6 @@ class Window:
     def cells_where(self, chosen: np.ndarray) -> list[Cell]:
         return [self.cell(row, column) for row, column in np.argwhere(chosen).tolist()]
 
-    def is_in_a_gap(self, x: int, y: int) -> bool:
-        (width, height), gaps = self.size, self.size.gaps
-        return (x - self.area.x) % width >= width - gaps[0] or (
-            y - self.area.y
-        ) % height >= height - gaps[1]
-
     def box(self, cell: Cell) -> Box:
         """The inside of a cell."""
         (row, column), (width, height) = self.place(cell), self.size
