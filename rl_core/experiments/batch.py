@@ -1,5 +1,6 @@
 """The loop that steps many runs at once. Run k is bit for bit the single run with its seed."""
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -55,6 +56,13 @@ def too_few_to_batch(spec: LearnerSpec) -> int:
     return 8 if spec.kind.solves else 48 if spec.kind is Sarsa else 24
 
 
+def _places(trials: Sequence[int]) -> Ints:
+    """For each trial up to one past the last of these: its place among them, or else -1."""
+    places = np.full(trials[-1] + 2, -1, np.int32)
+    places[list(trials)] = np.arange(len(trials))
+    return places  # type: ignore[return-value]
+
+
 class Batch:
     """After `finish`, row run * len(samples) + sample of the results holds that moment."""
 
@@ -67,18 +75,13 @@ class Batch:
         initial: Floats | None = None,
         edges: Sequence[int] = (),
     ) -> None:
-        """At the trials in `edges`, it notes only each run's total return and moves."""
+        """At the trials in `edges`, it notes each run's score but not its estimates."""
         self.world, self.spec, self.seeds, self.samples = world, spec, seeds, samples
-        self._totals = np.zeros((2, len(seeds), len(edges) + 1))
-        """Trials not in `edges` go to a spare last column, which is quicker than a test."""
-        self._edges, self._edge_at = edges, np.full(samples[-1] + 2, -1, np.int16)
-        self._edge_at[list(edges)] = np.arange(len(edges))
-        rows = len(seeds) * len(samples)
-        self.snapshots = self._learner(rows)
-        self.scores = np.zeros((len(Score._fields), rows))
-        """[field of Score, row]"""
-        self._sample_at = np.full(samples[-1] + 2, -1)
-        self._sample_at[samples] = np.arange(len(samples))
+        self._edges, self._noted = edges, sorted({*samples, *edges})
+        self._scores = np.zeros((len(Score._fields), len(seeds), len(self._noted)))
+        self._noted_at, self._sample_at = _places(self._noted), _places(samples)
+        self._is_sample = self._sample_at >= 0
+        self.snapshots = self._learner(len(seeds) * len(samples))
         model = world.agents_model
         self._with_exits = (model.pay + model.discount * model.exit_utility[model.dest]).ravel()
         """By way: the reward, with what the exit is worth if it leads to one."""
@@ -104,9 +107,15 @@ class Batch:
             self._finish_alone(index)
 
     @property
+    def scores(self) -> Floats:
+        """[field of Score, row]"""
+        return self._scores[..., self._noted_at[list(self.samples)]].reshape(len(self._scores), -1)
+
+    @property
     def totals(self) -> Floats:
         """[return or moves, run, edge]"""
-        return self._totals[..., :-1]
+        _, _, total_return, moves = self._scores[..., self._noted_at[list(self._edges)]]
+        return np.array([total_return, moves])
 
     def estimates(self) -> Estimates:
         """The estimates of every run and sample, end to end."""
@@ -165,6 +174,13 @@ class Batch:
             if self._strider.is_due():
                 self._report_progress()
         self._cell = cell
+        self._note_scores()
+
+    def _note_scores(self) -> None:
+        if ended := self._tally.take_ended_trials():
+            places = self._noted_at.take(ended.numbers, mode="clip")
+            (noted,) = (places >= 0).nonzero()
+            self._scores[:, self._run[ended.runs[noted]], places[noted]] = ended.scores[:, noted]
 
     def _report_progress(self, alone: tuple[int, SeededRun] | None = None) -> None:
         tally = self._tally
@@ -180,20 +196,12 @@ class Batch:
             end_trials(learner, ended, s2)
         if model.learned_exits:
             tie_batch_rows(learner, s[s2 % model.n_states == model.end])
-        trials = self._tally.count_trials(ended, exit_utility)
-        if self._edges:
-            at = self._run[ended], self._edge_at.take(trials, mode="clip")
-            self._totals[0][at] = self._tally.total_return[ended]
-            self._totals[1][at] = self._tally.moves
-        sample = self._sample_at.take(trials, mode="clip")
-        (due,) = (sample >= 0).nonzero()
+        trials = self._tally.end_trials(ended, exit_utility)
+        (due,) = self._is_sample.take(trials, mode="clip").nonzero()
         if len(due):
             runs = ended[due]
-            rows = self._run[runs] * len(self.samples) + sample[due]
+            rows = self._run[runs] * len(self.samples) + self._sample_at[trials[due]]
             self.snapshots.setup.ops.copy_runs(rows, learner.setup.ops, runs)
-            for field, values in zip(self.scores, self._tally.scores(runs), strict=True):
-                field[rows] = values
-        self._tally.begin_trials(ended)
 
     def _finish_alone(self, index: int) -> None:
         number, tally = int(self._run[index]), self._tally
@@ -208,11 +216,10 @@ class Batch:
             weight=float(tally.weight[index]),
         )
         run.total_return = float(tally.total_return[index])
-        for trial in sorted(t for t in {*self.samples, *self._edges} if t > run.trials):
+        for trial in self._noted[bisect(self._noted, run.trials) :]:
             self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
-            self._totals[:, number, self._edge_at[trial]] = run.total_return, run.moves
+            self._scores[:, number, self._noted_at[trial]] = Score.of(run)
             if (sample := int(self._sample_at[trial])) >= 0:
                 row = number * len(self.samples) + sample
                 self.snapshots.setup.ops.copy_runs(row, run.learner.setup.ops, 0)
-                self.scores[:, row] = Score.of(run)
         tally.trials[index] = run.trials

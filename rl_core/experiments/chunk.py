@@ -159,7 +159,7 @@ class Chunk:
         batch = Batch(self.world, self.spec, self.seeds, self.samples, self.initial, self._edges)
         batch.finish(report)
         estimates = batch.estimates()
-        u = np.reshape(estimates.u, (batch.scores.shape[1], -1))  # type: ignore[arg-type]
+        u = np.reshape(estimates.u, (len(self.seeds) * len(self.samples), -1))  # type: ignore[arg-type]
         policies = estimates.policy.reshape(*u.shape, -1)
         aim = start(self.world, self.spec).aim()
         return _Samples(u, policies, batch.scores, batch.totals, fixed_cost(batch.learner), [aim])

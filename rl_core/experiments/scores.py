@@ -50,6 +50,15 @@ class TotalledRun(SeededRun):
             self.totals.append((self.total_return, self._total_moves))
 
 
+class EndedTrials(NamedTuple):
+    """An entry for each trial that a batch's runs have ended."""
+
+    runs: Ints
+    numbers: Ints
+    scores: Floats
+    """[field of Score, trial]"""
+
+
 class Tally:
     """A batch's running scores. Each array has an entry for each run still being stepped."""
 
@@ -57,6 +66,7 @@ class Tally:
         self.gamma, self.moves = gamma, 0
         self.trials, self.began = np.zeros(runs, np.intp), np.zeros(runs, np.intp)
         self.earned, self.weight, self.total_return = np.zeros(runs), np.ones(runs), np.zeros(runs)
+        self._log: list[tuple[Each, ...]] = []
 
     def keep(self, runs: Ints) -> None:
         for name in ("trials", "began", "earned", "weight", "total_return"):
@@ -70,19 +80,24 @@ class Tally:
             self.earned += self.weight * r
             self.weight *= self.gamma
 
-    def count_trials(self, ended: Ints, exit_utility: Floats) -> Ints:
+    def end_trials(self, ended: Ints, exit_utility: Floats) -> Ints:
         """Count a trial for each run in `ended`, and return how many each has finished."""
-        worth = exit_utility if self.gamma == 1 else self.weight[ended] * exit_utility
-        self.earned[ended] = earned = self.earned[ended] + worth
-        self.total_return[ended] += earned
+        if self.gamma != 1:
+            exit_utility = self.weight[ended] * exit_utility
+            self.weight[ended] = 1.0
+        earned = self.earned[ended] + exit_utility
+        self.total_return[ended] = total_return = self.total_return[ended] + earned
         self.trials[ended] = trials = self.trials[ended] + 1
+        self._log.append((ended, trials, earned, self.began[ended], total_return, self.moves))
+        self.began[ended], self.earned[ended] = self.moves, 0.0
         return trials
 
-    def scores(self, runs: Ints) -> tuple[Each, ...]:
-        """The fields of `Score`, for runs whose trial has just ended."""
-        return self.earned[runs], self.moves - self.began[runs], self.total_return[runs], self.moves
-
-    def begin_trials(self, ended: Ints) -> None:
-        self.began[ended], self.earned[ended] = self.moves, 0.0
-        if self.gamma != 1:
-            self.weight[ended] = 1.0
+    def take_ended_trials(self) -> EndedTrials | None:
+        """Those since it was last called. It is quicker to deal with many moves' trials at once."""
+        if not self._log:
+            return None
+        *columns, moves_then = zip(*self._log, strict=True)
+        runs, numbers, earned, began, total_return = map(np.concatenate, columns)
+        moves = np.repeat(moves_then, [len(ended) for ended in columns[0]])
+        self._log.clear()
+        return EndedTrials(runs, numbers, np.array([earned, moves - began, total_return, moves]))
