@@ -47,7 +47,8 @@ def hand_over(learner: Any, heir: Any, runs: Ints) -> None:
 
 # The loop.
 
-BLOCK = 128
+BLOCK = 200
+"""Moves whose luck is drawn at once. With a power of two, transposing it would thrash the cache."""
 
 
 def too_few_to_batch(spec: LearnerSpec) -> int:
@@ -100,7 +101,7 @@ class Batch:
             going = np.flatnonzero(self._tally.trials < self.samples[-1])
             if len(going) <= too_few_to_batch(self.spec):
                 break
-            if len(going) < 0.85 * len(self._run):
+            if len(going) < 0.95 * len(self._run):
                 self._keep(going)
             self._step_block()
         for index in going.tolist():
