@@ -75,7 +75,7 @@ def _distances(mdp: MDP, frontier: Ints) -> Ints:
     dest, writer = np.ascontiguousarray(mdp.dest), np.empty_like(distance)
     while len(frontier):
         distance[frontier], unseen[frontier] = moves, False
-        near = dest.take(frontier, axis=0)
+        near = dest.take(frontier, axis=0).ravel()
         near = near[unseen[near]]
         writer[near] = numbers = np.arange(len(near))  # keeps one copy of each repeated state
         frontier, moves = near[writer[near] == numbers], moves + 1
@@ -98,7 +98,7 @@ class Bands(NamedTuple):
     max_rounds: int
 
 
-NARROW = Bands(12, 32, 24)
+NARROW = Bands(16, 32, 24)
 """These waste few sweeps on cells that have settled, but need moves that mostly lead on."""
 WIDE = Bands(40, 14, 40)
 
@@ -144,7 +144,7 @@ class _Values:
         self.mdp, self.layout = mdp, layout_of(mdp)
         self.steps, self.kind = mdp.discount * mdp.chances, mdp.kind[self.layout.order]
         self.reward = _only(allowed, mdp.reward).T.take(self.layout.order, axis=1)
-        self.usual_reward = min(float(np.median(mdp.reward[:, 0])), 0.0)
+        self.usual_reward = min(np.sort(mdp.reward[:, 0]).item(mdp.n_states // 2), 0.0)
         self.u: Floats = mdp.exit_utility[self.layout.order]
 
     def by_state(self) -> Floats:
@@ -180,12 +180,14 @@ class _Values:
         dest, reward = self.layout.dest[:, part].copy(), self.reward[:, part].copy()
         others = [(own, np.flatnonzero(self.kind[part] == k)) for k, own in enumerate(own_steps, 1)]
 
+        next_u, q = np.empty(dest.shape), np.empty(reward.shape)
+
         def sweep() -> None:
-            next_u = u.take(dest, mode="wrap")  # "wrap" is quickest: no bounds error
-            q = step.dot(next_u)
+            u.take(dest, out=next_u, mode="wrap")  # "wrap" is quickest: no bounds error
+            step.dot(next_u, q)
             for own_step, places in others:
                 q[:, places] = own_step.dot(next_u[:, places])
-            q += reward
+            np.add(q, reward, q)
             np.maximum.reduce(q, out=values)
 
         return sweep

@@ -37,9 +37,9 @@ def _maze(width: int, height: int, rng: random.Random) -> list[list[Mark]]:
     """Rows from the bottom, carved by a depth-first walk over every second cell."""
     rows: list[list[Mark]] = [[WALL] * width for _ in range(height)]
     rows[0][0] = FLOOR
-    student_run = [(0, 0)]
-    while student_run:
-        x, y = student_run[-1]
+    trail = [(0, 0)]
+    while trail:
+        x, y = trail[-1]
         ways = [
             (dx, dy)
             for dx, dy in map(STEP_OF.__getitem__, DIRECTIONS)
@@ -48,14 +48,14 @@ def _maze(width: int, height: int, rng: random.Random) -> list[list[Mark]]:
             and rows[y + 2 * dy][x + 2 * dx] == WALL
         ]
         if not ways:
-            student_run.pop()
+            trail.pop()
             continue
         # Of the generator's methods, only random() is promised to be the same in every Python.
         dx, dy = ways[int(rng.random() * len(ways))]
         rows[y + dy][x + dx] = rows[y + 2 * dy][x + 2 * dx] = FLOOR
         # The exit is a dead end, so that it cuts nothing off.
         if x + 2 * dx < width - 2 or y + 2 * dy < height - 2:
-            student_run.append((x + 2 * dx, y + 2 * dy))
+            trail.append((x + 2 * dx, y + 2 * dy))
     # With an even side the walk never reaches the far corner, so open a way to it.
     rows[-1][(width - 1) // 2 * 2] = FLOOR
     return rows
