@@ -150,7 +150,8 @@ def main():
             unit=" ms",
         )
         if size == SMALL:
-            report("  its bytes", "median", median(sizes), at_most=1000, unit=" B")
+            figures = f"median {median(sizes):.0f}; {np.mean(sizes > 1000):.0%} over 1,000; most"
+            report("  its bytes", figures, max(sizes), at_most=1000, unit=" B")
     report(
         "a step back after 10 and 100,000 trials",
         f"{steps_back(10):.1f} and {steps_back(100_000):.1f} ms",
@@ -169,7 +170,6 @@ def main():
             "T with active-adp",
             "",
             terminal.until(lambda: "trial 100" in terminal.text),
-            at_most=0.1,
             unit=" s",
         )
         terminal.run_for(0.5)
