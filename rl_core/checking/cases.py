@@ -72,6 +72,12 @@ LAKE = Case("frozen-lake", (), trials=0, seed=1)
 """Nothing pays here until the goal, so it shows whether an agent goes on exploring."""
 
 
+def check_of(rule: LearnerSpec) -> Check:
+    """For a built-in learner whose numbers a class must match."""
+    assert isinstance(rule.kind.check, Check)
+    return rule.kind.check
+
+
 def cases_for(check: Check) -> list[Case]:
     cases = [case for case in CASES if check.has_cut_offs or not case.cuts_off]
     return [case for case in cases if check.has_steep_rewards or not case.is_steep]

@@ -9,10 +9,15 @@ from math import isclose
 from typing import NamedTuple
 
 from rl_core.checking.arrival import arrival_of
-from rl_core.checking.cases import CASES, LAKE, cases_for
+from rl_core.checking.cases import CASES, LAKE, Case, cases_for, check_of
 from rl_core.checking.class_record import USUAL_TRIALS, rule_read_in
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
-from rl_core.checking.measuring import CONSTANT_ALPHA, versions_of, with_settings_for
+from rl_core.checking.measuring import (
+    CONSTANT_ALPHA,
+    has_a_plain_step,
+    versions_of,
+    with_settings_for,
+)
 from rl_core.checking.record_verdict import LONGEST_REASON, by_arrival, on_a_run, with_facts
 from rl_core.checking.report import RunReport, report_of_run
 from rl_core.checking.student_run import (
@@ -40,42 +45,52 @@ from rl_core.recording.updates import DOUBLE
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 
 LONG_RUN, LONGEST = 1200, 20_000
-"""Trials and moves: enough to see a step that dies, or turns negative."""
-SHORT_RUN, MOVES_TO_READ = 100, 3000
+"""Trials and moves: enough to see a step that dies, or exploring that stops."""
+FEW_MOVES, USUAL_MOVES = 1000, 3000
+"""Enough to read a rule that is right, and one that is wrong."""
+FEW_TRIALS = 100
 ENOUGH = 10
 """The fewest finished trials, non-greedy moves and tries of each action that prove a learner."""
 BASES = (PassiveLearner, QLearner, PolicyLearner, Planner)
 
 
 class Attempt(NamedTuple):
-    """The versions of one rule, held against a student's runs."""
+    """A student's runs, and the version of one rule that agreed with them for longest."""
 
-    rule: LearnerSpec
     runs: list[StudentRun]
-    agreed: Version | None
-    nearest: Mismatch | None
-    """If none agreed: the first mismatch of the one that agreed longest."""
+    version: Version
+    mismatch: Mismatch | None
+    """None if it agreed throughout."""
+
+    @property
+    def name(self) -> str:
+        return self.version.spec.name
+
+    @property
+    def reach(self) -> tuple[int, int, float]:
+        """How far it agreed: the cases, then the trials, and then how near it came in the next."""
+        if not (found := self.mismatch):
+            return len(CASES), 0, 0.0
+        return CASES.index(found.student_run.case), found.before.trials, -found.gap
 
 
-def on_a_class(file: str, code: str | type[Learner], against: LearnerSpec | None) -> Verdict:
+def on_a_class(code: str | type[Learner], against: LearnerSpec | None) -> Verdict:
     try:
         student = parse_learner(code)
         if against and (misfit := _misfit(student, against)):
             raise InputError(misfit)
         try:
-            verdict = _judged(file, student, against)
+            verdict = _judged(student, against)
         except InputError as error:
             if not _may_want_a_constant(student, error):
                 raise
-            verdict = _judged(file, student.with_setting("alpha", CONSTANT_ALPHA), against)
+            verdict = _judged(student.with_setting("alpha", CONSTANT_ALPHA), against)
     except InputError as error:
-        return Verdict(
-            file, None if isinstance(error, NoVerdict) else False, str(error)[:LONGEST_REASON]
-        )
+        return Verdict(None if isinstance(error, NoVerdict) else False, str(error)[:LONGEST_REASON])
     # If it is right but for the required settings, say so, or the student would hunt for a bug.
     if not (against and against.typed and verdict.difference):
         return verdict
-    freely = on_a_class(file, code, parse_learner(against.name))
+    freely = on_a_class(code, parse_learner(against.name))
     reason = f"{against.typed_text} is required, but it {freely.reason}"
     found = replace(verdict.difference, words=reason)
     return (
@@ -103,84 +118,81 @@ def _may_want_a_constant(student: LearnerSpec, error: InputError) -> bool:
     return has_schedule and isinstance(error.__cause__, TypeError)
 
 
-def _judged(file: str, student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
+def _judged(student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
     rules = [parse_learner(name) for name in LEARNERS]
     if against and not isinstance(against.kind.check, str):
         rules = [against]
     followed, attempts = cache(follow), []
     for rule in rules:
         if isinstance(rule.kind.check, Check) and not _misfit(student, rule):
-            attempts.append(_attempt(student, rule, rule.kind.check, followed))
-            if attempts[-1].agreed:
+            attempts.append(_attempt(with_settings_for(rule, student), rule, followed))
+            if not attempts[-1].mismatch:
                 break
     if not attempts:
         raise NoVerdict(f"it extends none of {', '.join(base.__name__ for base in BASES)}")
-    last = attempts[-1]
-    own = _own_run(last.runs[0].spec if last.agreed or against else student, last)
-    if last.agreed:
-        verdict = _agreement(file, last, own.rule, against)
+    best = max(attempts, key=lambda attempt: attempt.reach[:2])
+    own = _report_on(best)
+    if not best.mismatch:
+        verdict = _agreement(best, own.rule, against)
     else:
-        verdict = _by_its_end(file, student, against, own.rule) or _failure(
-            file, attempts, own.rule
+        verdict = _by_its_end(student, against, best.mismatch, own.rule) or _failure(
+            attempts, own.rule
         )
     if own.faults and verdict.passed is not False:
         verdict = replace(verdict, passed=False, reason=in_a_clause(*own.faults))
     return with_facts(verdict, own)
 
 
-def _own_run(student: LearnerSpec, attempt: Attempt) -> RunReport:
-    """A long run on its own moves. In a lake, one that stops exploring has nothing to go on."""
-    run, solves = started(CASES[0], student), attempt.agreed and attempt.rule.kind.solves
-    if solves or issubclass(student.kind, Planner | PolicyLearner):
-        rule = Rule()
-        run.advance(SHORT_RUN)
-    else:
-        # What may go wrong late is a step size or an act of its own devising.
-        version = attempt.nearest.version if attempt.nearest else attempt.agreed
-        is_steady = version and version.keeps_to_alpha and not version.borrowed
-        rule = rule_read_in(run, LONG_RUN, MOVES_TO_READ if is_steady else LONGEST)
-        if student.has_own_act:
-            run.advance(LONG_RUN - run.trials, LONGEST - run.moves)
-    report = report_of_run(run, rule)
+def _report_on(attempt: Attempt) -> RunReport:
+    """The rule that its one record shows, and how it fares on its own moves."""
+    compared = attempt.mismatch.student_run if attempt.mismatch else attempt.runs[0]
+    student, rule = compared.spec, attempt.version.spec
+    run, solves = started(CASES[0], student), rule.kind.solves and not attempt.mismatch
+    if solves or issubclass(student.kind, Planner | PolicyLearner):  # no record shows their rules
+        read = Rule()
+        run.advance(FEW_TRIALS)
+    elif compared.case is CASES[0] and not has_a_plain_step(rule, compared):
+        read = rule_read_in(run, LONG_RUN, LONGEST)
+    else:  # the moves that it was compared on vary more than its own, so fewer show its rule
+        moves = USUAL_MOVES if attempt.mismatch else FEW_MOVES
+        given = () if compared.leads else compared.case.actions(moves)
+        read = rule_read_in(started(compared.case, student, given), moves, moves)
+        run.advance(LONG_RUN, LONGEST if student.has_own_act else USUAL_MOVES)
+    report = report_of_run(run, read)
+    # In a lake, an agent that stops exploring has nothing to go on.
     if student.has_own_act and not (report.faults or student.kind.passive):
-        lake = report_of_run(started(LAKE, student).advance(moves=LAKE.world.max_moves), rule)
+        lake = report_of_run(started(LAKE, student).advance(moves=LAKE.world.max_moves), read)
         return lake if lake.faults else report
     return report
 
 
 def _attempt(
-    student: LearnerSpec, rule: LearnerSpec, check: Check, followed: Callable[..., StudentRun]
+    student: LearnerSpec, rule: LearnerSpec, followed: Callable[..., StudentRun]
 ) -> Attempt:
-    student = with_settings_for(rule, check, student)
-
     def on_moves(leads: bool) -> Attempt:
-        runs, mismatches = [followed(case, student, leads) for case in cases_for(check)], []
-        for version in versions_of(rule, check, runs):
-            found = (mismatch_in(run, check, version) for run in runs)
-            if (mismatch := next(filter(None, found), None)) is None:
-                return Attempt(rule, runs, version, None)
-            mismatches.append(mismatch)
-        return Attempt(rule, runs, None, max(mismatches, key=_how_far))
+        runs, failed = [followed(case, student, leads) for case in cases_for(check_of(rule))], []
+        for version in versions_of(rule, runs):
+            mismatches = filter(None, (mismatch_in(run, version) for run in runs))
+            attempt = Attempt(runs, version, next(mismatches, None))
+            if not attempt.mismatch:
+                return attempt
+            failed.append(attempt)
+        return max(failed, key=lambda attempt: attempt.reach)
 
     if not student.has_own_act:
         return on_moves(leads=False)
     given = None
     with suppress(InputError):
-        if (given := on_moves(leads=False)).agreed:
+        if not (given := on_moves(leads=False)).mismatch:
             return given
     # The learner may rely on taking the action that it chose, as a SARSA that picks a' early does.
     # So let it choose the moves, and give those to the rule.
     led = on_moves(leads=True)
-    if not led.agreed or _proves_enough(led.runs):
+    if led.mismatch or _proves_enough(led.runs):
         return led
     if given:
         return given
     raise InputError("it learns only from its own moves, and explores too little to prove a rule")
-
-
-def _how_far(mismatch: Mismatch) -> tuple[int, int, float]:
-    place = CASES.index(mismatch.student_run.case), mismatch.before.trials
-    return *place, -mismatch.gap
 
 
 def _proves_enough(runs: list[StudentRun]) -> bool:
@@ -191,28 +203,27 @@ def _proves_enough(runs: list[StudentRun]) -> bool:
     return min(rarest, trials, explored) >= ENOUGH
 
 
-def _agreement(file: str, attempt: Attempt, read: Rule, against: LearnerSpec | None) -> Verdict:
-    version, student, name = attempt.agreed, attempt.runs[0].spec, attempt.rule.name
-    assert version
-    verdict = Verdict(file, False, "", rule=name, settings=version.settings)
+def _agreement(attempt: Attempt, read: Rule, against: LearnerSpec | None) -> Verdict:
+    version, student, name = attempt.version, attempt.runs[0].spec, attempt.name
+    verdict = Verdict(False, "", rule=name, settings=version.settings)
     if against and against.name != name:
         return replace(verdict, reason=f"it follows {name}, and not {against.name}")
     for run in attempt.runs:
         check_that_it_settled(run)
     if name in read.names and read.mistakes:
-        return Verdict(file, False, in_a_clause(*read.mistakes), settings=verdict.settings)
+        return Verdict(False, in_a_clause(*read.mistakes), settings=verdict.settings)
     unit = "trials" if "alpha" in dict(version.decaying) else version.steps_by
     soon = USUAL_TRIALS // 4 if unit == "trials" else USUAL_TRIALS
     if version.steps and version.steps(soon) < DEAD * version.steps(1):
         return replace(verdict, reason=f"its step size has died away within {soon} {unit}")
-    if verdict.settings.get("alpha") == 1 and "alpha" not in dict(attempt.rule.typed):
+    if verdict.settings.get("alpha") == 1 and not (against and "alpha" in dict(against.typed)):
         return replace(verdict, reason="it has no step size α, so it never settles if moves slip")
     given = f", when it is given {student.typed_text}" * bool(student.typed)
     return replace(verdict, passed=True, reason=f"agrees with {version}{given}")
 
 
 def _by_its_end(
-    file: str, student: LearnerSpec, against: LearnerSpec | None, read: Rule
+    student: LearnerSpec, against: LearnerSpec | None, mismatch: Mismatch, read: Rule
 ) -> Verdict | None:
     """For the rules of which two correct versions need not agree. None if it is not of one."""
     names = [against.name] if against else [*read.names]
@@ -224,52 +235,43 @@ def _by_its_end(
     if not (names and isinstance(LEARNERS[names[0]].check, str)):
         return None
     if read.names or read.mistakes:
-        verdict = on_a_run(file, RunReport("", read), against)
-        if verdict.passed and not isclose(read.discount or 0, CASES[0].world.discount):
-            return Verdict(file, False, _wrong_discount(read, CASES[0].world.discount))
+        verdict = on_a_run(RunReport("", read), against)
+        if verdict.passed and (mistake := _wrong_discount(read, mismatch.student_run.case)):
+            return Verdict(False, mistake)
         if not verdict.passed or read.reads == DOUBLE:  # its record shows all of double Q's rule
             return verdict
-    return by_arrival(file, names[0], arrival_of(student))
+    return by_arrival(names[0], arrival_of(student))
 
 
-def _wrong_discount(read: Rule, discount: float) -> str:
-    return f"it weighs what follows by {read.discount:.6g}, where γ is {discount:.6g}"
-
-
-def _failure(file: str, attempts: list[Attempt], own: Rule) -> Verdict:
-    """Its record gives the reason if it can, and the first update that differs is the evidence."""
-    rule, mismatch = max(
-        ((each.rule, each.nearest) for each in attempts if each.nearest),
-        # Of two that agree for as long, the catalogue has the plainer first.
-        key=lambda pair: (pair[0].name in own.names, _how_far(pair[1])[:2]),
-    )
-    found, mistake = describe(mismatch), _mistake_in_its_record(mismatch)
-    if not mistake and own.mistakes and rule.name in own.names:  # it shows only in a long run
-        return Verdict(file, False, in_a_clause(*own.mistakes))
-    nearest = f"it is nearest to {rule.name}, but " * (len(attempts) > 1)
-    words = f"{nearest}{mistake or found.words}"[:LONGEST_REASON]
-    reason = f"{words} ({found.case}, {found.when})"
-    return Verdict(file, False, reason, replace(found, words=words))
-
-
-def _mistake_in_its_record(mismatch: Mismatch) -> str:
-    run, rule = mismatch.student_run, mismatch.version.spec
-    case, student = run.case, run.spec
-    if student.plans or issubclass(student.kind, PolicyLearner):
+def _wrong_discount(read: Rule, case: Case) -> str:
+    if not read.discount or isclose(read.discount, case.world.discount, rel_tol=1e-4):
         return ""
-    again = started(case, student, () if run.leads else case.actions(MOVES_TO_READ))
-    read, discount = rule_read_in(again, MOVES_TO_READ, MOVES_TO_READ), case.world.discount
+    return f"it weighs what follows by {read.discount:.6g}, where γ is {case.world.discount:.6g}"
+
+
+def _failure(attempts: list[Attempt], read: Rule) -> Verdict:
+    """Its record gives the reason if it can, and the first update that differs is the evidence."""
+    # Of two that agree for as long, the catalogue has the plainer first.
+    best = max(attempts, key=lambda each: (each.reach[0], each.name in read.names, each.reach[1]))
+    assert best.mismatch
+    found = describe(best.mismatch)
+    nearest = f"it is nearest to {best.name}, but " * (len(attempts) > 1)
+    words = f"{nearest}{_mistake_in(read, best.mismatch) or found.words}"[:LONGEST_REASON]
+    reason = f"{words} ({found.case}, {found.when})"
+    return Verdict(False, reason, replace(found, words=words))
+
+
+def _mistake_in(read: Rule, mismatch: Mismatch) -> str:
+    case, rule = mismatch.student_run.case, mismatch.version.spec
     if case is not CASES[0] and not read.discount:  # it was right before, so it is not always wrong
         return ""
     if read.names and rule.name not in read.names:
         return "" if read.mistakes else f"it follows {read.title}, and not {rule.title}"
-    if read.mistakes:
-        return in_a_clause(*read.mistakes)
-    if read.discount and not isclose(read.discount, discount, rel_tol=1e-4):
-        return _wrong_discount(read, discount)
-    lambdas = read.all_settings.get("lambda"), mismatch.version.settings.get("lambda")
-    match lambdas:
+    if mistake := in_a_clause(*read.mistakes) or _wrong_discount(read, case):
+        return mistake
+    match read.all_settings.get("lambda"), mismatch.version.settings.get("lambda"):
         case float(now), float(first) if case is not CASES[0]:
-            if isclose(now * discount, first * CASES[0].world.discount, rel_tol=2e-3):
-                return f"its traces fade by {now * discount:.3g} whatever γ is, and not by γ λ"
+            fading = now * case.world.discount
+            if isclose(fading, first * CASES[0].world.discount, rel_tol=2e-3):
+                return f"its traces fade by {fading:.3g} whatever γ is, and not by γ λ"
     return ""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.checking.matching import Mismatch, margin_for
+from rl_core.checking.matching import Mismatch
 from rl_core.checking.student_run import (
     Estimate,
     Step,
@@ -64,7 +64,7 @@ def locate(mismatch: Mismatch) -> Located:
         return Located(estimates[index], last, own, rule, rule_steps)
 
     margins = [
-        margin_for(np.append(own.values, rule.values), mismatch.rule.tolerance)
+        mismatch.version.margin_for(np.append(own.values, rule.values))
         for own, rule in zip(steps, rule_steps, strict=True)
     ]
 

@@ -65,11 +65,11 @@ class _Check:
                 verdict: Verdict = self.pipe.recv()
                 return verdict
         except (EOFError, OSError):
-            return Verdict(self._file, False, "its process ended before the check did")
+            return Verdict(False, "its process ended before the check did", file=self._file)
         if time.monotonic() < self.deadline:
             return None
         reason = f"it was stopped after {self._seconds:g} s; it may have an endless loop"
-        return Verdict(self._file, False, reason)
+        return Verdict(False, reason, file=self._file)
 
     def end(self) -> None:
         self._child.end()
@@ -82,7 +82,7 @@ def _work(file: Program, against: LearnerSpec | None, seconds: float, pipe: Conn
     try:
         verdict = check(file, against, seconds)
     except BaseException as error:
-        verdict = Verdict(file.path, False, f"the check was stopped by {error!r}")
+        verdict = Verdict(False, f"the check was stopped by {error!r}", file=file.path)
     # A remedy may hold a student's class, and the parent must not load that.
     why = [replace(each, text=str(each), advice="", remedy=None) for each in verdict.why]
     pipe.send(replace(verdict, why=why))

@@ -3,6 +3,7 @@
 import ast
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from rl_core.checking.cases import parse_against
@@ -23,16 +24,17 @@ def check(
     moves that it has made by then."""
     rule = parse_against(against) if isinstance(against, str) else against
     if isinstance(code, type):
-        return on_a_class(code.__name__, code, rule)
+        return replace(on_a_class(code, rule), file=code.__name__)
     program = code if isinstance(code, Program) else Program(str(code))
     if not names_code(program.path):  # or a file called td would pass as the built-in learner
-        return Verdict(program.path, None, "its name must end in .py or .ipynb, on one line")
-    if not Path(re.sub(r"(\.py):.*", r"\1", program.path)).is_file():
-        return Verdict(program.path, None, "there is no such file")
-    if is_a_script(program):
-        return on_a_script(program, rule, seconds)
-    # `parse_learner` strips a leading space, which could leave the name of another student's file.
-    return on_a_class(program.path, re.sub(r"^\s", r"./\g<0>", program.path), rule)
+        verdict = Verdict(None, "its name must end in .py or .ipynb, on one line")
+    elif not Path(re.sub(r"(\.py):.*", r"\1", program.path)).is_file():
+        verdict = Verdict(None, "there is no such file")
+    elif is_a_script(program):
+        verdict = on_a_script(program, rule, seconds)
+    else:  # `parse_learner` strips a leading space, which could leave another student's file name
+        verdict = on_a_class(re.sub(r"^\s", r"./\g<0>", program.path), rule)
+    return replace(verdict, file=program.path)
 
 
 def names_code(file: str) -> bool:

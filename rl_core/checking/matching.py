@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Bools, Floats
-from rl_core.checking.cases import CASES, other_endings
+from rl_core.checking.cases import CASES, check_of, other_endings
 from rl_core.checking.student_run import (
     StudentRun,
     Trial,
@@ -16,7 +16,6 @@ from rl_core.checking.student_run import (
     usual_table,
     values_of,
 )
-from rl_core.learners.parts.about import Check
 from rl_core.learners.parts.learner import is_property
 from rl_core.learners.parts.ops import Each
 from rl_core.learners.parts.step_size import Constant, StepSize
@@ -52,8 +51,6 @@ class Version(NamedTuple):
     """Measured step sizes, to use in place of its α."""
     steps_by: str = "visits"
     """What `steps` is indexed by: one of STEPS_BY."""
-    keeps_to_alpha: bool = False
-    """Whether all the student's measured steps are those of its α."""
 
     def __str__(self) -> str:
         order = [setting.name for setting in self.spec.kind.settings]
@@ -89,6 +86,11 @@ class Version(NamedTuple):
     def with_setting(self, name: str, text: str) -> "Version":
         return self._replace(spec=self.spec.with_setting(name, text))
 
+    def margin_for(self, values: Floats) -> float:
+        """The largest difference that counts as equal, scaled to the largest of these values."""
+        largest = float(abs(values[np.isfinite(values)]).max(initial=0))
+        return check_of(self.spec).tolerance * largest + 1e-12
+
     def before_move(self, run: Run) -> Run:
         if self.steps and self.steps_by == "moves" and "alpha" not in dict(self.decaying):
             vars(run.learner)["alpha"] = Constant(self.steps(run.moves + 1))
@@ -115,27 +117,26 @@ class Mismatch:
     """For each estimate."""
     gap: float
     """The sum of the differences."""
-    rule: Check
 
     @property
     def trial(self) -> Trial:
         return self.student_run.trials[self.before.trials]
 
 
-def mismatch_in(student_run: StudentRun, rule: Check, version: Version) -> Mismatch | None:
+def mismatch_in(student_run: StudentRun, version: Version) -> Mismatch | None:
     run = _started_like(student_run, version.spec)
     for trial in student_run.trials:
         _borrow(run, version, trial)
         before = run.copy()
         wanted = values_of(version.finish_trial(run))
-        margin = margin_for(wanted, rule.tolerance)
+        margin = version.margin_for(wanted)
         if (differs := _differs(trial.values, wanted, margin)).any():
-            for run in _ended_otherwise(before, rule, version, student_run):
+            for run in _ended_otherwise(before, version, student_run):
                 if not _differs(trial.values, values_of(run), margin).any():
                     break
             else:
                 gap = float(np.nan_to_num(abs(trial.values - wanted)).sum())
-                return Mismatch(student_run, version, before, differs, gap, rule)
+                return Mismatch(student_run, version, before, differs, gap)
     return None
 
 
@@ -156,11 +157,6 @@ def _borrow(run: Run, version: Version, trial: Trial) -> None:
         setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
 
 
-def margin_for(values: Floats, tolerance: float) -> float:
-    """The largest difference that counts as equal, scaled to the largest of these values."""
-    return tolerance * float(abs(values[np.isfinite(values)]).max(initial=0)) + 1e-12
-
-
 def _differs(values: Floats, wanted: Floats, margin: float) -> Bools:
     return ~(abs(values - wanted) <= margin)  # so that NaN differs
 
@@ -177,10 +173,8 @@ def _started_like(student_run: StudentRun, spec: LearnerSpec) -> Run:
     return run
 
 
-def _ended_otherwise(
-    before: Run, rule: Check, version: Version, student_run: StudentRun
-) -> Iterator[Run]:
-    for ending in other_endings(rule, before.learner, student_run.case):
+def _ended_otherwise(before: Run, version: Version, student_run: StudentRun) -> Iterator[Run]:
+    for ending in other_endings(check_of(version.spec), before.learner, student_run.case):
         run = before.copy()
         vars(run.learner)["end_trial"] = partial(ending, run.learner)
         version.finish_trial(run)

@@ -36,18 +36,18 @@ def on_a_script(program: Program, against: LearnerSpec | None, seconds: float | 
             program.has_ended(process, folder)
         report = report_on(Record(folder))
     report = replace(report, remarks=[*report.remarks, *remarks])
-    return replace(_of_the_report(program.path, report, against), report=report)
+    return replace(_of_the_report(report, against), report=report)
 
 
-def _of_the_report(file: str, report: Report, against: LearnerSpec | None) -> Verdict:
+def _of_the_report(report: Report, against: LearnerSpec | None) -> Verdict:
     if report.failure or not report.runs:
         lacks_a_package = "ModuleNotFoundError" in report.failure
         reason = in_a_clause(*[report.failure] * bool(report.failure) or report.remarks)
         return Verdict(
-            file, False if report.failure and not lacks_a_package else None, reason[:LONGEST_REASON]
+            False if report.failure and not lacks_a_package else None, reason[:LONGEST_REASON]
         )
     meant = [run for run in report.runs if against and against.name in run.rule.names]
-    verdicts = [with_facts(on_a_run(file, run, against), run) for run in meant or report.runs]
+    verdicts = [with_facts(on_a_run(run, against), run) for run in meant or report.runs]
     worst = min(verdicts, key=lambda verdict: (False, None, True).index(verdict.passed))
     if worst.passed and len({verdict.rule for verdict in verdicts}) > 1:
         reasons = dict.fromkeys(verdict.reason for verdict in verdicts)
@@ -55,7 +55,7 @@ def _of_the_report(file: str, report: Report, against: LearnerSpec | None) -> Ve
     return worst
 
 
-def on_a_run(file: str, run: RunReport, against: LearnerSpec | None) -> Verdict:
+def on_a_run(run: RunReport, against: LearnerSpec | None) -> Verdict:
     rule = run.rule
     if against and issubclass(against.kind, PolicyLearner | LinearLearner):
         # A critic's table is not its rule, and no record shows a policy's own updates or weights.
@@ -63,7 +63,7 @@ def on_a_run(file: str, run: RunReport, against: LearnerSpec | None) -> Verdict:
         run = replace(run, rule=rule, faults=())
     names = [against.name] if against and against.name in rule.names else rule.names
     name = names[0] if len(names) == 1 and not rule.mistakes else None
-    verdict = Verdict(file, False, "", rule=name, settings=rule.all_settings)
+    verdict = Verdict(False, "", rule=name, settings=rule.all_settings)
     if against and rule.names and not _is_of(against, rule):
         reason = (
             f"it {'is nearest to' if rule.mistakes else 'follows'} {rule}, and not {against.name}"
@@ -78,7 +78,7 @@ def on_a_run(file: str, run: RunReport, against: LearnerSpec | None) -> Verdict:
         return replace(verdict, passed=True, reason=in_a_clause(f"follows {rule}", *rule.remarks))
     if against and isinstance(against.kind.check, str) and run.share_lost is not None:
         seen = against_chance(run.share_lost)
-        return by_arrival(file, against.name, (run.share_lost < NEAR_POLICY, seen))
+        return by_arrival(against.name, (run.share_lost < NEAR_POLICY, seen))
     return replace(verdict, passed=None, reason=in_a_clause(*rule.remarks))
 
 
@@ -100,11 +100,11 @@ def _has_setting(rule: Rule, key: str, text: str) -> bool:
     return own == text or key not in rule.all_settings
 
 
-def by_arrival(file: str, name: str, arrival: tuple[bool | None, str]) -> Verdict:
+def by_arrival(name: str, arrival: tuple[bool | None, str]) -> Verdict:
     passed, seen = arrival
     reason = f"{seen}; {name} is judged only by what it arrives at"
     reason += f", since {LEARNERS[name].check}" * bool(passed)
-    return Verdict(file, passed, reason, rule=name if passed else None)
+    return Verdict(passed, reason, rule=name if passed else None)
 
 
 def with_facts(verdict: Verdict, report: RunReport) -> Verdict:

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +13,16 @@ import numpy as np
 from rl_core.arrays import TIE, Floats
 from rl_core.checking.cases import CASES, MOST_MOVES, Case
 from rl_core.errors import InputError
-from rl_core.explain.equation_symbols import symbol
 from rl_core.learners.parts.explanation import Explanation
-from rl_core.learners.parts.learner import Learner, as_array
+from rl_core.learners.parts.learner import Learner, as_array, teach
 from rl_core.learners.parts.policy_learner import PolicyLearner, checked_chances
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.learners.parts.step_size import StepSize
 from rl_core.numbers import brief
+from rl_core.recording.recorder import SETTING_NAMES
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Move, Run
+from rl_core.runs.seeded_run import SeededRun
 from rl_core.runs.training import start
 from rl_core.runs.trial_run import TrialRun
 
@@ -93,14 +96,14 @@ def estimates_of(run: Run) -> list[Estimate]:
 # Running the student's learner, and keeping what it did.
 
 LARGEST_THRESHOLD = 0.1
-_OTHER_NAMES = {"lr": "α", "learning_rate": "α", "step_size": "α", "eps": "ε"}
-MAY_DECAY = {"α": "alpha", "ε": "epsilon"}
-"""By their letters, the settings that a learner may lower from one trial to the next."""
+MAY_DECAY = ("alpha", "epsilon")
+"""The settings that a learner may lower from one trial to the next."""
 
 
-def letter(name: str) -> str:
-    """The books' letter for a name: λ for `lam` or `LAMBDA`, α for `alpha` or `lr`."""
-    return _OTHER_NAMES.get(name.lower(), symbol(name.lower()))
+def usual_name(name: str) -> str:
+    """gridlab's name for a setting: `lambda` for `lam`, and `alpha` for `ALPHA` or `lr`."""
+    found = SETTING_NAMES.fullmatch(name)
+    return str(found.lastgroup) if found else name.lower()
 
 
 class Step(NamedTuple):
@@ -136,6 +139,10 @@ class StudentRun:
     explored: int = 0
     """How often the learner chose an action that it did not think the best."""
 
+    @cached_property
+    def step_sizes(self) -> dict[str, list[float]]:
+        return measured_steps(self.spec)
+
 
 def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
     run = start(case.world, spec, case.seed)
@@ -149,19 +156,22 @@ def follow(case: Case, spec: LearnerSpec, leads: bool, explained: int = -1) -> S
     run = started(case, spec, given)
     student_run = StudentRun(case, spec, leads, table_of(run), list(given))
     first_values = values_of(run)
+
+    def note_choice(s: int, a: int) -> None:
+        thought = table_of(run)[s]
+        student_run.actions.append(run.world.model.actions[a])
+        # Without Q, no action is the greedy one.
+        student_run.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
+
+    if leads and isinstance(run, SeededRun):
+        run.on_own_act = note_choice
     while run.trials < case.trials and not run.ended:
         settings, number, steps = _settings_of(run), run.trials, []
         while run.trials == number and run.moves < MOST_MOVES:
-            thought = table_of(run)[run.s] if leads else None
             if number == explained:
                 steps.append(recorded_step(run))
             else:
-                run.advance(trials=1, moves=1 if leads else MOST_MOVES - run.moves)
-            if thought is not None and isinstance(run, TrialRun):
-                a = run.last_action or 0
-                student_run.actions.append(run.world.model.actions[a])
-                # Without Q, no action is the greedy one.
-                student_run.explored += bool(not thought.ndim or thought[a] < thought.max() - TIE)
+                run.advance(trials=1, moves=MOST_MOVES - run.moves)
         if run.trials == number:
             break
         student_run.trials.append(Trial(settings, values_of(run), steps))
@@ -202,7 +212,7 @@ def _settings_of(run: Run) -> dict[str, float | StepSize]:
     return {
         name: value if isinstance(value, StepSize) else float(value)
         for name, value in {**vars(type(run.learner)), **vars(run.learner)}.items()
-        if letter(name) in MAY_DECAY and isinstance(value, int | float | StepSize)
+        if usual_name(name) in MAY_DECAY and isinstance(value, int | float | StepSize)
     }
 
 
@@ -210,3 +220,35 @@ def recorded_step(run: Run) -> Step:
     run.explaining = NO_LIMIT
     run.step()
     return Step(run.last_move(), run.explain(), values_of(run))
+
+
+def measured_steps(spec: LearnerSpec, count: int = MOST_MOVES) -> dict[str, list[float]]:
+    """Its α, and any β, in each of many trials of one move. Empty if it cannot be given those.
+
+    After such a trial, every rule has moved one estimate by its step size times its error. A twin
+    is paid nothing meanwhile, so that whatever else is in its target cancels out.
+    """
+    run, twin = started(CASES[0], spec), started(CASES[0], spec)
+    is_exit, has_chances = run.world.model.is_exit, isinstance(run.learner, PolicyLearner)
+    s, exit_state = int(np.argmin(is_exit)), int(np.argmax(is_exit))
+    of_values, of_chances = [], []
+
+    def state() -> tuple[float, Sequence[float]]:
+        chances = checked_chances(run.learner, s) if has_chances else (1, 1)
+        return (table_of(run) - table_of(twin))[s].item(0), [max(p, 1e-300) for p in chances]
+
+    try:
+        with spec.guard():
+            before, pi = state()
+            for _ in range(count):
+                r = 1.0 if before <= 0 else -1.0  # so that the error is never small
+                teach(run.learner, s, 0, r, exit_state, 0.0, ends=True)
+                teach(twin.learner, s, 0, 0.0, exit_state, 0.0, ends=True)
+                after, new_pi = state()
+                of_values.append((after - before) / (r - before))
+                lead = log(new_pi[0] / new_pi[1]) - log(pi[0] / pi[1])  # θ(s,0) - θ(s,1)
+                of_chances.append(lead / ((r - before) * max(1 - pi[0] + pi[1], 1e-300)))
+                before, pi = after, new_pi
+    except InputError:  # it may need its own act to have been called
+        return {}
+    return {"alpha": of_chances, "beta": of_values} if has_chances else {"alpha": of_values}

@@ -44,7 +44,6 @@ class Difference:
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    file: str
     passed: bool | None
     """None if gridlab cannot read it, which is no verdict."""
     reason: str
@@ -57,6 +56,7 @@ class Verdict:
     why: list[Finding] = field(default_factory=list)
     report: Report | None = None
     """For a script, all that its record shows."""
+    file: str = ""
 
     def __repr__(self) -> str:
         result = {True: "passes", False: "fails", None: "gets no verdict"}[self.passed]
@@ -80,7 +80,7 @@ def describe(mismatch: Mismatch) -> Difference:
     again = follow(first_time.case, first_time.spec, first_time.leads, mismatch.before.trials)
     first, second = ([trial.values for trial in run.trials] for run in (first_time, again))
     is_steady = np.array_equal(first, second, equal_nan=True)
-    repeated = mismatch_in(again, mismatch.rule, mismatch.version)
+    repeated = mismatch_in(again, mismatch.version)
     if not (repeated and repeated.trial.steps):
         raise InputError(f"it differs from {mismatch.version.spec.name}; {UNSTEADY}")
     mismatch = repeated

@@ -1,10 +1,10 @@
 """The loop for one run, in plain Python. `experiments/batch.py` is its twin for many."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from rl_core.arrays import Floats
-from rl_core.learners.parts.learner import clear_exit, teach
+from rl_core.learners.parts.learner import clear_exit, row_of, teach
 from rl_core.runs import luck
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.student_files import checked_act
@@ -15,6 +15,9 @@ from rl_core.worlds.world import World
 
 class SeededRun(TrialRun):
     """The learner acts, and the seed decides all that is left to chance."""
+
+    on_own_act: Callable[[int, int], None] | None = None
+    """If set, it is told of each state and the action that a student's `act` chose there."""
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
@@ -34,11 +37,17 @@ class SeededRun(TrialRun):
         self._earned, self._weight, self._luck = earned, weight, None
         self._tie_exits()
 
+    def _note_choice(self, s: int, a: int) -> None:
+        if self._choices:
+            self._choices.note(row_of(self.learner.q, s, self.world.model.n_actions), a)  # type: ignore[attr-defined]
+        if self.on_own_act:
+            self.on_own_act(s, a)
+
     def _advance(self, until_trial: int, moves: int, stride: int) -> None:
         model, learner = self.world.agents_model, self.learner
         if self._luck is None:
             self._luck = luck.stream(model, self.seed, self.moves + 1)
-        act = checked_act(learner, self._choices) if self.spec.has_own_act else learner.act
+        act = checked_act(learner, self._note_choice) if self.spec.has_own_act else learner.act
         learn = learner.learn
         (dest, pay, is_exit), exit_utility = model.lists, model.exit_utility.item
         outcome, n_outcomes = luck.mover_of(model).outcome_lists, model.n_outcomes

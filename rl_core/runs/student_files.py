@@ -10,8 +10,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 
 from rl_core.errors import InputError, quoted
-from rl_core.explain.acting import Choices
-from rl_core.learners.parts.learner import Learner, row_of
+from rl_core.learners.parts.learner import Learner
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.planner import Planner
@@ -73,10 +72,12 @@ def _takes(method: FunctionType, arguments: str) -> bool:
     return True
 
 
-def checked_act(learner: Learner, choices: Choices | None) -> Callable[[int, float, int], int]:
+def checked_act(
+    learner: Learner, note: Callable[[int, int], None]
+) -> Callable[[int, float, int], int]:
     """Wrap a student's `act`, to raise an error with its line if it returns no valid action.
 
-    `choices` is told of each action, beside the Q values that it was chosen from.
+    `note` is told of each state and action.
     """
     model, act = learner.setup.model, learner.act
     allowed = {a: a for a in range(model.n_actions)}
@@ -84,8 +85,7 @@ def checked_act(learner: Learner, choices: Choices | None) -> Callable[[int, flo
     def checked(s: int, coin: float, die: int) -> int:
         a = act(s, coin, die)
         if isinstance(a, Hashable) and a in allowed:
-            if choices:
-                choices.note(row_of(learner.q, s, model.n_actions), allowed[a])  # type: ignore[attr-defined]
+            note(s, allowed[a])
             return allowed[a]
         code, names = act.__code__, (f"{a} ({name})" for a, name in enumerate(model.actions_in(s)))
         raise InputError(
