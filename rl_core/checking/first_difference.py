@@ -15,7 +15,7 @@ from rl_core.arrays import Floats
 from rl_core.checking.matching import Mismatch
 from rl_core.checking.student_run import (
     Estimate,
-    Step,
+    ExplainedMove,
     estimates_of,
     recorded_step,
     usual_table,
@@ -24,7 +24,7 @@ from rl_core.checking.student_run import (
 from rl_core.learners.parts.explanation import Update
 
 
-class Change(NamedTuple):
+class NewValue(NamedTuple):
     """A new value for one estimate."""
 
     at: int
@@ -43,9 +43,9 @@ class Located:
     estimate: Estimate
     at: int
     """The move at which the student's learner made the update, or else should have."""
-    yours: Change | None
-    rule: Change | None
-    rule_steps: list[Step]
+    yours: NewValue | None
+    rule: NewValue | None
+    rule_steps: list[ExplainedMove]
 
 
 def locate(mismatch: Mismatch) -> Located:
@@ -60,7 +60,7 @@ def locate(mismatch: Mismatch) -> Located:
         index = int(np.argmax(abs(steps[-1].values - rule_steps[-1].values)))
         backup = run.learner.read_backup(estimates[index].state, run.read().u).updates[0]
         own = next((change for change in reversed(yours) if change.place == index), None)
-        rule = Change(last, index, rule_steps[-1].values[index], backup)
+        rule = NewValue(last, index, rule_steps[-1].values[index], backup)
         return Located(estimates[index], last, own, rule, rule_steps)
 
     margins = [
@@ -77,7 +77,7 @@ def locate(mismatch: Mismatch) -> Located:
             if not abs(mine.value - wanted.value) <= margins[mine.at]:
                 return Located(estimates[mine.place], mine.at, mine, wanted, rule_steps)
 
-    def unmatched(changes: list[Change], others: list[Change]) -> list[Change]:
+    def unmatched(changes: list[NewValue], others: list[NewValue]) -> list[NewValue]:
         held = [[value] for value in first.tolist()]
         for other in others:
             held[other.place].append(other.value)
@@ -95,8 +95,8 @@ def locate(mismatch: Mismatch) -> Located:
     if not (wrong or missed):  # the same values, in another order
         index = int(np.argmax(mismatch.differs))
         wrong, missed = ([c for c in side if c.place == index][-1:] for side in (yours, rules))
-    own_change: Change | None
-    rule_change: Change | None
+    own_change: NewValue | None
+    rule_change: NewValue | None
     if missed and (not wrong or missed[0].at <= wrong[0].at):
         found = rule_change = missed[0]
         own_change = _counterpart(found, wrong, yours, last)
@@ -108,8 +108,8 @@ def locate(mismatch: Mismatch) -> Located:
 
 
 def _counterpart(
-    change: Change, unmatched: list[Change], everything: list[Change], last: int
-) -> Change | None:
+    change: NewValue, unmatched: list[NewValue], everything: list[NewValue], last: int
+) -> NewValue | None:
     """The other learner's matching update. It may be a move away (SARSA), or at the trial's end."""
     near = (change.at, change.at - 1, change.at + 1, last)
     same = [other for other in unmatched if other.place == change.place][:1]
@@ -123,8 +123,8 @@ def _counterpart(
 
 
 def _changes(
-    steps: list[Step], values: Floats, estimates: list[Estimate], table: str
-) -> list[Change]:
+    steps: list[ExplainedMove], values: Floats, estimates: list[Estimate], table: str
+) -> list[NewValue]:
     by_keys: dict[str, list[int]] = defaultdict(list)
     for index, estimate in enumerate(estimates):
         by_keys[estimate.keys].append(index)
@@ -134,7 +134,7 @@ def _changes(
         final = {update.target: update for update in updates}
         # A table is known by what ends up in it, since a student may call it anything.
         recorded = [
-            Change(at, index, update.value, update, update is final[update.target])
+            NewValue(at, index, update.value, update, update is final[update.target])
             for update in updates
             for index in by_keys[keys_of(update.target)]
             if isclose(final[update.target].value, step.values[index], rel_tol=1e-6)
@@ -143,12 +143,12 @@ def _changes(
         named = {c.place for c in recorded if _is_in(table, c)}
         recorded = [c for c in recorded if c.place not in named or _is_in(table, c)]
         others = {*np.flatnonzero(step.values != values).tolist()} - {c.place for c in recorded}
-        changes += recorded + [Change(at, i, step.values[i], None) for i in sorted(others)]
+        changes += recorded + [NewValue(at, i, step.values[i], None) for i in sorted(others)]
         values = step.values
     return changes
 
 
-def _is_in(table: str, change: Change) -> bool:
+def _is_in(table: str, change: NewValue) -> bool:
     written = change.update.target.partition("(")[0] if change.update else ""
     return written.lower() == table.lstrip("_").lower()
 

@@ -11,7 +11,7 @@ from rl_core.arrays import Bools, Floats
 from rl_core.checking.cases import CASES, check_of, other_endings
 from rl_core.checking.student_run import (
     StudentRun,
-    Trial,
+    StudentTrial,
     started,
     usual_table,
     values_of,
@@ -25,7 +25,7 @@ from rl_core.runs.run import Run
 
 
 @dataclass(frozen=True)
-class Measured(StepSize):
+class MeasuredSteps(StepSize):
     """Step sizes that no setting can describe, such as 1/√n or max(0.1, 1/n)."""
 
     steps: tuple[float, ...]
@@ -47,7 +47,7 @@ class Version(NamedTuple):
     decaying: tuple[tuple[str, str], ...] = ()
     """The settings that it takes from the student's learner before each trial, each with the
     student's name for it."""
-    steps: Measured | None = None
+    steps: MeasuredSteps | None = None
     """Measured step sizes, to use in place of its α."""
     steps_by: str = "visits"
     """What `steps` is indexed by: one of STEPS_BY."""
@@ -119,7 +119,7 @@ class Mismatch:
     """The sum of the differences."""
 
     @property
-    def trial(self) -> Trial:
+    def trial(self) -> StudentTrial:
         return self.student_run.trials[self.before.trials]
 
 
@@ -148,7 +148,7 @@ def replayed(student_run: StudentRun, version: Version) -> Iterator[tuple[Floats
         yield trial.values, values_of(version.finish_trial(run))
 
 
-def _borrow(run: Run, version: Version, trial: Trial) -> None:
+def _borrow(run: Run, version: Version, trial: StudentTrial) -> None:
     values: dict[str, float | StepSize] = {}
     if steps := version.steps:
         values["alpha"] = steps(run.trials + 1) if version.steps_by == "trials" else steps

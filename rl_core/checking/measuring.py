@@ -10,7 +10,7 @@ import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.checking.cases import check_of
-from rl_core.checking.matching import STEPS_BY, Measured, Version, replayed
+from rl_core.checking.matching import STEPS_BY, MeasuredSteps, Version, replayed
 from rl_core.checking.student_run import StudentRun, measured_steps, usual_name
 from rl_core.learners.parts.about import Check
 from rl_core.learners.parts.linear_learner import LinearLearner
@@ -93,7 +93,7 @@ def _with_its_steps(version: Version, names: list[str], run: StudentRun) -> Iter
     if _falls(steps) and steps[-1] < steps[0] - ROUNDING:
         # A mean that divides by n + 1 is a mistake, though its step falls with the visits.
         for order in ("trials",) if check.averages else STEPS_BY:
-            yield version._replace(steps=Measured(tuple(steps)), steps_by=order)
+            yield version._replace(steps=MeasuredSteps(tuple(steps)), steps_by=order)
     if "alpha" in names and not texts.get("alpha"):
         alpha = next(each for each in version.spec.kind.settings if each.name == "alpha")
         if alpha.allows(first := exact(_shortest(steps[0], ROUNDING))) and not check.averages:

@@ -106,7 +106,7 @@ def usual_name(name: str) -> str:
     return str(found.lastgroup) if found else name.lower()
 
 
-class Step(NamedTuple):
+class ExplainedMove(NamedTuple):
     """One move, recorded."""
 
     move: Move | None
@@ -115,12 +115,12 @@ class Step(NamedTuple):
     """The estimates after the move."""
 
 
-class Trial(NamedTuple):
+class StudentTrial(NamedTuple):
     settings: dict[str, float | StepSize]
     """The settings that may decay, by the learner's names for them, as the trial began."""
     values: Floats
     """The estimates at the trial's end."""
-    steps: list[Step]
+    steps: list[ExplainedMove]
     """Empty unless the trial was explained."""
 
 
@@ -132,7 +132,7 @@ class StudentRun:
     """Whether the learner chose the moves. If not, it was given the case's."""
     first_table: Floats
     actions: list[str] = field(default_factory=list)
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[StudentTrial] = field(default_factory=list)
     """The trials that the learner finished."""
     has_stopped: bool = False
     """Whether a planner said that it was done."""
@@ -174,7 +174,7 @@ def follow(case: Case, spec: LearnerSpec, leads: bool, explained: int = -1) -> S
                 run.advance(trials=1, moves=MOST_MOVES - run.moves)
         if run.trials == number:
             break
-        student_run.trials.append(Trial(settings, values_of(run), steps))
+        student_run.trials.append(StudentTrial(settings, values_of(run), steps))
     student_run.has_stopped = bool(run.ended)
     if case is CASES[0] and np.array_equal(values_of(run), first_values):
         _check_that_nothing_is_hidden(run)
@@ -216,10 +216,10 @@ def _settings_of(run: Run) -> dict[str, float | StepSize]:
     }
 
 
-def recorded_step(run: Run) -> Step:
+def recorded_step(run: Run) -> ExplainedMove:
     run.explaining = NO_LIMIT
     run.step()
-    return Step(run.last_move(), run.explain(), values_of(run))
+    return ExplainedMove(run.last_move(), run.explain(), values_of(run))
 
 
 def measured_steps(spec: LearnerSpec, count: int = MOST_MOVES) -> dict[str, list[float]]:

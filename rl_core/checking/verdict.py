@@ -8,10 +8,10 @@ from itertools import takewhile
 import numpy as np
 
 from rl_core.checking.cases import Case
-from rl_core.checking.first_difference import Change, Located, keys_of, locate
+from rl_core.checking.first_difference import Located, NewValue, keys_of, locate
 from rl_core.checking.matching import Mismatch, mismatch_in
 from rl_core.checking.report import Report
-from rl_core.checking.student_run import Step, estimates_of, follow
+from rl_core.checking.student_run import ExplainedMove, estimates_of, follow
 from rl_core.errors import InputError
 from rl_core.explain.why import Finding
 from rl_core.learners.parts.explanation import Update
@@ -119,7 +119,7 @@ def describe(mismatch: Mismatch) -> Difference:
     )
 
 
-def _updates(found: Located, steps: list[Step]) -> tuple[Update | None, Update | None]:
+def _updates(found: Located, steps: list[ExplainedMove]) -> tuple[Update | None, Update | None]:
     if found.rule and found.rule.update is None:  # the estimate is worked out from what it updates
         own = steps[found.at].explanation.updates
         for index, rule in enumerate(found.rule_steps[found.at].explanation.updates):
@@ -128,7 +128,7 @@ def _updates(found: Located, steps: list[Step]) -> tuple[Update | None, Update |
                 if abs(yours.value - rule.value) > 1e-9:
                     return yours, rule
 
-    def shown(change: Change | None) -> Update | None:
+    def shown(change: NewValue | None) -> Update | None:
         if change is None or change.update:
             return change and change.update
         target = str(found.estimate)

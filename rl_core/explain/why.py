@@ -90,14 +90,16 @@ class Cause(NamedTuple):
 
 def diagnose(run: Run, reading: Reading) -> Diagnosis:
     with np.errstate(all="ignore"), run.spec.guard():  # its numbers may be anything
-        case = Case(run, reading)
-        causes = case.causes()
-        findings = [case.finding(cause, not place) for place, cause in enumerate(causes)]
-        culprit = {each.s: why_words.label(each, case) for _, each in causes[:1] if each}
-        return Diagnosis(findings, *case.picture(), culprit)
+        evidence = Evidence(run, reading)
+        causes = evidence.causes()
+        findings = [evidence.finding(cause, not place) for place, cause in enumerate(causes)]
+        culprit = {each.s: why_words.label(each, evidence) for _, each in causes[:1] if each}
+        return Diagnosis(findings, *evidence.picture(), culprit)
 
 
-class Case:
+class Evidence:
+    """A run as it stands, and what follows from that about each possible cause."""
+
     def __init__(self, run: Run, reading: Reading) -> None:
         self.run, self.reading, self.model = run, reading, reading.model
         learner, aim = run.learner, Aim() if reading.learns_chances else run.aim(now=True)

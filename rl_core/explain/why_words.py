@@ -13,7 +13,7 @@ from rl_core.numbers import brief, counted
 from rl_core.solver.exit_chances import random_walk_to_a_reward
 
 if TYPE_CHECKING:
-    from rl_core.explain.why import Case, Cause, Suspect
+    from rl_core.explain.why import Cause, Evidence, Suspect
 
 CAUSES = {
     "no-reward": "Nothing to learn from yet",
@@ -37,16 +37,16 @@ NO_CAUSE = {
 _WAYS = {"softmax": "by a softmax", "optimistic": "only by optimism", "bonus": "only by its bonus"}
 
 
-def told(cause: Cause, case: Case, is_first: bool) -> str:
+def told(cause: Cause, evidence: Evidence, is_first: bool) -> str:
     name, suspect = cause
     sentences = [{**CAUSES, **NO_CAUSE}[name]]
     if is_first and (suspect or name in ("on-policy", "endless")):
-        sentences.append(_shortfall(case))
+        sentences.append(_shortfall(evidence))
     if suspect:
-        sentences += [_estimate(suspect, case), *_evidence(name, suspect, case)]
+        sentences += [_estimate(suspect, evidence), *_grounds(name, suspect, evidence)]
     else:
-        sentences += _OF_THE_WHOLE_RUN[name](case)
-    return case.model.worded(" ".join(f"{sentence}." for sentence in sentences if sentence))
+        sentences += _OF_THE_WHOLE_RUN[name](evidence)
+    return evidence.model.worded(" ".join(f"{sentence}." for sentence in sentences if sentence))
 
 
 def figure(number: float, digits: int = 3) -> str:
@@ -69,13 +69,13 @@ def _share_of_moves(chance: float) -> str:
     )
 
 
-def _shortfall(case: Case) -> str:
-    reading, blame = case.reading, case.blame
+def _shortfall(evidence: Evidence) -> str:
+    reading, blame = evidence.reading, evidence.blame
     if reading.passive:
         return f"Its RMS error is {figure(blame.rms(blame.errors))}"
     if not blame.loses:
         return f"Its arrows do well, but its values are off by {figure(blame.rms(blame.errors))}"
-    where = case.model.name(int(blame.strict_walk.losses().argmax()))
+    where = evidence.model.name(int(blame.strict_walk.losses().argmax()))
     subject, loses = ("Its policy", "loses") if reading.learns_chances else ("Its arrows", "lose")
     if blame.is_stuck:
         return f"{subject} can get stuck at {where} until cut off"
@@ -85,11 +85,11 @@ def _shortfall(case: Case) -> str:
 # Causes that lie in one estimate.
 
 
-def _estimate(suspect: Suspect, case: Case) -> str:
-    model, s, a = case.model, suspect.s, suspect.a
+def _estimate(suspect: Suspect, evidence: Evidence) -> str:
+    model, s, a = evidence.model, suspect.s, suspect.a
     what = model.name(s) if a is None else f"{model.arrow(a, s)} in {model.name(s)}"
-    if case.reading.learns_chances:
-        chance = case.reading.chances.item(s, a or 0)
+    if evidence.reading.learns_chances:
+        chance = evidence.reading.chances.item(s, a or 0)
         share = "under 0.1%" if chance < 0.001 else f"{brief(100 * chance, int(chance < 0.1))}%"
         return f"It gives the best action, {what}, a chance of {share}"
     estimate, target = figure(suspect.estimate), figure(suspect.target)
@@ -98,16 +98,16 @@ def _estimate(suspect: Suspect, case: Case) -> str:
     return f"It values {what} at {estimate}, but by the next cells it is worth {target}"
 
 
-def label(suspect: Suspect, case: Case) -> str:
+def label(suspect: Suspect, evidence: Evidence) -> str:
     """What is wrong with the estimate, short enough for its cell."""
-    arrow = "" if suspect.a is None else f"{case.model.arrow(suspect.a, suspect.s)} "
-    if case.reading.learns_chances:
+    arrow = "" if suspect.a is None else f"{evidence.model.arrow(suspect.a, suspect.s)} "
+    if evidence.reading.learns_chances:
         return f"{arrow}too rare"
     return f"{arrow}too {'low' if suspect.estimate < suspect.target else 'high'}"
 
 
-def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
-    run = case.run
+def _grounds(cause: str, suspect: Suspect, evidence: Evidence) -> list[str]:
+    run = evidence.run
     if cause == "too-early":
         since = " since the world changed" * bool(run.tries.first_trial)
         return [f"It has had {counted(run.trials - run.tries.first_trial, run.unit)}{since}"]
@@ -117,13 +117,13 @@ def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
     if run.spec.plans:
         return ["Yet it has stopped"]
     if cause == "features":
-        at_best = f"is off by {figure(case.error_of_best_fit)}"
-        at_best = "has wrong arrows" if case.loss_of_best_fit else at_best
+        at_best = f"is off by {figure(evidence.error_of_best_fit)}"
+        at_best = "has wrong arrows" if evidence.loss_of_best_fit else at_best
         return [f"Its weights have to serve other cells too, and even their best fit {at_best}"]
-    tried, step = _tries(suspect, case), figure(suspect.step, 2)
+    tried, step = _tries(suspect, evidence), figure(suspect.step, 2)
     if cause == "unexplored":
-        return [tried, _why_so_few(suspect, case)]
-    if case.reading.learns_chances:
+        return [tried, _why_so_few(suspect, evidence)]
+    if evidence.reading.learns_chances:
         return [f"{tried}, and its chances have not yet settled"]
     if cause == "slow":
         return [f"{tried}, but its step size is only {step}"]
@@ -146,8 +146,8 @@ def _evidence(cause: str, suspect: Suspect, case: Case) -> list[str]:
     return [f"{tried}, and neither luck nor its step size of {step} explains the gap"]
 
 
-def _tries(suspect: Suspect, case: Case) -> str:
-    did, tries = "been there" if suspect.a is None else "tried that", case.run.tries
+def _tries(suspect: Suspect, evidence: Evidence) -> str:
+    did, tries = "been there" if suspect.a is None else "tried that", evidence.run.tries
     if not suspect.tries:
         return f"It has never {did}"
     count = int(tries.since_the_change()[suspect.s, suspect.a].sum())
@@ -160,21 +160,21 @@ def _tries(suspect: Suspect, case: Case) -> str:
     return f"It has {did} {'only ' * (count < FEW_TRIES)}{times}{since}"
 
 
-def _why_so_few(suspect: Suspect, case: Case) -> str:
-    if case.run.learner.weighs_by_chances and suspect.lately >= FEW_TRIES:
+def _why_so_few(suspect: Suspect, evidence: Evidence) -> str:
+    if evidence.run.learner.weighs_by_chances and suspect.lately >= FEW_TRIES:
         return "But a try counts only if every later move of its trial is greedy"
-    if case.run.is_given:
+    if evidence.run.is_given:
         return "The given trials choose its moves"
-    if case.reading.passive:
+    if evidence.reading.passive:
         return "Its policy seldom comes there"
-    how = _how_it_chooses(case)
+    how = _how_it_chooses(evidence)
     if suspect.is_on_its_route:
         return how
     return f"{how}, and its route does not pass there" if how else "Its route does not pass there"
 
 
-def _how_it_chooses(case: Case) -> str:
-    run, habits, parts = case.run, case.reading.habits, []
+def _how_it_chooses(evidence: Evidence) -> str:
+    run, habits, parts = evidence.run, evidence.reading.habits, []
     if habits.last_explored:
         parts.append(f"has hardly explored since move {habits.last_explored:,}")
     elif habits.last_explored == 0 or habits.epsilon == 0:
@@ -184,15 +184,15 @@ def _how_it_chooses(case: Case) -> str:
     elif not run.spec.has_own_act and (way := _WAYS.get(getattr(run.learner, "explore", ""))):
         parts.append(f"explores {way}")
     if run.spec.has_own_act:
-        parts += _ruts(habits, case)
+        parts += _ruts(habits, evidence)
     parts = [part for part in parts if part]
     listed = " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
     return listed and f"It {listed}"
 
 
-def _ruts(habits: Habits, case: Case) -> list[str]:
-    model, ruts = case.model, []
-    taken = case.run.tries.in_all()[~model.is_exit].sum(axis=0)
+def _ruts(habits: Habits, evidence: Evidence) -> list[str]:
+    model, ruts = evidence.model, []
+    taken = evidence.run.tries.in_all()[~model.is_exit].sum(axis=0)
     if habits.breaks_ties_by is not None:
         ruts.append(
             f"always takes the {'last' if habits.breaks_ties_by else 'first'} of tied actions"
@@ -212,33 +212,33 @@ def _ruts(habits: Habits, case: Case) -> list[str]:
 # Causes that lie in the run as a whole.
 
 
-def _no_reward(case: Case) -> list[str]:
-    run, limit = case.run, case.reading.world.max_moves
+def _no_reward(evidence: Evidence) -> list[str]:
+    run, limit = evidence.run, evidence.reading.world.max_moves
     met = "reached no exit" if run.total_return else "met no reward"
-    moves, a_trial = random_walk_to_a_reward(case.model, any_exit=bool(run.total_return))
+    moves, a_trial = random_walk_to_a_reward(evidence.model, any_exit=bool(run.total_return))
     if isfinite(moves):
         walk = f"A random walk takes about {_roughly(moves)} moves to find one"
         walk += f", and a trial is cut off at {limit:,}" * (a_trial > limit)
     else:
         walk = "No moves lead to one"
-    how = "" if run.is_given else _how_it_chooses(case)
+    how = "" if run.is_given else _how_it_chooses(evidence)
     return [f"In {counted(run.moves, 'move')} it has {met}", how, walk]
 
 
-def _on_policy(case: Case) -> list[str]:
-    epsilon = case.blame.aim.epsilon
+def _on_policy(evidence: Evidence) -> list[str]:
+    epsilon = evidence.blame.aim.epsilon
     how = (
         f"makes {_share_of_moves(epsilon)} at random" if epsilon else "picks its actions by chance"
     )
     return [f"It {how}, and its arrows suit an agent that does. That is what it aims at"]
 
 
-def _endless(case: Case) -> list[str]:
+def _endless(evidence: Evidence) -> list[str]:
     return ["Moves there are free and the discount is 1, so going round looks as good as leaving"]
 
 
-def _acting(case: Case) -> list[str]:
-    return [_against_its_arrows(case.reading.habits)]
+def _acting(evidence: Evidence) -> list[str]:
+    return [_against_its_arrows(evidence.reading.habits)]
 
 
 def _against_its_arrows(habits: Habits) -> str:
@@ -264,17 +264,17 @@ def faults_in_acting(
     return faults
 
 
-def _diverged(case: Case) -> list[str]:
-    reading = case.reading
+def _diverged(evidence: Evidence) -> list[str]:
+    reading = evidence.reading
     table = reading.u[:, None] if reading.q is None else reading.q
-    sizes = np.where(case.model.is_exit[:, None], 0, np.nan_to_num(abs(table), nan=np.inf))
+    sizes = np.where(evidence.model.is_exit[:, None], 0, np.nan_to_num(abs(table), nan=np.inf))
     s, a = divmod(int(sizes.argmax()), sizes.shape[1])
     value = "no number" if np.isnan(table[s, a]) else figure(table[s, a])
-    return [f"An estimate for {case.model.name(s)} is {value}, which no utility here could be"]
+    return [f"An estimate for {evidence.model.name(s)} is {value}, which no utility here could be"]
 
 
-def _no_truth(case: Case) -> list[str]:
-    if case.reading.off_its_policy:
+def _no_truth(evidence: Evidence) -> list[str]:
+    if evidence.reading.off_its_policy:
         return ["Driven moves are not its policy's"]
     return ["The start's true utility is infinite"]
 
@@ -284,7 +284,7 @@ _OF_THE_WHOLE_RUN = {
     "on-policy": _on_policy,
     "endless": _endless,
     "acting": _acting,
-    "rule": lambda case: [mistake.removesuffix(".") for mistake in case.run.mistakes],
+    "rule": lambda evidence: [mistake.removesuffix(".") for mistake in evidence.run.mistakes],
     "diverged": _diverged,
     "no-truth": _no_truth,
 }

@@ -5,7 +5,7 @@ import copy
 import numpy as np
 
 from rl_core.arrays import Floats, Ints, best_of
-from rl_core.explain.record import Record
+from rl_core.explain.rehearsal import Rehearsal
 from rl_core.learners.parts.explanation import Explanation, changed
 from rl_core.learners.parts.learner import Estimates
 from rl_core.learners.parts.planner import Planner
@@ -31,7 +31,7 @@ class PlanRun(Run):
             self._old_policy = self._new_policy = self.learner.read_policy()
         self._is_done = False
         self._before_sweep: Planner | None = None
-        self._record: Record | None = None
+        self._rehearsal: Rehearsal | None = None
 
     @property
     def ended(self) -> str:
@@ -79,7 +79,7 @@ class PlanRun(Run):
 
     def _sweep(self) -> None:
         learner, small = self.learner, self.world.model.n_states <= MOST_RECORDED_STATES
-        self._before_sweep = self._record = None
+        self._before_sweep = self._rehearsal = None
         if self.explaining and small and not learner.solves:
             self._before_sweep = copy.deepcopy(learner, learner.setup.ops.copies())
         verdict = learner.sweep()
@@ -99,12 +99,12 @@ class PlanRun(Run):
 
     def _recorded(self) -> Explanation:
         """The explanation of the whole of the present sweep."""
-        if self._record is None:
+        if self._rehearsal is None:
             self.explaining, before = self.explaining or NO_LIMIT, self._before_sweep
             if before is None:
                 again = PlanRun(self.whole_world, self.spec, self.seed, self.initial)
                 again.advance(self.trials - (self.move == 0)).take_change()
                 before = again.learner
-            self._record = Record(before, type(before).sweep, NO_LIMIT, trusted=False)
-            self._record.check_result(self.learner)
-        return self._record.explanation
+            self._rehearsal = Rehearsal(before, type(before).sweep, NO_LIMIT, trusted=False)
+            self._rehearsal.check_result(self.learner)
+        return self._rehearsal.explanation

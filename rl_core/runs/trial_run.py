@@ -8,7 +8,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.explain import probes
 from rl_core.explain.acting import Choices, Habits
-from rl_core.explain.record import Record
+from rl_core.explain.rehearsal import Rehearsal
 from rl_core.explain.terms import Entry, Term
 from rl_core.learners.parts.explanation import Explanation, backup, changed, confirmed
 from rl_core.learners.parts.exploration import (
@@ -35,7 +35,7 @@ class Lesson(NamedTuple):
 
     number: int
     why: str
-    record: Record | None
+    rehearsal: Rehearsal | None
     estimate_before: float | None
 
 
@@ -165,9 +165,11 @@ class TrialRun(Run):
 
     def _layer(self, name: str) -> Layer:
         if isinstance(self.learner, LinearLearner) and name == "moved" and self.path:
-            record, a = self._last_lesson().record, self._action or 0
+            rehearsal, a = self._last_lesson().rehearsal, self._action or 0
             writes = (
-                write for write in (record.writes if record else ()) if write.entry.table == "w"
+                write
+                for write in (rehearsal.writes if rehearsal else ())
+                if write.entry.table == "w"
             )
             changes = [
                 (entry.keys[0], float(new) - old) for entry, old, new in writes if entry.keys
@@ -178,19 +180,19 @@ class TrialRun(Run):
     def _explain(self) -> Explanation:
         model, lesson, reading = self.world.agents_model, self._last_lesson(), self.read()
         s, a = self.path[-1] // model.n_outcomes, self._action
-        if lesson.record is None and s in model.learned_exits:
+        if lesson.rehearsal is None and s in model.learned_exits:
             rule, x = "R + γ U(x), by its one action, exit", model.end
             left = backup(model, s, rule, self.world.model.exit_utility.item(s), {x: 1.0}, {x: 0.0})
             return Explanation((confirmed(left, None, reading.u.item(s)),))
-        if lesson.record is None:
+        if lesson.rehearsal is None:
             return self._backup(s)
         before, now = lesson.estimate_before, _estimate(self.learner, s, a)
         target = model.entry("U", s) if reading.q is None else model.entry("Q", s, a or 0)
-        if lesson.record.failed and (before is None or now is None):
+        if lesson.rehearsal.failed and (before is None or now is None):
             return Explanation(note="Its arithmetic could not be followed.")
-        if lesson.record.failed and now is not None:
+        if lesson.rehearsal.failed and now is not None:
             return Explanation((changed(target, s, before, now),))
-        found = lesson.record.explanation_of_move(s)
+        found = lesson.rehearsal.explanation_of_move(s)
         is_of_weights = found.updates and all(each.written is None for each in found.updates)
         if not is_of_weights or before is None or now is None:
             return found
@@ -218,14 +220,14 @@ class TrialRun(Run):
             worth = None if utility is None else Term.of(utility, entry=entry, name="exit")
             teach(stand_in, s, a, Term.of(r, name="r", has_reward=True), s2, worth, ends)
 
-        record = before = None
+        rehearsal = before = None
         if not learner.solves:
-            record = Record(learner, on_terms, self.explaining, trusted=self.spec.is_built_in)
+            rehearsal = Rehearsal(learner, on_terms, self.explaining, trusted=self.spec.is_built_in)
             before = _estimate(learner, s, a)
         teach(learner, s, a, r, s2, utility, ends)
-        if record:
-            record.check_result(learner)
-        self._lesson = Lesson(number, why, record, before)
+        if rehearsal:
+            rehearsal.check_result(learner)
+        self._lesson = Lesson(number, why, rehearsal, before)
 
     def _count_trial(
         self, s: int, length: int, earned: float, weight: float, utility: float | None

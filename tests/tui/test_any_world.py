@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rl_core import LEARNERS, load_world, parse_world, train
-from rl_core.explain.record import Record
+from rl_core.explain.rehearsal import Rehearsal
 from rl_core.runs.trial_run import TrialRun
 from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
@@ -129,7 +129,7 @@ def test_a_learner_that_writes_the_wrong_table_is_told_so():
 def test_a_long_replay_records_a_move_for_each_slice_and_not_for_each_stride(monkeypatch):
     recorded, replayed = [], []
     monkeypatch.setattr(runner, "STRIDE_SECONDS", 0)
-    monkeypatch.setattr(Record, "__init__", noting(recorded, Record.__init__))
+    monkeypatch.setattr(Rehearsal, "__init__", noting(recorded, Rehearsal.__init__))
     monkeypatch.setattr(TrialRun, "afresh", noting(replayed, TrialRun.afresh))
     session = Session("open:30x30", "--policy", "random", "--learner", "lms")
     session.lab.change(position=(0, 1000))

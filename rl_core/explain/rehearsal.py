@@ -26,8 +26,8 @@ MOST_MARKED = 5000
 _TRACE_NAMES = re.compile(r"_*([ez]|.*(trace|elig).*)", re.IGNORECASE)
 
 
-class Record:
-    """A rehearsal of `work` on a copy of the learner, made just before the learner does it."""
+class Rehearsal:
+    """Runs `work` on a copy of the learner, just before the learner does it."""
 
     def __init__(
         self, learner: Learner, work: Callable[[Any], object], most_reads: float, trusted: bool
@@ -43,7 +43,7 @@ class Record:
         self.is_whole = self.failed = False
         try:
             scratch = self._rehearse(learner, work, most_reads, trusted)
-            # A partial record cannot be checked against the real move, so rehearse it twice.
+            # A partial rehearsal cannot be checked against the real move, so do it twice.
             if not (self.is_whole or trusted):
                 again = self._rehearse(learner, work, most_reads, trusted)
                 self.failed = repr(again.writes) != repr(scratch.writes)
@@ -74,7 +74,7 @@ class Record:
         return self
 
     def check_result(self, learner: Learner) -> None:
-        """Fail the record if the real move wrote other values, as a rule with randomness may."""
+        """Fail if the real move wrote other values, as a rule with randomness may."""
         last = {write.entry: write.new for write in self._all_writes if self.is_whole}
         for entry in {write.entry for write in self.writes} & last.keys():
             real = _looked_up(learner, (*self._paths[entry.table], *entry.keys))
