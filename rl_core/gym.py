@@ -82,15 +82,15 @@ class GridEnv(gymnasium.Env[Any, Any]):
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
         """`P[s][a]` lists each (chance, next state, reward, terminated), as in FrozenLake."""
         model = self.world.model
-        if "P" not in model.solutions:
-            model.solutions["P"] = {
+        if "P" not in model.own_cache:
+            model.own_cache["P"] = {
                 s: {
                     a: [(1.0, s, 0.0, True)] if is_exit else [*map(tuple, entries_of(model, s, a))]
                     for a in range(model.n_actions)
                 }
                 for s, is_exit in enumerate(model.is_exit.tolist())
             }
-        return model.solutions["P"]  # type: ignore[no-any-return]
+        return model.own_cache["P"]  # type: ignore[no-any-return]
 
     @property
     def initial_state_distrib(self) -> Floats:

@@ -78,7 +78,7 @@ class Blame:
 
     @cached_property
     def d_best(self) -> Floats:
-        cache, aim = self.world.model.solutions, self.aim.steady
+        cache, aim = self.world.model.own_cache, self.aim.steady
         if cache.get("best tries", (None,))[0] != aim.epsilon:
             policy = aim.policy(truth_for(self.world, aim).best)
             cache["best tries"] = aim.epsilon, Walk(self.world, policy).d

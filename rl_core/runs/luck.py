@@ -59,9 +59,9 @@ class Mover:
 
 
 def mover_of(model: Model) -> Mover:
-    if "mover" not in model.solutions:
-        model.solutions["mover"] = Mover(model)
-    mover: Mover = model.solutions["mover"]
+    if "mover" not in model.own_cache:
+        model.own_cache["mover"] = Mover(model)
+    mover: Mover = model.own_cache["mover"]
     return mover
 
 

@@ -111,7 +111,7 @@ def earned_within_limit(world: World, policy: Weights | None = None) -> float:
 
 def earnings_in_words(world: World, policy: Weights) -> str:
     """In a lake, that is the success rate."""
-    if "best within limit" not in world.model.solutions:
-        world.model.solutions["best within limit"] = earned_within_limit(world)
-    own, best = earned_within_limit(world, policy), world.model.solutions["best within limit"]
+    if "best within limit" not in world.model.own_cache:
+        world.model.own_cache["best within limit"] = earned_within_limit(world)
+    own, best = earned_within_limit(world, policy), world.model.own_cache["best within limit"]
     return f"In {counted(world.max_moves, 'move')} it earns {brief(own)} (at best {brief(best)})."

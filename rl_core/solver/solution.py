@@ -153,10 +153,10 @@ def solve(world: AnyWorld, **settings: object) -> Solution:
     """The optimal utilities and policy."""
     world = as_world(world, **settings)
     model = world.model
-    if "optimal" not in model.solutions:
+    if "optimal" not in model.own_cache:
         mdp, anything = model.averaged, np.ones((model.n_actions, model.n_states), dtype=bool).T
-        model.solutions["optimal"] = _Optimum(world, proven(mdp, optimise(mdp, anything)))
-    optimum: Solution = model.solutions["optimal"]
+        model.own_cache["optimal"] = _Optimum(world, proven(mdp, optimise(mdp, anything)))
+    optimum: Solution = model.own_cache["optimal"]
     return optimum
 
 
@@ -166,9 +166,9 @@ def evaluate(world: AnyWorld, **settings: object) -> Solution:
     if world.policy == "optimal":
         return solve(world)
     model = world.model
-    if "given" not in model.solutions:
+    if "given" not in model.own_cache:
         actions = given_actions(world)
         u = utilities_of(model.averaged, actions[None])[0]
-        model.solutions["given"] = Solution(world, u, model.look_ahead(u), actions)
-    given: Solution = model.solutions["given"]
+        model.own_cache["given"] = Solution(world, u, model.look_ahead(u), actions)
+    given: Solution = model.own_cache["given"]
     return given

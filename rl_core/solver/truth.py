@@ -71,7 +71,7 @@ def truth_for(world: World, aim: Aim) -> Solution:
 
 def _best_that_explores(world: World, aim: Aim) -> Solution:
     """It is the optimum of the same world, if a random action replaces any other with chance ε."""
-    kept: dict[float, Solution] = world.model.solutions.setdefault("exploring", {})
+    kept: dict[float, Solution] = world.model.own_cache.setdefault("exploring", {})
     if aim.epsilon not in kept:
         mdp, anything = world.model.averaged, np.ones_like(solve(world).q, dtype=bool)
         at_random = mdp.chances.mean(axis=1, keepdims=True)

@@ -42,8 +42,8 @@ class Model(MDP):
     """The state x that leaving an exit leads to, in a model from `with_exit_moves`."""
     learned_exits: frozenset[int] = frozenset()
     """In such a model, the states that lead to x."""
-    solutions: dict[str, Any] = field(default_factory=dict, init=False)
-    """A cache of what has been worked out for this model, as by `solve` and `evaluate`."""
+    own_cache: dict[str, Any] = field(default_factory=dict, init=False)
+    """For what has been worked out for it, such as solutions. Unlike `cache`, no copy shares it."""
 
     @property
     def averaged(self) -> MDP:

@@ -163,7 +163,7 @@ class _Pickler(pickle.Pickler):
             return Solution, public | {"_choices": thing.best}
         state = {field.name: getattr(thing, field.name) for field in fields(thing)}
         if isinstance(thing, Model):
-            state |= {"cache": {}, "solutions": {}}
+            state |= {"cache": {}, "own_cache": {}}
         elif isinstance(thing, World) and self.with_models:
             state["model"] = thing.model
         return type(thing), state

@@ -75,7 +75,7 @@ def of_solution(truth: Solution, look: Look) -> Drawing:
     board = Board(world)
     board.view = VIEWS[look.view]
     # In Python, the best policy can be asked for in a world that has another of its own.
-    is_given = world.policy == "optimal" or truth is not world.model.solutions.get("optimal")
+    is_given = world.policy == "optimal" or truth is not world.model.own_cache.get("optimal")
     board.show_solution(truth, is_given)
     if board.view.by_action:
         board.show_true_q(truth)
