@@ -91,19 +91,10 @@ class GivenRun(TrialRun):
         while moves > left_over and self.trials < until_trial:
             trial = self._given.of(self.trials)
             way, a = trial[self.move]
-            self._action = a
             s, r, s2 = way // model.n_outcomes, pay[way], dest[way]
-            if self.move == 0:
-                self.path, self._earned, self._weight = [], 0.0, 1.0
-            self.path.append(way)
-            self.tries.by_action[a or 0][s] += 1
-            self._earned += self._weight * r
-            self._weight *= model.discount
-            self.s, self.move, self.moves, moves = s2, self.move + 1, self.moves + 1, moves - 1
-            utility, ends = (
-                model.exit_utility.item(s2) if is_exit[s2] else None,
-                self.move == len(trial),
-            )
+            self._count_move(s, a, way, r)
+            self.s, moves, ends = s2, moves - 1, self.move == len(trial)
+            utility = model.exit_utility.item(s2) if is_exit[s2] else None
             if self._clears_exits and utility is not None:
                 clear_exit(self.learner, s2)
             if self.explaining and (not moves or (ends and self.trials + 1 == until_trial)):

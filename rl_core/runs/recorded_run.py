@@ -1,7 +1,6 @@
 """A run that someone's program made, played again from its record, which may still be growing."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import pairwise
 from math import isclose, nan
 from typing import Any, NamedTuple, NoReturn, Self
@@ -200,25 +199,23 @@ class RecordedRun(TrialRun):
         return was
 
     def _advance(self, until_trial: int, moves: int, stride: int) -> None:
-        model, rows, tries = self.world.model, self.learner.rows, self.tries.by_action
-        n, is_double, ways = model.n_states, len(rows) > model.n_states, _ways_of(self.world)
+        rows, n = self.learner.rows, self.world.model.n_states
+        is_double, ways = len(rows) > n, self.world.model.own_cache.setdefault("recorded ways", {})
         for _ in range(stride):
             if self.trials == until_trial or not self._has_a_move():
                 break
             s, a, r, s2, is_terminal, is_last, changes, _ = move = self._block.moves[self._next]
             if self.move == 0:
-                self.path, self._earned, self._weight, self._recent = [], 0.0, 1.0, []
+                self._recent = []
             if self._choices:
                 self._choices.note(
                     [*map(sum, zip(rows[s], rows[n + s], strict=True))] if is_double else rows[s], a
                 )
-            self.path.append(ways.get((s, a, s2, r)) or self._way(move))
+            if (way := ways.get((s, a, s2, r))) is None:
+                way = ways[s, a, s2, r] = self._way(move)
+            self._count_move(s, a, way, r)
             self._recent.append(move)
-            tries[a][s] += 1
-            self._earned += self._weight * r
-            self._weight *= model.discount
-            self.s, self._action, self._next = s2, a, self._next + 1
-            self.move, self.moves, self._was = self.move + 1, self.moves + 1, self._apply(changes)
+            self.s, self._next, self._was = s2, self._next + 1, self._apply(changes)
             if is_last:
                 self._count_trial(
                     s2, self.move, self._earned, self._weight, 0.0 if is_terminal else None
@@ -231,15 +228,14 @@ class RecordedRun(TrialRun):
         return [move.a for move in self._recent[-len(self.path) :]]
 
     def _way(self, move: RecordedMove) -> int:
+        """An outcome that leads to its s' (see `Model.lists`): one that pays its r, if any does."""
         model, s = self.world.model, move.s
         leads_there = (model.dest[s] == move.s2) & (model.chances[model.kind[s], move.a] > 0)
         if not leads_there.any():
             raise InputError(
                 f"by its environment's table P, action {move.a} cannot lead from {s} to {move.s2}"
             )
-        way = s * model.n_outcomes + int((leads_there * (1 + (model.pay[s] == move.r))).argmax())
-        _ways_of(self.world)[s, move.a, move.s2, move.r] = way
-        return way
+        return s * model.n_outcomes + int((leads_there * (1 + (model.pay[s] == move.r))).argmax())
 
     # What its rule says of it.
 
@@ -357,9 +353,3 @@ class RecordedRun(TrialRun):
             found += [([Piece("r")], [move.r], move.r)] * move.is_last
             found += [([Piece("r"), *onward], [move.r, gamma, x], move.r + gamma * x)]
         return found
-
-
-@lru_cache(maxsize=2)
-def _ways_of(world: World) -> dict[tuple[int, int, int, float], int]:
-    """The way of each (s, a, s', r) that has been met."""
-    return {}

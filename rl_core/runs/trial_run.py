@@ -138,11 +138,6 @@ class TrialRun(Run):
     def explains_at_once(self) -> bool:
         return self.has_just_changed or self.moves == (self._lesson.number if self._lesson else 0)
 
-    @property
-    def last_action(self) -> int | None:
-        """Unlike `last_move`, it never needs a replay."""
-        return self._action
-
     def last_move(self) -> Move | None:
         if not self.path:
             return None
@@ -228,6 +223,16 @@ class TrialRun(Run):
         if rehearsal:
             rehearsal.check_result(learner)
         self._lesson = Lesson(number, why, rehearsal, before)
+
+    def _count_move(self, s: int, a: int | None, way: int, r: float) -> None:
+        """The seeded loop does the same in its own variables, for speed."""
+        if self.move == 0:
+            self.path, self._earned, self._weight = [], 0.0, 1.0
+        self.path.append(way)
+        self.tries.by_action[a or 0][s] += 1
+        self._earned += self._weight * r
+        self._weight *= self.world.discount
+        self._action, self.move, self.moves = a, self.move + 1, self.moves + 1
 
     def _count_trial(
         self, s: int, length: int, earned: float, weight: float, utility: float | None
