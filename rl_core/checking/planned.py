@@ -45,9 +45,8 @@ def plans_in(record: Record, world: World) -> list[Plan]:
         if name not in policies
     ]
     plans = [plan for plan in plans if plan.rule.names] or plans[:1]
-    named = {value for _, value in record.notes.get("discount", ()) if 0 < value <= 1}
     worlds = [plan.world for plan in plans if plan.rule.names] or [
-        world.with_settings(discount=min(named, default=world.discount))
+        world.with_settings(discount=min(record.named_discounts, default=world.discount))
     ]
     evaluates = all(plan.rule.names == ("policy-evaluation",) for plan in plans)
     for name, arrows in () if plans and evaluates else policies.items():
@@ -90,7 +89,7 @@ def _of_values(
     by_action, least = backups, NEAR * abs(u[floor]).max()
     backups = backups.max(axis=2, keepdims=True) if table.shape[1] == 1 else backups
     gaps = abs(backups - table)[:, floor].max(axis=(1, 2))
-    named = np.isin(DISCOUNTS, [value for _, value in record.notes.get("discount", ())])
+    named = np.isin(DISCOUNTS, [*record.values_named("discount")])
     best = int(np.where(named & (gaps < 3 * gaps.min() + 1e-4 * abs(u).max()), -1, gaps).argmin())
     world = world.with_settings(discount=float(DISCOUNTS[best]))
     arrows = best_of(world.model.averaged.backup(u) if table.shape[1] == 1 else table)

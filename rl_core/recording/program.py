@@ -15,6 +15,8 @@ from rl_core.recording.record import notes_in
 
 LAUNCHER = str(Path(recording.__file__).with_name("launcher.py"))
 HEADLESS = {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+MOST_OUTPUT = 60_000
+"""In bytes."""
 HAS_GYM = "from importlib.util import find_spec as f; assert f('gymnasium') or f('gym')"
 
 
@@ -84,11 +86,11 @@ def users_python() -> str:
     return found[0]
 
 
-def output_in(folder: str, most_bytes: int = 60_000) -> list[str]:
+def output_in(folder: str) -> list[str]:
     """The last lines that it printed. Of a line that was drawn over, only its last state."""
     with suppress(FileNotFoundError), Path(folder, "output").open("rb") as output:
-        skipped = output.seek(max(output.seek(0, os.SEEK_END) - most_bytes, 0))
-        lines = output.read(most_bytes).decode(errors="replace").rstrip("\r\n").split("\n")
+        skipped = output.seek(max(output.seek(0, os.SEEK_END) - MOST_OUTPUT, 0))
+        lines = output.read(MOST_OUTPUT).decode(errors="replace").rstrip("\r\n").split("\n")
         return [
             line.rstrip("\r").rpartition("\r")[2]
             for line in lines[bool(skipped) and len(lines) > 1 :]

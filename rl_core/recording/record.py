@@ -1,4 +1,7 @@
-"""Reads what `recorder.py` wrote, and tells apart the runs in it."""
+"""Reads what `recorder.py` wrote: a list of events, each a move or a change to a table.
+
+A site is a place in the program that makes moves. A table's life lasts until it is made anew.
+"""
 
 import json
 from collections.abc import Iterator
@@ -161,9 +164,21 @@ class Record:
         return np.flatnonzero(self.events["kind"] < CHANGE)
 
     @cached_property
+    def trial_places(self) -> Ints:
+        """The events that are the first moves of trials."""
+        return self.move_places[self.events["kind"][self.move_places] & FIRST > 0]
+
+    @cached_property
     def trials_by_site(self) -> Ints:
-        kind = self.events["kind"]
-        return np.bincount(self.events["source"][(kind < CHANGE) & (kind & FIRST > 0)])
+        return np.bincount(self.events["source"][self.trial_places])
+
+    def values_named(self, setting: str) -> set[float]:
+        """What the program's variables with a name for this setting have held."""
+        return {value for _, value in self.notes.get(setting, ())}
+
+    @property
+    def named_discounts(self) -> set[float]:
+        return {value for value in self.values_named("discount") if 0 < value <= 1}
 
     def lives(self, table: int) -> Iterator[tuple[int, int | None, Ints]]:
         """Each time that a table was made: where, where it was next made, and where it changed."""
@@ -201,9 +216,7 @@ class Record:
         return sorted(found, key=lambda each: each[1].start)
 
     def _are_single_trials(self, lives: list[tuple[int, int | None, Ints]]) -> bool:
-        kind = self.events["kind"]
-        firsts = np.flatnonzero((kind < CHANGE) & (kind & FIRST > 0))
-        spans = np.searchsorted(firsts, [(life[2][0], life[2][-1]) for life in lives])
+        spans = np.searchsorted(self.trial_places, [(life[2][0], life[2][-1]) for life in lives])
         return len(lives) > 3 and bool(np.median(np.diff(spans)) == 0)
 
     def last_values(self, table: int) -> Floats:

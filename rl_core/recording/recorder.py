@@ -277,6 +277,7 @@ class Recorder:
         self._frames: list[FrameType] = []
         self._settings: set[tuple[Any, float]] = set()
         self._env: Any = None
+        self._met: Any = None
         self._passed_over: object = None
         self._sizes, self._site = Sizes(0, 0, 0), -1
         self._state: dict[int, int | None] = {}
@@ -298,9 +299,10 @@ class Recorder:
 
     def meet(self, env: Any) -> None:
         """A program that only plans never steps, so its variables are reached from here."""
-        self._unused_env, self._frames = env, self._callers()
+        self._met, self._frames = env, self._callers()
 
     def pass_over(self, table: object) -> None:
+        """Never watch this one."""
         self._passed_over = table
 
     def reset(self, env: Any, result: Any) -> None:
@@ -333,8 +335,8 @@ class Recorder:
 
     def finish(self) -> None:
         """Take a last look. It may be called again, if the program goes on."""
-        if self._site < 0 and hasattr(self, "_unused_env"):
-            self._sizes = self._described(self._unused_env)[1] or self._sizes
+        if self._site < 0 and self._met is not None:
+            self._sizes = self._described(self._met)[1] or self._sizes
         if self.is_on and self._sizes.n_states:
             self._frames = self._frames or self._callers()
             self._look(is_between_trials=True, is_last=True)

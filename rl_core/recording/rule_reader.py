@@ -18,21 +18,21 @@ DEAD = 1e-5
 """A step has died away when it is this share of the first."""
 PRECISIONS = {"float32": 5e-7, "float16": 2e-3}
 """How far rounding may throw an update, as a share of its numbers. For others it is 1e-11."""
+TOO_FEW = Rule(remarks=("It has made too few updates to name its rule.",))
+MOST_CHANGES = 200_000
 
 
-def unread(why_not: str, *mistakes: str) -> Rule:
-    return Rule(mistakes=mistakes, remarks=(why_not,) * bool(why_not))
+def _wrong(mistake: str) -> Rule:
+    """For updates that are near to no rule."""
+    return Rule(mistakes=(mistake,))
 
 
 def read_rule(moves: Moves, number_type: str, trials_meant: int | None = None) -> Rule:
     with np.errstate(all="ignore"):
         rule = _read(moves, PRECISIONS.get(number_type, 1e-11), trials_meant)
     if "int" in number_type and not (rule.names and rule.steps.constant == 1) and moves.r.any():
-        return unread("", "Its table holds whole numbers, so each update is rounded toward 0.")
+        return _wrong("Its table holds whole numbers, so each update is rounded toward 0.")
     return rule
-
-
-TOO_FEW = unread("It has made too few updates to name its rule.")
 
 
 def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
@@ -40,11 +40,11 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     when = moves.when[is_update]
     changed = moves.changed[is_update] % (moves.stretch.n_states * moves.stretch.width)
     if moves.stretch.is_remade:
-        return unread("", "Its table is made anew in every trial, so it keeps nothing.")
+        return _wrong("Its table is made anew in every trial, so it keeps nothing.")
     if not len(when) and (moves.r[:-1] != 0).sum() > 1:
-        return unread("", "Its table never changes, though it meets rewards.")
+        return _wrong("Its table never changes, though it meets rewards.")
     if len(when) < ENOUGH:
-        never = unread("No rule can be named from a table that never changed.")
+        never = Rule(remarks=("No rule can be named from a table that never changed.",))
         return TOO_FEW if len(when) else never
     when, changed = _spread_out(when, changed)
     is_inner, is_own = ~moves.is_last[when], changed == moves.entry[when]
@@ -53,7 +53,7 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     if is_inner.sum() < ENOUGH:
         only_last = "It updates only the last move of each trial, so no reward is passed back."
         is_plain = len(when) > 10 * ENOUGH and moves.trial[-1] * 3 < len(moves)
-        return unread("", only_last) if is_plain else TOO_FEW
+        return _wrong(only_last) if is_plain else TOO_FEW
 
     # In a lake, traces may have nothing to pass back until a trial's last move.
     has_traces = (~is_inner & ~is_own).sum() > max(moves.trial[-1] / 5, ENOUGH)
@@ -118,9 +118,10 @@ def _with_shaped_rewards(moves: Moves, lag: int, precision: float) -> Rule | Non
     return replace(rule, mistakes=(), remarks=(remark,))
 
 
-def _spread_out(when: Ints, changed: Ints, most: int = 200_000) -> tuple[Ints, Ints]:
-    """Whole blocks of moves, so that all of a move's changes stay together."""
-    kept = when // 100 % (len(when) // most + 1) == when[0] // 100 % (len(when) // most + 1)
+def _spread_out(when: Ints, changed: Ints) -> tuple[Ints, Ints]:
+    """Thins out a long record by blocks of 100 moves, so that a move's changes stay together."""
+    turn = when // 100 % (len(when) // MOST_CHANGES + 1)
+    kept = turn == turn[0]
     return when[kept], changed[kept]
 
 
@@ -135,7 +136,7 @@ def _in_the_wrong_place(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
         "It updates another action than the one that it took.": s == moves.s[when],
     }
     return next(
-        (unread("", mistake) for mistake, is_so in places.items() if is_so.mean() > MOSTLY), None
+        (_wrong(mistake) for mistake, is_so in places.items() if is_so.mean() > MOSTLY), None
     )
 
 
@@ -145,11 +146,9 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
     usual_count = np.median(counts[counts > 0])
     is_own_action = (changed % stretch.width == moves.a[when]).mean() > 0.8
     if usual_count >= 0.9 * stretch.n_states and is_own_action and stretch.width > 1:
-        return unread(
-            "", "Each update changes every state alike, as when all the rows are one list."
-        )
+        return _wrong("Each update changes every state alike, as when all the rows are one list.")
     if usual_count == stretch.width and (changed // stretch.width == moves.s[when]).mean() > MOSTLY:
-        return unread("", "Each update changes all the actions of s, and not only the one taken.")
+        return _wrong("Each update changes all the actions of s, and not only the one taken.")
     updates = Updates(moves, 0, precision, first_visits=True)
     fits = best_fits(updates)
     rule = rule_of(updates, fits, 0) if fits and fits[0].share_of_misfits < 0.78 else None

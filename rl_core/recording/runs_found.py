@@ -10,7 +10,6 @@ import numpy as np
 
 from rl_core.errors import InputError
 from rl_core.recording.record import Moves, Record, Stretch
-from rl_core.recording.recorder import CHANGE, FIRST
 from rl_core.recording.rule import Rule
 from rl_core.recording.rule_reader import read_rule
 from rl_core.worlds.world import World
@@ -40,10 +39,11 @@ Candidate = tuple[Stretch, range]
 
 
 class RunFinder:
-    """It is asked again and again as a record grows, and keeps what will not change."""
+    """Keeps the rules and worlds that it has read, as it is asked again while a record grows."""
 
     def __init__(self, trials_meant: int | None = None) -> None:
-        """`trials_meant` is for a program that did not itself choose how long to run."""
+        """A step that dies in the first quarter of a run is a mistake. Where gridlab chose the
+        run's length, `trials_meant` is the length to judge that by."""
         self._trials_meant = trials_meant
         self._rules: dict[object, Rule | None] = {}
         self._worlds: dict[object, World | str] = {}
@@ -113,7 +113,7 @@ class RunFinder:
             why_not = "its moves do not keep to its environment's table P"
         else:
             world = found
-            named = {value for _, value in record.notes.get("discount", ()) if 0 < value <= 1}
+            named = record.named_discounts
             discount = rule.discount or (named.pop() if len(named) == 1 else world.discount)
             world = world.with_settings(discount=discount)
             world = _with_its_policy(world, moves) if stretch.width == 1 else world
@@ -163,8 +163,8 @@ def _pairs(singles: list[Candidate]) -> Iterator[Candidate]:
 
 def _apart(record: Record, runs: list[Candidate]) -> list[Stretch]:
     """Runs whose tables were all made at the outset may take turns at the same site."""
-    stretches, kind = [stretch for stretch, _ in runs], record.events["kind"]
-    firsts = np.append(np.flatnonzero((kind < CHANGE) & (kind & FIRST > 0)), len(kind))
+    stretches = [stretch for stretch, _ in runs]
+    firsts = np.append(record.trial_places, len(record.events))
     for earlier, later in combinations(range(len(runs)), 2):
         one, other = stretches[earlier], stretches[later]
         if not one.sites.isdisjoint(other.sites):
@@ -195,7 +195,7 @@ def _unchanged(record: Record) -> Iterator[Stretch]:
 
 
 def _beside_its_variables(rule: Rule, record: Record) -> Rule:
-    """Some settings are no mistake, unless the program has named others and misses them just so."""
+    """A step of 0.9 is no mistake, unless the program has an `alpha` of 0.1. And so on."""
     own, discount, mistakes = rule.all_settings, rule.discount or 0, []
     slips: dict[str, tuple[Callable[[float, float], bool], str]] = {
         "discount": (
@@ -222,12 +222,10 @@ def _beside_its_variables(rule: Rule, record: Record) -> Rule:
                 for name, value in named
                 if is_a_slip(used, value)
             ][:1]
-    alphas, discounts = (
-        {value for _, value in record.notes.get(n, ())} for n in ("alpha", "discount")
-    )
+    alphas, discounts = record.values_named("alpha"), record.values_named("discount")
     if own.get("alpha") in discounts - alphas and discount in alphas - discounts:
         mistakes.append("It uses its α as the discount, and its γ as the step size.")
-    epsilons = tuple(value for _, value in record.notes.get("epsilon", ()))
+    epsilons = tuple(record.values_named("epsilon"))
     return replace(rule, mistakes=rule.mistakes or tuple(mistakes), epsilons=epsilons)
 
 
