@@ -9,7 +9,17 @@ from typing import Any
 
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import exact, parse_number
-from rl_core.worlds.grid import FLOOR, START, WALL, Grid, Mark, cell_name, mark_text, with_mark
+from rl_core.worlds.grid import (
+    FLOOR,
+    START,
+    WALL,
+    WORD_FOR,
+    Grid,
+    Mark,
+    cell_name,
+    mark_text,
+    with_mark,
+)
 from rl_core.worlds.policies import fitted_policy
 from rl_core.worlds.world import (
     AFTER_TRIALS,
@@ -24,8 +34,9 @@ from rl_core.worlds.world import (
 
 _CHANGE = re.compile(r"\s*([^:]+?)\s*:\s*([^=]+?)\s*=(.*)")
 _CELL = re.compile(r"\(?(\d{1,9})\s*,\s*(\d{1,9})\)?")
-_MARK_OF = {"floor": FLOOR, "wall": WALL, "start": START}
+_MARK_OF = {word: mark for mark, word in WORD_FOR.items()}
 _FOLLOWING = ("changes", "other_grids", "policy")
+"""The fields that follow from an edit to the others."""
 
 
 def revised(world: World, trials: int, edited: World, from_then_on: bool) -> World:
@@ -135,10 +146,10 @@ def change_texts(original: World, world: World) -> list[str]:
 
 
 def _pairs(now: World, wanted: World) -> Iterator[str]:
-    words: dict[Mark, str] = {mark: word for word, mark in _MARK_OF.items()}
     for x, y in now if wanted.grid != now.grid else ():
         if (mark := wanted[x, y]) != now[x, y]:
-            yield f"{x},{y}={words.get(mark) or mark_text(mark)}"
+            text = mark_text(mark)
+            yield f"{x},{y}={WORD_FOR.get(text, text)}"
     for name in ("step_reward", "noise"):
         if (value := getattr(wanted, name)) != getattr(now, name):
             yield f"{name}={exact(value)}"

@@ -34,6 +34,7 @@ def turned(action: str, quarters: int) -> str:
 # What a cell of a map can hold.
 
 FLOOR, WALL, START = ".", "#", "S"
+WORD_FOR = {FLOOR: "floor", WALL: "wall", START: "start"}
 MAX_SIDE = 300
 
 Mark = str | float

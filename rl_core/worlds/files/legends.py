@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import MINUS_SIGNS, NUMBER, exact, parse_number
-from rl_core.worlds.grid import FLOOR, START, WALL, Mark, mark_text
+from rl_core.worlds.grid import FLOOR, START, WALL, WORD_FOR, Mark, mark_text
 
 Legend = Mapping[str, Mark]
 
@@ -16,10 +16,9 @@ UNFILLED = "?"
 OTHER_WALLS = ("X", "W", "%", "█", "▓", "■", "⬛")
 MEANINGS = "wall, floor, start, or an exit's payoff like +1"
 FROZEN_LAKE: Legend = {"S": START, "F": FLOOR, "H": 0.0, "G": 1.0}
-_WORDS = {FLOOR: "floor", WALL: "wall", START: "start"}
 _OWN_MARKS: Legend = {
-    **{mark: mark for mark in _WORDS},
-    **{word.upper(): mark for mark, word in _WORDS.items()},
+    **{mark: mark for mark in WORD_FOR},
+    **{word.upper(): mark for mark, word in WORD_FOR.items()},
 }
 _USUAL: Legend = {
     **_OWN_MARKS,
@@ -101,4 +100,6 @@ def _meaning(text: str, letters: Collection[str]) -> Mark:
 
 def legend_text(legend: Legend) -> str:
     texts = {word: mark_text(mark) for word, mark in legend.items()}
-    return ", ".join(f"{word or 'space'}={_WORDS.get(text, text)}" for word, text in texts.items())
+    return ", ".join(
+        f"{word or 'space'}={WORD_FOR.get(text, text)}" for word, text in texts.items()
+    )

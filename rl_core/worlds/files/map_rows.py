@@ -10,6 +10,8 @@ from rl_core.worlds.files.legends import Meanings
 from rl_core.worlds.grid import MAX_SIDE
 
 MAX_LINES = 10_000
+MAX_TITLES = 5
+"""The lines that may stand above a table, and are passed over."""
 MAX_ROWS = MAX_SIDE + 3
 """Room for a size and labels. The map itself is measured later."""
 _COMMENT = re.compile(r'\s*"?(#\s|//|```)')

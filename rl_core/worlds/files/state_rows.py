@@ -11,7 +11,15 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, spelled
 from rl_core.numbers import LARGEST, counted, has_decimal_comma, looks_like_a_number, parse_number
-from rl_core.worlds.files.map_rows import MAX_LINES, Line, Row, cells_in, counts_off, is_rectangle
+from rl_core.worlds.files.map_rows import (
+    MAX_LINES,
+    MAX_TITLES,
+    Line,
+    Row,
+    cells_in,
+    counts_off,
+    is_rectangle,
+)
 from rl_core.worlds.files.sheets_and_lists import (
     list_rows,
     looks_like_a_list,
@@ -22,7 +30,6 @@ from rl_core.worlds.files.text import MAX_BYTES, Source
 from rl_core.worlds.files.trial_lines import ACTION_OF
 from rl_core.worlds.world import World
 
-MAX_TITLES = 5
 _STATE = ("state", "s", "cell", "obs", "observation")
 _VALUE = ("u", "v", "q", "utility", "value")
 _CELL = re.compile(r"\(? *([0-9]{1,9}) *[,:] *([0-9]{1,9}) *\)?")

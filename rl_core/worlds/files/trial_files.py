@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import MINUS_SIGNS, counted, parse_number
 from rl_core.worlds.files import trial_lines
-from rl_core.worlds.files.map_rows import Line
+from rl_core.worlds.files.map_rows import MAX_TITLES, Line
 from rl_core.worlds.files.named_trials import NamedTrials
 from rl_core.worlds.files.text import DATA, Source, read_text
 from rl_core.worlds.files.trial_lines import LINK, SEPARATORS, parse_action, parse_cell
@@ -43,7 +43,6 @@ _IS_TRUE = {"true": True, "1": True, "1.0": True, "yes": True} | dict.fromkeys(
 )
 _NUMPY_INTEGER = re.compile(r"np\.int\d+\((\d+)\)")
 _PAIR = re.compile(r"[(\[]\s*(\d+)\s*[,;]\s*(\d+)\s*[)\]]")
-_MAX_TITLES = 5
 
 
 class Header(NamedTuple):
@@ -54,7 +53,7 @@ class Header(NamedTuple):
 
 def find_header(lines: list[Line]) -> Header | None:
     """The first line, or the first under a title, if it names the columns of transitions."""
-    for number, text in lines[: _MAX_TITLES + 1]:
+    for number, text in lines[: MAX_TITLES + 1]:
         if _PAIR.search(text) or LINK in text or "→" in text:
             break
         delimiter = max("\t;,", key=text.count)

@@ -12,6 +12,7 @@ from rl_core.numbers import counted, has_decimal_comma, looks_like_a_number, par
 from rl_core.worlds.files import state_rows
 from rl_core.worlds.files.legends import Meanings
 from rl_core.worlds.files.map_rows import (
+    MAX_TITLES,
     Line,
     Row,
     cells_in,
@@ -142,7 +143,7 @@ def _table(
     """Titles are skipped only while there are rows to spare, so a mistyped row is not lost."""
     filled = [line for line in lines if re.search(r"[^\s,;\"]", line.text)]
     rows = _rows(lines, sheet, world)
-    for title in filled[: state_rows.MAX_TITLES]:
+    for title in filled[:MAX_TITLES]:
         if len(rows) <= world.height or not is_title(title.text):
             break
         rows = _rows([line for line in lines if line.number > title.number], sheet, world)

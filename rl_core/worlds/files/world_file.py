@@ -241,21 +241,19 @@ def _build(
     cells = document["cells"] = parse_cells(document.get("cells", {}))
     legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
     legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}
-    drawn = parse_map(
-        str(document.pop("map")), Meanings(legend, cells), next(map_lines, 1), bare=False
-    )
+    meanings = Meanings(legend, cells)
+    drawn = parse_map(str(document.pop("map")), meanings, next(map_lines, 1), bare=False)
     document["cell_names"] = drawn.cell_names
     if "bump_reward" in document:
         with located("bump_reward", key="bump_reward"):
             document["bump_reward"] = parse_number(document["bump_reward"])
     if "wind" in document:
-        document["wind"] = tuple(WIND.parse(n) for n in list_of(document, "wind"))
+        document["wind"] = tuple(map(WIND.parse, list_of(document, "wind")))
     if "actions" in document:
         named = {ACTION.parse(word) for word in list_of(document, "actions")}
         document["actions"] = tuple(d for d in STEP_OF if d in named)
     if "change" in document:
         tables = document.pop("change")
-        meanings = Meanings(legend, cells)
         document["changes"] = tuple(
             _change(table, number, meanings, map_lines)
             for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1)

@@ -39,8 +39,7 @@ class Speller:
         raise InputError(f"the legend leaves no mark free for {mark_text(mark)}")
 
     def map_text(self) -> str:
-        world = self.world
-        names = {cell: letter for letter, cell in world.cell_names.items()}
+        world, names = self.world, self.world.letter_at
         self.legend |= {letter: world[cell] for cell, letter in names.items()}
         unnamed = {world[cell] for cell in world if cell not in names} if names else world.marks
         words = self._words(unnamed)
