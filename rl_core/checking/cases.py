@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 from rl_core.errors import InputError, quoted
@@ -16,6 +16,8 @@ from rl_core.worlds.world import World
 
 MOST_MOVES = 600
 """The most moves in one case. A learner that chooses its own moves might never reach an exit."""
+LONG_RUN, LONGEST = 1200, 20_000
+"""Trials and moves: enough to see a step that dies, or exploring that stops."""
 DOWNWARD = ("down", "right")
 
 
@@ -36,20 +38,15 @@ class Case:
     def __str__(self) -> str:
         return f"{self.source}{' with steep costs' * self.is_steep}"
 
-    @property
+    @cached_property
     def world(self) -> World:
-        return _world_of(self)
+        return load_world(self.source).with_settings(**dict(self.settings))
 
     def actions(self, count: int = MOST_MOVES) -> tuple[str, ...]:
         """The actions to give: random, so that many are not greedy, but biased toward the exit."""
         actions = self.world.model.actions
         weights = [2 if action in self.toward else 1 for action in actions]
         return tuple(random.Random(self.seed).choices(actions, weights, k=count))
-
-
-@cache
-def _world_of(case: Case) -> World:
-    return load_world(case.source).with_settings(**dict(case.settings))
 
 
 # The discounts differ, so that no number written into a rule can pass for γ. All these worlds

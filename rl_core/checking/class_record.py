@@ -17,7 +17,7 @@ USUAL_TRIALS = 200
 
 
 def rule_read_in(run: Run, trials: int, moves: int) -> Rule:
-    """Advances a run from its start."""
+    """Advances a new run, which a recorder takes for a script with its own environment."""
     learner, model, own = run.learner, run.world.model, type(run.learner)
     spaces = (SimpleNamespace(n=n) for n in (model.n_states, model.n_actions))
     env = SimpleNamespace(observation_space=next(spaces), action_space=next(spaces))
@@ -41,9 +41,7 @@ def rule_read_in(run: Run, trials: int, moves: int) -> Rule:
 
     with TemporaryDirectory(prefix="gridlab-") as folder:
         with closing(Recorder(folder, lambda: [frame])) as recorder:
-            recorder.pass_over(
-                getattr(learner, "n", None)
-            )  # the counts that every Q learner is given
+            recorder.pass_over(getattr(learner, "n", None))  # the counts that a Q learner is given
             vars(learner).update(learn=learn, end_trial=end_trial)
             run.advance(trials, moves)
             del vars(learner)["learn"], vars(learner)["end_trial"]

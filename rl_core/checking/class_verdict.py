@@ -1,4 +1,8 @@
-"""The verdict on a class, which must also agree with a built-in learner on the same moves."""
+"""The verdict on a class. It must agree with a built-in learner that is given the same moves.
+
+It is also recorded, once, as a script is. The rule read from that record puts a mistake into words,
+and shows those that agreement cannot, such as a step size that turns negative late.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -9,7 +13,7 @@ from math import isclose
 from typing import NamedTuple
 
 from rl_core.checking.arrival import arrival_of
-from rl_core.checking.cases import CASES, LAKE, Case, cases_for, check_of
+from rl_core.checking.cases import CASES, LAKE, LONG_RUN, LONGEST, Case, cases_for, check_of
 from rl_core.checking.class_record import USUAL_TRIALS, rule_read_in
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
 from rl_core.checking.measuring import (
@@ -44,11 +48,10 @@ from rl_core.recording.rule_reader import DEAD
 from rl_core.recording.updates import DOUBLE
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 
-LONG_RUN, LONGEST = 1200, 20_000
-"""Trials and moves: enough to see a step that dies, or exploring that stops."""
 FEW_MOVES, USUAL_MOVES = 1000, 3000
 """Enough to read a rule that is right, and one that is wrong."""
 FEW_TRIALS = 100
+"""For a class that is not recorded, and may be slow."""
 ENOUGH = 10
 """The fewest finished trials, non-greedy moves and tries of each action that prove a learner."""
 BASES = (PassiveLearner, QLearner, PolicyLearner, Planner)
@@ -99,7 +102,7 @@ def on_a_class(code: str | type[Learner], against: LearnerSpec | None) -> Verdic
 
 
 def _misfit(student: LearnerSpec, rule: LearnerSpec) -> str:
-    """Why the one cannot follow the other, whatever it does."""
+    """Why the class cannot follow the rule, whatever it does. Empty if it can."""
     for base in BASES:
         if issubclass(rule.kind, base) and not issubclass(student.kind, base):
             return f"{student.kind.__name__} must extend {base.__name__}, as {rule.name} does"
@@ -132,12 +135,11 @@ def _judged(student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
         raise NoVerdict(f"it extends none of {', '.join(base.__name__ for base in BASES)}")
     best = max(attempts, key=lambda attempt: attempt.reach[:2])
     own = _report_on(best)
+    read = own.rule
     if not best.mismatch:
-        verdict = _agreement(best, own.rule, against)
+        verdict = _agreement(best, read, against)
     else:
-        verdict = _by_its_end(student, against, best.mismatch, own.rule) or _failure(
-            attempts, own.rule
-        )
+        verdict = _by_its_end(student, against, best.mismatch, read) or _failure(attempts, read)
     if own.faults and verdict.passed is not False:
         verdict = replace(verdict, passed=False, reason=in_a_clause(*own.faults))
     return with_facts(verdict, own)

@@ -40,6 +40,8 @@ class NewValue(NamedTuple):
 
 @dataclass(frozen=True)
 class Located:
+    """The first update that differs. A side is None if that learner made none."""
+
     estimate: Estimate
     at: int
     """The move at which the student's learner made the update, or else should have."""

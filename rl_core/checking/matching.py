@@ -73,15 +73,12 @@ class Version(NamedTuple):
     def settings(self) -> dict[str, float | str | None]:
         """None is for one that varies."""
         values = self.spec.values(CASES[0].world)
-        shown = {name: values[name] for name, _ in self.spec.typed} | dict.fromkeys(self.borrowed)
-        return {
-            name: value + 0
-            if isinstance(value, float | int)
-            else value
-            if isinstance(value, str)
-            else None
-            for name, value in shown.items()
-        }
+        settings: dict[str, float | str | None] = {}
+        for name, _ in self.spec.typed:
+            value = values[name]
+            value = float(value) if isinstance(value, Constant) else value
+            settings[name] = value if isinstance(value, float | int | str) else None
+        return settings | dict.fromkeys(self.borrowed)
 
     def with_setting(self, name: str, text: str) -> "Version":
         return self._replace(spec=self.spec.with_setting(name, text))

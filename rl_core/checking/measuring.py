@@ -9,7 +9,7 @@ from itertools import islice, pairwise, product
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.checking.cases import check_of
+from rl_core.checking.cases import MOST_MOVES, check_of
 from rl_core.checking.matching import STEPS_BY, MeasuredSteps, Version, replayed
 from rl_core.checking.student_run import StudentRun, measured_steps, usual_name
 from rl_core.learners.parts.about import Check
@@ -31,12 +31,11 @@ def with_settings_for(rule: LearnerSpec, student: LearnerSpec) -> LearnerSpec:
 
     With α = 1 or λ = 0, say, half of a rule could be missing and make no difference.
     """
+    open_settings = check_of(rule).open_settings
     for setting in rule.kind.settings:
         if (own := _own_setting(student, setting.name)) is None:
             continue
-        is_open = setting.name in check_of(rule).open_settings and own.name not in dict(
-            student.typed
-        )
+        is_open = setting.name in open_settings and own.name not in dict(student.typed)
         if required := dict(rule.typed).get(setting.name):
             student = student.with_setting(own.name, required)
         elif is_open and own.default_text() in ("0", "1"):
@@ -80,11 +79,13 @@ def versions_of(rule: LearnerSpec, runs: list[StudentRun]) -> Iterator[Version]:
 
 
 def _with_its_steps(version: Version, names: list[str], run: StudentRun) -> Iterator[Version]:
-    check, measured = check_of(version.spec), dict(run.step_sizes) if names else {}
+    """The version with each likely α and β, for those of them that are in `names`."""
+    check = check_of(version.spec)
+    measured = {name: run.step_sizes[name][:MOST_MOVES] for name in names if name in run.step_sizes}
     if issubclass(version.spec.kind, LinearLearner) and measured:  # weights move by α times x
         gain = measured_steps(version.spec.with_setting("alpha", "1"), 1)["alpha"][0]
         measured["alpha"] = [step / gain for step in measured["alpha"]]
-    texts = {name: _as_typed(measured[name], check) for name in names if name in measured}
+    texts = {name: _as_typed(steps, check) for name, steps in measured.items()}
     for name, text in texts.items():
         version = version.with_setting(name, text) if text else version
     if "alpha" not in names or texts.get("alpha"):
@@ -153,11 +154,11 @@ def _decays_in(runs: list[StudentRun], free: list[str]) -> tuple[tuple[str, str]
     return tuple(decays.items())
 
 
-# Any other number is the one with which the rule comes nearest, in the first trial that it sways.
-
-
 def _fitted(version: Version, setting: Setting, run: StudentRun) -> Version:
-    """Never a range's end, where one rule becomes another, as TD(0) is plain TD."""
+    """With the value that brings the rule nearest, in the first trials that the setting sways.
+
+    It is never an end of the range, where one rule becomes another, as TD(0) is plain TD.
+    """
 
     def gaps(x: float, trials: int) -> Floats:
         played = islice(replayed(run, version.with_setting(setting.name, exact(x))), trials)

@@ -108,6 +108,6 @@ def by_arrival(name: str, arrival: tuple[bool | None, str]) -> Verdict:
 
 
 def with_facts(verdict: Verdict, report: RunReport) -> Verdict:
-    # With no cause, its advice may be to run this very check.
+    # A finding with no cause may advise running `gridlab check`, which is what this is.
     why = [each if each.cause else replace(each, advice="") for each in report.why]
     return replace(verdict, policy_loss=report.policy_loss, why=why)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import TIE, Floats
-from rl_core.checking.cases import CASES, MOST_MOVES, Case
+from rl_core.checking.cases import CASES, LONG_RUN, MOST_MOVES, Case
 from rl_core.errors import InputError
 from rl_core.learners.parts.explanation import Explanation
 from rl_core.learners.parts.learner import Learner, as_array, teach
@@ -194,7 +194,7 @@ def check_that_it_settled(student_run: StudentRun) -> None:
 
 
 def _check_that_nothing_is_hidden(run: Run) -> None:
-    """Its table has not changed. It may have learned in a form of its own, such as weights."""
+    """For a table that has not changed: the class may learn in another form, such as weights."""
     fresh = vars(run.afresh().learner) if isinstance(run, TrialRun) else {}
     for name, value in vars(run.learner).items():
         holds_fractions = isinstance(value, list | dict | np.ndarray) and re.search(
@@ -222,7 +222,7 @@ def recorded_step(run: Run) -> ExplainedMove:
     return ExplainedMove(run.last_move(), run.explain(), values_of(run))
 
 
-def measured_steps(spec: LearnerSpec, count: int = MOST_MOVES) -> dict[str, list[float]]:
+def measured_steps(spec: LearnerSpec, count: int = LONG_RUN) -> dict[str, list[float]]:
     """Its α, and any β, in each of many trials of one move. Empty if it cannot be given those.
 
     After such a trial, every rule has moved one estimate by its step size times its error. A twin

@@ -166,7 +166,8 @@ class Record:
     @cached_property
     def trial_places(self) -> Ints:
         """The events that are the first moves of trials."""
-        return self.move_places[self.events["kind"][self.move_places] & FIRST > 0]
+        kind = self.events["kind"]
+        return np.flatnonzero((kind < CHANGE) & (kind & FIRST > 0))
 
     @cached_property
     def trials_by_site(self) -> Ints:
