@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from types import FrameType, SimpleNamespace
 from typing import Any
 
+from rl_core.learners.parts.step_size import Constant
 from rl_core.recording.record import Record
 from rl_core.recording.recorder import Recorder
 from rl_core.recording.rule import Rule
@@ -56,7 +57,7 @@ def _numbers_used_by(run: Run) -> dict[str, Any]:
 
     def note(frame: FrameType, event: str, _: object) -> None:
         if event == "return" and frame.f_globals.get("__name__") == run.spec.kind.__module__:
-            known = {**frame.f_globals, **vars(run.spec.kind)}
+            known = {**frame.f_globals, **vars(run.spec.kind), **vars(run.learner)}
             found.update(
                 {name: known.get(name) for name in frame.f_code.co_names}, **frame.f_locals
             )
@@ -67,4 +68,5 @@ def _numbers_used_by(run: Run) -> dict[str, Any]:
         twin.advance(1, 50)
     finally:
         sys.setprofile(profiler if callable(profiler) else None)
+    found |= {name: float(value) for name, value in found.items() if isinstance(value, Constant)}
     return {name: value for name, value in found.items() if type(value) in (int, float)}

@@ -477,6 +477,10 @@ WRONG = {
             q_rule(step="(1 - ALPHA)") + "ALPHA, DECAY = 0.1, 0.9",
             "swaps α and 1 - α",
         ),
+        "self.alpha and 1 - self.alpha swapped": (
+            q_rule(step="(1 - self.alpha)"),
+            "swaps α and 1 - α: its step is 0.8, though alpha is 0.2",
+        ),
         "alpha that grows": (
             q_rule(step="self.alpha", more="alpha = 0.4", end="self.alpha *= 2"),
             "over 1, from trial 3",
@@ -556,6 +560,10 @@ WRONG = {
             "step size has died away",
         ),
         "learning that stops": (by_trial("0.5 * (self.k < 20)"), "stops learning after trial 20"),
+        "learning that stops after many moves": (
+            q_rule(step="0.5 * (self.t < 700)", prepare="self.t = 0") + "        self.t += 1",
+            "stops learning after trial",
+        ),
         "no discount, and a tiny step": (q_rule("r + max(self.q[s2])", "1e-6"), "never uses γ"),
         "a cut-off as an exit": (
             q_rule(end="self.q[self.s][self.a] = self.old + 0.5 * (self.r - self.old)").replace(
@@ -656,6 +664,7 @@ WRONG = {
     },
     "n-step-td": {
         "a step more than its n": (n_steps().replace("== 3", "> N") + "N = 3\nK = 4", "out by one"),
+        "one more than a large n": (n_steps().replace("== 3", "> N") + "N = 8", "out by one"),
         "only td": (td_rule(), "it follows TD"),
         "a cut-off as an exit": (n_steps("0"), "at a cut-off"),
         "a power that is one short": (n_steps(power="len(self.kept) - 1"), "γ^2, and not by γ^3"),

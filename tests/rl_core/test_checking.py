@@ -222,3 +222,8 @@ def test_a_rule_whose_versions_differ_is_judged_by_where_it_ends(name):
 def test_a_bad_rule_is_refused(against, words):
     with pytest.raises(InputError, match=words):
         parse_against(against)
+
+
+def test_a_required_step_is_not_held_against_the_one_that_it_replaces():
+    text = q_rule(step="self.alpha", more="alpha = 0.3")
+    assert verdict_on(text, "q-learning:alpha=0.7").passed
