@@ -27,7 +27,7 @@ READING = 5
 
 
 def grade(
-    files: Sequence[Program], against: LearnerSpec | None, seconds: float, jobs: int = 1
+    files: Sequence[Program], against: LearnerSpec | None, seconds: float, jobs: int
 ) -> Iterator[Verdict]:
     """A verdict for each file, in their order."""
     running: dict[int, _Check] = {}

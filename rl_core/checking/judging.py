@@ -42,7 +42,7 @@ def names_code(file: str) -> bool:
 
 
 def is_a_script(program: Program) -> bool:
-    """Unless it has a class that may extend one of ours."""
+    """Whether to run it as a program, and not load it as a class that extends one of ours."""
     if program.call or program.path.endswith(".ipynb"):
         return True
     with suppress(OSError, SyntaxError, ValueError):  # which loading it as a class will report

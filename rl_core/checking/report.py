@@ -33,7 +33,7 @@ class RunReport:
     heading: str
     rule: Rule
     faults: tuple[str, ...] = ()
-    """In how it acts."""
+    """What is wrong with how it acts. `rule.mistakes` has what is wrong with its updates."""
     policy_loss: float | None = None
     share_lost: float | None = None
     """Its policy loss, as a share of a random walk's."""
@@ -88,7 +88,7 @@ def report_on(record: Record) -> Report:
         for number, each in enumerate(found[:MOST_REPORTED], 1)
     ]
     runs = runs or _of_plans(record)
-    remarks = remarks_on(record, found) if runs else [why_not_watched(record)]
+    remarks = _remarks_on(record, found) if runs else [_why_not_watched(record)]
     if unlisted := len(found[MOST_REPORTED:]):
         remarks.append(f"It has at least {counted(unlisted, 'more run')}.")
     return Report(runs, [*filter(None, remarks)], failure_of(record))
@@ -171,7 +171,7 @@ def _of_plans(record: Record) -> list[RunReport]:
     return []
 
 
-def remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
+def _remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
     learning = {site for run in runs for site in run.stretch.sites}
     others = sum(
         count for site, count in enumerate(record.trials_by_site.tolist()) if site not in learning
@@ -187,7 +187,7 @@ def remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
     ]
 
 
-def why_not_watched(record: Record) -> str:
+def _why_not_watched(record: Record) -> str:
     """For a program that has ended with no run to show."""
     networks = [name for names in record.notes.get("networks", ()) for name in names]
     spaces = [facts for facts in record.worlds if "space" in facts]

@@ -101,7 +101,8 @@ class Choices:
     def __init__(self, n_actions: int) -> None:
         self._moves, self._n_actions = 0, n_actions
         self._unusual = {usual: deque([0], maxlen=SPELL) for usual in (0, -1, None)}
-        """The latest moves that were not the first best action, not the last, and not any."""
+        """The latest moves that broke each habit: of taking the first best action (0), the last
+        (-1), or any of the best (None)."""
         self._last_spell = dict.fromkeys(self._unusual, 0)
         self._ties: dict[object, float] = {"count": 0, "fair": 0.0, 0: 0, -1: 0}
         self._passed_over, self._explored = [0] * n_actions, [0] * n_actions

@@ -57,6 +57,7 @@ def _estimate(learner: Learner, s: int, a: int) -> float:
 
 
 _looked_at: set[type] = set()
+"""The classes that `adopt_its_table` has tried."""
 
 
 def adopt_its_table(new: Learner, spec: LearnerSpec) -> None:

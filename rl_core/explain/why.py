@@ -107,6 +107,7 @@ class Evidence:
         self.blame = Blame(reading, aim, q)
 
     def picture(self) -> tuple[str, Floats]:
+        """`Diagnosis.measure` and `Diagnosis.by_state`."""
         reading, blame = self.reading, self.blame
         if not reading.passive and (blame.loses or not blame.is_short):
             losses = blame.strict_walk.losses()
@@ -156,7 +157,7 @@ class Evidence:
         return causes
 
     def _causes_in_its_estimates(self) -> list[Cause]:
-        """The largest terms of the second sum, grouped by their causes."""
+        """The estimates that `Blame.terms` blames most, grouped by their causes."""
         if self.reading.learns_chances:
             return [self._cause_in_its_chances()]
         terms = np.nan_to_num(self.blame.terms)
@@ -172,7 +173,7 @@ class Evidence:
         return [causes[first], *(causes[n] for n in others if weights[n] > MINOR * weights[first])]
 
     def _cause_in_its_chances(self) -> Cause:
-        """A policy of chances has no estimates. Look at the best action where it loses most."""
+        """A `PolicyLearner` has no Q to blame, so this looks at the state where it loses most."""
         s = int(self.blame.walk.losses().argmax())
         suspect = self._suspect(s, a := int(self.blame.truth.best[s].argmax()))
         if self._is_early:
@@ -216,10 +217,8 @@ class Evidence:
             name = "too-early" if is_next else "unexplored"
         elif is_closing and step <= LARGE_STEP:
             name = "slow"
-        elif is_luck or (
-            run.spec.is_built_in and step > LARGE_STEP and swing > TIE
-        ):  # a rare mishap
-            name = "noisy"
+        elif is_luck or (run.spec.is_built_in and step > LARGE_STEP and swing > TIE):
+            name = "noisy"  # with a large step, one rare outcome can throw a right rule far
         elif is_shared:
             name = "features"
         else:

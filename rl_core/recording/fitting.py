@@ -18,7 +18,7 @@ ENOUGH = 20
 DISCOUNTS = np.unique(
     [*np.arange(101) / 100, 0.618, 0.925, 0.975, 0.985, 0.995, 0.998, 0.999, 0.9999]
 )
-"""Those that are tried, where least squares cannot find one."""
+"""The discounts to try, where least squares cannot find one."""
 EXACT = 0.001
 """The share of misfits that is put down to rounding."""
 TELLING = 1000

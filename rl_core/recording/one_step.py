@@ -49,7 +49,7 @@ class Fit(NamedTuple):
 
 
 def rounded(number: float, precision: float) -> float:
-    """A short decimal if there is one so near, as people write those."""
+    """To 4 decimals if rounding error explains the rest, since people write such numbers."""
     short = round(float(number), 4)
     return short + 0.0 if abs(short - number) < 30 * precision**0.8 else float(number)
 
@@ -134,7 +134,7 @@ def _fits(updates: Updates, forms: Iterator[Form]) -> list[Fit]:
 
 
 def best_fits(updates: Updates) -> list[Fit]:
-    """Those with the fewest misfits, with the textbooks' first. Empty if nothing can be tested."""
+    """The fits with the fewest misfits, a textbook's first. Empty if nothing can be tested."""
     readings = updates.readings()
     # Bumps cannot tell s from s'. If the usual updates are all bumps, the few other moves must.
     are_bumps = (updates.moves.s == updates.moves.s2)[updates.t[updates.is_usual]].all()

@@ -24,7 +24,7 @@ CLEARED = -1
 
 
 def events_in(folder: str, first: int = 0, last: int | None = None) -> np.ndarray:
-    """Those that have been written so far."""
+    """The events from `first` to `last`, as far as they have been written."""
     path = Path(folder, "events")
     count = path.stat().st_size // EVENT.size if path.exists() else 0
     count = (count if last is None else min(count, last)) - first

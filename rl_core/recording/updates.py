@@ -59,7 +59,7 @@ class Updates:
             is_plain &= count_so_far(moves.trial * size + moves.entry)[t] == 1
         learns = np.isin(moves.trial[t], moves.trial[moves.when[moves.is_update]])
         self.is_idle = ~learns[is_plain]
-        """Whether it is in a trial that changed nothing."""
+        """By update, as all these arrays are: whether it is in a trial that changed nothing."""
         t, when, table = (part[is_plain] for part in (t, when, table))
         self.t, self.when, self.table, self.old = t, when, table, old[is_plain]
         self.change = new[is_plain] - self.old
@@ -76,13 +76,13 @@ class Updates:
         s, s2 = moves.s[t], moves.s2[t]
         marks = (self.r, self.is_last, self.is_terminal, s == s2, (s * size + s2) * is_shaped)
         self.kind: Ints = np.unique(np.stack(marks, 1), axis=0, return_inverse=True)[1].ravel()
-        """Moves of a kind have the same reward, even if a program pays itself another."""
+        """Alike moves share a number. If a program changes rewards, it changes theirs alike."""
         commonest = np.bincount(self.kind[~self.is_last & (self.change != 0)], minlength=1).argmax()
         self.is_usual = (self.kind == commonest) & ~self.is_idle & ~self.is_last
         """The updates to which a rule is first fitted. The other kinds are then held against it."""
 
     def readings(self) -> dict[str, Floats]:
-        """Each X that it may have read, by its symbols."""
+        """Each X that a target r + γ X may have, by its symbols."""
         moves, t, row = self.moves, self.t, self.next_row
         own, each = moves.rows(moves.s[t], self.when, self.table), np.arange(len(t))
         if row.shape[1] == 1:

@@ -124,7 +124,7 @@ class Block(NamedTuple):
 
 
 def _block_at(stretch: Stretch, first: int) -> Block:
-    """The moves from an event on. One is whole only once the next is there, or the run is over."""
+    """The moves from an event on. The latest waits for the next, as its updates may yet come."""
     count = BLOCK
     while True:
         is_over = "failure" in notes_in(stretch.folder) if count > BLOCK else False

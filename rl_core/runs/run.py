@@ -56,7 +56,7 @@ class Run(PlotsAGrid):
     unit = "trial"
     is_given = False
     has_a_limit = False
-    """Whether it is of a program whose limit on moves is part of its task."""
+    """Whether it is a watched program's run, with a limit on moves such as Gymnasium's."""
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         self.whole_world, self.spec, self.seed = world, spec, seed
@@ -186,7 +186,7 @@ class Run(PlotsAGrid):
 
     @property
     def mistakes(self) -> tuple[str, ...]:
-        """In its rule, if that has been read from a record."""
+        """The mistakes in its rule, if that has been read from a record."""
         return ()
 
     @property
