@@ -59,7 +59,9 @@ def random_rule(rng):
         lines.append(f"q[s][{rng.choice(['a', '0'])}] = {second}")
     found = {}
     exec("def learn(self, s, a, r, s2):\n " + "\n ".join(lines), found)
-    return type("Generated", (QLearner,), {"learn": found["learn"]}), "\n".join(lines)
+    # Unless it is declared, gridlab takes longer to find out `on_policy` than to explain the rule.
+    members = {"learn": found["learn"], "on_policy": False}
+    return type("Generated", (QLearner,), members), "\n".join(lines)
 
 
 def check_generated_rules(seeds):
