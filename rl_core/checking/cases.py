@@ -16,8 +16,6 @@ from rl_core.worlds.world import World
 
 MOST_MOVES = 600
 """The most moves in one case. A learner that chooses its own moves might never reach an exit."""
-LONG_RUN, LONGEST = 1200, 20_000
-"""Trials and moves: enough to see a step that dies, or exploring that stops."""
 DOWNWARD = ("down", "right")
 
 

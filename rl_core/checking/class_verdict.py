@@ -13,7 +13,7 @@ from math import isclose
 from typing import NamedTuple
 
 from rl_core.checking.arrival import arrival_of
-from rl_core.checking.cases import CASES, LAKE, LONG_RUN, LONGEST, Case, cases_for, check_of
+from rl_core.checking.cases import CASES, LAKE, Case, cases_for, check_of
 from rl_core.checking.class_record import USUAL_TRIALS, rule_read_in
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
 from rl_core.checking.measuring import (
@@ -47,7 +47,10 @@ from rl_core.recording.rule import Rule
 from rl_core.recording.rule_reader import DEAD
 from rl_core.recording.updates import DOUBLE
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
+from rl_core.runs.run import Run
 
+LONG_RUN, LONGEST = 1200, 20_000
+"""Trials and moves: enough to see a step that dies, or exploring that stops."""
 FEW_MOVES, USUAL_MOVES = 1000, 3000
 """Enough to read a rule that is right, and one that is wrong."""
 FEW_TRIALS = 100
@@ -151,16 +154,22 @@ def _report_on(attempt: Attempt) -> RunReport:
     student, rule = compared.spec, attempt.version.spec
     run, solves = started(CASES[0], student), rule.kind.solves and not attempt.mismatch
     if solves or issubclass(student.kind, Planner | PolicyLearner):  # no record shows their rules
-        read = Rule()
-        run.advance(FEW_TRIALS)
-    elif compared.case is CASES[0] and not has_a_plain_step(rule, compared):
+        return _how_it_fares(run.advance(FEW_TRIALS), Rule())
+    run.advance(LONG_RUN, USUAL_MOVES)
+    if compared.case is CASES[0] and not has_a_plain_step(rule, compared, run):
+        run = started(CASES[0], student)
         read = rule_read_in(run, LONG_RUN, LONGEST)
     else:  # the moves that it was compared on vary more than its own, so fewer show its rule
         moves = USUAL_MOVES if attempt.mismatch else FEW_MOVES
         given = () if compared.leads else compared.case.actions(moves)
         read = rule_read_in(started(compared.case, student, given), moves, moves)
-        run.advance(LONG_RUN, LONGEST if student.has_own_act else USUAL_MOVES)
-    report = report_of_run(run, read)
+        if student.has_own_act:
+            run.advance(LONG_RUN - run.trials, LONGEST - run.moves)
+    return _how_it_fares(run, read)
+
+
+def _how_it_fares(run: Run, read: Rule) -> RunReport:
+    report, student = report_of_run(run, read), run.spec
     # In a lake, an agent that stops exploring has nothing to go on.
     if student.has_own_act and not (report.faults or student.kind.passive):
         lake = report_of_run(started(LAKE, student).advance(moves=LAKE.world.max_moves), read)

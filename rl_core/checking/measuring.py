@@ -9,14 +9,15 @@ from itertools import islice, pairwise, product
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.checking.cases import MOST_MOVES, check_of
+from rl_core.checking.cases import check_of
 from rl_core.checking.matching import STEPS_BY, MeasuredSteps, Version, replayed
-from rl_core.checking.student_run import StudentRun, measured_steps, usual_name
+from rl_core.checking.student_run import StudentRun, measured_steps, started, usual_name
 from rl_core.learners.parts.about import Check
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.learners.parts.step_size import StepSize, StepSizeSetting
 from rl_core.numbers import exact
 from rl_core.runs.learner_spec import LearnerSpec
+from rl_core.runs.run import Run
 from rl_core.settings import Setting
 
 CONSTANT_ALPHA = "0.2"
@@ -81,9 +82,10 @@ def versions_of(rule: LearnerSpec, runs: list[StudentRun]) -> Iterator[Version]:
 def _with_its_steps(version: Version, names: list[str], run: StudentRun) -> Iterator[Version]:
     """The version with each likely α and β, for those of them that are in `names`."""
     check = check_of(version.spec)
-    measured = {name: run.step_sizes[name][:MOST_MOVES] for name in names if name in run.step_sizes}
+    measured = {name: run.step_sizes[name] for name in names if name in run.step_sizes}
     if issubclass(version.spec.kind, LinearLearner) and measured:  # weights move by α times x
-        gain = measured_steps(version.spec.with_setting("alpha", "1"), 1)["alpha"][0]
+        whole = started(run.case, version.spec.with_setting("alpha", "1"))
+        gain = measured_steps(whole, whole.copy(), 1)["alpha"][0]
         measured["alpha"] = [step / gain for step in measured["alpha"]]
     texts = {name: _as_typed(steps, check) for name, steps in measured.items()}
     for name, text in texts.items():
@@ -104,13 +106,14 @@ def _with_its_steps(version: Version, names: list[str], run: StudentRun) -> Iter
             yield from () if measured else [_fitted(version, alpha, run)]
 
 
-def has_a_plain_step(rule: LearnerSpec, run: StudentRun) -> bool:
-    """Whether any step size is constant, or falls as a/(b+n) does. Neither can go wrong late."""
+def has_a_plain_step(rule: LearnerSpec, run: StudentRun, later: Run) -> bool:
+    """Whether any step size starts as a constant or a/(b+n), and is still from 0 to 1 `later`."""
     if "alpha" not in check_of(rule).open_settings:
         return True
     steps = run.step_sizes.get("alpha", [])
-    shares = [step / steps[0] if steps[0] else 1 for step in steps]
-    return bool(steps and _as_typed(shares, check_of(rule)))
+    if not (steps and steps[0] and _as_typed([step / steps[0] for step in steps], check_of(rule))):
+        return False
+    return 0 < measured_steps(later.copy(), later.copy(), 1).get("alpha", [0])[0] <= 1
 
 
 def _as_typed(steps: list[float], check: Check) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import TIE, Floats
-from rl_core.checking.cases import CASES, LONG_RUN, MOST_MOVES, Case
+from rl_core.checking.cases import CASES, MOST_MOVES, Case
 from rl_core.errors import InputError
 from rl_core.learners.parts.explanation import Explanation
 from rl_core.learners.parts.learner import Learner, as_array, teach
@@ -141,7 +141,9 @@ class StudentRun:
 
     @cached_property
     def step_sizes(self) -> dict[str, list[float]]:
-        return measured_steps(self.spec)
+        return measured_steps(
+            started(self.case, self.spec), started(self.case, self.spec), MOST_MOVES
+        )
 
 
 def started(case: Case, spec: LearnerSpec, actions: Sequence[str] = ()) -> Run:
@@ -222,13 +224,12 @@ def recorded_step(run: Run) -> ExplainedMove:
     return ExplainedMove(run.last_move(), run.explain(), values_of(run))
 
 
-def measured_steps(spec: LearnerSpec, count: int = LONG_RUN) -> dict[str, list[float]]:
+def measured_steps(run: Run, twin: Run, count: int) -> dict[str, list[float]]:
     """Its α, and any β, in each of many trials of one move. Empty if it cannot be given those.
 
-    After such a trial, every rule has moved one estimate by its step size times its error. A twin
+    After such a trial, every rule has moved one estimate by its step size times its error. The twin
     is paid nothing meanwhile, so that whatever else is in its target cancels out.
     """
-    run, twin = started(CASES[0], spec), started(CASES[0], spec)
     is_exit, has_chances = run.world.model.is_exit, isinstance(run.learner, PolicyLearner)
     s, exit_state = int(np.argmin(is_exit)), int(np.argmax(is_exit))
     of_values, of_chances = [], []
@@ -238,7 +239,7 @@ def measured_steps(spec: LearnerSpec, count: int = LONG_RUN) -> dict[str, list[f
         return (table_of(run) - table_of(twin))[s].item(0), [max(p, 1e-300) for p in chances]
 
     try:
-        with spec.guard():
+        with run.spec.guard():
             before, pi = state()
             for _ in range(count):
                 r = 1.0 if before <= 0 else -1.0  # so that the error is never small

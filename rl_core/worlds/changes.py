@@ -9,17 +9,7 @@ from typing import Any
 
 from rl_core.errors import InputError, located, quoted, unknown
 from rl_core.numbers import exact, parse_number
-from rl_core.worlds.grid import (
-    FLOOR,
-    START,
-    WALL,
-    WORD_FOR,
-    Grid,
-    Mark,
-    cell_name,
-    mark_text,
-    with_mark,
-)
+from rl_core.worlds.grid import WORD_FOR, Grid, Mark, cell_name, mark_text, with_mark
 from rl_core.worlds.policies import fitted_policy
 from rl_core.worlds.world import (
     AFTER_TRIALS,
@@ -130,7 +120,7 @@ def _parts(now: World, pairs: list[tuple[str, str]]) -> dict[str, Any]:
 
 
 def _mark(text: str, world: World) -> Mark:
-    if text in (FLOOR, WALL, START, *world.cells):
+    if text in (*WORD_FOR, *world.cells):
         return text
     return _MARK_OF.get(text.lower()) or parse_number(text)
 

@@ -560,9 +560,10 @@ WRONG = {
             "step size has died away",
         ),
         "learning that stops": (by_trial("0.5 * (self.k < 20)"), "stops learning after trial 20"),
-        "learning that stops after many moves": (
-            q_rule(step="0.5 * (self.t < 700)", prepare="self.t = 0") + "        self.t += 1",
-            "stops learning after trial",
+        "a step that is constant, until it turns negative": (
+            q_rule(step="(0.5 if self.t < 2500 else -0.5)", prepare="self.t = 0")
+            + "        self.t += 1",
+            "falls below 0",
         ),
         "no discount, and a tiny step": (q_rule("r + max(self.q[s2])", "1e-6"), "never uses γ"),
         "a cut-off as an exit": (
