@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 from rl_core.errors import InputError, quoted
@@ -36,20 +36,15 @@ class Case:
     def __str__(self) -> str:
         return f"{self.source}{' with steep costs' * self.is_steep}"
 
-    @property
+    @cached_property
     def world(self) -> World:
-        return _world_of(self)
+        return load_world(self.source).with_settings(**dict(self.settings))
 
     def actions(self, count: int = MOST_MOVES) -> tuple[str, ...]:
         """The actions to give: random, so that many are not greedy, but biased toward the exit."""
         actions = self.world.model.actions
         weights = [2 if action in self.toward else 1 for action in actions]
         return tuple(random.Random(self.seed).choices(actions, weights, k=count))
-
-
-@cache
-def _world_of(case: Case) -> World:
-    return load_world(case.source).with_settings(**dict(case.settings))
 
 
 # The discounts differ, so that no number written into a rule can pass for γ. All these worlds
@@ -70,6 +65,12 @@ CASES = (
 )
 LAKE = Case("frozen-lake", (), trials=0, seed=1)
 """Nothing pays here until the goal, so it shows whether an agent goes on exploring."""
+
+
+def check_of(rule: LearnerSpec) -> Check:
+    """For a built-in learner whose numbers a class must match."""
+    assert isinstance(rule.kind.check, Check)
+    return rule.kind.check
 
 
 def cases_for(check: Check) -> list[Case]:

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from types import FrameType, SimpleNamespace
 from typing import Any
 
+from rl_core.learners.parts.step_size import Constant
 from rl_core.recording.record import Record
 from rl_core.recording.recorder import Recorder
 from rl_core.recording.rule import Rule
@@ -17,7 +18,7 @@ USUAL_TRIALS = 200
 
 
 def rule_read_in(run: Run, trials: int, moves: int) -> Rule:
-    """Advances a run from its start."""
+    """Advances a new run, which a recorder takes for a script with its own environment."""
     learner, model, own = run.learner, run.world.model, type(run.learner)
     spaces = (SimpleNamespace(n=n) for n in (model.n_states, model.n_actions))
     env = SimpleNamespace(observation_space=next(spaces), action_space=next(spaces))
@@ -41,9 +42,7 @@ def rule_read_in(run: Run, trials: int, moves: int) -> Rule:
 
     with TemporaryDirectory(prefix="gridlab-") as folder:
         with closing(Recorder(folder, lambda: [frame])) as recorder:
-            recorder.pass_over(
-                getattr(learner, "n", None)
-            )  # the counts that every Q learner is given
+            recorder.pass_over(getattr(learner, "n", None))  # the counts that a Q learner is given
             vars(learner).update(learn=learn, end_trial=end_trial)
             run.advance(trials, moves)
             del vars(learner)["learn"], vars(learner)["end_trial"]
@@ -58,7 +57,7 @@ def _numbers_used_by(run: Run) -> dict[str, Any]:
 
     def note(frame: FrameType, event: str, _: object) -> None:
         if event == "return" and frame.f_globals.get("__name__") == run.spec.kind.__module__:
-            known = {**frame.f_globals, **vars(run.spec.kind)}
+            known = {**frame.f_globals, **vars(run.spec.kind), **vars(run.learner)}
             found.update(
                 {name: known.get(name) for name in frame.f_code.co_names}, **frame.f_locals
             )
@@ -69,4 +68,5 @@ def _numbers_used_by(run: Run) -> dict[str, Any]:
         twin.advance(1, 50)
     finally:
         sys.setprofile(profiler if callable(profiler) else None)
+    found |= {name: float(value) for name, value in found.items() if isinstance(value, Constant)}
     return {name: value for name, value in found.items() if type(value) in (int, float)}

@@ -8,10 +8,10 @@ from itertools import takewhile
 import numpy as np
 
 from rl_core.checking.cases import Case
-from rl_core.checking.first_difference import Change, Located, keys_of, locate
+from rl_core.checking.first_difference import Located, NewValue, keys_of, locate
 from rl_core.checking.matching import Mismatch, mismatch_in
 from rl_core.checking.report import Report
-from rl_core.checking.student_run import Step, estimates_of, follow
+from rl_core.checking.student_run import ExplainedMove, estimates_of, follow
 from rl_core.errors import InputError
 from rl_core.explain.why import Finding
 from rl_core.learners.parts.explanation import Update
@@ -44,7 +44,6 @@ class Difference:
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    file: str
     passed: bool | None
     """None if gridlab cannot read it, which is no verdict."""
     reason: str
@@ -57,6 +56,7 @@ class Verdict:
     why: list[Finding] = field(default_factory=list)
     report: Report | None = None
     """For a script, all that its record shows."""
+    file: str = ""
 
     def __repr__(self) -> str:
         result = {True: "passes", False: "fails", None: "gets no verdict"}[self.passed]
@@ -80,7 +80,7 @@ def describe(mismatch: Mismatch) -> Difference:
     again = follow(first_time.case, first_time.spec, first_time.leads, mismatch.before.trials)
     first, second = ([trial.values for trial in run.trials] for run in (first_time, again))
     is_steady = np.array_equal(first, second, equal_nan=True)
-    repeated = mismatch_in(again, mismatch.rule, mismatch.version)
+    repeated = mismatch_in(again, mismatch.version)
     if not (repeated and repeated.trial.steps):
         raise InputError(f"it differs from {mismatch.version.spec.name}; {UNSTEADY}")
     mismatch = repeated
@@ -119,7 +119,7 @@ def describe(mismatch: Mismatch) -> Difference:
     )
 
 
-def _updates(found: Located, steps: list[Step]) -> tuple[Update | None, Update | None]:
+def _updates(found: Located, steps: list[ExplainedMove]) -> tuple[Update | None, Update | None]:
     if found.rule and found.rule.update is None:  # the estimate is worked out from what it updates
         own = steps[found.at].explanation.updates
         for index, rule in enumerate(found.rule_steps[found.at].explanation.updates):
@@ -128,7 +128,7 @@ def _updates(found: Located, steps: list[Step]) -> tuple[Update | None, Update |
                 if abs(yours.value - rule.value) > 1e-9:
                     return yours, rule
 
-    def shown(change: Change | None) -> Update | None:
+    def shown(change: NewValue | None) -> Update | None:
         if change is None or change.update:
             return change and change.update
         target = str(found.estimate)

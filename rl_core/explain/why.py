@@ -90,14 +90,16 @@ class Cause(NamedTuple):
 
 def diagnose(run: Run, reading: Reading) -> Diagnosis:
     with np.errstate(all="ignore"), run.spec.guard():  # its numbers may be anything
-        case = Case(run, reading)
-        causes = case.causes()
-        findings = [case.finding(cause, not place) for place, cause in enumerate(causes)]
-        culprit = {each.s: why_words.label(each, case) for _, each in causes[:1] if each}
-        return Diagnosis(findings, *case.picture(), culprit)
+        evidence = Evidence(run, reading)
+        causes = evidence.causes()
+        findings = [evidence.finding(cause, not place) for place, cause in enumerate(causes)]
+        culprit = {each.s: why_words.label(each, evidence) for _, each in causes[:1] if each}
+        return Diagnosis(findings, *evidence.picture(), culprit)
 
 
-class Case:
+class Evidence:
+    """A run as it stands, and what follows from that about each possible cause."""
+
     def __init__(self, run: Run, reading: Reading) -> None:
         self.run, self.reading, self.model = run, reading, reading.model
         learner, aim = run.learner, Aim() if reading.learns_chances else run.aim(now=True)
@@ -105,6 +107,7 @@ class Case:
         self.blame = Blame(reading, aim, q)
 
     def picture(self) -> tuple[str, Floats]:
+        """`Diagnosis.measure` and `Diagnosis.by_state`."""
         reading, blame = self.reading, self.blame
         if not reading.passive and (blame.loses or not blame.is_short):
             losses = blame.strict_walk.losses()
@@ -154,7 +157,7 @@ class Case:
         return causes
 
     def _causes_in_its_estimates(self) -> list[Cause]:
-        """The largest terms of the second sum, grouped by their causes."""
+        """The estimates that `Blame.terms` blames most, grouped by their causes."""
         if self.reading.learns_chances:
             return [self._cause_in_its_chances()]
         terms = np.nan_to_num(self.blame.terms)
@@ -170,7 +173,7 @@ class Case:
         return [causes[first], *(causes[n] for n in others if weights[n] > MINOR * weights[first])]
 
     def _cause_in_its_chances(self) -> Cause:
-        """A policy of chances has no estimates. Look at the best action where it loses most."""
+        """A `PolicyLearner` has no Q to blame, so this looks at the state where it loses most."""
         s = int(self.blame.walk.losses().argmax())
         suspect = self._suspect(s, a := int(self.blame.truth.best[s].argmax()))
         if self._is_early:
@@ -214,10 +217,8 @@ class Case:
             name = "too-early" if is_next else "unexplored"
         elif is_closing and step <= LARGE_STEP:
             name = "slow"
-        elif is_luck or (
-            run.spec.is_built_in and step > LARGE_STEP and swing > TIE
-        ):  # a rare mishap
-            name = "noisy"
+        elif is_luck or (run.spec.is_built_in and step > LARGE_STEP and swing > TIE):
+            name = "noisy"  # with a large step, one rare outcome can throw a right rule far
         elif is_shared:
             name = "features"
         else:
