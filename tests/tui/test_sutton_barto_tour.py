@@ -74,8 +74,10 @@ def test_9_the_cliff():
 
 
 def test_10_expected_sarsa_wins_at_every_alpha():
-    sarsa, expected = by_value(stop(10), "mean_return", 2)
+    sarsa, expected = by_value(session := stop(10), "mean_return", 2)
     assert (expected > sarsa).all() and expected[-1] > expected.max() - 2
+    rows = (" ".join(f"{mean:.1f}" for mean in means) for means in (sarsa, expected))
+    assert "SARSA {} Expected SARSA {}".format(*rows) in words(session)
 
 
 def test_11_a_maximum_is_too_high():

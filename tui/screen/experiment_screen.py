@@ -187,7 +187,7 @@ def _table(
 
 # A study, which varies settings: a chart of the metric against the last one, and a table.
 
-ROWS_FOR_THE_CHART = 12
+ROWS_FOR_THE_CHART = 10
 """The table gets the rows that remain. If those are too few, it shows only the best curve."""
 
 
@@ -260,7 +260,8 @@ def _study_table(
 ) -> list[Line]:
     """The table of values, or no lines if it does not fit."""
     theme, shown, key = canvas.theme, series, across.key
-    if len(series) + 1 > box.height - ROWS_FOR_THE_CHART:
+    room = box.height - ROWS_FOR_THE_CHART
+    if len(series) + 1 > room:
         sign = -1 if metric in HIGHER_IS_BETTER else 1
         shown = [min(series, key=lambda s: np.nan_to_num(sign * s.y, nan=np.inf).min())]
     rows = [across.labels, *([value_text(y, s.is_percent) for y in s.y.tolist()] for s in shown)]
@@ -268,7 +269,7 @@ def _study_table(
     names = [(key, theme.dim), *(label_of_curve(theme, s, len(series)) for s in shown)]
     name_width = max(canvas.measure([name]) for name in names)
     gap = min((box.width - name_width - sum(widths)) // len(widths), 3)
-    if gap < 1 or box.height < ROWS_FOR_THE_CHART:
+    if gap < 1 or len(rows) > room:
         return []
     table: list[Line] = []
     for (name, ink), row in zip(names, rows, strict=True):
