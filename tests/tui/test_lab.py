@@ -559,3 +559,9 @@ def test_a_held_arrow_still_moves_the_cursor_during_a_long_replay():
         lab.work()
         lab.press("right")
     assert lab.scenario.cursor == (30, 1)
+
+
+def test_the_big_chart_closes_the_editor_and_keeps_its_edits():
+    session = Session("--learner", "td", "--trials", "5").press("e right # G")
+    assert "RMS error" in session.screen and "(edited)" in session.screen
+    assert not session.lab.layers and session.lab.scenario.big_chart

@@ -95,7 +95,9 @@ def _has_stop(by: int, lab: Lab) -> bool:
 
 
 def _settings(lab: Lab) -> Settings:
-    return next(layer for layer in lab.layers if isinstance(layer, Settings))
+    settings = lab.layer(Settings)
+    assert settings
+    return settings
 
 
 def _toggle_theme(lab: Lab) -> None:

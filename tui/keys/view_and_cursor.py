@@ -3,6 +3,7 @@
 from rl_core.errors import InputError
 from rl_core.worlds.grid import STEP_OF
 from tui.lab.lab import Lab
+from tui.lab.prompts import Editor
 from tui.lab.scenario import usual_chart
 from tui.limits import MAX_PINS
 from tui.render.grid.geometry import extent
@@ -45,6 +46,8 @@ def next_chart(lab: Lab) -> None:
 def toggle_big_chart(lab: Lab) -> None:
     if not (lab.scenario.big_chart or lab.scenario.live_chart):
         next_chart(lab)
+    if lab.layer(Editor):  # it cannot do without the cursor
+        lab.layers = []
     lab.change(big_chart=not lab.scenario.big_chart, cursor=None)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
@@ -42,6 +42,7 @@ IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS, HELD_SECONDS = 0.1, 0.3
 """A key counts as held once it has repeated within `REPEAT_SECONDS`, for `HELD_SECONDS`."""
 RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
+L = TypeVar("L", bound=Layer)
 
 
 class _Wait(NamedTuple):
@@ -117,6 +118,10 @@ class Lab:
     @property
     def has_arrived(self) -> bool:
         return self.client.is_at(self.scenario)
+
+    def layer(self, kind: type[L]) -> L | None:
+        """The open layer of this kind, if there is one."""
+        return next((layer for layer in self.layers if isinstance(layer, kind)), None)
 
     @property
     def modes(self) -> list[str]:

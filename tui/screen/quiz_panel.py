@@ -37,7 +37,8 @@ def draw_question(
 ) -> None:
     """Draw the question under the grid, and its numbers in place of the chart or inspector."""
     theme, update = canvas.theme, question.update
-    typing = next(layer for layer in lab.layers if isinstance(layer, AnswerLine))
+    typing = lab.layer(AnswerLine)
+    assert typing
     asked = [
         (f"New {update.target}, to {question.least_decimals} decimals or more: ", theme.accent)
     ]

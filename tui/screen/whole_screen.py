@@ -91,17 +91,13 @@ def _draw_bars(canvas: Canvas, lab: Lab) -> Box:
     return body.inset(top=body.height >= 16)
 
 
-def _settings(lab: Lab) -> Settings | None:
-    return next((layer for layer in lab.layers if isinstance(layer, Settings)), None)
-
-
 def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
     """The layout, and the box for text under the grids. Neither depends on cursor or position."""
-    count = len(scenario.learners)
+    count, settings = len(scenario.learners), lab.layer(Settings)
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
-    if count > 1 and not _settings(lab) and shows_chart(scenario):
+    if count > 1 and not settings and shows_chart(scenario):
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
-    if asks_why := scenario.asks_why and not _settings(lab):
+    if asks_why := scenario.asks_why and not settings:
         rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (
             count > 2 or body.width < 78
         )
@@ -114,14 +110,14 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
     least = least_size(scenario.world, view, view.by_action)
     # A view with a least cell size may take the chart's room too.
     keeps_side = least == DOT and (count == 1 or (shows_chart(scenario) and not asks_why))
-    below = None if _settings(lab) else MIN_CHART_ROWS * keeps_side
+    below = None if settings else MIN_CHART_ROWS * keeps_side
     is_chart_first = scenario.chart == "cells" and least == DOT
     needs = Needs(scenario.world, count, least, below, is_chart_first)
     airy = arrange(body.inset(bottom=rows + has_air), needs)
     if count > 1 and rows == count and airy.side.y == airy.legend.bottom:
         # With no blank row to spare above the chart, the panels share one row of text.
         return arrange(body.inset(bottom=1), needs), body.inset(top=body.height - 1)
-    if airy.size.height < 3 and rows == 4 and not _settings(lab):
+    if airy.size.height < 3 and rows == 4 and not settings:
         tight = arrange(body.inset(bottom=3), needs)
         if tight.size.height > airy.size.height:  # taller cells are worth the blank row
             return tight, body.inset(top=body.height - 3)
@@ -129,13 +125,13 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
 
 
 def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
-    scenario, settings = lab.shown, _settings(lab)
+    scenario, settings = lab.shown, lab.layer(Settings)
     layout, words = _arranged(body, lab, scenario)
     # Where the panels share one row of text, no move is shown between trials.
     tells_moves = words.height >= len(scenario.learners) or scenario.position[1] > 0
     panels = [Panel(each, scenario, i, tells_moves) for i, each in enumerate(lab.snapshots)]
     panel, side = panels[scenario.focus], layout.side
-    is_editing = any(isinstance(layer, Editor) for layer in lab.layers)
+    is_editing = lab.layer(Editor)
     is_busy = settings or is_editing or scenario.cursor or scenario.quiz or scenario.asks_why
     if scenario.big_chart and shows_chart(scenario) and not (is_busy or panel.error):
         draw_curves(canvas, body.inset(bottom=1), lab, panels)
