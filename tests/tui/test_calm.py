@@ -13,7 +13,6 @@ from tui.keys.bindings import ACTIONS
 from tui.lab.key_lookup import Keymap
 from tui.render import run_warnings
 from tui.render.theme import Abilities
-from tui.render.views import Sight
 
 SIZES = [(60, 18), (80, 24), (120, 36), (200, 60)]
 WIDE = (120, 36)
@@ -100,7 +99,9 @@ def test_a_typed_line_that_scrolls_marks_its_cut_ends():
 
 def warnings(world, learner="optimal", trials=0):
     run = start(world, learner).advance(trials)
-    return run_warnings.warnings(run, run.read(), Sight())
+    reading = run.read()
+    of_truth = run_warnings.warnings_of_truth(reading.steady_truth, reading.passive)
+    return run_warnings.warnings_of_run(run, reading) + of_truth
 
 
 # The racing car can earn for ever, as in the lecture, and is meant to be warned of.
@@ -134,12 +135,12 @@ def test_what_is_really_amiss_is_warned_of():
 )
 def test_a_report_still_has_its_remarks(name, learner, words):
     run = start(load_world(name), learner).advance(1)
-    assert words in " ".join(run_warnings.of_run(run, run.read(), Sight()))
+    assert words in " ".join(run_warnings.report_on_run(run, run.read()))
 
 
 def test_a_solved_worlds_report_has_both_warnings_and_remarks():
     world = world_of("-1 S # . +1")
-    assert run_warnings.of_truth(world, solve(world), passive=False) == [
+    assert run_warnings.report_on_truth(solve(world), passive=False) == [
         "Walled off: no moves lead to the exit in (5,1).",
         "Unreachable: no moves lead to (4,1).",
     ]

@@ -345,9 +345,9 @@ def test_a_file_that_never_loads_again_is_stopped_too(monkeypatch):
 
 
 def test_slow_calls_that_end_are_not_taken_for_stuck():
-    """The timer is wound back whenever the call in hand is another."""
-    guard, wound = watchdog.Watchdog(1), []
-    guard._wind_back, calls = lambda: wound.append(True), iter("aab")
+    """The timer is resets back whenever the call in hand is another."""
+    guard, resets = watchdog.Watchdog(1), []
+    guard._reset_timer, calls = lambda: resets.append(True), iter("aab")
     guard._students_call = lambda: next(calls)
     guard._is_at_work.set()
-    assert [guard._look() or len(wound) for _ in range(3)] == [1, 1, 2]
+    assert [guard._look() or len(resets) for _ in range(3)] == [1, 1, 2]

@@ -16,8 +16,7 @@ from tests.rl_core.homework import saved
 from tests.rl_core.programs import program, sarsa
 from tests.rl_core.test_recording_rules import watched
 from tui.cli.watch_command import first_scenario
-from tui.lab.live_script import LiveScript
-from tui.lab.watching import Watching
+from tui.lab.watching import LiveScript, Watching
 
 PLANNER = """\
 import gymnasium as gym

@@ -1,64 +1,31 @@
-"""`gridlab check`: the command, and how its verdicts are printed."""
-
-from __future__ import annotations
+"""`gridlab check`: grades the files, and prints their verdicts."""
 
 import shlex
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from rl_core.checking.cases import CASES, parse_against
+from rl_core.checking.grading import grade
+from rl_core.checking.judging import names_code
+from rl_core.checking.verdict import Difference, Verdict
 from rl_core.errors import printable
 from rl_core.experiments.results import Record, as_csv
 from rl_core.numbers import fixed
+from rl_core.recording.program import Program
 from rl_core.runs.learner_spec import parse_learner
 from rl_core.worlds.files.world_file import load_world
-from tui.flags import common_flags
+from tui.cli.printing import Printer, print_csv, print_json, why_record
 from tui.lab.scenario import Scenario
 from tui.limits import USUAL_JOBS
 from tui.render.canvas import to_ascii
-
-if TYPE_CHECKING:
-    from rl_core.checking.verdict import Difference, Verdict
-    from tui.cli.printing import Printer
 
 FIELDS = ("file", "passed", "reason")
 RESULTS = {True: "pass", False: "FAIL", None: "unread"}
 DIGITS = 4
 
 
-@click.command(cls=common_flags.Command)
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
-@click.option(
-    "--against",
-    metavar="LEARNER",
-    shell_complete=common_flags.complete_learner,
-    help="The learner whose rule is required, with any settings that are, as in td:alpha=0.1.",
-)
-@common_flags.program_options
-@click.option(
-    "--time-limit",
-    type=click.IntRange(1, 3600),
-    default=20,
-    metavar="SECONDS",
-    help="For each file; default 20.",
-)
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-@common_flags.json_option
-@common_flags.text_options
-def check(files: tuple[str, ...], **options: Any) -> None:
-    """Name the rule that your code follows and its mistakes, or grade a class.
-
-    The exit status is 1 unless every file passes. Each runs in a process of its own, but this is no
-    sandbox: a file can do whatever you can.
-    """
-    from rl_core.checking.cases import CASES, parse_against
-    from rl_core.checking.grading import grade
-    from rl_core.checking.judging import names_code
-    from rl_core.recording.program import Program
-    from tui.cli.printing import Printer, print_csv, print_json, why_record
-
-    if options["as_csv"] and options["as_json"]:
-        raise click.UsageError("give --csv or --json, not both")
+def check(files: tuple[str, ...], options: dict[str, Any]) -> None:
     against = parse_against(options["against"]) if options["against"] else None
     for key, _ in against.typed if against else ():
         if against and (cause := against.why_unused(key, CASES[0].world)):
@@ -98,7 +65,6 @@ def check(files: tuple[str, ...], **options: Any) -> None:
 
 def _spelled_out(text: str) -> str:
     """With gamma for γ, and so on. A letter that has no spelling in ASCII stays as it is."""
-
     return "".join(letter if (plain := to_ascii(letter)) == "?" else plain for letter in text)
 
 
@@ -112,7 +78,6 @@ def _print_table(printer: Printer, verdicts: list[Verdict]) -> None:
 
 
 def _print_one(printer: Printer, verdict: Verdict) -> None:
-
     found, report = verdict.difference, verdict.report
     printer.say(repr(verdict), bold=verdict.passed is False)
     if report and report.runs:
@@ -146,7 +111,6 @@ def _print_one(printer: Printer, verdict: Verdict) -> None:
 
 def command_for(found: Difference) -> str:
     """The command that opens the app just after that move."""
-
     case, (yours, *rules) = found.case, found.learners
     in_use = (
         str(rule.without(*(key for key, _ in rule.typed if rule.why_unused(key, case.world))))

@@ -10,7 +10,6 @@ from click.shell_completion import CompletionItem
 
 from rl_core.errors import unknown
 from rl_core.runs.metrics import METRICS
-from tui.cli.check_command import check
 from tui.flags import common_flags
 from tui.flags.screen_flags import scenario_from, screen_options
 from tui.homework.exercise import MOST_MOVES
@@ -86,7 +85,9 @@ def gridlab() -> None:
     """
 
 
-gridlab.add_command(check)
+def _refuse_csv_with_json(options: dict[str, Any]) -> None:
+    if options["as_csv"] and options["as_json"]:
+        raise click.UsageError("give --csv or --json, not both")
 
 
 @gridlab.command(hidden=True)
@@ -129,9 +130,7 @@ def tour(name: str | None, stop: int, **options: Any) -> None:
 @click.argument("arguments", metavar="[-- ARGS]", nargs=-1)
 @common_flags.program_options
 @common_flags.learner_option()
-@click.option(
-    "--view", default="utilities", metavar="NAME", help="The view to open in, such as why."
-)
+@common_flags.view_option(help="The view to open in, such as why.")
 @_app_options
 def watch(file: str, arguments: tuple[str, ...], **options: Any) -> None:
     """Run your own Gymnasium program, and see how it learns."""
@@ -140,6 +139,37 @@ def watch(file: str, arguments: tuple[str, ...], **options: Any) -> None:
 
     program = Program(file, arguments, options["call"], options["world"], options["python"])
     watch_command.watch(program, options)
+
+
+@gridlab.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@click.option(
+    "--against",
+    metavar="LEARNER",
+    shell_complete=common_flags.complete_learner,
+    help="The learner whose rule is required, with any settings that are, as in td:alpha=0.1.",
+)
+@common_flags.program_options
+@click.option(
+    "--time-limit",
+    type=click.IntRange(1, 3600),
+    default=20,
+    metavar="SECONDS",
+    help="For each file; default 20.",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@common_flags.json_option
+@common_flags.text_options
+def check(files: tuple[str, ...], **options: Any) -> None:
+    """Name the rule that your code follows and its mistakes, or grade a class.
+
+    The exit status is 1 unless every file passes. Each runs in a process of its own, but this is no
+    sandbox: a file can do whatever you can.
+    """
+    from tui.cli import check_command
+
+    _refuse_csv_with_json(options)
+    check_command.check(files, options)
 
 
 @gridlab.command()
@@ -219,8 +249,7 @@ def compare(**options: Any) -> None:
     """Run learners over many seeds, and print how they did."""
     from tui.cli import compare_command
 
-    if options["as_csv"] and options["as_json"]:
-        raise click.UsageError("give --csv or --json, not both")
+    _refuse_csv_with_json(options)
     prints_a_study = options["vary"] and not (options["as_csv"] or options["as_json"])
     if options["metrics"] and not (options["plot"] or prints_a_study):
         raise click.UsageError("--metric changes nothing without --plot, or the tables of --vary")

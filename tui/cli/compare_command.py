@@ -13,10 +13,10 @@ import click
 import numpy as np
 
 import rl_core
-from rl_core import Comparison, Study, World
+from rl_core import Comparison, Study
 from rl_core.errors import located
 from rl_core.experiments.results import Curve, final_mean, final_median, share_text
-from rl_core.experiments.varying import Varied, check_lines, parse_varied
+from rl_core.experiments.varying import check_lines, parse_varied
 from rl_core.numbers import fixed
 from rl_core.runs.metrics import METRICS
 from tui.cli.printing import Printer, ProgressLine, header, print_csv, print_json
@@ -90,12 +90,12 @@ WORTH_SHARING = 40_000
 
 
 def compare(options: dict[str, Any]) -> None:
-    vary = [parse_varied(text) for text in options["vary"]]
-    scenario = chosen_scenario(options, options["trials"], vary=tuple(vary))
+    vary = tuple(map(parse_varied, options["vary"]))
+    scenario = chosen_scenario(options, options["trials"], vary=vary)
     world, printer, plot = scenario.world, Printer(options), options["plot"]
     if plot:
         _check_plot(options, scenario)
-    found = _run(world, vary, options)
+    found = _run(scenario, options)
 
     extent = found.extent
     extent += "" if options["initial"] is None else f", initial {options['initial']}"
@@ -121,9 +121,9 @@ def compare(options: dict[str, Any]) -> None:
         _plot(found, extent, options)
 
 
-def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Comparison | Study:
-    runs, trials, source = options["runs"], options["trials"], options["initial"]
-    initial = None if source is None else rl_core.load_utilities(source, world)
+def _run(scenario: Scenario, options: dict[str, Any]) -> Comparison | Study:
+    world, vary = scenario.world, list(scenario.vary)
+    runs, trials = options["runs"], options["trials"]
     combinations = len(options["learners"]) * math.prod(len(each.texts) for each in vary)
     work = combinations * runs * trials * world.width * world.height
     cores = USUAL_JOBS if work >= WORTH_SHARING else 1
@@ -137,7 +137,7 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
             options["seed"],
             options["jobs"] or cores,
             progress=progress.report,
-            initial=initial,
+            initial=scenario.initial_table,
         )
         return run(vary=vary) if vary else run()
 

@@ -20,7 +20,7 @@ from rl_core.worlds.values import laid_out
 from rl_core.worlds.world import World
 from tui.lab.scenario import Scenario, setting_text
 from tui.render.board import Board
-from tui.render.canvas import Canvas, Line, to_ascii
+from tui.render.canvas import Canvas, to_ascii
 from tui.render.grid.legend import legend
 from tui.render.grid.whole_grid import draw_grid
 from tui.render.theme import theme_for
@@ -49,6 +49,16 @@ def _strict(value: object) -> object:
     if isinstance(value, dict):
         return {key: _strict(item) for key, item in value.items()}
     return [_strict(item) for item in value] if isinstance(value, list) else value
+
+
+def why_record(finding: Finding) -> dict[str, object]:
+    return {
+        "cause": finding.cause,
+        "text": str(finding),
+        "cell": finding.cell and list(finding.cell),
+        "action": finding.action,
+        "remedy": finding.remedy and str(finding.remedy),
+    }
 
 
 def settings_of(scenario: Scenario, world: World) -> dict[str, object]:
@@ -89,8 +99,8 @@ class Printer:
         text = printable(said(text))
         return to_ascii(text) if self.theme.ascii else text
 
-    def say(self, text: str | Line = "", bold: bool = False) -> None:
-        plain = self.text(text if isinstance(text, str) else "".join(part for part, _ in text))
+    def say(self, text: str = "", bold: bool = False) -> None:
+        plain = self.text(text)
         click.echo(click.style(plain, bold=True) if bold and self.theme.colours else plain)
 
     def paragraph(self, text: str) -> None:
@@ -222,13 +232,3 @@ def _duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:,.0f} {unit}"
     return f"{seconds:.0f} s"
-
-
-def why_record(finding: Finding) -> dict[str, object]:
-    return {
-        "cause": finding.cause,
-        "text": str(finding),
-        "cell": finding.cell and list(finding.cell),
-        "action": finding.action,
-        "remedy": finding.remedy and str(finding.remedy),
-    }

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rl_core import Reading, Run, Solution, World, evaluate, load_utilities, start
+from rl_core import Reading, Run, Solution, World, evaluate
 from rl_core.errors import located
 from rl_core.numbers import counted, fixed
 from rl_core.runs.learner_spec import LearnerSpec
@@ -124,7 +124,6 @@ def plot_later(run: Run, path: Path, look: "Look | None") -> Callable[[], None]:
 
 # The reports.
 
-TRACE_DIGITS = 6
 NOTICEABLE = 0.001
 """The last digit of a printed utility."""
 
@@ -153,7 +152,7 @@ def solve(options: dict[str, Any]) -> None:
     board.show_solution(truth)
     printer.header(header(scenario, world.heading, options["policy"]))
     printer.grid(board)
-    for line in run_warnings.of_truth(world, truth, passive=world.policy != "optimal"):
+    for line in run_warnings.report_on_truth(truth, passive=world.policy != "optimal"):
         printer.say(line)
     if limit_remark:
         printer.say(limit_remark)
@@ -179,15 +178,13 @@ def _about_the_limit(truth: Solution) -> tuple[str, dict[str, object]]:
 def train(options: dict[str, Any]) -> None:
     printer, (learner,) = Printer(options), options["learners"]
     scenario = chosen_scenario(options, options["trials"])
-    given, trials = scenario.given.trials if scenario.given else None, scenario.position[0]
-    repeat = bool(scenario.given and scenario.given.repeat)
-    world, look = scenario.world, checked_look(options, scenario.learner)
-    initial = None if options["initial"] is None else load_utilities(options["initial"], world)
+    given, trials = scenario.given, scenario.position[0]
+    look = checked_look(options, scenario.learner)
     trace: list[dict[str, object]] = []
     trace_moves: list[dict[str, object]] = []
     # What a student's learner prints must not end up among the results.
     with redirect_stdout(sys.stderr):
-        run = start(world, scenario.learner, options["seed"], given, initial, repeat)
+        run = scenario.start(options["seed"])
     plot = plot_later(run, options["plot"], look)
     run.explaining = NO_LIMIT * options["trace"]
     with ProgressLine() as progress:
@@ -271,7 +268,7 @@ def train(options: dict[str, Any]) -> None:
         printer.say("Converged, until the world changes.")
     elif run.spec.plans:
         printer.say(run.ended or "Not converged yet: give it more sweeps with --trials.")
-    for line in run_warnings.of_run(run, reading, Sight()):
+    for line in run_warnings.report_on_run(run, reading):
         printer.say(line)
     for finding in why:
         printer.say()
@@ -284,17 +281,13 @@ def _print_move(printer: Printer, run: Run, trial: int, move_number: int) -> Non
     if move_number == 1:
         printer.say(f"{run.unit.capitalize()} {trial}", bold=True)
     if move := run.last_move():
-        printer.say(
-            [
-                (f"{move_number:>3}. ", printer.theme.text),
-                *move_spans(move, run.world, printer.theme, TRACE_DIGITS),
-            ]
-        )
+        spans = move_spans(move, run.world, printer.theme, DIGITS)
+        printer.say(f"{move_number:>3}. {''.join(text for text, _ in spans)}")
     explanation = run.explain()
     for update in explanation.updates:
-        gets, working = gets_sign(printer.theme), update.filled_in(TRACE_DIGITS)
+        gets, working = gets_sign(printer.theme), update.filled_in(DIGITS)
         printer.say(f"     {update.target} {gets} {update.rule}")
-        steps = filter(None, (working, fixed(update.value, TRACE_DIGITS)))
+        steps = filter(None, (working, fixed(update.value, DIGITS)))
         printer.say(f"     {' ' * len(update.target + gets)}= {' = '.join(steps)}")
     if explanation.updates and explanation.note:
         printer.say(f"     {explanation.note}")
@@ -326,7 +319,7 @@ def _trace_records(run: Run, trial: int, move: int) -> list[dict[str, object]]:
             "move": move,
             "target": update.target,
             "rule": update.rule,
-            "working": update.filled_in(TRACE_DIGITS),
+            "working": update.filled_in(DIGITS),
             "value": float(update.value),
             "wrote": None if update.written is None else list(cell(update.written)),
             "read": [list(cell(s)) for s in update.read],

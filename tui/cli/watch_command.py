@@ -15,9 +15,8 @@ from rl_core.recording.program import Program
 from rl_core.recording.record import Record
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 from tui.cli.printing import Printer
-from tui.lab.live_script import LiveScript
 from tui.lab.scenario import Scenario
-from tui.lab.watching import Watching
+from tui.lab.watching import LiveScript, Watching
 from tui.limits import MAX_PANELS
 
 

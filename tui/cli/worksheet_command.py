@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from rl_core import InputError, load_utilities, start
+from rl_core import InputError
 from rl_core.numbers import counted
 from rl_core.worlds.changes import change_texts
 from tui.cli.printing import Printer, ProgressLine
@@ -22,8 +22,7 @@ FORMATS = {"md": to_markdown, "tex": to_latex}
 def worksheet(options: dict[str, Any]) -> None:
     scenario = chosen_scenario(options, options["trials"])
     world, spec, given = scenario.world, scenario.learner, scenario.given
-    moves, trials = options["moves"], options["trials"]
-    initial = None if options["initial"] is None else load_utilities(options["initial"], world)
+    moves, trials, initial = options["moves"], options["trials"], scenario.initial_table
     if trials and not (spec.plans or given):
         raise InputError("--trials counts sweeps, or the trials of --from; give --moves N")
     if moves and trials:
@@ -33,8 +32,7 @@ def worksheet(options: dict[str, Any]) -> None:
 
     def exercise_for(seed: int) -> Exercise | Sweeps:
         if given:
-            run = start(world, spec, seed, given.trials, initial, given.repeat)
-            return given_exercise(run, scenario.position[0], moves)
+            return given_exercise(scenario.start(seed), scenario.position[0], moves)
         if spec.plans:
             return work_sweeps(world, spec, seed, trials, moves, initial)
         return pick_exercise(world, spec, seed, moves, initial)

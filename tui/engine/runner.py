@@ -7,7 +7,6 @@ from dataclasses import replace
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Run
-from rl_core.runs.training import start
 from rl_core.worlds.world import World
 from tui.engine.chart_history import History
 from tui.engine.checkpoints import Checkpoints
@@ -29,7 +28,9 @@ class Runner:
         self.world, self.spec = world, spec
         self.run: Run | None = None
         self.history, self.checkpoints = History(), Checkpoints()
-        self._error, self._failed_before, self._stopped_for = "", (0, 0), ""
+        self.stopped_for = ""
+        """Why the learner must not run, if it has hung or crashed an earlier worker."""
+        self._error, self._failed_before = "", (0, 0)
         self._driven = scenario.driven
         self._stride, self._unsaved_seconds, self._copy_seconds = 1, 0.0, 0.0
 
@@ -37,13 +38,9 @@ class Runner:
         alone = (replace(each, learners=()).runs for each in (self._scenario, scenario))
         return spec == self.spec and operator.eq(*alone)
 
-    def stop_for(self, reason: str) -> None:
-        """Keep the learner from running, and show `reason`. An empty one lets it run again."""
-        self._stopped_for = reason
-
     def bare(self) -> Snapshot:
         """A snapshot with only the map, and any error."""
-        return Snapshot(self.spec, self.world, self._stopped_for or self._error)
+        return Snapshot(self.spec, self.world, self.stopped_for or self._error)
 
     def seek(
         self, goal: Position, driven: Mapping[int, str], panels: int, is_time_up: Callable[[], bool]
@@ -53,7 +50,7 @@ class Runner:
         If the goal's trial ends before the goal's move, it waits at that trial's end.
         """
         self._drive(driven)
-        if self._stopped_for or (self._error and goal >= self._failed_before):
+        if self.stopped_for or (self._error and goal >= self._failed_before):
             self.run = None
             return True
         self._error = ""
@@ -80,14 +77,9 @@ class Runner:
 
     def _begin(self) -> Run:
         scenario = self._scenario
-        run = start(
-            self.world,
-            self.spec,
-            scenario.seed,
-            scenario.given.trials if scenario.given else None,
-            scenario.initial.table if scenario.initial and self.spec.takes_initial else None,
-            repeat=bool(scenario.given and scenario.given.repeat),
-        )
+        initial = scenario.initial if self.spec.takes_initial else None
+        alone = replace(scenario, world=self.world, learners=(self.spec,), focus=0, initial=initial)
+        run = alone.start(scenario.seed)
         run.explaining = READS_RECORDED
         self.checkpoints.keep(run)
         self.history.record(run)

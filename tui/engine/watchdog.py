@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from traceback import walk_stack
 from types import FrameType
-from typing import IO, Self
+from typing import IO
 
 from rl_core.runs.learner_spec import LearnerSpec
 from tui.lab.messages import Order
@@ -30,7 +30,7 @@ LOOKS = 20
 
 
 def _learners_in(order: Order) -> list[LearnerSpec]:
-    """With those before the last change, which the worker may replay to compare arrows."""
+    """The order's learners, and those of `before`, which the worker may replay for its arrows."""
     scenarios = filter(None, (order.scenario, order.scenario.before))
     return [spec for scenario in scenarios for spec in scenario.learners]
 
@@ -47,7 +47,7 @@ class Watchdog:
         self._report: IO[bytes] | None = None
         self._folders: set[str] = set()
         self._call: FrameType | None = None
-        self._is_at_work, self._winding = threading.Event(), threading.Lock()
+        self._is_at_work, self._timer_lock = threading.Event(), threading.Lock()
 
     @contextmanager
     def watching(self, order: Order, report_path: str) -> Iterator[None]:
@@ -60,12 +60,12 @@ class Watchdog:
         self._seconds = self._patience + SECONDS_A_CELL * world.width * world.height
         self._folders = {os.path.dirname(name) for name in files}  # noqa: PTH120
         self._folders |= {str(Path(name).absolute().parent) for name in files}  # absolute too
-        self._wind_back()
+        self._reset_timer()
         self._is_at_work.set()
         try:
             yield
         finally:
-            with self._winding:
+            with self._timer_lock:
                 self._is_at_work.clear()
                 self._call = None
                 faulthandler.cancel_dump_traceback_later()
@@ -83,12 +83,13 @@ class Watchdog:
             self._look()
 
     def _look(self) -> None:
-        with self._winding:
+        """Reset the timer, unless the same call of a student's was running at the last look."""
+        with self._timer_lock:
             last, self._call = self._call, self._students_call()
             if self._is_at_work.is_set() and (last is None or last is not self._call):
-                self._wind_back()
+                self._reset_timer()
 
-    def _wind_back(self) -> None:
+    def _reset_timer(self) -> None:
         assert self._report
         faulthandler.dump_traceback_later(self._seconds, file=self._report, exit=True)
 
@@ -108,10 +109,7 @@ class Report:
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         if self._file:
             self._file.close()
             Path(self._file.name).unlink(missing_ok=True)

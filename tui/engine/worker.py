@@ -84,7 +84,7 @@ class Worker:
         else:
             is_new = False
         for runner in self.runners:
-            runner.stop_for(order.stopped.get(runner.spec.name, ""))
+            runner.stopped_for = order.stopped.get(runner.spec.name, "")
         return is_new
 
     def _replace_runners(self, scenario: Scenario) -> None:
@@ -131,7 +131,7 @@ class Worker:
             return True
         world, spec = self.runners[0].world, scenario.learner
         self._rival = self._rival or Runner(scenario, world, spec, self._clock)
-        self._rival.stop_for(order.stopped.get(spec.name, ""))
+        self._rival.stopped_for = order.stopped.get(spec.name, "")
         return self._rival.seek((scenario.position[0], 0), {}, 2, self._is_time_up)
 
     def _seek(self, scenario: Scenario, goal: Position) -> bool:

@@ -7,7 +7,7 @@ import pickle
 import threading
 import traceback
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import fields
 from functools import partial
 from multiprocessing.connection import Connection
@@ -75,7 +75,7 @@ class WorkerProcess:
         replies: SimpleQueue[Reply | Exception],
     ) -> None:
         packer, report = Packer(with_models=False), Report()
-        with pipe, report:
+        with pipe, closing(report):
             while order := orders.get():
                 try:
                     _send(pipe, packer.dumps((order, report.path_for(order))))

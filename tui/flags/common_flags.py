@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,10 +20,11 @@ from rl_core.runs.learner_spec import parse_learner
 from rl_core.settings import Setting
 from rl_core.worlds.changes import with_changes
 from rl_core.worlds.files.trial_files import load_trials
+from rl_core.worlds.files.value_tables import load_utilities
 from rl_core.worlds.files.world_file import BUILT_IN, as_world, load_world
 from rl_core.worlds.world import POLICY, WORLD_SETTINGS, World
 from tui.flags.unused_flags import complaints
-from tui.lab.scenario import GivenTrials, Position, Scenario
+from tui.lab.scenario import GivenTrials, InitialUtilities, Position, Scenario
 from tui.lab.tour import TOURS
 from tui.render.canvas import to_ascii
 from tui.render.views import USUAL_VIEW, VIEWS
@@ -79,23 +81,16 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-def complete_world(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-
-    return _names_or_files(BUILT_IN, typed)
-
-
-def complete_learner(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-
-    return _names_or_files(tuple(LEARNERS), typed)
-
-
-def complete_tour(context: object, parameter: object, typed: str) -> list[CompletionItem]:
-    return _names_or_files(tuple(TOURS), typed)
-
-
-def _names_or_files(names: tuple[str, ...], typed: str) -> list[CompletionItem]:
+def _names_or_files(
+    names: Iterable[str], context: object, parameter: object, typed: str
+) -> list[CompletionItem]:
     matching = [CompletionItem(name) for name in names if name.startswith(typed)]
     return matching or [CompletionItem(typed, type="file")]
+
+
+complete_world = partial(_names_or_files, BUILT_IN)
+complete_learner = partial(_names_or_files, LEARNERS)
+complete_tour = partial(_names_or_files, TOURS)
 
 
 def _option_for(setting: Setting) -> Callable[[F], F]:
@@ -143,6 +138,16 @@ def learner_option(**how: Any) -> Callable[[F], F]:
     )
 
 
+def view_option(**how: Any) -> Callable[[F], F]:
+    return click.option(
+        "--view",
+        default=USUAL_VIEW,
+        metavar="NAME",
+        shell_complete=lambda _, __, typed: [name for name in VIEWS if name.startswith(typed)],
+        **how,
+    )
+
+
 program_options = together(
     click.option(
         "--call", default="", metavar="EXPR", help="For a file of functions: what to run, with env."
@@ -182,7 +187,7 @@ initial_option = click.option(
 
 
 def with_settings(world: World, options: dict[str, Any]) -> World:
-
+    """The world as the flags of `world_options` change it."""
     settings = {name: options[name] for name in WORLD_SETTINGS if options[name] is not None}
     changed = with_changes(as_world(world, **settings), options["changes"])
     if not options["deterministic"]:
@@ -202,7 +207,6 @@ def given_trials(file: str, world: World, until: Position) -> GivenTrials:
 def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: Any) -> Scenario:
     """The scenario for a command with no screen. `trials` is where it stops, if that is known.
     Otherwise it stops at the end of any given trials."""
-
     source, legend = options["world"], options["legend"]
     original = load_world(source, legend)
     world = with_settings(original, options)
@@ -216,7 +220,9 @@ def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: 
         source, original, world, learners, position=(trials or 0, 0), legend=legend, **more
     )
     refuse(complaints(scenario, options, ends=trials is not None))
-    return scenario
+    if (initial := options.get("initial")) is None:
+        return scenario
+    return replace(scenario, initial=InitialUtilities(initial, load_utilities(initial, world)))
 
 
 # The flags that describe a figure.
@@ -247,13 +253,9 @@ def plot_options(help: str) -> Callable[[F], F]:
 def grid_options(formats: str) -> Callable[[F], F]:
     return together(
         plot_options(f"Draw the grid to a {formats}."),
-        click.option(
-            "--view",
-            default=USUAL_VIEW,
-            metavar="NAME",
-            callback=_needs_plot,
-            shell_complete=lambda _, __, typed: [name for name in VIEWS if name.startswith(typed)],
+        view_option(
             help="What the figure shows, as in the app: utilities, q and so on.",
+            callback=_needs_plot,
         ),
         click.option(
             "--hide-truth",

@@ -20,7 +20,7 @@ from tui.flags.unused_flags import complaints
 from tui.lab.live_experiment import experiment_of
 from tui.lab.scenario import InitialUtilities, Scenario, parse_driven, usual_chart
 from tui.limits import MAX_PANELS, MAX_PINS
-from tui.render.views import CHARTS, USUAL_VIEW, VIEWS
+from tui.render.views import CHARTS, VIEWS
 
 screen_options = common_flags.together(
     common_flags.world_options(default="4x3"),
@@ -38,13 +38,7 @@ screen_options = common_flags.together(
     ),
     common_flags.from_option,
     common_flags.initial_option,
-    click.option(
-        "--view",
-        default=USUAL_VIEW,
-        metavar="NAME",
-        shell_complete=lambda _, __, typed: [name for name in VIEWS if name.startswith(typed)],
-        help=f"One of {', '.join(VIEWS)}, or a layer of the learner's own.",
-    ),
+    common_flags.view_option(help=f"One of {', '.join(VIEWS)}, or a layer of the learner's own."),
     click.option("--chart", type=click.Choice(CHARTS, case_sensitive=False)),
     click.option("--big-chart", is_flag=True, help="Give the chart the whole screen."),
     click.option("--cursor", metavar="X,Y", help="Inspect this cell, or a state by its name."),
@@ -161,13 +155,13 @@ def _cell(flag: str, text: str, world: World) -> Cell:
 @click.command(add_help_option=False)
 @screen_options
 def _screen(**options: Any) -> None:
-    """Only ever parsed."""
+    """Never run: `parse_screen` uses it only to parse the flags."""
 
 
 def parse_screen(
     words: list[str], tour_folder: Path | None = None, complain: Complain = common_flags.refuse
 ) -> Scenario:
-
+    """The scenario of a command line for the app, given without the word `gridlab`."""
     try:
         context = _screen.make_context("screen", list(words))
         complain(common_flags.repeated_flags(context, words))

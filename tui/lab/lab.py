@@ -102,7 +102,7 @@ class Lab:
     @property
     def snapshots(self) -> tuple[Snapshot, ...]:
         """The worker's latest snapshots, one for each panel of `shown`."""
-        return self.client.snapshots
+        return self.client.reply.snapshots
 
     @property
     def snapshot(self) -> Snapshot:
@@ -407,7 +407,7 @@ class Lab:
     def close(self) -> None:
         if self.experiment:
             self.experiment.stop()
-        self.client.close()
+        self.client.line.close()
 
     @property
     def _needs_the_worker(self) -> bool:

@@ -44,8 +44,7 @@ def experiment_of(scenario: Scenario) -> Experiment:
         keys = [each.key for each in vary]
         learners = tuple(dict.fromkeys(spec.without(*keys) for spec in learners))
         check_lines(learners, vary, MAX_CURVES)
-    initial = scenario.initial.table if scenario.initial else None
-    runs, trials = scenario.experiment, trials_of(scenario)
+    runs, trials, initial = scenario.experiment, trials_of(scenario), scenario.initial_table
     return Experiment(
         scenario.world, learners, runs, trials, scenario.seed, initial, vary, pin_of(scenario)
     )
@@ -75,13 +74,10 @@ class LiveExperiment:
         self.comparison, self.error = self._experiment.comparison(), ""
         chunks = self._experiment.chunks(jobs, eager=True)
         self._workers = Workers(jobs, beside_a_screen=True)
-        self._pending = {
-            self._workers.watch(chunk.measure, self._experiment.reporter(index, chunk)): (
-                index,
-                chunk,
-            )
-            for index, chunk in chunks
-        }
+        self._pending = {}
+        for index, chunk in chunks:
+            future = self._workers.watch(chunk.measure, self._experiment.reporter(index, chunk))
+            self._pending[future] = index, chunk
 
     @property
     def running(self) -> bool:

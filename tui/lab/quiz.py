@@ -85,10 +85,8 @@ class Quiz:
         if (question := self.question) and scenario.quiz and not scenario.experiment:
             is_open = any(isinstance(layer, AnswerLine) for layer in layers)
             place = question.after if self.verdict else question.before if is_open else None
-            if (scenario.position, run_of(scenario)) == (
-                place,
-                question.run,
-            ) and not scenario.pending:
+            is_there = scenario.position == place and not scenario.pending
+            if is_there and run_of(scenario) == question.run:
                 return layers
         self.question = self.verdict = None
         return [layer for layer in layers if not isinstance(layer, AnswerLine)]

@@ -13,6 +13,8 @@ from rl_core.errors import InputError, quoted, unknown
 from rl_core.experiments.varying import Varied
 from rl_core.runs.given_run import GivenMoves
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
+from rl_core.runs.run import Run
+from rl_core.runs.training import start
 from rl_core.settings import as_text
 from rl_core.worlds.changes import change_texts
 from rl_core.worlds.given_trial import Trial
@@ -237,7 +239,7 @@ class Scenario:
 
     @property
     def charts(self) -> list[str]:
-        """Those that would not be empty."""
+        """The names of the charts that would not be empty."""
         acts = any(not spec.kind.passive for spec in self.learners)
         lacking = {
             "rms_error": all(spec.kind.knows_the_answer for spec in self.learners),
@@ -264,6 +266,15 @@ class Scenario:
             original.wind,
         )
         return self.edited and (is_redrawn or self.is_draft or not world.changes)
+
+    @property
+    def initial_table(self) -> Floats | None:
+        return self.initial.table if self.initial else None
+
+    def start(self, seed: int) -> Run:
+        """A new run of the learner in focus."""
+        trials, repeat = (self.given.trials, self.given.repeat) if self.given else (None, False)
+        return start(self.world, self.learner, seed, trials, self.initial_table, repeat)
 
     def check(self) -> None:
         """Raise the error that a run of any of the learners would."""

@@ -15,9 +15,9 @@ class WorkerClient:
         self.sent: Order | None = None
         """The order that the worker is working on, if any."""
         self._is_wanted = True
-        self.order, self.reply = Order(scenario), Reply()
+        bare = tuple(Snapshot(spec, scenario.world) for spec in scenario.learners)
+        self.order, self.reply = Order(scenario), Reply(snapshots=bare)
         """The last reply that had snapshots, and its order with the worker's advances applied."""
-        self.snapshots = tuple(Snapshot(spec, scenario.world) for spec in scenario.learners)
 
     def is_at(self, scenario: Scenario) -> bool:
         """Whether the snapshots show this scenario's runs, at its position."""
@@ -55,9 +55,9 @@ class WorkerClient:
         asked, settled = order.scenario, _settled(order.scenario, reply)
         if reply.snapshots:
             self.order, self.reply = order._replace(scenario=settled), reply
-            self.snapshots = reply.snapshots
         if scenario is asked:
             return settled, reply
+        # Keys have changed the scenario since. The reply counts only if its advances still lead.
         count = len(asked.pending)
         made = [[each[:2] for each in one.pending[:count]] for one in (asked, scenario)]
         if not count or scenario.place != asked.place or made[0] != made[1]:
@@ -67,11 +67,9 @@ class WorkerClient:
             return replace(scenario, position=reply.position, pending=(*left, *later)), reply
         return _settled(scenario, reply), reply
 
-    def close(self) -> None:
-        self.line.close()
-
 
 def _settled(scenario: Scenario, reply: Reply) -> Scenario:
+    """The scenario at the position to which the worker found that its pending advances lead."""
     if not scenario.pending:
         return scenario
     before = scenario.before

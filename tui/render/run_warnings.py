@@ -15,13 +15,6 @@ from rl_core.solver.solution import Solution
 from rl_core.worlds.world import World
 from tui.limits import SOLVED_AT_ONCE
 from tui.render.arrows import once_each
-from tui.render.views import Sight
-
-
-def warnings(run: Run, reading: Reading, sight: Sight) -> list[str]:
-    """The warnings about a run and, unless the truth is hidden, about its exact solution."""
-    of_truth = warnings_of_truth(reading.steady_truth, reading.passive) if sight.shows_truth else []
-    return warnings_of_run(run, reading) + of_truth
 
 
 def warnings_of_run(run: Run, reading: Reading) -> list[str]:
@@ -42,16 +35,16 @@ def warnings_of_run(run: Run, reading: Reading) -> list[str]:
     return found
 
 
-def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
-    """For a report: the warnings, and then the remarks."""
-    world, found = run.world, warnings(run, reading, sight)
+def report_on_run(run: Run, reading: Reading) -> list[str]:
+    """The warnings, and then the remarks."""
+    world, steady = run.world, reading.steady_truth
+    found = warnings_of_run(run, reading) + warnings_of_truth(steady, reading.passive)
     if _was_cut_off(run) and not world.model.is_exit.any():
         found.append(_cut_off(run))
     if reading.off_its_policy:
         found.append("Driven moves are not the policy's, so there is no error to measure.")
-    if sight.shows_truth:
-        found += _remarks_on_truth(world, reading.steady_truth, reading.passive)
-    if run.spec.plans or reading.is_answer or (reading.passive and not sight.shows_truth):
+    found += _remarks_on_truth(world, steady, reading.passive)
+    if run.spec.plans or reading.is_answer:
         return found
     if reading.passive:
         truth = reading.truth
@@ -68,9 +61,9 @@ def of_run(run: Run, reading: Reading, sight: Sight) -> list[str]:
     return found
 
 
-def of_truth(world: World, truth: Solution, passive: bool) -> list[str]:
-    """For a report: the warnings, and then the remarks."""
-    return warnings_of_truth(truth, passive) + _remarks_on_truth(world, truth, passive)
+def report_on_truth(truth: Solution, passive: bool) -> list[str]:
+    """The warnings, and then the remarks."""
+    return warnings_of_truth(truth, passive) + _remarks_on_truth(truth.world, truth, passive)
 
 
 def warnings_of_truth(truth: Solution, passive: bool) -> list[str]:
