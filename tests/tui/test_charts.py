@@ -283,10 +283,7 @@ def test_odd_values_still_make_a_chart(values, log):
 
 def drawn(world, learners, trials, *metrics):
     pytest.importorskip("matplotlib")
-    world = load_world(world)
-    picture = curve_figure.draw_comparison(
-        compare(world, learners, 10, trials), world, "10 runs", metrics
-    )
+    picture = curve_figure.draw_comparison(compare(world, learners, 10, trials), "10 runs", metrics)
     picture.draw_without_rendering()
     return picture
 

@@ -15,7 +15,7 @@ from rl_core.runs.learner_spec import parse_learner
 from rl_core.worlds.world import WORLD_SETTINGS
 from tests.helpers import Session, some
 from tui.figures import curve_figure
-from tui.lab.settings_mode import suggested_values
+from tui.keys.experimenting import suggested_values
 from tui.render.chart.axes import range_of, setting_axis
 from tui.render.chart.strokes import value_text
 from tui.render.theme import Abilities
@@ -159,7 +159,7 @@ def test_only_errors_that_diverge_run_off_the_axis():
 def test_the_figure_has_a_labelled_curve_for_each_value_of_the_first_setting(gridlab):
     pytest.importorskip("matplotlib")
     study = walk_study(5)
-    (axes,) = curve_figure.draw_study(study, load_world("walk-19"), "5 runs").axes
+    (axes,) = curve_figure.draw_study(study, "5 runs").axes
     assert axes.get_xlabel() == "alpha (log scale)"
     assert [tick.get_text() for tick in axes.get_xticklabels()] == ["0.1", "0.2", "0.4", "0.8"]
     assert {"noise 0", "noise 0.2"} <= {" ".join(text.get_text().split()) for text in axes.texts}

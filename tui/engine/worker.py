@@ -12,6 +12,7 @@ from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple
 
+from rl_core.arrays import Ints
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.solver.policy_ranges import MAX_STATES
@@ -22,7 +23,7 @@ from tui.engine.snapshots import Endings, snapshot_of
 from tui.lab.messages import Order, Reply, Snapshot
 from tui.lab.scenario import Advance, Position, Scenario, trials_on
 from tui.limits import SOLVED_AT_ONCE
-from tui.render.arrows import Arrows, arrows_of
+from tui.render.arrows import arrows_on_the_map
 
 SLICE_SECONDS = 0.025
 SLICES_A_SNAPSHOT = 4
@@ -33,7 +34,7 @@ class _Seen(NamedTuple):
     """The panels' policy arrows at one `Scenario.place`."""
 
     place: object = None
-    arrows: tuple[Arrows | None, ...] = ()
+    arrows: tuple[Ints | None, ...] = ()
 
 
 class Worker:
@@ -117,7 +118,7 @@ class Worker:
         return True
 
     def _look(self, scenario: Scenario, snapshots: tuple[Snapshot, ...]) -> None:
-        arrows = (arrows_of(each.reading) if each.reading else None for each in snapshots)
+        arrows = (arrows_on_the_map(each.reading) if each.reading else None for each in snapshots)
         self._last_seen = _Seen(scenario.place, tuple(arrows))
 
     # Moving the runs.

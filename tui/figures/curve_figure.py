@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from rl_core import Comparison, InputError, Study, World
+from rl_core import Comparison, InputError, Study
 from rl_core.arrays import Floats
 from rl_core.errors import printable
 from rl_core.experiments.results import Curve
@@ -24,6 +24,7 @@ from tui.render import experiment_words, study_words
 from tui.render.chart.axes import clipped_side, drawable, range_of, setting_axis, value_range
 from tui.render.chart.chart_labels import better_way, capitalised
 from tui.render.chart.strokes import value_text
+from tui.render.learner_labels import learner_labels
 from tui.render.words import said
 
 if TYPE_CHECKING:
@@ -37,15 +38,11 @@ Subject = tuple[str, str]
 
 
 def draw_comparison(
-    comparison: Comparison,
-    world: World,
-    extent: str,
-    wanted: Sequence[str] = (),
-    title: str | None = None,
+    comparison: Comparison, extent: str, wanted: Sequence[str] = (), title: str | None = None
 ) -> Figure:
-    subjects = _subjects(comparison, wanted)
+    world, subjects = comparison.world, _subjects(comparison, wanted)
     specs = [result.spec for result in comparison.results]
-    names = study_words.learner_labels(specs, world)
+    names = learner_labels(specs, world)
     figure, rows, columns = blank(len(subjects), len(specs))
     changes = [c.after_trials for c in world.changes if c.after_trials < comparison.trials[-1]]
     changed = ["dotted: the world changes"] * bool(changes)
@@ -183,10 +180,10 @@ TICK_LETTERS = 90
 
 
 def draw_study(
-    study: Study, world: World, extent: str, wanted: Sequence[str] = (), title: str | None = None
+    study: Study, extent: str, wanted: Sequence[str] = (), title: str | None = None
 ) -> Figure:
-    subjects = _study_subjects(study, wanted)
-    learners = study_words.learner_labels(study.specs, world)
+    world, subjects = study.world, _study_subjects(study, wanted)
+    learners = learner_labels(study.specs, world)
     names = [study_words.line_name(line, learners) for line in study.lines(subjects[0][0])]
 
     figure, rows, columns = blank(len(subjects), len(names))
@@ -273,5 +270,5 @@ def figure_of(
 ) -> Figure:
     with own_style():
         if isinstance(found, Study):
-            return draw_study(found, found.world, extent, metrics, title)
-        return draw_comparison(found, found.world, extent, metrics, title)
+            return draw_study(found, extent, metrics, title)
+        return draw_comparison(found, extent, metrics, title)

@@ -96,9 +96,9 @@ def hex_of(colour: Colour) -> str:
 # The screen's signs and arrows as shapes, so that no format needs a font that has them.
 
 
-def _round(centre: Point, radii: list[float], first_angle: float = math.pi / 2) -> list[Point]:
+def _round(centre: Point, radii: list[float]) -> list[Point]:
     """A polygon's corners, at equal angles around `centre` and at these distances from it."""
-    angles = (first_angle + math.tau * n / len(radii) for n in range(len(radii)))
+    angles = (math.pi / 2 + math.tau * n / len(radii) for n in range(len(radii)))
     return [
         (centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle))
         for radius, angle in zip(radii, angles, strict=True)

@@ -6,7 +6,16 @@ from functools import partial
 from rl_core.solver.policy_ranges import MAX_STATES
 from rl_core.worlds.grid import FLOOR, WALL
 from rl_core.worlds.mapless import MAX_ACTIONS
-from tui.keys import choosing_learners, experimenting, map_editor, menus, stepping, view_and_cursor
+from tui.keys import (
+    choosing_learners,
+    experimenting,
+    map_editor,
+    menus,
+    saving,
+    stepping,
+    touring,
+    view_and_cursor,
+)
 from tui.lab import map_edits
 from tui.lab.key_lookup import Action, Hint
 from tui.lab.lab import Lab
@@ -104,10 +113,6 @@ def _toggle_theme(lab: Lab) -> None:
     lab.light = not lab.light
 
 
-def _save_screen(lab: Lab) -> None:
-    lab.once_shown(lambda: lab.requests.append("svg"))
-
-
 def _editing(change: Callable[[TextLine], None]) -> Callable[[Lab], None]:
     return lambda lab: lab.layers[-1].edit(change)
 
@@ -188,20 +193,20 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
          Hint("many runs", "panels", _learns), Hint("Many runs", "help")),
     ],
     ("lab", "Keep"): [
-        ("command", "y", "This screen's command", menus.show_command),
-        ("add_stop", "", "Add this screen to a tour", menus.ask_stop),
-        ("screenshot", "S", "Save the screen as SVG", _save_screen),
-        ("figure", "", "Save a figure", menus.ask_figure),
+        ("command", "y", "This screen's command", saving.show_command),
+        ("add_stop", "", "Add this screen to a tour", touring.ask_stop),
+        ("screenshot", "S", "Save the screen as SVG", saving.save_screen),
+        ("figure", "", "Save a figure", saving.ask_figure),
     ],
     ("lab", "Tour"): [
-        ("tour_back", ", pageup", "Tour: previous stop", lambda lab: menus.turn_page(lab, -1),
+        ("tour_back", ", pageup", "Tour: previous stop", lambda lab: touring.turn_page(lab, -1),
          Hint("back", "tour", partial(_has_stop, -1))),
         ("tour_next", ". pagedown", "Tour: start or next stop",
-         lambda lab: menus.turn_page(lab, 1),
+         lambda lab: touring.turn_page(lab, 1),
          Hint("next", "tour", partial(_has_stop, 1), stays=True),
          Hint("Start it, or go on", "help")),
-        ("tours", "", "Pick another tour", menus.list_tours),
-        ("caption", "/", "Hide or show the caption", menus.toggle_caption,
+        ("tours", "", "Pick another tour", touring.list_tours),
+        ("caption", "/", "Hide or show the caption", touring.toggle_caption,
          Hint("hide", "tour", stays=True),
          Hint("caption", f"{_WATCHING} {_IN_A_MODE}", lambda lab: lab.tour and lab.tour.put_away,
               stays=True)),

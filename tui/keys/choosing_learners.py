@@ -64,7 +64,7 @@ def list_learners(lab: Lab) -> None:
 
 
 def _line_ups(lab: Lab) -> dict[str, tuple[str, ...]]:
-    """Those that ask only for settings that the world has."""
+    """The line-ups that need no setting which this world lacks."""
     settings = lab.scenario.world.settings.keys()
     return {
         title: names
@@ -101,26 +101,28 @@ def list_line_ups(lab: Lab) -> None:
     lab.layers.append(Picker("Side by side", [choice(*item) for item in _line_ups(lab).items()]))
 
 
-def add_panel(lab: Lab) -> None:
-    learners = lab.scenario.learners
+def _with_one_more(learners: tuple[LearnerSpec, ...], spec: LearnerSpec) -> tuple[LearnerSpec, ...]:
     if len(learners) == MAX_PANELS:
         raise InputError(f"There is room for {MAX_PANELS} panels.")
-    lab.change(learners=(*learners, lab.scenario.learner), focus=len(learners))
+    return *learners, spec
+
+
+def add_panel(lab: Lab) -> None:
+    learners = _with_one_more(lab.scenario.learners, lab.scenario.learner)
+    lab.change(learners=learners, focus=len(learners) - 1)
     lab.say(f"A copy: a digit changes its learner, and {lab.keys['settings']} its settings.")
 
 
 def add_remedy(lab: Lab) -> None:
-    """Set beside the learner the usual remedy for its weightiest cause, on the same seed."""
+    """Add a panel with the usual remedy for the main cause that the view `why` has found."""
 
     def add(why: list[Finding] | None) -> None:
-        scenario = lab.scenario
+        learners = lab.scenario.learners
         if not (why and why[0].remedy):
             advice = why[0].what_to_try if why else ""
             raise InputError(f"There is no remedy to set beside it. {advice}".strip())
         spec = why[0].remedy
-        kept = scenario.learners if spec in scenario.learners else (*scenario.learners, spec)
-        if len(kept) > MAX_PANELS:
-            raise InputError(f"There is room for {MAX_PANELS} panels.")
+        kept = learners if spec in learners else _with_one_more(learners, spec)
         chart = "rms_error" if spec.kind.passive else "policy_loss"
         lab.change(learners=kept, focus=kept.index(spec), chart=chart)
 

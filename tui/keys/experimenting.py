@@ -6,6 +6,7 @@ from rl_core.errors import InputError
 from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
 from rl_core.experiments.results import Result
 from rl_core.experiments.varying import check_that_used, varied
+from rl_core.numbers import looks_like_a_number, parse_number
 from rl_core.runs.metrics import METRICS
 from rl_core.settings import Setting
 from tui.keys.menus import ask_number
@@ -19,7 +20,7 @@ from tui.lab.live_experiment import (
     trials_of,
 )
 from tui.lab.prompts import Prompt
-from tui.lab.settings_mode import APPLY, SCOPE, Row, suggested_values
+from tui.lab.settings_mode import APPLY, SCOPE, Row
 from tui.render import study_words
 from tui.storage.saving import for_spreadsheets, write_new
 
@@ -68,6 +69,21 @@ def ask_values(lab: Lab, row: Row) -> None:
     hint = f"Values to try, with commas between. Each is {setting.range}"
     suggestion = suggested_values(setting, row.text)
     lab.layers.append(Prompt(f"Experiment: vary {setting.name}", hint, suggestion, answer))
+
+
+def suggested_values(setting: Setting, now: str) -> str:
+    """A setting's choices, its `worth_trying` values, or else halves and doubles of `now`."""
+    if setting.choices:
+        return ",".join(setting.choices)
+    middle = parse_number(now) if looks_like_a_number(now) else 0
+    numbers = [middle * 2**power for power in range(-2, 3)]
+    if not middle:
+        numbers = [0, *(setting.step * 2**power for power in range(4))]
+    around = [str(round(n)) if setting.whole else f"{n:.6g}" for n in sorted(numbers)]
+    for texts in (setting.worth_trying.split(","), around):
+        if allowed := [text for text in dict.fromkeys(texts) if setting.allows(text)]:
+            return ",".join(allowed)
+    return now
 
 
 def _check_for_luck(lab: Lab) -> None:

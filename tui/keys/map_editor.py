@@ -17,6 +17,7 @@ from rl_core.worlds.files.world_file import load_world, parse_world
 from rl_core.worlds.grid import FLOOR, WALL, Cell, Mark, cell_name, mark_text
 from rl_core.worlds.policies import Policy
 from rl_core.worlds.world import WORLD_SETTINGS, World
+from tui.keys.saving import save_or_ask, toml_path
 from tui.lab import map_edits
 from tui.lab.lab import Lab
 from tui.lab.prompts import Choice, Editor, Prompt, Question
@@ -121,13 +122,6 @@ def ask_size(lab: Lab) -> None:
     lab.layers.append(Prompt("Size", "Columns x rows", f"{world.width}x{world.height}", answer))
 
 
-def toml_path(typed: str) -> Path:
-    if not typed:
-        raise InputError("the file needs a name")
-    name = os.path.expanduser(typed)  # noqa: PTH111  (Path raises on an unknown user)
-    return Path(name if name.lower().endswith(".toml") else f"{name}.toml")
-
-
 def ask_save(lab: Lab, then: Callable[[], object] = lambda: None) -> None:
     def save(path: Path) -> None:
         text = world_toml(lab.scenario.world, lab.scenario.source)
@@ -140,15 +134,7 @@ def ask_save(lab: Lab, then: Callable[[], object] = lambda: None) -> None:
         then()
 
     def answer(text: str) -> None:
-        path = toml_path(text)
-        if not os.path.lexists(path):
-            save(path)
-            return
-        choices = [
-            Choice("Choose another name", "", lambda: ask_save(lab, then), "n"),
-            Choice("Overwrite it", "", lambda: save(path), "y"),
-        ]
-        lab.layers.append(Question(f"{path} exists", choices))
+        save_or_ask(lab, toml_path(text), save, ask_again=lambda: ask_save(lab, then))
 
     source = lab.scenario.source
     suggestion = source if source.endswith(".toml") else "my-world.toml"

@@ -25,7 +25,7 @@ from rl_core.worlds.grid import (
 )
 from rl_core.worlds.policies import fitted_policy
 from rl_core.worlds.world import World
-from tui.render.arrows import arrow_texts, arrows_of
+from tui.render.arrows import arrow_texts, arrows_on_the_map
 
 
 def painted(world: World, cell: Cell, mark: Mark) -> World:
@@ -92,7 +92,7 @@ def arrows_of_the_policy(world: World, run: Run | None) -> tuple[tuple[str, ...]
     """The world's policy as a map of arrows. Runs in the worker, to reuse the run's solution."""
     given = evaluate(run.world if run and run.world == world else copy(world))
     texts = np.array([*arrow_texts(given.world.actions), ""], dtype=object)  # -1 is for a wall
-    return tuple(map(tuple, texts[arrows_of(given).on_the_map].tolist()))
+    return tuple(map(tuple, texts[arrows_on_the_map(given)].tolist()))
 
 
 def _redrawn(

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rl_core.arrays import Floats
+from rl_core.arrays import Floats, Ints
 from rl_core.experiments.sampling import Windows
 from rl_core.learners.parts.explanation import Explanation
 from rl_core.learners.parts.learner import CellKnowledge
@@ -18,7 +18,7 @@ from rl_core.solver.exit_chances import Ending
 from rl_core.worlds.grid import Cell
 from rl_core.worlds.world import World
 from tui.lab.scenario import Advance, Position, Scenario
-from tui.render.arrows import Arrows, Step
+from tui.render.arrows import Step
 
 Question = Callable[[Run | None], object]
 """A picklable function that the worker calls with the run in focus, or None if that run failed."""
@@ -103,8 +103,8 @@ class Snapshot:
     best_fit_error: float | None = None
     earnings: str = ""
     """For a watched program, what its policy earns within its limit on moves."""
-    before: Arrows | None = None
-    """The arrows before the last change, to mark those that it turned."""
+    before: Ints | None = None
+    """`arrows_on_the_map` before the last change, to mark those that it turned."""
     endings: Mapping[int, Ending] = field(default_factory=dict)
     """How trials end from the cursor's state. Empty until that is worked out."""
     rival: Curves = field(default_factory=Curves)

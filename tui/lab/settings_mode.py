@@ -1,6 +1,6 @@
 """The settings mode, which changes the world's settings and the learner's with the grid in sight.
 
-It also hops between the values at which the optimal policy changes, and suggests values to vary.
+It also hops between the values at which the optimal policy changes.
 """
 
 from functools import partial
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.learners.parts.exploration import default_r_plus
-from rl_core.numbers import exact, looks_like_a_number, parse_number
+from rl_core.numbers import exact
 from rl_core.runs.run import Run
 from rl_core.settings import Setting
 from rl_core.solver import policy_ranges
@@ -181,21 +181,3 @@ def _roundest_between(low: float, high: float) -> float:
     middle = (low + high) / 2
     candidates = (round(middle, digits) for digits in range(15))
     return next((n for n in candidates if abs(n - middle) < 0.45 * (high - low)), middle)
-
-
-# Values worth trying, for an experiment that varies a setting.
-
-
-def suggested_values(setting: Setting, now: str) -> str:
-    """A setting's choices, its `worth_trying` values, or else halves and doubles of `now`."""
-    if setting.choices:
-        return ",".join(setting.choices)
-    middle = parse_number(now) if looks_like_a_number(now) else 0
-    numbers = [middle * 2**power for power in range(-2, 3)]
-    if not middle:
-        numbers = [0, *(setting.step * 2**power for power in range(4))]
-    around = [str(round(n)) if setting.whole else f"{n:.6g}" for n in sorted(numbers)]
-    for texts in (setting.worth_trying.split(","), around):
-        if allowed := [text for text in dict.fromkeys(texts) if setting.allows(text)]:
-            return ",".join(allowed)
-    return now

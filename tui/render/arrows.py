@@ -1,8 +1,7 @@
 """Each state's arrows, the route along which they lead, and the path that a trial took."""
 
-from collections.abc import Callable
-from functools import cache, wraps
-from typing import NamedTuple, TypeVar
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,26 +15,7 @@ from rl_core.solver.solution import Solution, solve
 from rl_core.worlds.grid import ARROW_OF, mark_text
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
-
-# Caching a result for each reading, solution or model, so that frames do not recompute it.
-
-K = TypeVar("K")
-T = TypeVar("T")
-
-
-def once_each(work_out: Callable[[K], T]) -> Callable[[K], T]:
-    """Cache the result on the argument, so that it is pickled with it from worker to screen."""
-    name = f"once {work_out.__name__}"
-
-    @wraps(work_out)
-    def remembered(subject: K) -> T:
-        if name not in vars(subject):
-            vars(subject)[name] = work_out(subject)
-        answer: T = vars(subject)[name]
-        return answer
-
-    return remembered
-
+from tui.render.caching import once_each
 
 # Ways over the grid: the path that a trial took, and the route along which the arrows lead.
 
@@ -111,13 +91,6 @@ def _meant_outcomes(model: Model) -> list[list[int]]:
 # Each state's arrows as one number, with a bit for each action, and what follows from them.
 
 
-class Arrows(NamedTuple):
-    """A reading's arrows, without the solved world that the reading would keep alive."""
-
-    on_the_map: Ints
-    """[row from the top, column], with -1 where there is no state."""
-
-
 @cache
 def arrow_texts(actions: tuple[str, ...]) -> list[str]:
     """The arrows for every subset of these actions, indexed by the subset's bits."""
@@ -163,28 +136,25 @@ def greedy_arrows(values: Reading | Solution) -> Ints:
 
 @once_each
 def wrong_greedy_arrows(reading: Reading) -> Bools:
-    """Held against the optimum, though the utilities be another policy's."""
+    """Judged against the optimal policy, even if the utilities are of another policy."""
     return _are_wrong(greedy_arrows(reading), solve(reading.world))
 
 
 @once_each
 def route_by(values: Reading | Solution) -> Route | None:
-    return route_along(values.world, shown_arrows(values))
-
-
-def route_along(world: World, arrows: Ints) -> Route | None:
-    return route_of(world, arrows | _jumps(world))
+    return route_of(values.world, shown_arrows(values) | _jumps(values.world))
 
 
 @once_each
-def arrows_of(values: Reading | Solution) -> Arrows:
+def arrows_on_the_map(values: Reading | Solution) -> Ints:
+    """The best actions as bits, by [row from the top, column], and -1 where there is no state."""
     with_a_wall: Ints = np.insert(best_bits(values), values.model.n_states, -1)
-    return Arrows(with_a_wall[values.model.state_at])
+    return with_a_wall[values.model.state_at]
 
 
-def turned_since(before: Arrows, reading: Reading) -> Bools:
-    """The states whose arrows differ between two readings, whose maps may differ too."""
-    was, now, model = before.on_the_map, arrows_of(reading).on_the_map, reading.model
+def turned_since(was: Ints, reading: Reading) -> Bools:
+    """The states whose arrows differ from an earlier `arrows_on_the_map`."""
+    now, model = arrows_on_the_map(reading), reading.model
     turned = np.zeros(model.n_states, bool)
     if was.shape == now.shape:
         turned[model.state_at[(was != now) & (was >= 0) & (now >= 0)]] = True

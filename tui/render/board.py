@@ -13,7 +13,8 @@ from rl_core.worlds.grid import Cell
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 from tui.render import arrows, run_warnings
-from tui.render.arrows import Route, Step, once_each
+from tui.render.arrows import Route, Step
+from tui.render.caching import once_each
 from tui.render.colour_scale import Scale, amount_scale, difference_scale, utility_scale
 from tui.render.number_text import round_up
 from tui.render.theme import Ink, Theme
@@ -98,7 +99,7 @@ def work_out_ahead(reading: Reading, view: str) -> None:
         steady.endless,
         reading.rms_error,
         untried(reading),
-        arrows.arrows_of(reading),
+        arrows.arrows_on_the_map(reading),
     )
     if reading.is_answer or not reading.passive:
         arrows.route_by(reading)
@@ -142,6 +143,7 @@ class Board:
         """The chosen actions as bits. On a map, these are indices into `arrow_texts`."""
         self.arrow_texts = arrows.arrow_texts(world.actions) if world.has_map else []
         self._arrows_of: Reading | Solution | None = None
+        """Whose arrows are shown. None if there are none, or only the greedy ones."""
         self.is_given = False
         """Whether the arrows are a policy that is followed, whatever the numbers say."""
         self.is_random = False
@@ -292,19 +294,15 @@ class Board:
         is_given = reading and reading.passive and not (reading.is_answer or self.view.is_truth)
         if reading and not (reading.habits.follows_its_arrows or self.view.is_truth):
             return  # a route would promise a walk that it does not take
-        is_followed = not (is_given or self.is_random or self.is_greedy)
-        if self.sides is None and is_followed and len(self.model.starts) == 1:
-            self.route = (
-                arrows.route_by(self._arrows_of)
-                if self._arrows_of
-                else arrows.route_along(self.world, self.arrows)
-            )
+        is_followed = not (is_given or self.is_random)
+        if self._arrows_of and self.sides is None and is_followed and len(self.model.starts) == 1:
+            self.route = arrows.route_by(self._arrows_of)
 
     def hide_arrows(self) -> None:
         self.arrows, self.is_random = np.zeros_like(self.arrows), False
         self._arrows_of = None
 
-    def mark_turns(self, before: arrows.Arrows, now: Reading) -> None:
+    def mark_turns(self, before: Ints, now: Reading) -> None:
         if self.arrows.any() and not self.is_greedy:
             self.turned = arrows.turned_since(before, now)
 

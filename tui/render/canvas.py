@@ -127,6 +127,10 @@ class Canvas:
         if text and 0 <= row < box.height and len(text) <= box.width:
             self.put(box.x + (box.width - len(text)) // 2, box.y + row, text, ink)
 
+    def padded(self, text: str, width: int) -> str:
+        """Like `str.ljust`, but for the text as it will be drawn."""
+        return text + " " * (width - self.measure(text))
+
     def shortened(self, text: str, room: int) -> str:
         """Shorten text by whole words, as half of one may mean something else."""
         words = text.split(" ")
@@ -152,6 +156,17 @@ class Canvas:
                     rows.append("")
                 rows[-1] = f"{rows[-1]} {piece}" if rows[-1] else piece
         return [[(Verbatim(row), ink)] for row in rows if row]
+
+    def flowed(self, parts: Sequence[Line], width: int, gap: str = "  ") -> list[Line]:
+        """As many whole parts on each line as fit."""
+        lines: list[Line] = []
+        for part in parts:
+            joined = [*lines[-1], (gap, self.theme.dim), *part] if lines else []
+            if joined and self.measure(joined) <= width:
+                lines[-1] = joined
+            else:
+                lines.append(part)
+        return lines
 
     def segments(self, y: int) -> list[Segment]:
         cells = zip(self.inks[y], self.characters[y], strict=True)
@@ -181,20 +196,3 @@ def _cells(text: str, is_ascii: bool) -> list[str]:
         elif cells and cells[-1] and not "\ufe00" <= character <= "\ufe0f":
             cells[-1] += character
     return cells
-
-
-# The box that a popup stands in.
-
-
-def draw_frame(canvas: Canvas, room: Box, title: str, width: int, height: int) -> Box:
-    """A cleared box in the middle of the room. Gives its inside."""
-    theme = canvas.theme
-    width, height = min(width + 4, room.width), min(height + 2, room.height)
-    box = Box(
-        room.x + (room.width - width) // 2, room.y + (room.height - height) // 2, width, height
-    )
-    for y in range(box.y, box.bottom):
-        ends = "┌─┐" if y == box.y else "└─┘" if y == box.bottom - 1 else "│ │"
-        canvas.put(box.x, y, ends[0] + ends[1] * (width - 2) + ends[2], theme.accent)
-    canvas.put(box.x + 1, box.y, f" {title} ", theme.text.strong(), width - 2)
-    return box.inset(2, 1, 2, 1)

@@ -14,7 +14,7 @@ from rl_core.runs.run import Run
 from rl_core.solver.solution import Solution
 from rl_core.worlds.world import World
 from tui.limits import SOLVED_AT_ONCE
-from tui.render.arrows import once_each
+from tui.render.caching import once_each
 
 
 def warnings_of_run(run: Run, reading: Reading) -> list[str]:

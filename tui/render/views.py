@@ -11,7 +11,6 @@ from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.reading import Reading
 from rl_core.runs.run import Run
 from rl_core.solver.solution import Solution
-from rl_core.worlds.world import World
 
 
 class View(NamedTuple):
@@ -122,12 +121,8 @@ class Sight(NamedTuple):
         return self.shows_truth or keeps_q
 
     def shows_arrows_of(self, reading: Reading) -> bool:
-        follows_the_best = reading.passive and _is_optimal(reading.world)
+        follows_the_best = reading.passive and reading.world.policy == "optimal"
         return self.shows_truth or not (reading.is_answer or follows_the_best)
 
     def shows_metric(self, metric: str) -> bool:
         return self.shows_truth or metric.removeprefix("mean_") in ("return", "moves", "cells")
-
-
-def _is_optimal(world: World) -> bool:
-    return world.policy == "optimal"

@@ -12,7 +12,7 @@ from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER
 from tui.lab.live_experiment import LiveExperiment, chart_of, charted_metric, pin_of
 from tui.lab.scenario import Scenario
 from tui.render import experiment_words, study_words
-from tui.render.canvas import Box, Canvas, Line, Span
+from tui.render.canvas import Box, Canvas, Line
 from tui.render.chart.axes import (
     Axis,
     SettingAxis,
@@ -22,9 +22,10 @@ from tui.render.chart.axes import (
     round_levels,
     setting_axis,
 )
-from tui.render.chart.chart_labels import better_way, capitalised, flowed, heading, shortened
+from tui.render.chart.chart_labels import better_way, capitalised, heading, shortened
 from tui.render.chart.strokes import Series, dash_of, swatch, value_text
 from tui.render.chart.whole_chart import draw_chart, draw_study_chart, label_of_curve
+from tui.render.learner_labels import learner_labels
 
 
 def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
@@ -35,7 +36,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     statistic = experiment_words.fair_statistic(curves.values())
     pin = pin_of(scenario) if metric == "estimate" else None
     log = scenario.log and metric not in HIGHER_IS_BETTER and not pin
-    names, series = study_words.learner_labels(scenario.learners, scenario.world), {}
+    names, series = learner_labels(scenario.learners, scenario.world), {}
     for result in (result for result in results if result.index in curves):
         index, (x, drawn) = result.index, live.comparison.drawn(result, metric)
         series[index] = Series(
@@ -52,7 +53,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
         )
 
     table = _table(canvas, scenario, live, curves, box.width)
-    table += warnings(canvas, scenario, live, box.width)
+    table += _warnings(canvas, scenario, live, box.width)
     canvas.lines(box.inset(top=box.height - len(table)), table)
 
     extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
@@ -71,10 +72,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
         [series[i] for i in experiment_words.leaders(curves, metric, statistic)] if is_fair else []
     )
     lines = heading(canvas, box, [(title, theme.text.strong())], [], leaders=ahead)
-    if live.running:
-        canvas.line(
-            box.inset(left=canvas.measure(title) + 1), 0, progress_bar(canvas, live), "right"
-        )
+    _draw_progress(canvas, box.inset(left=canvas.measure(title) + 1), live)
     if series:
         notes = [
             *(
@@ -110,7 +108,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
         canvas.line(plot, 0, [("Hidden with the truth." if hidden else lacking, theme.dim)])
 
 
-def warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: int) -> list[Line]:
+def _warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: int) -> list[Line]:
     """What stopped the experiment, and which learners ignore the initial utilities."""
     titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.takes_initial)
     notes = [f"{title} takes no initial utilities." for title in titles if scenario.initial]
@@ -128,13 +126,11 @@ def _how_to_read(canvas: Canvas, notes: list[str], series: list[Series], width: 
     return [(next((t for t in texts if canvas.measure(t) <= width), texts[-1]), canvas.theme.dim)]
 
 
-def progress_bar(canvas: Canvas, live: LiveExperiment) -> list[Span]:
+def _draw_progress(canvas: Canvas, box: Box, live: LiveExperiment) -> None:
     theme, done = canvas.theme, round(live.progress * 10)
-    return [
-        ("━" * done, theme.accent),
-        ("·" * (10 - done), theme.dim),
-        (f"{live.progress:6.1%}", theme.text),
-    ]
+    bar = [("━" * done, theme.accent), ("·" * (10 - done), theme.dim)]
+    if live.running:
+        canvas.line(box, 0, [*bar, (f"{live.progress:6.1%}", theme.text)], "right")
 
 
 def _table(
@@ -159,7 +155,7 @@ def _table(
     widths = {name: max(map(len, [name, *texts])) + 3 for name, texts in columns.items()}
     widths = widths if width - sum(widths.values()) >= 16 else dict([*widths.items()][:3])
     room = width - 3 - sum(widths.values())
-    labels = study_words.learner_labels(scenario.learners, scenario.world)
+    labels = learner_labels(scenario.learners, scenario.world)
     names = [shortened(canvas, label, room) for label in labels]
     when = f"at {scenario.unit} {live.trials:,}"
     if metric in AVERAGED:
@@ -169,7 +165,7 @@ def _table(
 
     def row(name: str, cells: dict[str, str]) -> str:
         texts = (cells.get(column, "").rjust(width) for column, width in widths.items())
-        return f" {name}{' ' * (name_width - canvas.measure(name))}{''.join(texts)}"
+        return f" {canvas.padded(name, name_width)}{''.join(texts)}"
 
     table: list[Line] = [[("  " + row(when, {name: name for name in widths}), theme.dim)]]
     places = {result.index: place for place, result in enumerate(results)}
@@ -195,22 +191,19 @@ def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperimen
     theme, study, metric = canvas.theme, live.study, charted_metric(scenario)
     is_hidden = not scenario.sight.shows_metric(chart_of(scenario))
     statistic = "mean" if is_hidden else study_words.fair_statistic(study, metric)
-    warned = warnings(canvas, scenario, live, box.width)
+    warned = _warnings(canvas, scenario, live, box.width)
     canvas.lines(box.inset(top=box.height - len(warned)), warned)
     box = box.inset(bottom=len(warned))
 
     runs, subject = counted(live.runs, "run"), experiment_words.statistic_title(statistic, metric)
-    labels = study_words.learner_labels(study.specs, scenario.world)
+    labels = learner_labels(study.specs, scenario.world)
     title = f"{subject} by {study.across.key}, {runs} each"
     whose = study_words.shared_name(study, labels)
     has_room = canvas.measure(f"{whose}: {title}") <= box.width
     title = f"{whose}: {title}" if whose and has_room else capitalised(title)
     title = f"Stopped at {live.progress:.0%} of {runs} each" if live.error else title
     canvas.line(box, 0, [(title, theme.text.strong())])
-    if live.running:
-        canvas.line(
-            box.inset(left=canvas.measure(title) + 1), 0, progress_bar(canvas, live), "right"
-        )
+    _draw_progress(canvas, box.inset(left=canvas.measure(title) + 1), live)
     box = box.inset(top=1)
     if is_hidden or not study.curves(metric):
         lacking = experiment_words.lacking(metric, study.specs) * (live.progress == 1)
@@ -234,7 +227,7 @@ def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperimen
     # Until all the runs are in, the combinations have not had the same seeds.
     if live.progress == 1 and (verdict := study_words.verdict(study, metric, statistic, labels)):
         notes.insert(0, [(verdict, theme.text)])
-    heading = flowed(canvas, notes, box.width, " · ")
+    heading = canvas.flowed(notes, box.width, " · ")
     canvas.lines(box, heading)
     box = box.inset(top=len(heading) + (box.height >= 24))
 

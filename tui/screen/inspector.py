@@ -23,7 +23,7 @@ from tui.render.number_text import fitted
 from tui.render.theme import Theme
 from tui.screen.live_chart import draw_curves
 from tui.screen.panel import Panel
-from tui.screen.side_panel import MAX_CHART_ROWS, shows_chart
+from tui.screen.side_panel import MAX_CHART_ROWS
 
 # Where a cell leads: by each action in one move, and by the arrows in the end.
 
@@ -273,7 +273,7 @@ def draw_inspector(
             more: Line = [(f"and {len(leads) - room + 1} more", canvas.theme.dim)]
             blocks.insert(1, leads if len(leads) <= room else [*leads[: max(room - 1, 0)], more])
     rest = (_across if is_wide else _down)(canvas, side, [block for block in blocks if block])
-    wants_chart = scenario.chart == "cells" or (shows_chart(scenario) and not is_wide)
+    wants_chart = scenario.chart == "cells" or (scenario.live_chart and not is_wide)
     if wants_chart and rest.height >= 6 and rest.width >= COLUMN:
         draw_curves(canvas, rest._replace(height=min(rest.height, MAX_CHART_ROWS)), lab, panels)
     sums = cell_sums(canvas, panel, s, words)[: words.height]

@@ -62,7 +62,7 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
     rivals = series if can_be_ranked(metric, worlds, truths) and len(reached) <= 1 else []
     if not alone and (note := against(metric, truths)):  # alone, its settings say so
         notes = [[*note, *notes[0]], note, [note[0].replace("against the ", "")], []]
-    lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric), tells_ties=True)
+    lines = heading(canvas, box, title, notes, rivals, _leaders(rivals, metric))
     clip = clipped_side(metric, len(series))
     room = _under(canvas, box, lines)
     if any(s.x.any() for s in series):  # before the first trial there is nothing to draw

@@ -105,8 +105,7 @@ def _scores(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     names = "You" if is_unaided else "You, with help", f"{panel.spec.title} alone"
 
     def row(name: str, total: str, each: list[str], ink: Ink, note: str = "") -> Line:
-        name = canvas.shortened(name, 26)
-        head = f"{name}{' ' * (26 - canvas.measure(name))}{total:>9}"
+        head = canvas.padded(canvas.shortened(name, 26), 26) + total.rjust(9)
         return [(head, ink), (f" {note:8}", ink), ("".join(f"{x:>9}" for x in each), theme.dim)]
 
     numbers = [f"#{trials[at + 1]:.0f}" for at in latest]
@@ -210,18 +209,23 @@ def summaries(canvas: Canvas, panels: list[Panel], keys: Keymap, width: int) -> 
     moves = {panel.move for panel in panels}
     if len(moves) == 1 and panels[0].move and panels[0].tells_moves and len(panels) < 4:
         lines.append(move_spans(panels[0].move, panels[0].world, theme))
-    room = min(max(canvas.measure(panel.label) for panel in panels), width // 3)
     for panel in panels:
         if panel.run and panel.run.moves and not panel.tells_moves:
             continue
-        label = canvas.shortened(panel.label, room)
-        head = (label + " " * (room + 2 - canvas.measure(label)), theme.series[panel.index])
+        head = row_label(canvas, panel, panels, width)
         ink = theme.warning if panel.error else theme.dim
         told = one_line(theme, panel.update) if panel.update else [(_state_of(panel, keys), ink)]
         if panel.update and canvas.measure([head, *told]) > width:  # half a sum would mislead
             told = [told[0], (f" = {fixed(panel.update.value)}", theme.text.strong())]
         lines.append([head, *told])
     return lines
+
+
+def row_label(canvas: Canvas, panel: Panel, panels: list[Panel], width: int) -> Span:
+    """A learner's name at the start of its row, as wide as those of the other panels."""
+    room = min(max(canvas.measure(each.label) for each in panels), width // 3)
+    label = canvas.padded(canvas.shortened(panel.label, room), room + 2)
+    return label, canvas.theme.series[panel.index]
 
 
 def _state_of(panel: Panel, keys: Keymap) -> str:
@@ -243,13 +247,9 @@ def editing_hints(canvas: Canvas, keys: Keymap, width: int) -> list[Line]:
         "exit": "any exit", "reward": "cell's reward", "arrow": "policy's arrow", "size": "size",
         "undo": "undo", "save": "save",
     }  # fmt: skip
-    lines: list[list[Span]] = [[]]
-    for name, word in words.items():
-        entry = [
-            (keys[f"edit_{name}"], canvas.theme.accent.strong()),
-            (f" {word}   ", canvas.theme.text),
-        ]
-        if canvas.measure(lines[-1] + entry) > width:
-            lines.append([])
-        lines[-1] += entry
-    return list(lines)
+    theme = canvas.theme
+    entries = [
+        [(keys[f"edit_{name}"], theme.accent.strong()), (f" {word}   ", theme.text)]
+        for name, word in words.items()
+    ]
+    return canvas.flowed(entries, width, gap="")

@@ -8,7 +8,7 @@ from rl_core.worlds.grid import Cell
 from tui.lab.messages import Progress, Snapshot
 from tui.lab.scenario import Scenario
 from tui.render.board import Board, Marks, walks_at_random
-from tui.render.study_words import learner_labels
+from tui.render.learner_labels import learner_labels
 from tui.render.views import USUAL_VIEW, VIEWS, WHY, View, layer_shown, view_of
 
 LONGEST_RANDOM_PATH = 16
@@ -19,15 +19,10 @@ class Panel:
     def __init__(
         self, snapshot: Snapshot, scenario: Scenario, index: int, tells_moves: bool = True
     ) -> None:
-        self.snapshot, self.spec, self.world, self.index = (
-            snapshot,
-            snapshot.spec,
-            snapshot.world,
-            index,
-        )
-        self.reading, self.run = self.snapshot.reading, self.snapshot.progress
-        self.move, self.explanation = self.snapshot.move, self.snapshot.explanation
-        self.error = self.snapshot.error
+        self.snapshot, self.index = snapshot, index
+        self.spec, self.world, self.error = snapshot.spec, snapshot.world, snapshot.error
+        self.reading, self.run = snapshot.reading, snapshot.progress
+        self.move, self.explanation = snapshot.move, snapshot.explanation
         self.view = self._view_named(scenario.view)
         self.truth = scenario.sight.truth_of(self.reading)
         self.label = learner_labels(scenario.learners, scenario.world)[index]
@@ -83,7 +78,7 @@ class Panel:
         board.show(self.reading, view, scenario.sight)
         if self.reading.passive and scenario.driving and not view.is_truth:
             board.hide_arrows()
-        if self.snapshot.before and not view.is_truth:
+        if self.snapshot.before is not None and not view.is_truth:
             board.mark_turns(self.snapshot.before, self.reading)
         board.show_route(self.reading)
         is_in_place_of_utilities = view.is_layer and not self.reading.has_utilities

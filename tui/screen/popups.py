@@ -11,13 +11,11 @@ from tui.lab.lab import Lab
 from tui.lab.prompts import Choice, CommandLine, Help, Output, Picker, Prompt, Question, TextLine
 from tui.limits import SOLVED_AT_ONCE
 from tui.render.board import Board
-from tui.render.canvas import Box, Canvas, Line, Span, draw_frame
+from tui.render.canvas import Box, Canvas, Line, Span
 from tui.render.grid.whole_grid import draw_grid
 from tui.render.theme import Ink
 from tui.render.views import Sight
 from tui.render.words import Verbatim
-
-# A line that is being typed, with its caret.
 
 
 def line_spans(line: TextLine, room: int, ink: Ink, caret_ink: Ink) -> list[Span]:
@@ -30,6 +28,52 @@ def line_spans(line: TextLine, room: int, ink: Ink, caret_ink: Ink) -> list[Span
         after = after[:-1] + "→"
     caret = (after[0], caret_ink) if after else ("_", ink)
     return [(Verbatim(text), ink) for text, ink in ((before, ink), caret, (after[1:], ink))]
+
+
+def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
+    layer, theme = lab.layers[-1], canvas.theme
+    width = min(room.width - 4, 76)
+    error = canvas.wrap(lab.message, theme.warning, width)[:4]
+    if isinstance(layer, Question):
+        inside = _draw_frame(canvas, room, layer.title, width, len(layer.all) + len(error))
+        _draw_choices(canvas, inside, layer, with_details=True)
+        canvas.lines(inside.inset(top=len(layer.all)), error)
+    elif isinstance(layer, Picker):
+        _draw_picker(canvas, room, layer, lab.message, lab.scenario.sight)
+    elif isinstance(layer, Prompt):
+        hint = canvas.wrap(layer.hint, theme.dim, width)
+        inside = _draw_frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
+        canvas.lines(inside, [*hint, _typed(canvas, layer.line, width), *error])
+    elif isinstance(layer, Help):
+        _draw_help(canvas, room, layer)
+    elif isinstance(layer, Output):
+        canvas.fill(room, theme.text)
+        inside = _draw_frame(canvas, room, "Its output", room.width - 4, room.height)
+        lines = layer.lines()[: max(len(layer.lines()) - layer.rows_up, inside.height)]
+        rows = [
+            row
+            for line in lines[-inside.height :]
+            for row in _chopped(printable(line) or " ", inside.width, canvas)
+        ]
+        canvas.lines(
+            inside, rows[-inside.height :] if any(lines) else [[("Nothing yet.", theme.dim)]]
+        )
+    elif isinstance(layer, CommandLine):
+        _draw_command(canvas, room, layer)
+
+
+def _draw_frame(canvas: Canvas, room: Box, title: str, width: int, height: int) -> Box:
+    """A cleared box in the middle of the room. Gives its inside."""
+    theme = canvas.theme
+    width, height = min(width + 4, room.width), min(height + 2, room.height)
+    box = Box(
+        room.x + (room.width - width) // 2, room.y + (room.height - height) // 2, width, height
+    )
+    for y in range(box.y, box.bottom):
+        ends = "┌─┐" if y == box.y else "└─┘" if y == box.bottom - 1 else "│ │"
+        canvas.put(box.x, y, ends[0] + ends[1] * (width - 2) + ends[2], theme.accent)
+    canvas.put(box.x + 1, box.y, f" {title} ", theme.text.strong(), width - 2)
+    return box.inset(2, 1, 2, 1)
 
 
 def _draw_help(canvas: Canvas, room: Box, page: Help) -> None:
@@ -46,45 +90,10 @@ def _draw_help(canvas: Canvas, room: Box, page: Help) -> None:
         spare = room.height - 3 - len(column)
         column += lines[:spare] if spare >= min(len(lines), 3) else []
     canvas.fill(room, theme.text)
-    inside = draw_frame(canvas, room, "Help", 2 * width, max(map(len, columns)) + 2)
+    inside = _draw_frame(canvas, room, "Help", 2 * width, max(map(len, columns)) + 2)
     for at, column in enumerate(columns):
         canvas.lines(inside.inset(left=at * width)._replace(width=width - 1), column)
     canvas.line(inside, inside.height - 1, [(page.last_line, theme.accent)])
-
-
-# The popups themselves.
-
-
-def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
-    layer, theme = lab.layers[-1], canvas.theme
-    width = min(room.width - 4, 76)
-    error = canvas.wrap(lab.message, theme.warning, width)[:4]
-    if isinstance(layer, Question):
-        inside = draw_frame(canvas, room, layer.title, width, len(layer.all) + len(error))
-        _draw_choices(canvas, inside, layer, with_details=True)
-        canvas.lines(inside.inset(top=len(layer.all)), error)
-    elif isinstance(layer, Picker):
-        _draw_picker(canvas, room, layer, lab.message, lab.scenario.sight)
-    elif isinstance(layer, Prompt):
-        hint = canvas.wrap(layer.hint, theme.dim, width)
-        inside = draw_frame(canvas, room, layer.title, width, len(hint) + 1 + len(error))
-        canvas.lines(inside, [*hint, _typed(canvas, layer.line, width), *error])
-    elif isinstance(layer, Help):
-        _draw_help(canvas, room, layer)
-    elif isinstance(layer, Output):
-        canvas.fill(room, theme.text)
-        inside = draw_frame(canvas, room, "Its output", room.width - 4, room.height)
-        lines = layer.lines()[: max(len(layer.lines()) - layer.rows_up, inside.height)]
-        rows = [
-            row
-            for line in lines[-inside.height :]
-            for row in _chopped(printable(line) or " ", inside.width, canvas)
-        ]
-        canvas.lines(
-            inside, rows[-inside.height :] if any(lines) else [[("Nothing yet.", theme.dim)]]
-        )
-    elif isinstance(layer, CommandLine):
-        _draw_command(canvas, room, layer)
 
 
 def _typed(canvas: Canvas, line: TextLine, width: int) -> Line:
@@ -98,7 +107,7 @@ def _draw_picker(canvas: Canvas, room: Box, picker: Picker, error: str, sight: S
     groups = {choice.group for choice in picker.all} - {""}
     previews = any(choice.world for choice in picker.all)
     width, height = room[2:] if previews else (76, min(len(picker.all) + len(groups), 40) + 4)
-    inside = draw_frame(canvas, room, picker.title, width, height)
+    inside = _draw_frame(canvas, room, picker.title, width, height)
     hint = [] if picker.text else [(" type to narrow the list", theme.dim)]
     canvas.line(inside, 0, [*_typed(canvas, picker.line, inside.width), *hint])
     body = inside.inset(top=1, bottom=3)

@@ -16,7 +16,7 @@ FEW_WEIGHTS = 6
 
 def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     scenario = lab.shown
-    panel, wants_chart = panels[scenario.focus], shows_chart(scenario)
+    panel, wants_chart = panels[scenario.focus], bool(scenario.live_chart)
     lines: list[Line] = []
     if not wants_chart and len(panels) == 1 and panel.spec.kind.knows_the_answer:
         lines = _welcome(canvas, lab, panel, box)
@@ -26,10 +26,6 @@ def draw_side(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     rest = box.inset(top=len(lines) + (bool(lines) and box.height - len(lines) > 8))
     if wants_chart and rest.height >= 5:
         draw_curves(canvas, rest._replace(height=min(rest.height, MAX_CHART_ROWS)), lab, panels)
-
-
-def shows_chart(scenario: Scenario) -> bool:
-    return bool(scenario.live_chart)
 
 
 def _welcome(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:

@@ -19,7 +19,7 @@ from tui.screen.live_chart import draw_curves
 from tui.screen.panel import Panel
 from tui.screen.popups import draw_popup
 from tui.screen.settings_panel import draw_settings, setting_help
-from tui.screen.side_panel import draw_side, shows_chart
+from tui.screen.side_panel import draw_side
 from tui.screen.status_line import draw_status
 
 MIN_WIDTH, MIN_HEIGHT = 60, 18
@@ -95,7 +95,7 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
     """The layout, and the box for text under the grids. Neither depends on cursor or position."""
     count, settings = len(scenario.learners), lab.layer(Settings)
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
-    if count > 1 and not settings and shows_chart(scenario):
+    if count > 1 and not settings and scenario.live_chart:
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
     if asks_why := scenario.asks_why and not settings:
         rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (
@@ -109,7 +109,7 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
     )
     least = least_size(scenario.world, view, view.by_action)
     # A view with a least cell size may take the chart's room too.
-    keeps_side = least == DOT and (count == 1 or (shows_chart(scenario) and not asks_why))
+    keeps_side = least == DOT and (count == 1 or (bool(scenario.live_chart) and not asks_why))
     below = None if settings else MIN_CHART_ROWS * keeps_side
     is_chart_first = scenario.chart == "cells" and least == DOT
     needs = Needs(scenario.world, count, least, below, is_chart_first)
@@ -133,7 +133,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
     panel, side = panels[scenario.focus], layout.side
     is_editing = lab.layer(Editor)
     is_busy = settings or is_editing or scenario.cursor or scenario.quiz or scenario.asks_why
-    if scenario.big_chart and shows_chart(scenario) and not (is_busy or panel.error):
+    if scenario.big_chart and scenario.live_chart and not (is_busy or panel.error):
         draw_curves(canvas, body.inset(bottom=1), lab, panels)
         return
     if question := quiz_panel.question_on_show(lab):

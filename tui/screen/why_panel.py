@@ -5,6 +5,7 @@ from rl_core.explain.why_words import figure
 from rl_core.runs.reading import Reading
 from tui.lab.lab import Lab
 from tui.render.canvas import Box, Canvas, Line
+from tui.screen.narration import row_label
 from tui.screen.panel import Panel
 
 WIDEST = 120
@@ -68,9 +69,7 @@ def _advice(canvas: Canvas, lab: Lab, finding: Finding, width: int) -> list[Line
 
 def _summary(canvas: Canvas, panel: Panel, panels: list[Panel], width: int) -> Line:
     theme, reading = canvas.theme, panel.reading
-    room = min(max(canvas.measure(each.label) for each in panels), width // 3)
-    label = canvas.shortened(panel.label, room)
-    head = (label + " " * (room + 2 - canvas.measure(label)), theme.series[panel.index])
+    head = row_label(canvas, panel, panels, width)
     if not (reading and reading.is_diagnosed):
         return [head, (panel.error or "Working out why…", theme.dim)]
     if reading.passive or (reading.why and reading.diagnosis.measure == "error"):

@@ -50,7 +50,7 @@ def _stacked(canvas: Canvas, series: Series, room: int) -> Label:
         estimate = _entry(canvas, replace(series, truth=None), series.name, "")
         return [[*key, *estimate], [(f" true {value_text(series.truth)}", ink)]]
     words = [[(word, ink.strong())] for word in words_of(series.name)]
-    return [*flowed(canvas, words, room, " "), [*key, (_latest(series), ink)]]
+    return [*canvas.flowed(words, room, " "), [*key, (_latest(series), ink)]]
 
 
 def words_of(name: str) -> list[str]:
@@ -80,19 +80,7 @@ def legend(canvas: Canvas, series: Sequence[Series], width: int) -> list[Line]:
         key, (_, values) = _key(canvas, s), _entry(canvas, s, s.name, word)
         name = shortened(canvas, s.name, width - canvas.measure([*key, values]))
         entries.append([*key, *_entry(canvas, s, name, word)])
-    return flowed(canvas, entries, width)
-
-
-def flowed(canvas: Canvas, parts: Sequence[Line], width: int, gap: str = "  ") -> list[Line]:
-    """As many whole parts on each line as fit."""
-    lines: list[Line] = []
-    for part in parts:
-        joined = [*lines[-1], (gap, canvas.theme.dim), *part] if lines else []
-        if joined and canvas.measure(joined) <= width:
-            lines[-1] = joined
-        else:
-            lines.append(part)
-    return lines
+    return canvas.flowed(entries, width)
 
 
 def shortened(canvas: Canvas, name: str, room: int) -> str:
@@ -124,7 +112,6 @@ def heading(
     notes: Sequence[Sequence[str]],
     rivals: Sequence[Series] = (),
     leaders: Sequence[Series] = (),
-    tells_ties: bool = False,
 ) -> list[Line]:
     """A chart's heading. `notes` are alternative wordings, fullest first. `leaders` is in order."""
     theme = canvas.theme
@@ -134,14 +121,14 @@ def heading(
     parts, rows = [title], 1
     for wording in [*notes] or [[]]:
         parts = [title, *([(note, theme.dim)] for note in wording)]
-        rows = len(flowed(canvas, [*parts, longest] if longest else parts, box.width, " · "))
+        rows = len(canvas.flowed([*parts, longest] if longest else parts, box.width, " · "))
         if rows <= most_rows and all(canvas.measure(note) <= box.width for note in wording):
             break
     if leaders:
         parts.append(_verdict(canvas, leaders[0], box.width))
-    elif len(rivals) > 1 and all(series.x.any() for series in rivals) and tells_ties:
+    elif len(rivals) > 1 and all(series.x.any() for series in rivals):
         parts.append([("about level", theme.text)])
-    lines = flowed(canvas, parts, box.width, " · ")
+    lines = canvas.flowed(parts, box.width, " · ")
     for series in leaders[1:]:
         longer = [*lines[-1], (", then ", theme.text), (series.name, theme.series[series.colour])]
         if canvas.measure(longer) > box.width:

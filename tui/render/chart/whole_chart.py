@@ -186,7 +186,7 @@ def draw_study_chart(
     if len(labels) <= box.height - 2 and widest <= box.width * 2 // 5:
         gutter = widest + 1
     else:
-        legend = chart_labels.flowed(canvas, labels, box.width)
+        legend = canvas.flowed(labels, box.width)
         canvas.lines(box, legend)
         box = box.inset(top=len(legend))
     area = box.inset(left=margin, right=gutter, bottom=2)

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rl_core.arrays import Ints
 from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, Cell
 from rl_core.worlds.world import World
-from tui.render.arrows import once_each
+from tui.render.caching import once_each
 from tui.render.canvas import Box, Canvas
 from tui.render.views import View
 
