@@ -10,6 +10,8 @@ from tui.figures.shapes import Polygon, Text
 from tui.lab.prompts import Prompt
 from tui.render.theme import paper_theme
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 
 def ask(session):
     return session.press(":").type("save a figure").press("enter")

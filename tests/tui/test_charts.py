@@ -18,6 +18,8 @@ from tui.render.theme import Abilities, theme_for
 from tui.screen.live_chart import draw_curves
 from tui.screen.panel import Panel
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 BOXES = [(23, 8), (33, 20), (57, 32), (78, 6), (78, 8), (118, 12), (198, 18)]
 TERMINALS = [Abilities(), Abilities(16), Abilities(0), Abilities(0, ascii=True)]
 LECTURE = "4x3-walk --learner lms --learner td --learner adp --trials 100"

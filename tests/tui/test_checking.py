@@ -165,6 +165,5 @@ def test_it_runs_without_unix():
         ("a.py --call f()", "go together"),
     ],
 )
-def test_bad_input_is_refused(words, message):
-    done = checked(*words.split())
-    assert done.returncode == 2 and message in done.stderr
+def test_bad_input_is_refused(words, message, gridlab):
+    assert message in gridlab(f"check {words}", status=2)

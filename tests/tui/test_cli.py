@@ -10,6 +10,8 @@ from rl_core import BUILT_IN, LEARNERS, load_world, start, train
 from tests.helpers import EXAMPLE, GRIDLAB, Session
 from tui.cli.printing import progress_text
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 
 def strict(text):
     return json.loads(text, parse_constant=pytest.fail)

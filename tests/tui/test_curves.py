@@ -13,6 +13,8 @@ from tests.helpers import Session
 from tui.flags.screen_flags import parse_screen
 from tui.render.chart.whole_chart import sampled
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 DEARER = "4x3 --change 125:step_reward=-1"
 
 

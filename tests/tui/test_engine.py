@@ -5,6 +5,7 @@ import random
 import re
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ import pytest
 from rl_core import LEARNERS, load_world
 from rl_core.runs.run import Run
 from rl_core.runs.trial_run import TrialRun
-from rl_core.solver import solution
+from rl_core.solver import policy_ranges, solution
 from rl_core.worlds import world as worlds
 from tests.clock import HANG_SECONDS
 from tests.helpers import Session
@@ -81,12 +82,19 @@ PHRASES = [
 """All but play and experiments, which are about time. Some mean other things in other modes."""
 
 
+@cache
+def steps_of_search(world, setting):
+    return list(policy_ranges.search(world, setting))
+
+
 @pytest.mark.parametrize("seed", range(42))
 def test_any_keys_end_on_the_same_screen_however_fast(seed, monkeypatch, escape_never_gives_up):
     Path("fragile.py").write_text(
         "import rl_core\nclass Fragile(rl_core.PassiveLearner):\n"
         "    def learn(self, s, a, r, s2): self.u[s] += 1 / (3 - self.u[s]) * (3 - self.u[s])"
     )
+    # A dial's search takes hundreds of solves, so each is made once and its steps are replayed.
+    monkeypatch.setattr("tui.engine.dial.search", lambda *dial: iter(steps_of_search(*dial)))
     rng, words = random.Random(seed), OPENINGS[seed % len(OPENINGS)].split()
     keys = " ".join(rng.choices(PHRASES, k=16))
     slow = Session(*words).press(keys)
@@ -345,7 +353,7 @@ def test_a_file_that_never_loads_again_is_stopped_too(monkeypatch):
 
 
 def test_slow_calls_that_end_are_not_taken_for_stuck():
-    """The timer is resets back whenever the call in hand is another."""
+    """The timer is reset whenever another call has begun."""
     guard, resets = watchdog.Watchdog(1), []
     guard._reset_timer, calls = lambda: resets.append(True), iter("aab")
     guard._students_call = lambda: next(calls)

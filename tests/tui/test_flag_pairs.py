@@ -13,6 +13,8 @@ from tui.cli.commands import gridlab
 from tui.flags.tour_file import load_tour
 from tui.lab.tour import TOURS
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 MAP = 'map = """\n. . . +1\n. X . -1\nS . . .\n"""\nwind = [0, 1, 0, 0]\nlegend = "X=wall"'
 OF_A_WORLD = """--legend X=floor | --step-reward -0.1 | --noise 0.4 | --slips any | --gusts
 | --reward-noise 0.5 | --discount 0.8 | --rewards entering | --exits learned | --policy random

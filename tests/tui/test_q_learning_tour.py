@@ -1,6 +1,7 @@
 """Each claim in the captions of the tour of Q-learning."""
 
 import numpy as np
+import pytest
 from pytest import approx
 
 from rl_core import compare, solve
@@ -8,6 +9,8 @@ from tests.helpers import Session
 from tests.tui.looking import text_of
 from tests.tui.touring import curves_of, is_typical, readings, stop_of, words
 from tui.flags.tour_file import load_tour
+
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
 
 
 def stop(number):

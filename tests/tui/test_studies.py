@@ -20,6 +20,8 @@ from tui.render.chart.axes import range_of, setting_axis
 from tui.render.chart.strokes import value_text
 from tui.render.theme import Abilities
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 
 def opened(command, **how):
     return Session(*command.split(), **how)

@@ -10,6 +10,8 @@ from rl_core import compare, start
 from tests.tui.looking import text_of
 from tests.tui.touring import curves_of, readings, stop_of, words
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 
 def stop(number):
     """It has to fit, too."""

@@ -12,6 +12,8 @@ from tests.helpers import EXAMPLE, Session, arrows_of, some
 from tests.tui.touring import curves_of, is_typical, readings, stop_of, words
 from tui.flags.tour_file import load_tour
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 WORLD = load_world("4x3")
 
 

@@ -48,14 +48,13 @@ def test_it_gives_nothing_away_while_the_truth_is_hidden():
     assert "0.788" not in session.screen and "The truth is hidden" in session.screen
 
 
-@pytest.mark.parametrize("size", [(60, 18), (80, 24), (200, 60)])
 @pytest.mark.parametrize("world", ["shortcut-maze", "open:60x60"])
-def test_the_cause_and_the_advice_fit_at_any_size(size, world):
-    session = Session(
-        world, "--learner", "q-learning", "--trials", "12", "--view", "why", size=size
-    )
+def test_the_cause_and_the_advice_fit_at_any_size(world):
+    session = Session(world, "--learner", "q-learning", "--trials", "12", "--view", "why")
     first = session.reading.why[0]
-    assert first.text in words(session) and first.advice in words(session)
+    for size in (60, 18), (80, 24), (200, 60):
+        shown = words(session.resize(size))
+        assert first.text in shown and first.advice in shown, size
 
 
 def test_the_screen_says_which_truth_it_shows_and_does_not_call_sarsa_wrong():
