@@ -95,3 +95,10 @@ def test_train_prints_the_same_lines_and_json_has_them(gridlab):
     }
     arrived = "train cliff --learner q-learning --trials 500 --json"
     assert json.loads(gridlab(arrived))["why"] == []
+
+
+def test_a_quiz_can_ask_its_question_over_the_cell_that_is_to_blame():
+    session = Session(
+        "cliff", "--learner", "q-learning", "--trials", "3", "--view", "why", "--quiz"
+    )
+    assert "New Q(" in session.press("space").screen and "most to blame" in session.screen

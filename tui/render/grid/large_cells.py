@@ -116,7 +116,7 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
 
 def number_text(board: Board, s: int, room: int, digits: int) -> str:
     if s == board.blamed and not (board.known[s] and room >= 6):
-        arrow = board.badges[s][:1]
+        arrow = board.badges.get(s, "")[:1]  # a quiz's question clears the badges
         return f"{arrow}?" if arrow in ARROW_OF.values() else "?"
     if not board.known[s]:
         return board.blank
