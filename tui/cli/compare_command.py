@@ -24,8 +24,8 @@ from tui.flags.common_flags import chosen_scenario
 from tui.lab.scenario import Scenario
 from tui.limits import USUAL_JOBS
 from tui.render import experiment_words, study_words
-from tui.render.chart.chart_labels import better_way, capitalised
-from tui.render.experiment_words import REGRET_IN_WORDS
+from tui.render.experiment_words import REGRET_IN_WORDS, better_way
+from tui.render.words import capitalised
 
 # What `compare --vary` prints: for each metric, a column for each value of the last setting.
 
@@ -86,7 +86,7 @@ def _print_metric(printer: Printer, study: Study, metric: str) -> None:
 # The report as a whole.
 
 WORTH_SHARING = 40_000
-"""In trials times cells. With less work than this, starting processes costs more than it saves."""
+"""Below this much work, in trials times cells, starting processes costs more than it saves."""
 
 
 def compare(options: dict[str, Any]) -> None:

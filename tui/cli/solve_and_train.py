@@ -78,7 +78,7 @@ def print_weights(printer: Printer, weights: Mapping[str, float]) -> None:
 
 
 def checked_look(options: dict[str, Any], learner: LearnerSpec | None = None) -> "Look | None":
-    """None without --plot. Whatever is wrong is refused now, before any work."""
+    """The figure's options, or None without --plot. Bad ones are refused before any work."""
     if not (path := options["plot"]):
         return None
     from tui.figures import figure_files

@@ -49,7 +49,7 @@ def first_scenario(watching: Watching, others: Sequence[LearnerSpec], view: str)
 
 
 def _print_report(script: LiveScript, printer: Printer) -> None:
-    """With nothing to step through, or no terminal, its own output comes first."""
+    """With no run to show, or no terminal: print the program's output, and then our report."""
     sys.stdout.write(Path(script.folder, "output").read_text("utf-8", "replace"))
     report = report_on(Record(script.folder))
     if not report.runs:

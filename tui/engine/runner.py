@@ -1,11 +1,9 @@
 """Owns one live run, and takes it to any position, forward or back, a slice at a time."""
 
-import operator
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from rl_core.errors import InputError
-from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Run
 from rl_core.worlds.world import World
 from tui.engine.chart_history import History
@@ -20,12 +18,10 @@ READS_RECORDED = 1000
 
 
 class Runner:
-    def __init__(
-        self, scenario: Scenario, world: World, spec: LearnerSpec, clock: Callable[[], float]
-    ) -> None:
-        """`world` is the scenario's, with any settings of the panel's own."""
-        self._scenario, self._clock = replace(scenario, before=None), clock
-        self.world, self.spec = world, spec
+    def __init__(self, scenario: Scenario, world: World, clock: Callable[[], float]) -> None:
+        """`scenario` has one learner. `world` is its world, with any settings of the learner's."""
+        self.scenario, self.world, self.spec = scenario, world, scenario.learner
+        self._clock = clock
         self.run: Run | None = None
         self.history, self.checkpoints = History(), Checkpoints()
         self.stopped_for = ""
@@ -33,10 +29,6 @@ class Runner:
         self._error, self._failed_before = "", (0, 0)
         self._driven = scenario.driven
         self._stride, self._unsaved_seconds, self._copy_seconds = 1, 0.0, 0.0
-
-    def is_of(self, scenario: Scenario, spec: LearnerSpec) -> bool:
-        alone = (replace(each, learners=()).runs for each in (self._scenario, scenario))
-        return spec == self.spec and operator.eq(*alone)
 
     def bare(self) -> Snapshot:
         """A snapshot with only the map, and any error."""
@@ -76,10 +68,8 @@ class Runner:
                 self.run = None
 
     def _begin(self) -> Run:
-        scenario = self._scenario
-        initial = scenario.initial if self.spec.takes_initial else None
-        alone = replace(scenario, world=self.world, learners=(self.spec,), focus=0, initial=initial)
-        run = alone.start(scenario.seed)
+        initial = self.scenario.initial if self.spec.takes_initial else None
+        run = replace(self.scenario, world=self.world, initial=initial).start(self.scenario.seed)
         run.explaining = READS_RECORDED
         self.checkpoints.keep(run)
         self.history.record(run)
@@ -101,7 +91,7 @@ class Runner:
         run.driven = self._driven
         # A sweep is worked out whole, so a shorter stride would save no time.
         least = run.world.model.n_states if self.spec.plans else 1
-        may_end_early = self.spec.plans or self._scenario.given
+        may_end_early = self.spec.plans or self.scenario.given
         while not _is_at(run, goal):
             began = self._clock()
             if run.trials < goal[0]:

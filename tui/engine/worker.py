@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from rl_core.arrays import Ints
 from rl_core.errors import InputError
-from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.solver.policy_ranges import MAX_STATES
 from rl_core.worlds.world import World
 from tui.engine.dial import Dials
@@ -92,11 +91,11 @@ class Worker:
         spare, self.runners = self.runners, []
         # A world caches its solution, so panels with equal worlds share one object.
         worlds = [runner.world for runner in spare]
-        for spec in scenario.learners:
-            if kept := next((runner for runner in spare if runner.is_of(scenario, spec)), None):
+        for alone in map(scenario.alone, scenario.learners):
+            if kept := next((each for each in spare if each.scenario.runs == alone.runs), None):
                 spare.remove(kept)
-            world = kept.world if kept else _shared(_world_of(scenario, spec), worlds)
-            self.runners.append(kept or Runner(scenario, world, spec, self._clock))
+            world = kept.world if kept else _shared(alone.panels_whole_world, worlds)
+            self.runners.append(kept or Runner(alone, world, self._clock))
         self._runs, self._furthest, self._endings = scenario.runs, (0, 0), Endings()
         self._rival = None
         has_lost_a_large_run = any(_is_large(runner.world) for runner in spare)
@@ -113,11 +112,11 @@ class Worker:
             self._open(order, before)
             if not self._seek(before, before.position):
                 return False
-            self._look(before, self._snapshots(replace(before, cursor=None)))
+            self._note_arrows(before, self._snapshots(replace(before, cursor=None)))
         self._before = self._last_seen
         return True
 
-    def _look(self, scenario: Scenario, snapshots: tuple[Snapshot, ...]) -> None:
+    def _note_arrows(self, scenario: Scenario, snapshots: tuple[Snapshot, ...]) -> None:
         arrows = (arrows_on_the_map(each.reading) if each.reading else None for each in snapshots)
         self._last_seen = _Seen(scenario.place, tuple(arrows))
 
@@ -127,11 +126,11 @@ class Worker:
         return self._clock() > self._deadline
 
     def _seek_rival(self, order: Order, scenario: Scenario) -> bool:
-        """True once it has made as many trials as the driver has, or if there is no race."""
+        """In a race, run the learner alone up to the driver's trial. True once it is there."""
         if not scenario.race:
             return True
         world, spec = self.runners[0].world, scenario.learner
-        self._rival = self._rival or Runner(scenario, world, spec, self._clock)
+        self._rival = self._rival or Runner(scenario.alone(spec), world, self._clock)
         self._rival.stopped_for = order.stopped.get(spec.name, "")
         return self._rival.seek((scenario.position[0], 0), {}, 2, self._is_time_up)
 
@@ -204,7 +203,7 @@ class Worker:
         for runner in charted if has_time or order.is_playing else ():
             runner.history.judge_some()
         snapshots = list(self._snapshots(scenario))
-        self._look(scenario, tuple(snapshots))
+        self._note_arrows(scenario, tuple(snapshots))
         is_complete = not any(runner.history.unjudged() for runner in charted)
         for at, arrows in enumerate(self._before.arrows if scenario.before else ()):
             if scenario.shows_turns_in(at):
@@ -244,10 +243,6 @@ class Worker:
 
 def _is_large(world: World) -> bool:
     return world.width * world.height > SOLVED_AT_ONCE
-
-
-def _world_of(scenario: Scenario, spec: LearnerSpec) -> World:
-    return replace(scenario, learners=(spec,), focus=0).panels_whole_world
 
 
 def _shared(world: World, in_use: list[World]) -> World:

@@ -22,10 +22,10 @@ from tui.figures.headings import Heading, in_world, names_of, small_print
 from tui.figures.matplotlib_output import FAINT, own_style
 from tui.render import experiment_words, study_words
 from tui.render.chart.axes import clipped_side, drawable, range_of, setting_axis, value_range
-from tui.render.chart.chart_labels import better_way, capitalised
 from tui.render.chart.strokes import value_text
+from tui.render.experiment_words import better_way
 from tui.render.learner_labels import learner_labels
-from tui.render.words import said
+from tui.render.words import capitalised, said
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

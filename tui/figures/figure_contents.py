@@ -16,8 +16,8 @@ from tui.lab.lab import Lab
 from tui.lab.messages import Progress
 from tui.render.arrows import path_of, route_by
 from tui.render.board import Board, share_one_scale, walks_at_random
-from tui.render.chart.chart_labels import capitalised
 from tui.render.views import GREEDY, USUAL_VIEW, VIEWS, Sight, View, view_in
+from tui.render.words import capitalised
 from tui.screen.panel import Panel
 
 MOST_FRAMES = 40

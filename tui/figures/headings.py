@@ -18,7 +18,7 @@ class Heading(NamedTuple):
     footnote: str = ""
 
     def titled(self, title: str | None, subtitle: str = "") -> "Heading":
-        """With any title of the user's own, and then no settings: an exam may ask for them."""
+        """A user's own title replaces ours and drops the settings, which an exam may ask for."""
         return self if title is None else Heading(Verbatim(title), subtitle)
 
 

@@ -64,7 +64,7 @@ Shape = Polygon | Line | Text | Pixels
 
 
 class Drawing(NamedTuple):
-    """Its top left corner is (0, 0). Later shapes cover earlier ones."""
+    """A page of shapes, with (0, 0) at its top left. Later shapes cover earlier ones."""
 
     width: float
     height: float
@@ -88,7 +88,7 @@ def width_of(text: str, size: float) -> float:
 
 @cache
 def hex_of(colour: Colour) -> str:
-    """As RRGGBB."""
+    """The colour as RRGGBB."""
     assert colour is not None
     return rich_colour(colour).get_truecolor().hex[1:].upper()
 

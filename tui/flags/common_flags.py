@@ -45,7 +45,7 @@ class Command(click.Command):
         return rest
 
     def invoke(self, ctx: click.Context) -> Any:
-        """It prints in the words that are asked for, but leaves what was typed as it is."""
+        """Run the command in the chosen textbook's words, leaving the user's own text alone."""
         book = ctx.params.get("words") or load_preferences().words
         given = (
             name
@@ -199,7 +199,7 @@ def with_settings(world: World, options: dict[str, Any]) -> World:
 
 
 def given_trials(file: str, world: World, until: Position) -> GivenTrials:
-    """They go round again if the run is to pass their end."""
+    """Load the trials of --from. They repeat if `until` is past their end."""
     trials = load_trials(file, world)
     return GivenTrials(file, trials, repeat=until > (len(trials), 0))
 

@@ -98,7 +98,7 @@ def _stop(value: object, number: int, folder: Path, warn: Callable[[str], object
 
 
 def _page(text: str) -> str:
-    """It keeps its line breaks, so that it can hold a list."""
+    """The text of a stop with no screen. Its line breaks are kept, so that it can hold a list."""
     lines = textwrap.dedent(text).strip("\n").splitlines()
     if (rows := sum(len(textwrap.wrap(line, PAGE_COLUMNS)) or 1 for line in lines)) > PAGE_ROWS:
         raise InputError(f"text takes {rows} rows of {PAGE_COLUMNS}, and {PAGE_ROWS} fit")

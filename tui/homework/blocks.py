@@ -7,7 +7,7 @@ from typing import Any
 from tui.render.words import said
 
 QUOTE = "\0"
-"""It stands on both sides of a user's text, which is printable and so cannot hold one."""
+"""Marks the start and end of a user's text. That text is printable, so it has no such mark."""
 
 
 def users_text(text: str) -> str:
@@ -16,7 +16,7 @@ def users_text(text: str) -> str:
 
 
 def set_out(text: str, of_ours: Callable[[str], str], of_users: Callable[[str], str]) -> str:
-    """Text in some format, which has one function for gridlab's parts and one for the user's."""
+    """Convert text to a format: gridlab's parts by `of_ours`, and the user's by `of_users`."""
     return "".join((of_ours, of_users)[at % 2](part) for at, part in enumerate(text.split(QUOTE)))
 
 
@@ -36,7 +36,7 @@ class Equations:
 @dataclass(frozen=True)
 class Map:
     rows: list[list[str]]
-    """From the top."""
+    """The text of each cell, from the top row down."""
 
 
 @dataclass(frozen=True)

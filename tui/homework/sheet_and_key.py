@@ -23,7 +23,7 @@ from tui.render import words
 # A sheet's tables of starting values, for the cells that its moves touch.
 
 Columns = dict[str, Sequence[float]]
-"""By heading, each with a number for every state."""
+"""A table's columns by their headings, each with a number for every state."""
 
 
 def step_sizes(exercise: Exercise) -> dict[str, object]:
@@ -248,7 +248,7 @@ def _by_state(world: World, head: str, texts: dict[int, str]) -> Block:
 
 
 def _plain_moves(world: World) -> str:
-    """In words, which are shorter than a table. Empty if the world has more to it than this."""
+    """How moves work in a plain grid, in words. Empty if the world needs a table for that."""
     has_more = any(world.wind) or world.marks & {*world.cells} or world.bump_reward is not None
     slips_oddly = world.noise and (world.slips != "sideways" or {*world.actions} != {*DIRECTIONS})
     if has_more or slips_oddly or not (world.has_map and {*world.actions} <= {*DIRECTIONS}):
@@ -286,7 +286,7 @@ def _chances(model: Model, states: Iterable[int]) -> Table:
 
 
 def _outcomes(model: Model, has_chances: bool) -> tuple[list[Block], list[str]]:
-    """In place of a map, where there is room: all that each action may do."""
+    """For a world without a map: a table of all its outcomes, if that is short, and remarks."""
     table = _chances(model, range(model.n_states))
     if len(table.rows) > MOST_OUTCOMES:
         return [], [f"It has {model.n_states:,} states."]

@@ -26,9 +26,9 @@ MOST_SWEEPS = 100
 class Backup(NamedTuple):
     old: float
     update: Update
-    """Its working holds that of all the actions, so it does not give away which is best."""
+    """The update of U. Its working has every action's sum, so as not to give away the best."""
     q: dict[str, Update]
-    """By the action as it is shown. An exit has none."""
+    """Each action's sum, by its arrow or name. An exit has none."""
     rule: str
     """The working of U from the Q values, with {} for each."""
 
@@ -71,9 +71,9 @@ class Sweeps:
     seed: int
     rule: Sheet
     learner: Any
-    """As the sheet begins."""
+    """The planner as the sheet begins."""
     backups: list[tuple[int, Backup]]
-    """Those that change a value, each with the number of its sweep."""
+    """The backups that change a value, each with the number of its sweep."""
 
     share_learned = 1
 

@@ -148,7 +148,7 @@ def toggle_driving(lab: Lab) -> None:
 
 
 def toggle_race(lab: Lab) -> None:
-    """A run that was driven from its first move goes on. Any other starts again."""
+    """Start or end a race. It starts from move 1, unless the user has driven from there."""
     scenario = lab.scenario
     if scenario.race:
         lab.change(driving=False, hide_truth=False)

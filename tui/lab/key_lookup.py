@@ -25,7 +25,7 @@ NEWER_THAN_PREFERENCES = (
 )
 """Actions whose default keys came after format 1 of the preferences, and so yield to a user's."""
 ON_A_PAGE_OF_WORDS = ("Tour", "The app")
-"""The groups that make up the mode "tour", which is that of a stop with no screen."""
+"""The groups whose keys still work at a stop that has only text. They form the mode "tour"."""
 _ARROWS = {"left": "←", "down": "↓", "up": "↑", "right": "→"}
 _SHORT_NAMES = {"escape": "esc", "backspace": "bksp", "pageup": "PgUp", "pagedown": "PgDn"}
 

@@ -24,7 +24,7 @@ from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerLine
 from tui.lab.player import Player
 from tui.lab.prompts import Layer
 from tui.lab.quiz import Quiz
-from tui.lab.scenario import Position, Scenario
+from tui.lab.scenario import RUN_FIELDS, Position, Scenario
 from tui.lab.tour import Tour
 from tui.lab.worker_client import WorkerClient
 from tui.render.words import in_words, texts_in
@@ -41,7 +41,6 @@ LONG_BEHIND_SECONDS = 0.5
 IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS, HELD_SECONDS = 0.1, 0.3
 """A key counts as held once it has repeated within `REPEAT_SECONDS`, for `HELD_SECONDS`."""
-RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
 L = TypeVar("L", bound=Layer)
 
 
@@ -70,6 +69,7 @@ class Lab:
         self.experiment: LiveExperiment | None = None
         self.watching: Watching | None = None
         self.asked_words = self.preferred_words = ""
+        """The textbook that --words names, and the one that the preferences name."""
         self.quiz = Quiz()
         self.tour_file = ""
         """The file that a stop was last added to."""
@@ -93,7 +93,11 @@ class Lab:
         self._typed: deque[tuple[str, bool]] = deque()
         """Keys that wait their turn, each with whether it is pasted text."""
         self._wait: _Wait | None = None
-        self._other_position, self._last_key, self._has_just_moved = (0, 0), "", True
+        self._other_position = (0, 0)
+        """Where the learners stood when a planner took their place, to return to."""
+        self._has_just_moved = True
+        """Whether the last key moved the runs. Only then does a notice say that they have ended."""
+        self._last_key = ""
         self._last_key_at = self._first_repeat_at = self._caught_up_at = clock()
         self.open(scenario)
 
@@ -182,7 +186,7 @@ class Lab:
         new = replace(old, **parts)
         if "position" in parts:
             new = replace(new, pending=(), before=None)
-        elif not RUN_PARTS.isdisjoint(parts):
+        elif not RUN_FIELDS.isdisjoint(parts):
             new = new.counted_from(*self._replay_position(old, new))
             new = replace(new, before=replace(old, before=None))
             if old.experiment or not any(map(new.shows_turns_in, range(len(new.learners)))):
@@ -231,7 +235,7 @@ class Lab:
             self.show(self.watching.in_its_world(self.scenario, spec))
 
     def in_its_words(self) -> AbstractContextManager[None]:
-        """A flag comes before a tour, and a tour before the preference."""
+        """Use the textbook's words that --words names, or else the tour, or else a preference."""
         book = self.asked_words or (self.tour and self.tour.words) or self.preferred_words
         return in_words(book, texts_in(self.scenario.world, self.scenario.learners))
 
@@ -313,7 +317,7 @@ class Lab:
                 self._type(key)
 
     def _action_of(self, key: str) -> Action | None:
-        """None for a key that is text here, or that does nothing."""
+        """The key's action, or None if the key is text here or does nothing."""
         top, typed = self.layers[-1] if self.layers else None, " " if key == "space" else key
         if top and len(typed) == 1 and top.takes(typed):
             return None
@@ -327,6 +331,7 @@ class Lab:
             self.layers[-1].type(text)
 
     def _settle_the_trial(self) -> bool:
+        """True once the scenario's position is where the runs will stand, so a key may read it."""
         scenario = self.scenario
         if not (self.from_now_on and scenario.can_end and not scenario.experiment):
             return not scenario.pending

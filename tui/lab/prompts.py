@@ -77,7 +77,8 @@ class TextLine:
 
 
 class Layer:
-    mode: ClassVar[str]
+    mode: ClassVar[str] = "popup"
+    """Which of the table's keys are active."""
     situation: ClassVar[str] = "popup"
     """Which keys the footer offers."""
     lets_keys_through: ClassVar[bool] = False
@@ -118,7 +119,7 @@ class Layer:
         change(self.line)
 
     def complete(self) -> None:
-        self.move(1)
+        """What tab does while typing."""
 
     def move(self, by: int) -> None:
         """Move the selection, or scroll."""
@@ -141,7 +142,7 @@ class Choice(NamedTuple):
 class Picker(Layer):
     """Typing narrows the list. `other` makes a choice from text that matches nothing."""
 
-    mode, situation = "popup", "picker"
+    situation = "picker"
 
     def __init__(
         self,
@@ -184,7 +185,7 @@ class Picker(Layer):
         return self.choices[self.at] if self.choices else None
 
     def takes(self, character: str) -> bool:
-        """A first q closes the list, unless a name in it starts so."""
+        """Any character is text, except a first q, which closes a list that has no name in q."""
         return bool(self.text) or character != "q" or any(c.label[0] in "qQ" for c in self.all)
 
     def edit(self, change: Callable[[TextLine], None]) -> None:
@@ -222,7 +223,7 @@ class Question(Picker):
 
 
 class Prompt(Layer):
-    mode, situation = "popup", "prompt"
+    situation = "prompt"
 
     def __init__(self, title: str, hint: str, text: str, answer: Callable[[str], object]) -> None:
         self.title, self.hint, self._answer = title, hint, answer
@@ -249,7 +250,6 @@ class Editor(Layer):
 
 @dataclass(eq=False)
 class Help(Layer):
-    mode: ClassVar[str] = "popup"
     groups: dict[str, list[tuple[str, str]]]
     """Under each heading, keys and what they do. The first groups matter most."""
     last_line: str
@@ -257,15 +257,13 @@ class Help(Layer):
 
 @dataclass(eq=False)
 class CommandLine(Layer):
-    mode: ClassVar[str] = "popup"
     groups: list[str]
 
 
 @dataclass
 class Output(Layer):
-    """What a watched program has printed. It keeps to the last line, until it is scrolled."""
+    """What a watched program has printed. New lines come into view until the user scrolls up."""
 
-    mode: ClassVar[str] = "popup"
     situation: ClassVar[str] = "output"
     lines: Callable[[], Sequence[str]]
     rows_up: int = 0

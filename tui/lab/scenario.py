@@ -26,6 +26,8 @@ from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, WHY, Sight
 
 Position = tuple[int, int]
 """Trials finished, and moves made in the next one."""
+RUN_FIELDS = frozenset({"world", "learners", "seed", "given", "initial"})
+"""The fields of a `Scenario` whose change makes new runs."""
 _LETTERS = {
     action: f"[{action[0]}{action.partition('-')[2][0]}]" if "-" in action else action[0]
     for action in STEP_OF
@@ -52,7 +54,7 @@ class GivenTrials:
     source: str
     trials: list[Trial]
     repeat: bool = False
-    """Whether they go round again, in place of running out."""
+    """Whether the trials start again from the first, once the last has been used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +126,7 @@ class Scenario:
         return replace(self, pending=(*earlier, advance), before=None)
 
     def counted_from(self, trials: int, moves: int) -> "Scenario":
-        """So many moves after so many trials, though that may be past the next trial's end."""
+        """At `trials`, with `moves` pending, since only a run knows if they pass a trial's end."""
         return replace(self, position=(trials, 0), pending=(Advance(moves),) if moves else ())
 
     def shows_turns_in(self, panel: int) -> bool:
@@ -141,10 +143,13 @@ class Scenario:
         """This scenario's display options, with the runs of `other` at `position`."""
         if other.runs == self.runs:
             return self if position == self.position else replace(self, position=position)
-        parts = ("source", "original", "world", "learners", "seed", "given", "initial")
-        theirs = {name: getattr(other, name) for name in parts}
+        theirs = {name: getattr(other, name) for name in ("source", "original", *RUN_FIELDS)}
         focus = min(self.focus, len(other.learners) - 1)
         return replace(self, **theirs, focus=focus, position=position).mended()
+
+    def alone(self, spec: LearnerSpec) -> "Scenario":
+        """The scenario of one panel: `spec` is its only learner."""
+        return replace(self, learners=(spec,), focus=0, before=None)
 
     @property
     def learner(self) -> LearnerSpec:

@@ -88,9 +88,6 @@ class Settings(Layer):
     def is_typing(self) -> bool:
         return self.typing
 
-    def complete(self) -> None:
-        """Do nothing: there is no path to complete."""
-
     def takes(self, character: str) -> bool:
         if self.row.setting.choices:
             return self.typing

@@ -27,9 +27,9 @@ class Stop(NamedTuple):
 class Tour:
     stops: list[Stop]
     words: str = ""
-    """The book whose words it is in, if it says."""
+    """The textbook whose words the tour asks for, if any."""
     path: Path | None = None
-    """Its file, unless it is built in."""
+    """The tour's file, or None for a built-in tour."""
     at: int = 0
     showing: bool = False
     """Whether the caption is drawn."""

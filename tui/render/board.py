@@ -92,15 +92,13 @@ def untried(reading: Reading) -> Ints | None:
 def work_out_ahead(reading: Reading, view: str) -> None:
     """Fill the caches in the worker, so that drawing a frame takes no slow pass."""
     steady, truth = reading.steady_truth, reading.truth
-    _ = arrows.route_by(truth), view == WHY and reading.diagnosis
+    arrows.route_by(truth)
+    if view == WHY:
+        _ = reading.diagnosis
     run_warnings.warnings_of_truth(steady, reading.passive)
-    _ = (
-        steady.visited,
-        steady.endless,
-        reading.rms_error,
-        untried(reading),
-        arrows.arrows_on_the_map(reading),
-    )
+    _ = steady.visited, steady.endless, reading.rms_error  # cached properties
+    untried(reading)
+    arrows.arrows_on_the_map(reading)
     if reading.is_answer or not reading.passive:
         arrows.route_by(reading)
     else:
@@ -121,7 +119,7 @@ MOST_SAMPLED = 2000
 
 
 class Board:
-    """Each array has an entry for each state. A new board is a bare map."""
+    """A bare map, until a `show` method fills it in. Each array has an entry for each state."""
 
     def __init__(self, world: World) -> None:
         self.world, self.model = world, world.model
@@ -136,7 +134,7 @@ class Board:
         """The text for a cell with no number."""
         self.truth: Floats | None = None
         self.which_truth = ""
-        """For an on-policy learner, as in `Aim.words`."""
+        """Which truth an on-policy learner is judged by, such as "for ε 0.1". See `Aim.words`."""
         self.sides: Floats | None = None
         """[state, action], in the Q view."""
         self.arrows: Ints = np.zeros(self.model.n_states, dtype=np.intp)

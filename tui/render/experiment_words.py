@@ -21,6 +21,10 @@ def usual_metrics(results: Iterable[Result]) -> tuple[str, ...]:
     return ("rms_error", "policy_loss", "mean_return") if is_active else ("rms_error",)
 
 
+def better_way(metric: str) -> str:
+    return f"{'higher' if metric in HIGHER_IS_BETTER else 'lower'} is better"
+
+
 def lacking(metric: str, specs: Iterable[LearnerSpec]) -> str:
     """Why none of these learners has this metric."""
     if metric == "regret" and not all(spec.kind.passive or spec.plans for spec in specs):

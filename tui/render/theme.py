@@ -106,7 +106,7 @@ class Theme:
 
     @property
     def name_band(self) -> Ink:
-        """Behind a state's name, across the top of its box. With no colours, it is all the box."""
+        """The band across the top of a state's box. With no colours, nothing else marks the box."""
         return MARKED if self.wall.bg is None else _legible_on(self.wall.bg).strong()
 
     @property
@@ -231,7 +231,7 @@ def _in_256_colours(abilities: Abilities, light: bool) -> Theme:
 
 @cache
 def paper_theme(light: bool) -> Theme:
-    """For figures. Every ground is near enough to the paper for one ink to be read on them all."""
+    """The theme of figures. Its fills are near the paper's shade, so one text colour suits all."""
 
     def either(on_white: str, on_black: str) -> str:
         return on_white if light else on_black

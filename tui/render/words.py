@@ -41,7 +41,7 @@ _in_use: ContextVar[tuple[str, frozenset[str]]] = ContextVar("words", default=("
 
 @contextmanager
 def in_words(book: str, users_texts: Iterable[str] = ()) -> Iterator[None]:
-    """`users_texts` stay as they are, wherever they stand. Those of an outer call do too."""
+    """Make `said` use this book's words, but leave `users_texts`, and an outer call's, alone."""
     outer, kept = _in_use.get()
     book = book or outer
     if GLOSSARIES.get(book):
@@ -66,8 +66,12 @@ def said(text: str) -> str:
     return _said(text, book, kept) if GLOSSARIES.get(book) and type(text) is not Verbatim else text
 
 
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
 def searchable(text: str) -> str:
-    """In lower case, in every book's words and by other usual names, whichever are in use."""
+    """What a search should match: the text in every book's words and with its usual synonyms."""
     text = " ".join(_said(text, book, frozenset()) for book in GLOSSARIES).lower()
     return " ".join([text, *(more for word, more in ALSO_SOUGHT_AS.items() if word in text)])
 

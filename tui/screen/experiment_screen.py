@@ -22,10 +22,12 @@ from tui.render.chart.axes import (
     round_levels,
     setting_axis,
 )
-from tui.render.chart.chart_labels import better_way, capitalised, heading, shortened
+from tui.render.chart.chart_labels import heading, shortened
 from tui.render.chart.strokes import Series, dash_of, swatch, value_text
 from tui.render.chart.whole_chart import draw_chart, draw_study_chart, label_of_curve
+from tui.render.experiment_words import better_way
 from tui.render.learner_labels import learner_labels
+from tui.render.words import capitalised
 
 
 def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:

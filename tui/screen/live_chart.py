@@ -11,11 +11,12 @@ from tui.lab.lab import Lab
 from tui.lab.scenario import Scenario
 from tui.render.canvas import Box, Canvas, Line
 from tui.render.chart.axes import clipped_side, trials_spanned
-from tui.render.chart.chart_labels import better_way, capitalised, heading
+from tui.render.chart.chart_labels import heading
 from tui.render.chart.strokes import Series, dash_of, value_text
 from tui.render.chart.whole_chart import draw_chart
-from tui.render.experiment_words import against, can_be_ranked, lacking, means_of
+from tui.render.experiment_words import against, better_way, can_be_ranked, lacking, means_of
 from tui.render.number_text import round_down
+from tui.render.words import capitalised
 from tui.screen.panel import Panel
 
 FEWEST_IN_A_LABEL, FEWEST_IN_A_POINT = 10, 5
@@ -106,7 +107,7 @@ def _draw_excuse(canvas: Canvas, box: Box, title: Line, excuse: str, panels: lis
 
 
 def _leaders(rivals: list[Series], metric: str) -> list[Series]:
-    """Those that are ahead of all the rest, by the values in their labels, the best first."""
+    """The curves that are clearly ahead of all below them, by their labels, the best first."""
     if any(np.isnan(s.latest) for s in rivals):
         return []
     ranked = sorted(rivals, key=lambda s: s.latest, reverse=metric in HIGHER_IS_BETTER)

@@ -100,7 +100,7 @@ def new_text(world: World) -> str:
 
 
 def text_like(source: str, world: World) -> str:
-    """With the comments and layout of `source`, if that can still be read."""
+    """The world's file, keeping the comments and layout of `source` if that can still be read."""
     with suppress(InputError, TOMLKitError):
         for text in _rewritings(source, world):
             # What is saved must open as this world, whatever becomes of the layout.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rl_core.runs.metrics import HIGHER_IS_BETTER
 from tui.render.canvas import Box, Canvas, Line, Span
 from tui.render.chart.strokes import Series, dash_of, swatch, value_text
 
@@ -27,7 +26,7 @@ def width_of(canvas: Canvas, labels: Sequence[Label]) -> int:
 
 
 def _key(canvas: Canvas, series: Series) -> list[Span]:
-    """Where no colour ties a label to its curve, the curve's stroke does."""
+    """A sample of the curve's stroke, for terminals where colour cannot tie a label to it."""
     mark, ink = swatch(canvas.theme, series.colour)
     return [] if canvas.theme.colours and not canvas.theme.ascii else [(f"{mark} ", ink)]
 
@@ -95,14 +94,6 @@ def shortened(canvas: Canvas, name: str, room: int) -> str:
 
 
 # Over a chart: what it shows, how to read it, and who is ahead.
-
-
-def better_way(metric: str) -> str:
-    return f"{'higher' if metric in HIGHER_IS_BETTER else 'lower'} is better"
-
-
-def capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]
 
 
 def heading(

@@ -42,7 +42,7 @@ class Series:
 
 
 MARKS = "*o#x"
-"""For each curve, where there are no colours to tell dots apart."""
+"""The character that draws each curve, where there are no colours to tell dots apart."""
 BLOCKS, BRAILLE = " ▁▂▃▄▅▆▇█", 0x2800
 DOT_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 """[left or right][from the top]"""
@@ -75,7 +75,7 @@ class Plot:
         self.canvas, self.box, self._theme = canvas, box, canvas.theme
         self._across, self._down = (2, 4) if canvas.theme.blocks else (1, 1)
         self.columns = box.width * self._across
-        """How many heights a curve is given by. They are NaN beyond its ends."""
+        """How many heights make up a curve. Those beyond the curve's ends are NaN."""
 
     def _dots_of(self, heights: Floats) -> Floats:
         """Counted from the top. A height off the axis gets -1, or one past the last."""
@@ -102,7 +102,7 @@ class Plot:
         return np.asarray((whole - 8 * np.arange(self.box.height)[::-1, None]).clip(0, 8), int)
 
     def draw_band(self, bottoms: Floats, tops: Floats) -> None:
-        """Behind the curves, which are drawn first. Where there is none, its edges are exact."""
+        """Shade a band behind the curves. Where no curve is in the way, blocks refine its edges."""
         theme, (under, upto) = (
             self._theme,
             (self._eighths(edge[:: self._across]) for edge in (bottoms, tops)),
@@ -122,7 +122,7 @@ class Plot:
                 self.canvas.put(x, y, BLOCKS[low], Ink(theme.text.bg, theme.band))
 
     def draw_lines(self, curves: Sequence[tuple[int, Floats]]) -> None:
-        """Each has a colour. A character has only one, so curves that meet in it take turns."""
+        """Draw (colour, heights) pairs. A character has one colour, so curves in it take turns."""
         theme, count = self._theme, self.box.height * self._down
         places: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
         for colour, heights in curves:
@@ -148,7 +148,7 @@ class Plot:
             self._put(column, row, mark, ink_of(theme, colour).strong())
 
     def draw_area(self, heights: Floats, ink: Ink) -> None:
-        """It has one height for each character across."""
+        """Fill the area under a curve, given one height for each column of characters."""
         box = self.box
         for y, filled in enumerate(self._eighths(heights).tolist(), box.y):
             text = "".join(BLOCKS[n] for n in filled)
@@ -162,7 +162,7 @@ class Plot:
         self._put(column, 0 if is_above else self.box.height - 1, arrows[not is_above], ink)
 
     def draw_change(self, share: float) -> None:
-        """Where the world changed."""
+        """Mark a change of the world with an upright line, `share` of the way across."""
         canvas, box = self.canvas, self.box
         column, warning = round(share * (box.width - 1)), self._theme.warning
         for y in range(box.y, box.bottom):

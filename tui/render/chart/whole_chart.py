@@ -129,7 +129,7 @@ def sampled(
 
 
 def _draw_levels(plot: Plot, axis: Axis, margin: int, has_ticks: bool = True) -> None:
-    """A tick is at its number's very height. An area's ground has only its top and its bottom."""
+    """Draw the y axis. An area chart has no ticks, and only its top and bottom are numbered."""
     canvas, box = plot.canvas, plot.box
     for level in axis.ticks(box.height) if has_ticks else (axis.levels[0], axis.levels[-1]):
         height = axis.heights_of(np.array(level))
@@ -154,7 +154,7 @@ def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) ->
 
 
 def _draw_labels(plot: Plot, labels: Sequence[chart_labels.Label], ends: Floats) -> None:
-    """To the right of the plot, each near the height at which its curve ends."""
+    """Draw the labels to the right of the plot, each near the end of its curve."""
     box, rows = plot.box, np.nan_to_num(plot.rows_of(ends)).tolist()[: len(labels)]
     tops = chart_labels.spread(rows, list(map(len, labels)), box.height)
     for label, top in zip(labels, tops, strict=True):
@@ -165,7 +165,7 @@ def _draw_labels(plot: Plot, labels: Sequence[chart_labels.Label], ends: Floats)
 
 
 def mark_of(theme: Theme, colour: int, count: int) -> Span:
-    """For a curve's points. Where colours cannot tell the curves apart, each has a letter."""
+    """The mark for a curve's points: a dot, or a letter if colours cannot tell curves apart."""
     has_letters = count > len(theme.series) or theme.ascii or not theme.colours
     return ascii_uppercase[colour] if has_letters else "●", ink_of(theme, colour).strong()
 

@@ -1,4 +1,4 @@
-"""What is written on the ground: the start, cliffs and lettered cells, the agent and the cursor."""
+"""Marks drawn over the cells: the start, cliffs and lettered cells, the agent and the cursor."""
 
 from collections.abc import Iterator
 from itertools import groupby
