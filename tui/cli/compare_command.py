@@ -23,7 +23,7 @@ from tui.cli.printing import Printer, ProgressLine, header, print_csv, print_jso
 from tui.flags.common_flags import chosen_scenario
 from tui.lab.scenario import Scenario
 from tui.limits import USUAL_JOBS
-from tui.render import experiment_words, study_words
+from tui.render import experiment_words
 from tui.render.experiment_words import REGRET_IN_WORDS, better_way
 from tui.render.words import capitalised
 
@@ -34,7 +34,7 @@ WIDEST_WITH_INTERVALS = 5
 
 
 def print_tables(printer: Printer, study: Study, wanted: Sequence[str]) -> None:
-    metrics = list(dict.fromkeys(map(study_words.overall_metric, wanted)))
+    metrics = list(dict.fromkeys(map(experiment_words.overall_metric, wanted)))
     if not metrics:
         usual = (*experiment_words.usual_metrics(study.results), "regret")
         metrics = [metric for metric in usual if metric in study.metrics]
@@ -48,14 +48,14 @@ def print_tables(printer: Printer, study: Study, wanted: Sequence[str]) -> None:
     for learner in dict.fromkeys(level):
         printer.say(f"{study.learners[learner]} has no {study.across.key}, so its row is level.")
     if not all(map(study.is_exact, metrics)):
-        printer.say(f"{capitalised(study_words.INTERPOLATED)}.")
+        printer.say(f"{capitalised(experiment_words.INTERPOLATED)}.")
 
 
 def _print_metric(printer: Printer, study: Study, metric: str) -> None:
-    statistic, across = study_words.fair_statistic(study, metric), study.across
+    statistic, across = experiment_words.study_statistic(study, metric), study.across
     is_mean, has_room = statistic == "mean", len(across.texts) <= WIDEST_WITH_INTERVALS
     title = experiment_words.statistic_title("mean" if is_mean else "median", metric)
-    span = study_words.span_of(study, metric, "mean")
+    span = experiment_words.span_of(study, metric, "mean")
     printer.say(f"{capitalised(title)}, {span}; {better_way(metric)}:")
 
     def cell(curve: Curve | None) -> str:
@@ -65,11 +65,11 @@ def _print_metric(printer: Printer, study: Study, metric: str) -> None:
         return final_median(curve) + share
 
     keys = [each.key for each in study.varied[:-1]]
-    first, *others = map(study_words.value_label, across.texts)
+    first, *others = map(experiment_words.value_label, across.texts)
     rows = [["learner", *keys, f"{across.key} {first}", *others]]
     lines = [line for line in study.lines(metric) if any(line.points)]
     for line in lines:
-        settings = (study_words.value_label(line.settings.get(key, "-")) for key in keys)
+        settings = (experiment_words.value_label(line.settings.get(key, "-")) for key in keys)
         rows.append([study.learners[line.learner], *settings, *map(cell, line.points)])
     printer.table(rows)
 
@@ -79,7 +79,7 @@ def _print_metric(printer: Printer, study: Study, metric: str) -> None:
     elif not has_room and np.isfinite(margins).any():
         usual = np.median(margins[np.isfinite(margins)])
         printer.say(f"A typical ± is {fixed(usual)}; --csv has them all.")
-    if verdict := study_words.verdict(study, metric, statistic, study.learners):
+    if verdict := experiment_words.verdict(study, metric, statistic, study.learners):
         printer.say(f"Of these, {verdict}.")
 
 
@@ -101,7 +101,7 @@ def compare(options: dict[str, Any]) -> None:
     extent += "" if options["initial"] is None else f", initial {options['initial']}"
     heading = world.heading
     if isinstance(found, Study):
-        heading = study_words.world_heading(world, found)
+        heading = experiment_words.world_heading(world, found)
     lines = header(scenario, heading, options["policy"])
     if options["as_json"]:
         print_json(found.records())

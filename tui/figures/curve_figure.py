@@ -20,7 +20,7 @@ from rl_core.runs.metrics import AVERAGED, METRICS
 from tui.figures import curve_labels as labels
 from tui.figures.headings import Heading, in_world, names_of, small_print
 from tui.figures.matplotlib_output import FAINT, own_style
-from tui.render import experiment_words, study_words
+from tui.render import experiment_words
 from tui.render.chart.axes import clipped_side, drawable, range_of, setting_axis, value_range
 from tui.render.chart.strokes import value_text
 from tui.render.experiment_words import better_way
@@ -184,7 +184,7 @@ def draw_study(
 ) -> Figure:
     world, subjects = study.world, _study_subjects(study, wanted)
     learners = learner_labels(study.specs, world)
-    names = [study_words.line_name(line, learners) for line in study.lines(subjects[0][0])]
+    names = [experiment_words.line_name(line, learners) for line in study.lines(subjects[0][0])]
 
     figure, rows, columns = blank(len(subjects), len(names))
     notes = [extent]
@@ -193,11 +193,13 @@ def draw_study(
     if any(statistic == "median" for _, statistic in subjects):
         notes.append("medians where some runs are infinite")
     if not all(study.is_exact(metric) for metric, _ in subjects):
-        notes.append(study_words.INTERPOLATED)
-    whose = study_words.shared_name(study, learners) or names_of(study.specs)
+        notes.append(experiment_words.INTERPOLATED)
+    whose = experiment_words.shared_name(study, learners) or names_of(study.specs)
     varied = " and ".join(each.key.replace("_", " ") for each in study.varied)
     settings = small_print(
-        world, [result.spec for result in study.results], study_words.world_heading(world, study)
+        world,
+        [result.spec for result in study.results],
+        experiment_words.world_heading(world, study),
     )
     heading = Heading(f"{in_world(whose, world)}, by {varied}", "", settings)
     draw_title(figure, heading.titled(title), notes)
@@ -208,8 +210,10 @@ def draw_study(
         axes = figure.add_subplot(rows, columns, place)
         values = _draw_lines(axes, study, (metric, statistic), columns)
         last = labels.label_leavers(axes, setting_axis(study.across).places, values, tags)
-        notes = [study_words.span_of(study, metric, statistic), better_way(metric)]
-        verdict = study_words.verdict(study, metric, statistic, learners) if columns == 1 else ""
+        notes = [experiment_words.span_of(study, metric, statistic), better_way(metric)]
+        verdict = (
+            experiment_words.verdict(study, metric, statistic, learners) if columns == 1 else ""
+        )
         notes += [verdict] if verdict else []
         draw_heading(axes, experiment_words.statistic_title(statistic, metric), notes, columns)
         ends.append(labels.label_ends(axes, last, tags, {}))
@@ -219,14 +223,16 @@ def draw_study(
 
 def _study_subjects(study: Study, wanted: Sequence[str]) -> list[Subject]:
     wanted = wanted or experiment_words.usual_metrics(study.results)
-    metrics = [m for m in dict.fromkeys(map(study_words.overall_metric, wanted)) if study.curves(m)]
+    metrics = [
+        m for m in dict.fromkeys(map(experiment_words.overall_metric, wanted)) if study.curves(m)
+    ]
     if not metrics:
         raise InputError(
             f"--metric {wanted[0]}: {experiment_words.lacking(wanted[0], study.specs)}"
         )
     subjects = []
     for metric in metrics:
-        statistic = study_words.fair_statistic(study, metric)
+        statistic = experiment_words.study_statistic(study, metric)
         subjects.append((metric, statistic))
         if statistic == "median" and metric != "rms_error":  # errors are seen to run off the top
             subjects.append((metric, "infinite"))
@@ -237,7 +243,9 @@ def _draw_lines(axes: Axes, study: Study, subject: Subject, columns: int) -> dic
     """Draw a study's curves. Gives the values of each, as they are drawn."""
     (metric, statistic), axis = subject, setting_axis(study.across)
     lines = {index: line for index, line in enumerate(study.lines(metric)) if any(line.points)}
-    values = {index: study_words.plotted(line, statistic) for index, line in lines.items()}
+    values = {
+        index: experiment_words.plotted_line(line, statistic) for index, line in lines.items()
+    }
     low, high = range_of(list(values.values()), subject)
     # What has diverged is drawn far above the top, so that its line is seen to leave.
     ceiling, edges = high + 100 * (high - low), [low, high]

@@ -21,7 +21,7 @@ from tui.lab.live_experiment import (
 )
 from tui.lab.prompts import Prompt
 from tui.lab.settings_mode import APPLY, SCOPE, Row
-from tui.render import study_words
+from tui.render import experiment_words
 from tui.storage.saving import for_spreadsheets, write_new
 
 RUNS = Setting("runs", DEFAULT_RUNS, "Runs of each learner", 1, MAX_RUNS, whole=True)
@@ -129,7 +129,9 @@ def _open_run(lab: Lab, which: str) -> None:
 def _open_combination(lab: Lab, live: LiveExperiment, metric: str, which: str) -> None:
     """Open the median run of the best, median or worst combination of learner and settings."""
     study, (learners, focus) = live.study, (lab.scenario.learners, lab.scenario.focus)
-    ranked = list(study_words.ranked(study, metric, study_words.fair_statistic(study, metric)))
+    ranked = list(
+        experiment_words.ranked(study, metric, experiment_words.study_statistic(study, metric))
+    )
     if not ranked:
         raise InputError(f"There is no {METRICS[metric]} to choose a run by.")
     index = _pick(ranked, which)

@@ -20,13 +20,12 @@ from rl_core.worlds.world import World
 from tui.lab.key_lookup import Action, Keymap, label
 from tui.lab.learner_list import Roster
 from tui.lab.live_experiment import LiveExperiment
-from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerLine
+from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerClient, WorkerLine
 from tui.lab.player import Player
 from tui.lab.prompts import Layer
 from tui.lab.quiz import Quiz
 from tui.lab.scenario import RUN_FIELDS, Position, Scenario
 from tui.lab.tour import Tour
-from tui.lab.worker_client import WorkerClient
 from tui.render.words import in_words, texts_in
 from tui.storage.drafts import Drafts
 

@@ -11,7 +11,7 @@ from rl_core.numbers import counted
 from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER
 from tui.lab.live_experiment import LiveExperiment, chart_of, charted_metric, pin_of
 from tui.lab.scenario import Scenario
-from tui.render import experiment_words, study_words
+from tui.render import experiment_words
 from tui.render.canvas import Box, Canvas, Line
 from tui.render.chart.axes import (
     Axis,
@@ -192,7 +192,7 @@ ROWS_FOR_THE_CHART = 10
 def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
     theme, study, metric = canvas.theme, live.study, charted_metric(scenario)
     is_hidden = not scenario.sight.shows_metric(chart_of(scenario))
-    statistic = "mean" if is_hidden else study_words.fair_statistic(study, metric)
+    statistic = "mean" if is_hidden else experiment_words.study_statistic(study, metric)
     warned = _warnings(canvas, scenario, live, box.width)
     canvas.lines(box.inset(top=box.height - len(warned)), warned)
     box = box.inset(bottom=len(warned))
@@ -200,7 +200,7 @@ def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperimen
     runs, subject = counted(live.runs, "run"), experiment_words.statistic_title(statistic, metric)
     labels = learner_labels(study.specs, scenario.world)
     title = f"{subject} by {study.across.key}, {runs} each"
-    whose = study_words.shared_name(study, labels)
+    whose = experiment_words.shared_name(study, labels)
     has_room = canvas.measure(f"{whose}: {title}") <= box.width
     title = f"{whose}: {title}" if whose and has_room else capitalised(title)
     title = f"Stopped at {live.progress:.0%} of {runs} each" if live.error else title
@@ -215,9 +215,9 @@ def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperimen
     across = setting_axis(study.across)
     series = [
         Series(
-            study_words.line_name(line, labels),
+            experiment_words.line_name(line, labels),
             across.places,
-            study_words.plotted(line, statistic),
+            experiment_words.plotted_line(line, statistic),
             colour,
             is_percent=statistic == "infinite",
             is_level=line.is_level,
@@ -227,7 +227,9 @@ def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperimen
     log = scenario.log and metric not in HIGHER_IS_BETTER
     notes = _how_to_read_a_study(canvas, study, (metric, statistic), scenario.unit, log)
     # Until all the runs are in, the combinations have not had the same seeds.
-    if live.progress == 1 and (verdict := study_words.verdict(study, metric, statistic, labels)):
+    if live.progress == 1 and (
+        verdict := experiment_words.verdict(study, metric, statistic, labels)
+    ):
         notes.insert(0, [(verdict, theme.text)])
     heading = canvas.flowed(notes, box.width, " · ")
     canvas.lines(box, heading)
@@ -244,7 +246,7 @@ def _how_to_read_a_study(
     canvas: Canvas, study: Study, subject: tuple[str, str], unit: str, log: bool
 ) -> list[Line]:
     metric, statistic = subject
-    span = study_words.span_of(study, metric, statistic, unit)
+    span = experiment_words.span_of(study, metric, statistic, unit)
     notes = [span + " (sampled)" * (not study.is_exact(metric)), better_way(metric)]
     notes += ["some runs are infinite"] * (statistic == "median") + ["log scale"] * log
     return [[(note, canvas.theme.dim)] for note in notes]

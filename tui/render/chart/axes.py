@@ -9,8 +9,8 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.experiments.varying import Varied
 from rl_core.runs.metrics import HIGHER_IS_BETTER
+from tui.render.experiment_words import value_label
 from tui.render.number_text import round_down, round_up
-from tui.render.study_words import value_label
 
 Points = tuple[Floats, Floats]
 """A curve's x and y."""
