@@ -32,7 +32,7 @@ def test_d_swaps_no_slips_with_the_worlds_own():
     assert Session("frozen-lake").press("d d").lab.scenario.world.noise == 2 / 3
     assert Session("cliff").press("d").lab.scenario.world.noise == 0.2
     turned = Session().press("d").lab.snapshot
-    assert same(WORLD.model.by_state(turned.before.on_the_map), as_bits(solve(WORLD).best))
+    assert same(WORLD.model.by_state(turned.before), as_bits(solve(WORLD).best))
 
 
 def test_planners_keep_their_own_count_and_stop_at_convergence():
