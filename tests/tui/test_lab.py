@@ -32,7 +32,7 @@ def test_d_swaps_no_slips_with_the_worlds_own():
     assert Session("frozen-lake").press("d d").lab.scenario.world.noise == 2 / 3
     assert Session("cliff").press("d").lab.scenario.world.noise == 0.2
     turned = Session().press("d").lab.snapshot
-    assert same(WORLD.model.by_state(turned.before.on_the_map), as_bits(solve(WORLD).best))
+    assert same(WORLD.model.by_state(turned.before), as_bits(solve(WORLD).best))
 
 
 def test_planners_keep_their_own_count_and_stop_at_convergence():
@@ -559,3 +559,9 @@ def test_a_held_arrow_still_moves_the_cursor_during_a_long_replay():
         lab.work()
         lab.press("right")
     assert lab.scenario.cursor == (30, 1)
+
+
+def test_the_big_chart_closes_the_editor_and_keeps_its_edits():
+    session = Session("--learner", "td", "--trials", "5").press("e right # G")
+    assert "RMS error" in session.screen and "(edited)" in session.screen
+    assert not session.lab.layers and session.lab.scenario.big_chart

@@ -10,6 +10,8 @@ from rl_core import compare, start
 from tests.tui.looking import text_of
 from tests.tui.touring import curves_of, readings, stop_of, words
 
+pytestmark = pytest.mark.usefixtures("experiments_at_hand")
+
 
 def stop(number):
     """It has to fit, too."""
@@ -74,8 +76,10 @@ def test_9_the_cliff():
 
 
 def test_10_expected_sarsa_wins_at_every_alpha():
-    sarsa, expected = by_value(stop(10), "mean_return", 2)
+    sarsa, expected = by_value(session := stop(10), "mean_return", 2)
     assert (expected > sarsa).all() and expected[-1] > expected.max() - 2
+    rows = (" ".join(f"{mean:.1f}" for mean in means) for means in (sarsa, expected))
+    assert "SARSA {} Expected SARSA {}".format(*rows) in words(session)
 
 
 def test_11_a_maximum_is_too_high():

@@ -13,19 +13,19 @@ import click
 import numpy as np
 
 import rl_core
-from rl_core import Comparison, Study, World
+from rl_core import Comparison, Study
 from rl_core.errors import located
 from rl_core.experiments.results import Curve, final_mean, final_median, share_text
-from rl_core.experiments.varying import Varied, check_lines, parse_varied
+from rl_core.experiments.varying import check_lines, parse_varied
 from rl_core.numbers import fixed
 from rl_core.runs.metrics import METRICS
 from tui.cli.printing import Printer, ProgressLine, header, print_csv, print_json
 from tui.flags.common_flags import chosen_scenario
 from tui.lab.scenario import Scenario
 from tui.limits import USUAL_JOBS
-from tui.render import experiment_words, study_words
-from tui.render.chart.chart_labels import better_way, capitalised
-from tui.render.experiment_words import REGRET_IN_WORDS
+from tui.render import experiment_words
+from tui.render.experiment_words import REGRET_IN_WORDS, better_way
+from tui.render.words import capitalised
 
 # What `compare --vary` prints: for each metric, a column for each value of the last setting.
 
@@ -34,7 +34,7 @@ WIDEST_WITH_INTERVALS = 5
 
 
 def print_tables(printer: Printer, study: Study, wanted: Sequence[str]) -> None:
-    metrics = list(dict.fromkeys(map(study_words.overall_metric, wanted)))
+    metrics = list(dict.fromkeys(map(experiment_words.overall_metric, wanted)))
     if not metrics:
         usual = (*experiment_words.usual_metrics(study.results), "regret")
         metrics = [metric for metric in usual if metric in study.metrics]
@@ -48,14 +48,14 @@ def print_tables(printer: Printer, study: Study, wanted: Sequence[str]) -> None:
     for learner in dict.fromkeys(level):
         printer.say(f"{study.learners[learner]} has no {study.across.key}, so its row is level.")
     if not all(map(study.is_exact, metrics)):
-        printer.say(f"{capitalised(study_words.INTERPOLATED)}.")
+        printer.say(f"{capitalised(experiment_words.INTERPOLATED)}.")
 
 
 def _print_metric(printer: Printer, study: Study, metric: str) -> None:
-    statistic, across = study_words.fair_statistic(study, metric), study.across
+    statistic, across = experiment_words.study_statistic(study, metric), study.across
     is_mean, has_room = statistic == "mean", len(across.texts) <= WIDEST_WITH_INTERVALS
     title = experiment_words.statistic_title("mean" if is_mean else "median", metric)
-    span = study_words.span_of(study, metric, "mean")
+    span = experiment_words.span_of(study, metric, "mean")
     printer.say(f"{capitalised(title)}, {span}; {better_way(metric)}:")
 
     def cell(curve: Curve | None) -> str:
@@ -65,11 +65,11 @@ def _print_metric(printer: Printer, study: Study, metric: str) -> None:
         return final_median(curve) + share
 
     keys = [each.key for each in study.varied[:-1]]
-    first, *others = map(study_words.value_label, across.texts)
+    first, *others = map(experiment_words.value_label, across.texts)
     rows = [["learner", *keys, f"{across.key} {first}", *others]]
     lines = [line for line in study.lines(metric) if any(line.points)]
     for line in lines:
-        settings = (study_words.value_label(line.settings.get(key, "-")) for key in keys)
+        settings = (experiment_words.value_label(line.settings.get(key, "-")) for key in keys)
         rows.append([study.learners[line.learner], *settings, *map(cell, line.points)])
     printer.table(rows)
 
@@ -79,29 +79,29 @@ def _print_metric(printer: Printer, study: Study, metric: str) -> None:
     elif not has_room and np.isfinite(margins).any():
         usual = np.median(margins[np.isfinite(margins)])
         printer.say(f"A typical ± is {fixed(usual)}; --csv has them all.")
-    if verdict := study_words.verdict(study, metric, statistic, study.learners):
+    if verdict := experiment_words.verdict(study, metric, statistic, study.learners):
         printer.say(f"Of these, {verdict}.")
 
 
 # The report as a whole.
 
 WORTH_SHARING = 40_000
-"""In trials times cells. With less work than this, starting processes costs more than it saves."""
+"""Below this much work, in trials times cells, starting processes costs more than it saves."""
 
 
 def compare(options: dict[str, Any]) -> None:
-    vary = [parse_varied(text) for text in options["vary"]]
-    scenario = chosen_scenario(options, options["trials"], vary=tuple(vary))
+    vary = tuple(map(parse_varied, options["vary"]))
+    scenario = chosen_scenario(options, options["trials"], vary=vary)
     world, printer, plot = scenario.world, Printer(options), options["plot"]
     if plot:
         _check_plot(options, scenario)
-    found = _run(world, vary, options)
+    found = _run(scenario, options)
 
     extent = found.extent
     extent += "" if options["initial"] is None else f", initial {options['initial']}"
     heading = world.heading
     if isinstance(found, Study):
-        heading = study_words.world_heading(world, found)
+        heading = experiment_words.world_heading(world, found)
     lines = header(scenario, heading, options["policy"])
     if options["as_json"]:
         print_json(found.records())
@@ -121,9 +121,9 @@ def compare(options: dict[str, Any]) -> None:
         _plot(found, extent, options)
 
 
-def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Comparison | Study:
-    runs, trials, source = options["runs"], options["trials"], options["initial"]
-    initial = None if source is None else rl_core.load_utilities(source, world)
+def _run(scenario: Scenario, options: dict[str, Any]) -> Comparison | Study:
+    world, vary = scenario.world, list(scenario.vary)
+    runs, trials = options["runs"], options["trials"]
     combinations = len(options["learners"]) * math.prod(len(each.texts) for each in vary)
     work = combinations * runs * trials * world.width * world.height
     cores = USUAL_JOBS if work >= WORTH_SHARING else 1
@@ -137,7 +137,7 @@ def _run(world: World, vary: list[Varied], options: dict[str, Any]) -> Compariso
             options["seed"],
             options["jobs"] or cores,
             progress=progress.report,
-            initial=initial,
+            initial=scenario.initial_table,
         )
         return run(vary=vary) if vary else run()
 

@@ -12,8 +12,8 @@ from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple
 
+from rl_core.arrays import Ints
 from rl_core.errors import InputError
-from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.solver.policy_ranges import MAX_STATES
 from rl_core.worlds.world import World
 from tui.engine.dial import Dials
@@ -22,7 +22,7 @@ from tui.engine.snapshots import Endings, snapshot_of
 from tui.lab.messages import Order, Reply, Snapshot
 from tui.lab.scenario import Advance, Position, Scenario, trials_on
 from tui.limits import SOLVED_AT_ONCE
-from tui.render.arrows import Arrows, arrows_of
+from tui.render.arrows import arrows_on_the_map
 
 SLICE_SECONDS = 0.025
 SLICES_A_SNAPSHOT = 4
@@ -33,7 +33,7 @@ class _Seen(NamedTuple):
     """The panels' policy arrows at one `Scenario.place`."""
 
     place: object = None
-    arrows: tuple[Arrows | None, ...] = ()
+    arrows: tuple[Ints | None, ...] = ()
 
 
 class Worker:
@@ -84,18 +84,18 @@ class Worker:
         else:
             is_new = False
         for runner in self.runners:
-            runner.stop_for(order.stopped.get(runner.spec.name, ""))
+            runner.stopped_for = order.stopped.get(runner.spec.name, "")
         return is_new
 
     def _replace_runners(self, scenario: Scenario) -> None:
         spare, self.runners = self.runners, []
         # A world caches its solution, so panels with equal worlds share one object.
         worlds = [runner.world for runner in spare]
-        for spec in scenario.learners:
-            if kept := next((runner for runner in spare if runner.is_of(scenario, spec)), None):
+        for alone in map(scenario.alone, scenario.learners):
+            if kept := next((each for each in spare if each.scenario.runs == alone.runs), None):
                 spare.remove(kept)
-            world = kept.world if kept else _shared(_world_of(scenario, spec), worlds)
-            self.runners.append(kept or Runner(scenario, world, spec, self._clock))
+            world = kept.world if kept else _shared(alone.panels_whole_world, worlds)
+            self.runners.append(kept or Runner(alone, world, self._clock))
         self._runs, self._furthest, self._endings = scenario.runs, (0, 0), Endings()
         self._rival = None
         has_lost_a_large_run = any(_is_large(runner.world) for runner in spare)
@@ -112,12 +112,12 @@ class Worker:
             self._open(order, before)
             if not self._seek(before, before.position):
                 return False
-            self._look(before, self._snapshots(replace(before, cursor=None)))
+            self._note_arrows(before, self._snapshots(replace(before, cursor=None)))
         self._before = self._last_seen
         return True
 
-    def _look(self, scenario: Scenario, snapshots: tuple[Snapshot, ...]) -> None:
-        arrows = (arrows_of(each.reading) if each.reading else None for each in snapshots)
+    def _note_arrows(self, scenario: Scenario, snapshots: tuple[Snapshot, ...]) -> None:
+        arrows = (arrows_on_the_map(each.reading) if each.reading else None for each in snapshots)
         self._last_seen = _Seen(scenario.place, tuple(arrows))
 
     # Moving the runs.
@@ -126,12 +126,12 @@ class Worker:
         return self._clock() > self._deadline
 
     def _seek_rival(self, order: Order, scenario: Scenario) -> bool:
-        """True once it has made as many trials as the driver has, or if there is no race."""
+        """In a race, run the learner alone up to the driver's trial. True once it is there."""
         if not scenario.race:
             return True
         world, spec = self.runners[0].world, scenario.learner
-        self._rival = self._rival or Runner(scenario, world, spec, self._clock)
-        self._rival.stop_for(order.stopped.get(spec.name, ""))
+        self._rival = self._rival or Runner(scenario.alone(spec), world, self._clock)
+        self._rival.stopped_for = order.stopped.get(spec.name, "")
         return self._rival.seek((scenario.position[0], 0), {}, 2, self._is_time_up)
 
     def _seek(self, scenario: Scenario, goal: Position) -> bool:
@@ -203,7 +203,7 @@ class Worker:
         for runner in charted if has_time or order.is_playing else ():
             runner.history.judge_some()
         snapshots = list(self._snapshots(scenario))
-        self._look(scenario, tuple(snapshots))
+        self._note_arrows(scenario, tuple(snapshots))
         is_complete = not any(runner.history.unjudged() for runner in charted)
         for at, arrows in enumerate(self._before.arrows if scenario.before else ()):
             if scenario.shows_turns_in(at):
@@ -243,10 +243,6 @@ class Worker:
 
 def _is_large(world: World) -> bool:
     return world.width * world.height > SOLVED_AT_ONCE
-
-
-def _world_of(scenario: Scenario, spec: LearnerSpec) -> World:
-    return replace(scenario, learners=(spec,), focus=0).panels_whole_world
 
 
 def _shared(world: World, in_use: list[World]) -> World:

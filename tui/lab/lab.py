@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
@@ -20,13 +20,12 @@ from rl_core.worlds.world import World
 from tui.lab.key_lookup import Action, Keymap, label
 from tui.lab.learner_list import Roster
 from tui.lab.live_experiment import LiveExperiment
-from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerLine
+from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerClient, WorkerLine
 from tui.lab.player import Player
 from tui.lab.prompts import Layer
 from tui.lab.quiz import Quiz
-from tui.lab.scenario import Position, Scenario
+from tui.lab.scenario import RUN_FIELDS, Position, Scenario
 from tui.lab.tour import Tour
-from tui.lab.worker_client import WorkerClient
 from tui.render.words import in_words, texts_in
 from tui.storage.drafts import Drafts
 
@@ -41,7 +40,7 @@ LONG_BEHIND_SECONDS = 0.5
 IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS, HELD_SECONDS = 0.1, 0.3
 """A key counts as held once it has repeated within `REPEAT_SECONDS`, for `HELD_SECONDS`."""
-RUN_PARTS = frozenset({"world", "learners", "seed", "given", "initial"})
+L = TypeVar("L", bound=Layer)
 
 
 class _Wait(NamedTuple):
@@ -69,6 +68,7 @@ class Lab:
         self.experiment: LiveExperiment | None = None
         self.watching: Watching | None = None
         self.asked_words = self.preferred_words = ""
+        """The textbook that --words names, and the one that the preferences name."""
         self.quiz = Quiz()
         self.tour_file = ""
         """The file that a stop was last added to."""
@@ -92,7 +92,11 @@ class Lab:
         self._typed: deque[tuple[str, bool]] = deque()
         """Keys that wait their turn, each with whether it is pasted text."""
         self._wait: _Wait | None = None
-        self._other_position, self._last_key, self._has_just_moved = (0, 0), "", True
+        self._other_position = (0, 0)
+        """Where the learners stood when a planner took their place, to return to."""
+        self._has_just_moved = True
+        """Whether the last key moved the runs. Only then does a notice say that they have ended."""
+        self._last_key = ""
         self._last_key_at = self._first_repeat_at = self._caught_up_at = clock()
         self.open(scenario)
 
@@ -101,7 +105,7 @@ class Lab:
     @property
     def snapshots(self) -> tuple[Snapshot, ...]:
         """The worker's latest snapshots, one for each panel of `shown`."""
-        return self.client.snapshots
+        return self.client.reply.snapshots
 
     @property
     def snapshot(self) -> Snapshot:
@@ -117,6 +121,10 @@ class Lab:
     @property
     def has_arrived(self) -> bool:
         return self.client.is_at(self.scenario)
+
+    def layer(self, kind: type[L]) -> L | None:
+        """The open layer of this kind, if there is one."""
+        return next((layer for layer in self.layers if isinstance(layer, kind)), None)
 
     @property
     def modes(self) -> list[str]:
@@ -177,7 +185,7 @@ class Lab:
         new = replace(old, **parts)
         if "position" in parts:
             new = replace(new, pending=(), before=None)
-        elif not RUN_PARTS.isdisjoint(parts):
+        elif not RUN_FIELDS.isdisjoint(parts):
             new = new.counted_from(*self._replay_position(old, new))
             new = replace(new, before=replace(old, before=None))
             if old.experiment or not any(map(new.shows_turns_in, range(len(new.learners)))):
@@ -226,7 +234,7 @@ class Lab:
             self.show(self.watching.in_its_world(self.scenario, spec))
 
     def in_its_words(self) -> AbstractContextManager[None]:
-        """A flag comes before a tour, and a tour before the preference."""
+        """Use the textbook's words that --words names, or else the tour, or else a preference."""
         book = self.asked_words or (self.tour and self.tour.words) or self.preferred_words
         return in_words(book, texts_in(self.scenario.world, self.scenario.learners))
 
@@ -308,7 +316,7 @@ class Lab:
                 self._type(key)
 
     def _action_of(self, key: str) -> Action | None:
-        """None for a key that is text here, or that does nothing."""
+        """The key's action, or None if the key is text here or does nothing."""
         top, typed = self.layers[-1] if self.layers else None, " " if key == "space" else key
         if top and len(typed) == 1 and top.takes(typed):
             return None
@@ -322,6 +330,7 @@ class Lab:
             self.layers[-1].type(text)
 
     def _settle_the_trial(self) -> bool:
+        """True once the scenario's position is where the runs will stand, so a key may read it."""
         scenario = self.scenario
         if not (self.from_now_on and scenario.can_end and not scenario.experiment):
             return not scenario.pending
@@ -402,7 +411,7 @@ class Lab:
     def close(self) -> None:
         if self.experiment:
             self.experiment.stop()
-        self.client.close()
+        self.client.line.close()
 
     @property
     def _needs_the_worker(self) -> bool:

@@ -13,6 +13,8 @@ from rl_core.errors import InputError, quoted, unknown
 from rl_core.experiments.varying import Varied
 from rl_core.runs.given_run import GivenMoves
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
+from rl_core.runs.run import Run
+from rl_core.runs.training import start
 from rl_core.settings import as_text
 from rl_core.worlds.changes import change_texts
 from rl_core.worlds.given_trial import Trial
@@ -24,6 +26,8 @@ from tui.render.views import CHARTS, USUAL_VIEW, VIEWS, WHY, Sight
 
 Position = tuple[int, int]
 """Trials finished, and moves made in the next one."""
+RUN_FIELDS = frozenset({"world", "learners", "seed", "given", "initial"})
+"""The fields of a `Scenario` whose change makes new runs."""
 _LETTERS = {
     action: f"[{action[0]}{action.partition('-')[2][0]}]" if "-" in action else action[0]
     for action in STEP_OF
@@ -50,7 +54,7 @@ class GivenTrials:
     source: str
     trials: list[Trial]
     repeat: bool = False
-    """Whether they go round again, in place of running out."""
+    """Whether the trials start again from the first, once the last has been used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +126,7 @@ class Scenario:
         return replace(self, pending=(*earlier, advance), before=None)
 
     def counted_from(self, trials: int, moves: int) -> "Scenario":
-        """So many moves after so many trials, though that may be past the next trial's end."""
+        """At `trials`, with `moves` pending, since only a run knows if they pass a trial's end."""
         return replace(self, position=(trials, 0), pending=(Advance(moves),) if moves else ())
 
     def shows_turns_in(self, panel: int) -> bool:
@@ -139,10 +143,13 @@ class Scenario:
         """This scenario's display options, with the runs of `other` at `position`."""
         if other.runs == self.runs:
             return self if position == self.position else replace(self, position=position)
-        parts = ("source", "original", "world", "learners", "seed", "given", "initial")
-        theirs = {name: getattr(other, name) for name in parts}
+        theirs = {name: getattr(other, name) for name in ("source", "original", *RUN_FIELDS)}
         focus = min(self.focus, len(other.learners) - 1)
         return replace(self, **theirs, focus=focus, position=position).mended()
+
+    def alone(self, spec: LearnerSpec) -> "Scenario":
+        """The scenario of one panel: `spec` is its only learner."""
+        return replace(self, learners=(spec,), focus=0, before=None)
 
     @property
     def learner(self) -> LearnerSpec:
@@ -237,7 +244,7 @@ class Scenario:
 
     @property
     def charts(self) -> list[str]:
-        """Those that would not be empty."""
+        """The names of the charts that would not be empty."""
         acts = any(not spec.kind.passive for spec in self.learners)
         lacking = {
             "rms_error": all(spec.kind.knows_the_answer for spec in self.learners),
@@ -264,6 +271,15 @@ class Scenario:
             original.wind,
         )
         return self.edited and (is_redrawn or self.is_draft or not world.changes)
+
+    @property
+    def initial_table(self) -> Floats | None:
+        return self.initial.table if self.initial else None
+
+    def start(self, seed: int) -> Run:
+        """A new run of the learner in focus."""
+        trials, repeat = (self.given.trials, self.given.repeat) if self.given else (None, False)
+        return start(self.world, self.learner, seed, trials, self.initial_table, repeat)
 
     def check(self) -> None:
         """Raise the error that a run of any of the learners would."""
