@@ -13,8 +13,8 @@ from rl_core.runs.run import Run
 from rl_core.solver.solution import solve
 from rl_core.worlds.world import World
 
-CALM = Case("4x3", (("discount", "0.9"), ("noise", "0")), trials=0, seed=7)
-"""With no slips, even a constant step settles on the truth."""
+CALM = Case("4x3", (("discount", "0.92"), ("noise", "0")), trials=0, seed=7)
+"""With no slips, even a constant step settles on the truth. Few would write this γ into a rule."""
 NEAR_VALUES, NEAR_POLICY = 0.01, 0.15
 MOVES = (2_000, 4_000, 8_000, 16_000, 32_000, 64_000)
 MOST_SWEEPS = 500

@@ -13,7 +13,7 @@ from math import isclose
 from typing import NamedTuple
 
 from rl_core.checking.arrival import arrival_of
-from rl_core.checking.cases import CASES, LAKE, Case, cases_for, check_of
+from rl_core.checking.cases import CASES, LAKE, MOST_MOVES, Case, cases_for, check_of
 from rl_core.checking.class_record import USUAL_TRIALS, rule_read_in
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
 from rl_core.checking.measuring import (
@@ -57,6 +57,10 @@ FEW_TRIALS = 100
 """For a class that is not recorded, and may be slow."""
 ENOUGH = 10
 """The fewest finished trials, non-greedy moves and tries of each action that prove a learner."""
+UNNAMED = (
+    "it comes to the best utilities, but by no rule that gridlab can name. "
+    "If it is meant as one, say which with --against"
+)
 BASES = (PassiveLearner, QLearner, PolicyLearner, Planner)
 
 
@@ -88,7 +92,8 @@ def on_a_class(code: str | type[Learner], against: LearnerSpec | None) -> Verdic
         try:
             verdict = _judged(student, against)
         except InputError as error:
-            if not _may_want_a_constant(student, error):
+            # It may have used the schedule as a number.
+            if not (_has_a_schedule(student) and isinstance(error.__cause__, TypeError)):
                 raise
             verdict = _judged(student.with_setting("alpha", CONSTANT_ALPHA), against)
     except InputError as error:
@@ -117,11 +122,10 @@ def _misfit(student: LearnerSpec, rule: LearnerSpec) -> str:
     return ""
 
 
-def _may_want_a_constant(student: LearnerSpec, error: InputError) -> bool:
-    """Whether the error may come from using the default schedule in `self.alpha` as a number."""
+def _has_a_schedule(student: LearnerSpec) -> bool:
+    """Whether `self.alpha` is a schedule that it has by default."""
     untyped = (s for s in student.kind.settings if s.name not in dict(student.typed))
-    has_schedule = any(s.name == "alpha" and schedule_in(s.default_text()) for s in untyped)
-    return has_schedule and isinstance(error.__cause__, TypeError)
+    return any(s.name == "alpha" and schedule_in(s.default_text()) for s in untyped)
 
 
 def _judged(student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
@@ -142,7 +146,7 @@ def _judged(student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
     if not best.mismatch:
         verdict = _agreement(best, read, against)
     else:
-        verdict = _by_its_end(student, against, best.mismatch, read) or _failure(attempts, read)
+        verdict = _by_its_end(student, against, read) or _failure(attempts, read)
     if own.faults and verdict.passed is not False:
         verdict = replace(verdict, passed=False, reason=in_a_clause(*own.faults))
     return with_facts(verdict, own)
@@ -161,8 +165,7 @@ def _report_on(attempt: Attempt) -> RunReport:
         read = rule_read_in(run, LONG_RUN, LONGEST)
     else:  # the moves that it was compared on vary more than its own, so fewer show its rule
         moves = USUAL_MOVES if attempt.mismatch else FEW_MOVES
-        given = () if compared.leads else compared.case.actions(moves)
-        read = rule_read_in(started(compared.case, student, given), moves, moves)
+        read = _rule_read(student, compared.case, moves, compared.leads)
         if student.has_own_act:
             run.advance(LONG_RUN - run.trials, LONGEST - run.moves)
     return _how_it_fares(run, read)
@@ -233,9 +236,7 @@ def _agreement(attempt: Attempt, read: Rule, against: LearnerSpec | None) -> Ver
     return replace(verdict, passed=True, reason=f"agrees with {version}{given}")
 
 
-def _by_its_end(
-    student: LearnerSpec, against: LearnerSpec | None, mismatch: Mismatch, read: Rule
-) -> Verdict | None:
+def _by_its_end(student: LearnerSpec, against: LearnerSpec | None, read: Rule) -> Verdict | None:
     """For the rules of which two correct versions need not agree. None if it is not of one."""
     names = [against.name] if against else [*read.names]
     if not against and issubclass(student.kind, PolicyLearner):
@@ -243,15 +244,38 @@ def _by_its_end(
         names = ["reinforce"] * bool((values_of(run) == values_of(run.step())).all())
     elif not against and student.plans and not student.kind.passive:
         names = ["policy-iteration"] * bool(arrival_of(student)[0])
+    elif not (names or read.mistakes) and issubclass(student.kind, QLearner):
+        if _has_a_schedule(student):  # with replays or a second table, only a constant can be read
+            steady = student.with_setting("alpha", CONSTANT_ALPHA)
+            names = [*_rule_read(steady, CASES[0], USUAL_MOVES).names]
+        if not names and _plans_between_moves(student) and arrival_of(student)[0]:
+            return Verdict(None, UNNAMED)
     if not (names and isinstance(LEARNERS[names[0]].check, str)):
         return None
     if read.names or read.mistakes:
         verdict = on_a_run(RunReport("", read), against)
-        if verdict.passed and (mistake := _wrong_discount(read, mismatch.student_run.case)):
-            return Verdict(False, mistake)
-        if not verdict.passed or read.reads == DOUBLE:  # its record shows all of double Q's rule
+        if not verdict.passed:
+            return verdict
+        for case in CASES[:2]:  # their discounts differ
+            if mistake := _wrong_discount(_rule_read(student, case, FEW_MOVES), case):
+                return Verdict(False, mistake)
+        if read.reads == DOUBLE:  # its record shows all of double Q's rule
             return verdict
     return by_arrival(names[0], arrival_of(student))
+
+
+def _plans_between_moves(student: LearnerSpec) -> bool:
+    """Whether a move in the middle of a trial ever changes several estimates."""
+    run = started(CASES[0], student, CASES[0].actions())
+    for _ in range(MOST_MOVES):
+        before, trials = values_of(run), run.trials
+        if (values_of(run.step()) != before).sum() > 1 and run.trials == trials:
+            return True
+    return False
+
+
+def _rule_read(student: LearnerSpec, case: Case, moves: int, leads: bool = False) -> Rule:
+    return rule_read_in(started(case, student, () if leads else case.actions(moves)), moves, moves)
 
 
 def _wrong_discount(read: Rule, case: Case) -> str:

@@ -66,7 +66,7 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
 def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
     """Looks at each kind of move: exits, cut-offs, and those with other rewards."""
     (form, course), mistakes, paid = fit, [*rule.mistakes], dict[tuple[float, str], float]()
-    remarks = []
+    remarks, keeps_a_reward = [], False
     onward, errors = form.discount * form.x, form._replace(extra=0.0).errors(updates)
     steps = (course.low + course.high) / 2
 
@@ -81,9 +81,12 @@ def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
         )
         if (among & ~updates.is_idle).any():
             among &= ~updates.is_idle
-        if among.sum() < 3 or allows(errors, among):
+        if among.sum() < 3:
             continue
         first = int(among.argmax())
+        if allows(errors, among):
+            keeps_a_reward |= bool(updates.r[first])
+            continue
         is_exit, is_cut_off = (
             updates.is_terminal[first],
             updates.is_last[first] > updates.is_terminal[first],
@@ -108,7 +111,7 @@ def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
             when = where or f"after some moves that pay {updates.r[first]:.6g}"
             remarks.append(f"Its updates differ from that rule's {when}.")
     rule = replace(rule, mistakes=(*dict.fromkeys(mistakes),), remarks=(*dict.fromkeys(remarks),))
-    return _with_own_rewards(rule, paid)
+    return _with_own_rewards(rule, paid, keeps_a_reward)
 
 
 def _shift_of_reward(
@@ -136,13 +139,16 @@ def _reads_the_exit(updates: Updates, fit: Fit, errors: Floats, among: Bools) ->
     return bool(np.any(fits, axis=0)[among].mean() > 0.9)
 
 
-def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
+def _with_own_rewards(
+    rule: Rule, paid: dict[tuple[float, str], float], keeps_a_reward: bool
+) -> Rule:
     """Rewards that are all scaled alike come of a misplaced bracket. Others are its own."""
     if not paid:
         return rule
     weights = {round(own / r, 6) if r else None for (r, _), own in paid.items()}
     if (
         len(weights) == 1
+        and not keeps_a_reward
         and (weight := weights.pop()) is not None
         and not (weight > 1 and weight == round(weight))
     ):
@@ -153,7 +159,7 @@ def _with_own_rewards(rule: Rule, paid: dict[tuple[float, str], float]) -> Rule:
             f"It gives r and {own} different weights, as a misplaced bracket does: "
             f"Δ{own[0]} = {terms} - {step:.4g} {own}."
         )
-        if isclose(step * weight, step - 1, rel_tol=1e-3):
+        if step > 1 and isclose(step * weight, step - 1, rel_tol=1e-3):
             mistake = f"It sets {own} to α times its error, where the rule adds that to it."
         mistake = mistake if weight else "It leaves out the reward."
         # The weights no longer say which α and γ it meant.

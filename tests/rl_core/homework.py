@@ -459,6 +459,7 @@ WRONG = {
         "a discounted reward": (q_rule("self.gamma * (r + max(self.q[s2]))"), "misplaced bracket"),
         "a discount of its own": (q_rule(more="gamma = 0.9"), "by 0.9, where γ is 0.75"),
         "a literal discount": (q_rule("r + 0.9 * max(self.q[s2])"), "by 0.9, where γ is 0.75"),
+        "the reward's size": (q_rule("abs(r) + self.gamma * max(self.q[s2])"), "abs(r) where"),
         "never below 0": (q_rule("r + self.gamma * max(0, *self.q[s2])"), "max Q(s',·)"),
         "never below -1": (
             q_rule("r + self.gamma * max(-1, *self.q[s2])", "0.01"),
@@ -682,9 +683,12 @@ WRONG = {
     "double-q": {
         "its own best": (double_q("one[s2][best]"), "of the table that it updates"),
         "one table": (q_rule(), "it follows q-learning, and not double-q"),
+        "γ written in": (double_q().replace("self.gamma", "0.9"), "by 0.9, where γ is 0.75"),
     },
     "dyna-q": {
         "no replays": (q_rule(), "it follows q-learning, and not dyna-q"),
+        "γ written in": (dyna().replace("self.gamma", "0.9"), "by 0.9, where γ is 0.75"),
+        "γ written into replays": (dyna(gamma="0.9"), "off the best utilities"),
         "a model of s": (dyna("r, s"), "off the best utilities"),
         "no discount in replays": (dyna(gamma="1"), "off the best utilities"),
     },

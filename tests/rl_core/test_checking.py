@@ -109,6 +109,23 @@ def test_without_a_rule_a_mistake_is_told_against_the_nearest(rule, mistake):
     assert verdict.reason.startswith(f"it is nearest to {rule}, but ") and words in verdict.reason
 
 
+@pytest.mark.parametrize("name", ["dyna-q", "double-q"])
+def test_without_a_rule_a_schedule_hides_neither_replays_nor_two_tables(name):
+    verdict = verdict_on(copy_of(name), None)
+    assert (verdict.passed, verdict.rule) == (True, name)
+
+
+@pytest.mark.parametrize("name", ["prioritized-sweeping", "active-adp"])
+def test_without_a_rule_a_right_class_that_cannot_be_read_is_not_failed(name):
+    verdict = verdict_on(copy_of(name), None)
+    assert verdict.passed is None and "say which with --against" in verdict.reason
+
+
+@pytest.mark.parametrize("mistake", ["never below 0", "put off, backwards"])
+def test_without_a_rule_coming_to_the_best_utilities_excuses_no_mistake(mistake):
+    assert verdict_on(WRONG["q-learning"][mistake][0], None).passed is False
+
+
 def test_a_baseline_is_not_taken_for_the_rule():
     assert check(f"{saved(copy_of('reinforce'))}:baseline=true", "reinforce").passed
 

@@ -22,7 +22,7 @@ def recorded(learner, world="4x3", trials=8):
     run, updates = start(world, learner), 0
     run.explaining = NO_LIMIT
     while run.trials < trials:
-        updates += len(run.step()._last_lesson().record.writes)
+        updates += len(run.step()._last_lesson().rehearsal.writes)
     return updates / run.moves
 
 
