@@ -2,7 +2,6 @@
 
 import ast
 import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,16 +44,16 @@ def is_a_script(program: Program) -> bool:
     """Whether to run it as a program, and not load it as a class that extends one of ours."""
     if program.call or program.path.endswith(".ipynb"):
         return True
-    with suppress(OSError, SyntaxError, ValueError):  # which loading it as a class will report
-        nodes = [*ast.walk(ast.parse(Path(program.path).read_bytes()))]
-        imports = (
-            ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)
-        )
-        lines = [
-            (bool(re.search(r"\bgym(nasium)?\b", line)), "rl_core" in line) for line in imports
-        ]
-        uses_gym, uses_ours = any(gym for gym, _ in lines), (False, True) in lines
-        if any(isinstance(node, ast.ClassDef) and node.bases for node in nodes):
-            return uses_gym and not uses_ours
-        return uses_gym or not uses_ours
-    return False
+    try:
+        source = Path(program.path).read_bytes()
+        nodes = [*ast.walk(ast.parse(source))]
+    except OSError:  # it has settings after its name, or loading it will report the cause
+        return False
+    except (SyntaxError, ValueError):  # a script may be for a newer Python
+        return b"rl_core" not in source
+    imports = (ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
+    lines = [(bool(re.search(r"\bgym(nasium)?\b", line)), "rl_core" in line) for line in imports]
+    uses_gym, uses_ours = any(gym for gym, _ in lines), (False, True) in lines
+    if any(isinstance(node, ast.ClassDef) and node.bases for node in nodes):
+        return uses_gym and not uses_ours
+    return uses_gym or not uses_ours

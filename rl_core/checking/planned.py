@@ -15,6 +15,11 @@ from rl_core.worlds.world import World
 PLANNERS = ("value-iteration", "policy-iteration")
 NEAR = 0.02
 """The share of the largest value by which a Bellman equation may be out, in a table of values."""
+UNSEEN = (
+    "Its table was not learned from calls of step, so no rule can be read. "
+    "If it was meant to solve the Bellman equations, it does not."
+)
+"""For what may be a learner that draws its own moves from P."""
 
 
 class Plan(NamedTuple):
@@ -31,18 +36,17 @@ def plans_in(record: Record, world: World) -> list[Plan]:
         for n, facts in enumerate(record.tables)
         if facts["n_states"] == world.model.n_states
     }
-    tables = {
-        name: table for name, table in tables.items() if np.isfinite(table).all() and np.ptp(table)
-    }
-    policies = {
+    tables = {name: table for name, table in tables.items() if np.isfinite(table).all()}
+    possible = {
         name: arrows
         for name, table in tables.items()
         if (arrows := _as_policy(table, world)) is not None
     }
+    policies = {name: each for name, each in possible.items() if _is_no_values(tables[name], world)}
     plans = [
-        _of_values(name, table, world, record, [*policies.values()])
-        for name, table in tables.items()
-        if name not in policies
+        _of_values(name, tables[name], world, record, [*possible.values()])
+        for name in sorted(tables, key=lambda name: (name in possible, tables[name].shape[1]))
+        if name not in policies and np.ptp(tables[name])
     ]
     plans = [plan for plan in plans if plan.rule.names] or plans[:1]
     worlds = [plan.world for plan in plans if plan.rule.names] or [
@@ -68,15 +72,21 @@ def plans_in(record: Record, world: World) -> list[Plan]:
 
 
 def _as_policy(table: Floats, world: World) -> Weights | None:
-    """A number for each state's action, or rows of chances that are not all even."""
+    """If it could be a number for each state's action, or rows of chances."""
     model = world.model
     floor = table[~model.is_exit]
     if table.shape[1] == 1:
-        if not np.isin(floor, np.arange(model.n_actions)).all() or len(np.unique(floor)) < 3:
+        if not np.isin(floor, np.arange(model.n_actions)).all():
             return None
         return np.asarray(np.arange(model.n_actions) == table.clip(0, model.n_actions - 1))
     is_chances = (floor >= 0).all() and np.allclose(floor.sum(axis=1), 1)
     return np.where(model.is_exit[:, None], 1.0, table) if is_chances else None
+
+
+def _is_no_values(policy: Floats, world: World) -> bool:
+    """A table of only 0 and 1 may as well be values, and even chances are where a policy starts."""
+    distinct = len(np.unique(policy[~world.model.is_exit]))
+    return distinct > (2 if policy.shape[1] == 1 else 1)
 
 
 def _of_values(
@@ -101,6 +111,8 @@ def _of_values(
                 discount = float(DISCOUNTS[gaps.argmin()])
                 rule = Rule(("policy-evaluation",), discount)
                 return Plan(name, world.with_settings(discount=discount), rule, policy)
+        if table.shape[1] > 1 or "alpha" in record.notes:
+            return Plan(name, world, Rule(remarks=(UNSEEN,)), arrows)
         mistake = "Its last table does not keep to the Bellman equations, at any discount."
         if table[mdp.is_exit].any():
             mistake = f"{mistake[:-1]}: its exits are not worth 0, as when terminated is ignored."

@@ -36,7 +36,9 @@ def on_a_script(program: Program, against: LearnerSpec | None, seconds: float | 
             program.has_ended(process, folder)
         report = report_on(Record(folder))
     report = replace(report, remarks=[*report.remarks, *remarks])
-    return replace(_of_the_report(report, against), report=report)
+    verdict = _of_the_report(report, against)
+    reason = "; ".join([verdict.reason, *map(in_a_clause, remarks if report.runs else ())])
+    return replace(verdict, reason=reason, report=report)
 
 
 def _of_the_report(report: Report, against: LearnerSpec | None) -> Verdict:
@@ -47,7 +49,11 @@ def _of_the_report(report: Report, against: LearnerSpec | None) -> Verdict:
             False if report.failure and not lacks_a_package else None, reason[:LONGEST_REASON]
         )
     meant = [run for run in report.runs if against and against.name in run.rule.names]
-    verdicts = [with_facts(on_a_run(run, against), run) for run in meant or report.runs]
+    # One run of many may meet too few rewards to show its rule.
+    telling = [
+        run for run in report.runs if run.mistakes or run.rule.discount or run.rule.is_unknown
+    ]
+    verdicts = [with_facts(on_a_run(run, against), run) for run in meant or telling or report.runs]
     worst = min(verdicts, key=lambda verdict: (False, None, True).index(verdict.passed))
     if worst.passed and len({verdict.rule for verdict in verdicts}) > 1:
         reasons = dict.fromkeys(verdict.reason for verdict in verdicts)

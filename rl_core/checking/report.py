@@ -180,7 +180,7 @@ def _remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
     return [
         f"{counted(others, 'other trial')} changed no table, as in an evaluation."
         * bool(others and runs),
-        f"{counted(late, 'move')} came after a trial had ended, with no reset, and were left out."
+        f"It made at least {counted(late, 'move')} after a trial had ended, with no reset."
         * bool(late),
         f"The record is full at {MOST_EVENTS:,} moves and changes, and ends there."
         * ("is_full" in record.notes),
@@ -203,7 +203,7 @@ def _why_not_watched(record: Record) -> str:
     if not len(record.move_places):
         return (
             "It never calls step, and ends with no table of values. "
-            "If it only defines functions, give --call and --world."
+            "If it only defines functions, give --call."
         )
     uses = f" It uses {networks[0]}, and a network cannot be watched." if networks else ""
     return f"No table of Q or V, with an entry for each state, is among its variables.{uses}"

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rl_core.arrays import Floats, Weights, shares
+from rl_core.solver.graph import graph_of
 from rl_core.solver.solution import Solution, solve
 from rl_core.solver.truth import Aim, judged_states, truth_for
 from rl_core.solver.visits import Visits
@@ -107,13 +108,26 @@ class Blame:
         return not self.aim.passive and self.reading.policy_loss > 10 * self.world.largest_return
 
     @cached_property
+    def goes_round(self) -> bool:
+        """Whether its arrows never lead from the start to an exit, though its truth's do."""
+        if not self.loses:
+            return False
+        mdp, starts = self.mdp, self.world.model.starts
+        can_end = graph_of(mdp).leading_to(
+            mdp.under(self.reading.chances[None]) > 0, mdp.is_exit[None]
+        )
+        return bool(can_end[0, starts].mean() < 0.5 and not self.truth.endless[starts].any())
+
+    @cached_property
     def own_loss(self) -> float:
         """What its choices lose by the standard of its own truth."""
         return (1 - self.aim.epsilon) * self.walk.regret(self.reading.weights, self.truth)
 
     @cached_property
     def errs_in_choice(self) -> bool:
-        return self.loses and self.is_a_loss(self.own_loss)
+        # An agent that explores gets out of a loop, so that may cost it little.
+        is_trapped = self.aim.explores and self.goes_round
+        return self.loses and (self.is_a_loss(self.own_loss) or is_trapped)
 
     @property
     def only_dawdles(self) -> bool:

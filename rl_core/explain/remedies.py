@@ -26,18 +26,23 @@ def remedy_for(cause: Cause, run: Run, reading: Reading) -> tuple[str, LearnerSp
     spec, world = run.spec, run.whole_world
     values = {key: value for key, value in spec.values(world).items() if spec.heeds(key)}
     advice, settings = _usual(cause, values, run, reading)
-    if not settings:
+    if not (settings or cause.name == "rule"):
         return advice, None
-    if not all(map(spec.heeds, settings)):
-        spec = spec.in_place(
-            "td" if reading.passive else "sarsa" if run.on_policy else "q-learning"
-        )
-    for key, value in settings.items():
-        if spec.heeds(key):
-            spec = spec.with_setting(
-                key, f"{value:.2g}" if isinstance(value, float) else str(value)
-            )
-    return advice, spec.tidied(world)
+    plain = "td" if reading.passive else "sarsa" if run.on_policy else "q-learning"
+    if spec.nearest_rule:
+        spec = spec.in_place(spec.nearest_rule)
+    if spec.is_recorded or not all(map(spec.heeds, settings)):
+        spec = spec.in_place(plain)
+    texts = {
+        key: f"{value:.2g}" if isinstance(value, float) else str(value)
+        for key, value in settings.items()
+        if spec.heeds(key)
+    }
+    for key, text in texts.items():
+        spec = spec.with_setting(key, text)
+    spec = spec.tidied(world)
+    # The step size is the advice, so it is shown even if it is the default.
+    return advice, spec.with_setting("alpha", texts["alpha"]) if "alpha" in texts else spec
 
 
 def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) -> Remedy:
@@ -47,7 +52,7 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
     if name in ("no-truth", "given"):
         return "", {}
     if name == "rule":
-        return "Mend the rule", {"alpha": SHRINKING}
+        return "Mend the rule", {}
     if name == "endless":
         return "Try a discount", {"discount": 0.95}
     if name == "acting":
@@ -88,6 +93,8 @@ def _for_a_policy(cause: str, alpha: object) -> Remedy:
 def _explore_more(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) -> Remedy:
     advice, epsilon = "Try exploring more", reading.habits.epsilon or 0.0
     has_changed = run.tries.first_trial > 0
+    if cause.name == "no-reward" and reading.habits.breaks_ties_by is not None:
+        return "Try breaking ties at random, and exploring for longer", {"explore": "epsilon"}
     if run.learner.weighs_by_chances and cause.suspect and cause.suspect.lately >= FEW_TRIES:
         return "Try a rule that learns from every move", {"alpha": SHRINKING}
     has_piled_up = values.get("explore") == "bonus" and reading.u.max() > reading.truth.u.max()

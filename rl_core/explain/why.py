@@ -147,7 +147,7 @@ class Evidence:
         causes = self._causes_in_its_estimates() if is_short else []
         if blame.loses and blame.only_dawdles:
             causes.append(Cause("endless"))
-        if blame.loses and blame.aim.explores:
+        if blame.loses and blame.aim.explores and not (blame.goes_round or self.run.mistakes):
             by_exploring = Walk(blame.world, shares(blame.truth.best)).losses().sum()
             is_weightiest = by_exploring > blame.own_loss and blame.is_a_loss(by_exploring)
             if blame.is_a_loss(by_exploring) or not blame.errs_in_choice:

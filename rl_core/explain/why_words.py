@@ -77,7 +77,7 @@ def _shortfall(evidence: Evidence) -> str:
         return f"Its arrows do well, but its values are off by {figure(blame.rms(blame.errors))}"
     where = evidence.model.name(int(blame.strict_walk.losses().argmax()))
     subject, loses = ("Its policy", "loses") if reading.learns_chances else ("Its arrows", "lose")
-    if blame.is_stuck:
+    if blame.is_stuck or blame.goes_round:
         return f"{subject} can get stuck at {where} until cut off"
     return f"{subject} {loses} {figure(reading.policy_loss)} a trial, most at {where}"
 

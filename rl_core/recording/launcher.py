@@ -180,11 +180,11 @@ def _run(path: str, call: str, environment: str) -> None:
     sys.modules[main.__name__] = main
     for name, source in _pieces_of(path):
         exec(compile(source, name, "exec", dont_inherit=True), names)
-    if call:
+    if (made := json.loads(environment))["id"]:
         import gymnasium
 
-        made = json.loads(environment)
         names["env"] = gymnasium.make(made.pop("id"), **made)
+    if call:
         exec(compile(f"result = {call}", "--call", "exec"), names)
 
 

@@ -12,8 +12,12 @@ from rl_core.recording.fitting import (
     TELLING,
 )
 from rl_core.recording.one_step import Fit, rounded
+from rl_core.recording.record import Moves
 from rl_core.recording.rule import UNKNOWN, Rule
 from rl_core.recording.updates import DOUBLE, EXPECTED, MAX, NAMES, NEXT, UTILITY, Updates
+
+FAMILIAR = 10
+"""The visits to a state, for each action, after which an agent has passed over one on purpose."""
 
 
 def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
@@ -188,3 +192,19 @@ def leaves_actions_out(updates: Updates, fit: Fit) -> bool:
     moves, misfits = updates.moves, fit.course.misfits
     best = moves.s2[updates.t] * moves.stretch.width + updates.next_row.argmax(axis=1)
     return bool(np.isin(best[misfits], moves.entry).mean() < 0.2)
+
+
+def chooses_by_a_mask(moves: Moves) -> bool:
+    """Whether it often passes over a best-looking action that it never takes in that state.
+
+    An agent that merely shuns its best action would explore by it, or else keep to a few actions.
+    """
+    width, late = moves.stretch.width, np.arange(len(moves) // 2, len(moves))[-2000:]
+    if width == 1 or len(moves.stretch.tables) > 1 or len(np.unique(moves.a[late])) < width:
+        return False
+    s = moves.s[late]
+    is_taken = np.isin((s * width)[:, None] + np.arange(width), moves.entry)
+    rows = moves.rows(s, late)
+    passes_over = rows.max(axis=1) > np.where(is_taken, rows, -np.inf).max(axis=1)
+    is_familiar = np.bincount(moves.s)[s] >= FAMILIAR * width
+    return bool((passes_over & is_familiar).mean() > 0.1)

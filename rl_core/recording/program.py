@@ -24,7 +24,7 @@ class Program(NamedTuple):
     path: str
     arguments: tuple[str, ...] = ()
     call: str = ""
-    """An expression to run among its names, with `env` made for `world`."""
+    """An expression to run among its names, with `env` made for any `world`."""
     world: str = ""
     python: str = ""
 
@@ -36,8 +36,8 @@ class Program(NamedTuple):
         self.check_options()
 
     def check_options(self) -> None:
-        if bool(self.call) != bool(self.world):
-            raise InputError("--call and --world go together")
+        if self.world and not self.call:
+            raise InputError("--world makes the env for --call, so it needs that too")
         if self.python and not shutil.which(self.python):
             raise InputError(f"--python: there is no program {quoted(self.python)}")
 

@@ -315,7 +315,10 @@ class Recorder:
         """Look at the tables, make the move, and record both."""
         s = self._state.get(id(env))
         if s is None or not self.is_on:
-            self._moves_after_the_end += id(env) in self._state
+            if id(env) in self._state and self.is_on:
+                late = self._moves_after_the_end = self._moves_after_the_end + 1
+                if late & (late - 1) == 0:  # now and then, as the program may be stopped
+                    self.note(moves_after_the_end=late)
             return step(action)
         is_first = env is not self._env or s != getattr(env, "s", s)  # it may have set the state
         if is_first:

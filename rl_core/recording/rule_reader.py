@@ -7,7 +7,12 @@ import numpy as np
 from rl_core.arrays import Ints
 from rl_core.recording import returns
 from rl_core.recording.fitting import ENOUGH, EXACT, TELLING
-from rl_core.recording.mistakes import leaves_actions_out, reads_an_action_not_taken, rule_of
+from rl_core.recording.mistakes import (
+    chooses_by_a_mask,
+    leaves_actions_out,
+    reads_an_action_not_taken,
+    rule_of,
+)
 from rl_core.recording.one_step import Fit, best_fits
 from rl_core.recording.record import Moves
 from rl_core.recording.rule import UNKNOWN, Rule, Steps
@@ -32,7 +37,16 @@ def read_rule(moves: Moves, number_type: str, trials_meant: int | None = None) -
         rule = _read(moves, PRECISIONS.get(number_type, 1e-11), trials_meant)
     if "int" in number_type and not (rule.names and rule.steps.constant == 1) and moves.r.any():
         return _wrong("Its table holds whole numbers, so each update is rounded toward 0.")
-    return rule
+    return _with_a_mask(rule) if not rule.is_masked and chooses_by_a_mask(moves) else rule
+
+
+def _with_a_mask(rule: Rule) -> Rule:
+    chooses = "It leaves some actions out of its choices, as with a mask"
+    if rule.reads != MAX:
+        remark = f"{chooses}. They keep their first values, so no max may read them."
+        return replace(rule, is_masked=True, remarks=(*rule.remarks, remark))
+    mistake = f"{chooses}, but not out of {MAX}, which reads their first values."
+    return replace(rule, is_masked=True, mistakes=(*rule.mistakes, mistake))
 
 
 def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:

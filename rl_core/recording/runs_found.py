@@ -14,7 +14,7 @@ from rl_core.recording.rule import Rule
 from rl_core.recording.rule_reader import read_rule
 from rl_core.worlds.world import World
 
-MOST_CANDIDATES = 60
+MOST_CANDIDATES, MOST_PHASES = 60, 4
 _NAMED_FOR_VALUES = re.compile(
     r"(^|[^a-z])[qvu]([^a-z]|$|s$|tab|val|mat)|value|table", re.IGNORECASE
 )
@@ -74,12 +74,26 @@ class RunFinder:
         runs = zip(_apart(record, [each[:2] for each in kept]), kept, strict=True)
         # Read again, since later runs at its site would look like trials in which it did not learn.
         found = [
-            self._found(
+            self._found(record, *phase)
+            for stretch, (_, span, rule) in runs
+            for phase in self._phases(
                 record, stretch, self._rule(record, (stretch, span)) if rule.mistakes else rule
             )
-            for stretch, (_, span, rule) in runs
         ]
         return found or [self._found(record, each, None) for each in _unchanged(record)]
+
+    def _phases(
+        self, record: Record, whole: Stretch, rule: Rule | None
+    ) -> list[tuple[Stretch, Rule | None]]:
+        """One table may be trained by one loop, and then by another with a rule of its own."""
+        if 1 < len(whole.sites) <= MOST_PHASES and rule and (rule.mistakes or not rule.names):
+            phases = [
+                (each, self._rule(record, (each, range(0)))) for each in _by_site(record, whole)
+            ]
+            rules = {(own.names, own.discount) if own and own.names else None for _, own in phases}
+            if len(rules) > 1 and None not in rules:
+                return phases
+        return [(whole, rule)]
 
     def _rule(self, record: Record, candidate: Candidate) -> Rule | None:
         """None for a table of counts."""
@@ -107,6 +121,8 @@ class RunFinder:
         world, why_not = None, "its V is of no steady policy"
         if rule.is_of_totals:
             why_not = "its table holds totals of returns, and not their means"
+        elif len(worlds := {record.sites[each]["world"] for each in stretch.sites}) > 1:
+            why_not = f"one table serves {len(worlds):,} different worlds"
         elif isinstance(found := self._worlds[site["world"], limit], str):
             why_not = found
         elif not _keeps_to(found, moves):
@@ -174,6 +190,21 @@ def _apart(record: Record, runs: list[Candidate]) -> list[Stretch]:
     return stretches
 
 
+def _by_site(record: Record, whole: Stretch) -> list[Stretch]:
+    """A stretch for each of its sites, or none if they take turns."""
+    places = record.moves(whole).places
+    sites = record.events["source"][places].astype(int)
+    firsts = places[np.diff(sites, prepend=-1) != 0].tolist()
+    if len(firsts) > len(whole.sites):
+        return []
+    return [
+        replace(
+            whole, sites=frozenset({int(record.events["source"][first])}), first=first, last=last
+        )
+        for first, last in zip(firsts, [*firsts[1:], whole.last], strict=True)
+    ]
+
+
 def _unchanged(record: Record) -> Iterator[Stretch]:
     """The run of a table that has not left its first value, at the site with the most trials."""
     if not len(record.move_places):
@@ -189,7 +220,8 @@ def _unchanged(record: Record) -> Iterator[Stretch]:
             )
     if stretches:
         best = max(stretches, key=lambda stretch: _looks(record, stretch))
-        is_planned = len(np.unique(record.last_values(best.tables[0]))) > 2
+        alike = (each for each in stretches if _looks(record, each) == _looks(record, best))
+        is_planned = any(len(np.unique(record.last_values(each.tables[0]))) > 2 for each in alike)
         if not is_planned and (best.width > 1 or _looks(record, best)[1] > 0):
             yield best
 
@@ -223,6 +255,10 @@ def _beside_its_variables(rule: Rule, record: Record) -> Rule:
                 if is_a_slip(used, value)
             ][:1]
     alphas, discounts = record.values_named("alpha"), record.values_named("discount")
+    match own.get("alpha"), own.get("lambda"):
+        case float(step), float(fading) if step not in alphas:
+            if any(isclose(step, alpha * discount * fading, rel_tol=1e-3) for alpha in alphas):
+                mistakes.append("It fades its traces before it uses them, so its step is α γ λ.")
     if own.get("alpha") in discounts - alphas and discount in alphas - discounts:
         mistakes.append("It uses its α as the discount, and its γ as the step size.")
     epsilons = tuple(record.values_named("epsilon"))

@@ -173,6 +173,11 @@ class LearnerSpec:
     def without(self, *keys: str) -> "LearnerSpec":
         return replace(self, typed=tuple(pair for pair in self.typed if pair[0] not in keys))
 
+    @property
+    def nearest_rule(self) -> str:
+        """The built-in learner that a watched program's numbers are nearest to, if any."""
+        return ""
+
     def heeds(self, key: str) -> bool:
         """Whether a setting would reach the learner. A student's code may go its own way."""
         is_ignored = {

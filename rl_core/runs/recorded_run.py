@@ -88,6 +88,10 @@ class RecordedSpec(LearnerSpec):
     def has_own_act(self) -> bool:
         return True
 
+    @property
+    def nearest_rule(self) -> str:
+        return next(iter(self.rule.names), "")
+
     def heeds(self, key: str) -> bool:
         return False
 
@@ -260,9 +264,8 @@ class RecordedRun(TrialRun):
 
     @property
     def aims_at_the_truth(self) -> bool:
-        return bool(self.spec.rule.discount) and not (
-            self.spec.rule.has_own_rewards or self.spec.rule.is_masked
-        )
+        rule = self.spec.rule
+        return bool(rule.discount) and not (rule.has_own_rewards or rule.is_masked or rule.mistakes)
 
     def step_size_at(self, s: int, a: int) -> float:
         return self._step(s, a) if self.aims_at_the_truth else nan

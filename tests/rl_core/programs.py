@@ -99,6 +99,19 @@ def expected(**parts):
     return program(future="((1 - epsilon) * max(Q[s2]) + epsilon * np.mean(Q[s2]))", **parts)
 
 
+def masked(future, **parts):
+    """It may take only two of the four actions, and which two depends on the state."""
+    return program(
+        env=SLIPPERY_CLIFF,
+        future=future,
+        before="allowed = [[0, 1 + s % 3] for s in range(n)]",
+        at_random="random.choice(allowed[s])",
+        greedy="max(allowed[s], key=values.__getitem__)",
+        trials=60,
+        **parts,
+    )
+
+
 PAIRS = {
     "table": "defaultdict(float)",
     "value": "Q[s, b]",
@@ -177,6 +190,7 @@ RIGHT = {
         program(f"r -= ended and not r\n{ONE_STEP.format(future='max(Q[s2])')}"),
         USUAL,
     ),
+    "a mask": (masked("max(Q[s2][allowed[s2]])"), USUAL),
     "sarsa": (sarsa(), "SARSA, α 0.3, γ 0.9"),
     "a late sarsa": (program(LATE), "SARSA, α 0.3, γ 0.9"),
     "a greedy sarsa": (
@@ -271,6 +285,14 @@ WRONG = {
     "traces that are kept": (
         traces("E = E if trial else np.zeros((n, actions))"),
         "second trial on",
+    ),
+    "traces that fade too soon": (
+        traces(update="Q += alpha * delta * E * gamma * 0.5"),
+        "fades its traces before",
+    ),
+    "a mask in its choices alone": (
+        masked("max(Q[s2]) * (not ended)", table="-np.random.rand(n, actions)"),
+        "but not out of max Q(s',·)",
     ),
     "the worst action": (program(greedy="int(np.argmin(values))", trials=300), "values least"),
     "epsilon the wrong way round": (

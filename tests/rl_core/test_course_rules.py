@@ -103,7 +103,7 @@ def test_a_learned_exit_is_certain_and_only_c_and_q_are_shown():
 
 def test_why_says_that_few_tries_count():
     (finding, *_) = train("corners", "off-policy-mc", 30).why
-    assert "counts only if every later move" in finding.text and str(finding.remedy) == "q-learning"
+    assert "counts only if every later move" in finding.text and finding.remedy.name == "q-learning"
 
 
 CS188 = world_of("+1 . S . -1", noise=0, step_reward=0, discount=0.9, exits="learned")

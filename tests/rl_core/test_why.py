@@ -346,3 +346,18 @@ def test_a_students_sarsa_gets_sarsas_truth_and_a_rule_of_neither_kind_the_optim
     world = load_world("cliff")
     assert train(world, PicksAhead, 400).truth is truth_for(world, Aim(epsilon=0.1))
     assert train(world, Cautious, 20).truth is solve(world)
+
+
+@pytest.mark.parametrize("discount", [0.99, 1])
+def test_arrows_that_go_round_are_no_on_policy_learners_aim(discount):
+    world, stuck = load_world("cliff", discount=discount), 0
+    for seed in range(12):
+        reading = train(world, "sarsa:alpha=0.9", 150, seed=seed)
+        s = world.model.starts[0]
+        for _ in range(world.model.n_states):  # with no slips, an action has one outcome
+            ((_, s, _),) = world.model.outcomes(s, reading.best[s].argmax())
+        if not world.model.is_exit[s] and (reading.best.sum(axis=1) == 1).sum() > 30:
+            stuck += 1
+            assert "can get stuck" in reading.why[0].text
+            assert "on-policy" not in [each.cause for each in reading.why]
+    assert stuck

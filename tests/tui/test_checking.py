@@ -162,7 +162,7 @@ def test_it_runs_without_unix():
         (". --against td", "FOLDER/*.py"),
         ("a.py --against td --csv --json", "not both"),
         ("a.py --against optimal", "learns nothing"),
-        ("a.py --call f()", "go together"),
+        ("a.py --world 4x3", "needs that too"),
     ],
 )
 def test_bad_input_is_refused(words, message, gridlab):

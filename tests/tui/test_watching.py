@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import rl_core
+from rl_core.checking.judging import is_a_script
 from rl_core.recording.program import Program
 from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import GRIDLAB, Session
@@ -170,6 +171,48 @@ def test_a_policys_values_are_not_taken_for_a_wrong_plan():
         "policy-evaluation",
         {"discount": 0.9},
     )
+
+
+@pytest.mark.parametrize("policy", ["[2] * 16", "[1, 2] * 8"])
+def test_nor_are_those_of_a_policy_with_few_actions(policy):
+    text = PLANNER.format(sweeps=200).replace("np.max(Q, axis=1)", "np.choose(pi, np.transpose(Q))")
+    verdict = verdict_on(text.replace("for _ in", f"pi = np.array({policy})\nfor _ in"))
+    assert (verdict.passed, verdict.rule) == (True, "policy-evaluation")
+
+
+def test_a_learner_that_draws_its_own_moves_from_p_gets_no_verdict():
+    text = program(before="unused_q, P = np.zeros((n, actions)), env.unwrapped.P", trials=60)
+    text = text.replace(
+        "s2, r, ended, cut, _ = env.step(a)",
+        "(_, s2, r, ended), cut = random.choice(P[s][a]), False",
+    )
+    verdict = verdict_on(f"{text}env.step(0)")
+    assert verdict.passed is None and "not learned from calls of step" in verdict.reason
+
+
+def test_a_run_too_short_to_show_its_rule_does_not_hide_the_others():
+    verdict = verdict_on(program(trials=12, after="Q = train(150)"))
+    assert "too few updates" in repr(verdict.report.runs[0].rule.remarks)
+    assert (verdict.passed, verdict.rule) == (True, "q-learning")
+
+
+def test_a_table_that_serves_many_maps_is_held_against_none():
+    maps = '[["SFF", "FHF", "FFG"], ["SFF", "FFF", "HFG"]][trial % 2]'
+    again = f'env = gym.make("FrozenLake-v1", desc={maps}); s, _ = env.reset(seed=trial)'
+    verdict = verdict_on(
+        program(future="max(Q[s2]) * (not ended)").replace("s, _ = env.reset()", again)
+    )
+    assert verdict.passed and verdict.policy_loss is None and "2 different worlds" in verdict.reason
+
+
+def test_a_call_needs_no_world():
+    verdict = verdict_on(program().replace("Q = train(150)", ""), call="train(150)")
+    assert (verdict.passed, verdict.rule) == (True, "q-learning")
+
+
+def test_a_script_that_gridlabs_python_cannot_parse_is_left_to_its_own():
+    assert is_a_script(Program(saved("import gymnasium\nsyntax of a later Python")))
+    assert not is_a_script(Program(saved("import rl_core\nclass Mine(")))
 
 
 def test_an_error_shows_its_line():
