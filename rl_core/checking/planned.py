@@ -52,8 +52,10 @@ def plans_in(record: Record, world: World) -> list[Plan]:
     worlds = [plan.world for plan in plans if plan.rule.names] or [
         world.with_settings(discount=min(record.named_discounts, default=world.discount))
     ]
-    evaluates = all(plan.rule.names == ("policy-evaluation",) for plan in plans)
-    for name, arrows in () if plans and evaluates else policies.items():
+    need_not_be_best = plans and all(
+        plan.rule.names == ("policy-evaluation",) or UNSEEN in plan.rule.remarks for plan in plans
+    )
+    for name, arrows in () if need_not_be_best else policies.items():
         then = min(worlds, key=lambda each: float(policy_loss(each, arrows[None])[0]))
         loss = float(policy_loss(then, arrows[None])[0])
         is_best = loss <= 1e-3 * abs(solve(then).u[then.model.starts]).mean()

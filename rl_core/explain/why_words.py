@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from math import floor, isfinite, isnan, log10
+from collections.abc import Callable, Sequence
+from math import floor, inf, isfinite, isnan, log10
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -251,10 +251,13 @@ def _against_its_arrows(habits: Habits) -> str:
 
 
 def faults_in_acting(
-    habits: Habits, name_of: Callable[[int], str], meant: Iterable[float]
+    habits: Habits, name_of: Callable[[int], str], meant: Sequence[float]
 ) -> list[str]:
-    """It is no fault to move at random less and less, or wholly, or as often as was `meant`."""
-    is_meant = any(abs((habits.epsilon or 0) - epsilon) < 0.04 for epsilon in (1, *meant))
+    """It is no fault to move at random less and less, or wholly, or at a rate among those `meant`."""
+    now = habits.epsilon or 0
+    is_meant = (
+        abs(now - 1) < 0.04 or min(meant, default=inf) - 0.04 < now < max(meant, default=0) + 0.04
+    )
     is_a_walk = habits.trend < 0 or (is_meant and not habits.trend)
     faults = [] if habits.follows_its_arrows or is_a_walk else [f"{_against_its_arrows(habits)}."]
     if habits.never_explores_by:

@@ -21,7 +21,7 @@ def process(*command):
 
 def report(what, figures, value=None, at_least=None, at_most=None, unit="x"):
     verdict = "" if value is None else f"{value:.{3 if value < 1000 else 6}g}{unit}"
-    if at_least or at_most:
+    if value is not None and (at_least or at_most):
         met = value >= at_least if at_least else value <= at_most
         goal = f"at least {at_least}" if at_least else f"at most {at_most}"
         verdict += f" ({goal}{unit}){'' if met else '  MISSED'}"

@@ -151,6 +151,10 @@ RIGHT = {
         USUAL,
     ),
     "a large epsilon": (program(before="epsilon = 0.85", trials=600), USUAL),
+    "an epsilon that has hardly fallen": (
+        program(before="epsilon = 1.0", end="epsilon = 1 - trial / 3000", trials=400),
+        USUAL,
+    ),
     "rewards by the state": (
         program("r += s2 / 10\n" + ONE_STEP.format(future="max(Q[s2])"), trials=400),
         USUAL,

@@ -242,3 +242,9 @@ def test_no_line_cuts_the_cliffs_label_and_no_exit_counts_nan():
     assert (
         "nan" not in Session("--learner", "monte-carlo", "--view", "waiting", size=(120, 36)).screen
     )
+
+
+def test_the_legend_gives_no_range_where_every_utility_is_infinite():
+    screen = Session("racing-car").screen
+    assert "+inf" in screen and not re.search(r"utility -?\d", screen)
+    assert re.search(r"utility -?\d", Session("racing-car", "--discount", "0.5").screen)

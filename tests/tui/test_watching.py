@@ -186,7 +186,7 @@ def test_a_learner_that_draws_its_own_moves_from_p_gets_no_verdict():
         "s2, r, ended, cut, _ = env.step(a)",
         "(_, s2, r, ended), cut = random.choice(P[s][a]), False",
     )
-    verdict = verdict_on(f"{text}env.step(0)")
+    verdict = verdict_on(f"{text}policy = Q.argmax(axis=1)\nenv.step(0)")
     assert verdict.passed is None and "not learned from calls of step" in verdict.reason
 
 

@@ -3,6 +3,8 @@
 import math
 from itertools import groupby
 
+import numpy as np
+
 from rl_core.numbers import brief
 from rl_core.worlds.grid import START
 from tui.render.board import Board, as_read
@@ -45,7 +47,8 @@ def legend(
 
 def scale_entry(theme: Theme, board: Board, width: int) -> list[Span]:
     scale = board.scale
-    if not theme.colours:
+    is_all_infinite = not len(board.sample) and np.isinf(board.numbers).any()
+    if is_all_infinite or not theme.colours:
         return [(board.title, theme.dim)]
     digits = max(2 - math.floor(math.log10(scale.high - scale.low)), 0)
     low, high = (brief(end, digits) for end in (scale.low, scale.high))
