@@ -253,7 +253,7 @@ def _against_its_arrows(habits: Habits) -> str:
 def faults_in_acting(
     habits: Habits, name_of: Callable[[int], str], meant: Sequence[float]
 ) -> list[str]:
-    """It is no fault to move at random less and less, or wholly, or at a rate among those `meant`."""
+    """It is no fault to move at random less and less, or wholly, or as often as was `meant`."""
     now = habits.epsilon or 0
     is_meant = (
         abs(now - 1) < 0.04 or min(meant, default=inf) - 0.04 < now < max(meant, default=0) + 0.04
