@@ -5,9 +5,9 @@ plot's bottom to 1 at its top. Nothing is drawn at a height that it does not hav
 off the axis, arrows point to it.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from rl_core.arrays import Floats, Ints
 from rl_core.experiments.results import share_text
 from rl_core.numbers import fixed
 from tui.render.canvas import Box, Canvas, Span
-from tui.render.theme import Ink, Theme
+from tui.render.theme import Colour, Ink, Theme
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,11 @@ def value_text(value: float, is_percent: bool = False) -> str:
     return fixed(value, 3 if abs(value) < 9.9995 else 1 if abs(value) < 999.95 else 0)
 
 
+@cache
+def _over(ink: Ink, background: Colour) -> Ink:
+    return ink._replace(bg=background)
+
+
 class Plot:
     def __init__(self, canvas: Canvas, box: Box) -> None:
         self.canvas, self.box, self._theme = canvas, box, canvas.theme
@@ -88,7 +93,7 @@ class Plot:
     def _put(self, column: int, row: int, character: str, ink: Ink) -> None:
         x, y = self.box.x + column, self.box.y + row
         self.canvas.characters[y][x] = character
-        self.canvas.inks[y][x] = ink._replace(bg=self.canvas.inks[y][x].bg)
+        self.canvas.inks[y][x] = _over(ink, self.canvas.inks[y][x].bg)
 
     def draw_level(self, height: float, ink: Ink, columns: range) -> None:
         row, dot = divmod(int(self._dots_of(np.array(height))), self._down)
@@ -123,29 +128,45 @@ class Plot:
 
     def draw_lines(self, curves: Sequence[tuple[int, Floats]]) -> None:
         """Draw (colour, heights) pairs. A character has one colour, so curves in it take turns."""
-        theme, count = self._theme, self.box.height * self._down
-        places: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+        theme, columns = self._theme, np.arange(self.box.width)
         for colour, heights in curves:
-            dots, before = self._dots_of(heights).tolist(), None
-            lower = ((1 - heights) * (count - 1) >= dots).tolist()
-            for at, here in enumerate(dots):
-                if here != here:  # NaN
-                    before = None
-                    continue
-                (column, side), dot = divmod(at, self._across), int(here)
-                top, bottom = (dot, dot) if before is None else _joining(before, dot)
-                bottom += theme.blocks and 0 <= bottom < count - 1 and lower[at]  # a thicker line
-                top -= theme.blocks and 0 < top < count and not lower[at]
-                for passed in range(max(top, 0), min(bottom + 1, count)):
-                    bits = places[column, passed // self._down]
-                    bits[colour] = bits.get(colour, 0) | DOT_BITS[side][passed % self._down]
-                if dot == before and not 0 <= dot < count and not side and column % 3 == colour % 3:
-                    self._point_off(column, dot < 0, ink_of(theme, colour))
-                before = dot
-        for (column, row), bits in places.items():
-            colour = [*bits][column % len(bits)]
-            mark = chr(BRAILLE + bits[colour]) if theme.blocks else MARKS[colour % len(MARKS)]
-            self._put(column, row, mark, ink_of(theme, colour).strong())
+            self._point_where_off(colour, heights)
+        bits = np.array([self._dot_bits(heights) for _, heights in curves])
+        so_far = (bits > 0).cumsum(axis=0)
+        whose_turn = (so_far > columns % so_far[-1].clip(1)).argmax(axis=0)
+        for index, (colour, _) in enumerate(curves):
+            ink, shown = ink_of(theme, colour).strong(), bits[index] * (whose_turn == index)
+            places = np.argwhere(shown).tolist()
+            for (row, column), dots in zip(places, shown[shown > 0].tolist(), strict=True):
+                mark = chr(BRAILLE + dots) if theme.blocks else MARKS[colour % len(MARKS)]
+                self._put(column, row, mark, ink)
+
+    def _dot_bits(self, heights: Floats) -> Ints:
+        """[row, column]: the Braille dots of a curve."""
+        box, dots, last = self.box, self._dots_of(heights), self.box.height * self._down - 1
+        # Each column leads on from the one before. NaN fails every test, so it is left blank.
+        before = np.append(np.nan, dots[:-1])
+        top = np.where(dots > before, before + 1, dots)
+        bottom = np.where(dots < before, before - 1, dots)
+        if self._theme.blocks:  # a thicker line, by one more dot on the nearer side
+            is_lower = (1 - heights) * last >= dots
+            top, bottom = top - (~is_lower & (top <= last)), bottom + (is_lower & (bottom >= 0))
+        every_dot = np.arange(last + 1)[:, None]
+        is_on = (top <= every_dot) & (every_dot <= bottom)
+        by_place = is_on.reshape(box.height, self._down, box.width, self._across)
+        bits = np.zeros((box.height, box.width), np.intp)
+        for side, down in np.ndindex(self._across, self._down):
+            bits += by_place[:, down, :, side] * DOT_BITS[side][down]
+        return bits
+
+    def _point_where_off(self, colour: int, heights: Floats) -> None:
+        """Arrows in every third column, so that those of other curves fit between."""
+        dots = self._dots_of(heights)
+        is_off = (dots < 0) | (dots >= self.box.height * self._down)
+        stays_off = is_off & (dots == np.append(np.nan, dots[:-1]))
+        for column in range(colour % 3, self.box.width, 3):
+            if stays_off[at := column * self._across]:
+                self._point_off(column, bool(dots[at] < 0), ink_of(self._theme, colour))
 
     def draw_area(self, heights: Floats, ink: Ink) -> None:
         """Fill the area under a curve, given one height for each column of characters."""
@@ -173,8 +194,3 @@ class Plot:
         if "".join(canvas.characters[box.y][box.x + column + 1 : box.right]).startswith(" " * 7):
             ground = canvas.inks[box.y][box.x + column + 1].bg
             canvas.put(box.x + column + 1, box.y, "change", warning._replace(bg=ground))
-
-
-def _joining(before: int, dot: int) -> tuple[int, int]:
-    """The top and bottom of the dots that lead on from the column before."""
-    return (min(before + 1, dot), dot) if dot >= before else (dot, before - 1)
