@@ -3,8 +3,8 @@
 import numpy as np
 
 from rl_core.arrays import Weights
-from rl_core.checking.cases import CASES, Case
-from rl_core.checking.student_run import started, table_of
+from rl_core.checking.cases import CASES, MOST_MOVES, Case
+from rl_core.checking.student_run import started, table_of, values_of
 from rl_core.learners.parts.policy_learner import PolicyLearner
 from rl_core.numbers import counted
 from rl_core.runs.learner_spec import LearnerSpec
@@ -40,6 +40,8 @@ def arrival_of(student: LearnerSpec) -> tuple[bool | None, str]:
                 return False, f"in {case} it ends {error:.0%} off the best utilities"
         return True, "it ends with the best utilities"
     learns_chances = issubclass(student.kind, PolicyLearner)
+    if learns_chances and _ignores_the_discount(student):  # it would find the same route
+        return False, "it never uses self.gamma: it learns the same numbers whatever γ is"
     run, errors = started(CALM, student, () if learns_chances else CALM.actions(MOVES[-1])), []
     near = NEAR_POLICY if learns_chances else NEAR_VALUES
     for moves in MOVES:
@@ -56,6 +58,15 @@ def arrival_of(student: LearnerSpec) -> tuple[bool | None, str]:
     if errors[-1] < 0.8 * errors[-2]:
         return None, f"{seen}, and is still closing, so a larger step would tell"
     return False, seen
+
+
+def _ignores_the_discount(student: LearnerSpec) -> bool:
+    """Tried where an exit pays on entry, so that γ has no part in any reward."""
+    cases = (Case("4x3-4e", (("discount", gamma),), trials=10, seed=8) for gamma in ("0.6", "0.8"))
+    runs = [started(case, student, case.actions()) for case in cases]
+    first = values_of(runs[0])
+    one, other = (values_of(run.advance(moves=MOST_MOVES)) for run in runs)
+    return np.array_equal(one, other) and not np.array_equal(one, first)
 
 
 def _error(run: Run) -> float:

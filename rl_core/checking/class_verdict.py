@@ -233,7 +233,9 @@ def _agreement(attempt: Attempt, read: Rule, against: LearnerSpec | None) -> Ver
     if verdict.settings.get("alpha") == 1 and not (against and "alpha" in dict(against.typed)):
         return replace(verdict, reason="it has no step size α, so it never settles if moves slip")
     given = f", when it is given {student.typed_text}" * bool(student.typed)
-    return replace(verdict, passed=True, reason=f"agrees with {version}{given}")
+    remarks = read.remarks * (name in read.names)
+    reason = "; ".join([f"agrees with {version}{given}", *map(in_a_clause, remarks)])
+    return replace(verdict, passed=True, reason=reason)
 
 
 def _by_its_end(student: LearnerSpec, against: LearnerSpec | None, read: Rule) -> Verdict | None:

@@ -215,13 +215,16 @@ def _with_the_course_of_its_steps(
         & updates.is_usual.any()
     )
     last_update = moves.trial[moves.when[moves.is_update][-1]] + 1
+    is_dead &= trials < last_update  # later, it has stopped rather than faded
     if (is_negative := (course.high < -1e-9) & course.tested).any():
         mistakes.append(f"Its step size falls below 0, by trial {trials[is_negative][0]:,}.")
     elif (is_large := (course.low > 1 + 1e-4) & course.tested).any():
         mistakes.append(f"Its step size is over 1, from trial {trials[is_large][0]:,}.")
     elif is_dead.any() and rule.steps.by == "moves":
-        if trials[is_dead][0] * 4 < trials_meant:
-            mistakes.append(f"Its step size has died away by trial {trials[is_dead][0]:,}.")
+        died = f"Its step size has died away by trial {trials[is_dead][0]:,}."
+        if trials[is_dead][0] * 4 >= trials_meant:  # a schedule that may have been meant
+            return replace(rule, remarks=(*rule.remarks, died))
+        mistakes.append(died)
     elif last_update * 4 < moves.trial[-1] and (is_idle & (trials > last_update)).sum() > ENOUGH:
         mistakes.append(f"It stops learning after trial {last_update:,}.")
     return replace(rule, mistakes=tuple(mistakes))

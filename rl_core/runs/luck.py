@@ -3,12 +3,13 @@
 So move n of a seed has the same luck in every learner, in a batch, and after a rewind.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, count, repeat
 
 import numpy as np
-from numpy.random import PCG64, Generator
 
 from rl_core.arrays import Floats, Ints
 from rl_core.learners.parts.ops import faces
@@ -72,10 +73,10 @@ Luck = tuple[float, int, int, int]
 """The learner's coin and die, the band of the outcome, and the start of any next trial."""
 
 
-def generator(seed: int, draw: int) -> Generator:
+def generator(seed: int, draw: int) -> np.random.Generator:
     """The seed's generator at a given draw. Draw 0 picks the first start; draw n is move n's."""
-    bits = PCG64(seed)
-    return Generator(bits.advance(2 * draw) if draw else bits)
+    bits = np.random.PCG64(seed)
+    return np.random.Generator(bits.advance(2 * draw) if draw else bits)
 
 
 def learner_luck(uniform: Floats, model: Model) -> tuple[Floats, Ints]:

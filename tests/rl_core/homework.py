@@ -241,7 +241,7 @@ def dyna(remembered="r, s2", gamma="self.gamma"):
     )
 
 
-def reinforce(sign="+"):
+def reinforce(sign="+", gamma="self.gamma"):
     return learner(
         "PolicyLearner",
         "self.trial.append((s, a, r))",
@@ -255,7 +255,7 @@ def reinforce(sign="+"):
         g = 0
         while self.trial:
             s, a, r = self.trial.pop()
-            g = r + self.gamma * g
+            g = r + {gamma} * g
             self.h[s] {sign}= 0.1 * g * (np.eye(4)[a] - self.chances(s))""",
     )
 
@@ -560,6 +560,10 @@ WRONG = {
             q_rule(step="self.lr", more="lr = 0.5") + "        self.lr *= 0.9",
             "step size has died away",
         ),
+        "learning that stops in the middle of a trial": (
+            q_rule(step="0.3 * (self.t < 700)", prepare="self.t = 0") + "        self.t += 1",
+            "stops learning after trial",
+        ),
         "learning that stops": (by_trial("0.5 * (self.k < 20)"), "stops learning after trial 20"),
         "a step that is constant, until it turns negative": (
             q_rule(step="(0.5 if self.t < 2500 else -0.5)", prepare="self.t = 0")
@@ -692,7 +696,10 @@ WRONG = {
         "a model of s": (dyna("r, s"), "off the best utilities"),
         "no discount in replays": (dyna(gamma="1"), "off the best utilities"),
     },
-    "reinforce": {"downhill": (reinforce("-"), "no better than a random walk")},
+    "reinforce": {
+        "downhill": (reinforce("-"), "no better than a random walk"),
+        "a discount of its own": (reinforce(gamma="0.99"), "never uses self.gamma"),
+    },
     "policy-iteration": {"the worst policy": (policy_iteration("min"), "off the best utilities")},
     "adp": {"another discount": (adp("0.5"), "becomes")},
     "actor-critic": {"no gradient": (actor_critic("b == a"), "[ 1 - π(")},

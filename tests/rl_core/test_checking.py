@@ -203,7 +203,8 @@ def test_a_step_may_fall_with_every_move():
 
     # 0.5 × 0.99^99 = 0.185
     assert verdict_on(falling("r + self.gamma * max(self.q[s2])"), "q-learning").reason == (
-        "agrees with q-learning, with a step that falls from 0.5 to 0.185 in 100 moves"
+        "agrees with q-learning, with a step that falls from 0.5 to 0.185 in 100 moves; "
+        "its step size has died away by trial 147"
     )
     wrong = verdict_on(falling("r + max(self.q[s2])"), "q-learning")
     assert not wrong.passed and "it lacks γ" in wrong.reason

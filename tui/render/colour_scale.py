@@ -38,7 +38,8 @@ class Scale(NamedTuple):
 def utility_scale(values: Floats, is_still: bool = False) -> Scale:
     """A scale fitted to these values. Unless they are still, it has slack for them to move in."""
     occurring = _distinct(values)
-    least, median, most = occurring[0], float(np.median(occurring)), occurring[-1]
+    middle = len(occurring) // 2  # np.median would slow the start, by importing numpy.ma
+    least, median, most = occurring[0], (occurring[middle] + occurring[~middle]) / 2, occurring[-1]
     parts = 10 if is_still else 2
     below, above = (round_down(gap / parts) for gap in (median - least, most - median))
     low, high = math.floor(least / below + TIE) * below, math.ceil(most / above - TIE) * above
