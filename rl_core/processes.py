@@ -57,8 +57,11 @@ def _run(work: Callable[[Connection], object], pipe: Connection, is_silent: bool
         _leave_the_terminal()
     os.dup2(2, 1)  # what a student's learner prints must not end up among the results
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(EOFError, BrokenPipeError, ConnectionResetError), no_console():
-        work(pipe)
+    try:
+        with suppress(EOFError, BrokenPipeError, ConnectionResetError), no_console():
+            work(pipe)
+    finally:
+        _end_group(os.getpid())  # the parent may be killed before it can end what the work started
 
 
 def _leave_the_terminal() -> None:

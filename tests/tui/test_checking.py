@@ -5,12 +5,14 @@ import json
 import shlex
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from rl_core.checking.cases import parse_against
 from rl_core.checking.judging import check
+from rl_core.processes import Child
 from tests.helpers import GRIDLAB, Session, eventually, some
 from tests.rl_core.homework import WRONG, q_rule, saved
 from tests.tui.test_windows import piped
@@ -126,6 +128,19 @@ def test_no_process_is_left_behind(ending):
         if ending != "it finishes":
             getattr(process, ending)()
     eventually(lambda: all(map(has_ended, Path("pids").read_text().split())))
+
+
+def start_a_sleeper(pipe):
+    pipe.send(subprocess.Popen(["sleep", "300"]).pid)
+
+
+@on_linux
+def test_a_child_that_finishes_ends_what_it_started_without_its_parent():
+    child = Child(start_a_sleeper, is_silent=True)
+    try:
+        eventually(partial(has_ended, child.pipe.recv()))
+    finally:
+        child.end()
 
 
 def test_a_name_stays_text_in_csv():

@@ -184,8 +184,10 @@ def key_rows(
 
 
 def _widths(entry: list[Span]) -> list[float]:
-    """An entry is a sample and its meaning, or else swatches between two numbers."""
+    """An entry is a sample and its meaning, swatches between two numbers, or words alone."""
     widths = [width_of(text, SIZE) for text, _ in entry]
+    if len(entry) == 1:
+        return [widths[0] + 4]
     if len(entry) == 2:
         return [max(widths[0] + SIZE, SAMPLE), widths[1] + 4]
     return [widths[0] + 4, *[SWATCH] * (len(entry) - 2), widths[-1] + 4]
