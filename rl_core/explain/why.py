@@ -225,6 +225,10 @@ class Evidence:
             name = "too-early" if is_closing else "unexplained"
         return Cause(name, suspect._replace(step=step, spread=blame.spread.item(s, a)))
 
+    def wastes_tries(self, suspect: Suspect | None) -> bool:
+        """Whether it has had many tries, to which importance sampling may give no weight."""
+        return self.run.learner.weighs_by_chances and bool(suspect and suspect.lately >= FEW_TRIES)
+
     @property
     def _is_early(self) -> bool:
         return self.run.trials - self.run.tries.first_trial < FEW_TRIALS

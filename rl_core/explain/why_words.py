@@ -39,7 +39,10 @@ _WAYS = {"softmax": "by a softmax", "optimistic": "only by optimism", "bonus": "
 
 def told(cause: Cause, evidence: Evidence, is_first: bool) -> str:
     name, suspect = cause
-    sentences = [{**CAUSES, **NO_CAUSE}[name]]
+    heading = {**CAUSES, **NO_CAUSE}[name]
+    if name == "unexplored" and evidence.wastes_tries(suspect):
+        heading += " that count"
+    sentences = [heading]
     if is_first and (suspect or name in ("on-policy", "endless")):
         sentences.append(_shortfall(evidence))
     if suspect:
@@ -161,7 +164,7 @@ def _tries(suspect: Suspect, evidence: Evidence) -> str:
 
 
 def _why_so_few(suspect: Suspect, evidence: Evidence) -> str:
-    if evidence.run.learner.weighs_by_chances and suspect.lately >= FEW_TRIES:
+    if evidence.wastes_tries(suspect):
         return "But a try counts only if every later move of its trial is greedy"
     if evidence.run.is_given:
         return "The given trials choose its moves"

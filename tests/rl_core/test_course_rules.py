@@ -103,6 +103,7 @@ def test_a_learned_exit_is_certain_and_only_c_and_q_are_shown():
 
 def test_why_says_that_few_tries_count():
     (finding, *_) = train("corners", "off-policy-mc", 30).why
+    assert finding.text.startswith("Too few tries that count.")
     assert "counts only if every later move" in finding.text and finding.remedy.name == "q-learning"
 
 
