@@ -124,6 +124,14 @@ class Blame:
         return (1 - self.aim.epsilon) * self.walk.regret(self.reading.weights, self.truth)
 
     @cached_property
+    def loss_by_exploring(self) -> float:
+        """What the arrows of its own truth lose, or 0 if that is small."""
+        if not self.aim.explores:
+            return 0.0
+        loss = float(Walk(self.world, shares(self.truth.best)).losses().sum())
+        return loss if self.is_a_loss(loss) else 0.0
+
+    @cached_property
     def errs_in_choice(self) -> bool:
         # An agent that explores gets out of a loop, so that may cost it little.
         is_trapped = self.aim.explores and self.goes_round
@@ -154,11 +162,15 @@ class Blame:
         return SMALL_ERROR * (self.rms(self.true_values) or float(abs(self.mdp.reward).max()))
 
     @cached_property
+    def errs_in_value(self) -> bool:
+        return self.rms(self.errors) > self.small_error + 1e-9
+
+    @cached_property
     def is_short(self) -> bool:
         """Of its own truth, which for an on-policy learner is not the optimum."""
         if self.reading.learns_chances:
             return self.loses
-        return self.errs_in_choice or self.rms(self.errors) > self.small_error + 1e-9
+        return self.errs_in_choice or self.errs_in_value
 
     # The second sum.
 

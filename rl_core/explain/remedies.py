@@ -5,29 +5,31 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from rl_core.explain.acting import FEW_TRIES
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.learners.parts.step_size import Constant, Schedule
 
 if TYPE_CHECKING:
-    from rl_core.explain.why import Cause
+    from rl_core.explain.why import Cause, Evidence
     from rl_core.runs.learner_spec import LearnerSpec
-    from rl_core.runs.reading import Reading
-    from rl_core.runs.run import Run
 
 Remedy = tuple[str, dict[str, object]]
 """The advice, and the settings that follow it. With none, there is no learner to offer."""
 MORE_TRIALS: Remedy = ("Give it more trials", {})
+RULE = "rule"
+"""In place of settings, this names another learner."""
 SHRINKING = "10/(9+n)"
 
 
-def remedy_for(cause: Cause, run: Run, reading: Reading) -> tuple[str, LearnerSpec | None]:
+def remedy_for(cause: Cause, evidence: Evidence) -> tuple[str, LearnerSpec | None]:
     """Settings that a student's code would ignore go to the nearest built-in learner."""
+    run, reading = evidence.run, evidence.reading
     spec, world = run.spec, run.whole_world
     values = {key: value for key, value in spec.values(world).items() if spec.heeds(key)}
-    advice, settings = _usual(cause, values, run, reading)
+    advice, settings = _usual(cause, values, evidence)
     if not (settings or cause.name == "rule"):
         return advice, None
+    if RULE in settings:
+        return advice, spec.in_place(str(settings[RULE]))
     plain = "td" if reading.passive else "sarsa" if run.on_policy else "q-learning"
     if spec.nearest_rule:
         spec = spec.in_place(spec.nearest_rule)
@@ -41,11 +43,14 @@ def remedy_for(cause: Cause, run: Run, reading: Reading) -> tuple[str, LearnerSp
     for key, text in texts.items():
         spec = spec.with_setting(key, text)
     spec = spec.tidied(world)
+    if spec == run.spec.tidied(world):  # it follows the advice already
+        return MORE_TRIALS[0], None
     # The step size is the advice, so it is shown even if it is the default.
     return advice, spec.with_setting("alpha", texts["alpha"]) if "alpha" in texts else spec
 
 
-def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) -> Remedy:
+def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remedy:
+    run, reading = evidence.run, evidence.reading
     name, alpha = cause.name, values.get("alpha")
     if name == "too-early":
         return f"Give it more {run.unit}s", {}
@@ -60,11 +65,15 @@ def _usual(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) 
     if reading.learns_chances:
         return _for_a_policy(name, alpha)
     if name in ("no-reward", "unexplored"):
-        return _explore_more(cause, values, run, reading)
+        return _explore_more(cause, values, evidence)
     if name == "on-policy" and values.get("explore") == "softmax":
         return "Try exploring less", {"temperature": max(values["temperature"] / 4, 0.001)}
-    if name == "on-policy":
-        return "Let its exploring die away", {"explore": "epsilon", "epsilon": SHRINKING}
+    if name == "on-policy" and reading.aim.epsilon:
+        # From where it is now: more exploring at first would leave its values far too low.
+        falling = f"{10 * evidence.blame.aim.epsilon:.2g}/(9+n)"
+        return "Let its exploring die away", {"explore": "epsilon", "epsilon": falling}
+    if name == "on-policy":  # its exploring is dying away already
+        return MORE_TRIALS
     if name == "features" or (name == "diverged" and isinstance(run.learner, LinearLearner)):
         return "Try a weight for each cell", {"features": "cells", "alpha": SHRINKING}
     if name in ("diverged", "unexplained"):
@@ -90,13 +99,14 @@ def _for_a_policy(cause: str, alpha: object) -> Remedy:
     return "Try smaller steps, so that its chances harden later", settings
 
 
-def _explore_more(cause: Cause, values: Mapping[str, Any], run: Run, reading: Reading) -> Remedy:
+def _explore_more(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remedy:
+    run, reading = evidence.run, evidence.reading
     advice, epsilon = "Try exploring more", reading.habits.epsilon or 0.0
     has_changed = run.tries.first_trial > 0
     if cause.name == "no-reward" and reading.habits.breaks_ties_by is not None:
         return "Try breaking ties at random, and exploring for longer", {"explore": "epsilon"}
-    if run.learner.weighs_by_chances and cause.suspect and cause.suspect.lately >= FEW_TRIES:
-        return "Try a rule that learns from every move", {"alpha": SHRINKING}
+    if evidence.wastes_tries(cause.suspect):
+        return "Try a rule that learns from every move", {RULE: "q-learning"}
     has_piled_up = values.get("explore") == "bonus" and reading.u.max() > reading.truth.u.max()
     if has_piled_up and reading.world.discount == 1 and run.cut_off:
         return "Try a discount, so that its bonus cannot pile up round a loop", {"discount": 0.9}
@@ -108,6 +118,8 @@ def _explore_more(cause: Cause, values: Mapping[str, Any], run: Run, reading: Re
         if values.get("explore") == "optimistic":
             return advice, {"n_e": 4 * values["n_e"]}
         return "Try optimism", {"explore": "optimistic"}
+    if run.on_policy and (evidence.blame.loss_by_exploring or _has_explored_at_first(values)):
+        return "Try a rule whose values do not pay for its exploring", {RULE: "q-learning"}
     # A little more ε does not take an agent far from its route.
     is_far = cause.suspect and not cause.suspect.is_on_its_route
     if not (epsilon >= 0.3 or (epsilon and is_far)):
@@ -115,3 +127,7 @@ def _explore_more(cause: Cause, values: Mapping[str, Any], run: Run, reading: Re
     if run.on_policy:
         return "Try exploring more at first", {"explore": "epsilon", "epsilon": "100/(99+n)"}
     return advice, {"explore": "random"}
+
+
+def _has_explored_at_first(values: Mapping[str, Any]) -> bool:
+    return isinstance(epsilon := values.get("epsilon"), Schedule) and epsilon(1) > 0.9

@@ -126,7 +126,7 @@ class Evidence:
         )
         shown = name if name in why_words.CAUSES else None
         text = why_words.told(cause, self, is_first)
-        return Finding(shown, text, cell, action, *remedy_for(cause, self.run, self.reading))
+        return Finding(shown, text, cell, action, *remedy_for(cause, self))
 
     def causes(self) -> list[Cause]:
         """After the first, those that only say that there is no cause are left out."""
@@ -147,14 +147,20 @@ class Evidence:
         causes = self._causes_in_its_estimates() if is_short else []
         if blame.loses and blame.only_dawdles:
             causes.append(Cause("endless"))
-        if blame.loses and blame.aim.explores and not (blame.goes_round or self.run.mistakes):
-            by_exploring = Walk(blame.world, shares(blame.truth.best)).losses().sum()
-            is_weightiest = by_exploring > blame.own_loss and blame.is_a_loss(by_exploring)
-            if blame.is_a_loss(by_exploring) or not blame.errs_in_choice:
-                causes.insert(0 if is_weightiest else int(is_short), Cause("on-policy"))
+        if self._suits_its_exploring:
+            is_weightiest = blame.loss_by_exploring > blame.own_loss and not blame.errs_in_value
+            causes.insert(0 if is_weightiest else int(is_short), Cause("on-policy"))
         if not reading.habits.follows_its_arrows:
             causes.insert(0 if reading.habits.shuns_its_arrows else len(causes), Cause("acting"))
         return causes
+
+    @property
+    def _suits_its_exploring(self) -> bool:
+        """Whether its arrows lose by being right for an agent that explores, or nearly right."""
+        blame = self.blame
+        if not (blame.loses and blame.aim.explores) or blame.goes_round or self.run.mistakes:
+            return False
+        return not blame.errs_in_choice or bool(blame.loss_by_exploring and not blame.errs_in_value)
 
     def _causes_in_its_estimates(self) -> list[Cause]:
         """The estimates that `Blame.terms` blames most, grouped by their causes."""

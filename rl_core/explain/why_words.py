@@ -20,7 +20,7 @@ CAUSES = {
     "unexplored": "Too few tries",
     "noisy": "Noisy estimates",
     "slow": "Steps too small",
-    "on-policy": "No fault: it allows for its own exploring",
+    "on-policy": "It allows for its own exploring",
     "features": "Poor features",
     "diverged": "Diverged",
     "endless": "No reason to hurry",
@@ -42,6 +42,8 @@ def told(cause: Cause, evidence: Evidence, is_first: bool) -> str:
     heading = {**CAUSES, **NO_CAUSE}[name]
     if name == "unexplored" and evidence.wastes_tries(suspect):
         heading += " that count"
+    elif name == "on-policy" and is_first:
+        heading = f"No fault: {heading.lower()}"
     sentences = [heading]
     if is_first and (suspect or name in ("on-policy", "endless")):
         sentences.append(_shortfall(evidence))
@@ -229,7 +231,7 @@ def _no_reward(evidence: Evidence) -> list[str]:
 
 
 def _on_policy(evidence: Evidence) -> list[str]:
-    epsilon = evidence.blame.aim.epsilon
+    epsilon = evidence.blame.aim.epsilon and evidence.reading.habits.epsilon  # the aim's is rounded
     how = (
         f"makes {_share_of_moves(epsilon)} at random" if epsilon else "picks its actions by chance"
     )

@@ -147,6 +147,22 @@ def test_the_cause_is_the_one_that_the_books_give(world, learner, trials, cause)
     assert train(world, learner, trials).why[0].cause == cause
 
 
+@pytest.mark.parametrize("epsilon", ["10/(9+n)", "100/(99+n)", "1/(9+n)"])
+def test_a_sarsa_whose_exploring_falls_is_not_excused_or_offered_itself(epsilon):
+    reading = train("cliff", learner := f"sarsa:epsilon={epsilon}", 300)
+    for finding in some(reading.why):
+        assert str(finding.remedy) != learner
+        assert reading.rms_error < 5 or "No fault" not in finding.text
+
+
+def test_exploring_is_to_die_away_from_where_it_is():
+    first = train("cliff", "sarsa", 500).why[0]
+    assert first.text.startswith("No fault") and str(first.remedy) == "sarsa:epsilon=1/(9+n)"
+    # The middle path takes 15 moves, 2 more than the best.
+    losses = [train("cliff", first.remedy, 300, seed).policy_loss for seed in range(7)]
+    assert np.median(losses) == approx(2)
+
+
 def test_free_moves_without_a_discount_give_no_reason_to_leave():
     world = world_of("S +1", 'actions = ["left", "right"]', noise=0, step_reward=0)
 
