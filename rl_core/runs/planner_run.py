@@ -8,7 +8,7 @@ from rl_core.arrays import Floats, Ints, best_of
 from rl_core.explain.rehearsal import Rehearsal
 from rl_core.learners.parts.explanation import Explanation, changed
 from rl_core.learners.parts.learner import Estimates
-from rl_core.learners.parts.planner import Planner
+from rl_core.learners.parts.planner import Planner, WholeTablePlanner
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import NO_LIMIT, Run
 from rl_core.worlds.world import World
@@ -60,7 +60,10 @@ class PlanRun(Run):
             return Estimates(
                 u, np.concatenate([self._new_policy[:swept], self._old_policy[swept:]])
             )
-        worth = u if self.learner.solves else np.where(model.is_exit, model.exit_utility, u)
+        if not isinstance(self.learner, WholeTablePlanner):
+            worth = np.where(model.is_exit, model.exit_utility, u)
+        else:  # in mid-sweep, a cell's arrow is the action that its update chose
+            worth = self.learner.seen_by(self.s) if self.move else u
         return Estimates(u, best_of(model.averaged.look_ahead(worth)))
 
     def visits(self) -> Ints:

@@ -219,11 +219,11 @@ def test_policy_loss_is_what_the_arrows_give_up_by_exact_fractions(learner):
     assert lost > 0.01 and reading.policy_loss == approx(oracle.as_float(lost))
 
 
-@pytest.mark.parametrize("moves", [22, 27, 33])
-def test_value_iterations_arrows_are_greedy_in_the_values_shown(moves):
+@pytest.mark.parametrize(("moves", "sweeps"), [(22, 2), (27, 2), (33, 3)])
+def test_value_iterations_arrows_are_greedy_in_the_last_whole_sweep(moves, sweeps):
     world = load_world("book")
     reading, (p, r) = start(world, "value-iteration").advance(moves=moves).read(), world.to_arrays()
-    q = (r.T + 0.9 * p @ np.append(reading.u, 0)).T[:-1]
+    q = (r.T + 0.9 * p @ np.append(train(world, "value-iteration", sweeps).u, 0)).T[:-1]
     assert same(reading.best, np.isclose(q, q.max(axis=1, keepdims=True)))
     assert reading.policy[1][2] == ["up"]
 

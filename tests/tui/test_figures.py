@@ -115,6 +115,11 @@ def test_an_exams_grid_gives_nothing_away(view):
     assert set(texts(one)) == {"Question 1", "+1", "−1", "exit", "S", *"1234"}
 
 
+def test_an_exams_q_view_names_each_action_of_a_world_without_a_map():
+    shown = texts(solved("racing-car", view="q", hide_truth=True))
+    assert shown.count("slow") == shown.count("fast") == 2
+
+
 def test_a_hidden_truth_leaves_a_learner_its_estimates():
     run = rl_core.start("4x3", "td").advance(30)
     shown, hidden = (texts(figure_contents.of_run(run, Look(hide_truth=h))) for h in (False, True))

@@ -27,6 +27,28 @@ def test_each_box_has_its_name_its_utility_and_its_best_action():
     assert colour_of(session, (3, 1)) != session.canvas().theme.goal.bg
 
 
+def test_in_mid_sweep_a_box_has_the_action_that_its_update_chose():
+    """From U = (2, 1), slow gives 1 + 0.9 * 2, and fast gives 2 + 0.9 * (2 + 1) / 2."""
+    session = Session(*CAR, "--learner", "value-iteration", "--trials", "1", "--move", "1")
+    assert {"3.350", "fast"} <= set(text_of(session, (1, 1)).split())
+
+
+def test_a_planners_help_speaks_of_sweeps():
+    screen = Session(*CAR, "--learner", "value-iteration").press("?").screen
+    assert "Finish a sweep" in screen and "Drive" not in screen and "trial" not in screen
+
+
+def test_the_chart_says_why_there_is_no_error():
+    screen = Session("racing-car", "--learner", "value-iteration").press("G").screen
+    assert "the true utilities are infinite" in screen
+
+
+def test_a_race_keeps_its_score_and_its_keys_beside_the_inspector():
+    screen = Session(*CAR, "--learner", "q-learning", "--race").press("right 1").screen
+    for words in ("chose slow in cool", "Q-learning alone", "1 slow"):
+        assert words in screen
+
+
 def test_the_q_view_and_the_inspector_name_each_action():
     session = Session(*CAR, "--view", "q", "--cursor", "warm")
     assert re.search(r"•slow +14.50? +fast +-10", text_of(session, (2, 1)))

@@ -200,6 +200,11 @@ def test_adding_a_screen_keeps_the_rest_of_the_file(end):
     assert again.screen == session.press(".").screen and "trial 100 move 1" in again.screen
 
 
+def test_a_new_tour_keeps_the_screens_words():
+    add_stop(stop_of("sutton-barto", 3), "t.toml")
+    assert "V(" in stop_of(Path("t.toml"), 1).screen
+
+
 def test_a_new_tour_in_another_folder_finds_the_screens_files(monkeypatch):
     Path("class").mkdir()
     Path("my world.txt").write_text("S . 1")

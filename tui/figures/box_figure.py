@@ -45,6 +45,8 @@ def _box(
         yield words(("@", band), -0.47, top, 0.1, 1, "left")
     is_split = board.sides is not None and board.known[s] and not board.model.is_exit[s]
     rows = rows_under_name(theme, board, s, ink, LETTERS + 8 * bool(is_split), 9)
+    if board.is_bare and board.view.by_action and not board.model.is_exit[s]:
+        is_split, rows = True, [(f"{action} ", ink) for action in board.model.actions_in(s)]
     height = (1 - BAND) / (len(rows) if is_split else 4)
     for number, (text, own) in enumerate(rows):
         y, size = ((len(rows) - 1) / 2 - number) * height - BAND / 2, min(0.8 * height, 0.13)

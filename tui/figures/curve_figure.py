@@ -99,7 +99,7 @@ def _subjects(comparison: Comparison, wanted: Sequence[str]) -> list[Subject]:
             subjects.append((metric, "median"))
         subjects.append((metric, "infinite"))
     if not subjects:
-        specs = (result.spec for result in results)
+        specs = [result.spec for result in results]
         raise InputError(f"--metric {wanted[0]}: {experiment_words.lacking(wanted[0], specs)}")
     return subjects
 

@@ -41,11 +41,6 @@ MOST_LANDMARKS = 30
 """Among tiny cells, exits and starts are drawn enlarged, for up to this many of each kind."""
 
 
-def is_bare(board: Board) -> bool:
-    """Whether it is a map with nothing on it, to be filled in by hand."""
-    return not board.known.any() and board.blank != "·"
-
-
 def grid_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
     if not board.world.has_map:
         yield from box_shapes(board, plan, theme)
@@ -78,7 +73,7 @@ def _ground(board: Board, cell: Cell, ink: Ink, plan: Plan, theme: Theme) -> Ite
     """A cell with no colour has an outline, and in an exam's Q view a part for each action."""
     square, is_empty = rectangle(plan.at(cell), plan.inside, plan.inside), ink == theme.empty[0]
     yield Polygon(square, ink.bg, theme.dim.fg if is_empty else None, plan.side / 200)
-    if is_empty and is_bare(board) and board.view.by_action and plan.has_numbers:
+    if is_empty and board.is_bare and board.view.by_action and plan.has_numbers:
         parts = parts_of(plan, cell, has_sides_only(board.world)).values()
         yield from (Polygon(part, None, theme.dim.fg, plan.side / 300) for part in parts)
 
@@ -164,7 +159,7 @@ def key_rows(
     board: Board, plan: Plan, theme: Theme, width: float, alone: bool
 ) -> list[list[list[Span]]]:
     """The legend's entries, in rows of this width."""
-    if is_bare(board):
+    if board.is_bare:
         return []
     window, detail = plan.as_on_screen(board)
     window.size = window.size if plan.has_arrows else GLYPH  # a figure has lines among dots too

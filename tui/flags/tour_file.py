@@ -37,8 +37,10 @@ def load_tour(
         return Tour(stops, words, None if source in TOURS else path)
 
 
-def add_stop(path: Path, title: str, text: str, command: list[list[str]]) -> tuple[int, Stop]:
-    """Append to a tour's file, or begin one, and give the new stop with its number.
+def add_stop(
+    path: Path, title: str, text: str, command: list[list[str]], book: str
+) -> tuple[int, Stop]:
+    """Append to a tour's file, or begin one in the words of `book`. Gives the stop and its number.
 
     The file's own bytes are kept, and it is written only once the stop has been read back.
     """
@@ -47,6 +49,8 @@ def add_stop(path: Path, title: str, text: str, command: list[list[str]]) -> tup
     lines = [f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items() if v]
     was = read_text(path) if os.path.lexists(path) else ""
     more = "\n" * bool(was) + "\n" * (was[-1:] not in "\n") + "".join(["[[stop]]\n", *lines])
+    if book and not was:
+        more = f'words = "{book}"\n\n{more}'
     with located(str(path)):
         written, _ = _contents(was + more)
         stop = _stop(written[-1], len(written), path.parent, lambda warning: None)

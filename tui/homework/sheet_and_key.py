@@ -342,14 +342,18 @@ def _moves(exercise: Exercise) -> Iterator[Block]:
     model, steps = exercise.world.model, exercise.steps
     yield Heading("The moves")
     chooses = " chooses a," * any(step.move.action is not None for step in steps)
-    said = f"A trial begins with move 1. In s, the agent{chooses} is paid r, and lands in s'."
+    where = ", though not at the start" * (steps[0].move.s not in model.starts)
+    said = (
+        f"A trial begins with move 1{where}. In s, the agent{chooses} is paid r, and lands in s'."
+    )
     if model.is_exit[states_touched(exercise)].any():
         said += model.worded(
             " An exit is learned like any other cell, and its one action is called exit."
         )
     if any(step.ends_trial for step in steps):
+        or_g = ", or for G'" * (RETURN in exercise.rule.equations)
         said += (
-            " Where a trial ends, the worth of s' stands in the rule for its U or Q, or for G'."
+            f" Where a trial ends, the worth of s' stands in the rule for its U or Q{or_g}."
             " The next move then begins a new trial."
         )
     yield said

@@ -33,6 +33,7 @@ _MORE_KEYS = {
     **{"down-right": "N pagedown", "stay": "0"},
 }
 _HELP = Hint("", "help")
+_WITH_AN_AGENT = Hint("", "help", lambda lab: not lab.scenario.plans)
 _PAUSED = "lab cursor panels why"
 _WATCHING = f"{_PAUSED} playing"
 _IN_A_MODE = "settings edit drive king act experiment"
@@ -76,6 +77,10 @@ def _learns(lab: Lab) -> bool:
 
 def _plans(lab: Lab) -> bool:
     return _goes_on(lab) and lab.scenario.plans
+
+
+def _for_a_planner(text: str) -> Hint:
+    return Hint(text, "help", lambda lab: lab.scenario.plans)
 
 
 def _can_pin(lab: Lab) -> bool:
@@ -123,11 +128,12 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
     ("lab", "Run"): [
         ("move", "space", "One move", stepping.move_or_ask,
          Hint("move", "lab cursor", _learns), Hint("cell", "lab cursor", _plans),
-         Hint("let it move", "drive act"), _HELP),
+         Hint("let it move", "drive act"), _for_a_planner("Update one cell"), _HELP),
         ("trial", "t enter", "Finish a trial", lambda lab: stepping.step_trials(lab, 1),
-         Hint("trial", _PAUSED, _learns), Hint("sweep", _PAUSED, _plans), _HELP),
+         Hint("trial", _PAUSED, _learns), Hint("sweep", _PAUSED, _plans),
+         _for_a_planner("Finish a sweep"), _HELP),
         ("hundred", "T", "100 trials", lambda lab: stepping.step_trials(lab, 100),
-         Hint("100 more", "why", _goes_on), _HELP),
+         Hint("100 more", "why", _goes_on), _for_a_planner("100 sweeps"), _HELP),
         ("play", "p", "Play or pause", stepping.play_or_pause,
          Hint("play", "lab panels why", _goes_on), Hint("pause", "playing"), _HELP),
         ("faster", "+ =", "Faster", lambda lab: stepping.change_speed(lab, 1),
@@ -135,14 +141,15 @@ _TABLE: dict[tuple[str, str], list[Entry]] = {
         ("slower", "-", "Slower", lambda lab: stepping.change_speed(lab, -1),
          Hint("speed", "playing")),
         ("back_move", "backspace", "Back a move", lambda lab: stepping.step_moves(lab, -1),
-         Hint("back", "drive king act", lambda lab: any(lab.shown.position)), _HELP),
+         Hint("back", "drive king act", lambda lab: any(lab.shown.position)),
+         _for_a_planner("Back a cell"), _HELP),
         ("back_trial", "u", "Back a trial", lambda lab: stepping.step_trials(lab, -1)),
         ("jump", "J", "Jump to trial N", menus.ask_trial),
         ("restart", "r", "Restart", stepping.restart,
          Hint("restart", "lab cursor panels", lambda lab: not (_goes_on(lab) or lab.watching)),
          Hint("run again", _PAUSED, lambda lab: lab.watching), _HELP),
-        ("drive", "m", "Drive by hand", stepping.toggle_driving, _HELP),
-        ("race", "M", "Race: can I beat it?", stepping.toggle_race, _HELP),
+        ("drive", "m", "Drive by hand", stepping.toggle_driving, _WITH_AN_AGENT),
+        ("race", "M", "Race: can I beat it?", stepping.toggle_race, _WITH_AN_AGENT),
         ("quiz", "", "Quiz: start or stop", stepping.toggle_quiz),
     ],
     ("lab", "Choose"): [

@@ -101,7 +101,8 @@ def show_help(lab: Lab) -> None:
     shows_the_run = not (lab.layers or lab.scenario.experiment)
     keys: dict[str, dict[str, list[str]]] = {}
     for action in lab.keys.of_modes(lab.modes):
-        hints, key = action.hints_in("help"), lab.key_for(action.id)
+        hints = [hint for hint in action.hints_in("help") if hint.when(lab)]
+        key = lab.key_for(action.id)
         if key and (action.mode != "lab" or (hints and (shows_the_run or "tour" in action.modes))):
             text = lab.scenario.world.worded((hints and hints[0].word) or action.help)
             keys.setdefault(action.group, {}).setdefault(text, []).append(key)

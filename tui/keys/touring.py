@@ -66,7 +66,7 @@ def ask_stop(lab: Lab) -> None:
         def answer(name: str) -> None:
             path = toml_path(name)
             number, stop = add_stop(
-                path, title or lab.scenario.world.name[:MAX_TITLE], text, command
+                path, title or lab.scenario.world.name[:MAX_TITLE], text, command, lab.book
             )
             if lab.tour and lab.tour.path and lab.tour.path.resolve() == path.resolve():
                 lab.tour.stops.append(stop)

@@ -233,10 +233,13 @@ class Lab:
         if self.watching and spec.is_recorded:
             self.show(self.watching.in_its_world(self.scenario, spec))
 
+    @property
+    def book(self) -> str:
+        """The textbook whose words --words names, or else the tour, or else a preference."""
+        return self.asked_words or (self.tour and self.tour.words) or self.preferred_words
+
     def in_its_words(self) -> AbstractContextManager[None]:
-        """Use the textbook's words that --words names, or else the tour, or else a preference."""
-        book = self.asked_words or (self.tour and self.tour.words) or self.preferred_words
-        return in_words(book, texts_in(self.scenario.world, self.scenario.learners))
+        return in_words(self.book, texts_in(self.scenario.world, self.scenario.learners))
 
     def watch(self, watching: "Watching | None") -> None:
         self.watching = watching

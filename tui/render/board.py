@@ -171,6 +171,11 @@ class Board:
         self.is_still = True
         """Whether the numbers will stay as they are."""
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a map with nothing on it, to be filled in by hand."""
+        return not self.known.any() and self.blank != "·"
+
     @cached_property
     def sample(self) -> Floats:
         """Enough of the numbers that give cells their colours to fit a scale to."""

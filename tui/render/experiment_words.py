@@ -10,6 +10,7 @@ from rl_core.experiments.results import Curve, Result, code_of, share_text
 from rl_core.experiments.sampling import EVERY_TRIAL_UNTIL
 from rl_core.experiments.study import Line, Study
 from rl_core.experiments.varying import value_of
+from rl_core.learners.parts.policy_learner import PolicyLearner
 from rl_core.numbers import brief
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.metrics import HIGHER_IS_BETTER, METRICS
@@ -29,11 +30,20 @@ def better_way(metric: str) -> str:
     return f"{'higher' if metric in HIGHER_IS_BETTER else 'lower'} is better"
 
 
-def lacking(metric: str, specs: Iterable[LearnerSpec]) -> str:
+def lacking(metric: str, specs: Sequence[LearnerSpec]) -> str:
     """Why none of these learners has this metric."""
     if metric == "regret" and not all(spec.kind.passive or spec.plans for spec in specs):
         return "No regret here: the optimal utility of the start is infinite."
-    return f"These learners have no {METRICS[metric]}."
+    if metric == "rms_error" and any(map(_estimates_utilities, specs)):
+        return "No RMS error here: the true utilities are infinite."
+    return f"{'These learners have' if specs[1:] else 'This learner has'} no {METRICS[metric]}."
+
+
+def _estimates_utilities(spec: LearnerSpec) -> bool:
+    """Whether it surely does. A policy of chances or a watched program may not."""
+    return not (
+        spec.kind.knows_the_answer or spec.is_recorded or issubclass(spec.kind, PolicyLearner)
+    )
 
 
 def cost_text(result: Result) -> str:

@@ -151,11 +151,11 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
         quiz_panel.draw_question(canvas, side, words, lab, panel, question)
     else:
         if scenario.cursor:
-            # A quiz's verdict keeps the rows that the inspector's sums would take.
-            left = draw_inspector(
-                canvas, side, words._replace(height=0) if question else words, lab, panels
-            )
-            words = words if question else left
+            # A verdict or a score keeps the rows that the inspector's sums would take.
+            if question or scenario.race:
+                draw_inspector(canvas, side, words._replace(height=0), lab, panels)
+            else:
+                words = draw_inspector(canvas, side, words, lab, panels)
         else:
             draw_side(canvas, side, lab, panels)
         tell = quiz_panel.words_for if scenario.quiz else narration.words_for
@@ -166,7 +166,7 @@ def _draw_lab(canvas: Canvas, body: Box, lab: Lab) -> None:
 
 def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int) -> list[Line]:
     """Draw each panel's grid and title. Gives the legend of the one in focus."""
-    theme, count = canvas.theme, len(panels)
+    theme, count, in_focus = canvas.theme, len(panels), panels[focus].board
     share_one_scale([panel.board for panel in panels])
     drawn = [
         draw_grid(canvas, box, panel.board, count)
@@ -179,15 +179,17 @@ def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int)
         row = Box(window.area.x, window.area.y - 1, box.right - window.area.x, 1)
         label = canvas.shortened(panel.label, row.width)
         title = [(label, ink._replace(reverse=panel.index == focus))]
-        which = panel.board.which_truth
+        which, shown = panel.board.which_truth, panel.board.title
+        differs_from_the_legend = panel.board.view is VIEWS["why"] and shown != in_focus.title
         for note, ink in (
+            (shown * differs_from_the_legend, theme.dim),
             (route and route.verdict, theme.text),
             (which and f"truth {which}", theme.dim),
         ):
             if note and canvas.measure([*title, (f"  {note}", ink)]) <= row.width:
                 title.append((f"  {note}", ink))
         canvas.line(row, 0, title)
-    return legend(canvas, panels[focus].board, *drawn[focus], *layout.legend[2:], alone=count == 1)
+    return legend(canvas, in_focus, *drawn[focus], *layout.legend[2:], alone=count == 1)
 
 
 # The layout: whichever way of placing grids, legend and side panel lets the cells show the most.
@@ -203,6 +205,8 @@ def _arranged(body: Box, lab: Lab, scenario: Scenario) -> tuple[Layout, Box]:
         rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (
             count > 2 or body.width < 78
         )
+    if scenario.race and not scenario.world.has_map:  # a row for the actions' keys
+        rows += 1
     if scenario.quiz and scenario.plans:  # a row for each action's sum
         rows = max(rows, min(len(scenario.world.actions) + 3, body.height - 6))
     view, has_air = (
