@@ -174,7 +174,3 @@ class Reading(Values):
     @cached_property
     def diagnosis(self) -> Diagnosis:
         return diagnose(self._run.replayed() if self.is_past else self._run, self)
-
-    @property
-    def is_diagnosed(self) -> bool:
-        return "diagnosis" in vars(self)

@@ -223,6 +223,13 @@ def test_a_large_new_map_is_backed_up_at_once_and_shown_before_it_is_solved():
     assert session.reading.world[1, 2] == "#"
 
 
+def test_greedy_arrows_wait_for_the_worker_to_solve_the_world_that_judges_them():
+    session = Session("--learner", "policy-evaluation", "--policy", "random", "--trials", "2")
+    with held_back(session) as press:
+        assert "greedy in U" not in press("v")
+    assert "greedy in U" in session.screen
+
+
 def test_a_draft_that_cannot_be_written_is_reported():
     drafts.folder().parent.mkdir(parents=True)
     drafts.folder().write_text("in the way")

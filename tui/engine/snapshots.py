@@ -39,6 +39,7 @@ def snapshot_of(runner: Runner, scenario: Scenario) -> Snapshot:
             run.spec,
             run.world,
             reading=reading,
+            view=scenario.view,
             progress=Progress.of(run),
             curves=runner.history.curves(run, scenario.pins, has_loss),
             move=move,

@@ -88,6 +88,8 @@ class Snapshot:
     world: World
     error: str = ""
     reading: Reading | None = None
+    view: str = ""
+    """The view whose slow parts the reading has ready."""
     progress: Progress | None = None
     curves: Curves = field(default_factory=Curves)
     move: Move | None = None

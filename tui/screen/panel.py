@@ -9,7 +9,7 @@ from tui.lab.messages import Progress, Snapshot
 from tui.lab.scenario import Scenario
 from tui.render.board import Board, Marks, walks_at_random
 from tui.render.learner_labels import learner_labels
-from tui.render.views import USUAL_VIEW, VIEWS, WHY, View, layer_shown, view_of
+from tui.render.views import GREEDY, USUAL_VIEW, VIEWS, WHY, View, layer_shown, view_of
 
 LONGEST_RANDOM_PATH = 16
 """The most moves of a random walk to draw. Any more are a tangle."""
@@ -38,7 +38,7 @@ class Panel:
         """A learner's own layer or a built-in view, once the snapshot has what that needs."""
         if self.reading and self.snapshot.layer and layer_shown(self.spec, self.reading, name):
             return view_of(self.snapshot.layer)
-        is_to_come = name == WHY and self.reading and not self.reading.is_diagnosed
+        is_to_come = name in (WHY, GREEDY) and name != self.snapshot.view  # these two solve
         return VIEWS[USUAL_VIEW if is_to_come or name not in VIEWS else name]
 
     def _check_at(self, cursor: Cell | None) -> Update | None:

@@ -5,6 +5,7 @@ from rl_core.explain.why_words import figure
 from rl_core.runs.reading import Reading
 from tui.lab.lab import Lab
 from tui.render.canvas import Box, Canvas, Line
+from tui.render.views import WHY
 from tui.screen.narration import row_label
 from tui.screen.panel import Panel
 
@@ -15,7 +16,7 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     """Side by side there is a row for each learner, and then what fits of the one in focus."""
     theme, width, panel = canvas.theme, min(box.width, WIDEST), panels[lab.shown.focus]
     lines = [_summary(canvas, each, panels, width) for each in panels] if panels[1:] else []
-    if not (panel.reading and panel.reading.is_diagnosed):
+    if not (panel.reading and panel.snapshot.view == WHY):
         return lines or [[("Working out why…", theme.dim)]]
     if not panel.reading.why:
         return lines or [[(_verdict(panel.reading), theme.text.strong())]]
@@ -70,7 +71,7 @@ def _advice(canvas: Canvas, lab: Lab, finding: Finding, width: int) -> list[Line
 def _summary(canvas: Canvas, panel: Panel, panels: list[Panel], width: int) -> Line:
     theme, reading = canvas.theme, panel.reading
     head = row_label(canvas, panel, panels, width)
-    if not (reading and reading.is_diagnosed):
+    if not (reading and panel.snapshot.view == WHY):
         return [head, (panel.error or "Working out why…", theme.dim)]
     if reading.passive or (reading.why and reading.diagnosis.measure == "error"):
         score = "" if reading.rms_error is None else f"error {figure(reading.rms_error)}"
