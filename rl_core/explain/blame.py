@@ -216,9 +216,9 @@ class Blame:
 
     @cached_property
     def spread(self) -> Floats:
-        """The standard deviation of the return that follows each action, by its own estimates."""
+        """The standard deviation of the return that follows each action."""
         model, policy = self.reading.model, self.walk.policy
-        samples = model.pay + model.discount * self.worth[model.dest]
+        samples = model.pay + model.discount * finite(self.truth.u, self.world)[model.dest]
         means = model.expected(samples)
         by_outcome = (model.expected(samples**2) - means**2).clip(0) * ~model.is_exit[:, None]
         by_choice = (means - (policy * means).sum(axis=1, keepdims=True)) ** 2

@@ -16,7 +16,7 @@ Remedy = tuple[str, dict[str, object]]
 """The advice, and the settings that follow it. With none, there is no learner to offer."""
 MORE_TRIALS: Remedy = ("Give it more trials", {})
 RULE = "rule"
-"""In place of settings, this names another learner."""
+"""Among the settings, this names another learner."""
 SHRINKING = "10/(9+n)"
 
 
@@ -28,11 +28,9 @@ def remedy_for(cause: Cause, evidence: Evidence) -> tuple[str, LearnerSpec | Non
     advice, settings = _usual(cause, values, evidence)
     if not (settings or cause.name == "rule"):
         return advice, None
-    if RULE in settings:
-        return advice, spec.in_place(str(settings[RULE]))
     plain = "td" if reading.passive else "sarsa" if run.on_policy else "q-learning"
-    if spec.nearest_rule:
-        spec = spec.in_place(spec.nearest_rule)
+    if rule := settings.pop(RULE, spec.nearest_rule):
+        spec = spec.in_place(str(rule))
     if spec.is_recorded or not all(map(spec.heeds, settings)):
         spec = spec.in_place(plain)
     texts = {
@@ -54,16 +52,27 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
     name, alpha = cause.name, values.get("alpha")
     if name == "too-early":
         return f"Give it more {run.unit}s", {}
-    if name in ("no-truth", "given"):
+    if name == "given" or (name == "no-truth" and reading.off_its_policy):
         return "", {}
+    if name == "optimistic" and evidence.hope == "initial":
+        return "Start its values lower", {"initial": evidence.most_worth}
+    if name == "optimistic" and reading.world.discount == 1 and run.cut_off:
+        return "Try a discount, so that its bonus cannot pile up round a loop", {"discount": 0.9}
+    if name == "optimistic":
+        share = min(evidence.most_worth / reading.u.max(), 0.5) or 0.1
+        return "Try a smaller bonus", {evidence.hope: values[evidence.hope] * share / 5}
     if name == "rule":
         return "Mend the rule", {}
-    if name == "endless":
+    if name in ("endless", "no-truth"):
         return "Try a discount", {"discount": 0.95}
     if name == "acting":
         return "Take the best action, except when exploring", {"explore": "epsilon"}
+    if name == "no-reward" and not (run.spec.has_own_act or reading.u.any() or run.total_return):
+        # Its actions all tie, so it walks at random already.
+        advice = "Start its values high, so that it tries new ways"
+        return (advice, {"initial": evidence.most_worth}) if run.spec.keeps_q else MORE_TRIALS
     if reading.learns_chances:
-        return _for_a_policy(name, alpha)
+        return _for_a_policy(name, values)
     if name in ("no-reward", "unexplored"):
         return _explore_more(cause, values, evidence)
     if name == "on-policy" and values.get("explore") == "softmax":
@@ -76,6 +85,8 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
         return MORE_TRIALS
     if name == "features" or (name == "diverged" and isinstance(run.learner, LinearLearner)):
         return "Try a weight for each cell", {"features": "cells", "alpha": SHRINKING}
+    if name == "diverged" and values.get("traces") == "accumulating":
+        return "Try traces that cannot pile up", {"traces": "replacing"}
     if name in ("diverged", "unexplained"):
         return "See what gridlab check says of its rule" * (
             not (run.spec.is_built_in or run.spec.is_recorded)
@@ -91,12 +102,14 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
     return "Try steps that shrink with the tries n", {"alpha": SHRINKING}
 
 
-def _for_a_policy(cause: str, alpha: object) -> Remedy:
-    if cause == "slow":
-        can_grow = isinstance(alpha, Constant) and alpha < 1
-        return "Try larger steps", {"alpha": min(5 * alpha, 1.0)} if can_grow else {}  # type: ignore[operator]
-    settings: dict[str, object] = {"alpha": alpha / 10} if isinstance(alpha, Constant) else {}
-    return "Try smaller steps, so that its chances harden later", settings
+def _for_a_policy(cause: str, values: Mapping[str, Any]) -> Remedy:
+    steps = {key: values[key] for key in ("alpha", "beta") if isinstance(values.get(key), Constant)}
+    if cause == "slow":  # an actor can learn no faster than its critic
+        key = min(steps, key=steps.__getitem__, default="")
+        can_grow = key and steps[key] < 1
+        return "Try larger steps", {key: min(max(5 * steps[key], 0.05), 1.0)} if can_grow else {}
+    settings: dict[str, object] = {"alpha": steps["alpha"] / 10} if "alpha" in steps else {}
+    return "Try more trials with smaller steps, so that its chances harden later", settings
 
 
 def _explore_more(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remedy:
@@ -107,27 +120,23 @@ def _explore_more(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -
         return "Try breaking ties at random, and exploring for longer", {"explore": "epsilon"}
     if evidence.wastes_tries(cause.suspect):
         return "Try a rule that learns from every move", {RULE: "q-learning"}
-    has_piled_up = values.get("explore") == "bonus" and reading.u.max() > reading.truth.u.max()
-    if has_piled_up and reading.world.discount == 1 and run.cut_off:
-        return "Try a discount, so that its bonus cannot pile up round a loop", {"discount": 0.9}
     if reading.passive or run.is_given or epsilon > 0.9:
         return MORE_TRIALS
     if has_changed and values.get("bonus") == 0 and values.get("planning"):
         return "Try a bonus for actions long untried", {"bonus": 0.001}
+    is_optimistic = values.get("explore") == "optimistic"
+    if is_optimistic and values["r_plus"] != "auto" and values["r_plus"] < evidence.most_worth:
+        return "Try an R+ above every true value", {"r_plus": "auto"}
     if reading.solves and not has_changed:
-        if values.get("explore") == "optimistic":
+        if is_optimistic:
             return advice, {"n_e": 4 * values["n_e"]}
         return "Try optimism", {"explore": "optimistic"}
-    if run.on_policy and (evidence.blame.loss_by_exploring or _has_explored_at_first(values)):
+    if run.on_policy and evidence.blame.loss_by_exploring:
         return "Try a rule whose values do not pay for its exploring", {RULE: "q-learning"}
     # A little more ε does not take an agent far from its route.
     is_far = cause.suspect and not cause.suspect.is_on_its_route
     if not (epsilon >= 0.3 or (epsilon and is_far)):
         return advice, {"explore": "epsilon", "epsilon": 0.3}
     if run.on_policy:
-        return "Try exploring more at first", {"explore": "epsilon", "epsilon": "100/(99+n)"}
+        return "Try a rule that can explore freely", {RULE: "q-learning", "explore": "random"}
     return advice, {"explore": "random"}
-
-
-def _has_explored_at_first(values: Mapping[str, Any]) -> bool:
-    return isinstance(epsilon := values.get("epsilon"), Schedule) and epsilon(1) > 0.9

@@ -166,6 +166,10 @@ class Evidence:
         """The estimates that `Blame.terms` blames most, grouped by their causes."""
         if self.reading.learns_chances:
             return [self._cause_in_its_chances()]
+        if self.hope and not self._is_early:
+            values = np.where(self.blame.walk.d > 0.1, self.blame.estimates, -np.inf)
+            if values.max() > self.most_worth + self.blame.small_error:
+                return [self._optimism_at(*divmod(int(values.argmax()), values.shape[1]))]
         terms = np.nan_to_num(self.blame.terms)
         largest = np.argsort(-terms, axis=None, kind="stable")[:MOST_SUSPECTS].tolist()
         weights: dict[str, float] = {}
@@ -213,7 +217,7 @@ class Evidence:
         is_all_luck = is_luck and abs(blame.errors[s, a]) < WITHIN_CHANCE * swing
         # Whichever is further short of the usual is to blame: the tries, or the step.
         has_few_tries = suspect.lately / FEW_TRIES <= min(max(step, 0) / USUAL_STEP, 1)
-        has_few_tries |= reading.optimistic is not None and reading.optimistic[s, a]
+        has_few_tries |= self.is_hopeful_of(suspect)
         # A gap that had lasted through many steps would have moved the estimate much further.
         is_closing = 0 < suspect.lately * step * abs(gap) < 3 * (abs(estimate) + abs(gap))
         if step >= 2 or (is_all_luck and (step * tries > 10 or not has_few_tries)):
@@ -221,7 +225,9 @@ class Evidence:
         elif has_few_tries:
             is_next = suspect.is_on_its_route and not reading.passive and reading.best[s, a]
             name = "too-early" if is_next else "unexplored"
-        elif is_closing and step <= LARGE_STEP:
+        elif self._is_held_up(gap, blame.errors.item(s, column)):
+            return self._optimism_at(s, a)
+        elif (is_closing and step <= LARGE_STEP) or (run.spec.is_built_in and not step):
             name = "slow"
         elif is_luck or (run.spec.is_built_in and step > LARGE_STEP and swing > TIE):
             name = "noisy"  # with a large step, one rare outcome can throw a right rule far
@@ -247,6 +253,39 @@ class Evidence:
         action = None if self.reading.passive or self.model.is_exit[s] else a
         tries, lately = (int(counts[s, action].sum()) for counts in self._tries)
         return Suspect(s, action, tries, lately, bool(self.blame.walk.d[s].sum() > 0.1))
+
+    # Optimism.
+
+    @cached_property
+    def most_worth(self) -> float:
+        """The largest true value, or 0, where estimates usually start."""
+        return float(self.blame.true_values.max(initial=0))
+
+    @cached_property
+    def hope(self) -> str:
+        """The setting that lifts its estimates above every true value, if one does."""
+        run, bonus = self.run, self.run.learner.bonus_in_target
+        if run.spec.plans:
+            return ""
+        if run.highest_start > self.most_worth + self.blame.small_error:
+            return "initial"
+        is_used = bonus and not run.spec.why_unused(bonus, run.whole_world)
+        return bonus if is_used and getattr(run.learner, bonus) else ""
+
+    def _optimism_at(self, s: int, a: int) -> Cause:
+        place = s, 0 if self.blame.q is None else a
+        estimate, truth = self.blame.estimates.item(place), self.blame.true_values.item(place)
+        return Cause("optimistic", self._suspect(s, a)._replace(estimate=estimate, target=truth))
+
+    def _is_held_up(self, gap: float, error: float) -> bool:
+        """A bonus keeps an estimate above its backup, however large the steps are."""
+        has_a_bonus = self.hope not in ("", "initial")
+        return has_a_bonus and max(gap, error) < 0 and not self.run.tries.first_trial
+
+    def is_hopeful_of(self, suspect: Suspect) -> bool:
+        """Whether its exploration function still puts R+ in that estimate's place."""
+        optimistic = self.reading.optimistic
+        return optimistic is not None and bool(optimistic[suspect.s, suspect.a or 0])
 
     # What features can and cannot do.
 

@@ -20,6 +20,7 @@ CAUSES = {
     "unexplored": "Too few tries",
     "noisy": "Noisy estimates",
     "slow": "Steps too small",
+    "optimistic": "Too much optimism",
     "on-policy": "It allows for its own exploring",
     "features": "Poor features",
     "diverged": "Diverged",
@@ -42,13 +43,13 @@ def told(cause: Cause, evidence: Evidence, is_first: bool) -> str:
     heading = {**CAUSES, **NO_CAUSE}[name]
     if name == "unexplored" and evidence.wastes_tries(suspect):
         heading += " that count"
-    elif name == "on-policy" and is_first:
+    elif name == "on-policy" and not evidence.blame.is_short:
         heading = f"No fault: {heading.lower()}"
     sentences = [heading]
     if is_first and (suspect or name in ("on-policy", "endless")):
         sentences.append(_shortfall(evidence))
     if suspect:
-        sentences += [_estimate(suspect, evidence), *_grounds(name, suspect, evidence)]
+        sentences += [_estimate(name, suspect, evidence), *_grounds(name, suspect, evidence)]
     else:
         sentences += _OF_THE_WHOLE_RUN[name](evidence)
     return evidence.model.worded(" ".join(f"{sentence}." for sentence in sentences if sentence))
@@ -76,10 +77,11 @@ def _share_of_moves(chance: float) -> str:
 
 def _shortfall(evidence: Evidence) -> str:
     reading, blame = evidence.reading, evidence.blame
+    error = figure(blame.rms(blame.errors))
     if reading.passive:
-        return f"Its RMS error is {figure(blame.rms(blame.errors))}"
+        return f"Its RMS error is {error}"
     if not blame.loses:
-        return f"Its arrows do well, but its values are off by {figure(blame.rms(blame.errors))}"
+        return f"Its arrows do well, but its values along them are off by {error}"
     where = evidence.model.name(int(blame.strict_walk.losses().argmax()))
     subject, loses = ("Its policy", "loses") if reading.learns_chances else ("Its arrows", "lose")
     if blame.is_stuck or blame.goes_round:
@@ -90,17 +92,21 @@ def _shortfall(evidence: Evidence) -> str:
 # Causes that lie in one estimate.
 
 
-def _estimate(suspect: Suspect, evidence: Evidence) -> str:
+def _estimate(cause: str, suspect: Suspect, evidence: Evidence) -> str:
     model, s, a = evidence.model, suspect.s, suspect.a
     what = model.name(s) if a is None else f"{model.arrow(a, s)} in {model.name(s)}"
     if evidence.reading.learns_chances:
         chance = evidence.reading.chances.item(s, a or 0)
         share = "under 0.1%" if chance < 0.001 else f"{brief(100 * chance, int(chance < 0.1))}%"
         return f"It gives the best action, {what}, a chance of {share}"
-    estimate, target = figure(suspect.estimate), figure(suspect.target)
+    pairs = [[figure(x, digits) for x in (suspect.estimate, suspect.target)] for digits in (3, 5)]
+    estimate, target = pairs[len(set(pairs[0])) == 1]
     if model.is_exit[s]:
         return f"It values the exit {what} at {estimate}, though that pays {target}"
-    return f"It values {what} at {estimate}, but by the next cells it is worth {target}"
+    worth = "it is truly worth" if cause == "optimistic" else "by the next cells it is worth"
+    if a is not None and evidence.blame.q is None:  # it has only the state's utility
+        what, worth = model.name(s), f"by {model.arrow(a, s)} {worth.replace('by', 'and')}"
+    return f"It values {what} at {estimate}, but {worth} {target}"
 
 
 def label(suspect: Suspect, evidence: Evidence) -> str:
@@ -115,7 +121,12 @@ def _grounds(cause: str, suspect: Suspect, evidence: Evidence) -> list[str]:
     run = evidence.run
     if cause == "too-early":
         since = " since the world changed" * bool(run.tries.first_trial)
-        return [f"It has had {counted(run.trials - run.tries.first_trial, run.unit)}{since}"]
+        had = f"It has had {counted(run.trials - run.tries.first_trial, run.unit)}{since}"
+        return [had + ", and is still optimistic about that" * evidence.is_hopeful_of(suspect)]
+    if cause == "optimistic" and evidence.hope == "initial":
+        return [f"Its values began as high as {figure(run.highest_start)}, and are still sinking"]
+    if cause == "optimistic":
+        return ["Its bonus has piled up in its values"]
     if cause == "given":
         untouched = "An entry stays at 0 until it is tried, with something to learn from it"
         return [untouched * (not suspect.estimate), "A table does not show how it was learned"]
@@ -130,25 +141,24 @@ def _grounds(cause: str, suspect: Suspect, evidence: Evidence) -> list[str]:
         return [tried, _why_so_few(suspect, evidence)]
     if evidence.reading.learns_chances:
         return [f"{tried}, and its chances have not yet settled"]
+    takes_whole_steps = evidence.reading.solves or evidence.reading.alpha == "1"
+    if cause == "slow" and takes_whole_steps and run.tries.first_trial:
+        return [f"{tried}, but its model still counts the moves from before"]
     if cause == "slow":
-        return [f"{tried}, but its step size is only {step}"]
-    if cause == "noisy" and suspect.step >= 2:
-        return [f"{tried}, but at a step size of {step}, each update overshoots"]
+        is_small = f"is only {step}" if suspect.step else "has died away"
+        return [f"{tried}, but its step size {is_small}"]
+    if cause == "noisy" and suspect.step > 1.01:
+        return [f"{tried}, but each update moves it by {step} times its error, and overshoots"]
     if cause == "noisy":
-        vary, kept = (
-            f"returns vary by ±{figure(suspect.spread, 2)}",
-            (2 - suspect.step) / suspect.step,
-        )
-        if kept > suspect.tries:
-            return [f"{tried}, but {vary}"]
-        return [
-            f"{tried}, but {vary}, and a step size of {step} averages only about {_roughly(kept)}"
-        ]
+        vary = f"{tried}, and returns vary by ±{figure(suspect.spread, 2)}"
+        kept = (2 - suspect.step) / suspect.step
+        last = "the last" if kept < 1.5 else f"about the last {_roughly(kept)}"
+        return [vary, f"A step size of {step} keeps only {last}" * (kept <= suspect.tries)]
     if isnan(suspect.step):
         return [f"{tried}, but its updates aim at something else than the true values"]
     if not suspect.step:
         return [f"{tried}, but a reward does not move it at all"]
-    return [f"{tried}, and neither luck nor its step size of {step} explains the gap"]
+    return [f"{tried}, and neither luck nor its step size explains the gap"]
 
 
 def _tries(suspect: Suspect, evidence: Evidence) -> str:
@@ -171,7 +181,7 @@ def _why_so_few(suspect: Suspect, evidence: Evidence) -> str:
     if evidence.run.is_given:
         return "The given trials choose its moves"
     if evidence.reading.passive:
-        return "Its policy seldom comes there"
+        return "Its policy seldom comes there" * (2 * suspect.tries < evidence.run.trials)
     how = _how_it_chooses(evidence)
     if suspect.is_on_its_route:
         return how
@@ -235,7 +245,10 @@ def _on_policy(evidence: Evidence) -> list[str]:
     how = (
         f"makes {_share_of_moves(epsilon)} at random" if epsilon else "picks its actions by chance"
     )
-    return [f"It {how}, and its arrows suit an agent that does. That is what it aims at"]
+    suits = f"It {how}, and its arrows suit an agent that does"
+    if evidence.blame.errs_in_choice and (price := evidence.blame.loss_by_exploring):
+        return [suits, f"Even the best arrows for such an agent lose {figure(price)}"]
+    return [suits, "That is what it aims at"]
 
 
 def _endless(evidence: Evidence) -> list[str]:
@@ -277,8 +290,9 @@ def _diverged(evidence: Evidence) -> list[str]:
     table = reading.u[:, None] if reading.q is None else reading.q
     sizes = np.where(evidence.model.is_exit[:, None], 0, np.nan_to_num(abs(table), nan=np.inf))
     s, a = divmod(int(sizes.argmax()), sizes.shape[1])
-    value = "no number" if np.isnan(table[s, a]) else figure(table[s, a])
-    return [f"An estimate for {evidence.model.name(s)} is {value}, which no utility here could be"]
+    value = f"is {figure(table[s, a])}, which no utility here could be"
+    told = value if isfinite(table[s, a]) else "has overflowed"
+    return [f"An estimate for {evidence.model.name(s)} {told}"]
 
 
 def _no_truth(evidence: Evidence) -> list[str]:

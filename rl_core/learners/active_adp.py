@@ -37,6 +37,7 @@ class ActiveADP(QLearner):
     check = "its values depend on how far it plans after a move, which the books leave open"
     alpha = None  # type: ignore[assignment]  # a model needs no step size
     solves = batches = True
+    bonus_in_target = "k"
     sweeps: int
     act = QLearner.act_by_values
 

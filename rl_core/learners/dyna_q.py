@@ -48,7 +48,7 @@ class DynaQ(QLearner):
     title, family = "Dyna-Q", about.LEARNED_MODEL
     settings = (PLANNING, BONUS)
     check = "it replays moves at random, so two correct ones differ"
-    on_policy = False
+    on_policy, bonus_in_target = False, "bonus"
     planning: int
     bonus: float
 

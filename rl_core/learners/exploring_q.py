@@ -24,7 +24,7 @@ class ExploringQ(QLearner):
     title, family = "Exploring Q", about.Q_VALUES
     settings = (K,)
     check = about.Check(("alpha", "k"))
-    on_policy = False
+    on_policy, bonus_in_target = False, "k"
     explore = "bonus"
 
     def learn(self, s: int, a: int, r: float, s2: int) -> None:

@@ -187,7 +187,7 @@ class LearnerSpec:
         }
         if is_ignored.get(key):
             return False
-        return key in WORLD_SETTINGS or any(each.name == key for each in self.kind.settings)
+        return key in WORLD_SETTINGS or any(each.name == key for each in self.settings)
 
     def in_place(self, name: str) -> "LearnerSpec":
         """A built-in learner, with this one's settings of the world."""

@@ -176,6 +176,7 @@ class RecordedRun(TrialRun):
         self._was: dict[int, float] = {}
         """What the entries held that the last move changed."""
         self.s = self._block.moves[0].s if self._has_a_move() else int(world.model.starts[0])
+        self.highest_start = max(map(max, self.learner.rows))
 
     def _has_a_move(self) -> bool:
         while self._next == len(self._block.moves):

@@ -61,6 +61,8 @@ class Run(PlotsAGrid):
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         self.whole_world, self.spec, self.seed = world, spec, seed
         self.initial = spec.initial_in(world, initial)
+        self.highest_start = 0.0 if self.initial is None else float(np.nanmax(self.initial))
+        """The largest of its first estimates."""
         self.world = world
         """The world after the changes so far. `whole_world` is the one that the run began in."""
         self._changes_at = [change.after_trials for change in world.changes]

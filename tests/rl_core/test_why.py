@@ -157,10 +157,60 @@ def test_a_sarsa_whose_exploring_falls_is_not_excused_or_offered_itself(epsilon)
 
 def test_exploring_is_to_die_away_from_where_it_is():
     first = train("cliff", "sarsa", 500).why[0]
-    assert first.text.startswith("No fault") and str(first.remedy) == "sarsa:epsilon=1/(9+n)"
+    assert str(first.remedy) == "sarsa:epsilon=1/(9+n)"
+    # It keeps to the top row, which loses 4. Only half of that is the price of exploring.
+    assert "No fault" not in first.text and first.text.endswith("for such an agent lose 2.")
+    assert train("cliff", "expected-sarsa:alpha=1", 500).why[0].text.startswith("No fault")
     # The middle path takes 15 moves, 2 more than the best.
     losses = [train("cliff", first.remedy, 300, seed).policy_loss for seed in range(7)]
     assert np.median(losses) == approx(2)
+
+
+@pytest.mark.parametrize(
+    ("world", "learner", "trials", "cause", "setting"),
+    [
+        ("dyna-maze", "dyna-q:bonus=0.05", 30, "optimistic", "bonus"),
+        ("book", "exploring-q:k=100", 200, "optimistic", "k"),
+        ("4x3", "exploring-q", 200, "optimistic", "k"),
+        ("4x3", "q-learning:initial=100", 30, "optimistic", "initial"),
+        ("4x3", "td:initial=100,alpha=0.01", 300, "optimistic", "initial"),
+        ("corridor", "td:alpha=0.5*0.9^n", 500, "slow", "alpha"),
+        ("4x3", "actor-critic:beta=0.0001", 300, "slow", "beta"),
+        ("4x3", "active-adp:r_plus=-5", 100, "unexplored", "r_plus"),
+        ("walk-19", "td-lambda:lambda=1,alpha=0.9", 50, "diverged", "traces"),
+    ],
+)
+def test_the_remedy_changes_the_setting_at_fault(world, learner, trials, cause, setting):
+    reading = train(world, learner, trials)
+    first, typed = reading.why[0], dict(parse_learner(learner).typed)
+    assert first.cause == cause and dict(first.remedy.typed).get(setting) != typed.get(setting)
+    mended = train(world, first.remedy, trials)
+    assert (mended.policy_loss, mended.rms_error) < (reading.policy_loss, reading.rms_error)
+
+
+def test_the_spread_of_returns_is_the_true_one():
+    # From cell x of the corridor's five, a return is 1 with a chance of x/6, and otherwise 0.
+    first = train("corridor", "lms:alpha=0.5", 100).why[0]
+    chance = (first.cell[0] - 1) / 6
+    assert f"vary by ±{(chance * (1 - chance)) ** 0.5:.2g}." in first.text
+
+
+def test_an_agent_whose_actions_all_tie_is_not_told_to_explore_more():
+    assert str(train("frozen-lake-8x8", "q-learning", 20).why[0].remedy).count("initial=") == 1
+    assert train("frozen-lake-8x8", "reinforce", 20).why[0].what_to_try == "Give it more trials."
+
+
+@pytest.mark.parametrize("learner", ["adp", "prioritized-sweeping"])
+def test_a_learned_model_has_no_step_size_to_blame(learner):
+    changes = "[[change]]\nafter_trials = 300\nstep_reward = -1"
+    world = world_of(". . . +1\n. # . -1\nS . . .", changes)
+    assert "still counts the moves from before" in train(world, learner, 400).why[0].text
+
+
+def test_a_planner_is_blamed_for_a_utility_and_not_for_a_q():
+    # After two sweeps, 0.8 × 0.752 + 0.2 × -0.08 - 0.04.
+    text = train("4x3", "value-iteration", 2).why[0].text
+    assert "values (2,3) at -0.08, but by → and the next cells it is worth 0.546" in text
 
 
 def test_free_moves_without_a_discount_give_no_reason_to_leave():

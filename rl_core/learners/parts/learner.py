@@ -103,6 +103,8 @@ class Learner:
     """Whether it can start from given utilities, or the setting that must be on for that."""
     weighs_by_chances: ClassVar[bool] = False
     """Whether it uses importance sampling, and so reads the chances with which it acts."""
+    bonus_in_target: ClassVar[str] = ""
+    """The setting of any bonus that its updates add to the rewards."""
     solves: ClassVar[bool] = False
     """Whether it works out whole tables at once. Then a Bellman backup explains it."""
     batches: ClassVar[bool] = False
