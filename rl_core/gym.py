@@ -176,7 +176,7 @@ class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def reset(self, **options: Any) -> Any:
         result = self.env.reset(**options)
-        self._recorder.reset(self.env.unwrapped, result)
+        self._recorder.reset(self.env.unwrapped, result, options.get("seed"))
         return result
 
     def step(self, action: Any) -> Any:

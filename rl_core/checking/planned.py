@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_core.arrays import Floats, Weights, best_of, shares
+from rl_core.explain.why_words import figure
 from rl_core.recording.fitting import DISCOUNTS
 from rl_core.recording.record import Record
 from rl_core.recording.rule import Rule
+from rl_core.recording.runs_found import NAMED_FOR_VALUES
 from rl_core.runs.metrics import policy_loss
 from rl_core.solver.solution import solve
 from rl_core.worlds.world import World
@@ -42,7 +44,16 @@ def plans_in(record: Record, world: World) -> list[Plan]:
         for name, table in tables.items()
         if (arrows := _as_policy(table, world)) is not None
     }
-    policies = {name: each for name, each in possible.items() if _is_no_values(tables[name], world)}
+    of_actions = {
+        facts["name"]
+        for facts in record.tables
+        if "int" in facts["number_type"] and not NAMED_FOR_VALUES.search(facts["name"])
+    }
+    policies = {
+        name: each
+        for name, each in possible.items()
+        if _is_no_values(tables[name], world, name in of_actions)
+    }
     plans = [
         _of_values(name, tables[name], world, record, [*possible.values()])
         for name in sorted(tables, key=lambda name: (name in possible, tables[name].shape[1]))
@@ -58,19 +69,20 @@ def plans_in(record: Record, world: World) -> list[Plan]:
     for name, arrows in () if need_not_be_best else policies.items():
         then = min(worlds, key=lambda each: float(policy_loss(each, arrows[None])[0]))
         loss = float(policy_loss(then, arrows[None])[0])
-        is_best = loss <= 1e-3 * abs(solve(then).u[then.model.starts]).mean()
-        mistakes = (
-            f"It is not the best policy: it loses {loss:.3g} at a discount of {then.discount:.6g}.",
-        )
-        plans.append(
-            Plan(
-                name,
-                then,
-                Rule(PLANNERS, then.discount) if is_best else Rule(mistakes=mistakes),
-                arrows,
-            )
-        )
+        loses = f"loses {loss:.3g} at a discount of {then.discount:.6g}"
+        if loss <= 1e-3 * abs(solve(then).u[then.model.starts]).mean():
+            rule = Rule(PLANNERS, then.discount)
+        elif any(_is_greedy_in(plan, arrows) for plan in plans if plan.rule.names == PLANNERS):
+            remark = f"It {loses}, as its values have not quite converged."
+            rule = Rule(PLANNERS, then.discount, remarks=(remark,))
+        else:
+            rule = Rule(mistakes=(f"It is not the best policy: it {loses}.",))
+        plans.append(Plan(name, then, rule, arrows))
     return plans
+
+
+def _is_greedy_in(plan: Plan, arrows: Weights) -> bool:
+    return not ((arrows > 0) & (plan.arrows == 0))[~plan.world.model.is_exit].any()
 
 
 def _as_policy(table: Floats, world: World) -> Weights | None:
@@ -85,10 +97,10 @@ def _as_policy(table: Floats, world: World) -> Weights | None:
     return np.where(model.is_exit[:, None], 1.0, table) if is_chances else None
 
 
-def _is_no_values(policy: Floats, world: World) -> bool:
+def _is_no_values(policy: Floats, world: World, is_of_actions: bool) -> bool:
     """A table of only 0 and 1 may as well be values, and even chances are where a policy starts."""
     distinct = len(np.unique(policy[~world.model.is_exit]))
-    return distinct > (2 if policy.shape[1] == 1 else 1)
+    return distinct > (2 if policy.shape[1] == 1 and not is_of_actions else 1)
 
 
 def _of_values(
@@ -103,21 +115,30 @@ def _of_values(
     gaps = abs(backups - table)[:, floor].max(axis=(1, 2))
     named = np.isin(DISCOUNTS, [*record.values_named("discount")])
     best = int(np.where(named & (gaps < 3 * gaps.min() + 1e-4 * abs(u).max()), -1, gaps).argmin())
+    if is_out := gaps[best] > least or not DISCOUNTS[best]:  # one sweep looks like a discount of 0
+        own = DISCOUNTS[named].item() if named.sum() == 1 else world.discount
+        best = int(abs(DISCOUNTS - own).argmin())
     world = world.with_settings(discount=float(DISCOUNTS[best]))
     arrows = best_of(world.model.averaged.backup(u) if table.shape[1] == 1 else table)
     error = float(abs(u - solve(world).u)[floor].max())
-    if gaps[best] > least:
+    if is_out:
         for policy in [np.ones_like(arrows), *policies] if table.shape[1] == 1 else ():
             gaps = abs((by_action * shares(policy)).sum(axis=2) - u)[:, floor].max(axis=1)
-            if gaps.min() <= least:
+            if gaps.min() <= least and gaps.argmin():
                 discount = float(DISCOUNTS[gaps.argmin()])
                 rule = Rule(("policy-evaluation",), discount)
                 return Plan(name, world.with_settings(discount=discount), rule, policy)
         if table.shape[1] > 1 or "alpha" in record.notes:
             return Plan(name, world, Rule(remarks=(UNSEEN,)), arrows)
-        mistake = "Its last table does not keep to the Bellman equations, at any discount."
+        mistake = "Its last table does not keep to the Bellman equations, at any discount"
         if table[mdp.is_exit].any():
-            mistake = f"{mistake[:-1]}: its exits are not worth 0, as when terminated is ignored."
+            mistake += ": its exits are not worth 0, as when terminated is ignored."
+        else:
+            s = int((abs(backups[best] - table)[:, 0] * floor).argmax())
+            values = f"from {figure(u[s])} to {figure(backups[best, s, 0])}"
+            mistake += (
+                f". At {world.discount:g}, a sweep would take {world.model.name(s)} {values}."
+            )
         return Plan(name, world, Rule(mistakes=(mistake,)), arrows)
     remark = f"It is judged by its last table, whose values are within {error:.2g} of the best."
     return Plan(name, world, Rule(PLANNERS, world.discount, remarks=(remark,)), arrows)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rl_core.arrays import Weights
+from rl_core.arrays import Weights, best_of
 from rl_core.checking.arrival import share_lost
 from rl_core.checking.planned import plans_in
 from rl_core.errors import InputError
@@ -13,6 +13,7 @@ from rl_core.explain.acting import Choices, Habits
 from rl_core.explain.why import Finding
 from rl_core.explain.why_words import faults_in_acting, figure
 from rl_core.numbers import counted
+from rl_core.recording.fitting import ENOUGH
 from rl_core.recording.record import Record
 from rl_core.recording.recorder import MOST_EVENTS
 from rl_core.recording.rule import Rule
@@ -42,7 +43,9 @@ class RunReport:
 
     @property
     def mistakes(self) -> tuple[str, ...]:
-        return (*self.rule.mistakes, *self.faults * (not self.rule.is_unknown))
+        rule = self.rule
+        is_near_no_rule = rule.is_unknown or bool(rule.mistakes and not rule.names)
+        return (*rule.mistakes, *self.faults * (not is_near_no_rule))
 
     def lines(self) -> list[str]:
         rule = self.rule
@@ -50,7 +53,8 @@ class RunReport:
             rule.names
         )
         loss = "" if self.policy_loss is None else f"Its policy loss is {figure(self.policy_loss)}."
-        why = (str(each) for each in self.why if each.cause not in ("rule", "acting"))
+        told_already = ("rule", "acting") if self.faults else ("rule",)
+        why = (str(each) for each in self.why if each.cause not in told_already)
         told = (named, *self.mistakes, *rule.remarks, f"{loss} {self.earnings}".strip(), *why)
         return [f"{self.heading}:", *(f"  {line}" for line in told if line)]
 
@@ -180,11 +184,28 @@ def _remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
     return [
         f"{counted(others, 'other trial')} changed no table, as in an evaluation."
         * bool(others and runs),
+        _on_its_evaluation(record, runs[-1], learning) if others and runs else "",
         f"It made at least {counted(late, 'move')} after a trial had ended, with no reset."
         * bool(late),
         f"The record is full at {MOST_EVENTS:,} moves and changes, and ends there."
         * ("is_full" in record.notes),
     ]
+
+
+def _on_its_evaluation(record: Record, run: FoundRun, learning: set[int]) -> str:
+    """A mistake there makes a good table look bad."""
+    whole, rule = run.stretch, run.rule
+    if whole.width == 1 or whole.tables[1:] or whole.last or rule.is_masked or rule.is_of_totals:
+        return ""
+    world = record.sites[min(whole.sites)]["world"]
+    sites = {n for n, site in enumerate(record.sites) if site["world"] == world} - learning
+    after = int(record.moves(whole).places[-1])
+    moves = record.moves(replace(whole, sites=frozenset(sites), first=after))
+    is_best = best_of(record.last_values(whole.tables[0]))[moves.s, moves.a]
+    if len(moves) < ENOUGH or is_best.mean() > 0.85:
+        return ""
+    share = f"only {is_best.mean():.0%} of its moves"
+    return f"After it has learned, {share} take the best action in {run.table_name}."
 
 
 def _why_not_watched(record: Record) -> str:

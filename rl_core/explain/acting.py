@@ -153,6 +153,7 @@ class Choices:
             epsilon = stated_epsilon if abs(taken - expected) <= 3 * sqrt(expected) else epsilon
         last = self._last_spell[end]
         has_stopped = self._moves > max(4 * last, 10 * ENOUGH) and (end, epsilon) != (None, None)
+        has_stopped &= (epsilon or 0) < 2 * SPELL / SPELL_MOVES  # among ties, exploring is unseen
         never = [
             a
             for a in range(self._n_actions)

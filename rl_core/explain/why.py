@@ -130,6 +130,8 @@ class Evidence:
 
     def causes(self) -> list[Cause]:
         """After the first, those that only say that there is no cause are left out."""
+        if self.run.has_a_grave_mistake:  # no setting would help until that is mended
+            return [Cause("rule")]
         causes = [Cause("rule")] * bool(self.run.mistakes) + self._causes_in_its_run()
         return [*causes[:1], *(cause for cause in causes[1:] if cause.name in why_words.CAUSES)]
 
@@ -142,7 +144,7 @@ class Evidence:
         if reading.off_its_policy or np.isinf(reading.steady_truth.u[self.model.starts]).any():
             return [Cause("no-truth")]
         if self.run.has_met_no_reward and (blame.is_short or blame.loses):
-            return [Cause("no-reward")]
+            return [(self._inflated() if self._has_a_bonus else None) or Cause("no-reward")]
         is_short = blame.is_short if self.run.aims_at_the_truth else blame.errs_in_choice
         causes = self._causes_in_its_estimates() if is_short else []
         if blame.loses and blame.only_dawdles:
@@ -166,10 +168,8 @@ class Evidence:
         """The estimates that `Blame.terms` blames most, grouped by their causes."""
         if self.reading.learns_chances:
             return [self._cause_in_its_chances()]
-        if self.hope and not self._is_early:
-            values = np.where(self.blame.walk.d > 0.1, self.blame.estimates, -np.inf)
-            if values.max() > self.most_worth + self.blame.small_error:
-                return [self._optimism_at(*divmod(int(values.argmax()), values.shape[1]))]
+        if inflated := self._inflated():
+            return [inflated]
         terms = np.nan_to_num(self.blame.terms)
         largest = np.argsort(-terms, axis=None, kind="stable")[:MOST_SUSPECTS].tolist()
         weights: dict[str, float] = {}
@@ -180,6 +180,7 @@ class Evidence:
                 weights[cause.name] = weights.get(cause.name, 0.0) + terms.flat[place]
                 causes.setdefault(cause.name, cause)
         first, *others = sorted(weights, key=lambda name: -weights[name])
+        others = [name for name in others if {name, first} != {"noisy", "slow"}]  # opposite advice
         return [causes[first], *(causes[n] for n in others if weights[n] > MINOR * weights[first])]
 
     def _cause_in_its_chances(self) -> Cause:
@@ -272,6 +273,19 @@ class Evidence:
         is_used = bonus and not run.spec.why_unused(bonus, run.whole_world)
         return bonus if is_used and getattr(run.learner, bonus) else ""
 
+    @property
+    def _has_a_bonus(self) -> bool:
+        return self.hope not in ("", "initial")
+
+    def _inflated(self) -> Cause | None:
+        """The highest estimate on its route, if hope has lifted it above every true value."""
+        if not self.hope or self._is_early:
+            return None
+        values = np.where(self.blame.walk.d > 0.1, self.blame.estimates, -np.inf)
+        s, a = divmod(int(values.argmax()), values.shape[1])
+        is_inflated = values[s, a] > self.most_worth + self.blame.small_error
+        return self._optimism_at(s, a) if is_inflated else None
+
     def _optimism_at(self, s: int, a: int) -> Cause:
         place = s, 0 if self.blame.q is None else a
         estimate, truth = self.blame.estimates.item(place), self.blame.true_values.item(place)
@@ -279,8 +293,7 @@ class Evidence:
 
     def _is_held_up(self, gap: float, error: float) -> bool:
         """A bonus keeps an estimate above its backup, however large the steps are."""
-        has_a_bonus = self.hope not in ("", "initial")
-        return has_a_bonus and max(gap, error) < 0 and not self.run.tries.first_trial
+        return self._has_a_bonus and max(gap, error) < 0 and not self.run.tries.first_trial
 
     def is_hopeful_of(self, suspect: Suspect) -> bool:
         """Whether its exploration function still puts R+ in that estimate's place."""

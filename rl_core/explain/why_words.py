@@ -25,7 +25,7 @@ CAUSES = {
     "features": "Poor features",
     "diverged": "Diverged",
     "endless": "No reason to hurry",
-    "rule": "A mistake in its rule",
+    "rule": "A mistake in its code",
     "acting": "It does not follow its arrows",
 }
 """Each with its heading."""
@@ -43,6 +43,8 @@ def told(cause: Cause, evidence: Evidence, is_first: bool) -> str:
     heading = {**CAUSES, **NO_CAUSE}[name]
     if name == "unexplored" and evidence.wastes_tries(suspect):
         heading += " that count"
+    elif name == "no-reward" and evidence.run.total_return:
+        heading = "No way out yet"
     elif name == "on-policy" and not evidence.blame.is_short:
         heading = f"No fault: {heading.lower()}"
     sentences = [heading]

@@ -108,7 +108,7 @@ class GymnasiumHook(MetaPathFinder):
 
     def _reset(self, env: Any, method: Any, *arguments: Any, **options: Any) -> Any:
         result = method(env, *arguments, **options)
-        self._recorder.reset(env, result)
+        self._recorder.reset(env, result, options.get("seed"))
         return result
 
     def _recorded(self, method: Callable[..., Any]) -> Any:

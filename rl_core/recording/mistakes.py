@@ -28,8 +28,10 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
     ]
     usual = DOUBLE if moves.stretch.tables[1:] else MAX if moves.stretch.width > 1 else UTILITY
     nearest = NEXT if form.reads == "Q(s,a')" else form.reads if form.reads in NAMES else usual
+    nearest = nearest if form.discount else usual  # with no γ, every reading fits
+    is_either = form.reads == "Q(s',a)" or (nearest == MAX and not form.discount)
     steps, mistakes = course.steps, []
-    alpha, is_either = steps.sizes[0], form.reads == "Q(s',a)"
+    alpha = steps.sizes[0]
     if form.reads not in NAMES and form.discount:
         rules = (
             f"Q-learning reads {MAX} and SARSA {NEXT}" if is_either else f"the rule reads {nearest}"
@@ -38,13 +40,14 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
     if not form.kept:
         mistakes.append(f"It adds its target to {own}, without taking {own} away.")
     elif alpha < 0 and form.discount < 0:
-        mistakes.append(f"It adds {own} to its error, where the rule takes it away.")
+        adds = f"It adds {-alpha:.3g} {own} to {own}, where the rule takes α {own} away"
+        mistakes.append(f"{adds}. Look at the sign, and for += where = is meant.")
     elif alpha < 0:
         mistakes.append(f"It moves {own} away from its target: its step is {alpha:.3g}.")
     elif form.discount < 0:
         mistakes.append(f"It takes γ {nearest} away, where the rule adds it.")
     elif not form.discount:
-        mistakes.append(f"It leaves out γ {nearest}, so no reward is passed back.")
+        mistakes.append("It leaves out the next state's value, so no reward is passed back.")
     elif form.discount > 1.5 and form.discount * alpha <= 1 + 1e-6:
         weight = f"{form.discount * alpha:.6g}, and not by α times that"
         mistakes.append(f"It weighs {form.reads} by {weight}, as a misplaced bracket does.")
@@ -174,24 +177,32 @@ def _with_own_rewards(
     return replace(rule, has_own_rewards=True, remarks=(*rule.remarks, remark))
 
 
-def reads_an_action_not_taken(updates: Updates, fit: Fit) -> bool:
-    """Whether the misfits read some entry of Q(s',·), as a SARSA that picks a' twice does."""
+def _explains_misfits(updates: Updates, fit: Fit, readings: Floats) -> bool:
+    """Whether the misfits mostly read one of these [reading, update] of the next state."""
     form, course = fit
     if step := course.steps.constant:  # among many misfits, even the running median is thrown
         course = course._replace(low=0 * course.low + step, high=0 * course.low + step)
     rest = form.errors(updates) - form.discount * form.x
     fits = [
         course.allows(updates.change, rest + form.discount * x, 4 * updates.rounding)
-        for x in updates.next_row.T
+        for x in readings
     ]
     return bool(np.any(fits, axis=0)[course.misfits].mean() > 0.8)
 
 
+def reads_an_action_not_taken(updates: Updates, fit: Fit) -> bool:
+    """Whether the misfits read some entry of Q(s',·), as a SARSA that picks a' twice does."""
+    return _explains_misfits(updates, fit, updates.next_row.T)
+
+
 def leaves_actions_out(updates: Updates, fit: Fit) -> bool:
-    """Whether the misfits are where the best-looking action is one that it never takes."""
-    moves, misfits = updates.moves, fit.course.misfits
-    best = moves.s2[updates.t] * moves.stretch.width + updates.next_row.argmax(axis=1)
-    return bool(np.isin(best[misfits], moves.entry).mean() < 0.2)
+    """Whether its max is only of the actions that it takes in s', and perhaps some untried ones."""
+    moves, row = updates.moves, updates.next_row
+    entries = (moves.s2[updates.t] * row.shape[1])[:, None] + np.arange(row.shape[1])
+    is_taken = np.isin(entries, moves.entry)
+    top, of_those_taken = row.max(axis=1), np.where(is_taken, row, -np.inf).max(axis=1)
+    is_passed_over = (of_those_taken < top)[fit.course.misfits].mean() > 0.8
+    return bool(is_passed_over) or _explains_misfits(updates, fit, np.array([top, of_those_taken]))
 
 
 def chooses_by_a_mask(moves: Moves) -> bool:

@@ -201,9 +201,11 @@ class Record:
         first change and its last. Its sites are those at which it learned, and did not evaluate."""
         found = []
         for table, facts in enumerate(self.tables):
-            lives = [life for life in self.lives(table) if len(life[2])]
+            all_lives = [*self.lives(table)]
+            lives = [life for life in all_lives if len(life[2])]
             if is_remade := self._are_single_trials(lives):
-                lives = [(lives[0][0], lives[-1][1], np.concatenate([life[2] for life in lives]))]
+                changes = np.concatenate([life[2] for life in lives])
+                lives = [(all_lives[0][0], all_lives[-1][1], changes)]
             for made, following, changed in lives:
                 updates = changed[self.events["kind"][changed] == CHANGE]
                 before = np.searchsorted(self.move_places, updates if len(updates) else changed) - 1

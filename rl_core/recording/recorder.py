@@ -284,6 +284,10 @@ class Recorder:
         self._near: tuple[int, ...] = ()
         """The last move's s and s', and the s before."""
         self._moves_here = self._moves_after_the_end = self._action = 0
+        self._seed: object = None
+        self._resets, self._has_the_last_seed = 0, False
+        self._reseeded: dict[int, int] = {}
+        """By site: the trials that began with the same seed as the one before."""
         self.is_on = True
 
     def note(self, **facts: Any) -> None:
@@ -305,9 +309,10 @@ class Recorder:
         """Never watch this one."""
         self._passed_over = table
 
-    def reset(self, env: Any, result: Any) -> None:
+    def reset(self, env: Any, result: Any, seed: object = None) -> None:
         observation = result[0] if isinstance(result, tuple) else result
-        self._env = None
+        self._env, self._resets = None, self._resets + 1
+        self._seed, self._has_the_last_seed = seed, seed is not None and seed == self._seed
         if self._described(env)[1]:
             self._state[id(env)] = int(observation)
 
@@ -344,7 +349,7 @@ class Recorder:
             self._frames = self._frames or self._callers()
             self._look(is_between_trials=True, is_last=True)
             self._find_tables()
-        self.note(moves_after_the_end=self._moves_after_the_end)
+        self.note(moves_after_the_end=self._moves_after_the_end, resets=self._resets)
         self.flush()
 
     def _write(self, events: bytes) -> None:
@@ -377,6 +382,10 @@ class Recorder:
             by_code = {frame.f_code: frame for frame in reversed(callers)}
             for variable in self._watched:
                 variable.frame = by_code.get(variable.frame.f_code, variable.frame)
+        if self._has_the_last_seed:
+            count = self._reseeded[site] = self._reseeded.get(site, 0) + 1
+            if count & (count - 1) == 0:
+                self.note(reseeded=[site, count])
         self._moves_here *= site == self._site
         self._site, self._frames, self._sizes = site, callers, sizes or self._sizes
 

@@ -23,7 +23,7 @@ DEAD = 1e-5
 """A step has died away when it is this share of the first."""
 PRECISIONS = {"float32": 5e-7, "float16": 2e-3}
 """How far rounding may throw an update, as a share of its numbers. For others it is 1e-11."""
-TOO_FEW = Rule(remarks=("It has made too few updates to name its rule.",))
+TOO_FEW = Rule(remarks=("Its table has changed too seldom to name its rule.",))
 MOST_CHANGES = 200_000
 
 
@@ -57,6 +57,11 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
         return _wrong("Its table is made anew in every trial, so it keeps nothing.")
     if not len(when) and (moves.r[:-1] != 0).sum() > 1:
         return _wrong("Its table never changes, though it meets rewards.")
+    if _keeps_its_first_action(moves):
+        return _wrong("It repeats its first action all through a trial, as if a never became a'.")
+    is_of_the_last = moves.is_last[when] & (changed == moves.entry[when])
+    if is_of_the_last.all() and (moves.is_last & ~moves.is_first & (moves.r != 0)).sum() > ENOUGH:
+        return _wrong("Only the last move of a trial ever learns, so no reward is passed back.")
     if len(when) < ENOUGH:
         never = Rule(remarks=("No rule can be named from a table that never changed.",))
         return TOO_FEW if len(when) else never
@@ -65,9 +70,7 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     if is_inner.mean() < 0.02 and is_own.mean() < 0.8:
         return _at_the_ends_of_trials(moves, precision, when, changed) or UNKNOWN
     if is_inner.sum() < ENOUGH:
-        only_last = "It updates only the last move of each trial, so no reward is passed back."
-        is_plain = len(when) > 10 * ENOUGH and moves.trial[-1] * 3 < len(moves)
-        return _wrong(only_last) if is_plain else TOO_FEW
+        return TOO_FEW
 
     # In a lake, traces may have nothing to pass back until a trial's last move.
     has_traces = (~is_inner & ~is_own).sum() > max(moves.trial[-1] / 5, ENOUGH)
@@ -80,6 +83,12 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     if max(hits) < MOSTLY:
         return _in_the_wrong_place(moves, when, changed) or UNKNOWN
     return _of_one_entry(moves, int(np.argmax(hits)), precision, trials_meant or moves.trial[-1])
+
+
+def _keeps_its_first_action(moves: Moves) -> bool:
+    later = np.flatnonzero(~moves.is_first)[1:]
+    is_kept = len(later) > 10 * ENOUGH and (moves.a[later] == moves.a[later - 1]).all()
+    return bool(is_kept and moves.stretch.width > 1 and np.ptp(moves.a[later]))
 
 
 def _at_the_ends_of_trials(

@@ -9,13 +9,14 @@ from math import isclose
 import numpy as np
 
 from rl_core.errors import InputError
+from rl_core.recording.fitting import ENOUGH
 from rl_core.recording.record import Moves, Record, Stretch
 from rl_core.recording.rule import Rule
 from rl_core.recording.rule_reader import read_rule
 from rl_core.worlds.world import World
 
 MOST_CANDIDATES, MOST_PHASES = 60, 4
-_NAMED_FOR_VALUES = re.compile(
+NAMED_FOR_VALUES = re.compile(
     r"(^|[^a-z])[qvu]([^a-z]|$|s$|tab|val|mat)|value|table", re.IGNORECASE
 )
 _NAMED_OTHERWISE = re.compile(r"count|visit|polic|trace|return|reward|prob|old|prev", re.IGNORECASE)
@@ -133,6 +134,8 @@ class RunFinder:
             discount = rule.discount or (named.pop() if len(named) == 1 else world.discount)
             world = world.with_settings(discount=discount)
             world = _with_its_policy(world, moves) if stretch.width == 1 else world
+        mistakes = _mistakes_in_resetting(record, moves, world)
+        rule = replace(rule, mistakes=(*mistakes, *rule.mistakes))
         is_done = record.is_over or stretch.last is not None
         trials = int(moves.is_first.sum()) - (not is_done)
         return FoundRun(
@@ -144,7 +147,7 @@ def _looks(record: Record, stretch: Stretch) -> tuple[bool, int, int, bool]:
     """How much a table looks like the one that is being learned."""
     facts = record.tables[stretch.tables[0]]
     name = facts["name"].rpartition(".")[2]
-    by_name = bool(_NAMED_FOR_VALUES.search(name)) - bool(_NAMED_OTHERWISE.search(name))
+    by_name = bool(NAMED_FOR_VALUES.search(name)) - bool(_NAMED_OTHERWISE.search(name))
     return (
         not stretch.is_remade or by_name > 0,
         by_name,
@@ -221,7 +224,11 @@ def _unchanged(record: Record) -> Iterator[Stretch]:
     if stretches:
         best = max(stretches, key=lambda stretch: _looks(record, stretch))
         alike = (each for each in stretches if _looks(record, each) == _looks(record, best))
-        is_planned = any(len(np.unique(record.last_values(each.tables[0]))) > 2 for each in alike)
+        # A learner's table may start at one value, with 0 for the exits.
+        most = 2 if best.width > 1 or "alpha" in record.notes else 1
+        is_planned = any(
+            len(np.unique(record.last_values(each.tables[0]))) > most for each in alike
+        )
         if not is_planned and (best.width > 1 or _looks(record, best)[1] > 0):
             yield best
 
@@ -261,8 +268,25 @@ def _beside_its_variables(rule: Rule, record: Record) -> Rule:
                 mistakes.append("It fades its traces before it uses them, so its step is α γ λ.")
     if own.get("alpha") in discounts - alphas and discount in alphas - discounts:
         mistakes.append("It uses its α as the discount, and its γ as the step size.")
+    # An ε that nobody would type is what is left when the chances are scaled to sum to 1.
+    epsilon, total = own.get("epsilon"), discount / (max(discounts, default=0) or 1)
+    is_scaled = isinstance(epsilon, float) and epsilon != round(epsilon, 4)
+    if is_scaled and len(discounts) == 1 and not isclose(total, 1, rel_tol=1e-4):
+        mistakes.append(f"Its chances for the actions in s' sum to {total:.4g}, and not to 1.")
     epsilons = tuple(record.values_named("epsilon"))
     return replace(rule, mistakes=rule.mistakes or tuple(mistakes), epsilons=epsilons)
+
+
+def _mistakes_in_resetting(record: Record, moves: Moves, world: World | None) -> list[str]:
+    trials, resets = int(moves.is_first.sum()), max(record.notes.get("resets", [0]))
+    sites = moves.stretch.sites
+    if trials == 1 and resets > len(record.trial_places) + ENOUGH:
+        return [f"It resets {resets:,} times, but moves in only one trial, as if still done."]
+    counts = [count for site, count in record.notes.get("reseeded", ()) if site in sites]
+    if not world or max(counts, default=0) < max(trials / 3, ENOUGH):
+        return []
+    has_luck = len(world.model.starts) > 1 or (world.model.chances.max(axis=2) < 1).any()
+    return ["It resets with the same seed for every trial, so its luck repeats."] * bool(has_luck)
 
 
 def _world_of(record: Record, number: int, limit: int | None) -> World | str:

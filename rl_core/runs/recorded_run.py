@@ -18,7 +18,7 @@ from rl_core.numbers import counted
 from rl_core.recording.record import CLEARED, Moves, Stretch, events_in, notes_in
 from rl_core.recording.rule import Rule
 from rl_core.recording.runs_found import FoundRun
-from rl_core.recording.updates import MAX, NEXT, UTILITY
+from rl_core.recording.updates import MAX, NAMES, NEXT, UTILITY
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.run import PATH_KEPT, Run
 from rl_core.runs.trial_run import Lesson, TrialRun
@@ -262,6 +262,11 @@ class RecordedRun(TrialRun):
     @property
     def mistakes(self) -> tuple[str, ...]:
         return self.spec.rule.mistakes
+
+    @property
+    def has_a_grave_mistake(self) -> bool:
+        rule = self.spec.rule
+        return bool(rule.mistakes) and not (rule.discount and rule.reads in ("", *NAMES))
 
     @property
     def aims_at_the_truth(self) -> bool:

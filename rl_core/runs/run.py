@@ -192,6 +192,11 @@ class Run(PlotsAGrid):
         return ()
 
     @property
+    def has_a_grave_mistake(self) -> bool:
+        """Whether a mistake spoils most of its updates, and not only those at a trial's end."""
+        return False
+
+    @property
     def aims_at_the_truth(self) -> bool:
         """False if it has its own rewards, or an unknown discount. Then only its arrows count."""
         return True

@@ -455,7 +455,7 @@ WRONG = {
             q_rule("self.gamma * max(self.q[s2])"),
             "never changes, though it meets rewards",
         ),
-        "no future": (q_rule("r"), "leaves out γ max Q(s',·)"),
+        "no future": (q_rule("r"), "leaves out the next state's value"),
         "a discounted reward": (q_rule("self.gamma * (r + max(self.q[s2]))"), "misplaced bracket"),
         "a discount of its own": (q_rule(more="gamma = 0.9"), "by 0.9, where γ is 0.75"),
         "a literal discount": (q_rule("r + 0.9 * max(self.q[s2])"), "by 0.9, where γ is 0.75"),

@@ -195,6 +195,24 @@ RIGHT = {
         USUAL,
     ),
     "a mask": (masked("max(Q[s2][allowed[s2]])"), USUAL),
+    "one seed, where there is no luck": (
+        program(env='gym.make("CliffWalking-v1")', trials=40).replace(
+            "= env.reset()", "= env.reset(seed=7)"
+        ),
+        USUAL,
+    ),
+    "a mask that a greedy agent hides": (
+        program(
+            env='gym.make("Taxi-v4")',
+            before="alpha, epsilon = 0.5, 0.1\n"
+            "allowed = [env.unwrapped.action_mask(s).nonzero()[0] for s in range(n)]",
+            future="max(Q[s2][allowed[s2]])",
+            at_random="random.choice(allowed[s])",
+            greedy="max(allowed[s], key=values.__getitem__)",
+            trials=900,
+        ),
+        "Q-learning, α 0.5, γ 0.9",
+    ),
     "sarsa": (sarsa(), "SARSA, α 0.3, γ 0.9"),
     "a late sarsa": (program(LATE), "SARSA, α 0.3, γ 0.9"),
     "a greedy sarsa": (
@@ -259,7 +277,35 @@ WRONG = {
         program("Q[s][a] += alpha * (r + gamma * max(Q[s2]))", trials=40),
         "without taking Q(s,a) away",
     ),
-    "no future": (program(future="0", env=SLIPPERY_CLIFF, trials=10), "leaves out γ max Q(s',·)"),
+    "no future": (program(future="0", env=SLIPPERY_CLIFF, trials=10), "leaves out the next state"),
+    "+= for =": (
+        program("Q[s][a] += 0.7 * Q[s][a] + 0.3 * (r + gamma * max(Q[s2]))", trials=60),
+        "It adds 0.7 Q(s,a) to Q(s,a)",
+    ),
+    "chances that do not sum to 1": (
+        program(future="((1 - 1.25 * epsilon) * max(Q[s2]) + epsilon * np.mean(Q[s2]))"),
+        "sum to 0.925",
+    ),
+    "an update outside the loop": (
+        program(
+            "x, b = s, a", end="Q[x][b] += alpha * (r - Q[x][b])", env=SLIPPERY_CLIFF, trials=30
+        ),
+        "Only the last move of a trial",
+    ),
+    "an a that never becomes a'": (
+        sarsa(env=SLIPPERY_CLIFF, trials=6).replace("s, a = s2, a2", "s = s2"),
+        "repeats its first action",
+    ),
+    "one seed for every trial": (
+        program(env=SLIPPERY_CLIFF, trials=40).replace("= env.reset()", "= env.reset(seed=7)"),
+        "the same seed for every trial",
+    ),
+    "done from the first trial on": (
+        program(before="is_done = False", end="globals()['is_done'] = True").replace(
+            "while True", "while not is_done"
+        ),
+        "resets 151 times, but moves in only one trial",
+    ),
     "a sign": (program(future="-max(Q[s2])"), "takes γ max Q(s',·) away"),
     "a bracket": (
         program("Q[s][a] += alpha * (r + gamma * (max(Q[s2]) - Q[s][a]))"),

@@ -42,6 +42,15 @@ def test_a_mistake_in_the_rule_is_not_also_put_down_to_noise():
     assert not {each.cause for each in run.why} & {"noisy", "slow"}
 
 
+def test_no_setting_is_advised_for_a_rule_that_could_never_learn():
+    (run,) = watched(WRONG["the wrong place"][0]).report().runs
+    assert [each.cause for each in run.why] == ["rule"]
+
+
+def test_a_walk_that_is_wholly_random_passes_but_is_mentioned():
+    assert "as good as random" in repr(watched(RIGHT["moving at random"][0]).report())
+
+
 def test_the_remedy_for_first_ties_and_no_reward_is_to_break_ties():
     text = program(env='gym.make("FrozenLake8x8-v1")', greedy="int(np.argmax(values))", trials=30)
     (first,) = watched(text).report().runs[0].why

@@ -164,6 +164,35 @@ def test_a_planner_is_judged_by_its_last_table(sweeps, passes):
     assert verdict.passed is passes, verdict.reason
 
 
+def test_one_sweep_is_not_taken_for_a_discount_of_0():
+    # Only (3,4) has a value, 1/3. A second sweep gives each cell beside it 0.9 × 1/3 × 1/3.
+    verdict = verdict_on(
+        f"gamma = 0.9\n{PLANNER.format(sweeps=1)}env = gym.make('FrozenLake-v1')\n"
+        "env.reset(); env.step(0)"
+    )
+    assert verdict.passed is False and "At 0.9, a sweep would take" in verdict.reason
+    assert verdict.reason.endswith("from 0 to 0.1")
+
+
+def test_a_policy_that_is_greedy_in_good_enough_values_passes():
+    text = PLANNER.format(sweeps=16).replace("FrozenLake", "FrozenLake8x8")
+    text = text.replace("zeros(16)", "zeros(64)").replace("del Q", "")
+    greedy = text[text.index("Q = [[") :].splitlines()[0]
+    verdict = verdict_on(f"{text}{greedy}\npolicy = np.argmax(Q, axis=1)\ndel Q")
+    assert verdict.passed and "not quite converged" in repr(verdict.report)
+
+
+def test_an_evaluation_that_ignores_the_table_is_pointed_out():
+    after = """
+for _ in range(30):
+    s, done = env.reset()[0], False
+    while not done:
+        _, _, ended, cut, _ = env.step(int(Q[s].argmin()))
+        done = ended or cut"""
+    report = watched(program(after=after)).report()
+    assert "of its moves take the best action in Q" in report.remarks[1]
+
+
 def test_a_policys_values_are_not_taken_for_a_wrong_plan():
     verdict = verdict_on(PLANNER.format(sweeps=200).replace("np.max", "np.mean"))
     assert (verdict.passed, verdict.rule, verdict.settings) == (
@@ -192,7 +221,7 @@ def test_a_learner_that_draws_its_own_moves_from_p_gets_no_verdict():
 
 def test_a_run_too_short_to_show_its_rule_does_not_hide_the_others():
     verdict = verdict_on(program(trials=12, after="Q = train(150)"))
-    assert "too few updates" in repr(verdict.report.runs[0].rule.remarks)
+    assert "too seldom" in repr(verdict.report.runs[0].rule.remarks)
     assert (verdict.passed, verdict.rule) == (True, "q-learning")
 
 
