@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from rl_core.arrays import Weights, best_of
-from rl_core.checking.arrival import share_lost
+from rl_core.checking.arrival import NEAR_POLICY, share_lost
 from rl_core.checking.planned import plans_in
 from rl_core.errors import InputError
 from rl_core.explain.acting import Choices, Habits
@@ -52,7 +52,11 @@ class RunReport:
         named = f"{'Its rule is nearest to' if rule.mistakes else 'Its rule is'} {rule}." * bool(
             rule.names
         )
-        loss = "" if self.policy_loss is None else f"Its policy loss is {figure(self.policy_loss)}."
+        loss = ""
+        if self.policy_loss is not None:
+            looks_good = self.policy_loss < 1e-3 and (self.share_lost or 0) > NEAR_POLICY
+            but = ", which is small only because γ is" * (looks_good and (rule.discount or 1) < 1)
+            loss = f"Its policy loss is {figure(self.policy_loss)}{but}."
         told_already = ("rule", "acting") if self.faults else ("rule",)
         why = (str(each) for each in self.why if each.cause not in told_already)
         told = (named, *self.mistakes, *rule.remarks, f"{loss} {self.earnings}".strip(), *why)

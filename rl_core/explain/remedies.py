@@ -66,7 +66,9 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
     if name in ("endless", "no-truth"):
         return "Try a discount", {"discount": 0.95}
     if name == "acting":
-        return "Take the best action, except when exploring", {"explore": "epsilon"}
+        shuns = reading.habits.shuns_its_arrows
+        advice = "Take the best action, except when exploring" if shuns else "Explore less"
+        return advice, {"explore": "epsilon"}
     if name == "no-reward" and not (run.spec.has_own_act or reading.u.any() or run.total_return):
         # Its actions all tie, so it walks at random already.
         advice = "Start its values high, so that it tries new ways"

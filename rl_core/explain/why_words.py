@@ -43,8 +43,8 @@ def told(cause: Cause, evidence: Evidence, is_first: bool) -> str:
     heading = {**CAUSES, **NO_CAUSE}[name]
     if name == "unexplored" and evidence.wastes_tries(suspect):
         heading += " that count"
-    elif name == "no-reward" and evidence.run.total_return:
-        heading = "No way out yet"
+    elif name == "no-reward" and (evidence.run.total_return or evidence.reading.u.any()):
+        heading = "It has not found its goal"
     elif name == "on-policy" and not evidence.blame.is_short:
         heading = f"No fault: {heading.lower()}"
     sentences = [heading]

@@ -67,13 +67,17 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
         steps=steps,
         settings=(("epsilon", form.epsilon),) if form.reads == EXPECTED else (),
     )
-    return _with_other_moves(rule, updates, fits[0]) if is_sound and not mistakes else rule
+    return with_other_moves(rule, updates, fits[0]) if is_sound and not mistakes else rule
 
 
-def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
-    """Looks at each kind of move: exits, cut-offs, and those with other rewards."""
+def with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
+    """Looks at each kind of move: exits, cut-offs, and those with other rewards.
+
+    Under a mask there is no knowing what it read of the next state, so only exits are looked at.
+    """
     (form, course), mistakes, paid = fit, [*rule.mistakes], dict[tuple[float, str], float]()
-    remarks, keeps_a_reward = [], False
+    remarks, keeps_a_reward, unpaid = [], False, []
+    is_bump = (updates.moves.s == updates.moves.s2)[updates.t]
     onward, errors = form.discount * form.x, form._replace(extra=0.0).errors(updates)
     steps = (course.low + course.high) / 2
 
@@ -81,7 +85,7 @@ def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
         fits = course.allows(updates.change, other_errors, 4 * updates.rounding)
         return bool(fits[among].mean() > (0.9 if fit.share_of_misfits <= EXACT else 0.3))
 
-    for kind in np.unique(updates.kind).tolist():
+    for kind in np.unique(updates.kind[updates.is_terminal | (not rule.is_masked)]).tolist():
         among = (updates.kind == kind) & (~updates.is_idle | updates.is_last)
         among &= (abs(errors) + abs(updates.change) + abs(onward) > TELLING * updates.rounding) & (
             steps > 1e-9
@@ -105,6 +109,8 @@ def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
             )
         elif is_cut_off and form.reads in (NEXT, EXPECTED, DOUBLE):
             continue  # no a' follows, so it may read any
+        elif is_exit and not (updates.change[among].any() or updates.old[among].any()):
+            unpaid.append((float(updates.r[first]), where))
         elif not updates.change[among].any():
             when = where or f"when the reward is {updates.r[first]:.6g}"
             mistakes += [f"It makes no update {when}."] * (not is_cut_off)
@@ -113,10 +119,16 @@ def _with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
                 "At an exit it still adds the next state's value, which should be 0 and is not."
             )
         elif (shift := _shift_of_reward(updates, fit, among, allows)) is not None:
+            where = where or "on a bump" * bool(is_bump[first])
             paid[float(updates.r[first]), where] = updates.r[first] + shift
         else:
             when = where or f"after some moves that pay {updates.r[first]:.6g}"
             remarks.append(f"Its updates differ from that rule's {when}.")
+    # An entry that stays at 0 may be right, if the program has rewards of its own.
+    if paid:
+        paid |= dict.fromkeys(unpaid, 0.0)
+    elif unpaid:
+        mistakes.append("It makes no update at an exit.")
     rule = replace(rule, mistakes=(*dict.fromkeys(mistakes),), remarks=(*dict.fromkeys(remarks),))
     return _with_own_rewards(rule, paid, keeps_a_reward)
 
@@ -172,6 +184,7 @@ def _with_own_rewards(
         # The weights no longer say which α and γ it meant.
         discount, mistakes = None if weight else rule.discount, (*rule.mistakes, mistake)
         return replace(rule, discount=discount, mistakes=mistakes, has_own_rewards=True)
+    paid = {key: own for key, own in paid.items() if not key[1] or paid.get((key[0], "")) != own}
     told = ", ".join(f"{own:.6g} for {r:.6g} {where}".strip() for (r, where), own in paid.items())
     remark = f"It pays itself other rewards ({told}), so its values are not the true ones."
     return replace(rule, has_own_rewards=True, remarks=(*rule.remarks, remark))

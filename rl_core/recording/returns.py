@@ -8,7 +8,7 @@ import numpy as np
 from rl_core.arrays import Bools, Floats, Ints
 from rl_core.recording.fitting import DISCOUNTS, ENOUGH, EXACT, TELLING, course_of, likeliest
 from rl_core.recording.record import Moves, count_so_far
-from rl_core.recording.rule import Rule
+from rl_core.recording.rule import Rule, Steps
 from rl_core.recording.updates import MAX, NEXT, UTILITY, Updates
 
 MOST_MOVES = 8000
@@ -40,12 +40,14 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     )
     for mistake, returns in _returns(moves, t) if len(some) >= ENOUGH else ():
         is_added = np.isclose(returns[some], change[some, None], rtol=1e-6, atol=0).mean(axis=0)
-        if is_added.max() > 0.99 and (old[some] != 0).mean() > 0.5:
-            discount = float(DISCOUNTS[is_added.argmax()])
-            return Rule(names, discount, mistakes=mistake, is_of_totals=True)
+        is_of_totals = bool(is_added.max() > 0.99 and (old[some] != 0).mean() > 0.5)
         keys_of_some = {by: key[some] for by, key in orders.items()}
-        best = likeliest(change[some], (returns[some] - old[some, None]).T, keys_of_some)
-        errors = returns[:, best] - old
+        best = (
+            int(is_added.argmax())
+            if is_of_totals
+            else likeliest(change[some], (returns[some] - old[some, None]).T, keys_of_some)
+        )
+        errors = returns[:, best] - old * (not is_of_totals)
         rounding = 100 * precision * (abs(old) + abs(returns[:, best])) + 1e-300
         course = course_of(change, errors, rounding, only_visit & learns, orders)
         # Where only the last move pays, a sum that starts at the first looks like a discount of 0.
@@ -75,7 +77,8 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
         names,
         float(DISCOUNTS[best]),
         mistakes=mistake or (last_visit,) * (not first and uses(is_last)),
-        steps=course.steps,
+        is_of_totals=is_of_totals,
+        steps=Steps() if is_of_totals else course.steps,
         settings=(("visits", "first"),) * first,
     )
 

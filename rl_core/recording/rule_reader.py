@@ -12,6 +12,7 @@ from rl_core.recording.mistakes import (
     leaves_actions_out,
     reads_an_action_not_taken,
     rule_of,
+    with_other_moves,
 )
 from rl_core.recording.one_step import Fit, best_fits
 from rl_core.recording.record import Moves
@@ -96,6 +97,8 @@ def _at_the_ends_of_trials(
 ) -> Rule | None:
     if found := returns.monte_carlo(moves, precision):
         return found
+    if 2 * len(np.unique(when)) < max(moves.trial[-1] - moves.trial[when[0]], 2 * ENOUGH):
+        return replace(UNKNOWN, remarks=("It changes its table too seldom to show its rule.",))
     visited = (moves.trial << 32) + moves.entry
     is_of_its_trial = np.isin((moves.trial[when] << 32) + changed, visited)
     if is_of_its_trial.mean() < 0.8 and np.isin(changed, moves.entry).mean() > MOSTLY:
@@ -118,7 +121,9 @@ def _of_one_entry(moves: Moves, lag: int, precision: float, trials_meant: int) -
     if fits and leaves_actions_out(updates, fits[0]):
         remark = "It leaves some actions out, in its max and in its choices, as with a mask."
         discount, steps = fits[0].form.discount, fits[0].course.steps
-        return Rule(("q-learning",), discount, is_masked=True, steps=steps, remarks=(remark,))
+        rule = Rule(("q-learning",), discount, is_masked=True, steps=steps)
+        rule = with_other_moves(rule, updates, fits[0])
+        return replace(rule, remarks=(remark, *rule.remarks))
     if fits and fits[0].form.reads in (MAX, NEXT) and reads_an_action_not_taken(updates, fits[0]):
         rule = rule_of(updates, [fits[0]], lag)
         mistake = "The a' in its Q(s',a') is not always the action that it then takes."
@@ -198,6 +203,7 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
         return Rule(("dyna-q",), rule.discount, MAX, steps=steps, remarks=(remark,))
     names = {NEXT: ("sarsa-lambda",), UTILITY: ("td-lambda",)}.get(fits[0].form.reads, ())
     remarks = ("It is Q(λ), which gridlab does not have.",) * (fits[0].form.reads == MAX)
+    remarks += rule.remarks[-1:] * rule.has_own_rewards
     is_stale = (moves.is_first[when] & (changed != moves.entry[when])).sum() > ENOUGH
     stale = "From the second trial on, its traces are left over from earlier trials."
     settings = (("lambda", round(float(np.median(fading)) / rule.discount, 4)),)

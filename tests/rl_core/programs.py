@@ -47,6 +47,7 @@ Q = train({trials})
 """
 SLIPPERY_CLIFF = 'gym.make("CliffWalking-v1", is_slippery=True, max_episode_steps=60)'
 SMALL_LAKE = 'gym.make("FrozenLake-v1", desc=["SFF", "FHF", "FFG"], max_episode_steps=12)'
+TAXI_MASK = "allowed = [env.unwrapped.action_mask(s).nonzero()[0] for s in range(n)]"
 
 
 def program(learn=None, future="max(Q[s2])", picks_first=False, **parts):
@@ -194,6 +195,22 @@ RIGHT = {
         program(f"r -= ended and not r\n{ONE_STEP.format(future='max(Q[s2])')}"),
         USUAL,
     ),
+    "a goal that pays itself 0": (
+        program(f"r = r - 1\n{ONE_STEP.format(future='max(Q[s2])')}"),
+        USUAL,
+    ),
+    "a mask that it explores within": (
+        program(
+            env='gym.make("Taxi-v4")',
+            table="np.full((n, actions), -10.0)",
+            before=f"epsilon = 0.7\n{TAXI_MASK}",
+            future="max(Q[s2][allowed[s2]]) * (not ended)",
+            at_random="random.choice(allowed[s])",
+            greedy="max(allowed[s], key=values.__getitem__)",
+            trials=200,
+        ),
+        USUAL,
+    ),
     "a mask": (masked("max(Q[s2][allowed[s2]])"), USUAL),
     "one seed, where there is no luck": (
         program(env='gym.make("CliffWalking-v1")', trials=40).replace(
@@ -204,8 +221,7 @@ RIGHT = {
     "a mask that a greedy agent hides": (
         program(
             env='gym.make("Taxi-v4")',
-            before="alpha, epsilon = 0.5, 0.1\n"
-            "allowed = [env.unwrapped.action_mask(s).nonzero()[0] for s in range(n)]",
+            before=f"alpha, epsilon = 0.5, 0.1\n{TAXI_MASK}",
             future="max(Q[s2][allowed[s2]])",
             at_random="random.choice(allowed[s])",
             greedy="max(allowed[s], key=values.__getitem__)",
@@ -305,6 +321,23 @@ WRONG = {
             "while True", "while not is_done"
         ),
         "resets 151 times, but moves in only one trial",
+    ),
+    "no update at an exit, under a mask": (
+        program(
+            f"if not ended: {ONE_STEP.format(future='max(Q[s2][allowed[s2]])')}",
+            env='gym.make("Taxi-v4")',
+            before=TAXI_MASK,
+            at_random="random.choice(allowed[s])",
+            greedy="max(allowed[s], key=values.__getitem__)",
+            trials=100,
+        ),
+        "no update at an exit",
+    ),
+    "totals from the last visit": (
+        monte_carlo("(s, a) not in seen", explores="True").replace(
+            "(g - Q[s][a]) / visits[s, a]", "g"
+        ),
+        "last visit",
     ),
     "a sign": (program(future="-max(Q[s2])"), "takes γ max Q(s',·) away"),
     "a bracket": (
