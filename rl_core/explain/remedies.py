@@ -59,8 +59,9 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
     if name == "optimistic" and reading.world.discount == 1 and run.cut_off:
         return "Try a discount, so that its bonus cannot pile up round a loop", {"discount": 0.9}
     if name == "optimistic":
-        share = min(evidence.most_worth / reading.u.max(), 0.5) or 0.1
-        return "Try a smaller bonus", {evidence.hope: values[evidence.hope] * share / 5}
+        most = evidence.most_worth
+        excess = max(reading.u.max() / most, 2) if most else 10
+        return "Try a smaller bonus", {evidence.hope: values[evidence.hope] / (5 * excess)}
     if name == "rule":
         return "Mend the rule", {}
     if name in ("endless", "no-truth"):
