@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rl_core.arrays import TIE, Bools, Floats, Weights
+from rl_core.arrays import TIE, Bools, Floats, Ints, Weights
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.solver.markov_chain import follow
 from rl_core.solver.precision import utilities_of
@@ -53,17 +53,24 @@ def rms_error(world: World, aim: Aim, u: Floats, truth: Floats | None = None) ->
 
 def policy_loss(world: World, policies: Weights) -> Floats:
     """What each policy [copy, state, action] gives up at the start, against the optimum."""
-    starts = world.model.starts
-    rows = policies.reshape(len(policies), -1)
-    packed = np.ascontiguousarray(np.packbits(rows, axis=1) if rows.dtype == bool else rows)
-    keys = packed.view(f"V{packed[0].nbytes}").ravel()
-    _, distinct, which = np.unique(keys, return_index=True, return_inverse=True)
-    earned = utilities_of(world.model.averaged, policies[distinct]).take(starts, axis=1)
+    starts, (policies, which) = world.model.starts, _distinct(policies)
+    earned = utilities_of(world.model.averaged, policies).take(starts, axis=1)
     best = solve(world).u[starts]
     differs = ~np.isclose(earned, best, rtol=1e-10, atol=TIE) & (earned < best)
     loss = np.subtract(best, earned, out=np.zeros_like(earned), where=differs)
     by_policy: Floats = loss.mean(axis=1)
     return by_policy[which]
+
+
+def _distinct(policies: Weights) -> tuple[Weights, Ints]:
+    """Each once, and where each of those given stands among them."""
+    if len(policies) == 1:  # in a large world, the copies below would add to the peak of memory
+        return policies, np.zeros(1, np.intp)
+    rows = policies.reshape(len(policies), -1)
+    packed = np.ascontiguousarray(np.packbits(rows, axis=1) if rows.dtype == bool else rows)
+    keys = packed.view(f"V{packed[0].nbytes}").ravel()
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return policies[firsts], which
 
 
 def optimal_return(world: World, trials: Floats) -> Floats:
