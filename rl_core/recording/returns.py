@@ -11,7 +11,7 @@ from rl_core.recording.record import Moves, count_so_far
 from rl_core.recording.rule import Rule, Steps
 from rl_core.recording.updates import MAX, NEXT, UTILITY, Updates
 
-MOST_MOVES = 8000
+MOST_MOVES, MOST_IN_A_BATCH = 8000, 200_000
 
 
 def monte_carlo(moves: Moves, precision: float) -> Rule | None:
@@ -81,6 +81,26 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
         steps=Steps() if is_of_totals else course.steps,
         settings=(("visits", "first"),) * first,
     )
+
+
+def in_a_batch(moves: Moves) -> Rule | None:
+    """For a table that is set only now and then, to the mean returns of all the trials so far."""
+    last = int(moves.when[moves.is_update][-1])
+    if last > MOST_IN_A_BATCH:
+        return None
+    t, size = np.arange(last + 1), moves.stretch.n_states * moves.stretch.width
+    entries, entry = np.unique(moves.entry[t], return_inverse=True)
+    held, (_, returns) = moves.held(entries, 0 * entries + last, True), next(_returns(moves, t))
+    is_first = count_so_far(moves.trial * size + moves.entry)[t] == 1
+    for is_by_first, counts in enumerate((np.ones(len(t), bool), is_first)):
+        totals = np.array([np.bincount(entry, each * counts) for each in returns.T])
+        fits = np.isclose(totals / np.bincount(entry, counts), held, rtol=1e-5).all(axis=1)
+        if fits.sum() == 1:
+            name = "monte-carlo" if moves.stretch.width > 1 else "lms"
+            return Rule(
+                (name,), DISCOUNTS[fits].item(), settings=(("visits", "first"),) * is_by_first
+            )
+    return None
 
 
 def _returns(moves: Moves, t: Ints) -> Iterator[tuple[tuple[str, ...], Floats]]:

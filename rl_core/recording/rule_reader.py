@@ -98,7 +98,7 @@ def _at_the_ends_of_trials(
     if found := returns.monte_carlo(moves, precision):
         return found
     if 2 * len(np.unique(when)) < max(moves.trial[-1] - moves.trial[when[0]], 2 * ENOUGH):
-        return replace(UNKNOWN, remarks=("It changes its table too seldom to show its rule.",))
+        return returns.in_a_batch(moves) or replace(TOO_FEW, is_unknown=True)
     visited = (moves.trial << 32) + moves.entry
     is_of_its_trial = np.isin((moves.trial[when] << 32) + changed, visited)
     if is_of_its_trial.mean() < 0.8 and np.isin(changed, moves.entry).mean() > MOSTLY:
@@ -180,8 +180,9 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
     updates = Updates(moves, 0, precision, first_visits=True)
     fits = best_fits(updates)
     rule = rule_of(updates, fits, 0) if fits and fits[0].share_of_misfits < 0.78 else None
-    if not (rule and rule.discount):
-        return rule if rule and rule.has_own_rewards else None
+    is_stale = (moves.is_first[when] & (changed != moves.entry[when])).sum() > ENOUGH
+    if not (rule and rule.discount):  # replays of its own move would look like odd weights
+        return rule if rule and rule.has_own_rewards and not fits[0].share_of_misfits else None
 
     # The move before has a trace of γ λ, if it too was a first visit.
     t = updates.t[np.isin(updates.t - 1, updates.t) & ~moves.is_first[updates.t] & updates.is_usual]
@@ -196,15 +197,19 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
     )
     if not is_trace:
         step = float(np.median(rule.steps.sizes))  # a replay of the same move throws some
-        if rule.reads != MAX or np.isclose(rule.steps.sizes, step).mean() < 0.8:
+        is_constant = np.isclose(rule.steps.sizes, step).mean() >= 0.8
+        # Traces with falling steps look uneven too, but reach no further back than the trial.
+        if rule.reads != MAX or not (is_constant or (is_stale and fits[0].share_of_misfits < 0.5)):
             return None
         remark = "It is judged by its real moves, as those that it replays cannot be followed."
-        steps = Steps(at=(0,), sizes=(step,))
+        # Planning may leave errors only at first tries, which cannot show a step that falls.
+        course = fits[0].course
+        is_seen = course.tested & np.isclose(course.low, step) & (updates.orders["visits"] > 2)
+        steps = Steps(at=(0,), sizes=(step,)) if is_constant and is_seen.sum() > 5 else Steps()
         return Rule(("dyna-q",), rule.discount, MAX, steps=steps, remarks=(remark,))
     names = {NEXT: ("sarsa-lambda",), UTILITY: ("td-lambda",)}.get(fits[0].form.reads, ())
     remarks = ("It is Q(λ), which gridlab does not have.",) * (fits[0].form.reads == MAX)
     remarks += rule.remarks[-1:] * rule.has_own_rewards
-    is_stale = (moves.is_first[when] & (changed != moves.entry[when])).sum() > ENOUGH
     stale = "From the second trial on, its traces are left over from earlier trials."
     settings = (("lambda", round(float(np.median(fading)) / rule.discount, 4)),)
     return replace(

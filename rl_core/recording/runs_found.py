@@ -69,7 +69,10 @@ class RunFinder:
             is_likely = rule.names or (
                 len(stretch.tables) == 1 and _looks(record, stretch)[1] >= (1 if kept else 0)
             )
-            if is_likely and not any(_overlap((stretch, span), each[:2]) for each in kept):
+            # Means may be taken from totals after the last change to those.
+            life = range(span.start, stretch.last or len(record.events))
+            reach = life if rule.is_of_totals else span
+            if is_likely and not any(_overlap((stretch, reach), each[:2]) for each in kept):
                 kept.append((stretch, span, rule))
         kept.sort(key=lambda each: each[1].start)
         runs = zip(_apart(record, [each[:2] for each in kept]), kept, strict=True)

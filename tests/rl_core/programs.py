@@ -137,6 +137,12 @@ if len(kept) > 1:
     Q[x] += alpha * (paid + gamma * r + gamma**2 * Q[s2] - Q[x])
 if ended:
     Q[s] += alpha * (r - Q[s])"""
+IN_A_BATCH = """
+for t, (s, a, r) in enumerate(kept):
+    totals[s, a] += sum(gamma**i * move[2] for i, move in enumerate(kept[t:]))
+if trial == trials - 1:
+    Q[:] = totals / N.clip(1)"""
+TOTALS = "totals = np.zeros((n, actions))"
 OF_V = {"table": "np.zeros(n)", "explores": "True", "trials": 400}
 USUAL = "Q-learning, α 0.3, γ 0.9"
 
@@ -252,6 +258,16 @@ RIGHT = {
         "Double Q, α 0.3, γ 0.9",
     ),
     "dyna": (program(DYNA, before="model = {}"), "Dyna-Q, α 0.3, γ 0.9"),
+    "dyna with falling steps": (
+        program(
+            f"alpha = 1 / (1 + N[s, a]){DYNA}", before="model = {}", env=SLIPPERY_CLIFF, trials=30
+        ),
+        "Dyna-Q, γ 0.9",
+    ),
+    "means that are taken once, at the end": (
+        program("pass", end=IN_A_BATCH, before=TOTALS, explores="True", trials=600),
+        "Monte Carlo control, γ 0.9",
+    ),
     "td": (program("Q[s] += alpha * (r + gamma * Q[s2] - Q[s])", **OF_V), "TD, α 0.3, γ 0.9"),
     "two steps": (program(TWO_STEPS, **OF_V), "α 0.3, γ 0.9, n 2"),
 }

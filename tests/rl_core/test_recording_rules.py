@@ -42,18 +42,6 @@ def test_a_mistake_in_the_rule_is_not_also_put_down_to_noise():
     assert not {each.cause for each in run.why} & {"noisy", "slow"}
 
 
-def test_means_that_are_taken_once_at_the_end_are_no_mistake():
-    end = """
-    for t, (s, a, r) in enumerate(kept):
-        totals[s, a] += sum(move[2] for move in kept[t:])
-    if trial == trials - 1:
-        Q[:] = totals / N.clip(1)"""
-    text = program(
-        "pass", end=end, before="totals = np.zeros((n, actions))", explores="True", trials=400
-    )
-    assert [run.mistakes for run in watched(text).report().runs] == [()]
-
-
 def test_rewards_of_its_own_are_listed_where_they_differ():
     learn = "r = -5 if s2 == s else r - 1\nQ[s][a] += alpha * (r + gamma * max(Q[s2]) - Q[s][a])"
     (run,) = watched(program(learn)).report().runs
