@@ -162,8 +162,12 @@ class Blame:
         return SMALL_ERROR * (self.rms(self.true_values) or float(abs(self.mdp.reward).max()))
 
     @cached_property
+    def error(self) -> float:
+        return self.rms(self.errors)
+
+    @property
     def errs_in_value(self) -> bool:
-        return self.rms(self.errors) > self.small_error + 1e-9
+        return self.error > self.small_error + 1e-9
 
     @cached_property
     def is_short(self) -> bool:

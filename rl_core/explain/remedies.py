@@ -54,14 +54,8 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
         return f"Give it more {run.unit}s", {}
     if name == "given" or (name == "no-truth" and reading.off_its_policy):
         return "", {}
-    if name == "optimistic" and evidence.hope == "initial":
-        return "Start its values lower", {"initial": evidence.most_worth}
-    if name == "optimistic" and reading.world.discount == 1 and run.cut_off:
-        return "Try a discount, so that its bonus cannot pile up round a loop", {"discount": 0.9}
     if name == "optimistic":
-        most = evidence.most_worth
-        excess = max(reading.u.max() / most, 2) if most else 10
-        return "Try a smaller bonus", {evidence.hope: values[evidence.hope] / (5 * excess)}
+        return _less_optimism(values, evidence)
     if name == "rule":
         return "Mend the rule", {}
     if name in ("endless", "no-truth"):
@@ -70,7 +64,7 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
         shuns = reading.habits.shuns_its_arrows
         advice = "Take the best action, except when exploring" if shuns else "Explore less"
         return advice, {"explore": "epsilon"}
-    if name == "no-reward" and not (run.spec.has_own_act or reading.u.any() or run.total_return):
+    if name == "no-reward" and evidence.is_all_zero and not run.spec.has_own_act:
         # Its actions all tie, so it walks at random already.
         advice = "Start its values high, so that it tries new ways"
         return (advice, {"initial": evidence.most_worth}) if run.spec.keeps_q else MORE_TRIALS
@@ -103,6 +97,16 @@ def _usual(cause: Cause, values: Mapping[str, Any], evidence: Evidence) -> Remed
     if type(alpha) is Schedule:  # a Decay has a floor, or else stops too soon
         return MORE_TRIALS
     return "Try steps that shrink with the tries n", {"alpha": SHRINKING}
+
+
+def _less_optimism(values: Mapping[str, Any], evidence: Evidence) -> Remedy:
+    reading, setting, most = evidence.reading, evidence.hope, evidence.most_worth
+    if setting == "initial":
+        return "Start its values lower", {setting: most}
+    if reading.world.discount == 1 and evidence.run.cut_off:
+        return "Try a discount, so that its bonus cannot pile up round a loop", {"discount": 0.9}
+    excess = max(reading.u.max() / most, 2) if most else 10
+    return "Try a smaller bonus", {setting: values[setting] / (5 * excess)}
 
 
 def _for_a_policy(cause: str, values: Mapping[str, Any]) -> Remedy:

@@ -243,6 +243,11 @@ class Evidence:
         return self.run.learner.weighs_by_chances and bool(suspect and suspect.lately >= FEW_TRIES)
 
     @property
+    def is_all_zero(self) -> bool:
+        """Whether it has earned nothing, and has no estimate but 0."""
+        return not (self.run.total_return or self.reading.u.any())
+
+    @property
     def _is_early(self) -> bool:
         return self.run.trials - self.run.tries.first_trial < FEW_TRIALS
 

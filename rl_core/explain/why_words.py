@@ -43,7 +43,7 @@ def told(cause: Cause, evidence: Evidence, is_first: bool) -> str:
     heading = {**CAUSES, **NO_CAUSE}[name]
     if name == "unexplored" and evidence.wastes_tries(suspect):
         heading += " that count"
-    elif name == "no-reward" and (evidence.run.total_return or evidence.reading.u.any()):
+    elif name == "no-reward" and not evidence.is_all_zero:
         heading = "It has not found its goal"
     elif name == "on-policy" and not evidence.blame.is_short:
         heading = f"No fault: {heading.lower()}"
@@ -79,11 +79,10 @@ def _share_of_moves(chance: float) -> str:
 
 def _shortfall(evidence: Evidence) -> str:
     reading, blame = evidence.reading, evidence.blame
-    error = figure(blame.rms(blame.errors))
     if reading.passive:
-        return f"Its RMS error is {error}"
+        return f"Its RMS error is {figure(blame.error)}"
     if not blame.loses:
-        return f"Its arrows do well, but its values along them are off by {error}"
+        return f"Its arrows do well, but its values along them are off by {figure(blame.error)}"
     where = evidence.model.name(int(blame.strict_walk.losses().argmax()))
     subject, loses = ("Its policy", "loses") if reading.learns_chances else ("Its arrows", "lose")
     if blame.is_stuck or blame.goes_round:
@@ -101,14 +100,17 @@ def _estimate(cause: str, suspect: Suspect, evidence: Evidence) -> str:
         chance = evidence.reading.chances.item(s, a or 0)
         share = "under 0.1%" if chance < 0.001 else f"{brief(100 * chance, int(chance < 0.1))}%"
         return f"It gives the best action, {what}, a chance of {share}"
-    pairs = [[figure(x, digits) for x in (suspect.estimate, suspect.target)] for digits in (3, 5)]
-    estimate, target = pairs[len(set(pairs[0])) == 1]
+    digits = 5 if figure(suspect.estimate) == figure(suspect.target) else 3
+    estimate, target = figure(suspect.estimate, digits), figure(suspect.target, digits)
     if model.is_exit[s]:
         return f"It values the exit {what} at {estimate}, though that pays {target}"
-    worth = "it is truly worth" if cause == "optimistic" else "by the next cells it is worth"
+    by = []
     if a is not None and evidence.blame.q is None:  # it has only the state's utility
-        what, worth = model.name(s), f"by {model.arrow(a, s)} {worth.replace('by', 'and')}"
-    return f"It values {what} at {estimate}, but {worth} {target}"
+        what, by = model.name(s), [model.arrow(a, s)]
+    if cause == "optimistic":
+        return f"It values {what} at {estimate}, but it is truly worth {target}"
+    way = " and ".join([*by, "the next cells"])
+    return f"It values {what} at {estimate}, but by {way} it is worth {target}"
 
 
 def label(suspect: Suspect, evidence: Evidence) -> str:

@@ -6,7 +6,7 @@ from math import isclose
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats
+from rl_core.arrays import Bools, Floats, Ints
 from rl_core.recording.fitting import (
     EXACT,
     TELLING,
@@ -77,7 +77,6 @@ def with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
     """
     (form, course), mistakes, paid = fit, [*rule.mistakes], dict[tuple[float, str], float]()
     remarks, keeps_a_reward, unpaid = [], False, []
-    is_bump = (updates.moves.s == updates.moves.s2)[updates.t]
     onward, errors = form.discount * form.x, form._replace(extra=0.0).errors(updates)
     steps = (course.low + course.high) / 2
 
@@ -119,7 +118,7 @@ def with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
                 "At an exit it still adds the next state's value, which should be 0 and is not."
             )
         elif (shift := _shift_of_reward(updates, fit, among, allows)) is not None:
-            where = where or "on a bump" * bool(is_bump[first])
+            where = where or "on a bump" * bool(updates.is_bump[first])
             paid[float(updates.r[first]), where] = updates.r[first] + shift
         else:
             when = where or f"after some moves that pay {updates.r[first]:.6g}"
@@ -208,12 +207,17 @@ def reads_an_action_not_taken(updates: Updates, fit: Fit) -> bool:
     return _explains_misfits(updates, fit, updates.next_row.T)
 
 
+def _max_of_those_taken(moves: Moves, states: Ints, rows: Floats) -> Floats:
+    """Each row's largest value among the actions that the run ever takes in its state."""
+    width = moves.stretch.width
+    is_taken = np.isin((states * width)[:, None] + np.arange(width), moves.entry)
+    return np.asarray(np.where(is_taken, rows, -np.inf).max(axis=1))
+
+
 def leaves_actions_out(updates: Updates, fit: Fit) -> bool:
     """Whether its max is only of the actions that it takes in s', and perhaps some untried ones."""
     moves, row = updates.moves, updates.next_row
-    entries = (moves.s2[updates.t] * row.shape[1])[:, None] + np.arange(row.shape[1])
-    is_taken = np.isin(entries, moves.entry)
-    top, of_those_taken = row.max(axis=1), np.where(is_taken, row, -np.inf).max(axis=1)
+    top, of_those_taken = row.max(axis=1), _max_of_those_taken(moves, moves.s2[updates.t], row)
     is_passed_over = (of_those_taken < top)[fit.course.misfits].mean() > 0.8
     return bool(is_passed_over) or _explains_misfits(updates, fit, np.array([top, of_those_taken]))
 
@@ -227,8 +231,7 @@ def chooses_by_a_mask(moves: Moves) -> bool:
     if width == 1 or len(moves.stretch.tables) > 1 or len(np.unique(moves.a[late])) < width:
         return False
     s = moves.s[late]
-    is_taken = np.isin((s * width)[:, None] + np.arange(width), moves.entry)
     rows = moves.rows(s, late)
-    passes_over = rows.max(axis=1) > np.where(is_taken, rows, -np.inf).max(axis=1)
+    passes_over = rows.max(axis=1) > _max_of_those_taken(moves, s, rows)
     is_familiar = np.bincount(moves.s)[s] >= FAMILIAR * width
     return bool((passes_over & is_familiar).mean() > 0.1)

@@ -137,7 +137,7 @@ def best_fits(updates: Updates) -> list[Fit]:
     """The fits with the fewest misfits, a textbook's first. Empty if nothing can be tested."""
     readings = updates.readings()
     # Bumps cannot tell s from s'. If the usual updates are all bumps, the few other moves must.
-    are_bumps = (updates.moves.s == updates.moves.s2)[updates.t[updates.is_usual]].all()
+    are_bumps = updates.is_bump[updates.is_usual].all()
     textbooks = {reads: x for reads, x in readings.items() if reads in NAMES or are_bumps}
     others = {reads: x for reads, x in readings.items() if reads not in textbooks}
     fits: list[Fit] = []

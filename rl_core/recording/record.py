@@ -101,6 +101,11 @@ class Moves:
         return np.cumsum(self.is_last) - self.is_last
 
     @cached_property
+    def is_first_visit(self) -> Bools:
+        """By move: whether its trial has not come to its entry before."""
+        return np.asarray(count_so_far((self.trial << 32) + self.entry) == 1)
+
+    @cached_property
     def end_of_trial(self) -> Ints:
         """By move: the last move of its trial."""
         return np.flatnonzero(self.is_last)[self.trial]

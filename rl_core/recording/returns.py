@@ -16,7 +16,7 @@ MOST_MOVES, MOST_IN_A_BATCH = 8000, 200_000
 
 def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     """For a table that changes only when a trial has ended."""
-    t, names = _whole_trials(moves), ("monte-carlo" if moves.stretch.width > 1 else "lms",)
+    t = _whole_trials(moves)
     entry, end, size = (
         moves.entry[t],
         moves.end_of_trial[t],
@@ -24,7 +24,7 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     )
     old, new = moves.held(entry, end), moves.held(entry, end, after=True)
     keys = moves.trial * size + moves.entry
-    is_first = count_so_far(keys) == 1
+    is_first = moves.is_first_visit
     is_last = count_so_far(keys[::-1])[::-1] == 1
     trials_with_it = np.zeros(len(moves), int)
     trials_with_it[is_first] = count_so_far(moves.entry[is_first])
@@ -74,7 +74,7 @@ def monte_carlo(moves: Moves, precision: float) -> Rule | None:
     first = uses(is_first)
     last_visit = "It takes the return from an entry's last visit in a trial, and not its first."
     return Rule(
-        names,
+        _monte_carlo_names(moves),
         float(DISCOUNTS[best]),
         mistakes=mistake or (last_visit,) * (not first and uses(is_last)),
         is_of_totals=is_of_totals,
@@ -88,19 +88,21 @@ def in_a_batch(moves: Moves) -> Rule | None:
     last = int(moves.when[moves.is_update][-1])
     if last > MOST_IN_A_BATCH:
         return None
-    t, size = np.arange(last + 1), moves.stretch.n_states * moves.stretch.width
+    t = np.arange(last + 1)
     entries, entry = np.unique(moves.entry[t], return_inverse=True)
-    held, (_, returns) = moves.held(entries, 0 * entries + last, True), next(_returns(moves, t))
-    is_first = count_so_far(moves.trial * size + moves.entry)[t] == 1
-    for is_by_first, counts in enumerate((np.ones(len(t), bool), is_first)):
+    held = moves.held(entries, np.full_like(entries, last), after=True)
+    _, returns = next(_returns(moves, t))
+    every_visit = np.ones(len(t), bool)
+    for settings, counts in (((), every_visit), ((("visits", "first"),), moves.is_first_visit[t])):
         totals = np.array([np.bincount(entry, each * counts) for each in returns.T])
         fits = np.isclose(totals / np.bincount(entry, counts), held, rtol=1e-5).all(axis=1)
         if fits.sum() == 1:
-            name = "monte-carlo" if moves.stretch.width > 1 else "lms"
-            return Rule(
-                (name,), DISCOUNTS[fits].item(), settings=(("visits", "first"),) * is_by_first
-            )
+            return Rule(_monte_carlo_names(moves), DISCOUNTS[fits].item(), settings=settings)
     return None
+
+
+def _monte_carlo_names(moves: Moves) -> tuple[str]:
+    return ("monte-carlo" if moves.stretch.width > 1 else "lms",)
 
 
 def _returns(moves: Moves, t: Ints) -> Iterator[tuple[tuple[str, ...], Floats]]:

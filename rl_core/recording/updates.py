@@ -56,7 +56,7 @@ class Updates:
         if second:  # where neither table changed, there is no telling which was updated
             is_plain &= new != old
         if first_visits:
-            is_plain &= count_so_far(moves.trial * size + moves.entry)[t] == 1
+            is_plain &= moves.is_first_visit[t]
         learns = np.isin(moves.trial[t], moves.trial[moves.when[moves.is_update]])
         self.is_idle = ~learns[is_plain]
         """By update, as all these arrays are: whether it is in a trial that changed nothing."""
@@ -74,7 +74,8 @@ class Updates:
             "visits to s": count_so_far(moves.s)[t],
         }
         s, s2 = moves.s[t], moves.s2[t]
-        marks = (self.r, self.is_last, self.is_terminal, s == s2, (s * size + s2) * is_shaped)
+        self.is_bump = s == s2
+        marks = (self.r, self.is_last, self.is_terminal, self.is_bump, (s * size + s2) * is_shaped)
         self.kind: Ints = np.unique(np.stack(marks, 1), axis=0, return_inverse=True)[1].ravel()
         """Alike moves share a number. If a program changes rewards, it changes theirs alike."""
         commonest = np.bincount(self.kind[~self.is_last & (self.change != 0)], minlength=1).argmax()

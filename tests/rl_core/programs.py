@@ -47,7 +47,6 @@ Q = train({trials})
 """
 SLIPPERY_CLIFF = 'gym.make("CliffWalking-v1", is_slippery=True, max_episode_steps=60)'
 SMALL_LAKE = 'gym.make("FrozenLake-v1", desc=["SFF", "FHF", "FFG"], max_episode_steps=12)'
-TAXI_MASK = "allowed = [env.unwrapped.action_mask(s).nonzero()[0] for s in range(n)]"
 
 
 def program(learn=None, future="max(Q[s2])", picks_first=False, **parts):
@@ -101,16 +100,19 @@ def expected(**parts):
 
 
 def masked(future, **parts):
-    """It may take only two of the four actions, and which two depends on the state."""
+    """By default it may take two of the four actions, and which two depends on the state."""
+    usual = {"env": SLIPPERY_CLIFF, "before": "allowed = [[0, 1 + s % 3] for s in range(n)]"}
     return program(
-        env=SLIPPERY_CLIFF,
         future=future,
-        before="allowed = [[0, 1 + s % 3] for s in range(n)]",
         at_random="random.choice(allowed[s])",
         greedy="max(allowed[s], key=values.__getitem__)",
-        trials=60,
-        **parts,
+        **{**usual, "trials": 60, **parts},
     )
+
+
+def masked_taxi(future="max(Q[s2][allowed[s2]])", settings="", **parts):
+    allowed = "allowed = [env.unwrapped.action_mask(s).nonzero()[0] for s in range(n)]"
+    return masked(future, env='gym.make("Taxi-v4")', before=f"{settings}\n{allowed}", **parts)
 
 
 PAIRS = {
@@ -206,13 +208,10 @@ RIGHT = {
         USUAL,
     ),
     "a mask that it explores within": (
-        program(
-            env='gym.make("Taxi-v4")',
+        masked_taxi(
+            "max(Q[s2][allowed[s2]]) * (not ended)",
+            settings="epsilon = 0.7",
             table="np.full((n, actions), -10.0)",
-            before=f"epsilon = 0.7\n{TAXI_MASK}",
-            future="max(Q[s2][allowed[s2]]) * (not ended)",
-            at_random="random.choice(allowed[s])",
-            greedy="max(allowed[s], key=values.__getitem__)",
             trials=200,
         ),
         USUAL,
@@ -225,14 +224,7 @@ RIGHT = {
         USUAL,
     ),
     "a mask that a greedy agent hides": (
-        program(
-            env='gym.make("Taxi-v4")',
-            before=f"alpha, epsilon = 0.5, 0.1\n{TAXI_MASK}",
-            future="max(Q[s2][allowed[s2]])",
-            at_random="random.choice(allowed[s])",
-            greedy="max(allowed[s], key=values.__getitem__)",
-            trials=900,
-        ),
+        masked_taxi(settings="alpha, epsilon = 0.5, 0.1", trials=900),
         "Q-learning, α 0.5, γ 0.9",
     ),
     "sarsa": (sarsa(), "SARSA, α 0.3, γ 0.9"),
@@ -309,7 +301,10 @@ WRONG = {
         program("Q[s][a] += alpha * (r + gamma * max(Q[s2]))", trials=40),
         "without taking Q(s,a) away",
     ),
-    "no future": (program(future="0", env=SLIPPERY_CLIFF, trials=10), "leaves out the next state"),
+    "no future": (
+        program(future="0", env=SLIPPERY_CLIFF, trials=10),
+        "leaves out the next state's value",
+    ),
     "+= for =": (
         program("Q[s][a] += 0.7 * Q[s][a] + 0.3 * (r + gamma * max(Q[s2]))", trials=60),
         "It adds 0.7 Q(s,a) to Q(s,a)",
@@ -339,13 +334,8 @@ WRONG = {
         "resets 151 times, but moves in only one trial",
     ),
     "no update at an exit, under a mask": (
-        program(
-            f"if not ended: {ONE_STEP.format(future='max(Q[s2][allowed[s2]])')}",
-            env='gym.make("Taxi-v4")',
-            before=TAXI_MASK,
-            at_random="random.choice(allowed[s])",
-            greedy="max(allowed[s], key=values.__getitem__)",
-            trials=100,
+        masked_taxi(
+            learn=f"if not ended: {ONE_STEP.format(future='max(Q[s2][allowed[s2]])')}", trials=100
         ),
         "no update at an exit",
     ),

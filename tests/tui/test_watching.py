@@ -28,6 +28,12 @@ for _ in range({sweeps}):
     V = np.max(Q, axis=1)
 del Q
 """
+EVALUATION = """
+for _ in range({trials}):
+    s, done = env.reset()[0], False
+    while not done:
+        s, _, ended, cut, _ = env.step(int(Q[s].{pick}()))
+        done = ended or cut"""
 
 
 def command(*words):
@@ -62,14 +68,7 @@ def test_it_gives_what_it_gives_alone_and_waits_for_nobody():
 
 
 def test_runs_and_evaluations_are_told_apart():
-    after = """
-alpha = 0.5
-Q = train(150)
-for _ in range(7):
-    s, done = env.reset()[0], False
-    while not done:
-        s, _, ended, cut, _ = env.step(int(Q[s].argmax()))
-        done = ended or cut"""
+    after = "alpha = 0.5\nQ = train(150)" + EVALUATION.format(trials=7, pick="argmax")
     report = watched(program(after=after)).report()
     assert [run.rule.all_settings["alpha"] for run in report.runs] == [0.3, 0.5]
     assert report.remarks == ["7 other trials changed no table, as in an evaluation."]
@@ -183,12 +182,7 @@ def test_a_policy_that_is_greedy_in_good_enough_values_passes():
 
 
 def test_an_evaluation_that_ignores_the_table_is_pointed_out():
-    after = """
-for _ in range(30):
-    s, done = env.reset()[0], False
-    while not done:
-        _, _, ended, cut, _ = env.step(int(Q[s].argmin()))
-        done = ended or cut"""
+    after = EVALUATION.format(trials=30, pick="argmin")
     report = watched(program(after=after)).report()
     assert "of its moves take the best action in Q" in report.remarks[1]
 

@@ -14,7 +14,7 @@ from tui.render.grid.geometry import DOT, CellSize, extent, fit, least_size
 from tui.render.grid.legend import legend
 from tui.render.grid.whole_grid import draw_grid, inside_axes
 from tui.render.theme import Abilities, Theme, theme_for
-from tui.render.views import USUAL_VIEW, VIEWS
+from tui.render.views import USUAL_VIEW, VIEWS, WHY
 from tui.screen import narration, quiz_panel, tabs_and_footer, why_panel
 from tui.screen.experiment_screen import draw_experiment, draw_study
 from tui.screen.inspector import draw_inspector
@@ -180,7 +180,7 @@ def _draw_grids(canvas: Canvas, layout: Layout, panels: list[Panel], focus: int)
         label = canvas.shortened(panel.label, row.width)
         title = [(label, ink._replace(reverse=panel.index == focus))]
         which, shown = panel.board.which_truth, panel.board.title
-        differs_from_the_legend = panel.board.view is VIEWS["why"] and shown != in_focus.title
+        differs_from_the_legend = panel.board.view is VIEWS[WHY] and shown != in_focus.title
         for note, ink in (
             (shown * differs_from_the_legend, theme.dim),
             (route and route.verdict, theme.text),
