@@ -248,3 +248,10 @@ def test_the_legend_gives_no_range_where_every_utility_is_infinite():
     screen = Session("racing-car").screen
     assert "+inf" in screen and not re.search(r"utility -?\d", screen)
     assert re.search(r"utility -?\d", Session("racing-car", "--discount", "0.5").screen)
+
+
+@pytest.mark.parametrize("height", [56, 60, 64, 68])
+def test_a_large_down_arrow_leaves_the_true_value_whole(height):
+    words = "corners --learner policy-evaluation --policy random --trials 3 --view greedy"
+    screen = Session(*words.split(), size=(220, height)).screen
+    assert len(re.findall(r"true -\d\d\.000", screen)) == 14

@@ -98,10 +98,11 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
             number = other
     is_large = has_large_digits(theme, box) and number != board.blank
     large = enlarged(number_text(board, s, 6, detail.digits)) if is_large else []
-    if large and len(large[0]) + 2 <= room:
+    note_row = min(row + 3, box.height - 4)  # a large down arrow has the last three rows
+    if large and len(large[0]) + 2 <= room and (note_row > row + 1 or not note):
         for offset, text in enumerate(large, -1):
             canvas.centre(box, row + offset, f" {text} ", number_ink)
-        canvas.centre(box, row + 3, note, note_ink)
+        canvas.centre(box, note_row, note, note_ink)
         return
     canvas.centre(box, row, padded(theme, number, room, number_ink), number_ink)
     if not note or (detail.compass and board.chances is not None and box.height < 6):
