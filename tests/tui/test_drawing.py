@@ -45,7 +45,7 @@ def test_a_move_takes_few_bytes():
     for _ in range(41):
         before = session.canvas()
         sizes.append(len(difference(before, session.press("space").canvas()).encode()))
-    assert sum(sizes) / len(sizes) <= 1000
+    assert sum(sizes) / len(sizes) <= 750
 
 
 def test_text_from_a_file_is_shown_as_text():

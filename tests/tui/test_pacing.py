@@ -69,7 +69,7 @@ def on_a_fast_link():
 )
 def test_on_a_slow_link_frames_are_dropped_and_learning_goes_on(how):
     (frames, trials), slow = on_a_fast_link(), played_flat_out(16_000, **how)
-    assert 1 < slow.link.sent < frames / 2
+    assert 1 < slow.link.sent < 0.6 * frames
     assert slow.longest_backlog < 7500
     assert slow.lab.shown.position[0] > 0.9 * trials > 5_000
     slow.hit("p")

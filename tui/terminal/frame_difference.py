@@ -1,36 +1,54 @@
-"""The fewest bytes that turn one canvas into the next."""
+"""The few bytes that turn one canvas into the next.
+
+Changing colour takes more bytes than moving the cursor, so all that has one ink is sent together.
+"""
 
 import re
+from collections import defaultdict
 from functools import cache
+from itertools import groupby
 from operator import ne, or_
 
 from tui.render.canvas import Canvas
 from tui.render.theme import Colour, Ink, rich_colour
 
 _STRETCH = re.compile(rb"\x01(?:\x00{0,4}\x01)*")
-"""A run of changed cells. Rewriting a gap of up to four is shorter than moving the cursor."""
+"""Changed cells, with gaps of up to four: rewriting those is shorter than moving the cursor."""
+
+Run = tuple[int, int, list[str]]
+"""A row, a column, and what stands in the columns from there on."""
 
 
 def difference(old: Canvas | None, new: Canvas) -> str:
     if old is not None and (old.width, old.height) != (new.width, new.height):
         old = None
     parts: list[str] = []
-    pen = Ink()
+    pen, row, column = Ink(), -1, -1
+    runs = _changed_runs(old, new)
+    for ink in sorted(runs, key=lambda ink: f"{ink.bg} {ink.fg}"):
+        parts.append(_switch(pen, ink))
+        pen = ink
+        for y, x, cells in runs[ink]:
+            if y != row or x < column:
+                parts.append(f"\x1b[{y + 1};{x + 1}H")
+            elif x > column:
+                parts.append(f"\x1b[{x - column}C")
+            parts += cells
+            row, column = y, x + len(cells)
+    return f"\x1b[m{''.join(parts)}\x1b[m" if parts else ""
+
+
+def _changed_runs(old: Canvas | None, new: Canvas) -> dict[Ink, list[Run]]:
+    runs = defaultdict(list)
     for y, (characters, inks) in enumerate(zip(new.characters, new.inks, strict=True)):
-        at = 0
-        for stretch in _STRETCH.finditer(_changed(old, new, y)):
+        changed = _changed(old, new, y)
+        for stretch in _STRETCH.finditer(changed):
             x, end = stretch.span()
-            parts.append(f"\x1b[{x - at}C" if at else f"\x1b[{y + 1};{x + 1}H")
-            for character, ink in zip(characters[x:end], inks[x:end], strict=True):
-                # A space shows only its background.
-                if ink != pen and (
-                    character != " " or ink.bg != pen.bg or ink.reverse or pen.reverse
-                ):
-                    parts.append(_switch(pen, ink))
-                    pen = ink
-                parts.append(character)
-            at = end
-    return f"\x1b[0m{''.join(parts)}\x1b[0m" if parts else ""
+            for ink, alike in groupby(inks[x:end]):
+                start, x = x, x + len(list(alike))
+                if 1 in changed[start:x]:
+                    runs[ink].append((y, start, characters[start:x]))
+    return runs
 
 
 def _changed(old: Canvas | None, new: Canvas, y: int) -> bytes:
@@ -55,7 +73,7 @@ def _switch(old: Ink, new: Ink) -> str:
         codes.append(_code(new.fg, foreground=True))
     if new.bg != old.bg:
         codes.append(_code(new.bg, foreground=False))
-    return f"\x1b[{';'.join(codes)}m"
+    return f"\x1b[{';'.join(codes)}m" if codes else ""
 
 
 def _code(colour: Colour, foreground: bool) -> str:
