@@ -97,6 +97,11 @@ def test_the_example_of_preferences_is_read():
     run("gridlab")
 
 
+@pytest.mark.parametrize("file", sorted((ROOT / "examples").glob("*.py")), ids=lambda f: f.name)
+def test_an_example_file_runs(file):
+    assert file.stem in run(f"gridlab compare 4x3 --learner {shlex.quote(str(file))} --runs 2")
+
+
 def test_links_lead_somewhere():
     link = re.compile(r"\]\(([^)#]*)(?:#([\w-]+))?\)")
     links = [(page, *found) for page in PAGES for found in link.findall(page.read_text())]
