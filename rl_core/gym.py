@@ -14,13 +14,14 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
 from rl_core.arrays import Floats
-from rl_core.checking.report import Report, report_on, specs_of
+from rl_core.checking.report import Report, report_on
 from rl_core.errors import InputError, quoted, unknown
 from rl_core.plotting import png_of
 from rl_core.recording.record import Record
 from rl_core.recording.recorder import Recorder
 from rl_core.recording.runs_found import RunFinder
 from rl_core.runs.reading import Reading
+from rl_core.runs.recorded_run import specs_of
 from rl_core.runs.training import start
 from rl_core.worlds.files.world_file import GYM, AnyWorld, as_world
 from rl_core.worlds.files.world_writing import plain_text

@@ -43,8 +43,8 @@ from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.policy_learner import PolicyLearner
 from rl_core.learners.parts.q_learner import QLearner
 from rl_core.learners.parts.step_size import schedule_in
+from rl_core.recording.mistakes import DEAD
 from rl_core.recording.rule import Rule
-from rl_core.recording.rule_reader import DEAD
 from rl_core.recording.updates import DOUBLE
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 from rl_core.runs.run import Run

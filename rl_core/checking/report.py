@@ -1,7 +1,6 @@
 """What a program's record shows: for each run its rule, how it acts, what it earns, and why."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from rl_core.recording.recorder import MOST_EVENTS
 from rl_core.recording.rule import Rule
 from rl_core.recording.runs_found import FoundRun, RunFinder
 from rl_core.runs.metrics import policy_loss
-from rl_core.runs.recorded_run import RecordedSpec
+from rl_core.runs.recorded_run import specs_of
 from rl_core.runs.run import Run
 from rl_core.runs.training import start
 from rl_core.solver.exit_chances import random_walk_to_a_reward
@@ -78,17 +77,6 @@ class Report:
         return [*(line for run in self.runs for line in run.lines()), *self.remarks, *failure]
 
 
-def failure_of(record: Record) -> str:
-    failure = "".join(record.notes.get("failure", ()))
-    return failure and f"It stopped at {failure}"
-
-
-def specs_of(path: str, runs: list[FoundRun]) -> list[RecordedSpec]:
-    name = Path(path).name
-    names = (f"{name} run {number}" if runs[1:] else name for number in range(1, len(runs) + 1))
-    return [RecordedSpec.of(*pair) for pair in zip(names, runs, strict=True) if pair[1].world]
-
-
 def report_on(record: Record) -> Report:
     found = RunFinder().runs_in(record)
     runs = [
@@ -99,7 +87,7 @@ def report_on(record: Record) -> Report:
     remarks = _remarks_on(record, found) if runs else [_why_not_watched(record)]
     if unlisted := len(found[MOST_REPORTED:]):
         remarks.append(f"It has at least {counted(unlisted, 'more run')}.")
-    return Report(runs, [*filter(None, remarks)], failure_of(record))
+    return Report(runs, [*filter(None, remarks)], record.failure)
 
 
 def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
@@ -107,14 +95,14 @@ def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
     extent = (
         f"{counted(found.trials, 'trial')} and {counted(found.moves, 'move')} in {facts['name']}"
     )
-    heading = f"{f'Run {number}, with' if number else 'With'} {found.table_name}, over {extent}"
+    heading = f"{f'Run {number}, with' if number else 'With'} {found.stretch.name}, over {extent}"
     if not found.world:
         no_truth = f"There is no truth to hold it against: {found.why_no_truth}."
         rule = replace(found.rule, remarks=(*found.rule.remarks, no_truth))
         return RunReport(
             heading, rule, tuple(faults_in_acting(_habits_of(record, found), str, rule.epsilons))
         )
-    run = start(found.world, RecordedSpec.of(found.table_name, found)).advance()
+    run = start(found.world, specs_of(found.stretch.name, [found])[0]).advance()
     return replace(report_of_run(run, found.rule), heading=heading)
 
 
@@ -209,14 +197,14 @@ def _on_its_evaluation(record: Record, run: FoundRun, learning: set[int]) -> str
     if len(moves) < ENOUGH or is_best.mean() > 0.85:
         return ""
     share = f"only {is_best.mean():.0%} of its moves"
-    return f"After it has learned, {share} take the best action in {run.table_name}."
+    return f"After it has learned, {share} take the best action in {whole.name}."
 
 
 def _why_not_watched(record: Record) -> str:
     """For a program that has ended with no run to show."""
     networks = [name for names in record.notes.get("networks", ()) for name in names]
     spaces = [facts for facts in record.worlds if "space" in facts]
-    if failure_of(record) and not len(record.move_places):
+    if record.failure and not len(record.move_places):
         return ""
     if spaces and len(spaces) == len(record.worlds):
         name, space = spaces[0]["name"], spaces[0]["space"]

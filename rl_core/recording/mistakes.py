@@ -1,26 +1,22 @@
 """From a fit of one step to a rule, with its mistakes in a student's terms."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from math import isclose
 
 import numpy as np
 
-from rl_core.arrays import Bools, Floats, Ints
-from rl_core.recording.fitting import (
-    EXACT,
-    TELLING,
-)
+from rl_core.arrays import Bools, Floats
+from rl_core.recording.fitting import ENOUGH, EXACT, TELLING
 from rl_core.recording.one_step import Fit, rounded
-from rl_core.recording.record import Moves
 from rl_core.recording.rule import UNKNOWN, Rule
 from rl_core.recording.updates import DOUBLE, EXPECTED, MAX, NAMES, NEXT, UTILITY, Updates
 
-FAMILIAR = 10
-"""The visits to a state, for each action, after which an agent has passed over one on purpose."""
+DEAD = 1e-5
+"""A step has died away when it is this share of the first."""
 
 
-def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
+def rule_of(updates: Updates, fits: list[Fit]) -> Rule:
+    """`fits` are equally good. If several are of textbook rules, it may be any of those."""
     (form, course), moves = fits[0], updates.moves
     own = "Q(s,a)" if moves.stretch.width > 1 else "U(s)"
     right = [
@@ -62,7 +58,7 @@ def rule_of(updates: Updates, fits: list[Fit], lag: int) -> Rule:
         tuple(NAMES[reads] for reads in right * is_sound or [nearest, *[NEXT] * is_either]),
         form.discount if is_sound else None,
         form.reads,
-        lag,
+        updates.lag,
         tuple(mistakes),
         steps=steps,
         settings=(("epsilon", form.epsilon),) if form.reads == EXPECTED else (),
@@ -78,50 +74,41 @@ def with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
     (form, course), mistakes, paid = fit, [*rule.mistakes], dict[tuple[float, str], float]()
     remarks, keeps_a_reward, unpaid = [], False, []
     onward, errors = form.discount * form.x, form._replace(extra=0.0).errors(updates)
-    steps = (course.low + course.high) / 2
-
-    def allows(other_errors: Floats, among: Bools) -> bool:
-        fits = course.allows(updates.change, other_errors, 4 * updates.rounding)
-        return bool(fits[among].mean() > (0.9 if fit.share_of_misfits <= EXACT else 0.3))
-
+    with_the_exit = errors + form.discount * np.array([form.x, *updates.next_row.T])
+    is_telling = abs(errors) + abs(updates.change) + abs(onward) > TELLING * updates.rounding
+    is_telling &= ((course.low + course.high) / 2 > 1e-9) & (~updates.is_idle | updates.is_last)
     for kind in np.unique(updates.kind[updates.is_terminal | (not rule.is_masked)]).tolist():
-        among = (updates.kind == kind) & (~updates.is_idle | updates.is_last)
-        among &= (abs(errors) + abs(updates.change) + abs(onward) > TELLING * updates.rounding) & (
-            steps > 1e-9
-        )
+        among = (updates.kind == kind) & is_telling
         if (among & ~updates.is_idle).any():
             among &= ~updates.is_idle
         if among.sum() < 3:
             continue
         first = int(among.argmax())
-        if allows(errors, among):
-            keeps_a_reward |= bool(updates.r[first])
-            continue
-        is_exit, is_cut_off = (
-            updates.is_terminal[first],
-            updates.is_last[first] > updates.is_terminal[first],
-        )
+        r, is_exit = float(updates.r[first]), updates.is_terminal[first]
+        is_cut_off = updates.is_last[first] and not is_exit
         where = "at an exit" if is_exit else "when a trial is cut off" if is_cut_off else ""
-        if is_cut_off and allows(errors - onward, among):
+        if _explains(fit, errors, among):
+            keeps_a_reward |= bool(r)
+        elif is_cut_off and _explains(fit, errors - onward, among):
             mistakes.append(
                 f"Only when a trial is cut off, it leaves out γ {form.reads}, as at an exit."
             )
         elif is_cut_off and form.reads in (NEXT, EXPECTED, DOUBLE):
             continue  # no a' follows, so it may read any
         elif is_exit and not (updates.change[among].any() or updates.old[among].any()):
-            unpaid.append((float(updates.r[first]), where))
+            unpaid.append((r, where))
         elif not updates.change[among].any():
-            when = where or f"when the reward is {updates.r[first]:.6g}"
+            when = where or f"when the reward is {r:.6g}"
             mistakes += [f"It makes no update {when}."] * (not is_cut_off)
-        elif is_exit and _reads_the_exit(updates, fit, errors, among):
+        elif is_exit and course.allows(with_the_exit)[among].mean() > 0.9:
             mistakes.append(
                 "At an exit it still adds the next state's value, which should be 0 and is not."
             )
-        elif (shift := _shift_of_reward(updates, fit, among, allows)) is not None:
+        elif (shift := _shift_of_reward(updates, fit, among)) is not None:
             where = where or "on a bump" * bool(updates.is_bump[first])
-            paid[float(updates.r[first]), where] = updates.r[first] + shift
+            paid[r, where] = r + shift
         else:
-            when = where or f"after some moves that pay {updates.r[first]:.6g}"
+            when = where or f"after some moves that pay {r:.6g}"
             remarks.append(f"Its updates differ from that rule's {when}.")
     # An entry that stays at 0 may be right, if the program has rewards of its own.
     if paid:
@@ -132,9 +119,13 @@ def with_other_moves(rule: Rule, updates: Updates, fit: Fit) -> Rule:
     return _with_own_rewards(rule, paid, keeps_a_reward)
 
 
-def _shift_of_reward(
-    updates: Updates, fit: Fit, among: Bools, allows: Callable[[Floats, Bools], bool]
-) -> float | None:
+def _explains(fit: Fit, errors: Floats, among: Bools) -> bool:
+    """Whether these errors give those updates. Less is asked of a fit that is rough already."""
+    least = 0.9 if fit.course.share_of_misfits <= EXACT else 0.3
+    return bool(fit.course.allows(errors)[among].mean() > least)
+
+
+def _shift_of_reward(updates: Updates, fit: Fit, among: Bools) -> float | None:
     """How much more it pays itself for these moves, if that is all that differs."""
     form, course = fit
     errors, onward = form._replace(extra=0.0).errors(updates), form.discount * form.x
@@ -143,18 +134,9 @@ def _shift_of_reward(
     other_way = onward * np.where(updates.is_terminal, 1, -1) * updates.is_last
     for base in (errors, errors + other_way) if known.sum() >= 3 else ():
         shift = rounded(np.median((updates.change / course.high - base)[known]), updates.precision)
-        if allows(base + shift, among):
+        if _explains(fit, base + shift, among):
             return shift
     return None
-
-
-def _reads_the_exit(updates: Updates, fit: Fit, errors: Floats, among: Bools) -> bool:
-    options = (fit.form.x, *updates.next_row.T)
-    fits = [
-        fit.course.allows(updates.change, errors + fit.form.discount * x, 4 * updates.rounding)
-        for x in options
-    ]
-    return bool(np.any(fits, axis=0)[among].mean() > 0.9)
 
 
 def _with_own_rewards(
@@ -189,49 +171,38 @@ def _with_own_rewards(
     return replace(rule, has_own_rewards=True, remarks=(*rule.remarks, remark))
 
 
-def _explains_misfits(updates: Updates, fit: Fit, readings: Floats) -> bool:
+def explains_misfits(updates: Updates, fit: Fit, readings: Floats) -> bool:
     """Whether the misfits mostly read one of these [reading, update] of the next state."""
     form, course = fit
     if step := course.steps.constant:  # among many misfits, even the running median is thrown
         course = course._replace(low=0 * course.low + step, high=0 * course.low + step)
-    rest = form.errors(updates) - form.discount * form.x
-    fits = [
-        course.allows(updates.change, rest + form.discount * x, 4 * updates.rounding)
-        for x in readings
-    ]
-    return bool(np.any(fits, axis=0)[course.misfits].mean() > 0.8)
+    errors = form.errors(updates) - form.discount * form.x + form.discount * readings
+    return bool(course.allows(errors)[course.misfits].mean() > 0.8)
 
 
-def reads_an_action_not_taken(updates: Updates, fit: Fit) -> bool:
-    """Whether the misfits read some entry of Q(s',·), as a SARSA that picks a' twice does."""
-    return _explains_misfits(updates, fit, updates.next_row.T)
-
-
-def _max_of_those_taken(moves: Moves, states: Ints, rows: Floats) -> Floats:
-    """Each row's largest value among the actions that the run ever takes in its state."""
-    width = moves.stretch.width
-    is_taken = np.isin((states * width)[:, None] + np.arange(width), moves.entry)
-    return np.asarray(np.where(is_taken, rows, -np.inf).max(axis=1))
-
-
-def leaves_actions_out(updates: Updates, fit: Fit) -> bool:
-    """Whether its max is only of the actions that it takes in s', and perhaps some untried ones."""
-    moves, row = updates.moves, updates.next_row
-    top, of_those_taken = row.max(axis=1), _max_of_those_taken(moves, moves.s2[updates.t], row)
-    is_passed_over = (of_those_taken < top)[fit.course.misfits].mean() > 0.8
-    return bool(is_passed_over) or _explains_misfits(updates, fit, np.array([top, of_those_taken]))
-
-
-def chooses_by_a_mask(moves: Moves) -> bool:
-    """Whether it often passes over a best-looking action that it never takes in that state.
-
-    An agent that merely shuns its best action would explore by it, or else keep to a few actions.
-    """
-    width, late = moves.stretch.width, np.arange(len(moves) // 2, len(moves))[-2000:]
-    if width == 1 or len(moves.stretch.tables) > 1 or len(np.unique(moves.a[late])) < width:
-        return False
-    s = moves.s[late]
-    rows = moves.rows(s, late)
-    passes_over = rows.max(axis=1) > _max_of_those_taken(moves, s, rows)
-    is_familiar = np.bincount(moves.s)[s] >= FAMILIAR * width
-    return bool((passes_over & is_familiar).mean() > 0.1)
+def with_its_step_size(rule: Rule, updates: Updates, fit: Fit, trials_meant: int) -> Rule:
+    """Looks for a step that leaves the range from 0 to 1, dies away, or stops."""
+    moves, (form, course), mistakes = updates.moves, fit, [*rule.mistakes]
+    if not rule.discount or rule.mistakes:
+        return rule
+    trials = moves.trial[updates.t] + 1
+    is_dead = (abs(course.high) < DEAD * rule.steps.sizes[0]) & course.tested
+    is_idle = (
+        updates.is_idle
+        & (abs(form.errors(updates)) > 1e-3 * abs(updates.old))
+        & updates.is_usual.any()
+    )
+    last_update = moves.trial[moves.updated_after[-1]] + 1
+    is_dead &= trials < last_update  # later, it has stopped rather than faded
+    if (is_negative := (course.high < -1e-9) & course.tested).any():
+        mistakes.append(f"Its step size falls below 0, by trial {trials[is_negative][0]:,}.")
+    elif (is_large := (course.low > 1 + 1e-4) & course.tested).any():
+        mistakes.append(f"Its step size is over 1, from trial {trials[is_large][0]:,}.")
+    elif is_dead.any() and rule.steps.by == "moves":
+        died = f"Its step size has died away by trial {trials[is_dead][0]:,}."
+        if trials[is_dead][0] * 4 >= trials_meant:  # a schedule that may have been meant
+            return replace(rule, remarks=(*rule.remarks, died))
+        mistakes.append(died)
+    elif last_update * 4 < moves.trial[-1] and (is_idle & (trials > last_update)).sum() > ENOUGH:
+        mistakes.append(f"It stops learning after trial {last_update:,}.")
+    return replace(rule, mistakes=tuple(mistakes))

@@ -42,10 +42,7 @@ class Form(NamedTuple):
 class Fit(NamedTuple):
     form: Form
     course: Course
-
-    @property
-    def share_of_misfits(self) -> float:
-        return float(self.course.misfits.sum() / self.course.tested.sum())
+    """The course of its step size."""
 
 
 def rounded(number: float, precision: float) -> float:
@@ -56,9 +53,8 @@ def rounded(number: float, precision: float) -> float:
 
 def _weights_of(updates: Updates, *xs: Floats) -> tuple[Floats, Floats]:
     """[term, window]: the weights of 1, each x and the old value. And the updates' reward."""
-    some, orders = updates.spaced()
-    terms = np.stack([np.ones(len(some)), *(x[some] for x in xs), updates.old[some]], axis=1)
-    weights = exact_weights(updates.change[some], terms, orders, updates.precision)
+    some, terms = updates.telling, np.stack([np.ones_like(updates.old), *xs, updates.old], axis=1)
+    weights = exact_weights(updates.change, terms, updates.orders, some, updates.precision)
     return weights.T, updates.r[some[:1]]
 
 
@@ -91,46 +87,24 @@ def _forms_of_a_mean(updates: Updates, readings: dict[str, Floats]) -> Iterator[
         extra = _middle(constant / step - r, updates)
         x = (1 - epsilon) * readings[MAX] + epsilon * readings[MEAN]
         yield Form(EXPECTED, x, discount, extra, epsilon=epsilon)
-        yield from _with_a_varying_epsilon(
-            updates, readings, discount, extra, float(np.median(step))
-        )
 
-
-def _with_a_varying_epsilon(
-    updates: Updates, readings: dict[str, Floats], discount: float, extra: float, step: float
-) -> Iterator[Form]:
-    top, lead = readings[MAX], readings[MAX] - readings[MEAN]
-    if discount and step:
-        read = (updates.change / step + updates.old - updates.r - extra) / discount
-        rounding = 10 * updates.rounding / abs(step * discount)
+        # ε may vary. Work back to the X that each update read, and see if ε keeps to a course.
+        top, lead, alpha = readings[MAX], readings[MAX] - readings[MEAN], np.median(step)
+        read = (updates.change / alpha + updates.old - updates.r - extra) / discount
+        rounding = 10 * updates.rounding / abs(alpha * discount)
         course = course_of(top - read, lead, rounding, ~updates.is_last, {"moves": updates.t})
-        if (
-            course
-            and course.high.max() > 1e-4
-            and course.misfits.sum() < 0.01 * course.tested.sum()
-        ):
-            yield Form(
-                EXPECTED,
-                np.where(course.tested & ~course.misfits, read, top - course.low * lead),
-                discount,
-                extra,
-            )
+        if course and course.high.max() > 1e-4 and course.share_of_misfits < 0.01:
+            x = np.where(course.tested & ~course.misfits, read, top - course.low * lead)
+            yield Form(EXPECTED, x, discount, extra)
 
 
 def _forms_by_trying(updates: Updates, readings: dict[str, Floats]) -> Iterator[Form]:
     """For a step that differs at every move."""
-    some, _ = updates.spaced()
-    some = some[:: len(some) // 400 + 1]
-    orders = {by: key[some] for by, key in updates.orders.items()}
+    some = updates.telling[:: len(updates.telling) // 400 + 1]
     for reads, x in readings.items() if len(some) >= ENOUGH else ():
         errors = updates.r[some] + DISCOUNTS[:, None] * x[some] - updates.old[some]
-        yield Form(reads, x, float(DISCOUNTS[likeliest(updates.change[some], errors, orders)]))
-
-
-def _fits(updates: Updates, forms: Iterator[Form]) -> list[Fit]:
-    among = (updates.rounding, updates.is_usual, updates.orders)
-    courses = ((form, course_of(updates.change, form.errors(updates), *among)) for form in forms)
-    return [Fit(form, course) for form, course in courses if course]
+        best = likeliest(updates.change, errors, updates.orders, some)
+        yield Form(reads, x, float(DISCOUNTS[best]))
 
 
 def best_fits(updates: Updates) -> list[Fit]:
@@ -146,23 +120,24 @@ def best_fits(updates: Updates) -> list[Fit]:
         _forms_by_least_squares(updates, others),
         _forms_by_trying(updates, readings),
     ):
-        fits += _fits(updates, forms)
-        if any(fit.share_of_misfits == 0 for fit in fits):
+        for form in forms:
+            errors = form.errors(updates)
+            if course := course_of(
+                updates.change, errors, updates.rounding, updates.is_usual, updates.orders
+            ):
+                fits.append(Fit(form, course))
+        if any(not fit.course.misfits.any() for fit in fits):
             break
     # A discount of 0 cannot be told from next states that are all worth 0.
     usual = next(iter(readings.values()))
     fits = [
         fit for fit in fits if fit.form.discount or (usual[~updates.is_last] != 0).sum() >= ENOUGH
     ]
-    least = min((fit.share_of_misfits for fit in fits), default=0)
-    best = {fit.form.reads: fit for fit in reversed(fits) if fit.share_of_misfits == least}
+    least = min((fit.course.share_of_misfits for fit in fits), default=0)
+    best = {fit.form.reads: fit for fit in reversed(fits) if fit.course.share_of_misfits == least}
+    fits = [*best.values()]
     if are_bumps:
-        inner, rounding = ~updates.is_last & ~updates.is_idle, 4 * updates.rounding
-        fitting = {
-            reads: course.allows(updates.change, form.errors(updates), rounding)[inner].sum()
-            for reads, (form, course) in best.items()
-        }
-        best = {
-            reads: fit for reads, fit in best.items() if fitting[reads] == max(fitting.values())
-        }
-    return sorted(best.values(), key=lambda fit: [*NAMES, fit.form.reads].index(fit.form.reads))
+        inner = ~updates.is_last & ~updates.is_idle
+        counts = [course.allows(form.errors(updates))[inner].sum() for form, course in fits]
+        fits = [fit for fit, count in zip(fits, counts, strict=True) if count == max(counts)]
+    return sorted(fits, key=lambda fit: [*NAMES, fit.form.reads].index(fit.form.reads))

@@ -6,7 +6,7 @@ A site is a place in the program that makes moves. A table's life lasts until it
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,6 +21,7 @@ from rl_core.worlds.world import World
 
 CLEARED = -1
 """In place of an entry, where a whole table is made anew."""
+PRECISIONS = {"float32": 5e-7, "float16": 2e-3}
 
 
 def events_in(folder: str, first: int = 0, last: int | None = None) -> np.ndarray:
@@ -52,15 +53,30 @@ class Stretch:
     folder: str
     tables: tuple[int, ...]
     """Two, for double Q-learning."""
-    sites: frozenset[int]
+    name: str
+    """The variable that holds the first table."""
+    number_type: str
     n_states: int
     width: int
     """A table's entries for each state: 1 for V."""
+    sites: frozenset[int]
     made: int
     first: int
     last: int | None = None
     is_remade: bool = False
     """Whether its table is made anew in most trials."""
+    changing: range = field(default=range(0), compare=False)
+    """The events from its first change to its latest."""
+
+    @property
+    def size(self) -> int:
+        """The entries in one table."""
+        return self.n_states * self.width
+
+    @property
+    def precision(self) -> float:
+        """How far rounding may throw an update, as a share of its numbers."""
+        return PRECISIONS.get(self.number_type, 1e-11)
 
 
 class Moves:
@@ -87,6 +103,8 @@ class Moves:
         """By change: the entry's place in the tables, laid end to end."""
         self.value: Floats = changes["value"]
         self.is_update: Bools = changes["kind"] == CHANGE
+        self.updated_after: Ints = self.when[self.is_update & (self.when >= 0)]
+        """By update: the move that it followed."""
 
     def __len__(self) -> int:
         return len(self.s)
@@ -157,6 +175,12 @@ class Record:
         self.tables, self.sites = self.notes.get("table", []), self.notes.get("site", [])
         self.worlds = self.notes.get("world", [])
 
+    @property
+    def failure(self) -> str:
+        """Where and why the program stopped, if it did not end well."""
+        failure = "".join(self.notes.get("failure", ()))
+        return failure and f"It stopped at {failure}"
+
     def moves(self, stretch: Stretch) -> Moves:
         return Moves(stretch, self.events[stretch.made : stretch.last], stretch.made)
 
@@ -201,27 +225,29 @@ class Record:
             following = int(made[number + 1]) if number + 1 < len(made) else None
             yield place, following, changed[bounds[number] : bounds[number + 1]]
 
-    def candidates(self) -> list[tuple[Stretch, range]]:
-        """A stretch for each life of each table in which it changed, with the events between its
-        first change and its last. Its sites are those at which it learned, and did not evaluate."""
-        found = []
-        for table, facts in enumerate(self.tables):
+    def stretch(self, table: int, sites: Ints, made: int, **more: Any) -> Stretch:
+        facts = {**self.tables[table], "sites": frozenset(np.unique(sites).tolist()), **more}
+        return Stretch(self.folder, (table,), made=made, first=made, **facts)
+
+    def candidates(self) -> Iterator[Stretch]:
+        """A stretch for each life of each table in which it changed.
+
+        Its sites are those at which it changed, which leaves out any evaluation.
+        """
+        for table in range(len(self.tables)):
             all_lives = [*self.lives(table)]
             lives = [life for life in all_lives if len(life[2])]
             if is_remade := self._are_single_trials(lives):
                 changes = np.concatenate([life[2] for life in lives])
                 lives = [(all_lives[0][0], all_lives[-1][1], changes)]
-            for made, following, changed in lives:
+            for made, last, changed in lives:
                 updates = changed[self.events["kind"][changed] == CHANGE]
                 before = np.searchsorted(self.move_places, updates if len(updates) else changed) - 1
-                moves = self.move_places[before]
-                sites = frozenset(np.unique(self.events["source"][moves]).tolist())
-                sizes = facts["n_states"], facts["width"]
-                stretch = Stretch(self.folder, (table,), sites, *sizes, made, made, following)
-                found.append(
-                    (replace(stretch, is_remade=is_remade), range(changed[0], changed[-1] + 1))
+                sites = self.events["source"][self.move_places[before]]
+                span = range(changed[0], changed[-1] + 1)
+                yield self.stretch(
+                    table, sites, made, last=last, is_remade=is_remade, changing=span
                 )
-        return sorted(found, key=lambda each: each[1].start)
 
     def _are_single_trials(self, lives: list[tuple[int, int | None, Ints]]) -> bool:
         spans = np.searchsorted(self.trial_places, [(life[2][0], life[2][-1]) for life in lives])

@@ -7,23 +7,14 @@ import numpy as np
 from rl_core.arrays import Ints
 from rl_core.recording import returns
 from rl_core.recording.fitting import ENOUGH, EXACT, TELLING
-from rl_core.recording.mistakes import (
-    chooses_by_a_mask,
-    leaves_actions_out,
-    reads_an_action_not_taken,
-    rule_of,
-    with_other_moves,
-)
+from rl_core.recording.masks import masked_q_learning, with_any_mask
+from rl_core.recording.mistakes import explains_misfits, rule_of, with_its_step_size
 from rl_core.recording.one_step import Fit, best_fits
 from rl_core.recording.record import Moves
 from rl_core.recording.rule import UNKNOWN, Rule, Steps
 from rl_core.recording.updates import MAX, NAMES, NEXT, UTILITY, Updates
 
 LONGEST_LAG, MOSTLY = 32, 0.98
-DEAD = 1e-5
-"""A step has died away when it is this share of the first."""
-PRECISIONS = {"float32": 5e-7, "float16": 2e-3}
-"""How far rounding may throw an update, as a share of its numbers. For others it is 1e-11."""
 TOO_FEW = Rule(remarks=("Its table has changed too seldom to name its rule.",))
 MOST_CHANGES = 200_000
 
@@ -33,27 +24,18 @@ def _wrong(mistake: str) -> Rule:
     return Rule(mistakes=(mistake,))
 
 
-def read_rule(moves: Moves, number_type: str, trials_meant: int | None = None) -> Rule:
+def read_rule(moves: Moves, trials_meant: int | None = None) -> Rule:
     with np.errstate(all="ignore"):
-        rule = _read(moves, PRECISIONS.get(number_type, 1e-11), trials_meant)
-    if "int" in number_type and not (rule.names and rule.steps.constant == 1) and moves.r.any():
+        rule = _read(moves, trials_meant)
+    is_whole = "int" in moves.stretch.number_type
+    if is_whole and not (rule.names and rule.steps.constant == 1) and moves.r.any():
         return _wrong("Its table holds whole numbers, so each update is rounded toward 0.")
-    return _with_a_mask(rule) if not rule.is_masked and chooses_by_a_mask(moves) else rule
+    return with_any_mask(rule, moves)
 
 
-def _with_a_mask(rule: Rule) -> Rule:
-    chooses = "It leaves some actions out of its choices, as with a mask"
-    if rule.reads != MAX:
-        remark = f"{chooses}. They keep their first values, so no max may read them."
-        return replace(rule, is_masked=True, remarks=(*rule.remarks, remark))
-    mistake = f"{chooses}, but not out of {MAX}, which reads their first values."
-    return replace(rule, is_masked=True, mistakes=(*rule.mistakes, mistake))
-
-
-def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
-    is_update = moves.is_update & (moves.when >= 0)
-    when = moves.when[is_update]
-    changed = moves.changed[is_update] % (moves.stretch.n_states * moves.stretch.width)
+def _read(moves: Moves, trials_meant: int | None) -> Rule:
+    when = moves.updated_after
+    changed = moves.changed[moves.is_update & (moves.when >= 0)] % moves.stretch.size
     if moves.stretch.is_remade:
         return _wrong("Its table is made anew in every trial, so it keeps nothing.")
     if not len(when) and (moves.r[:-1] != 0).sum() > 1:
@@ -69,7 +51,7 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     when, changed = _spread_out(when, changed)
     is_inner, is_own = ~moves.is_last[when], changed == moves.entry[when]
     if is_inner.mean() < 0.02 and is_own.mean() < 0.8:
-        return _at_the_ends_of_trials(moves, precision, when, changed) or UNKNOWN
+        return _at_the_ends_of_trials(moves, when, changed) or UNKNOWN
     if is_inner.sum() < ENOUGH:
         return TOO_FEW
 
@@ -78,12 +60,12 @@ def _read(moves: Moves, precision: float, trials_meant: int | None) -> Rule:
     has_traces &= is_own[is_inner].mean() > MOSTLY
     when, changed = when[is_inner], changed[is_inner]
     if has_traces or len(when) > 1.05 * len(np.unique(when)):
-        return _with_other_entries(moves, precision, when, changed) or UNKNOWN
+        return _with_other_entries(moves, when, changed) or UNKNOWN
     lags = range(min(LONGEST_LAG, len(moves)))
     hits = [(changed == moves.entry[when - lag]).mean() for lag in lags]
     if max(hits) < MOSTLY:
         return _in_the_wrong_place(moves, when, changed) or UNKNOWN
-    return _of_one_entry(moves, int(np.argmax(hits)), precision, trials_meant or moves.trial[-1])
+    return _of_one_entry(Updates(moves, int(np.argmax(hits))), trials_meant or moves.trial[-1])
 
 
 def _keeps_its_first_action(moves: Moves) -> bool:
@@ -92,10 +74,8 @@ def _keeps_its_first_action(moves: Moves) -> bool:
     return bool(is_kept and moves.stretch.width > 1 and np.ptp(moves.a[later]))
 
 
-def _at_the_ends_of_trials(
-    moves: Moves, precision: float, when: Ints, changed: Ints
-) -> Rule | None:
-    if found := returns.monte_carlo(moves, precision):
+def _at_the_ends_of_trials(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
+    if found := returns.monte_carlo(moves):
         return found
     if 2 * len(np.unique(when)) < max(moves.trial[-1] - moves.trial[when[0]], 2 * ENOUGH):
         return returns.in_a_batch(moves) or replace(TOO_FEW, is_unknown=True)
@@ -106,40 +86,40 @@ def _at_the_ends_of_trials(
     return _in_the_wrong_place(moves, when, changed)
 
 
-def _of_one_entry(moves: Moves, lag: int, precision: float, trials_meant: int) -> Rule:
-    """Each move changes one entry: that of the move `lag` before it."""
-    updates = Updates(moves, lag, precision, first_visits=False)
+def _of_one_entry(updates: Updates, trials_meant: int) -> Rule:
+    """Each move changes one entry: its own, or that of the move `lag` before it."""
+    moves, lag = updates.moves, updates.lag
     fits = best_fits(updates) if lag <= 1 else []
     # Double Q-learning picks one table's best action, and near ties may go either way.
-    if fits and fits[0].share_of_misfits <= EXACT * 10 ** (len(moves.stretch.tables) - 1):
-        return _with_the_course_of_its_steps(
-            rule_of(updates, fits, lag), updates, fits[0], trials_meant
-        )
+    if fits and fits[0].course.share_of_misfits <= EXACT * 10 ** (len(moves.stretch.tables) - 1):
+        return with_its_step_size(rule_of(updates, fits), updates, fits[0], trials_meant)
     for n in (lag + 1, lag):
-        if n > 1 and (rule := returns.n_steps(updates, n, lag)):
+        if n > 1 and (rule := returns.n_steps(updates, n)):
             return rule
-    if fits and leaves_actions_out(updates, fits[0]):
-        remark = "It leaves some actions out, in its max and in its choices, as with a mask."
-        discount, steps = fits[0].form.discount, fits[0].course.steps
-        rule = Rule(("q-learning",), discount, is_masked=True, steps=steps)
-        rule = with_other_moves(rule, updates, fits[0])
-        return replace(rule, remarks=(remark, *rule.remarks))
-    if fits and fits[0].form.reads in (MAX, NEXT) and reads_an_action_not_taken(updates, fits[0]):
-        rule = rule_of(updates, [fits[0]], lag)
-        mistake = "The a' in its Q(s',a') is not always the action that it then takes."
-        return replace(
-            rule, names=("sarsa",), reads="", mistakes=(mistake,), remarks=(), has_own_rewards=False
-        )
-    shaped = _with_shaped_rewards(moves, lag, precision) if fits else None
-    return shaped or (UNKNOWN if fits or lag else TOO_FEW)
+    if not fits:
+        return UNKNOWN if lag else TOO_FEW
+    return (
+        masked_q_learning(updates, fits[0])
+        or _with_another_next_action(updates, fits[0])
+        or _with_shaped_rewards(Updates(moves, lag, is_shaped=True))
+        or UNKNOWN
+    )
 
 
-def _with_shaped_rewards(moves: Moves, lag: int, precision: float) -> Rule | None:
-    updates = Updates(moves, lag, precision, first_visits=False, is_shaped=True)
-    fits = best_fits(updates)
-    if not fits or fits[0].share_of_misfits > EXACT:
+def _with_another_next_action(updates: Updates, fit: Fit) -> Rule | None:
+    """If the misfits read some entry of Q(s',·), as in a SARSA that picks a' twice."""
+    if fit.form.reads not in (MAX, NEXT) or not explains_misfits(updates, fit, updates.next_row.T):
         return None
-    rule = rule_of(updates, fits, lag)
+    rule = rule_of(updates, [fit])
+    mistake = "The a' in its Q(s',a') is not always the action that it then takes."
+    return Rule(("sarsa",), rule.discount, lag=rule.lag, mistakes=(mistake,), steps=rule.steps)
+
+
+def _with_shaped_rewards(updates: Updates) -> Rule | None:
+    fits = best_fits(updates)
+    if not fits or fits[0].course.share_of_misfits > EXACT:
+        return None
+    rule = rule_of(updates, fits)
     if not (rule.discount and rule.reads in NAMES and rule.has_own_rewards):
         return None
     remark = "It pays itself other rewards, by the state, so its values are not the true ones."
@@ -157,18 +137,17 @@ def _in_the_wrong_place(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
     width, s = moves.stretch.width, changed // moves.stretch.width
     own, onward = ("Q(s,a)", "Q(s',·)") if width > 1 else ("U(s)", "U(s')")
     start = moves.s[np.searchsorted(moves.trial, moves.trial[when])]
-    places = {
-        "It updates only the state in which a trial starts, as if s never moved on to s'.": s
-        == start,
-        f"It writes to {onward}, where the rule writes to {own}.": s == moves.s2[when],
-        "It updates another action than the one that it took.": s == moves.s[when],
-    }
-    return next(
-        (_wrong(mistake) for mistake, is_so in places.items() if is_so.mean() > MOSTLY), None
-    )
+    for place, mistake in (
+        (start, "It updates only the state in which a trial starts, as if s never moved on to s'."),
+        (moves.s2[when], f"It writes to {onward}, where the rule writes to {own}."),
+        (moves.s[when], "It updates another action than the one that it took."),
+    ):
+        if (s == place).mean() > MOSTLY:
+            return _wrong(mistake)
+    return None
 
 
-def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Ints) -> Rule | None:
+def _with_other_entries(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
     """Traces change the entries of the moves just before. Planning changes any."""
     stretch, counts = moves.stretch, np.bincount(when)
     usual_count = np.median(counts[counts > 0])
@@ -177,74 +156,51 @@ def _with_other_entries(moves: Moves, precision: float, when: Ints, changed: Int
         return _wrong("Each update changes every state alike, as when all the rows are one list.")
     if usual_count == stretch.width and (changed // stretch.width == moves.s[when]).mean() > MOSTLY:
         return _wrong("Each update changes all the actions of s, and not only the one taken.")
-    updates = Updates(moves, 0, precision, first_visits=True)
+    updates = Updates(moves, 0, first_visits=True)
     fits = best_fits(updates)
-    rule = rule_of(updates, fits, 0) if fits and fits[0].share_of_misfits < 0.78 else None
-    is_stale = (moves.is_first[when] & (changed != moves.entry[when])).sum() > ENOUGH
-    if not (rule and rule.discount):  # replays of its own move would look like odd weights
-        return rule if rule and rule.has_own_rewards and not fits[0].share_of_misfits else None
-
-    # The move before has a trace of γ λ, if it too was a first visit.
-    t = updates.t[np.isin(updates.t - 1, updates.t) & ~moves.is_first[updates.t] & updates.is_usual]
-    own, earlier = (
-        moves.held(moves.entry[t - back], t, True) - moves.held(moves.entry[t - back], t)
-        for back in (0, 1)
-    )
-    is_telling = (abs(own) > TELLING * updates.rounding[np.isin(updates.t, t)]) & (earlier != 0)
-    fading = earlier[is_telling] / own[is_telling]
-    is_trace = (
-        len(fading) >= ENOUGH and np.isclose(fading, np.median(fading), rtol=0.02).mean() > 0.6
-    )
-    if not is_trace:
-        step = float(np.median(rule.steps.sizes))  # a replay of the same move throws some
-        is_constant = np.isclose(rule.steps.sizes, step).mean() >= 0.8
-        # Traces with falling steps look uneven too, but reach no further back than the trial.
-        if rule.reads != MAX or not (is_constant or (is_stale and fits[0].share_of_misfits < 0.5)):
-            return None
-        remark = "It is judged by its real moves, as those that it replays cannot be followed."
-        # Planning may leave errors only at first tries, which cannot show a step that falls.
-        course = fits[0].course
-        is_seen = course.tested & np.isclose(course.low, step) & (updates.orders["visits"] > 2)
-        steps = Steps(at=(0,), sizes=(step,)) if is_constant and is_seen.sum() > 5 else Steps()
-        return Rule(("dyna-q",), rule.discount, MAX, steps=steps, remarks=(remark,))
-    names = {NEXT: ("sarsa-lambda",), UTILITY: ("td-lambda",)}.get(fits[0].form.reads, ())
-    remarks = ("It is Q(λ), which gridlab does not have.",) * (fits[0].form.reads == MAX)
+    if not fits or (misfits := fits[0].course.share_of_misfits) >= 0.78:
+        return None
+    rule = rule_of(updates, fits)
+    if not rule.discount:  # replays of its own move would look like odd weights
+        return rule if rule.has_own_rewards and not misfits else None
+    reaches_back = (moves.is_first[when] & (changed != moves.entry[when])).sum() > ENOUGH
+    if (fading := _fading_of_traces(updates)) is None:
+        return _with_replays(rule, updates, fits[0], reaches_back)
+    names = {NEXT: ("sarsa-lambda",), UTILITY: ("td-lambda",)}.get(rule.reads, ())
+    remarks = ("It is Q(λ), which gridlab does not have.",) * (rule.reads == MAX)
     remarks += rule.remarks[-1:] * rule.has_own_rewards
     stale = "From the second trial on, its traces are left over from earlier trials."
-    settings = (("lambda", round(float(np.median(fading)) / rule.discount, 4)),)
     return replace(
         rule,
         names=names,
-        settings=settings,
+        settings=(("lambda", round(fading / rule.discount, 4)),),
         remarks=remarks,
-        mistakes=(stale,) if is_stale else rule.mistakes,
+        mistakes=(stale,) if reaches_back else rule.mistakes,
     )
 
 
-def _with_the_course_of_its_steps(
-    rule: Rule, updates: Updates, fit: Fit, trials_meant: int
-) -> Rule:
-    moves, (form, course), mistakes = updates.moves, fit, [*rule.mistakes]
-    if not rule.discount or rule.mistakes:
-        return rule
-    trials = moves.trial[updates.t] + 1
-    is_dead = (abs(course.high) < DEAD * rule.steps.sizes[0]) & course.tested
-    is_idle = (
-        updates.is_idle
-        & (abs(form.errors(updates)) > 1e-3 * abs(updates.old))
-        & updates.is_usual.any()
-    )
-    last_update = moves.trial[moves.when[moves.is_update][-1]] + 1
-    is_dead &= trials < last_update  # later, it has stopped rather than faded
-    if (is_negative := (course.high < -1e-9) & course.tested).any():
-        mistakes.append(f"Its step size falls below 0, by trial {trials[is_negative][0]:,}.")
-    elif (is_large := (course.low > 1 + 1e-4) & course.tested).any():
-        mistakes.append(f"Its step size is over 1, from trial {trials[is_large][0]:,}.")
-    elif is_dead.any() and rule.steps.by == "moves":
-        died = f"Its step size has died away by trial {trials[is_dead][0]:,}."
-        if trials[is_dead][0] * 4 >= trials_meant:  # a schedule that may have been meant
-            return replace(rule, remarks=(*rule.remarks, died))
-        mistakes.append(died)
-    elif last_update * 4 < moves.trial[-1] and (is_idle & (trials > last_update)).sum() > ENOUGH:
-        mistakes.append(f"It stops learning after trial {last_update:,}.")
-    return replace(rule, mistakes=tuple(mistakes))
+def _fading_of_traces(updates: Updates) -> float | None:
+    """γ λ, if the entry of the move before mostly changes by one share of a move's own change."""
+    moves = updates.moves
+    among = np.isin(updates.t - 1, updates.t) & ~moves.is_first[updates.t] & updates.is_usual
+    t, own = updates.t[among], updates.change[among]
+    earlier = moves.held(moves.entry[t - 1], t, after=True) - moves.held(moves.entry[t - 1], t)
+    shares = (earlier / own)[(abs(own) > TELLING * updates.rounding[among]) & (earlier != 0)]
+    if len(shares) < ENOUGH or np.isclose(shares, np.median(shares), rtol=0.02).mean() <= 0.6:
+        return None
+    return float(np.median(shares))
+
+
+def _with_replays(rule: Rule, updates: Updates, fit: Fit, reaches_back: bool) -> Rule | None:
+    """`reaches_back` says that a trial's first move changes other entries than its own."""
+    course = fit.course
+    step = float(np.median(rule.steps.sizes))  # a replay of the same move throws some
+    is_constant = np.isclose(rule.steps.sizes, step).mean() >= 0.8
+    # Traces with falling steps look uneven too, but reach no further back than the trial.
+    if rule.reads != MAX or not (is_constant or (reaches_back and course.share_of_misfits < 0.5)):
+        return None
+    remark = "It is judged by its real moves, as those that it replays cannot be followed."
+    # Planning may leave errors only at first tries, which cannot show a step that falls.
+    is_seen = course.tested & np.isclose(course.low, step) & (updates.orders["visits"] > 2)
+    steps = Steps(at=(0,), sizes=(step,)) if is_constant and is_seen.sum() > 5 else Steps()
+    return Rule(("dyna-q",), rule.discount, MAX, steps=steps, remarks=(remark,))

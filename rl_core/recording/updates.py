@@ -1,11 +1,11 @@
 """A sample of a record's updates, each with all that it may have read of the next state."""
 
+from functools import cached_property
+
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
-from rl_core.recording.fitting import (
-    TELLING,
-)
+from rl_core.recording.fitting import TELLING
 from rl_core.recording.record import Moves, count_so_far
 
 MAX, NEXT, EXPECTED = "max Q(s',·)", "Q(s',a')", "Σ π Q(s',·)"
@@ -23,7 +23,7 @@ BLOCKS, BLOCK = 40, 250
 
 def sample_of(moves: Moves) -> Ints:
     """Blocks of moves through the run, closer together early on, when most is learned."""
-    updated = np.unique(moves.when[moves.is_update & (moves.when >= 0)])
+    updated = np.unique(moves.updated_after)
     spaced = (np.linspace(0, 1, BLOCKS // 2), np.geomspace(1e-3, 1, BLOCKS // 2))
     starts = updated[(np.concatenate(spaced) * (len(updated) - 1)).astype(int)]
     starts = np.append(starts, np.linspace(updated[0], len(moves), BLOCKS // 4).astype(int))
@@ -37,12 +37,13 @@ class Updates:
     """Some moves, each with the numbers that its update may have read."""
 
     def __init__(
-        self, moves: Moves, lag: int, precision: float, first_visits: bool, is_shaped: bool = False
+        self, moves: Moves, lag: int, first_visits: bool = False, is_shaped: bool = False
     ) -> None:
-        """With traces, only an entry's first visit in a trial is updated by α alone. `is_shaped`
-        allows for rewards of its own that depend on the two states."""
-        self.moves, self.precision = moves, precision
-        t, size = sample_of(moves), moves.stretch.n_states * moves.stretch.width
+        """Each update comes `lag` moves after its move. `first_visits` is for traces, where only
+        an entry's first visit in a trial is updated by α alone. `is_shaped` allows for a program's
+        own rewards that depend on the two states."""
+        self.moves, self.lag, self.precision = moves, lag, moves.stretch.precision
+        t, size = sample_of(moves), moves.stretch.size
         when = np.minimum(t + lag, moves.end_of_trial[t])
         second = len(moves.stretch.tables) > 1
         table = (
@@ -57,7 +58,7 @@ class Updates:
             is_plain &= new != old
         if first_visits:
             is_plain &= moves.is_first_visit[t]
-        learns = np.isin(moves.trial[t], moves.trial[moves.when[moves.is_update]])
+        learns = np.isin(moves.trial[t], moves.trial[moves.updated_after])
         self.is_idle = ~learns[is_plain]
         """By update, as all these arrays are: whether it is in a trial that changed nothing."""
         t, when, table = (part[is_plain] for part in (t, when, table))
@@ -65,9 +66,8 @@ class Updates:
         self.change = new[is_plain] - self.old
         self.r, self.is_terminal, self.is_last = moves.r[t], moves.is_terminal[t], moves.is_last[t]
         self.next_row = moves.rows(moves.s2[t], when, table)
-        self.rounding = (
-            precision * (abs(self.old) + abs(self.r) + abs(self.next_row).max(axis=1)) + 1e-300
-        )
+        sizes = abs(self.old) + abs(self.r) + abs(self.next_row).max(axis=1)
+        self.rounding = self.precision * sizes + 1e-300
         self.orders = {
             "moves": t,
             "visits": count_so_far(moves.entry)[t],
@@ -75,8 +75,12 @@ class Updates:
         }
         s, s2 = moves.s[t], moves.s2[t]
         self.is_bump = s == s2
-        marks = (self.r, self.is_last, self.is_terminal, self.is_bump, (s * size + s2) * is_shaped)
-        self.kind: Ints = np.unique(np.stack(marks, 1), axis=0, return_inverse=True)[1].ravel()
+        # As one whole number, since numpy sorts rows far more slowly.
+        marks = np.unique(self.r, return_inverse=True)[1]
+        for flag in (self.is_last, self.is_terminal, self.is_bump):
+            marks = 2 * marks + flag
+        marks = (marks << 32) + ((s << 16) + s2) * is_shaped
+        self.kind: Ints = np.unique(marks, return_inverse=True)[1]
         """Alike moves share a number. If a program changes rewards, it changes theirs alike."""
         commonest = np.bincount(self.kind[~self.is_last & (self.change != 0)], minlength=1).argmax()
         self.is_usual = (self.kind == commonest) & ~self.is_idle & ~self.is_last
@@ -110,7 +114,7 @@ class Updates:
             "argmax Q(s',·), an action's index": row.argmax(axis=1).astype(float),
         }
 
-    def spaced(self) -> tuple[Ints, dict[str, Ints]]:
-        """The usual updates that changed something, and their orders."""
-        some = np.flatnonzero(self.is_usual & (abs(self.change) > TELLING * self.rounding))
-        return some, {by: key[some] for by, key in self.orders.items()}
+    @cached_property
+    def telling(self) -> Ints:
+        """The usual updates that changed their entries by far more than rounding could."""
+        return np.flatnonzero(self.is_usual & (abs(self.change) > TELLING * self.rounding))

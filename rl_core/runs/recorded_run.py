@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import isclose, nan
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
@@ -65,17 +66,11 @@ class RecordedU(Recorded, PassiveLearner):
 @dataclass(frozen=True)
 class RecordedSpec(LearnerSpec):
     heading: str = field(kw_only=True, repr=False)
+    """Its name again, since labels are made from copies under other names."""
     stretch: Stretch = field(kw_only=True, repr=False)
     rule: Rule = field(kw_only=True, repr=False)
     world: World = field(kw_only=True, repr=False)
     limit: int | None = field(kw_only=True, repr=False)
-
-    @classmethod
-    def of(cls, name: str, found: FoundRun) -> "RecordedSpec":
-        assert found.world
-        kind = RecordedQ if found.stretch.width > 1 else RecordedU
-        facts = {key: getattr(found, key) for key in ("stretch", "rule", "world", "limit")}
-        return cls(name, kind, heading=name, **facts)
 
     is_recorded = True
     __reduce__ = object.__reduce__
@@ -100,6 +95,23 @@ class RecordedSpec(LearnerSpec):
 
     def own_run(self, world: World) -> Run:
         return RecordedRun(world, self, 0, None)
+
+
+def specs_of(path: str, runs: list[FoundRun]) -> list[RecordedSpec]:
+    """For those of a program's runs that have a world to be shown in."""
+    return [
+        RecordedSpec(
+            name := Path(path).name + (f" run {number}" if runs[1:] else ""),
+            RecordedQ if run.stretch.width > 1 else RecordedU,
+            heading=name,
+            stretch=run.stretch,
+            rule=run.rule,
+            world=run.world,
+            limit=run.limit,
+        )
+        for number, run in enumerate(runs, 1)
+        if run.world
+    ]
 
 
 class RecordedMove(NamedTuple):

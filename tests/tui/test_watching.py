@@ -163,6 +163,13 @@ def test_a_planner_is_judged_by_its_last_table(sweeps, passes):
     assert verdict.passed is passes, verdict.reason
 
 
+def test_a_planner_may_ask_for_a_report_again_after_more_sweeps():
+    start, sweeps = PLANNER.format(sweeps=200).split("for _ in")
+    start += 'env = gym.make("FrozenLake-v1")\nenv.reset(seed=0)\nenv.report()\n'
+    (run,) = watched(f"{start}for _ in{sweeps.replace('V =', 'V[:] =')}").report().runs
+    assert (run.rule.names[0], run.rule.discount) == ("value-iteration", 0.9)
+
+
 def test_one_sweep_is_not_taken_for_a_discount_of_0():
     # Only (3,4) has a value, 1/3. A second sweep gives each cell beside it 0.9 × 1/3 × 1/3.
     verdict = verdict_on(

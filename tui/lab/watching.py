@@ -9,13 +9,12 @@ from multiprocessing.connection import Connection
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from rl_core.checking.report import failure_of, specs_of
 from rl_core.processes import Child
 from rl_core.recording.program import Program, output_in
 from rl_core.recording.record import Record
 from rl_core.recording.runs_found import RunFinder
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.recorded_run import RecordedSpec
+from rl_core.runs.recorded_run import RecordedSpec, specs_of
 from tui.lab.scenario import Position, Scenario
 
 LEAST_WAIT_SECONDS = 0.2
@@ -43,7 +42,7 @@ def _watch(program: Program, folder: str, pipe: Connection) -> None:
         record = Record(folder)
         runs = [run for run in finder.runs_in(record) if run.world]
         specs, trials = specs_of(program.path, runs), (run.trials for run in runs)
-        pipe.send(News((*specs,), (*trials,), (*output_in(folder),), is_over, failure_of(record)))
+        pipe.send(News((*specs,), (*trials,), (*output_in(folder),), is_over, record.failure))
         wait = max(
             WAITS_A_READING * (time.monotonic() - began), LEAST_WAIT_SECONDS / (1 + 3 * (not runs))
         )
