@@ -97,6 +97,11 @@ class Blame:
     def is_a_loss(self, amount: float) -> bool:
         return amount > SMALL_LOSS * self.at_stake
 
+    def loss_of(self, arrows: Weights) -> float:
+        """What some other arrows would lose, or 0 if that is small."""
+        loss = float(Walk(self.world, shares(arrows)).losses().sum())
+        return loss if self.is_a_loss(loss) else 0.0
+
     @cached_property
     def loses(self) -> bool:
         """Against the optimum."""
@@ -126,10 +131,7 @@ class Blame:
     @cached_property
     def loss_by_exploring(self) -> float:
         """What the arrows of its own truth lose, or 0 if that is small."""
-        if not self.aim.explores:
-            return 0.0
-        loss = float(Walk(self.world, shares(self.truth.best)).losses().sum())
-        return loss if self.is_a_loss(loss) else 0.0
+        return self.loss_of(self.truth.best) if self.aim.explores else 0.0
 
     @cached_property
     def errs_in_choice(self) -> bool:
