@@ -20,7 +20,7 @@ from rl_core import (
 )
 from rl_core.worlds.changes import change_texts, revised, with_changes
 from tests.helpers import same, varied_world, world_of
-from tui.storage.world_text import new_text
+from tui.storage.saving import world_toml
 
 MOVED_EXIT = with_changes(
     load_world("4x3"), ["20:4,3=floor", "20:1,3=+1", "20:2,2=floor", "20:2,1=wall"]
@@ -53,10 +53,10 @@ def test_the_truth_at_any_time_is_that_of_the_same_map_alone(seed):
     except InputError as error:
         assert "a wall" in str(error) or "no floor" in str(error)
         return
-    later = parse_world(new_text(changing.after(3)))
+    later = parse_world(world_toml(changing.after(3)))
     for alone, stage in ((world, changing), (later, changing.after(3))):
         assert solve(stage).utilities == approx(solve(alone).utilities, nan_ok=True)
-    assert parse_world(new_text(changing)) == changing == pickle.loads(pickle.dumps(changing))
+    assert parse_world(world_toml(changing)) == changing == pickle.loads(pickle.dumps(changing))
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -41,8 +41,7 @@ def _lock(draft: Path) -> BaseFileLock:
 
 def import_ahead() -> None:
     """Import in the background what a draft needs, so that the first edit is not delayed."""
-    for module in ("filelock", "tui.storage.world_text"):
-        threading.Thread(target=import_module, args=[module], daemon=True).start()
+    threading.Thread(target=import_module, args=["filelock"], daemon=True).start()
 
 
 def abandoned() -> list[Path]:

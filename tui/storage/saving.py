@@ -14,11 +14,11 @@ from rl_core.worlds.world import World
 
 def world_toml(world: World, source: str | None = None) -> str:
     """A world file, with the comments and layout of `source` if the world came from one."""
-    if not world.has_map:  # it cannot be edited, so there is no layout to keep
+    if source is None or not world.has_map:  # without a map, it cannot have been edited
         return plain_text(world)
-    from tui.storage.world_text import new_text, text_like  # tomlkit is slow to import
+    from tui.storage.world_text import text_like  # tomlkit is slow to import
 
-    return new_text(world) if source is None else text_like(source, world)
+    return text_like(source, world)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -1,6 +1,5 @@
 """The text of a world file: the one that the world came from, changed as little as can be."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import suppress
@@ -18,7 +17,8 @@ from rl_core.worlds.files.map_rows import Row, is_comment
 from rl_core.worlds.files.sheets_and_lists import is_sheet
 from rl_core.worlds.files.text import key_name, plainly_typed, read_text
 from rl_core.worlds.files.world_file import file_of, is_world_file, parse_world, read_world
-from rl_core.worlds.files.world_writing import Speller, world_document
+from rl_core.worlds.files.world_writing import Speller, toml_value, world_document
+from rl_core.worlds.files.world_writing import plain_text as new_text
 from rl_core.worlds.grid import START, Mark
 from rl_core.worlds.policies import parse_policy
 from rl_core.worlds.world import World
@@ -90,13 +90,6 @@ def _aligned(before: str, word: str, after: str, room: int, left_aligned: bool) 
 # The file as a whole.
 
 Table = MutableMapping[str, Any]
-_NEEDS_ESCAPE = re.compile(r'[\x00-\x08\x0b-\x1f\x7f\\]|"(?="|\Z)')
-
-
-def new_text(world: World) -> str:
-    document = tomlkit.document()
-    _update(document, {}, world_document(world))
-    return tomlkit.dumps(document)
 
 
 def text_like(source: str, world: World) -> str:
@@ -128,18 +121,14 @@ def _rewritings(source: str, world: World) -> Iterator[str]:
 def _rewritten(toml: str, old: World, new_map: str, speller: Speller) -> str:
     document, world = _parsed(toml), speller.world
     had = world_document(old) if toml else {}
-    changes = {"change": speller.change_tables()} if world.changes else {}
-    wanted = (
-        world_document(world) | changes | {"map": new_map, "legend": legend_text(speller.legend)}
-    )
     # A key that is None on both sides is left as it is written.
     had |= {"map": _value(document, "map", ""), "legend": None, "policy": None}
+    wanted = speller.document(new_map)
     if parse_legend(_value(document, "legend", ""), old.cells) == speller.legend:
         wanted["legend"] = None
     if _policy_stands(document, world):
         wanted["policy"] = None
-    else:
-        wanted.setdefault("policy", world.policy)  # written out, as its line may have a comment
+    wanted.setdefault("policy", world.policy)  # written out, as its line may have a comment
     _update(document, had, wanted)
     return tomlkit.dumps(document)
 
@@ -175,14 +164,14 @@ def _update(table: Table, had: Mapping[str, Any], wanted: Mapping[str, Any]) -> 
         key = _key(table, name)
         if value == had.get(name):
             continue
-        if isinstance(value, dict) and key in table:
-            _update(table[key], had.get(name, {}), value)
-        elif name == "change":
+        if name == "change":
             _update_changes(table, key, had.get(name, []), value)
-        elif name == "cells":
-            table[key] = {letter: _item(special, None) for letter, special in value.items()}
+        elif isinstance(value, dict) and (key in table or name == "cells"):
+            _update(table.setdefault(key, {}), had.get(name, {}), value)
+        elif isinstance(value, str) and "\n" in value:  # tomlkit would take long to parse a map
+            table[key] = String(StringType.MLB, value, toml_value(value)[3:-3], Trivia())
         else:
-            table[key] = _item(value, table.get(key))
+            table[key] = tomlkit.value(toml_value(value))
 
 
 def _update_changes(table: Table, key: str, had: list[Any], wanted: list[Any]) -> None:
@@ -201,24 +190,3 @@ def _update_changes(table: Table, key: str, had: list[Any], wanted: list[Any]) -
     for change in wanted_at.values():
         written.append(new := tomlkit.table())
         _update(new, {}, change)
-
-
-def _item(value: Any, old: object) -> object:
-    if isinstance(value, dict):
-        inline = tomlkit.inline_table()
-        inline.update(value)
-        return inline
-    if not isinstance(value, str) or "\n" not in value:
-        return value
-    return _multiline(value, old.as_string() if isinstance(old, String) else '"""\n')
-
-
-def _multiline(text: str, old: str) -> String:
-    """In the quotes that the old text had. Unlike tomlkit's own, this keeps tabs as they are."""
-    # TOML drops a line end that follows the opening quotes.
-    starts_inline = old[:3] in ('"""', "'''") and old[3] != "\n" and text[0] != "\n"
-    opening = "" if starts_inline else "\n"
-    escaped = _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-    if old.startswith("'''") and escaped == text and "'''" not in text:
-        return String(StringType.MLL, text, opening + text, Trivia())
-    return String(StringType.MLB, text, opening + escaped, Trivia())

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -97,19 +97,6 @@ def _parse_cell(table: dict[str, object], key: str) -> Cell | None:
     if len(target) != 2:
         raise InputError(f"{key} must be [x, y]")
     return target[0], target[1]
-
-
-def special_table(special: Special) -> dict[str, object]:
-    """What `parse_cells` reads back for one letter."""
-
-    def given(values: dict[str, object]) -> dict[str, object]:
-        return {k: v for k, v in values.items() if v is not None and v is not False and v != ""}
-
-    table, by_action = given(asdict(special)), dict[str, list[object]]()
-    del table["outcomes"]
-    for outcome in special.outcomes:
-        by_action.setdefault(outcome.action, []).append(given(asdict(outcome) | {"action": None}))
-    return {**table, **by_action}
 
 
 # The file as a whole.
