@@ -70,10 +70,10 @@ class Trial:
             if move not in way_of:
                 here, action, reward, there = move
                 with located(self.places[number] if self.places else self.place):
-                    s, s2 = _state(world, here), _state(world, there)
+                    s, s2 = state_of(world, here), state_of(world, there)
                     way_of[move] = _way(world, s, action, reward, s2)
         with located(self.places[-1] if self.places else self.place):
-            last = _state(world, self.cells[-1])
+            last = state_of(world, self.cells[-1])
             if self.leaves_exit:
                 self._check_leaving(world, last)
             else:
@@ -164,7 +164,7 @@ def _slips(trials: Sequence[Trial], whole_world: World) -> list[bool]:
     return slips
 
 
-def _state(world: World, written: Cell | str) -> int:
+def state_of(world: World, written: Cell | str) -> int:
     if not isinstance(written, str):
         world.need_a_map(f"the cell {cell_name(written)}")
     cell = world.cell_named(written) if isinstance(written, str) else written

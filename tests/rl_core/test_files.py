@@ -217,6 +217,9 @@ def test_a_trial_as_people_write_it(text):
         ("(3,2) → (4,2) → (4,1)", "goes on after the exit"),
         ("(1,1) → (2,1)", "not an exit"),
         ("(1,1) → two → (2,1)", "'two' is not a cell"),
+        ("(1,1) → ... → (2,1) ...", r"'\.\.\.' is not a cell"),
+        ("1, 1 → (2,1) → (3,1) ...", "'1' is not a cell"),
+        ("(1,1) -0.04 -0.04 (2,1) ...", "a reward follows its cell"),
         ("hello", "two cells or more"),
     ],
 )

@@ -92,6 +92,11 @@ def test_a_heading_parts_transitions_that_would_join():
     assert len(parse_trials(f"Episode 1\n{first}Episode 2\n{second}")) == 2
 
 
+def test_dots_cut_a_trial_off_only_where_they_stand():
+    moves = "((1,1), up, (1,2), 0), ((1,2), up, (1,3), 0) ...\n(1,3), right, (2,3), 0..."
+    assert [trial.actions for trial in parse_trials(moves)] == [("up", "up"), ("right",)]
+
+
 def test_a_slip_is_a_move_that_its_action_did_not_mean():
     trials = parse_trials("(1,1), west, (1,1)\n(1,1), north, (2,1)\n(2,1), east, (3,1)")
     assert slips_in(start(BOOK, "sarsa", given=trials).advance()) == [False, True, False]

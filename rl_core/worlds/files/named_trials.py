@@ -7,7 +7,8 @@ from dataclasses import replace
 from rl_core.errors import InputError, quoted, spelled
 from rl_core.numbers import looks_like_a_number, parse_number
 from rl_core.worlds.files.trial_lines import LINK, is_cut_off
-from rl_core.worlds.given_trial import Trial
+from rl_core.worlds.given_trial import Trial, state_of
+from rl_core.worlds.grid import Cell
 from rl_core.worlds.world import World
 
 _BETWEEN = rf"\s,;\"'()\[\]{{}}<>|:→{LINK}…"
@@ -15,6 +16,8 @@ _LEAVING = re.compile(r"exit( (x|t|done|end|terminal))?( (?P<reward>\S+))?", re.
 
 
 class NamedTrials:
+    """Has the methods of `CellTrials`, for states and actions that go by name."""
+
     def __init__(self, world: World) -> None:
         self.world, self.model = world, world.model
         self._actions = {a for s in range(world.width) for a in self.model.actions_in(s)}
@@ -29,16 +32,15 @@ class NamedTrials:
     def state(self, word: str) -> str:
         return spelled("state", word, self.world.cell_names)
 
-    def action(self, word: str, state: str) -> str:
-        s = self.model.state(self.world.cell_named(state))
+    def action(self, word: str, state: Cell | str) -> str:
+        s = state_of(self.world, state)
         if self.model.is_exit[s]:
             raise InputError(f"the trial goes on after the exit {state}")
         return spelled("action", word, self.model.actions_in(s))
 
-    def leaves(self, word: str, state: str) -> bool:
+    def leaves(self, word: str, state: Cell | str) -> bool:
         """Whether the word is the move out of an exit. Elsewhere, `exit` may name an action."""
-        is_exit = self.model.is_exit[self.model.state(self.world.cell_named(state))]
-        return bool(is_exit) and word.lower() == "exit"
+        return word.lower() == "exit" and bool(self.model.is_exit[state_of(self.world, state)])
 
     def opens_with_a_state(self, line: str) -> bool:
         """If so it is no heading, even where a state is called `run`."""

@@ -2,21 +2,22 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import MINUS_SIGNS, counted, parse_number
-from rl_core.worlds.files import trial_lines
 from rl_core.worlds.files.map_rows import MAX_TITLES, Line
 from rl_core.worlds.files.named_trials import NamedTrials
 from rl_core.worlds.files.text import DATA, Source, read_text
-from rl_core.worlds.files.trial_lines import LINK, SEPARATORS, parse_action, parse_cell
+from rl_core.worlds.files.trial_lines import LINK, SEPARATORS, CellTrials, is_cut_off
 from rl_core.worlds.given_trial import Trial
-from rl_core.worlds.grid import Cell
 from rl_core.worlds.world import World
+
+Notation = CellTrials | NamedTrials
+Piece = tuple[Trial, object]
+"""A transition or a whole trial, and its episode. Only those of one episode can be joined."""
 
 # Given trials as a program logs them: a transition in each row, under a header of columns.
 
@@ -51,21 +52,24 @@ class Header(NamedTuple):
     names: list[str]
 
 
-def find_header(lines: list[Line]) -> Header | None:
-    """The first line, or the first under a title, if it names the columns of transitions."""
-    for number, text in lines[: MAX_TITLES + 1]:
+def _header(lines: list[Line], notation: Notation) -> Header | None:
+    """The first line, or the first under a title, if it names the columns of a log."""
+    for at, (number, text) in enumerate(lines[: MAX_TITLES + 1]):
         if _PAIR.search(text) or LINK in text or "→" in text:
             break
         delimiter = max("\t;,", key=text.count)
         names = [name.strip(' "') for name in text.split(delimiter)]
-        known = [name for name in names if _column(name)]
-        columns = set(map(_column, known))
-        # Letters alone may be a trial through the cells S, A and R.
-        if max(map(len, known), default=0) < 2:
-            continue
+        columns = set(map(_column, names))
         has_places = columns & {"state", "x", "row"} or {"episode", "reward"} <= columns
-        if has_places and columns & {"action", "next state", "next x"}:
-            return Header(number, delimiter, names)
+        has_moves = columns & {"action", "next state", "next x"}
+        # Letters alone may be a trial through the cells S, A and R.
+        if has_places and has_moves and any(name[1:] for name in filter(_column, names)):
+            # `s, a, s', r` may stand above transitions that were written by hand.
+            is_by_hand = _COLUMN_NAMES.fullmatch(",".join(names)) and any(
+                re.search(r"[^\d\s,;.+()\"-]", line.text) for line in lines[at + 1 :]
+            )
+            is_a_log = not (is_by_hand or notation.opens_with_a_state(" ".join(names)))
+            return Header(number, delimiter, names) if is_a_log else None
     return None
 
 
@@ -73,9 +77,7 @@ def _column(name: str) -> str | None:
     return _COLUMN_OF.get(re.sub(r"[\s_{}.-]", "", name.lower()).replace("′", "'"))
 
 
-def transitions(
-    header: Header, lines: list[Line], name: str, named: NamedTrials | None
-) -> Iterator[tuple[Trial, str]]:
+def _logged(header: Header, lines: list[Line], name: str, notation: Notation) -> Iterator[Piece]:
     """Each row as a trial of one move, and its episode. Other columns are passed over."""
     with located(f"{name}: line {header.line}"):
         columns = _columns(header.names)
@@ -91,7 +93,7 @@ def transitions(
                     f"and the header {len(header.names)}"
                 )
             row = {column: fields[index] for column, index in columns.items()}
-            transition = _transition(row, place, named)
+            transition = _transition(row, place, notation)
         yield transition, row.get("episode", "")
 
 
@@ -122,37 +124,17 @@ def _fields(text: str, delimiter: str) -> list[str]:
     return [field.strip() for field in fields]
 
 
-def _transition(row: dict[str, str], place: str, named: NamedTrials | None) -> Trial:
-    here = _cell(row, "state", "x", "y", named)
+def _transition(row: dict[str, str], place: str, notation: Notation) -> Trial:
+    here = notation.state(row["state"] if "state" in row else f"({row['x']},{row['y']})")
     reward = parse_number(row["reward"]) if row.get("reward") else None
-    action = row.get("action", "")
-    if named.leaves(action, str(here)) if named else action.lower() == "exit":
+    if notation.leaves(row.get("action", ""), here):
         return Trial((here,), reward, place=place, leaves_exit=True)
-    there = _cell(row, "next state", "next x", "next y", named)
-    move = Trial((here, there), cut_off=True, place=place, rewards=(reward,))
-    if "action" in row and named:
-        move = replace(move, actions=(named.action(action, str(here)),))
-    elif "action" in row:
-        move = replace(move, actions=(parse_action(_not_numbered(action, "action")),))
+    there = notation.state(
+        row["next state"] if "next state" in row else f"({row['next x']},{row['next y']})"
+    )
+    actions = (notation.action(row["action"], here),) if "action" in row else ()
     ends = [_is_true(row.get(column, "")) for column in ("done", "terminated", "truncated")]
-    return replace(move, is_over=any(ends))
-
-
-def _cell(
-    row: dict[str, str], column: str, x: str, y: str, named: NamedTrials | None
-) -> Cell | str:
-    text = row[column] if column in row else f"({row[x]},{row[y]})"
-    return named.state(text) if named else parse_cell(_not_numbered(text, "state"))
-
-
-def _not_numbered(text: str, kind: str) -> str:
-    if text.isdigit():
-        example = "a cell such as (1,1)" if kind == "state" else "a direction such as up"
-        raise InputError(
-            f"the {kind} is the number {quoted(text)}, and programs differ in how they number "
-            f"{kind}s; write {example}"
-        )
-    return text
+    return Trial((here, there), None, True, place, (reward,), actions, is_over=any(ends))
 
 
 def _is_true(text: str) -> bool:
@@ -177,8 +159,6 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _COLUMN_NAMES = re.compile(r"\W*(s|state)\W+(a|action)(\W+(s|next.state|r|reward)){2}\W*", re.I)
-_ARROW_ALONE = re.compile(r"[)\]\w] +[↑↓←] +[(\[\w]")
-"""An arrow alone between two cells. In a file that has one, → is an action too: right."""
 
 
 class _Line(NamedTuple):
@@ -199,108 +179,67 @@ def parse_trials(text: str, name: str = "trials", world: World | None = None) ->
 
     A `world` without a map is needed for its names. For one with a map, it may be left out.
     """
-    named = None if world is None or world.has_map else NamedTrials(world)
     text = _IN_ANGLES.sub(r"\1", text)
     text = _ARROW.sub(LINK, text.translate(MINUS_SIGNS | _SUBSCRIPTS))
-    groups = _logged(text, name, named) or _written(text, name, named)
-    if not groups:
-        raise InputError(f"{name}: there are no trials in it")
-    return [_joined(group) for group in groups]
-
-
-def _logged(text: str, name: str, named: NamedTrials | None) -> list[list[Trial]]:
-    """The transitions of each trial, if the text is a log with a header."""
-    lines = [
-        Line(number, line)
-        for number, line in enumerate(text.splitlines(), 1)
-        if _COMMENT.sub("", line).strip(SEPARATORS)
-    ]
-    header = find_header(lines)
-    if not header or _heads_written_transitions(header, lines):
-        return []
-    if named and named.opens_with_a_state(" ".join(header.names)):
-        return []
-    groups: list[list[Trial]] = []
-    open_episode: str | None = None
-    for piece, episode in transitions(header, lines, name, named):
-        # The move out of an exit may follow a row that says it is done.
-        may_go_on = episode == open_episode and (piece.leaves_exit or not groups[-1][-1].is_over)
-        with located(piece.place):
-            if may_go_on and _joins(groups[-1][-1], piece):
-                groups[-1].append(piece)
-            else:
-                groups.append([piece])
-        open_episode = None if piece.leaves_exit else episode
-    if not groups:
-        raise InputError(f"{name}: there are no trials under its header")
-    return groups
-
-
-def _heads_written_transitions(header: Header, lines: list[Line]) -> bool:
-    """Whether the header is only `s, a, s', r` above hand-written transitions, and not a log's."""
-    below = (text for number, text in lines if number > header.line)
-    has_words = any(re.search(r"[^\d\s,;.+()\"-]", text) for text in below)
-    return has_words and bool(_COLUMN_NAMES.fullmatch(",".join(header.names)))
-
-
-def _written(text: str, name: str, named: NamedTrials | None) -> list[list[Trial]]:
-    """The chain, or the transitions, of each trial."""
-    lines = [(line, " ".join(line.parts)) for line in _lines(text, named)]
-    arrows_are_actions = any(
-        _ARROW_ALONE.search(written) and LINK not in written for _, written in lines
+    whole = text.splitlines()
+    bare = (_COMMENT.sub("", line).strip().strip(SEPARATORS) for line in whole)
+    lines = [Line(number, line) for number, line in enumerate(bare, 1) if line]
+    notation: Notation = (
+        NamedTrials(world) if world and not world.has_map else CellTrials(t for _, t in lines)
     )
-    groups: list[list[Trial]] = []
-    open_under: str | None = None  # the heading of a trial that a transition may carry on
-    for line, written in lines:
-        place = f"{name}: line {line.number}"
+    # A log's columns may be empty, or have a # in them.
+    rows = [Line(number, whole[number - 1]) for number, _ in lines]
+    header = _header(rows, notation)
+    pieces = _logged(header, rows, name, notation) if header else _written(lines, name, notation)
+    if not (trials := [*map(_joined, _grouped(pieces))]):
+        raise InputError(f"{name}: there are no trials {'under its header' if header else 'in it'}")
+    return trials
+
+
+def _written(lines: list[Line], name: str, notation: Notation) -> Iterator[Piece]:
+    """A chain is an episode of its own. Transitions share one until a heading, or a `...`."""
+    cuts = 0
+    for number, parts, heading in _whole_lines(lines, notation):
+        text, place = " ".join(parts), f"{name}: line {number}"
         with located(place):
-            pieces, are_transitions = (
-                named.read(written, place) if named else _read(written, place, arrows_are_actions)
-            )
-            for piece in pieces:
-                if are_transitions and open_under == line.heading and _joins(groups[-1][-1], piece):
-                    groups[-1].append(piece)
-                else:
-                    groups.append([piece])
-                goes_on = piece.cut_off and not trial_lines.is_cut_off(written)
-                open_under = line.heading if are_transitions and goes_on else None
-    return groups
+            trials, are_transitions = notation.read(text, place)
+        yield from ((trial, (heading, cuts) if are_transitions else number) for trial in trials)
+        cuts += is_cut_off(text)
 
 
-def _lines(text: str, named: NamedTrials | None) -> Iterator[_Line]:
-    last, heading = None, ""
-    for number, written in enumerate(text.splitlines(), 1):
-        if not (line := _COMMENT.sub("", written).strip().strip(SEPARATORS)):
+def _whole_lines(lines: list[Line], notation: Notation) -> list[_Line]:
+    whole, heading = list[_Line](), ""
+    for number, line in lines:
+        if whole and (line.startswith(("→", LINK)) or whole[-1].parts[-1].endswith(("→", LINK))):
+            whole[-1].parts.append(line)
             continue
-        if last and (line.startswith(("→", LINK)) or last.parts[-1].endswith(("→", LINK))):
-            last.parts.append(line)
-            continue
-        if (label := _LABEL.match(line)) and not (named and named.opens_with_a_state(line)):
+        if (label := _LABEL.match(line)) and not notation.opens_with_a_state(line):
             line = line[label.end() :]
             if label["heading"]:  # one that is repeated before each move is still the same
                 heading = label["heading"] if line else f"{label['heading']} at {number}"
         if line and not _COLUMN_NAMES.fullmatch(line):
-            yield from [last] if last else []
-            last = _Line(number, [line], heading)
-    yield from [last] if last else []
+            whole.append(_Line(number, [line], heading))
+    return whole
 
 
-def _read(line: str, place: str, arrows_are_actions: bool) -> tuple[list[Trial], bool]:
-    """A line's trial, or its transitions, and whether they are transitions."""
-    pieces, are_transitions = trial_lines.with_actions(line, place, arrows_are_actions)
-    if not pieces or (len(pieces) > 1 and not trial_lines.names_an_action(line)):
-        if trial_lines.names_an_action(line):
-            raise trial_lines.fault_in(line)
-        return [trial_lines.chain_of_cells(line, place)], False
-    if len(pieces) == 1:
-        with suppress(InputError):
-            pieces = [replace(pieces[0], as_cells=trial_lines.chain_of_cells(line, place))]
-    return pieces, are_transitions
+def _grouped(pieces: Iterable[Piece]) -> list[list[Trial]]:
+    groups, last_episode = list[list[Trial]](), None
+    for piece, episode in pieces:
+        if episode == last_episode and _joins(groups[-1][-1], piece):
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+        last_episode = episode
+    return groups
 
 
 def _joins(before: Trial, after: Trial) -> bool:
+    # The move out of an exit may follow a row that says it is done.
+    if not before.cut_off or (before.is_over and not after.leaves_exit):
+        return False
     if isinstance(before.cells[-1], str) != isinstance(after.cells[0], str):
-        raise InputError("name cells by letters or by coordinates, so that transitions can join")
+        advice = "name cells by letters or by coordinates, so that transitions can join"
+        raise InputError(f"{after.place}: {advice}")
     return before.cells[-1] == after.cells[0]
 
 

@@ -1,9 +1,8 @@
-"""One line of given trials: a chain of cells, or transitions such as `(3,2), north, (3,3), 0`."""
+"""Given trials on a map: a chain of cells, or transitions such as `(3,2), north, (3,3), 0`."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
 
 from rl_core.errors import InputError, quoted
 from rl_core.numbers import parse_number
@@ -19,9 +18,9 @@ _CELL = re.compile(
     r"|(?<![\d+.-])(\d{1,3}),(\d{1,3})"
     r"|(?<![^\W_])([^\W\d_])(?![^\W_]|\s?=)"
 )
-_AROUND_A_REWARD = f"{SEPARATORS}\N{NO-BREAK SPACE}→{LINK}_:$(){{}}[]"
-_REWARD_LABEL = re.compile(r"^(r|reward)\s?=", re.IGNORECASE)
-_CUT_OFF = ("...", "…")
+_CLOSING = f"{SEPARATORS}\N{NO-BREAK SPACE}→{LINK}_:$(){{}}[]"
+_ARROW_ALONE = re.compile(r"[)\]\w] +[↑↓←] +[(\[\w]")
+"""An arrow alone between two cells. In a file that has one, → is an action too: right."""
 
 _UPRIGHT = {"up": ("up", "north", "u", "n"), "down": ("down", "south", "d", "s")}
 _LEVEL = {"right": ("right", "east", "r", "e"), "left": ("left", "west", "l", "w")}
@@ -39,107 +38,133 @@ ACTION_OF = {
 }
 _TOKEN = re.compile(
     r"(?P<exit>exit\b(?:[^\w+.]*?(?:x|t|done|end|terminal)\b)?)"
-    r"|(?P<label>\b(?:s'?|a|r|state|action|reward)\s?=)"
+    r"|(?P<label>(?<![a-z])(?:s'?|a|r|state|action|reward)\s?=)"
     r"|(?P<word>[a-z]{2,}(?:-[a-z]{2,})?|[↑↗↘↓↙←↖○^<>])"
     rf"|(?P<cell>{_CELL.pattern})"
-    r"|(?P<reward>[+-]?\.?\d(?:[\d./]|,\d|e[+-]?\d)*+)"
+    r"|(?P<reward>[+-]?(?:\d++,\d++(?!,\d)|\.?\d(?:[\d/]|\.(?!\.))*+)(?:e[+-]?\d+)?)"
     r"|(?P<right>(?<=[,;\t\[(\"'-]) *→(?= *[,;\t\])\"'⟶-])|(?<=[→⟶]) *→(?= *[→⟶]))"
     r"|(?P<arrow>→)"
     r"|(?P<link>⟶)"
-    r"|(?P<other>[^\s,;\"'_:$(){}\[\]|/.…-])",
+    r"|(?P<gap>(?:\.\.\.|…)(?=\W*\w)|-(?= +\.?\d))"
+    r"|(?P<other>[^\s,;\"'_:$(){}\[\]|/.…-]\w*)",
     re.IGNORECASE,
 )
-# A line's shape has a letter for each token: a cell, an action, a letter that may be either, a
-# reward, or the move out of an exit.
+
+# A line is read with actions and as cells alone. Each reading gives a token a role, or passes over
+# it: c for a cell, a for an action, l for a letter that may be either, r for a reward, x for the
+# move out of an exit, and ? for a fault. The roles in turn must fit one of the patterns below.
+_EITHER_WAY = {"cell": "c", "action": "a", "reward": "r", "exit": "x", "other": "?"}
+_WITH_ACTIONS = {**_EITHER_WAY, "letter": "l", "pair": "c", "right": "a"}
+_CELLS_ALONE = {**_EITHER_WAY, "letter": "c", "pair": "c", "gap": "?", "index": "?"}
 _TRANSITION = re.compile(r"[cl](?:[al]r[cl]|[al][cl]r?|xr?|rx)")
-_CHAIN = re.compile(r"[cl](?:(?:r[al]|[al]r?)[cl])*+(?:rx|xr?|r)?")
+_CHAIN = re.compile(r"[cl](?=r?[^r])(?:(?:r[al]|[al]r?)[cl])*+(?:rx|xr?|r)?")
+_CHAIN_OF_CELLS = re.compile(r"(?:cr?){2,}+")
+
+Tokens = list[tuple[str, str]]
+"""Each token's kind or role, and its text."""
 
 
-class _Token(NamedTuple):
-    kind: str
-    text: str
+class CellTrials:
+    """Reads trials that are written in cells and directions, which needs no world."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._roles = dict(_WITH_ACTIONS)
+        if any(LINK not in line and _ARROW_ALONE.search(line) for line in lines):
+            self._roles["arrow"] = "a"
+
+    def state(self, word: str) -> Cell | str:
+        _check_is_not_numbered(word, "state", "a cell such as (1,1)")
+        return _cell(word)
+
+    def action(self, word: str, state: Cell | str) -> str:
+        _check_is_not_numbered(word, "action", "a direction such as up")
+        if word.lower() not in ACTION_OF:
+            raise InputError(f"{quoted(word)} is not a direction such as up, north or ↑")
+        return ACTION_OF[word.lower()]
+
+    def leaves(self, word: str, state: Cell | str) -> bool:
+        return word.lower() == "exit"
+
+    def opens_with_a_state(self, line: str) -> bool:
+        """A cell never looks like a heading."""
+        return False
+
+    def read(self, line: str, place: str) -> tuple[list[Trial], bool]:
+        """A line's trial, or its transitions, and whether they are transitions."""
+        tokens, cut_off = _tokens(line), is_cut_off(line)
+        pieces, are_transitions = self._with_actions(tokens, place, cut_off)
+        try:
+            as_cells = _chain_of_cells(line, _in_roles(tokens, _CELLS_ALONE), place)
+        except InputError:
+            if not pieces:
+                raise
+            return pieces, are_transitions
+        if len(pieces) == 1:
+            return [replace(pieces[0], as_cells=as_cells)], are_transitions
+        return [as_cells], False
+
+    def _with_actions(self, tokens: Tokens, place: str, cut_off: bool) -> tuple[list[Trial], bool]:
+        """The list is empty if the line does not name an action for each move."""
+        has_links = any(kind in ("link", "arrow") and kind not in self._roles for kind, _ in tokens)
+        # Unless cells are written as bare pairs, 0,5 is a reward with a decimal comma.
+        first = next((kind for kind, _ in tokens if kind in ("cell", "letter", "pair")), "")
+        tokens = _in_roles(tokens, self._roles | ({} if first == "pair" else {"pair": "r"}))
+        shape = "".join(role for role, _ in tokens)
+        found = list(_TRANSITION.finditer(shape))
+        if not has_links and found and "".join(match[0] for match in found) == shape:
+            return [
+                _transition(tokens[match.start() : match.end()], place) for match in found
+            ], True
+        return [_chain(tokens, place, cut_off)] if _CHAIN.fullmatch(shape) else [], False
 
 
-def chain_of_cells(line: str, place: str) -> Trial:
-    """A trial that names no actions."""
-    cells: list[Cell | str] = []
-    gaps, end = [], 0
-    for match in _CELL.finditer(line):
-        cells.append(_cell(match))
-        gaps.append(line[end : match.start()])
-        end = match.end()
-    if len(cells) < 2:
+def is_cut_off(line: str) -> bool:
+    return line.rstrip(_CLOSING).endswith(("...", "…"))
+
+
+def _tokens(line: str) -> Tokens:
+    tokens: Tokens = []
+    for match in _TOKEN.finditer(line):
+        kind, text = str(match.lastgroup), match[0].strip()
+        if kind == "word":
+            kind = "action" if text.lower() in ACTION_OF else "other"
+        elif kind == "cell" and text[0] not in "([":
+            kind = "pair" if text[0].isdigit() else "letter" if text.lower() in ACTION_OF else kind
+        elif text.isdigit() and (not tokens or tokens[-1][0] == "index"):
+            kind = "index"
+        tokens.append((kind, text))
+    # A sheet may number its rows. Before cells alone, a second number may be half of a cell.
+    return tokens[1:] if tokens and tokens[0][0] == "index" else tokens
+
+
+def _in_roles(tokens: Tokens, roles: Mapping[str, str]) -> Tokens:
+    return [(roles[kind], text) for kind, text in tokens if kind in roles]
+
+
+def _chain_of_cells(line: str, tokens: Tokens, place: str) -> Trial:
+    """A trial that names no actions. This reading is the last, so it says what a line lacks."""
+    shape = "".join(role for role, _ in tokens)
+    if _CHAIN_OF_CELLS.fullmatch(shape):
+        return _chain(tokens, place, is_cut_off(line))
+    has_actions = "a" in shape or "x" in shape
+    if "?" in shape and (has_actions or shape.count("c") > 1):
+        stray = quoted(tokens[shape.index("?")][1])
+        raise InputError(f"{stray} is not a cell, a direction or a reward")
+    if has_actions:
         raise InputError(
-            f"{quoted(line)} is no trial, which has two cells or more, as in (1,1) -> (1,2) "
-            "or (1,1), north, (1,2), 0; a comment starts with #"
+            "each move needs a cell, an action and the next cell, as in (1,1), north, (1,2), 0 "
+            "or (4,3), exit, x, +1"
         )
-    # A sheet may number its trials in a column of their own.
-    if (opening := gaps[0].strip(_AROUND_A_REWARD)) and not opening.isdigit():
-        raise InputError(f"{quoted(opening)} is not a cell such as (1,1)")
-    rewards = tuple(map(_reward, gaps[1:]))
-    last = _reward(line[end:].rstrip(_AROUND_A_REWARD).rstrip(".…"))
-    return Trial(tuple(cells), last, is_cut_off(line), place, rewards)
-
-
-def with_actions(line: str, place: str, arrows_are_actions: bool) -> tuple[list[Trial], bool]:
-    """A chain, or each transition as a trial of its own, and whether they are transitions.
-
-    The list is empty if the line does not name an action for each move.
-    """
-    tokens, has_links = _tokens(line, arrows_are_actions)
-    shape = "".join(token.kind for token in tokens)
-    found = list(_TRANSITION.finditer(shape))
-    if not has_links and found and "".join(match[0] for match in found) == shape:
-        return [_transition(tokens[match.start() : match.end()], place) for match in found], True
-    if _CHAIN.fullmatch(shape) and len(shape.replace("r", "")) > 1:
-        return [_chain(tokens, place, is_cut_off(line))], False
-    return [], False
-
-
-def names_an_action(line: str) -> bool:
-    """Whether the line surely names an action. A single letter or a `→` is not enough."""
-    words = re.findall("[a-z]{2,}|[↑↗↘↓↙←↖]", line.lower())
-    return any(word in ACTION_OF or word == "exit" for word in words)
-
-
-def fault_in(line: str) -> InputError:
-    """The error for a line that names an action, but cannot be read."""
-    for token in _tokens(line, False)[0]:
-        if token.kind == "?":
-            return InputError(f"{quoted(token.text)} is not a cell, a direction or a reward")
-    return InputError(
-        "each move needs a cell, an action and the next cell, as in (1,1), north, (1,2), 0 "
-        "or (4,3), exit, x, +1"
+    if shape.count("c") > 1:
+        stray = quoted(tokens[f"r{shape}".index("rr")][1])
+        raise InputError(f"{stray} is not a cell such as (1,1), and a reward follows its cell")
+    raise InputError(
+        f"{quoted(line)} is no trial, which has two cells or more, as in (1,1) -> (1,2) "
+        "or (1,1), north, (1,2), 0; a comment starts with #"
     )
 
 
-def _tokens(line: str, arrows_are_actions: bool) -> tuple[list[_Token], bool]:
-    tokens, has_links = list[_Token](), False
-    for match in _TOKEN.finditer(line):
-        group, text = match.lastgroup, match[0].strip()
-        is_direction = text.lower() in ACTION_OF
-        if group == "link" or (group == "arrow" and not arrows_are_actions):
-            has_links = True
-        elif group == "cell" and text[0].isdigit() and _has_cells_in_other_forms(tokens):
-            tokens.append(_Token("r", text))  # 0,5 with a decimal comma
-        elif group == "cell":
-            tokens.append(_Token("l" if is_direction else "c", text))
-        elif group in ("exit", "reward"):
-            tokens.append(_Token("x" if group == "exit" else "r", text))
-        elif group != "label":
-            tokens.append(_Token("a" if is_direction else "?", text))
-    while tokens and tokens[0].kind == "r" and tokens[0].text.isdigit():  # a sheet's row number
-        del tokens[0]
-    return tokens, has_links
-
-
-def _has_cells_in_other_forms(tokens: list[_Token]) -> bool:
-    """Whether the line's first cell is in another form than a bare pair such as 3,2."""
-    first = next((token.text for token in tokens if token.kind in "cl"), "")
-    return bool(first) and not first[0].isdigit()
-
-
-def _transition(tokens: list[_Token], place: str) -> Trial:
+def _transition(tokens: Tokens, place: str) -> Trial:
     """One transition. Its reward may be written before or after the next cell."""
     trial = _chain(tokens, place, cut_off=True)
     if trial.leaves_exit:
@@ -148,22 +173,26 @@ def _transition(tokens: list[_Token], place: str) -> Trial:
     return replace(trial, rewards=(reward,), payoff=None)
 
 
-def _chain(tokens: list[_Token], place: str, cut_off: bool) -> Trial:
+def _chain(tokens: Tokens, place: str, cut_off: bool) -> Trial:
     cells, actions, rewards = list[Cell | str](), list[str](), list[float | None]()
-    for kind, text in tokens:
-        if kind == "r":
+    leaves = False
+    for role, text in tokens:
+        if role == "r":
             rewards[-1] = parse_number(text)
-        elif kind != "x" and len(cells) > len(actions):
+        elif role == "x":
+            leaves = True
+        elif role != "c" and len(cells) > len(actions):
             actions.append(ACTION_OF[text.lower()])
-        elif match := _CELL.fullmatch(text):
-            cells.append(_cell(match))
+        else:
+            cells.append(_cell(text))
             rewards.append(None)
-    leaves = any(token.kind == "x" for token in tokens)
     moves = tuple(rewards[:-1]), tuple(actions)
     return Trial(tuple(cells), rewards[-1], cut_off and not leaves, place, *moves, leaves)
 
 
-def _cell(match: re.Match[str]) -> Cell | str:
+def _cell(text: str) -> Cell | str:
+    if not (match := _CELL.fullmatch(text)):
+        raise InputError(f"{quoted(text)} is not a cell such as (1,1)")
     x, y, bare_x, bare_y, letter = match.groups()
     if letter:
         return letter.upper()
@@ -175,28 +204,9 @@ def _cell(match: re.Match[str]) -> Cell | str:
     return cell
 
 
-def parse_cell(text: str) -> Cell | str:
-    if not (match := _CELL.fullmatch(text)):
-        raise InputError(f"{quoted(text)} is not a cell such as (1,1)")
-    return _cell(match)
-
-
-def parse_action(text: str) -> str:
-    if text.lower() not in ACTION_OF:
-        raise InputError(f"{quoted(text)} is not a direction such as up, north or ↑")
-    return ACTION_OF[text.lower()]
-
-
-def is_cut_off(line: str) -> bool:
-    return line.rstrip(_AROUND_A_REWARD).endswith(_CUT_OFF)
-
-
-@lru_cache(maxsize=256)
-def _reward(gap: str) -> float | None:
-    """What is written after a cell, as in `-.04`, `_{-.04}`, `[r=-0.04]` or `→ -1`."""
-    text = _REWARD_LABEL.sub("", gap.strip().strip(_AROUND_A_REWARD))
-    if not text:
-        return None
-    if not re.fullmatch(r"\s*[+-]?[\d.,/e+-]*\d\.?", text, re.IGNORECASE):
-        raise InputError(f"{quoted(text)} is not a cell such as (1,1), a direction or a reward")
-    return parse_number(text)
+def _check_is_not_numbered(word: str, kind: str, example: str) -> None:
+    if word.isdigit():
+        raise InputError(
+            f"the {kind} is the number {quoted(word)}, and programs differ in how they number "
+            f"{kind}s; write {example}"
+        )
