@@ -5,28 +5,16 @@ from collections.abc import Iterator
 from rl_core.worlds.grid import START
 from tui.figures.figure_cells import Plan
 from tui.figures.shapes import Polygon, Shape, Text, rectangle, width_of, with_minus
-from tui.render.board import Board
 from tui.render.canvas import Span
-from tui.render.grid.cell_colours import fills_of, grounds_in
-from tui.render.grid.named_boxes import WRONG, rows_under_name
-from tui.render.theme import Ink, Theme
+from tui.render.grid.cell_contents import WRONG, Contents
+from tui.render.theme import Ink
 
 BAND, LETTERS = 0.2, 12
 """The name's share of a box's height, and the characters across a box."""
 
 
-def box_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
-    window, _ = plan.as_on_screen(board)
-    inks, fills = fills_of(board, window, grounds_in(window), theme)
-    for s in range(board.model.n_states):
-        row, column = window.place(board.model.cell(s))
-        ink = inks[fills[row, column]]
-        yield from _box(board, s, (column + 1, plan.rows - row), ink, plan, theme)
-
-
-def _box(
-    board: Board, s: int, place: tuple[int, int], ink: Ink, plan: Plan, theme: Theme
-) -> Iterator[Shape]:
+def box_shapes(contents: Contents, place: tuple[int, int], plan: Plan) -> Iterator[Shape]:
+    board, s, theme, ink = contents.board, contents.s, contents.theme, contents.ink
     side, band = plan.inside, theme.name_band
 
     def strip(y: float, height: float, own: Ink) -> Polygon:
@@ -43,8 +31,8 @@ def _box(
         yield words((START, band._replace(bold=False)), 0.47, top, 0.1, 1, "right")
     if s == board.agent:
         yield words(("@", band), -0.47, top, 0.1, 1, "left")
-    is_split = board.sides is not None and board.known[s] and not board.model.is_exit[s]
-    rows = rows_under_name(theme, board, s, ink, LETTERS + 8 * bool(is_split), 9)
+    is_split = contents.is_split
+    rows = contents.rows_under_name(LETTERS + 8 * bool(is_split), 9)
     if board.is_bare and board.view.by_action and not board.model.is_exit[s]:
         is_split, rows = True, [(f"{action} ", ink) for action in board.model.actions_in(s)]
     height = (1 - BAND) / (len(rows) if is_split else 4)

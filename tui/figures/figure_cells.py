@@ -12,20 +12,11 @@ from tui.figures import shapes
 from tui.figures.shapes import LETTER_WIDTH, Point, Polygon, Shape, rectangle
 from tui.render.board import Board
 from tui.render.canvas import Box, Span
-from tui.render.grid import overlays
-from tui.render.grid.big_glyphs import arrows_in
-from tui.render.grid.cell_colours import GLYPH_OF, Ground
-from tui.render.grid.geometry import DOT, GLYPH, CellSize, Window, has_sides_only
-from tui.render.grid.large_cells import (
-    Detail,
-    exit_spans,
-    note_of,
-    number_text,
-    other_action_written,
-)
-from tui.render.grid.q_cells import side_inks, value_ink
+from tui.render.grid.cell_contents import Contents, tag_ink, tag_text
+from tui.render.grid.geometry import GLYPH, Detail, has_sides_only
+from tui.render.grid.window import GLYPH_OF, Ground, Window
 from tui.render.number_text import fitted
-from tui.render.theme import PLAIN, Ink, Theme
+from tui.render.theme import PLAIN, Ink
 
 # How large a figure's cells are, what they have room for, and where each one lies.
 
@@ -79,15 +70,15 @@ class Plan(NamedTuple):
             y - (self.rows - cell[1] + 0.5) * self.side + dy * self.inside,
         )
 
-    def as_on_screen(self, board: Board) -> tuple[Window, Detail]:
-        """A screen `Window` and `Detail` like this plan's, to pass to the screen's functions."""
-        world = board.world
-        size = CellSize(12, 5) if self.has_numbers else GLYPH if self.has_arrows else DOT
-        columns, rows = extent_on_a_page(world)
-        room = Box(0, 0, size.width * columns, size.height * rows)
+    def detail_for(self, board: Board) -> Detail:
         digits = min(board.digits, 3 if self.has_notes else 1 if board.has_large_numbers else 2)
-        detail = Detail(self.has_numbers, digits, self.has_notes, True, (0, 0))
-        return Window(world, size, room, (1, 1)), detail
+        return Detail(self.has_numbers, digits, self.has_notes, compass=True)
+
+
+def all_cells(world: World) -> Window:
+    """A window that is large enough for the whole page."""
+    columns, rows = extent_on_a_page(world)
+    return Window(world, GLYPH, Box(0, 0, GLYPH.width * columns, rows), (1, 1))
 
 
 def extent_on_a_page(world: World) -> tuple[int, int]:
@@ -140,25 +131,26 @@ WIDEST_ROW = 0.64
 class Inside:
     """Draws the inside of one cell. Places and sizes are fractions of it, from its centre."""
 
-    def __init__(
-        self, board: Board, cell: Cell, ink: Ink, plan: Plan, detail: Detail, theme: Theme
-    ) -> None:
-        self.board, self.cell, self.s, self.ink = board, cell, board.model.state(cell), ink
-        self.plan, self.detail, self.theme = plan, detail, theme
+    def __init__(self, contents: Contents, cell: Cell, plan: Plan, is_crossed: bool) -> None:
+        """`is_crossed` says that the route runs through the cell."""
+        self.contents, self.cell, self.plan, self.is_crossed = contents, cell, plan, is_crossed
+        self.board, self.theme = contents.board, contents.theme
+        self.s, self.ink = contents.s, contents.ink
 
-    def shapes(self, ground: Ground, is_crossed: bool) -> Iterator[Shape]:
-        """The cell's shapes. `is_crossed` says that the route runs through it."""
-        board = self.board
-        if not self.detail.numbers:
-            yield from self._small(ground, is_crossed)
+    def shapes(self) -> Iterator[Shape]:
+        if not self.plan.has_numbers:
+            yield from self._small()
             return
-        if ground != Ground.FLOOR:
-            yield from self._exit(ground)
-        elif board.sides is not None and board.known[self.s]:
+        if self.contents.ground != Ground.FLOOR:
+            yield from self._exit()
+        elif self.contents.is_split:
             yield from self._action_values()
         else:
-            yield from self._floor(is_crossed)
+            yield from self._floor()
         yield from self._corners()
+
+    def _square(self, at: Point, size: float, ink: Ink) -> Polygon:
+        return Polygon(rectangle(self._at(*at), *[size * self.plan.inside] * 2), ink.bg)
 
     def _at(self, dx: float = 0, dy: float = 0) -> Point:
         return self.plan.at(self.cell, dx, dy)
@@ -169,96 +161,87 @@ class Inside:
         size = min(size, room / LETTER_WIDTH / max(len(span[0]), 1)) * self.plan.inside
         return shapes.written(self._at(*at), span, size, (under or self.ink).bg)
 
-    def _small(self, ground: Ground, is_crossed: bool) -> Iterator[Shape]:
-        board, world, s = self.board, self.board.world, self.s
-        ink = board.marks.ink(self.theme, s) or self.ink
-        if s == board.agent:
-            yield from self._write(("@", overlays.agent_ink(self.theme, board)), (0, 0), 0.7)
-        elif ground != Ground.FLOOR:
-            yield from self._write((GLYPH_OF[ground], ink), (0, 0), 0.7)
+    def _small(self) -> Iterator[Shape]:
+        board, world, ink = self.board, self.board.world, self.contents.mark or self.ink
+        if self.s == board.agent:
+            yield from self._write(("@", board.agent_ink(self.theme)), (0, 0), 0.7)
+        elif self.contents.ground != Ground.FLOOR:
+            yield from self._write((GLYPH_OF[self.contents.ground], ink), (0, 0), 0.7)
         elif world[self.cell] == START or world.special(self.cell):
             yield from self._write((str(world[self.cell]), self._tag_ink()), (0, 0), 0.7, PLAIN)
         else:
-            if ink != self.ink:
-                yield Polygon(rectangle(self._at(), *[self.plan.inside] * 2), ink.bg)
-            if board.has_chosen(s):
-                yield from self._choice((0, 0), 0.42, ink, is_crossed)
+            if self.contents.mark:
+                yield self._square((0, 0), 1, ink)
+            if board.has_chosen(self.s):
+                yield from self._choice((0, 0), 0.42, ink)
 
-    def _choice(self, at: Point, size: float, under: Ink, is_crossed: bool) -> Iterator[Shape]:
+    def _choice(self, at: Point, size: float, under: Ink) -> Iterator[Shape]:
         """One arrow, or a cluster of smaller ones. On the route, it is an arrowhead of the line."""
-        board, ink = self.board, Ink(self.theme.dim.fg, under.bg)
-        if is_crossed:
+        ink = Ink(self.theme.dim.fg, under.bg)
+        if self.is_crossed:
             at, ink = self.plan.hub, Ink(self.theme.route.on_dark, self.theme.text.bg)
-        if board.turned[self.s]:
+        if self.board.turned[self.s]:
             ink = self.theme.selected
-            yield Polygon(rectangle(self._at(*at), *[1.7 * size * self.plan.inside] * 2), ink.bg)
+            yield self._square(at, 1.7 * size, ink)
         # Where there is room for notes, those give the other actions' chances.
-        shown = [each for each in arrows_in(board, self.s) if each.is_best or not self.detail.notes]
+        shown = [each for each in self.contents.arrows() if each.is_best or not self.plan.has_notes]
         reach, size = (0.62 * size, 0.6 * size) if shown[1:] else (0, size)
         for action, glyphs, _, _ in shown:
             dx, dy = STEP_OF[action]
             place = self._at(at[0] + dx * reach, at[1] + dy * reach)
             yield shapes.arrow(place, action, glyphs, size * self.plan.inside, ink)
 
-    def _exit(self, ground: Ground) -> Iterator[Shape]:
+    def _exit(self) -> Iterator[Shape]:
         has_note = self.plan.side >= FOR_WEDGES  # so always in the Q view
-        sign, payoff, note = exit_spans(
-            self.theme, self.board, self.s, ground, self.ink, 8, has_note
-        )
+        sign, payoff, note = self.contents.exit_spans(8, has_note)
         yield from self._write(sign, (0, 0.26 if has_note else 0.2), 0.22 if has_note else 0.3)
         yield from self._write(payoff, (0, -0.02 if has_note else -0.17), 0.2 if has_note else 0.27)
         if has_note:
             yield from self._write(note, (0, -0.26), 0.13, room=0.85)
 
-    def _floor(self, is_crossed: bool) -> Iterator[Shape]:
-        board, s, ink, detail = self.board, self.s, self.ink, self.detail
-        number = number_text(board, s, 6, detail.digits), board.marks.ink(self.theme, s) or ink
-        note = note_of(board, s, 9, ink, detail.digits, False) if detail.notes else ("", ink)
-        if other := other_action_written(board, s, 9):
-            number, note = (number[0], ink), (other, number[1])
+    def _floor(self) -> Iterator[Shape]:
+        board, s, ink, has_notes = self.board, self.s, self.ink, self.plan.has_notes
+        number, note = self.contents.number_and_note(6, 9, ink)
         notes = [note] if note[0] else []
-        if board.chances is not None and board.arrows[s] and detail.notes:
+        if board.chances is not None and board.arrows[s] and has_notes:
             likeliest = np.argsort(-board.chances[s], kind="stable")[:4].tolist()
             odds = [f"{board.model.arrow(a, s)}{board.chances[s, a]:.0%}" for a in likeliest]
             notes = [(" ".join(odds[at : at + 2]), ink) for at in (0, 2)]
-        y = 0.08 * len(notes) - (0.12 if detail.notes else 0.16)
-        yield from self._write(number, (0, y), 0.18 if detail.notes else 0.205)
+        y = 0.08 * len(notes) - (0.12 if has_notes else 0.16)
+        yield from self._write(number, (0, y), 0.18 if has_notes else 0.205)
         for row, span in enumerate(notes):
             yield from self._write(span, (0, y - 0.22 - 0.16 * row), 0.125 - 0.025 * len(notes[1:]))
-        yield from self._choice((0, ARROW_ROW), 0.16 if detail.notes else 0.21, ink, is_crossed)
+        yield from self._choice((0, ARROW_ROW), 0.16 if has_notes else 0.21, ink)
 
     def _action_values(self) -> Iterator[Shape]:
-        board, s, actions = self.board, self.s, self.board.world.actions
-        assert board.sides is not None
-        inks, has_wedges = side_inks(self.theme, board, s), has_sides_only(board.world)
+        board, inks = self.board, self.contents.side_inks()
+        has_wedges = has_sides_only(board.world)
         for action, corners in parts_of(self.plan, self.cell, has_wedges).items():
             yield Polygon(corners, inks[action].bg, self.theme.text.bg, self.plan.side / 150)
-        for a, action in enumerate(actions):
-            (dx, dy), ink = STEP_OF[action], value_ink(self.theme, board, s, a, inks[action])
-            if not has_wedges and ink == inks[action].strong() and ink.bold:
-                ink = ink.inverted()
-            at = (0.3 * dx, 0.36 * dy) if has_wedges else (dx / 3, dy / 3)
-            span, room = (fitted(board.sides[s, a], 5, 2), ink), 0.34 if has_wedges else 0.27
-            yield from self._write(span, at, 0.135, inks[action], room)
-        if has_wedges and board.has_chosen(s) and board.arrows[s]:
-            yield Polygon(rectangle(self._at(), *[0.2 * self.plan.inside] * 2), self.theme.text.bg)
-            yield from self._choice((0, 0), 0.11, self.theme.text, False)
+        values = self.contents.action_values(is_inverted=not has_wedges)
+        for action, (value, ink) in zip(board.world.actions, values, strict=True):
+            dx, dy = STEP_OF[action]
+            at, room = ((0.3 * dx, 0.36 * dy), 0.34) if has_wedges else ((dx / 3, dy / 3), 0.27)
+            yield from self._write((fitted(value, 5, 2), ink), at, 0.135, inks[action], room)
+        if has_wedges and board.has_chosen(self.s) and board.arrows[self.s]:
+            yield self._square((0, 0), 0.2, self.theme.text)
+            yield from self._choice((0, 0), 0.11, self.theme.text)
 
     def _tag_ink(self) -> Ink:
-        world, special = self.board.world, self.board.world.special(self.cell)
-        return (special and overlays.tag_ink(self.theme, world, special)) or self.ink.strong()
+        world = self.board.world
+        return tag_ink(self.theme, world, world[self.cell]) or self.ink.strong()
 
     def _corners(self) -> Iterator[Shape]:
         """The tag, and the agent at the end of its path. Both keep clear of any Q values."""
-        board, world, size = self.board, self.board.world, 0.13 if self.detail.notes else 0.2
-        tag, under = overlays.tag_text(world, self.cell, 5), self.ink
+        board, world, size = self.board, self.board.world, 0.13 if self.plan.has_notes else 0.2
+        tag, under = tag_text(world, self.cell, 5), self.ink
         tag_at, agent_at = (-0.29 if len(tag) > 2 else -0.38, 0.39), self.plan.hub
         if board.sides is not None and board.known[self.s]:
             x, size = (0.41, 0.11) if has_sides_only(world) else (0.17, 0.09)
             tag_at, agent_at, under = (max(-x, tag_at[0]), x), (x, x), PLAIN
         yield from self._write((tag, self._tag_ink()), tag_at, size, under, room=0.32)
         if self.s == board.agent:
-            yield from self._write(("@", overlays.agent_ink(self.theme, board)), agent_at, size)
+            yield from self._write(("@", board.agent_ink(self.theme)), agent_at, size)
 
 
 def parts_of(plan: Plan, cell: Cell, are_wedges: bool) -> dict[str, list[Point]]:

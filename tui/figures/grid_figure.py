@@ -5,12 +5,19 @@ from textwrap import wrap
 
 import numpy as np
 
-from rl_core.arrays import Ints
 from rl_core.errors import InputError, printable
 from rl_core.worlds.grid import ARROW_OF, START, Cell
 from tui.figures import shapes
 from tui.figures.box_figure import box_shapes
-from tui.figures.figure_cells import Inside, Plan, arrange, extent_on_a_page, least_side, parts_of
+from tui.figures.figure_cells import (
+    Inside,
+    Plan,
+    all_cells,
+    arrange,
+    extent_on_a_page,
+    least_side,
+    parts_of,
+)
 from tui.figures.headings import Heading
 from tui.figures.shapes import (
     BOLDER,
@@ -26,11 +33,11 @@ from tui.figures.shapes import (
 )
 from tui.render.board import Board
 from tui.render.canvas import Span
-from tui.render.grid import overlays
-from tui.render.grid.cell_colours import GLYPH_OF, Ground, fills_of, grounds_in
-from tui.render.grid.geometry import GLYPH, Window, has_sides_only
-from tui.render.grid.legend import mark_entries, scale_entry
+from tui.render.grid.cell_contents import contents_in
+from tui.render.grid.geometry import has_sides_only
+from tui.render.grid.legend import Entry, mark_entries, scale_entry
 from tui.render.grid.path_lines import DASHED, THIN, Leg, leg_of, ways_of
+from tui.render.grid.window import GLYPH_OF, SIGNED_EXITS, Ground, Window
 from tui.render.theme import Ink, Theme, paper_theme
 from tui.render.words import Verbatim, said
 
@@ -42,31 +49,30 @@ MOST_LANDMARKS = 30
 
 
 def grid_shapes(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
+    window = all_cells(board.world)
+    inks, indices = fills = window.fills(board, theme)
+    cells = contents_in(window, fills, board, theme, plan.detail_for(board))
     if not board.world.has_map:
-        yield from box_shapes(board, plan, theme)
+        for cell, contents in cells:
+            row, column = window.place(cell)
+            yield from box_shapes(contents, (column + 1, plan.rows - row), plan)
         return
-    window, detail = plan.as_on_screen(board)
-    grounds = grounds_in(window)
-    inks, fills = fills_of(board, window, grounds, theme)
     yield from _coordinates(board, plan, theme)
     if not plan.has_arrows:
-        yield Pixels(plan.top_left, plan.side, [ink.bg for ink in inks], fills)
-        (x, y), (height, width) = plan.top_left, np.multiply(fills.shape, plan.side).tolist()
+        yield Pixels(plan.top_left, plan.side, [ink.bg for ink in inks], indices)
+        (x, y), (height, width) = plan.top_left, np.multiply(indices.shape, plan.side).tolist()
         frame = rectangle((x + width / 2, y - height / 2), width, height)
         yield Polygon(frame, None, theme.dim.fg, 0.8)
         yield from _ways(board, plan, theme)
-        yield from _landmarks(board, window, grounds, inks, plan, theme)
+        yield from _landmarks(board, window, inks, plan, theme)
         return
-    for cell in window.cells_where(grounds != Ground.CLIFF):
-        place = window.place(cell)
-        yield from _ground(board, cell, inks[fills[place]], plan, theme)
-    yield from _cliffs(window, grounds, plan, theme)
+    for cell in window.cells_where(window.grounds != Ground.CLIFF):
+        yield from _ground(board, cell, inks[indices[window.place(cell)]], plan, theme)
+    yield from _cliffs(window, plan, theme)
     yield from _ways(board, plan, theme)
     on_route = {step.s for step in board.route.steps} if board.route else set()
-    for cell in window.cells_where(window.states >= 0):
-        place = window.place(cell)
-        inside = Inside(board, cell, inks[fills[place]], plan, detail, theme)
-        yield from inside.shapes(Ground(grounds[place]), inside.s in on_route)
+    for cell, contents in cells:
+        yield from Inside(contents, cell, plan, contents.s in on_route).shapes()
 
 
 def _ground(board: Board, cell: Cell, ink: Ink, plan: Plan, theme: Theme) -> Iterator[Shape]:
@@ -78,10 +84,10 @@ def _ground(board: Board, cell: Cell, ink: Ink, plan: Plan, theme: Theme) -> Ite
         yield from (Polygon(part, None, theme.dim.fg, plan.side / 300) for part in parts)
 
 
-def _cliffs(window: Window, grounds: Ints, plan: Plan, theme: Theme) -> Iterator[Shape]:
+def _cliffs(window: Window, plan: Plan, theme: Theme) -> Iterator[Shape]:
     size, ink = max(0.25 * plan.side, min(0.6 * plan.side, CAPTION_SIZE)), theme.hazard
-    for band, forms in overlays.cliff_bands(window, grounds):
-        (left, y), (right, _) = plan.at(band[0]), plan.at(band[-1])
+    for first, last, forms in window.cliff_bands():
+        (left, y), (right, _) = plan.at(first), plan.at(last)
         centre, width = ((left + right) / 2, y), right - left + plan.inside
         yield Polygon(rectangle(centre, width, plan.inside), ink.bg)
         label = next(form for form in forms if width_of(form, size) <= width)
@@ -117,12 +123,12 @@ def _corners_of(leg: Leg, board: Board, plan: Plan) -> list[Point]:
 
 
 def _landmarks(
-    board: Board, window: Window, grounds: Ints, inks: list[Ink], plan: Plan, theme: Theme
+    board: Board, window: Window, inks: list[Ink], plan: Plan, theme: Theme
 ) -> Iterator[Shape]:
     model = board.model
     kinds = [
-        (window.cells_where(grounds == ground), GLYPH_OF[ground], inks[ground])
-        for ground in (Ground.HAZARD, Ground.PRIZE, Ground.GOAL)
+        (window.cells_where(window.grounds == ground), GLYPH_OF[ground], inks[ground])
+        for ground in SIGNED_EXITS
     ]
     if START in board.world.marks:
         kinds.append(([model.cell(s) for s in model.starts], START, theme.text.strong()))
@@ -155,54 +161,42 @@ def _coordinates(board: Board, plan: Plan, theme: Theme) -> Iterator[Shape]:
 SIZE, ROW, SWATCH, SAMPLE, SPACE = 13, 22, 6, 20, 16
 
 
-def key_rows(
-    board: Board, plan: Plan, theme: Theme, width: float, alone: bool
-) -> list[list[list[Span]]]:
-    """The legend's entries, in rows of this width."""
+def _legend(board: Board, plan: Plan, theme: Theme, alone: bool) -> list[Entry]:
     if board.is_bare:
         return []
-    window, detail = plan.as_on_screen(board)
-    window.size = window.size if plan.has_arrows else GLYPH  # a figure has lines among dots too
-    entries = [scale_entry(theme, board, 80), *mark_entries(theme, board, window, detail, alone)]
-    if board.chances is not None:  # the chances take the place of the true value
-        entries = [entry for entry in entries if entry[0][0] != "( )"]
-    if not plan.has_arrows:
-        entries = [entry for entry in entries if entry[0][0] not in ("▷", "▸", "→", "↑", "A'")]
+    # Chances take the place of the true value.
+    detail = plan.detail_for(board)._replace(notes=plan.has_notes and board.chances is None)
+    marks = mark_entries(theme, board, all_cells(board.world), detail, alone)
+    too_small = () if plan.has_arrows else ("▷", "▸", "→", "↑", "A'")
+    entries = [
+        scale_entry(theme, board, 80),
+        *(e for e in marks if e.sample[0][0] not in too_small),
+    ]
     if not plan.has_numbers and least_side(board):
-        entries.append([("", theme.dim), ("too many cells for numbers", theme.dim)])
-    rows: list[list[list[Span]]] = [[]]
-    for entry in entries:
-        if rows[-1] and sum(sum(_widths(each)) + SPACE for each in (*rows[-1], entry)) > width:
-            rows.append([])
-        rows[-1].append(entry)
-    return rows
+        entries.append(Entry("too many cells for numbers", [], ""))
+    return entries
 
 
-def _widths(entry: list[Span]) -> list[float]:
-    """An entry is a sample and its meaning, swatches between two numbers, or words alone."""
-    widths = [width_of(text, SIZE) for text, _ in entry]
-    if len(entry) == 1:
-        return [widths[0] + 4]
-    if len(entry) == 2:
-        return [max(widths[0] + SIZE, SAMPLE), widths[1] + 4]
-    return [widths[0] + 4, *[SWATCH] * (len(entry) - 2), widths[-1] + 4]
+def _widths(entry: Entry) -> tuple[float, float, float]:
+    """Those of its three parts."""
+    before, after = (width_of(words, SIZE) for words in (entry.before, f" {entry.after}".rstrip()))
+    if len(entry.sample) == 1:
+        return 0, max(width_of(entry.sample[0][0], SIZE) + SIZE, SAMPLE), after + 4
+    return before + 4, SWATCH * len(entry.sample), after + 4
 
 
-def row_shapes(row: list[list[Span]], left: Point, theme: Theme) -> Iterator[Shape]:
-    x, y = left
-    for entry in row:
-        for place, ((text, ink), width) in enumerate(zip(entry, _widths(entry), strict=True)):
-            words = shapes.with_minus(printable(text).strip())
-            if place == len(entry) - 1:
-                yield Text((x + 4, y), words, SIZE, ink.fg, align="left")
-            elif len(entry) == 2:
-                yield from _sample((x + width / 2, y), (text, ink), theme)
-            elif place == 0:
-                yield Text((x, y), words, SIZE, ink.fg, align="left")
-            else:
-                yield Polygon(rectangle((x + width / 2, y), width, SIZE), ink.bg, ink.bg, 0.3)
-            x += width
-        x += SPACE
+def _entry_shapes(entry: Entry, left: Point, theme: Theme) -> Iterator[Shape]:
+    (x, y), (before, middle, _) = left, _widths(entry)
+    for at, words in ((x, entry.before), (x + before + middle + 4, entry.after)):
+        yield Text(
+            (at, y), shapes.with_minus(printable(words).strip()), SIZE, theme.dim.fg, align="left"
+        )
+    if len(entry.sample) == 1:
+        yield from _sample((x + middle / 2, y), entry.sample[0], theme)
+        return
+    for place, (_, ink) in enumerate(entry.sample):
+        swatch = rectangle((x + before + SWATCH * (place + 0.5), y), SWATCH, SIZE)
+        yield Polygon(swatch, ink.bg, ink.bg, 0.3)
 
 
 def _sample(at: Point, span: Span, theme: Theme) -> Iterator[Shape]:
@@ -261,9 +255,13 @@ def page(
         write(caption, (x, top), CAPTION_SIZE, across if abreast > 1 else width - x, theme.text)
         shapes += grid_shapes(board, Plan(side, rows, (x, top - above)), theme)
     y -= len(boards) // abreast * down
-    for entries in key_rows(boards[focus], Plan(side, rows), theme, room, not boards[1:]):
-        shapes += row_shapes(entries, (MARGIN, y - ROW / 2), theme)
-        y -= ROW
+    x = width
+    for entry in _legend(boards[focus], Plan(side, rows), theme, alone=not boards[1:]):
+        needed = sum(_widths(entry)) + SPACE
+        if x + needed > MARGIN + room:
+            x, y = MARGIN, y - ROW
+        shapes += _entry_shapes(entry, (x, y + ROW / 2), theme)
+        x += needed
     for line in _wrapped(heading.footnote, room / FOOT_SIZE, theme.dim):
         write(line, (MARGIN, y - 4), FOOT_SIZE, room, theme.dim)
         y -= FOOT_SIZE * LEADING

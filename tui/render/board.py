@@ -56,23 +56,11 @@ class Marks:
             return None
         return theme.written if s == self._own else theme.also_written
 
-    def ink_of_action(
-        self, theme: Theme, model: Model, s: int, a: int, is_best: bool
-    ) -> Ink | None:
-        """A symbol with no action, such as U(1,2) or max Q((1,2),·), stands for the best action."""
-        if self.is_read(s):
-            symbol = self.read[s]
-        elif s in self.written:
-            symbol = self.written[s].target
-        else:
-            return None
-        named = model.action_named(symbol, s)
-        return self.ink(theme, s) if (is_best if named is None else a == named) else None
-
-
-def as_read(theme: Theme, text: str) -> str:
-    """With no colours, brackets tell a cell that was read from one that was written."""
-    return text if theme.colours else f"[{text}]"
+    def names_action(self, model: Model, s: int, a: int, is_best: bool) -> bool:
+        """Whether the mark on a state is for this action of it. A symbol with no action, such as
+        U(1,2) or max Q((1,2),·), stands for the best."""
+        named = model.action_named(self.read[s] if self.is_read(s) else self.written[s].target, s)
+        return is_best if named is None else a == named
 
 
 # Results that take a slow pass over every state. Each is computed once, and cached.
@@ -215,6 +203,9 @@ class Board:
     @property
     def has_stayed_put(self) -> bool:
         return bool(self.path) and self.path[-1].s == self.agent
+
+    def agent_ink(self, theme: Theme) -> Ink:
+        return theme.slipped if self.has_slipped else theme.agent
 
     def chosen(self, s: int) -> list[bool]:
         """By action: whether it has an arrow."""

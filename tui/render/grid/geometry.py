@@ -1,20 +1,23 @@
-"""How large the cells are, which are in view and where, and the numbers along the grid's edges."""
+"""How large the cells of a grid are, and what they have room for."""
 
 from typing import NamedTuple
 
-import numpy as np
 from rich.cells import cell_len
 
-from rl_core.arrays import Ints
-from rl_core.worlds.grid import ARROW_OF, DIRECTIONS, Cell
+from rl_core.worlds.grid import DIRECTIONS
 from rl_core.worlds.world import World
+from tui.render.board import Board
 from tui.render.caching import once_each
-from tui.render.canvas import Box, Canvas
+from tui.render.canvas import Box
+from tui.render.grid.big_glyphs import arrow_depth
+from tui.render.theme import Theme
 from tui.render.views import View
 
 Point = tuple[int, int]
 FEW_CELLS = 36
 """With more cells than this, narrow ones drop their numbers, which would be a wall of digits."""
+MANY_CELLS = 250
+"""In grids with more cells than this, showing the cursor does not bring back the numbers."""
 
 
 class CellSize(NamedTuple):
@@ -37,8 +40,15 @@ class CellSize(NamedTuple):
         return 2 if self == DOT else 1
 
     @property
-    def can_hold_numbers(self) -> bool:
-        return self.width >= 4 and self.height >= 2
+    def inside(self) -> tuple[int, int]:
+        gap_x, gap_y = self.gaps
+        return self.width - gap_x, self.height - gap_y
+
+    def suits_numbers(self, world: World, panels: int) -> bool:
+        """Whether cells of this size show their numbers by default."""
+        cells = world.width * world.height * panels
+        is_roomy = (self.width >= 7 and self.height >= 3) or not world.has_map
+        return is_roomy or (self.width >= 5 and self.height >= 2 and cells <= FEW_CELLS)
 
     def count_in(self, room: Box) -> tuple[int, int]:
         """How many columns and rows of such cells fit in `room`."""
@@ -47,12 +57,6 @@ class CellSize(NamedTuple):
             (room.height + self.gaps[1]) // self.height,
         )
         return columns, rows * self.cells_a_row
-
-    def suits_numbers(self, world: World, panels: int) -> bool:
-        """Whether cells of this size show their numbers by default."""
-        cells = world.width * world.height * panels
-        is_roomy = (self.width >= 7 and self.height >= 3) or not world.has_map
-        return is_roomy or (self.width >= 5 and self.height >= 2 and cells <= FEW_CELLS)
 
 
 DOT, GLYPH, NUMBER = CellSize(1, 1), CellSize(2, 1), CellSize(5, 2)
@@ -127,93 +131,43 @@ def extent(world: World, size: CellSize, room: Box) -> tuple[int, int]:
     return columns, -(-world.width // columns)
 
 
-class Window:
-    """The cells in view. If not all fit, the window scrolls to keep `followed` in sight."""
+class Detail(NamedTuple):
+    """What the cells of one grid have room for."""
 
-    def __init__(self, world: World, size: CellSize, room: Box, followed: Cell) -> None:
-        self.world, self.size = world, size
-        self._inside = size.width - size.gaps[0], size.height - size.gaps[1]
-        (gap_x, gap_y), per_row = size.gaps, size.cells_a_row
-        columns, rows = size.count_in(room)
-        self._across, self._down = extent(world, size, room)
-        self.columns, self.rows = min(self._across, columns), min(self._down, rows)
-        self.left = self.top = 0
-        row, column = self.place(followed)
-        self.left = _scrolled(column, self.columns, self._across)
-        self.top = _scrolled(row, self.rows, self._down)
-        width = max(self.columns * size.width - gap_x, 0)
-        height = max(-(-self.rows // per_row) * size.height - gap_y, 0)
-        x, y = room.x + (room.width - width) // 2, room.y + (room.height - height) // 2
-        self.area = Box(x, y, width, height)
-        self.part = np.s_[self.top : self.top + self.rows, self.left : self.left + self.columns]
-        states = world.model.state_at
-        if not world.has_map:
-            spare = self._across * self._down - world.width
-            states = np.append(states, np.full(spare, -1)).reshape(self._down, -1)
-        self.states: Ints = states[self.part]
-
-    @property
-    def is_whole(self) -> bool:
-        return (self.columns, self.rows) == (self._across, self._down)
-
-    def place(self, cell: Cell) -> tuple[int, int]:
-        """A cell's row and column in the window, which may be out of view."""
-        if self.world.has_map:
-            return self._down - cell[1] - self.top, cell[0] - 1 - self.left
-        return divmod(cell[0] - 1 - self.top * self._across, self._across)
-
-    def cell(self, row: int, column: int) -> Cell:
-        if self.world.has_map:
-            return self.left + column + 1, self._down - self.top - row
-        return (self.top + row) * self._across + column + 1, 1
-
-    def __contains__(self, cell: Cell) -> bool:
-        row, column = self.place(cell)
-        return 0 <= row < self.rows and 0 <= column < self.columns
-
-    def cells_where(self, chosen: np.ndarray) -> list[Cell]:
-        return [self.cell(row, column) for row, column in np.argwhere(chosen).tolist()]
-
-    def box(self, cell: Cell) -> Box:
-        """The inside of a cell."""
-        (row, column), (width, height) = self.place(cell), self.size
-        return Box(self.area.x + column * width, self.area.y + row * height, *self._inside)
+    numbers: bool
+    digits: int
+    notes: bool
+    """Under the number: the true value, or a badge."""
+    labels_truth: bool = False
+    """Whether the true value follows the word "true". If not, it is in brackets."""
+    compass: bool = False
+    """Arrows at the edges. If not, they stand in a row over any number."""
+    hub: Point = (0, 0)
+    """The point within a cell through which paths pass. It is clear of any numbers."""
 
 
-def _scrolled(focus: int, span: int, total: int) -> int:
-    """The first index in view. It moves half a view at a time, so most moves redraw little."""
-    stride = max(span // 2, 1)
-    return min(max((focus - span // 4) // stride * stride, 0), total - span)
-
-
-# The numbers of a grid's rows and columns, and each column's wind.
-
-
-def draw_coordinates(canvas: Canvas, window: Window) -> None:
-    world, size, area, theme = window.world, window.size, window.area, canvas.theme
-    longest = len(str(window.left + window.columns))
-    every = 1 if size.width > longest else 5 if size.width > 1 else 10
-    for column in range(window.columns):
-        x = window.cell(0, column)[0]
-        label, ink = str(x) * (x % every == 0), theme.dim
-        if wind := world.wind[x - 1] if world.wind else 0:
-            gust = ARROW_OF["up" if wind > 0 else "down"] * min(abs(wind), 3)
-            label, ink = (
-                label + gust if len(label + gust) < size.width else gust[: size.width],
-                theme.accent,
-            )
-        if label:
-            box = window.box((x, 1))
-            at = box.x + max((box.width - 1) // 2 - (len(label) - 1) // 2, 0)
-            canvas.put(min(at, area.right - len(label)), area.bottom, label, ink)
-    left = area.x - axis_width(world) - 1
-    touches_a_grid = left >= 0 and canvas.inks[area.y][left].bg != theme.text.bg
-    for row in range(window.rows):
-        y, width = window.cell(row, 0)[1], axis_width(world)
-        if (size.cells_a_row == 1 or y % 10 == 0) and not touches_a_grid:
-            at = (
-                area.y
-                + row // size.cells_a_row * size.height
-                + (size.height - size.gaps[1] - 1) // 2
-            )
-            canvas.put(area.x - width, at, str(y).rjust(width - 1), theme.dim)
+def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detail:
+    world, view, (width, height) = board.world, board.view, size.inside
+    labels_truth = width >= 13
+    if not world.has_map:
+        return Detail(True, board.digits, height >= 4, labels_truth)
+    are_the_point = view.keeps_numbers or view.scale != "utility"
+    cells = world.width * world.height * panels
+    would_help = (bool(board.cursor) or not theme.colours) and cells <= MANY_CELLS
+    can_hold_numbers = size.width >= 4 and size.height >= 2
+    numbers = size.suits_numbers(world, panels) or (
+        can_hold_numbers and (are_the_point or would_help)
+    )
+    is_crowded = cells > FEW_CELLS or panels > 1
+    notes = height >= (5 if is_crowded and not view.keeps_numbers else 3)
+    compass = size.has_gaps and (
+        height >= 4 or not (view.keeps_numbers or (notes and board.truth is not None))
+    )
+    digits = board.digits
+    if numbers and width < 11 and not are_the_point:
+        digits = 1 if board.has_large_numbers else 2 if width < 7 or height < 3 else digits
+    hub = max((width - 1) // 2, 1), (height - 1) // 2
+    if numbers:  # at the top right, between the number and any arrow at that edge
+        depth = arrow_depth(theme, Box(0, 0, width, height))
+        hub = width - 1 - (depth + (depth > 1)) * (compass and width >= 9), 0
+    return Detail(numbers, digits, notes, labels_truth, compass, hub)

@@ -1,111 +1,74 @@
 """The inside of a floor cell or an exit that is large enough to hold its number."""
 
 from functools import cache
-from typing import NamedTuple
 
-from rl_core.worlds.grid import ARROW_OF, mark_text
-from tui.render.board import Board, as_read
-from tui.render.canvas import Box, Canvas, Span
+from rl_core.worlds.grid import DIRECTIONS, STAY, STEP_OF
+from tui.render.canvas import Box, Canvas
 from tui.render.grid.big_glyphs import (
     AS_WRONG,
+    HOLLOW,
+    SMALL,
+    SOLID,
     arrow_depth,
-    arrow_ink,
-    draw_compass,
     enlarged,
     has_large_digits,
+    one_glyph,
+    triangle,
 )
-from tui.render.grid.cell_colours import GLYPH_OF, Ground
-from tui.render.grid.geometry import FEW_CELLS, CellSize, Point
-from tui.render.number_text import fitted
-from tui.render.theme import Ink, Theme
-
-MANY_CELLS = 250
-"""In grids with more cells than this, showing the cursor does not bring back the numbers."""
-LABELLED_TRUTH = 13
-"""In a narrower cell, the true value is in brackets."""
+from tui.render.grid.cell_contents import Contents
+from tui.render.grid.window import Ground
+from tui.render.theme import Ink
 
 
-class Detail(NamedTuple):
-    """What the cells of one grid have room for."""
-
-    numbers: bool
-    digits: int
-    notes: bool
-    """Under the number: the true value, or a badge."""
-    compass: bool
-    """Arrows at the edges. If not, they stand in a row over any number."""
-    hub: Point
-    """The point within a cell through which paths pass. It is clear of any numbers."""
-
-
-def detail_for(board: Board, size: CellSize, panels: int, theme: Theme) -> Detail:
-    world, view = board.world, board.view
-    width, height = size.width - size.gaps[0], size.height - size.gaps[1]
-    if not world.has_map:
-        return Detail(True, board.digits, height >= 4, False, (0, 0))
-    are_the_point = view.keeps_numbers or view.scale != "utility"
-    cells = world.width * world.height * panels
-    would_help = (bool(board.cursor) or not theme.colours) and cells <= MANY_CELLS
-    numbers = size.suits_numbers(world, panels) or (
-        size.can_hold_numbers and (are_the_point or would_help)
-    )
-    is_crowded = cells > FEW_CELLS or panels > 1
-    notes = height >= (5 if is_crowded and not view.keeps_numbers else 3)
-    compass = size.has_gaps and (
-        height >= 4 or not (view.keeps_numbers or (notes and board.truth is not None))
-    )
-    digits = board.digits
-    if numbers and width < 11 and not are_the_point:
-        digits = 1 if board.has_large_numbers else 2 if width < 7 or height < 3 else digits
-    hub = max((width - 1) // 2, 1), (height - 1) // 2
-    if numbers:  # at the top right, between the number and any arrow at that edge
-        depth = arrow_depth(theme, Box(0, 0, width, height))
-        hub = width - 1 - (depth + (depth > 1)) * (compass and width >= 9), 0
-    return Detail(numbers, digits, notes, compass, hub)
+def draw_exit(canvas: Canvas, box: Box, contents: Contents) -> None:
+    room = box.width - 1
+    (sign, sign_ink), (payoff, payoff_ink), note = contents.exit_spans(room, box.height >= 3)
+    says_goal = contents.ground == Ground.GOAL and box.width >= 14 and payoff != "goal"
+    signs = [sign + " goal" * says_goal]
+    numbers = [contents.padded((payoff, payoff_ink), room)]
+    if has_large_digits(canvas.theme, box):
+        signs = enlarged(sign) if box.height >= 12 else signs
+        if (large := enlarged(payoff)) and len(large[0]) + 2 <= room:
+            numbers = [(f" {text} ", payoff_ink) for text in large]
+    first = max((box.height - 1) // 2 - len(numbers) // 2 - len(signs), 0)
+    for row, span in enumerate([*((text, sign_ink) for text in signs), *numbers, note], first):
+        canvas.centre(box, row, *span)
 
 
-def draw_floor(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
-    _draw_numbers(canvas, box, board, s, ink, detail)
-    if detail.compass:
-        draw_compass(canvas, box, board, s, ink)
-    elif not board.is_random:
-        canvas.centre(box, 0, *_arrows_in_a_row(canvas.theme, board, s, box.width - 2, ink))
+def draw_floor(canvas: Canvas, box: Box, contents: Contents) -> None:
+    _draw_numbers(canvas, box, contents)
+    if contents.detail.compass:
+        _draw_compass(canvas, box, contents)
+    elif not contents.board.is_random:
+        arrows = _arrows_in_a_row(contents, box.width - 2)
+        canvas.centre(box, 0, arrows, contents.arrow_ink(contents.ink))
 
 
-def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, detail: Detail) -> None:
-    theme, depth = canvas.theme, arrow_depth(canvas.theme, box)
+def _draw_numbers(canvas: Canvas, box: Box, contents: Contents) -> None:
+    board, s, detail = contents.board, contents.s, contents.detail
+    depth = arrow_depth(canvas.theme, box)
     row, room = 1, 2 * detail.hub[0] + 1 - box.width  # centred text that stops short of the hub
-    note_room = room
+    # A badge is words, which cannot be shortened as numbers can.
+    note_room = box.width if s in board.badges and depth == 1 else room
     if detail.compass:
         row = (box.height - 1) // 2
         room = min(room + (depth > 1), box.width - 2)  # a number's padding may reach the hub
-    if s in board.badges and depth == 1:  # words cannot be shortened as numbers can
-        note_room = box.width
-    number = number_text(board, s, room, detail.digits)
-    plain = ink.strong() if board.known[s] else ink
-    if detail.compass and board.chances is not None and board.view.is_layer and box.height >= 4:
-        number = board.blank  # the chances stand round it
-    number_ink = board.marks.ink(theme, s) or plain
-    note, note_ink = (
-        note_of(board, s, note_room, ink, detail.digits, box.width >= LABELLED_TRUTH)
-        if detail.notes
-        else ("", ink)
+    (number, number_ink), (note, note_ink) = contents.number_and_note(
+        room, note_room, contents.number_ink, has_two_rows=box.height > row + 1
     )
-    if other := other_action_written(board, s, note_room):
-        if box.height > row + 1:
-            note, note_ink, number_ink = other, number_ink, plain
-        else:
-            number = other
-    is_large = has_large_digits(theme, box) and number != board.blank
-    large = enlarged(number_text(board, s, 6, detail.digits)) if is_large else []
+    has_chances = detail.compass and board.chances is not None
+    if has_chances and board.view.is_layer and box.height >= 4:
+        number = board.blank  # the chances stand round it
+    is_large = has_large_digits(canvas.theme, box) and number != board.blank
+    large = enlarged(contents.number(6)) if is_large else []
     note_row = min(row + 3, box.height - 4)  # a large down arrow has the last three rows
     if large and len(large[0]) + 2 <= room and (note_row > row + 1 or not note):
         for offset, text in enumerate(large, -1):
             canvas.centre(box, row + offset, f" {text} ", number_ink)
         canvas.centre(box, note_row, note, note_ink)
         return
-    canvas.centre(box, row, padded(theme, number, room, number_ink), number_ink)
-    if not note or (detail.compass and board.chances is not None and box.height < 6):
+    canvas.centre(box, row, *contents.padded((number, number_ink), room))
+    if not note or (has_chances and box.height < 6):
         return  # the chances may have that row
     points_down = "↓" in board.arrow_texts[board.arrows[s]]
     if detail.compass and points_down and row + 2 == box.height:
@@ -115,121 +78,63 @@ def _draw_numbers(canvas: Canvas, box: Box, board: Board, s: int, ink: Ink, deta
     canvas.centre(box, row + 1, note, note_ink)
 
 
-def number_text(board: Board, s: int, room: int, digits: int) -> str:
-    if s == board.blamed and not (board.known[s] and room >= 6):
-        arrow = board.badges.get(s, "")[:1]  # a quiz's question clears the badges
-        return f"{arrow}?" if arrow in ARROW_OF.values() else "?"
-    if not board.known[s]:
-        return board.blank
-    if board.chances is not None and board.view.scale == "share":
-        return f"{board.numbers[s]:.0%}"
-    if board.view.scale == "difference" and board.numbers[s] > 0:
-        return "+" + fitted(board.numbers[s], room - 1, digits)
-    return fitted(board.numbers.item(s), room, digits)
-
-
-def other_action_written(board: Board, s: int, room: int) -> str:
-    """An update's action and new value, if that is not the value that the cell shows."""
-    update = board.marks.written.get(s)
-    if not (update and update.target.startswith("Q")):
-        return ""
-    if board.marks.is_read(s) or update.value == board.numbers[s]:
-        return ""
-    if (a := board.model.action_named(update.target, s)) is None:
-        return ""
-    name = board.model.arrow(a, s)
-    if not board.model.has_map:
-        name = f"{name[: room - 5]} "
-    elif room >= 8:
-        name = f"{update.target.partition('(')[0]}{name} "
-    return name + fitted(update.value, room - len(name))
-
-
-def padded(theme: Theme, text: str, room: int, ink: Ink) -> str:
-    """Pad a number with spaces, so that a mark on it is wide enough to see."""
-    if not text or len(text) + 2 > room:
-        return text
-    return as_read(theme, text) if ink == theme.read and not theme.colours else f" {text} "
-
-
-def _arrows_in_a_row(theme: Theme, board: Board, s: int, room: int, ink: Ink) -> Span:
-    text = board.arrow_texts[board.arrows[s]]
+def _arrows_in_a_row(contents: Contents, room: int) -> str:
+    board, s = contents.board, contents.s
+    text = board.arrow_texts[board.arrows.item(s)]
     if board.chances is not None and board.view.scale != "share" and len(text) == 1 and room >= 4:
         text += f"{board.chances[s].max():.0%}"
     elif len(text) > room or len(text) == board.model.n_actions >= 4:
         text = one_glyph(text, board.model.n_actions)
-    if board.wrong[s]:
-        text = text.translate(AS_WRONG)
-    return text, arrow_ink(theme, board, s, ink)
+    return text.translate(AS_WRONG) if board.wrong[s] else text
+
+
+# Where there is room, each arrow stands at the edge that it points to.
+
+
+def _draw_compass(canvas: Canvas, box: Box, contents: Contents) -> None:
+    ink, depth = contents.ink, arrow_depth(canvas.theme, box)
+    pen, has_turned = contents.arrow_ink(ink), bool(contents.board.turned[contents.s])
+    for action, glyphs, is_best, chance in contents.arrows():
+        shape = action, glyphs[action], depth
+        if glyphs is SMALL and depth > 1:
+            shape = action, SOLID[action], 1
+        for x, y, text in _arrow(box.width, box.height, *shape, is_best and has_turned):
+            canvas.put(box.x + x, box.y + y, text, pen if is_best else ink)
+        if chance is not None:
+            _draw_chance(canvas, box, action, chance, ink)
 
 
 @cache
-def one_glyph(arrows: str, n_actions: int) -> str:
-    """One glyph for tied arrows: a double arrow, the first, or a dot if all four or more tie."""
-    return (
-        "·" if len(arrows) >= max(n_actions, 4) else {"→←": "↔", "↑↓": "↕"}.get(arrows, arrows[:1])
-    )
+def _arrow(
+    width: int, height: int, action: str, glyph: str, depth: int, is_highlighted: bool
+) -> list[tuple[int, int, str]]:
+    """The x, y and text of each of its rows, in a cell of this size."""
+    rows = [glyph]
+    if depth > 1 and action in DIRECTIONS:
+        rows = triangle(action, depth, glyph == HOLLOW[action])
+    # At the very edge, a large dark arrow would look like a bite out of the cell.
+    inside = Box(0, 0, width, height).inset(left=depth > 1, right=depth > 1)
+    x, top = spot_for(inside, action, len(rows[0]), len(rows))
+    if is_highlighted:  # on a whole rectangle, or the highlight would fray its outline
+        return [(x, y, row) for y, row in enumerate(rows, top)]
+    return [(x + len(row) - len(row.lstrip()), y, row.strip()) for y, row in enumerate(rows, top)]
 
 
-def note_of(board: Board, s: int, room: int, ink: Ink, digits: int, is_labelled: bool) -> Span:
-    badge = board.badges.get(s, "")
-    if board.unit and board.known[s] and not badge:
-        return board.unit, ink
-    if board.untried is not None and board.untried[s]:
-        badge = f"{board.untried[s]} to try"
-    if badge and len(badge) <= room:
-        return badge, ink.strong()
-    if board.truth is None or room < 6:
-        return "", ink
-    if is_labelled:
-        return f"true {fitted(board.truth[s], room - 5, digits)}", ink
-    return f"({fitted(board.truth[s], room - 2, digits)})", ink
+def _draw_chance(canvas: Canvas, box: Box, action: str, chance: float, ink: Ink) -> None:
+    """Write an action's chance beside an up or down arrow, or under a sideways one."""
+    (dx, dy), depth, text = STEP_OF[action], arrow_depth(canvas.theme, box), f"{chance:.0%}"
+    if box.width < 9 or box.height < 4 or bool(dx) == bool(dy):
+        return
+    x, y = spot_for(box, action, len(text) if dx else 1, 1)
+    x += 0 if dx else depth if dy < 0 else 1 - depth - len(text)  # the top right is the agent's
+    canvas.put(x, y + (depth + 1) // 2 + (depth == 4) if dx else y, text, ink)
 
 
-# The inside of an exit: its sign, its payoff and a note.
-
-
-def payoff_text(board: Board, s: int, ground: Ground, room: int) -> str:
-    """An exit's payoff as text, or "goal" for a goal that pays the same as any move."""
-    world, payoff = board.world, board.model.payoff[s]
-    if ground == Ground.GOAL and world.rewards == "entering" and payoff == world.step_reward:
-        return "goal" * (room >= 4)
-    return mark_text(payoff) if len(mark_text(payoff)) <= room else fitted(payoff, room)
-
-
-def exit_spans(
-    theme: Theme, board: Board, s: int, ground: Ground, ink: Ink, room: int, has_note: bool
-) -> tuple[Span, Span, Span]:
-    """An exit's sign, payoff and note."""
-    head_ink = payoff_ink = ink.strong()
-    note, marked = (board.badges.get(s, "exit"), ink), board.marks.ink(theme, s)
-    if board.view.scale == "count" and not board.view.is_layer:
-        note = f"{board.numbers[s]:,.0f} {board.title}", ink
-    if board.exit_symbol:  # it is the estimate that an update reads and writes, not the payoff
-        symbol = f"{board.exit_symbol} " * (room >= 7)
-        note = symbol + fitted(board.numbers[s], min(room, 6)), marked or ink
-        head_ink = marked if marked and not has_note else head_ink
-    elif marked and board.world.rewards == "leaving":
-        payoff_ink = marked
-    elif marked and has_note:  # the payoff came as the move's reward
-        note = "U = 0", marked
-    elif marked:
-        head_ink = marked
-    return (GLYPH_OF[ground], head_ink), (payoff_text(board, s, ground, room), payoff_ink), note
-
-
-def draw_exit(canvas: Canvas, box: Box, board: Board, s: int, ground: Ground, ink: Ink) -> None:
-    theme, room = canvas.theme, box.width - 1
-    (head, head_ink), (payoff, payoff_ink), note = exit_spans(
-        theme, board, s, ground, ink, room, has_note=box.height >= 3
-    )
-    heads = [head + " goal" * (ground == Ground.GOAL and box.width >= 14 and payoff != "goal")]
-    numbers = [padded(theme, payoff, room, payoff_ink)]
-    if has_large_digits(theme, box):
-        heads = enlarged(head) if box.height >= 12 else heads
-        if (large := enlarged(payoff)) and len(large[0]) + 2 <= room:
-            numbers = [f" {text} " for text in large]
-    rows = [*((text, head_ink) for text in heads), *((text, payoff_ink) for text in numbers), note]
-    first = max((box.height - 1) // 2 - len(numbers) // 2 - len(heads), 0)
-    for row, (text, row_ink) in enumerate(rows, first):
-        canvas.centre(box, row, text, row_ink)
+def spot_for(box: Box, action: str, width: int, height: int) -> tuple[int, int]:
+    """The top left corner of something this large, on the action's side of the cell."""
+    dx, dy = STEP_OF[action]
+    if action == STAY:  # the number has the middle
+        return box.x + box.width // 4, box.bottom - 1
+    x = ((box.width - width) // 2, box.width - width, 0)[dx]
+    y = ((box.height - 1) // 2 - height // 2, 0, box.height - height)[dy]
+    return box.x + x, box.y + y

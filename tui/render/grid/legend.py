@@ -2,21 +2,30 @@
 
 import math
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from rl_core.numbers import brief
 from rl_core.worlds.grid import START
-from tui.render.board import Board, as_read
+from tui.render.board import Board
 from tui.render.canvas import Canvas, Line, Span
-from tui.render.grid.geometry import DOT, Window
-from tui.render.grid.large_cells import LABELLED_TRUTH, Detail
-from tui.render.grid.named_boxes import WRONG
+from tui.render.grid.cell_contents import WRONG
+from tui.render.grid.geometry import DOT, Detail
 from tui.render.grid.path_lines import path_glyphs
 from tui.render.grid.small_cells import dot_inks
+from tui.render.grid.window import Window
 from tui.render.theme import Ink, Theme
 
 MOST_SWATCHES = 16
+
+
+class Entry(NamedTuple):
+    """Some words, a sample of what is on the grid, and more words. Any part may be empty."""
+
+    before: str
+    sample: list[Span]
+    after: str
 
 
 def legend(
@@ -33,23 +42,28 @@ def legend(
     if not board.has_numbers:
         return [[(board.title, theme.dim)]]
     lines: list[list[Span]] = [[] for _ in range(rows)]
-    for entry in (
+    gap = "   " if width > 30 else "  "
+    count = f"{(window.states >= 0).sum()} of {board.world.width:,}"
+    count = f"{window.columns}x{window.rows}" if board.world.has_map else count
+    for before, sample, after in (
         scale_entry(theme, board, width),
+        *[Entry("", [(f"{count} in view", theme.text)], "")] * (not window.is_whole),
         *mark_entries(theme, board, window, detail, alone),
     ):
+        entry = [(before, theme.dim), *sample, (f" {after}".rstrip(), theme.dim)]
         for line in lines:
-            spaced = [("   " if width > 30 else "  ", theme.dim), *entry] if line else entry
+            spaced = [(gap, theme.dim), *entry] if line else entry
             if canvas.measure([*line, *spaced]) <= width:
                 line += spaced
                 break
     return [line for line in lines if line]
 
 
-def scale_entry(theme: Theme, board: Board, width: int) -> list[Span]:
+def scale_entry(theme: Theme, board: Board, width: int) -> Entry:
     scale = board.scale
     is_all_infinite = not len(board.sample) and np.isinf(board.numbers).any()
     if is_all_infinite or not theme.colours:
-        return [(board.title, theme.dim)]
+        return Entry(board.title, [], "")
     digits = max(2 - math.floor(math.log10(scale.high - scale.low)), 0)
     low, high = (brief(end, digits) for end in (scale.low, scale.high))
     inks = [ink for ink, _ in groupby(scale.inks(theme))]
@@ -57,18 +71,15 @@ def scale_entry(theme: Theme, board: Board, width: int) -> list[Span]:
     title = board.title if fits else board.view.symbol or board.title.split()[0]
     count = max(min(width - len(f"{title} {low}  {high}"), len(inks), MOST_SWATCHES), 2)
     swatches = [(" ", inks[round(n * (len(inks) - 1) / (count - 1))]) for n in range(count)]
-    return [(f"{title} {low} ", theme.dim), *swatches, (f" {high}", theme.dim)]
+    return Entry(f"{title} {low} ", swatches, high)
 
 
 def mark_entries(
     theme: Theme, board: Board, window: Window, detail: Detail, alone: bool
-) -> list[list[Span]]:
+) -> list[Entry]:
     world, marks, text = board.world, board.marks, theme.text
     route = f"route: {board.route.verdict}" if board.route and alone else "where the arrows lead"
     has_agent, has_exit = board.agent is not None, world.model.is_exit.any()
-    shows_truth = (
-        detail.numbers and detail.notes and board.truth is not None and board.sides is None
-    )
     keys: list[tuple[object, str, Ink, str]]
     if window.size == DOT:
         route_ink, path_ink, agent_ink = dot_inks(theme)
@@ -87,43 +98,28 @@ def mark_entries(
         floor = window.states[window.states >= 0]
         floor = floor[~world.model.is_exit[floor]]
         has_unvisited = board.blank and not (board.known[floor].all() or board.view.is_layer)
-        is_bracketed = shows_truth and window.box((1, 1)).width < LABELLED_TRUTH
-        wrong = "wrong" if alone and not board.which_truth else f"not best {board.which_truth}"
+        shows_truth = detail.numbers and detail.notes and board.truth is not None
+        shows_truth = shows_truth and board.sides is None
+        which, blamed = board.which_truth, " " if theme.colours else "?"
+        written = "updated" if board.learns else world.worded("this cell")
+        from_itself = "from itself" * (marks.reads_only_its_own and board.has_stayed_put)
+        read, path = "read" if theme.colours else "[read]", path_glyphs(board, theme)[2]
+        wrong = "wrong" if alone and not which else f"not best {which}"
         keys = [
             (board.is_greedy, turned, text, "greedy in U"),
             (board.turned.any(), turned, theme.selected, "turned"),
-            (
-                board.blamed is not None,
-                " " if theme.colours else "?",
-                theme.written,
-                "most to blame",
-            ),
-            (is_bracketed, "( )", text, f"true {board.which_truth}"),
-            (
-                shows_truth and board.which_truth and not is_bracketed,
-                "true",
-                text,
-                board.which_truth,
-            ),
+            (board.blamed is not None, blamed, theme.written, "most to blame"),
+            (shows_truth and not detail.labels_truth, "( )", text, f"true {which}"),
+            (shows_truth and detail.labels_truth and which, "true", text, which),
             (board.route, "━", theme.route.over(text), route),
             (board.optimistic.any() and theme.colours, " ", theme.optimistic, "optimistic"),
-            (
-                marks.written,
-                "updated" if board.learns else world.worded("this cell"),
-                theme.written,
-                "from itself" * (marks.reads_only_its_own and board.has_stayed_put),
-            ),
-            (any(map(marks.is_read, marks.read)), as_read(theme, "read"), theme.read, ""),
+            (marks.written, written, theme.written, from_itself),
+            (any(map(marks.is_read, marks.read)), read, theme.read, ""),
             (any(step.slipped for step in board.path), "┅", theme.slip.over(text), "slip"),
             (board.wrong.any(), wrong_arrow, text.inverted() if theme.ascii else text, wrong),
             (any(world.wind), "↑", theme.accent, "wind"),
             (has_agent, "@", theme.agent, "agent"),
-            (
-                board.path and world.has_map,
-                path_glyphs(board, theme)[2],
-                theme.path.over(text),
-                "path",
-            ),
+            (board.path and world.has_map, path, theme.path.over(text), "path"),
             (len(marks.written) > 1, "also updated", theme.also_written, ""),
             (board.is_random and detail.compass, "▸", text, "all as likely"),
             (has_exit and not detail.numbers, "★", theme.goal, "goal"),
@@ -131,11 +127,4 @@ def mark_entries(
             (theme.colours and has_unvisited, " ", theme.empty[0], "unvisited"),
             (START in world.marks, START, text, "start"),
         ]
-    count = f"{(window.states >= 0).sum()} of {world.width:,}"
-    count = f"{window.columns}x{window.rows}" if world.has_map else count
-    in_view = not window.is_whole, f"{count} in view", text, ""
-    return [
-        [(glyph, ink), (f" {meaning}".rstrip(), theme.dim)]
-        for in_use, glyph, ink, meaning in (in_view, *keys)
-        if in_use
-    ]
+    return [Entry("", [(glyph, ink)], meaning) for in_use, glyph, ink, meaning in keys if in_use]

@@ -1,16 +1,16 @@
 """A trial's path and the arrows' route, as lines from cell to cell."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from rl_core.worlds.grid import STEP_OF, Cell
 from tui.render.arrows import Step
 from tui.render.board import Board
 from tui.render.canvas import Canvas
-from tui.render.grid.geometry import Point, Window
-from tui.render.grid.large_cells import Detail
+from tui.render.grid.geometry import Detail, Point
+from tui.render.grid.window import Window
 from tui.render.theme import Pen, Theme
 
 _ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
@@ -112,16 +112,11 @@ def _reach(leg: Leg, window: Window, hub: Point) -> Point:
 @lru_cache(maxsize=256)
 def _stroke(right: int, down: int, turn: int) -> list[tuple[int, int, int]]:
     """The x, y and arms of each character of a line from (0, 0)."""
-    arms = dict[Point, int]()
-    for here, there in pairwise(_points([(0, 0), (turn, 0), (turn, down), (right, down)])):
-        arms[here] = arms.get(here, 0) | _ARM[there[0] - here[0], there[1] - here[1]]
-        arms[there] = arms.get(there, 0) | _ARM[here[0] - there[0], here[1] - there[1]]
+    arms, x, y = defaultdict[Point, int](int), 0, 0
+    for corner in ((turn, 0), (turn, down), (right, down)):
+        while (x, y) != corner:
+            dx, dy = (corner[0] > x) - (corner[0] < x), (corner[1] > y) - (corner[1] < y)
+            arms[x, y] |= _ARM[dx, dy]
+            x, y = x + dx, y + dy
+            arms[x, y] |= _ARM[-dx, -dy]
     return [(*point, which) for point, which in arms.items()]
-
-
-def _points(corners: list[Point]) -> Iterator[Point]:
-    yield from corners[:1]
-    for (x, y), (x2, y2) in pairwise(corners):
-        dx, dy = (x2 > x) - (x2 < x), (y2 > y) - (y2 < y)
-        for n in range(1, abs(x2 - x) + abs(y2 - y) + 1):
-            yield x + n * dx, y + n * dy

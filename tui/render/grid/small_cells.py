@@ -2,50 +2,79 @@
 
 import numpy as np
 
-from rl_core.arrays import Ints
+from rl_core.arrays import Bools
+from rl_core.worlds.grid import START
 from tui.render.board import Board
 from tui.render.canvas import Canvas
-from tui.render.grid.big_glyphs import AS_WRONG
-from tui.render.grid.cell_colours import GLYPH_OF, Ground
-from tui.render.grid.geometry import Point, Window
-from tui.render.grid.large_cells import one_glyph, payoff_text
+from tui.render.grid.big_glyphs import AS_WRONG, one_glyph
+from tui.render.grid.cell_contents import payoff_text, tag_ink
+from tui.render.grid.geometry import Point
+from tui.render.grid.window import GLYPH_OF, SIGNED_EXITS, Ground, Window
 from tui.render.theme import Ink, Theme
 
 
-def draw_glyphs(canvas: Canvas, board: Board, window: Window, grounds: Ints, hub: Point) -> None:
-    """An arrow or a sign in each cell."""
-    theme, states, is_floor = canvas.theme, window.states, grounds == Ground.FLOOR
+def draw_glyphs(canvas: Canvas, board: Board, window: Window, hub: Point) -> None:
+    """An arrow or a sign in the middle of each cell, and any letter at its left."""
+    theme, world, states, grounds = canvas.theme, board.world, window.states, window.grounds
+
+    def stamp(where: Bools, glyphs: str | np.ndarray, ink: Ink | None, at: Point = hub) -> None:
+        """Put one character in each of these cells. With no `ink`, they keep their colours."""
+        rows, columns = np.nonzero(where)
+        ys = window.area.y + at[1] + rows * window.size.height
+        xs = window.area.x + at[0] + columns * window.size.width
+        each = (
+            [canvas.safe(glyphs)[0]] * len(xs)
+            if isinstance(glyphs, str)
+            else glyphs[where].tolist()
+        )
+        for x, y, glyph in zip(xs.tolist(), ys.tolist(), each, strict=True):
+            canvas.characters[y][x] = glyph
+            canvas.inks[y][x] = ink or canvas.inks[y][x]
+
     texts = [one_glyph(text, board.model.n_actions) for text in board.arrow_texts]
     texts = [canvas.safe(text) for text in (*texts, *(text.translate(AS_WRONG) for text in texts))]
-    arrows = board.arrows[states] * (not board.is_random)
-    glyphs = np.array(texts)[arrows + board.wrong[states] * len(board.arrow_texts)]
-    glyphs[~is_floor] = ""
-    stamp(canvas, window, hub, glyphs)
+    bits, is_wrong = board.arrows[states], board.wrong[states]
+    arrows = np.array(texts)[bits + is_wrong * len(board.arrow_texts)]
+    has_arrow = (grounds == Ground.FLOOR) & (bits > 0) & (not board.is_random)
+    stamp(has_arrow, arrows, None)
     if theme.ascii:  # ASCII has no hollow arrows
-        stamp(canvas, window, hub, np.where(board.wrong[states], glyphs, ""), theme.text.inverted())
-    stamp(canvas, window, hub, np.where(board.turned[states], glyphs, ""), theme.selected)
+        stamp(has_arrow & is_wrong, arrows, theme.text.inverted())
+    stamp(has_arrow & board.turned[states], arrows, theme.selected)
     if board.blamed is not None:
-        stamp(canvas, window, hub, np.where(states == board.blamed, "?", ""))
-    exits = {Ground.HAZARD: theme.hazard, Ground.PRIZE: theme.prize, Ground.GOAL: theme.goal}
-    for ground, ink in exits.items():
-        signs = np.where(grounds == ground, canvas.safe(GLYPH_OF[ground]), "")
-        stamp(canvas, window, hub, signs, ink.strong())
+        stamp(states == board.blamed, "?", None)
+
+    for ground, ink in zip(SIGNED_EXITS, (theme.hazard, theme.prize, theme.goal), strict=True):
+        stamp(grounds == ground, GLYPH_OF[ground], ink.strong())
         for cell in window.cells_where(grounds == ground) if window.size.height > 1 else ():
             if (s := board.model.state(cell)) != board.agent:  # the agent takes that row
                 payoff = payoff_text(board, s, ground, window.size.width)
                 canvas.centre(window.box(cell), hub[1] + 1, payoff, ink)
 
+    corner = 0, hub[1] + (window.size.height > 1)
+    for letter in world.marks & {START, *world.cells}:
+        is_there = (window.marks == letter) & (states >= 0)
+        stamp(is_there, str(letter), tag_ink(theme, world, letter), corner)
+    for cell, name in world.letter_at.items():
+        if cell in window:
+            stamp(states == board.model.state(cell), name, None, corner)
+    _draw_marks(canvas, board, window, hub)
 
-def stamp(
-    canvas: Canvas, window: Window, at: Point, glyphs: np.ndarray, ink: Ink | None = None
-) -> None:
-    """One character at the same place in each cell that has one."""
-    rows, columns = np.nonzero(glyphs != "")
-    ys = window.area.y + at[1] + rows * window.size.height
-    xs = window.area.x + at[0] + columns * window.size.width
-    for x, y, glyph in zip(xs.tolist(), ys.tolist(), glyphs[rows, columns].tolist(), strict=True):
-        canvas.characters[y][x] = glyph
-        canvas.inks[y][x] = ink or canvas.inks[y][x]
+
+def _draw_marks(canvas: Canvas, board: Board, window: Window, hub: Point) -> None:
+    """Mark the update's cells and the agent. With no number to colour, a cell's middle is used."""
+    model = board.model
+    for s in board.marks.states:
+        ink, cell = board.marks.ink(canvas.theme, s), model.cell(s)
+        if ink and cell in window and model.state(cell) == s:
+            box = window.box(cell)
+            x, y = box.x + hub[0], box.y + hub[1]
+            reach = board.marks.is_in_the_equation(s) and box.width >= 3 and not model.is_exit[s]
+            canvas.inks[y][x - reach : x + reach + 1] = [ink] * (1 + 2 * reach)
+    if board.agent is not None and (cell := model.cell(board.agent)) in window:
+        box = window.box(cell)
+        x, y = (0, hub[1] + 1) if model.is_exit[board.agent] else hub  # an exit keeps its sign
+        if y < box.height:
+            canvas.put(box.x + x, box.y + y, "@", board.agent_ink(canvas.theme))
 
 
 def dot_inks(theme: Theme) -> tuple[Ink, Ink, Ink]:
@@ -57,10 +86,11 @@ def dot_inks(theme: Theme) -> tuple[Ink, Ink, Ink]:
     )
 
 
-def draw_dots(canvas: Canvas, board: Board, window: Window, inks: list[Ink], fills: Ints) -> None:
+def draw_dots(canvas: Canvas, board: Board, window: Window) -> None:
     """Only a colour for each cell, two to a character."""
     theme, area, model = canvas.theme, window.area, board.model
-    colours, fills = [ink.bg for ink in inks], fills.copy()
+    inks, fills = window.fills(board, theme)
+    colours = [ink.bg for ink in inks]
     route = [step.s for step in board.route.steps] if board.route else []
     path, agent = [step.s for step in board.path], [] if board.agent is None else [board.agent]
     for ink, states in zip(dot_inks(theme), (route, path, agent), strict=True):

@@ -1,29 +1,18 @@
 """A whole grid, in layers: the ground, the lines over it, and then what each cell says."""
 
-import numpy as np
-
-from rl_core.arrays import Ints
-from rl_core.worlds.grid import START, Cell
+from rl_core.worlds.grid import ARROW_OF, START, Cell
 from rl_core.worlds.world import World
 from tui.render.board import Board
 from tui.render.canvas import Box, Canvas
 from tui.render.grid import overlays
-from tui.render.grid.cell_colours import GLYPH_OF, Ground, fills_of, grounds_in
-from tui.render.grid.geometry import (
-    DOT,
-    GLYPH,
-    Window,
-    axis_width,
-    draw_coordinates,
-    fit,
-    least_size,
-)
-from tui.render.grid.large_cells import Detail, detail_for, draw_exit, draw_floor
-from tui.render.grid.named_boxes import draw_boxes
+from tui.render.grid.cell_contents import Contents, contents_in
+from tui.render.grid.geometry import DOT, GLYPH, Detail, axis_width, detail_for, fit, least_size
+from tui.render.grid.large_cells import draw_exit, draw_floor
+from tui.render.grid.named_boxes import draw_box
 from tui.render.grid.path_lines import draw_lines, mend_route
 from tui.render.grid.q_cells import draw_action_values
 from tui.render.grid.small_cells import draw_dots, draw_glyphs
-from tui.render.theme import Ink
+from tui.render.grid.window import GLYPH_OF, Fills, Ground, Window
 
 
 def inside_axes(box: Box, world: World) -> Box:
@@ -42,97 +31,93 @@ def draw_grid(canvas: Canvas, box: Box, board: Board, panels: int = 1) -> tuple[
     detail = detail_for(board, size, panels, theme)
     if not window.states.size:
         return window, detail
-    if not world.has_map:
-        draw_boxes(canvas, board, window)
-        return window, detail
-    draw_coordinates(canvas, window)
-    grounds = grounds_in(window)
-    inks, fills = fills_of(board, window, grounds, theme)
-    if size == DOT:
-        draw_dots(canvas, board, window, inks, fills)
-        return window, detail
-
-    _draw_ground(canvas, window, grounds, inks, fills)
-    cliffs = overlays.draw_cliffs(canvas, window, grounds)
-    route = draw_lines(canvas, board, window, detail)
-    if detail.numbers:
-        there = window.states >= 0
-        by_cell = (part[there].tolist() for part in (window.states, grounds, fills))
-        for cell, s, ground, fill in zip(window.cells_where(there), *by_cell, strict=True):
-            _draw_cell(canvas, board, window.box(cell), cell, s, ground, inks[fill], detail)
+    if world.has_map:
+        _draw_coordinates(canvas, window)
+        if size == DOT:
+            draw_dots(canvas, board, window)
+            return window, detail
+        _draw_map(canvas, board, window, detail)
     else:
-        draw_glyphs(canvas, board, window, grounds, detail.hub)
-        overlays.draw_letters(canvas, window, detail.hub)
-        _mark_small_cells(canvas, board, window, detail)
-    mend_route(canvas, route)
-    for band, label in cliffs:  # over the lines, which could turn -100 into -1
-        canvas.centre(band, band.height // 2, label, theme.hazard.strong())
+        for cell, contents in contents_in(window, window.fills(board, theme), board, theme, detail):
+            draw_box(canvas, window.box(cell), contents)
     if board.cursor:
         overlays.draw_cursor(canvas, window.box(board.cursor), size.has_gaps)
     return window, detail
 
 
-def _draw_ground(
-    canvas: Canvas, window: Window, grounds: Ints, inks: list[Ink], fills: Ints
-) -> None:
+def _draw_map(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
+    fills = window.fills(board, canvas.theme)
+    _draw_ground(canvas, window, fills)
+    cliffs = overlays.draw_cliffs(canvas, window)
+    route = draw_lines(canvas, board, window, detail)
+    if detail.numbers:
+        for cell, contents in contents_in(window, fills, board, canvas.theme, detail):
+            _draw_cell(canvas, window.box(cell), cell, contents)
+    else:
+        draw_glyphs(canvas, board, window, detail.hub)
+    mend_route(canvas, route)
+    for band, label in cliffs:  # over the lines, which could turn -100 into -1
+        canvas.centre(band, band.height // 2, label, canvas.theme.hazard.strong())
+
+
+def _draw_ground(canvas: Canvas, window: Window, fills: Fills) -> None:
     theme, area, size = canvas.theme, window.area, window.size
+    (width, height), spare = size.inside, size.gaps[0]
     # With no colours, dots in the gaps separate the cells.
     gap, wall = canvas.safe(" " if theme.colours else "·"), canvas.safe(GLYPH_OF[Ground.WALL])
-    is_gap = np.arange(area.width) % size.width >= size.width - size.gaps[0]
-    inks = [*inks, theme.dim]
-    fills = np.where(is_gap, len(inks) - 1, fills.repeat(size.width, axis=1)[:, : area.width])
-    is_wall = (grounds == Ground.WALL).repeat(size.width, axis=1)[:, : area.width]
-    characters = np.where(is_gap, gap, np.where(is_wall, wall, " "))
-    for row, (indices, text) in enumerate(zip(fills.tolist(), characters.tolist(), strict=True)):
-        top, row_inks = area.y + row * size.height, list(map(inks.__getitem__, indices))
-        for y in range(top, top + size.height - size.gaps[1]):
+    # What one cell and the gap after it put on a row, for each of the inks.
+    inks = [[ink] * width + [theme.dim] * spare for ink in fills.inks]
+    texts = [" " * width + gap * spare] * len(inks)
+    texts[Ground.WALL] = wall * width + gap * spare
+    for row, indices in enumerate(fills.indices.tolist()):
+        text = "".join([texts[index] for index in indices])[: area.width]
+        row_inks = [ink for index in indices for ink in inks[index]][: area.width]
+        top = area.y + row * size.height
+        for y in range(top, top + height):
             canvas.characters[y][area.x : area.right] = text
             canvas.inks[y][area.x : area.right] = row_inks
         if row and size.has_gaps:
             canvas.put(area.x, top - 1, gap * area.width, theme.dim)
 
 
-def _draw_cell(
-    canvas: Canvas,
-    board: Board,
-    box: Box,
-    cell: Cell,
-    s: int,
-    ground: int,
-    ink: Ink,
-    detail: Detail,
-) -> None:
-    if ground != Ground.FLOOR:
-        draw_exit(canvas, box, board, s, Ground(ground), ink)
-    elif board.sides is not None and board.known[s]:
-        box = draw_action_values(canvas, box, board, s)
+def _draw_cell(canvas: Canvas, box: Box, cell: Cell, contents: Contents) -> None:
+    board, ink = contents.board, contents.ink
+    if contents.ground != Ground.FLOOR:
+        draw_exit(canvas, box, contents)
+    elif contents.is_split:
+        box = draw_action_values(canvas, box, contents)
         ink = canvas.inks[box.y][box.x]
     else:
-        draw_floor(canvas, box, board, s, ink, detail)
+        draw_floor(canvas, box, contents)
     world = board.world
     if world.cells or world[cell] == START or cell in board.pins or cell in world.letter_at:
         overlays.draw_tag(canvas, box, board, cell, ink)
-    if s == board.agent:
-        overlays.draw_agent(canvas, box, board, detail.hub)
+    if contents.s == board.agent:
+        overlays.draw_agent(canvas, box, board, contents.detail.hub)
 
 
-def _mark_small_cells(canvas: Canvas, board: Board, window: Window, detail: Detail) -> None:
-    """Mark the update's cells and the agent. With no number to colour, a cell's middle is used."""
-    model = board.model
-    for s in board.marks.states:
-        ink, cell = board.marks.ink(canvas.theme, s), model.cell(s)
-        if ink and cell in window and model.state(cell) == s:
-            box = window.box(cell)
-            x, y = box.x + detail.hub[0], box.y + detail.hub[1]
-            reach = board.marks.is_in_the_equation(s) and box.width >= 3 and not model.is_exit[s]
-            canvas.inks[y][x - reach : x + reach + 1] = [ink] * (1 + 2 * reach)
-    if board.agent is not None and model.cell(board.agent) in window:
-        box = window.box(model.cell(board.agent))
-        row = detail.hub[1] + bool(model.is_exit[board.agent])  # an exit keeps its sign
-        if row < box.height:
-            canvas.put(
-                box.x + detail.hub[0] * (row == detail.hub[1]),
-                box.y + row,
-                "@",
-                overlays.agent_ink(canvas.theme, board),
+def _draw_coordinates(canvas: Canvas, window: Window) -> None:
+    """The numbers of the rows and columns, and each column's wind."""
+    world, size, area, theme = window.world, window.size, window.area, canvas.theme
+    longest = len(str(window.left + window.columns))
+    every = 1 if size.width > longest else 5 if size.width > 1 else 10
+    for column in range(window.columns):
+        x = window.cell(0, column)[0]
+        label, ink = str(x) * (x % every == 0), theme.dim
+        if wind := world.wind[x - 1] if world.wind else 0:
+            gust = ARROW_OF["up" if wind > 0 else "down"] * min(abs(wind), 3)
+            label, ink = (
+                label + gust if len(label + gust) < size.width else gust[: size.width],
+                theme.accent,
             )
+        if label:
+            box = window.box((x, 1))
+            at = box.x + max((box.width - 1) // 2 - (len(label) - 1) // 2, 0)
+            canvas.put(min(at, area.right - len(label)), area.bottom, label, ink)
+    left = area.x - axis_width(world) - 1
+    touches_a_grid = left >= 0 and canvas.inks[area.y][left].bg != theme.text.bg
+    for row in range(window.rows):
+        y, width = window.cell(row, 0)[1], axis_width(world)
+        if (size.cells_a_row == 1 or y % 10 == 0) and not touches_a_grid:
+            at = area.y + row // size.cells_a_row * size.height + (size.inside[1] - 1) // 2
+            canvas.put(area.x - width, at, str(y).rjust(width - 1), theme.dim)
