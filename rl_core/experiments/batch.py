@@ -1,20 +1,19 @@
 """The loop that steps many runs at once. Run k is bit for bit the single run with its seed."""
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rl_core.arrays import Floats, Ints
-from rl_core.experiments.scores import Score, Tally
 from rl_core.learners.parts.batch_ops import SPARE, BatchOps
 from rl_core.learners.parts.learner import Estimates, Learner
 from rl_core.learners.parts.state_tables import tie_batch_rows
 from rl_core.learners.sarsa import Sarsa
 from rl_core.runs import luck
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.seeded_run import SeededRun
+from rl_core.runs.seeded_run import Score, SeededRun
 from rl_core.runs.training import Strider, trials_done
 from rl_core.worlds.model import EXIT_ACTION
 from rl_core.worlds.world import World
@@ -49,6 +48,8 @@ def hand_over(learner: Any, heir: Any, runs: Ints) -> None:
 
 BLOCK = 200
 """Moves whose luck is drawn at once. With a power of two, transposing it would thrash the cache."""
+SLICE = 25
+"""Moves whose luck is made ready at once: few enough for it to stay in the cache."""
 
 
 def too_few_to_batch(spec: LearnerSpec) -> int:
@@ -64,8 +65,31 @@ def _places(trials: Sequence[int]) -> Ints:
     return places  # type: ignore[return-value]
 
 
+def _by_run(learner: Learner) -> list[np.ndarray]:
+    """Views of a batch's tables, in which a run's entries are one item. That is quick to copy."""
+    ops = learner.setup.ops
+    return [t.view(f"V{t.itemsize * t.shape[-1] // ops.runs}").T for t in ops.tables]
+
+
+class _Runs(NamedTuple):
+    """Each array has an entry for each run that is still being stepped."""
+
+    number: Ints
+    """Its place among the seeds."""
+    first_row: Ints
+    """That of its first snapshot."""
+    cell: Ints
+    trials: Ints
+    began: Ints
+    """The moves that came before its present trial."""
+    earned: Floats
+    weight: Floats
+    """The discount on its next reward."""
+    total_return: Floats
+
+
 class Batch:
-    """After `finish`, row run * len(samples) + sample of the results holds that moment."""
+    """After `finish`, the `scores` and `estimates` are those of each run at the given trials."""
 
     def __init__(
         self,
@@ -73,154 +97,166 @@ class Batch:
         spec: LearnerSpec,
         seeds: Sequence[int],
         samples: Sequence[int],
+        scored: Sequence[int],
         initial: Floats | None = None,
-        edges: Sequence[int] = (),
     ) -> None:
-        """At the trials in `edges`, it notes each run's score but not its estimates."""
+        """Estimates are kept at the trials in `samples`, and scores at those in `scored`."""
         self.world, self.spec, self.seeds, self.samples = world, spec, seeds, samples
-        self._edges, self._noted = edges, sorted({*samples, *edges})
-        self._scores = np.zeros((len(Score._fields), len(seeds), len(self._noted)))
-        self._noted_at, self._sample_at = _places(self._noted), _places(samples)
+        self.scores = np.zeros((len(seeds), len(scored), len(Score._fields)))
+        """[run, scored trial, field of Score]"""
+        self._scored, self._score_at = set(scored), _places(scored)
+        self._sample_at = _places(samples)
         self._is_sample = self._sample_at >= 0
-        self.snapshots = self._learner(len(seeds) * len(samples))
-        model = world.agents_model
+        self._snapshots = self._learner(len(seeds) * len(samples))
+        model = self._model = world.agents_model
         self._with_exits = (model.pay + model.discount * model.exit_utility[model.dest]).ravel()
         """By way: the reward, with what the exit is worth if it leads to one."""
+        self._log: list[tuple[Ints, Ints, Floats, Ints, Floats, int]] = []
+        """The trials that have ended in this block. Each entry has those of one move."""
 
-        self.learner = self._learner(len(seeds), initial)
-        self._is_late = bool(spec.kind.keeps_moves_in)
-        self._sources = [luck.generator(seed, 0) for seed in seeds]
-        # Each of these has an entry for each run that is still being stepped.
-        self._run, self._tally = np.arange(len(seeds)), Tally(len(seeds), world.discount)
-        self._cell = luck.starts(np.array([g.random(2)[1] for g in self._sources]), world.model)
+        self.learner = self._learner(count := len(seeds), initial)
+        self._moves, self._sources = 0, [luck.generator(seed, 0) for seed in seeds]
+        self._runs = _Runs(
+            number=np.arange(count),
+            first_row=np.arange(count) * len(samples),
+            cell=luck.starts(np.array([g.random(2)[1] for g in self._sources]), world.model),
+            trials=np.zeros(count, np.intp),
+            began=np.zeros(count, np.intp),
+            earned=np.zeros(count),
+            weight=np.ones(count),
+            total_return=np.zeros(count),
+        )
 
     def finish(self, report: Callable[[float], object] = lambda share: None) -> None:
         """`report` is told the share of the trials that is done."""
         self._report, self._strider = report, Strider()
         while True:
-            going = np.flatnonzero(self._tally.trials < self.samples[-1])
+            going = np.flatnonzero(self._runs.trials < self.samples[-1])
             if len(going) <= too_few_to_batch(self.spec):
                 break
-            if len(going) < 0.95 * len(self._run):
-                self._keep(going)
+            if len(going) < 0.95 * len(self._runs.number):
+                self.learner = self._handed_to(self._learner(len(going)), going)
+                self._runs = _Runs._make(each[going] for each in self._runs)
             self._step_block()
         for index in going.tolist():
             self._finish_alone(index)
 
-    @property
-    def scores(self) -> Floats:
-        """[field of Score, row]"""
-        return self._scores[..., self._noted_at[list(self.samples)]].reshape(len(self._scores), -1)
-
-    @property
-    def totals(self) -> Floats:
-        """[return or moves, run, edge]"""
-        _, _, total_return, moves = self._scores[..., self._noted_at[list(self._edges)]]
-        return np.array([total_return, moves])
-
     def estimates(self) -> Estimates:
         """The estimates of every run and sample, end to end."""
-        return self.snapshots.read_estimates().of_the_map(self.snapshots.setup)
+        return self._snapshots.read_estimates().of_the_map(self._snapshots.setup)
 
     def _learner(self, runs: int, initial: Floats | None = None) -> Learner:
         return self.spec.build(self.world, BatchOps(self.world.model.n_actions, runs), 0, initial)
 
-    def _hand_over(self, heir: Learner, runs: Ints) -> None:
+    def _handed_to(self, heir: Learner, runs: Ints) -> Learner:
+        """Give another learner all that these runs have learned."""
         heir.setup.ops.copy_runs(slice(None), self.learner.setup.ops, runs)
-        if self._is_late:
+        if heir.keeps_moves_in:
             hand_over(self.learner, heir, runs)
+        return heir
 
-    def _keep(self, going: Ints) -> None:
-        learner = self._learner(len(going))
-        self._hand_over(learner, going)
-        self.learner, self._run, self._cell = learner, self._run[going], self._cell[going]
-        self._tally.keep(going)
+    def _luck_of_a_block(self) -> Iterator[tuple[Floats, Ints, Ints, Floats]]:
+        """For each move, by run: the coin, the die, the band's offset, and a start's luck."""
+        numbers, mover = self._runs.number.tolist(), luck.mover_of(self._model)
+        uniform = np.empty((len(numbers), BLOCK, 2))
+        for number, block in zip(numbers, uniform, strict=True):
+            self._sources[number].random(out=block)
+        for first in range(0, BLOCK, SLICE):
+            for_learner, for_world = uniform[:, first : first + SLICE].T.copy()
+            coins, dice = luck.learner_luck(for_learner, self._model)
+            offsets = mover.offsets(for_world)
+            yield from zip(coins, dice.astype(np.intp), offsets, for_world, strict=True)
 
     def _step_block(self) -> None:
-        world, model, learner = self.world, self.world.agents_model, self.learner
-        uniform = np.empty((len(self._run), BLOCK, 2))
-        for run, block in zip(self._run.tolist(), uniform, strict=True):
-            self._sources[run].random(out=block)
-        for_learner, for_world = uniform.T.copy()
-        coins, dice = luck.learner_luck(for_learner, model)
+        """The time of a move depends more on how many numpy calls it takes than on their size."""
+        world, model, learner, runs = self.world, self._model, self.learner, self._runs
         mover, dest, pay = luck.mover_of(model), model.dest.ravel(), model.pay.ravel()
-        bands = mover.bands(for_world).astype(np.intp)
-        meet_exit, tally, cell = learner.meet_exit, self._tally, self._cell
-        first = np.arange(len(self._run)) * model.n_states
-        may_be_cut_off = tally.moves + BLOCK - tally.began.min() >= world.max_moves
+        cell, earned, weight, meet_exit = runs.cell, runs.earned, runs.weight, learner.meet_exit
+        first = np.arange(len(cell)) * model.n_states
+        may_be_cut_off = self._moves + BLOCK - runs.began.min() >= world.max_moves
+        self._tables = list(zip(_by_run(self._snapshots), _by_run(learner), strict=True))
+        several_starts, start = len(model.starts) > 1, model.starts[0]
 
-        for index, (coin, die, band) in enumerate(
-            zip(coins, dice.astype(np.intp), bands, strict=True)
-        ):
+        for coin, die, offset, uniform in self._luck_of_a_block():
+            self._moves += 1
             s = first + cell
             a = learner.act(s, coin, die)
             if model.learned_exits:
                 a = np.where(world.model.is_exit[cell], EXIT_ACTION, a)
-            way = mover.ways(cell, a, band)
+            way = mover.ways(cell, a, offset)
             r, cell = pay[way], dest[way]
             s2, ends = first + cell, model.is_exit[cell]
             if meet_exit:
                 meet_exit(s2[ends], model.exit_utility[cell[ends]])
             learner.learn(s, a, r if meet_exit else self._with_exits[way], s2)
-            tally.count_move(r)
+            if model.discount == 1:
+                earned += r
+            else:
+                earned += weight * r
+                weight *= model.discount
             if may_be_cut_off:
-                ends |= tally.began == tally.moves - world.max_moves
+                ends |= runs.began == self._moves - world.max_moves
             (ended,) = ends.nonzero()
             if len(ended):
-                self._end_trials(ended, s, s2, model.exit_utility[cell[ended]])
-                several = len(model.starts) > 1
-                cell[ended] = (
-                    luck.starts(for_world[index, ended], model) if several else model.starts[0]
-                )
+                if learner.keeps_moves_in:
+                    end_trials(learner, ended, s2)
+                if model.learned_exits:
+                    tie_batch_rows(learner, s[cell == model.end])
+                self._count_trials(ended, model.exit_utility[cell[ended]])
+                cell[ended] = luck.starts(uniform[ended], model) if several_starts else start
             if self._strider.is_due():
                 self._report_progress()
-        self._cell = cell
-        self._note_scores()
+        runs.cell[:] = cell
+        if self._log:
+            self._note_scores()
+
+    def _count_trials(self, ended: Ints, exit_utility: Floats) -> None:
+        """Count a trial for each of these runs, and take a snapshot of those at a sample."""
+        _, first_row, _, trials, began, earned, weight, total_return = self._runs
+        if self._model.discount != 1:
+            exit_utility *= weight[ended]
+            weight[ended] = 1.0
+        returns = earned[ended] + exit_utility
+        total_return[ended] = totals = total_return[ended] + returns
+        trials[ended] = done = trials[ended] + 1
+        self._log.append((ended, done, returns, began[ended], totals, self._moves))
+        began[ended], earned[ended] = self._moves, 0.0
+        (due,) = self._is_sample.take(done, mode="clip").nonzero()
+        if len(due):
+            runs = ended[due]
+            rows = first_row[runs] + self._sample_at[done[due]]
+            for snapshots, table in self._tables:
+                snapshots[rows] = table[runs]
 
     def _note_scores(self) -> None:
-        if ended := self._tally.take_ended_trials():
-            places = self._noted_at.take(ended.numbers, mode="clip")
-            (noted,) = (places >= 0).nonzero()
-            self._scores[:, self._run[ended.runs[noted]], places[noted]] = ended.scores[:, noted]
+        """Empty the log into `scores`. It is quicker to deal with many moves' trials at once."""
+        ended, done, *columns, moves_then = zip(*self._log, strict=True)
+        places = self._score_at.take(np.concatenate(done), mode="clip")
+        (due,) = (places >= 0).nonzero()
+        runs, returns, began, totals = (np.concatenate(each)[due] for each in (ended, *columns))
+        moves = np.repeat(moves_then, [*map(len, ended)])[due]
+        scores = np.transpose([returns, moves - began, totals, moves])
+        self.scores[self._runs.number[runs], places[due]] = scores
+        self._log.clear()
 
     def _report_progress(self, alone: tuple[int, SeededRun] | None = None) -> None:
-        tally = self._tally
-        done = tally.trials + (tally.moves - tally.began) / self.world.max_moves
+        runs = self._runs
+        done = runs.trials + (self._moves - runs.began) / self.world.max_moves
         if alone:
             done[alone[0]] = trials_done(alone[1])
         left = np.maximum(self.samples[-1] - done, 0).sum()
         self._report(1 - left / (len(self.seeds) * self.samples[-1]))
 
-    def _end_trials(self, ended: Ints, s: Ints, s2: Ints, exit_utility: Floats) -> None:
-        learner, model = self.learner, self.world.agents_model
-        if self._is_late:
-            end_trials(learner, ended, s2)
-        if model.learned_exits:
-            tie_batch_rows(learner, s[s2 % model.n_states == model.end])
-        trials = self._tally.end_trials(ended, exit_utility)
-        (due,) = self._is_sample.take(trials, mode="clip").nonzero()
-        if len(due):
-            runs = ended[due]
-            rows = self._run[runs] * len(self.samples) + self._sample_at[trials[due]]
-            self.snapshots.setup.ops.copy_runs(rows, learner.setup.ops, runs)
-
     def _finish_alone(self, index: int) -> None:
-        number, tally = int(self._run[index]), self._tally
-        run = SeededRun(self.world, self.spec, self.seeds[number], None)
-        self._hand_over(run.learner, np.array([index]))
-        run.take_over(
-            trials=int(tally.trials[index]),
-            move=tally.moves - int(tally.began[index]),
-            moves=tally.moves,
-            s=int(self._cell[index]),
-            earned=float(tally.earned[index]),
-            weight=float(tally.weight[index]),
-        )
-        run.total_return = float(tally.total_return[index])
-        for trial in self._noted[bisect(self._noted, run.trials) :]:
+        its: Any = _Runs._make(each.item(index) for each in self._runs)
+        run = SeededRun(self.world, self.spec, self.seeds[its.number], None)
+        self._handed_to(run.learner, np.array([index]))
+        move = self._moves - its.began
+        run.take_over(its.trials, move, self._moves, its.cell, its.earned, its.weight)
+        run.total_return, run.scored_trials = its.total_return, self._scored
+        for sample in range(bisect(self.samples, run.trials), len(self.samples)):
+            trial = self.samples[sample]
             self._strider.advance(run, trial, lambda: self._report_progress((index, run)))
-            self._scores[:, number, self._noted_at[trial]] = Score.of(run)
-            if (sample := int(self._sample_at[trial])) >= 0:
-                row = number * len(self.samples) + sample
-                self.snapshots.setup.ops.copy_runs(row, run.learner.setup.ops, 0)
-        tally.trials[index] = run.trials
+            self._snapshots.setup.ops.copy_runs(its.first_row + sample, run.learner.setup.ops, 0)
+        self.scores[its.number, -len(run.scores) :] = run.scores
+        self._runs.trials[index] = run.trials

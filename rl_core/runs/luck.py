@@ -25,7 +25,9 @@ FEW_EDGES = 8
 
 class Mover:
     def __init__(self, model: Model) -> None:
-        self._kind, self._n_actions, self._n_outcomes = model.kind, *model.chances.shape[1:]
+        self._kind = model.kind
+        # As arrays, which numpy would otherwise make of them at every move.
+        self._n_actions, self._n_outcomes = np.array(model.n_actions), np.array(model.n_outcomes)
         chances = np.take_along_axis(model.chances, model.draw_order, axis=2)
         is_last = chances[..., ::-1].cumsum(axis=2)[..., ::-1] <= chances
         ends = np.where(is_last, 1.0, chances.cumsum(axis=2))  # end at exactly 1, despite rounding
@@ -51,11 +53,19 @@ class Mover:
         by_kind = self._outcome.tolist()
         return [by_kind[kind] for kind in self._kind.tolist()]
 
-    def ways(self, s: Ints, a: Ints, band: Ints) -> Ints:
+    @cached_property
+    def _by_band(self) -> Ints:
+        return np.moveaxis(self._outcome, -1, 0).ravel()
+
+    def offsets(self, uniform: Floats) -> Ints:
+        """For `ways`: where each number's band begins in a flat table."""
+        return np.multiply(self.bands(uniform), self._outcome[..., 0].size, dtype=np.intp)
+
+    def ways(self, s: Ints, a: Ints, offset: Ints) -> Ints:
         """The outcome of each run's move in a batch, as state * n_outcomes + outcome."""
-        kinds, _, bands = self._outcome.shape
-        row = a if kinds == 1 else self._kind[s] * self._n_actions + a
-        ways: Ints = s * self._n_outcomes + self._outcome.take(row * bands + band)
+        if len(self._outcome) > 1:
+            a = self._kind[s] * self._n_actions + a
+        ways: Ints = s * self._n_outcomes + self._by_band[offset + a]
         return ways
 
 

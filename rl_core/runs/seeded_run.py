@@ -1,7 +1,8 @@
 """The loop for one run, in plain Python. `experiments/batch.py` is its twin for many."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from rl_core.arrays import Floats
 from rl_core.learners.parts.learner import clear_exit, row_of, teach
@@ -13,15 +14,27 @@ from rl_core.worlds.model import EXIT_ACTION
 from rl_core.worlds.world import World
 
 
+class Score(NamedTuple):
+    """How a run stands at the end of a trial."""
+
+    last_return: float
+    last_length: int
+    total_return: float
+    moves: int
+
+
 class SeededRun(TrialRun):
     """The learner acts, and the seed decides all that is left to chance."""
 
     on_own_act: Callable[[int, int], None] | None = None
     """If set, it is told of each state and the action that a student's `act` chose there."""
+    scored_trials: Container[int] = ()
+    """The trials after which it adds to `scores`. That is quicker than stopping at each."""
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
         self.max_moves = world.max_moves
+        self.scores: list[Score] = []
         self._begin_in_a_new_world()
 
     def _begin_in_a_new_world(self) -> None:
@@ -94,6 +107,10 @@ class SeededRun(TrialRun):
                 self.path, before, last = path, before + move, last - move
                 s, move, path, earned, weight = next_start, 0, [], 0.0, 1.0
                 pause = max_moves if max_moves < last else last
+                if self.trials in self.scored_trials:
+                    self.scores.append(
+                        Score(self.last_return, self.last_length, self.total_return, before)
+                    )
                 if self.trials == until_trial:
                     break
 

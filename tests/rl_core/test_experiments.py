@@ -18,7 +18,6 @@ from rl_core.experiments import experiment
 from rl_core.experiments.batch import Batch
 from rl_core.experiments.executor import Workers
 from rl_core.experiments.results import Curve, t_quantile
-from rl_core.experiments.scores import Score
 from rl_core.runs import training
 from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import EXAMPLE, random_world, same, some, varied_world
@@ -43,15 +42,15 @@ WORLDS = [
 @pytest.mark.parametrize("world", WORLDS, ids=range(len(WORLDS)))
 def test_run_k_of_a_batch_is_bit_for_bit_the_single_run(world, learner):
     seeds, samples = range(7, 77), [1, 5, 24]
-    batch = Batch(world, parse_learner(learner), seeds, samples)
+    batch = Batch(world, parse_learner(learner), seeds, samples, samples)
     batch.finish()
-    u = batch.snapshots.read_estimates().u.reshape(len(seeds), len(samples), -1)
+    u = batch.estimates().u.reshape(len(seeds), len(samples), -1)
     for k in range(0, len(seeds), 5):
         run = start(world, learner, seeds[k])
         for index, trial in some(enumerate(samples)):
-            row = k * len(samples) + index
             assert same(u[k, index], run.advance(trial - run.trials).estimates().u)
-            assert tuple(batch.scores[:, row]) == Score.of(run)
+            score = run.last_return, run.last_length, run.total_return, run.moves
+            assert tuple(batch.scores[k, index]) == score
 
 
 @pytest.mark.parametrize("learner", ["lms", "td", "q-learning", "dyna-q", "value-iteration"])
