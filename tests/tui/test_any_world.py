@@ -12,6 +12,7 @@ from rl_core.runs.trial_run import TrialRun
 from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
 from tui.engine import runner
+from tui.flags.screen_flags import parse_screen
 from tui.storage.world_text import new_text
 
 NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
@@ -20,12 +21,15 @@ NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
 @pytest.mark.parametrize("name", [*NEW, "varied.toml"])
 def test_every_learner_and_view_works(name):
     Path("varied.toml").write_text(new_text(varied_world(12)))
+    session, world = Session(name), load_world(name)  # so that each solves it only once
     for learner in LEARNERS:
-        session = Session(name, "--learner", learner).press("t space space left")
+        session.lab.open(parse_screen([name, "--learner", learner]))
+        session.settle()
+        session.press("t space space left")
         for _ in range(5):
             assert "Error" not in session.press("v").screen
         run = session.run
-        assert same(session.press("backspace backspace").reading.u, train(name, learner, 1).u), run
+        assert same(session.press("backspace backspace").reading.u, train(world, learner, 1).u), run
 
 
 def test_diagonal_moves_are_driven_and_their_command_replays_them():

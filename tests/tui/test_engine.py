@@ -5,7 +5,9 @@ import random
 import re
 import time
 from contextlib import contextmanager
+from copy import copy
 from functools import cache
+from itertools import tee
 from pathlib import Path
 
 import pytest
@@ -58,7 +60,8 @@ def under_the_status(screen):
 
 
 def ending_of(session):
-    return session.canvas().characters, session.canvas().inks, session.lab.scenario.arguments()
+    canvas = session.canvas()
+    return canvas.characters, canvas.inks, session.lab.scenario.arguments()
 
 
 OPENINGS = [
@@ -84,7 +87,13 @@ PHRASES = [
 
 @cache
 def steps_of_search(world, setting):
-    return list(policy_ranges.search(world, setting))
+    return tee(policy_ranges.search(world, setting), 1)[0]
+
+
+def replay_searches(monkeypatch):
+    """Each dial's search starts afresh. It takes hundreds of solves, so its steps are replayed."""
+    replayed = cache(lambda *dial: (copy(steps_of_search(*dial)), []))
+    monkeypatch.setattr("tui.engine.dial.search_so_far", replayed)
 
 
 @pytest.mark.parametrize("seed", range(42))
@@ -93,11 +102,11 @@ def test_any_keys_end_on_the_same_screen_however_fast(seed, monkeypatch, escape_
         "import rl_core\nclass Fragile(rl_core.PassiveLearner):\n"
         "    def learn(self, s, a, r, s2): self.u[s] += 1 / (3 - self.u[s]) * (3 - self.u[s])"
     )
-    # A dial's search takes hundreds of solves, so each is made once and its steps are replayed.
-    monkeypatch.setattr("tui.engine.dial.search", lambda *dial: iter(steps_of_search(*dial)))
     rng, words = random.Random(seed), OPENINGS[seed % len(OPENINGS)].split()
     keys = " ".join(rng.choices(PHRASES, k=16))
+    replay_searches(monkeypatch)
     slow = Session(*words).press(keys)
+    replay_searches(monkeypatch)
     monkeypatch.setattr(worker, "SLICE_SECONDS", rng.choice([0, 0.001, 1]))
     monkeypatch.setattr(labs, "HELD_SECONDS", 1e9)
     fast, lateness = Session(*words), rng.choice([0.5, 0.9, 0.98])

@@ -35,7 +35,7 @@ class Runner:
         return Snapshot(self.spec, self.world, self.stopped_for or self._error)
 
     def seek(
-        self, goal: Position, driven: Mapping[int, str], panels: int, is_time_up: Callable[[], bool]
+        self, goal: Position, driven: Mapping[int, str], is_time_up: Callable[[], bool]
     ) -> bool:
         """Work toward the goal for a while. True once it is there, or as near as it can be.
 
@@ -46,7 +46,6 @@ class Runner:
             self.run = None
             return True
         self._error = ""
-        self.checkpoints.share_between(panels, self.run)
         try:
             run = self._nearest_run(goal)
             if is_there := self._advance(run, goal, is_time_up):

@@ -20,7 +20,7 @@ from rl_core.worlds.world import WORLD_SETTINGS, World
 from tui.keys.saving import save_or_ask, toml_path
 from tui.lab import map_edits
 from tui.lab.lab import Lab
-from tui.lab.prompts import Choice, Editor, Prompt, Question
+from tui.lab.prompts import Choice, Editor, MultipleChoice, Prompt
 from tui.storage import drafts
 from tui.storage.saving import world_toml, write_atomically
 
@@ -156,7 +156,7 @@ def leave_world(lab: Lab, then: Callable[[], object]) -> None:
         Choice("Discard them", "", discard, "d"),
         Choice("Go back", "", lambda: None, "n"),
     ]
-    lab.layers.append(Question("This world has unsaved edits", choices))
+    lab.layers.append(MultipleChoice("This world has unsaved edits", choices))
 
 
 def offer_drafts(lab: Lab, left: list[Path] | None = None) -> None:
@@ -184,4 +184,4 @@ def offer_drafts(lab: Lab, left: list[Path] | None = None) -> None:
         Choice("Not now", "they are kept", lambda: offer_drafts(lab, left[1:]), "n"),
         Choice("Delete them", "", delete, "x"),
     ]
-    lab.layers.append(Question(f"Unsaved edits to {name}, from {when}", choices))
+    lab.layers.append(MultipleChoice(f"Unsaved edits to {name}, from {when}", choices))

@@ -9,7 +9,7 @@ from rl_core.errors import InputError, located
 from tui.flags.unused_flags import used_arguments
 from tui.lab.lab import Lab
 from tui.lab.live_experiment import charted_metric
-from tui.lab.prompts import Choice, CommandLine, Prompt, Question
+from tui.lab.prompts import Choice, CommandLine, MultipleChoice, Prompt
 from tui.storage.saving import free_path
 
 
@@ -35,7 +35,7 @@ def save_or_ask(
         Choice("Choose another name", "", ask_again, "n"),
         Choice("Overwrite it", "", lambda: save(path), "y"),
     ]
-    lab.layers.append(Question(f"{path} exists", choices))
+    lab.layers.append(MultipleChoice(f"{path} exists", choices))
 
 
 def with_command(lab: Lab, then: Callable[[list[list[str]]], object]) -> None:

@@ -102,10 +102,10 @@ class Keymap:
         self._bound: dict[tuple[str, str], Action] = {}
         chosen = [self.actions[name] for name in remapped]
         for action in self.actions.values():
-            lost = _given_away(action, chosen)
-            kept = tuple(key for key in action.keys if key not in lost)
-            action = self.actions[action.id] = replace(action, keys=kept)
-            for mode, key in product(action.modes, kept):
+            if lost := _given_away(action, chosen):
+                kept = tuple(key for key in action.keys if key not in lost)
+                action = self.actions[action.id] = replace(action, keys=kept)
+            for mode, key in product(action.modes, action.keys):
                 other = self._bound.setdefault((mode, key), action)
                 if other is not action:
                     raise InputError(f"'{key}' is the key of both {other.id} and {action.id}")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from rl_core.errors import InputError
 from rl_core.runs.learner_spec import LearnerSpec
@@ -20,12 +20,13 @@ from rl_core.worlds.world import World
 from tui.lab.key_lookup import Action, Keymap, label
 from tui.lab.learner_list import Roster
 from tui.lab.live_experiment import LiveExperiment
-from tui.lab.messages import Order, Question, Reply, Snapshot, WorkerClient, WorkerLine
+from tui.lab.messages import Order, Question, Reply, Snapshot
 from tui.lab.player import Player
-from tui.lab.prompts import Layer
+from tui.lab.prompts import Layer, MultipleChoice
 from tui.lab.quiz import Quiz
 from tui.lab.scenario import RUN_FIELDS, Position, Scenario
 from tui.lab.tour import Tour
+from tui.lab.worker_client import WorkerClient, WorkerLine
 from tui.render.words import in_words, texts_in
 from tui.storage.drafts import Drafts
 
@@ -41,14 +42,7 @@ IDLE_PAUSE_SECONDS = 600.0
 REPEAT_SECONDS, HELD_SECONDS = 0.1, 0.3
 """A key counts as held once it has repeated within `REPEAT_SECONDS`, for `HELD_SECONDS`."""
 L = TypeVar("L", bound=Layer)
-
-
-class _Wait(NamedTuple):
-    """A callback that finishes a key's work once the worker, or the experiment, is ready."""
-
-    then: Callable[[Any], object]
-    question: Question | None = None
-    is_for_the_experiment: bool = False
+Arguments = TypeVarTuple("Arguments")
 
 
 class Lab:
@@ -91,7 +85,10 @@ class Lab:
         self.seconds_behind = 0.0
         self._typed: deque[tuple[str, bool]] = deque()
         """Keys that wait their turn, each with whether it is pasted text."""
-        self._wait: _Wait | None = None
+        self._then: Callable[[Any], object] | None = None
+        """The rest of a key's work, which waits for the worker or the experiment."""
+        self._question: Question | None = None
+        """What that key has asked the worker, if anything."""
         self._other_position = (0, 0)
         """Where the learners stood when a planner took their place, to return to."""
         self._has_just_moved = True
@@ -152,8 +149,8 @@ class Lab:
             return self.layers[-1].situation
         if self.player.playing and modes[0] in ("lab", "why"):
             return "playing"
-        if modes != ["lab"]:
-            return modes[-2:][0]
+        if own := [mode for mode in modes if mode != "lab"]:
+            return own[-1]
         if self.scenario.cursor:
             return "cursor"
         return "panels" if self.scenario.learners[1:] else "lab"
@@ -203,7 +200,7 @@ class Lab:
         if not scenario.edited:
             self.drafts.discard()
         elif scenario.world is not old.world or not old.edited:
-            self._attempt(lambda: self.drafts.keep(scenario.world, scenario.source))
+            self._attempt(self.drafts.keep, scenario.world, scenario.source)
 
     def _replay_position(self, old: Scenario, new: Scenario) -> Position:
         if new.plans != old.plans:  # planners keep their own count, from 0
@@ -264,12 +261,12 @@ class Lab:
     def ask(self, question: Question, then: Callable[[Any], object]) -> None:
         """Put a question to the worker, and call `then` with its answer. Later keys wait."""
         self.pause()
-        self._wait = _Wait(then, question)
+        self._then, self._question = then, question
 
     def once_shown(self, then: Callable[[], object]) -> None:
         """Call `then` once the snapshots, or the experiment, are complete. Later keys wait."""
         self.pause()
-        self._wait = _Wait(lambda _: then(), None, bool(self.scenario.experiment))
+        self._then = lambda _: then()
 
     # Taking keys in turn.
 
@@ -282,7 +279,7 @@ class Lab:
         self._note_how_far_behind(now)
         is_held, action = now - self._first_repeat_at > HELD_SECONDS, self._action_of(key)
         if self.seconds_behind > LONG_BEHIND_SECONDS and key in self.keys.actions["close"].keys:
-            if self._typed or self._wait or not self.layers:
+            if self._keys_are_waiting or not self.layers:
                 return self._give_up()
         elif is_held and action and action.is_a_step and self.seconds_behind > BEHIND_SECONDS:
             return None
@@ -294,10 +291,14 @@ class Lab:
         self._typed.append((text, True))
         self._take_keys()
 
+    @property
+    def _keys_are_waiting(self) -> bool:
+        return bool(self._typed or self._then)
+
     def _give_up(self) -> None:
-        self.say("Dropped the keys that were waiting." if self._typed or self._wait else "")
+        self.say("Dropped the keys that were waiting." if self._keys_are_waiting else "")
         self._typed.clear()
-        self._wait = None
+        self._then = self._question = None
         if not self.scenario.experiment:
             self._stop_where_it_is()
 
@@ -313,7 +314,7 @@ class Lab:
                 self.say("")
                 self._has_just_moved = False
             if action:
-                self._attempt(lambda: action.run(self))  # noqa: B023
+                self._attempt(action.run, self)
                 self._follow_quiz()
             elif is_pasted or len(key := " " if key == "space" else key) == 1:
                 self._type(key)
@@ -323,9 +324,8 @@ class Lab:
         top, typed = self.layers[-1] if self.layers else None, " " if key == "space" else key
         if top and len(typed) == 1 and top.takes(typed):
             return None
-        if top and top.has_choice_for(key):
-            accept = self.keys.actions["accept"]
-            return replace(accept, run=lambda lab: top.choose(key, lab.layers))
+        if isinstance(top, MultipleChoice) and key in top.keys:
+            return replace(self.keys.actions["accept"], run=lambda lab: top.choose(key, lab.layers))
         return self.keys.find(key, ["typing", *self.modes] if top and top.is_typing else self.modes)
 
     def _type(self, text: str) -> None:
@@ -344,23 +344,24 @@ class Lab:
 
     def _finish_waiting(self) -> bool:
         """Run any waiting callback that is ready. False while one still has to wait."""
-        while wait := self._wait:
-            if wait.is_for_the_experiment:
+        while then := self._then:
+            if self.scenario.experiment and not self._question:
                 is_over = not (self.experiment and self.experiment.running)
             else:
                 is_over = self.client.has_met(self._order())
             if not is_over:
                 return False
-            self._wait, answer = None, self.client.reply.answer if wait.question else None
+            answer = self.client.reply.answer if self._question else None
+            self._then = self._question = None
             if isinstance(answer, InputError):
                 self.say(str(answer), error=True)
             else:
-                self._attempt(lambda: wait.then(answer))  # noqa: B023
+                self._attempt(then, answer)
         return True
 
-    def _attempt(self, job: Callable[[], object]) -> None:
+    def _attempt(self, job: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
         try:
-            job()
+            job(*arguments)
         except InputError as error:
             self.say(str(error), error=True)
 
@@ -407,7 +408,7 @@ class Lab:
     @property
     def message(self) -> str:
         """The notice, unless there is a more pressing one."""
-        if self.seconds_behind > LONG_BEHIND_SECONDS and (self._typed or self._wait):
+        if self.seconds_behind > LONG_BEHIND_SECONDS and self._keys_are_waiting:
             return f"Keys are waiting for the run. {label([self.keys['close']])} drops them."
         return self.notice
 
@@ -419,13 +420,11 @@ class Lab:
     @property
     def _needs_the_worker(self) -> bool:
         """In an experiment the grid is out of sight, so its replay can wait."""
-        is_asked = self._wait and not self._wait.is_for_the_experiment
-        return bool(not self.scenario.experiment or self.scenario.pending or is_asked)
+        return bool(not self.scenario.experiment or self.scenario.pending or self._question)
 
     def _order(self) -> Order:
-        question = self._wait.question if self._wait else None
         dial = next((layer.dial for layer in self.layers), "")
-        return Order(self.scenario, self.player.playing, dial, question, self.stopped)
+        return Order(self.scenario, self.player.playing, dial, self._question, self.stopped)
 
     def _send_what_is_due(self) -> None:
         self._take_keys()
@@ -441,8 +440,8 @@ class Lab:
     def _take_reply(self, reply: Reply) -> None:
         if reply.stopped:
             self.stopped = {**self.stopped, **reply.stopped}
-            if self._wait and self._wait.question and self.has_arrived:  # the question stopped it
-                self._wait = None
+            if self._question and self.has_arrived:  # the question stopped it
+                self._then = self._question = None
                 self.say(" ".join(reply.stopped.values()), error=True)
         elif self.player.playing and reply.snapshots:
             self.player.fit_stride(reply.has_arrived, reply.seconds)
@@ -451,11 +450,10 @@ class Lab:
                 self.say(reply.ended)
             if reply.ended or not any(snapshot.progress for snapshot in reply.snapshots):
                 self.player.playing = False
-        self._follow_quiz()
 
     def _note_how_far_behind(self, now: float) -> None:
         is_idle = self.has_arrived or self.player.playing or self.scenario.experiment
-        if is_idle and not (self._typed or self._wait):
+        if is_idle and not self._keys_are_waiting:
             self._caught_up_at = now
         self.seconds_behind = now - self._caught_up_at
 

@@ -1,8 +1,8 @@
 """What passes between the lab and the worker: an order goes out, and a reply comes back."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -144,97 +144,3 @@ class Reply(NamedTuple):
     """The time spent advancing the runs."""
     stopped: Mapping[str, str] = {}
     """If the worker died, the learners to blame and why. The other fields are then unset."""
-
-
-class WorkerLine(Protocol):
-    """The lab's connection to the worker. Send an order only after the reply to the last."""
-
-    on_reply: Callable[[], object]
-    """Called, on any thread, when there is a reply to receive."""
-
-    def send(self, order: Order) -> None: ...
-
-    def receive(self, seconds: float) -> Reply | None:
-        """The worker's reply, or None if none comes within `seconds`."""
-
-    def abandon(self) -> None:
-        """Drop the order in progress, and all the worker's runs. No reply will come."""
-
-    def close(self) -> None: ...
-
-
-# The lab's end of the exchange.
-
-STALE_SECONDS = 1.0
-"""A worker that is busy with unwanted runs for this long is ended, and a new one started."""
-
-
-class WorkerClient:
-    """Sends the lab's latest order, and keeps the worker's latest reply."""
-
-    def __init__(self, line: WorkerLine, scenario: Scenario) -> None:
-        self.line, self._sent_at = line, 0.0
-        self.sent: Order | None = None
-        """The order that the worker is working on, if any."""
-        self._is_wanted = True
-        bare = tuple(Snapshot(spec, scenario.world) for spec in scenario.learners)
-        self.order, self.reply = Order(scenario), Reply(snapshots=bare)
-        """The last reply that had snapshots, and its order with the worker's advances applied."""
-
-    def is_at(self, scenario: Scenario) -> bool:
-        """Whether the snapshots show this scenario's runs, at its position."""
-        is_there = self.reply.has_arrived and not scenario.pending
-        return is_there and self.order.scenario.place == scenario.place
-
-    def has_met(self, order: Order) -> bool:
-        """Whether the worker has nothing left to do for this order."""
-        done = self.order
-        return self.reply.is_complete and done.scenario is order.scenario and done[1:] == order[1:]
-
-    def ask_for(self, order: Order, now: float) -> None:
-        """Orders are never queued: when the worker is free, it gets the latest."""
-        if self.sent and self.sent.scenario.runs == order.scenario.runs:
-            self._sent_at = now
-        elif self.sent and now - self._sent_at > STALE_SECONDS:
-            self.line.abandon()
-            self.sent = None
-        if not (self.sent or self.has_met(order)):
-            self.line.send(order)
-            self.sent, self._sent_at, self._is_wanted = order, now, True
-
-    def ignore_next_reply(self) -> None:
-        self._is_wanted = False
-
-    def receive(self, scenario: Scenario, seconds: float) -> tuple[Scenario, Reply] | None:
-        """The worker's reply, if any, and `scenario` updated by the advances that it made."""
-        if not (self.sent and (reply := self.line.receive(seconds))):
-            return None
-        order, self.sent = self.sent, None
-        if reply.stopped:
-            return scenario, reply
-        if not self._is_wanted:
-            return scenario, Reply()
-        asked, settled = order.scenario, _settled(order.scenario, reply)
-        if reply.snapshots:
-            self.order, self.reply = order._replace(scenario=settled), reply
-        if scenario is asked:
-            return settled, reply
-        # Keys have changed the scenario since. The reply counts only if its advances still lead.
-        count = len(asked.pending)
-        made = [[each[:2] for each in one.pending[:count]] for one in (asked, scenario)]
-        if not count or scenario.place != asked.place or made[0] != made[1]:
-            return scenario, reply
-        if later := scenario.pending[count:]:
-            left = (advance._replace(shows_turns=False) for advance in reply.pending)
-            return replace(scenario, position=reply.position, pending=(*left, *later)), reply
-        return _settled(scenario, reply), reply
-
-
-def _settled(scenario: Scenario, reply: Reply) -> Scenario:
-    """The scenario at the position to which the worker found that its pending advances lead."""
-    if not scenario.pending:
-        return scenario
-    before = scenario.before
-    if reply.before is not None and not before:
-        before = replace(scenario, position=reply.before, pending=())
-    return replace(scenario, position=reply.position, pending=reply.pending, before=before)

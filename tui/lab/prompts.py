@@ -106,12 +106,6 @@ class Layer:
         """Whether this character is text here, and not a command."""
         return False
 
-    def has_choice_for(self, key: str) -> bool:
-        return False
-
-    def choose(self, key: str, layers: list[Layer]) -> None:
-        """Accept the choice that has this key."""
-
     def type(self, text: str) -> None:
         self.edit(lambda line: line.insert(text))
 
@@ -208,17 +202,18 @@ class Picker(Layer):
             _close_unless_refused(self, layers, choice.pick)
 
 
-class Question(Picker):
+class MultipleChoice(Picker):
     """A few choices, each with its own key."""
 
     def takes(self, character: str) -> bool:
         return False
 
-    def has_choice_for(self, key: str) -> bool:
-        return any(choice.key == key for choice in self.all)
+    @property
+    def keys(self) -> list[str]:
+        return [choice.key for choice in self.all]
 
     def choose(self, key: str, layers: list[Layer]) -> None:
-        self.at = [choice.key for choice in self.all].index(key)
+        self.at = self.keys.index(key)
         self.accept(layers)
 
 

@@ -40,7 +40,7 @@ class Advance(NamedTuple):
     moves: int = 0
     trials: int = 0
     shows_turns: bool = False
-    """Whether to mark the policy arrows that this step changes."""
+    """Whether to mark the policy arrows that this step changes, unless another step follows."""
 
 
 def trials_on(position: Position, count: int) -> Position:
@@ -122,8 +122,7 @@ class Scenario:
     def advanced(self, advance: Advance) -> "Scenario":
         if advance.trials and not (self.pending or self.can_end):
             return replace(self, position=trials_on(self.position, advance.trials), before=None)
-        earlier = (each._replace(shows_turns=False) for each in self.pending)
-        return replace(self, pending=(*earlier, advance), before=None)
+        return replace(self, pending=(*self.pending, advance), before=None)
 
     def counted_from(self, trials: int, moves: int) -> "Scenario":
         """At `trials`, with `moves` pending, since only a run knows if they pass a trial's end."""
@@ -264,12 +263,8 @@ class Scenario:
     @property
     def has_edits_without_a_flag(self) -> bool:
         """Whether no flag can reproduce the edits. --change covers those from some trial on."""
-        world, original = self.world, self.original
-        is_redrawn = (world.grid, world.cells, world.wind) != (
-            original.grid,
-            original.cells,
-            original.wind,
-        )
+        world, was = self.world, self.original
+        is_redrawn = (world.grid, world.cells, world.wind) != (was.grid, was.cells, was.wind)
         return self.edited and (is_redrawn or self.is_draft or not world.changes)
 
     @property

@@ -8,7 +8,16 @@ from rl_core.solver.solution import evaluate
 from rl_core.worlds.files.world_file import load_world
 from rl_core.worlds.world import World
 from tui.lab.lab import Lab
-from tui.lab.prompts import Choice, CommandLine, Help, Output, Picker, Prompt, Question, TextLine
+from tui.lab.prompts import (
+    Choice,
+    CommandLine,
+    Help,
+    MultipleChoice,
+    Output,
+    Picker,
+    Prompt,
+    TextLine,
+)
 from tui.limits import SOLVED_AT_ONCE
 from tui.render.board import Board
 from tui.render.canvas import Box, Canvas, Line, Span
@@ -34,7 +43,7 @@ def draw_popup(canvas: Canvas, room: Box, lab: Lab) -> None:
     layer, theme = lab.layers[-1], canvas.theme
     width = min(room.width - 4, 76)
     error = canvas.wrap(lab.message, theme.warning, width)[:4]
-    if isinstance(layer, Question):
+    if isinstance(layer, MultipleChoice):
         inside = _draw_frame(canvas, room, layer.title, width, len(layer.all) + len(error))
         _draw_choices(canvas, inside, layer, with_details=True)
         canvas.lines(inside.inset(top=len(layer.all)), error)
