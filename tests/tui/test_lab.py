@@ -365,6 +365,13 @@ def test_an_experiment_opens_its_runs_and_saves_its_curves():
     assert session.press("X").reading.rms_error == max(errors)
 
 
+def test_runs_with_no_error_to_rank_them_by_are_ranked_by_return(experiments_at_hand):
+    session = Session("--learner", "reinforce", "--experiment", "3", "--trials", "2").press("b")
+    returns = [start(WORLD, "reinforce", seed).advance(2).last_return for seed in range(3)]
+    assert session.run.last_return == max(returns) > returns[0]
+    assert session.lab.notice == "The best of 3 runs of reinforce, by return."
+
+
 def test_a_students_exception_is_shown_and_the_app_lives_on():
     Path("mine.py").write_text(
         "import rl_core\nclass Mine(rl_core.QLearner):\n    def learn(self, *move):\n        oops"

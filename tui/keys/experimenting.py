@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from rl_core.errors import InputError
 from rl_core.experiments.experiment import MAX_RUNS, MAX_TRIALS
 from rl_core.experiments.results import Result
@@ -93,13 +95,6 @@ def _check_for_luck(lab: Lab) -> None:
         )
 
 
-def _so_far(lab: Lab) -> tuple[LiveExperiment, Result]:
-    result = lab.experiment and lab.experiment.result(lab.scenario.focus)
-    if not (lab.experiment and result):
-        raise InputError("No runs of this learner have finished yet.")
-    return lab.experiment, result
-
-
 def ask_runs(lab: Lab) -> None:
     ask_number(lab, RUNS, lab.scenario.experiment, lambda runs: lab.change(experiment=runs))
 
@@ -115,43 +110,46 @@ def open_run(lab: Lab, which: str) -> None:
 
 
 def _open_run(lab: Lab, which: str) -> None:
-    metric = charted_metric(lab.scenario)
-    if lab.experiment and lab.scenario.vary:
-        return _open_combination(lab, lab.experiment, metric, which)
-    live, result = _so_far(lab)
-    metric = metric if metric in result.curves.keys() - {"estimate"} else "rms_error"
-    seeds = result.ranked_seeds(metric)
-    _open(lab, live, _pick(seeds, which))
-    lab.say(f"The {which} of {len(seeds):,} runs of {result.learner}, by {METRICS[metric]}.")
-    return None
+    scenario, live = lab.scenario, lab.experiment
+    assert live
+    learners, metric = list(scenario.learners), charted_metric(scenario)
+    if scenario.vary:  # `which` picks the combination of learner and settings
+        study = live.study
+        statistic = experiment_words.study_statistic(study, metric)
+        if not (ranked := [*experiment_words.ranked(study, metric, statistic)]):
+            raise InputError(f"There is no {METRICS[metric]} to choose a run by.")
+        result = _result_of(live, _pick(ranked, which))
+        seed, learners[scenario.focus] = _pick(result.ranked_seeds(metric), "median"), result.spec
+        told = f"The median run of {result.spec}, the {which} of {len(ranked):,}"
+    else:
+        result = _result_of(live, scenario.focus)
+        metric = _metric_to_rank_by(result, metric)
+        seed = _pick(result.ranked_seeds(metric), which)
+        told = f"The {which} of {len(result.seeds):,} runs of {result.learner},"
+    run = {"learners": tuple(learners), "seed": seed, "position": (live.trials, 0), "driven": {}}
+    lab.change(experiment=0, driving=False, **run)
+    live.opened = lab.scenario if scenario.vary else None
+    lab.say(f"{told} by {METRICS[metric]}.")
 
 
-def _open_combination(lab: Lab, live: LiveExperiment, metric: str, which: str) -> None:
-    """Open the median run of the best, median or worst combination of learner and settings."""
-    study, (learners, focus) = live.study, (lab.scenario.learners, lab.scenario.focus)
-    ranked = list(
-        experiment_words.ranked(study, metric, experiment_words.study_statistic(study, metric))
-    )
-    if not ranked:
-        raise InputError(f"There is no {METRICS[metric]} to choose a run by.")
-    index = _pick(ranked, which)
-    result, spec = (
-        next(r for r in study.results if r.index == index),
-        study.combinations[index].spec,
-    )
-    learners = (*learners[:focus], spec, *learners[focus + 1 :])
-    _open(lab, live, _pick(result.ranked_seeds(metric), "median"), learners=learners)
-    live.opened = lab.scenario
-    lab.say(f"The median run of {spec}, the {which} of {len(ranked):,} by {METRICS[metric]}.")
+def _result_of(live: LiveExperiment, index: int) -> Result:
+    for result in live.comparison.results:
+        if result.index == index:
+            return result
+    raise InputError("No runs of this learner have finished yet.")
+
+
+def _metric_to_rank_by(result: Result, charted: str) -> str:
+    """The one on the chart, unless that is a cell's estimate or this learner has none of it."""
+    for metric in (charted, "rms_error", "mean_return"):
+        curve = result.curves.get(metric)
+        if curve and metric != "estimate" and not np.isnan(curve.values[:, -1]).all():
+            return metric
+    raise InputError(f"There is no {METRICS[charted]} to choose a run by.")
 
 
 def _pick(best_first: list[int], which: str) -> int:
     return best_first[{"best": 0, "median": len(best_first) // 2, "worst": -1}[which]]
-
-
-def _open(lab: Lab, live: LiveExperiment, seed: int, **more: object) -> None:
-    position = (live.trials, 0)
-    lab.change(experiment=0, seed=seed, position=position, driven={}, driving=False, **more)
 
 
 def save_csv(lab: Lab) -> None:

@@ -3,7 +3,6 @@
 from rl_core.errors import InputError
 from rl_core.experiments.executor import Workers
 from rl_core.experiments.experiment import Experiment
-from rl_core.experiments.results import Result
 from rl_core.experiments.study import Study
 from rl_core.experiments.varying import check_lines
 from rl_core.worlds.grid import Cell
@@ -90,10 +89,6 @@ class LiveExperiment:
     @property
     def study(self) -> Study:
         return self._experiment.study()
-
-    def result(self, index: int) -> Result | None:
-        """The result for the learner in panel `index`, or None until one of its runs finishes."""
-        return next((result for result in self.comparison.results if result.index == index), None)
 
     def is_of(self, scenario: Scenario) -> bool:
         return _identity(self.scenario) == _identity(scenario)
