@@ -46,15 +46,9 @@ class Settings(Layer):
     @property
     def rows(self) -> list[Row]:
         scenario, world = self._lab.scenario, self._lab.scenario.panels_world_now
-        spec = scenario.learner
+        spec, usual = scenario.learner, scenario.original.after(scenario.position[0])
         rows = [
-            Row(
-                s,
-                _text_of(world, name),
-                getattr(world, name)
-                != getattr(scenario.original.after(scenario.position[0]), name),
-                "World",
-            )
+            Row(s, _text_of(world, name), getattr(world, name) != getattr(usual, name), "World")
             for name, s in world.settings.items()
             if {"slips": world.noise, "gusts": any(world.wind)}.get(name, True)
         ]
@@ -72,17 +66,15 @@ class Settings(Layer):
         ]
 
     @property
-    def at(self) -> int:
-        return min(self._at, len(self.rows) - 1)
-
-    @property
     def row(self) -> Row:
-        return self.rows[self.at]
+        """The one that is selected. The list may have shrunk since."""
+        return self.rows[: self._at + 1][-1]
 
     @property
     def dial(self) -> str:
-        name = self.row.setting.name
-        return name if self.row.section == "World" and name in policy_ranges.SETTINGS else ""
+        row = self.row
+        has_one = row.section == "World" and row.setting.name in policy_ranges.SETTINGS
+        return row.setting.name if has_one else ""
 
     @property
     def is_typing(self) -> bool:
@@ -103,7 +95,8 @@ class Settings(Layer):
 
     def move(self, by: int) -> None:
         self.cancel()
-        self._at = (self.at + by) % len(self.rows)
+        count = len(self.rows)
+        self._at = (min(self._at, count - 1) + by) % count
 
     def accept(self, layers: list[Layer]) -> None:
         if self.text:
@@ -124,7 +117,7 @@ class Settings(Layer):
 
     def hop(self, direction: int) -> None:
         """Go to a round value in the next range that has a different policy."""
-        self._at = self.at if self.dial else 0
+        self._at = self._at if self.dial else 0
         self._lab.once_shown(partial(self._hop, direction))
 
     def _hop(self, direction: int) -> None:

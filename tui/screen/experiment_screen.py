@@ -6,7 +6,6 @@ import numpy as np
 
 from rl_core.experiments.results import Curve, final_mean, final_median
 from rl_core.experiments.sampling import window_width
-from rl_core.experiments.study import Study
 from rl_core.numbers import counted
 from rl_core.runs.metrics import AVERAGED, HIGHER_IS_BETTER
 from tui.lab.live_experiment import LiveExperiment, chart_of, charted_metric, pin_of
@@ -31,6 +30,20 @@ from tui.render.words import capitalised
 
 
 def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
+    titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.takes_initial)
+    notes = [f"{title} takes no initial utilities." for title in titles if scenario.initial]
+    warnings = canvas.wrap(" ".join([live.error, *notes]).strip(), canvas.theme.warning, box.width)
+    box = _draw_at_the_foot(canvas, box, warnings[:3])
+    (_draw_study if scenario.vary else _draw_comparison)(canvas, box, scenario, live)
+
+
+def _draw_at_the_foot(canvas: Canvas, box: Box, lines: list[Line]) -> Box:
+    """Gives the room that is left above."""
+    canvas.lines(box.inset(top=box.height - len(lines)), lines)
+    return box.inset(bottom=len(lines))
+
+
+def _draw_comparison(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
     theme, metric = canvas.theme, charted_metric(scenario)
     hidden = not scenario.sight.shows_metric(chart_of(scenario))
     results = [] if hidden else live.comparison.results
@@ -54,9 +67,7 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
             final=float(experiment_words.plotted(curves[index], statistic)[-1]),  # as in the table
         )
 
-    table = _table(canvas, scenario, live, curves, box.width)
-    table += _warnings(canvas, scenario, live, box.width)
-    canvas.lines(box.inset(top=box.height - len(table)), table)
+    above = _draw_at_the_foot(canvas, box, _table(canvas, scenario, live, curves, box.width))
 
     extent = f"{counted(live.runs, 'run')} of {counted(live.trials, scenario.unit)}"
     whose = f" of {scenario.world.name_of(pin)}" if pin else ""
@@ -76,45 +87,23 @@ def draw_experiment(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExpe
     lines = heading(canvas, box, [(title, theme.text.strong())], [], leaders=ahead)
     _draw_progress(canvas, box.inset(left=canvas.measure(title) + 1), live)
     if series:
-        notes = [
-            *(
-                [f"{dash_of(theme) * 2} true utility"] * scenario.sight.shows_truth
-                if pin
-                else [better_way(metric)]
-            ),
-            *["log scale"] * log,
-            *experiment_words.against(metric, truths),
-        ]
+        dashes = [f"{dash_of(theme) * 2} true utility"] * scenario.sight.shows_truth
+        notes = dashes if pin else [better_way(metric)]
+        notes += ["log scale"] * log + experiment_words.against(metric, truths)
         notes += [experiment_words.means_of(window_width(live.trials))] * (metric in AVERAGED)
         notes += ["summed over all trials"] * (metric == "regret")
         lines.append(_how_to_read(canvas, notes, [*series.values()], box.width))
     canvas.lines(box, lines)
 
-    spare = box.height - len(lines) - len(table)
-    plot = box.inset(top=len(lines) + (spare >= 15), bottom=len(table) + (spare >= 10))
+    spare = above.height - len(lines)
+    plot = above.inset(top=len(lines) + (spare >= 15), bottom=spare >= 10)
     if series:
-        clip = (
-            "both" if pin else "" if statistic == "infinite" else clipped_side(metric, len(series))
-        )
-        draw_chart(
-            canvas,
-            plot,
-            list(series.values()),
-            scenario.unit,
-            clip,
-            log,
-            changes=scenario.changes_at,
-        )
+        side = "" if statistic == "infinite" else clipped_side(metric, len(series))
+        shown, clip = [*series.values()], "both" if pin else side
+        draw_chart(canvas, plot, shown, scenario.unit, clip, log, changes=scenario.changes_at)
     elif live.comparison.results:
         lacking = experiment_words.lacking(metric, scenario.learners)
         canvas.line(plot, 0, [("Hidden with the truth." if hidden else lacking, theme.dim)])
-
-
-def _warnings(canvas: Canvas, scenario: Scenario, live: LiveExperiment, width: int) -> list[Line]:
-    """What stopped the experiment, and which learners ignore the initial utilities."""
-    titles = dict.fromkeys(spec.title for spec in scenario.learners if not spec.takes_initial)
-    notes = [f"{title} takes no initial utilities." for title in titles if scenario.initial]
-    return canvas.wrap(" ".join([live.error, *notes]).strip(), canvas.theme.warning, width)[:3]
 
 
 def _how_to_read(canvas: Canvas, notes: list[str], series: list[Series], width: int) -> Line:
@@ -189,13 +178,10 @@ ROWS_FOR_THE_CHART = 10
 """The table gets the rows that remain. If those are too few, it shows only the best curve."""
 
 
-def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
+def _draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperiment) -> None:
     theme, study, metric = canvas.theme, live.study, charted_metric(scenario)
     is_hidden = not scenario.sight.shows_metric(chart_of(scenario))
     statistic = "mean" if is_hidden else experiment_words.study_statistic(study, metric)
-    warned = _warnings(canvas, scenario, live, box.width)
-    canvas.lines(box.inset(top=box.height - len(warned)), warned)
-    box = box.inset(bottom=len(warned))
 
     runs, subject = counted(live.runs, "run"), experiment_words.statistic_title(statistic, metric)
     labels = learner_labels(study.specs, scenario.world)
@@ -225,7 +211,10 @@ def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperimen
         for colour, line in enumerate(study.lines(metric))
     ]
     log = scenario.log and metric not in HIGHER_IS_BETTER
-    notes = _how_to_read_a_study(canvas, study, (metric, statistic), scenario.unit, log)
+    span = experiment_words.span_of(study, metric, statistic, scenario.unit)
+    texts = [span + " (sampled)" * (not study.is_exact(metric)), better_way(metric)]
+    texts += ["some runs are infinite"] * (statistic == "median") + ["log scale"] * log
+    notes = [[(text, theme.dim)] for text in texts]
     # Until all the runs are in, the combinations have not had the same seeds.
     if live.progress == 1 and (
         verdict := experiment_words.verdict(study, metric, statistic, labels)
@@ -235,21 +224,10 @@ def draw_study(canvas: Canvas, box: Box, scenario: Scenario, live: LiveExperimen
     canvas.lines(box, heading)
     box = box.inset(top=len(heading) + (box.height >= 24))
 
-    table = _study_table(canvas, series, across, metric, box)
-    canvas.lines(box.inset(top=box.height - len(table)), table)
+    box = _draw_at_the_foot(canvas, box, _study_table(canvas, series, across, metric, box))
     low, high = range_of([s.y for s in series], (metric, statistic))
     axis = log_axis([(s.x, s.y) for s in series]) if log else Axis(round_levels(low, high))
-    draw_study_chart(canvas, box.inset(bottom=len(table)), series, across, axis)
-
-
-def _how_to_read_a_study(
-    canvas: Canvas, study: Study, subject: tuple[str, str], unit: str, log: bool
-) -> list[Line]:
-    metric, statistic = subject
-    span = experiment_words.span_of(study, metric, statistic, unit)
-    notes = [span + " (sampled)" * (not study.is_exact(metric)), better_way(metric)]
-    notes += ["some runs are infinite"] * (statistic == "median") + ["log scale"] * log
-    return [[(note, canvas.theme.dim)] for note in notes]
+    draw_study_chart(canvas, box, series, across, axis)
 
 
 def _study_table(

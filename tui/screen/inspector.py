@@ -52,11 +52,9 @@ def destinations(theme: Theme, panel: Panel, ending: Ending | None, rows: int) -
         chances[room - 1 :] = [(counted(len(others), "other"), sum(others))]
     chances += [("never ends", ending.never)] * bool(ending.never)
     lines += [fact(theme, name, _percent(chance)) for name, chance in chances]
-    return (
-        [*lines, fact(theme, "expected moves", fitted(ending.moves, 7))]
-        if not ending.never
-        else lines
-    )
+    if not ending.never:
+        lines.append(fact(theme, "expected moves", fitted(ending.moves, 7)))
+    return lines
 
 
 def _percent(chance: float) -> str:
@@ -85,6 +83,10 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
         names = [model.arrow(a, s) for a in range(model.n_actions)]
     true = [true_chances(model, s, row) for row in weights]
 
+    def likeliest_first(row: int) -> list[int]:
+        known = (true if truth or learned is None else learned)[row]
+        return sorted(known, key=lambda s2: -known[s2])
+
     def percents(row: int, s2: int) -> str:
         shown = [] if learned is None else [learned[row].get(s2, 0)]
         shown += [true[row].get(s2, 0)] if truth else []
@@ -98,19 +100,17 @@ def chances(theme: Theme, panel: Panel, s: int, width: int) -> list[Line]:
     lines: list[Line] = [[(heading if learned is None else f"% chance: {title}", theme.dim)]]
     if not model.has_map:
         unit = "%" * (learned is None)
-        listed = true if truth or learned is None else learned
         rows = [
             (name * (not place), model.name(s2), percents(row, s2) + unit, _paid(model, s, row, s2))
             for row, name in enumerate(names)
-            for place, s2 in enumerate(sorted(listed[row], key=lambda s2: -listed[row][s2]))
+            for place, s2 in enumerate(likeliest_first(row))
         ]
         has_rewards = bool(truth) and len(names) == model.n_actions
         return [*lines, *_aligned(theme, rows, width, has_rewards)]
     successors = list(dict.fromkeys(model.dest[s, model.possible[s]].tolist()))
     if len(successors) > max(width // 7, 4):  # too many for columns, so show one best action
         row = 0 if len(names) == 1 else int(reading.best[s].argmax())
-        known = true[row] if truth or learned is None else learned[row]
-        for s2 in sorted(known, key=lambda s2: -known[s2]):
+        for s2 in likeliest_first(row):
             to = (f" to {cell(s2):<7}", theme.dim)
             lines.append([(names[row], theme.text.strong()), to, (percents(row, s2), theme.text)])
         return lines
@@ -158,10 +158,10 @@ def _in_columns(texts: list[str], room: int) -> str:
 # The sums behind the values of the cell under the cursor.
 
 
-def cell_sums(canvas: Canvas, panel: Panel, s: int, box: Box) -> list[Line]:
+def cell_sums(canvas: Canvas, panel: Panel, box: Box) -> list[Line]:
     """Each action's value, with the sum behind it if there is a row for every action."""
     theme, reading, model = canvas.theme, panel.reading, panel.world.model
-    if s < 0 or model.is_exit[s] or panel.is_secret or not reading:
+    if (s := panel.inspected) is None or panel.is_secret or not reading:
         return []
     cells = panel.snapshot.cells
     if not all(s2 in cells or model.is_exit[s2] for s2 in (s, *model.dest[s].tolist())):
@@ -252,15 +252,14 @@ def draw_inspector(
     scenario = lab.shown
     panel, cell = panels[scenario.focus], scenario.cursor
     assert cell
-    s, is_wide = panel.world.model.state(cell), side.width > 2 * COLUMN + 12
+    s, is_wide = panel.inspected, side.width > 2 * COLUMN + 12
     if is_wide and words.height and words.height < 4:  # too few rows for the sums
         side, words = side._replace(height=words.bottom - side.y), words._replace(height=0)
     if is_wide and side.height < 4:
         side, words = words, words._replace(height=0)
     width = COLUMN if is_wide else min(side.width, 36)
     blocks = [_facts(canvas, panel, cell, width)]
-    is_floor = s >= 0 and not panel.world.model.is_exit[s]
-    if is_floor and (scenario.chart != "cells" or side.height > 24):
+    if s is not None and (scenario.chart != "cells" or side.height > 24):
         rows = side.height if is_wide else side.height - OTHER_ROWS
         blocks.append(
             destinations(canvas.theme, panel, panel.snapshot.endings.get(s), min(max(rows, 4), 8))
@@ -276,7 +275,7 @@ def draw_inspector(
     wants_chart = scenario.chart == "cells" or (scenario.live_chart and not is_wide)
     if wants_chart and rest.height >= 6 and rest.width >= COLUMN:
         draw_curves(canvas, rest._replace(height=min(rest.height, MAX_CHART_ROWS)), lab, panels)
-    sums = cell_sums(canvas, panel, s, words)[: words.height]
+    sums = cell_sums(canvas, panel, words)[: words.height]
     spare = words.height - len(sums) - bool(sums)
     canvas.lines(words.inset(top=spare + 1 if spare > 0 and not panel.check else 0), sums)
     return words._replace(height=0 if panel.check else max(spare, 0))

@@ -25,14 +25,13 @@ LEVEL = 0.03
 
 
 def draw_curves(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    if lab.shown.live_chart == "cells":
-        _draw_pins(canvas, box, lab, panels)
-    elif lab.shown.live_chart:
-        _draw_metric(canvas, box, lab, panels)
+    scenario = lab.shown
+    if chart := scenario.live_chart:
+        (_draw_pins if chart == "cells" else _draw_metric)(canvas, box, scenario, panels)
 
 
-def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    theme, scenario, metric = canvas.theme, lab.shown, lab.shown.live_chart
+def _draw_metric(canvas: Canvas, box: Box, scenario: Scenario, panels: list[Panel]) -> None:
+    theme, metric = canvas.theme, scenario.live_chart
     if metric == "rms_error" and not any(not p.reading or p.reading.has_utilities for p in panels):
         metric = "return"  # a policy alone has no error
     title = [(capitalised(METRICS[metric]), theme.text.strong())]
@@ -43,16 +42,18 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
         briefly = [[f"mean of last {count:,}"], [f"mean of {count:,}"]] if count else []
         drawn = [[over, f"drawn as {means_of(width)}", better_way(metric)]] if count else []
         notes = [*drawn, [over, better_way(metric)], [over], *briefly]
-    elif metric == "regret":
-        series = _series(panels, metric)
-        notes = [["return lost so far", better_way(metric)], ["return lost so far"], []]
     else:
-        series = _series(panels, metric)
+        points = ((panel, panel.snapshot.curves.metrics.get(metric)) for panel in panels)
+        series = [Series(panel.label, *found, panel.index) for panel, found in points if found]
+    if metric == "regret":
+        notes = [["return lost so far", better_way(metric)], ["return lost so far"], []]
     if not series:
         excuse = lacking(metric, scenario.learners)
         if any(panel.reading and panel.reading.off_its_policy for panel in panels):
             excuse = "Driven moves have no error to measure."
-        return _draw_excuse(canvas, box, title, excuse, panels)
+        is_ready = any(panel.run for panel in panels)
+        canvas.lines(box, [title, *canvas.wrap(excuse * is_ready, theme.dim, box.width)])
+        return
 
     alone = len(panels) == 1
     if alone:
@@ -69,13 +70,10 @@ def _draw_metric(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> Non
     if any(s.x.any() for s in series):  # before the first trial there is nothing to draw
         changes = scenario.changes_at
         draw_chart(canvas, room, series, scenario.unit, clip, labelled=not alone, changes=changes)
-    return None
 
 
-def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
-    theme, scenario = canvas.theme, lab.shown
-    panel = panels[scenario.focus]
-    title = [("Estimates", theme.text.strong())]
+def _draw_pins(canvas: Canvas, box: Box, scenario: Scenario, panels: list[Panel]) -> None:
+    theme, panel = canvas.theme, panels[scenario.focus]
     if not (series := _pinned(scenario, panel)):
         return
     whose = [f"by {panel.label}"] if len(panels) > 1 else []
@@ -84,26 +82,14 @@ def _draw_pins(canvas: Canvas, box: Box, lab: Lab, panels: list[Panel]) -> None:
     if box.width < 30:
         truth = truth[-1:]
     notes = [*(whose + words for words in truth), truth[-1]]
-    lines = heading(canvas, box, title, notes)
-    draw_chart(
-        canvas,
-        _under(canvas, box, lines),
-        series,
-        scenario.unit,
-        clip="both",
-        changes=scenario.changes_at,
-    )
+    room = _under(canvas, box, heading(canvas, box, [("Estimates", theme.text.strong())], notes))
+    draw_chart(canvas, room, series, scenario.unit, clip="both", changes=scenario.changes_at)
 
 
 def _under(canvas: Canvas, box: Box, lines: list[Line]) -> Box:
     """Draws the heading, and gives the room that is left."""
     canvas.lines(box, lines)
     return box.inset(top=len(lines) + (box.height >= 16))
-
-
-def _draw_excuse(canvas: Canvas, box: Box, title: Line, excuse: str, panels: list[Panel]) -> None:
-    is_ready = any(panel.run for panel in panels)
-    canvas.lines(box, [title, *canvas.wrap(excuse * is_ready, canvas.theme.dim, box.width)])
 
 
 def _leaders(rivals: list[Series], metric: str) -> list[Series]:
@@ -136,12 +122,6 @@ def _means(panels: list[Panel], metric: str) -> tuple[list[Series], int, int]:
         series.append(Series(panel.label, places, means, panel.index, final=final))
         count = max(count, averaged)
     return series, count, in_a_point
-
-
-def _series(panels: list[Panel], metric: str) -> list[Series]:
-    """A curve for each learner that has this metric."""
-    points = ((panel, panel.snapshot.curves.metrics.get(metric)) for panel in panels)
-    return [Series(panel.label, *found, panel.index) for panel, found in points if found]
 
 
 def _pinned(scenario: Scenario, panel: Panel) -> list[Series]:

@@ -1,5 +1,7 @@
 """The text under the grids: the last move and its update, warnings, and the editor's keys."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from rl_core.arrays import TIE
@@ -79,7 +81,8 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
         choices = _choices(canvas, lab.keys, panel.world, panel.run.s, box.width)
         box, warnings = box.inset(bottom=len(choices) - 1), choices + warnings
     if scenario.race and panel.run:
-        told = [*story(canvas, panel, lab, box.width, 1)[:1], *_scores(canvas, lab, panel, box)]
+        told = story(canvas, panel, lab, box.width, 1)[:1]
+        told += _scores(canvas, panel, scenario.driven, box)
         told = told[-max(box.height - bool(warnings), 2) :]
     elif len(panels) > 1:
         told = summaries(
@@ -92,7 +95,7 @@ def words_for(canvas: Canvas, lab: Lab, panels: list[Panel], box: Box) -> list[L
     return [*told, *warnings][: box.height]
 
 
-def _scores(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
+def _scores(canvas: Canvas, panel: Panel, driven: Container[int], box: Box) -> list[Line]:
     """The total return of the driver and of the learner by itself, and their latest trials'."""
     theme, curves = canvas.theme, (panel.snapshot.curves, panel.snapshot.rival)
     if not (panel.run and all("return" in each.metrics for each in curves)):
@@ -101,7 +104,7 @@ def _scores(canvas: Canvas, lab: Lab, panel: Panel, box: Box) -> list[Line]:
     trials, *places = np.intersect1d(yours.trials, its.trials, return_indices=True)
     totals = yours.values[places[0]], its.values[places[1]]
     latest = np.flatnonzero(np.diff(trials) == 1)[-max((box.width - 44) // 9, 1) :]
-    is_unaided = all(move + 1 in lab.shown.driven for move in range(panel.run.moves))
+    is_unaided = all(move + 1 in driven for move in range(panel.run.moves))
     names = "You" if is_unaided else "You, with help", f"{panel.spec.title} alone"
 
     def row(name: str, total: str, each: list[str], ink: Ink, note: str = "") -> Line:
@@ -128,21 +131,21 @@ def _choices(canvas: Canvas, keys: Keymap, world: World, s: int, width: int) -> 
 
 def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list[Line]:
     """The last move of one learner, in so many rows."""
-    theme, run, keys = canvas.theme, panel.run, lab.keys
+    theme, run, keys, scenario = canvas.theme, panel.run, lab.keys, lab.shown
     if run is None:
         if panel.error:
             way_out = f"{keys['given_trials']}, then enter, puts the given trials away."
-            advice = [[(way_out, theme.dim)]] if lab.shown.given else []
+            advice = [[(way_out, theme.dim)]] if scenario.given else []
             return [*canvas.wrap(panel.error, theme.warning, width), *advice]
         return [[("Solving this world…", theme.dim)]]
-    if not run.moves and lab.shown.given:
-        return _given_trials(lab.shown.given.trials, panel.world, theme, rows)
+    if not run.moves and scenario.given:
+        return _given_trials(scenario.given.trials, panel.world, theme, rows)
     if not run.moves:
         step, whole = ("one cell", "a sweep") if panel.spec.plans else ("one move", "a trial")
         move, trial, play = keys["move"], keys["trial"], keys["play"]
         hint = f"Press {move} for {step}, {trial} for {whole}, or {play} to play."
         hint = panel.world.worded(hint)
-        if lab.shown.driving:
+        if scenario.driving:
             key = "an arrow" if panel.world.has_map else "a number"
             return [[(f"Press {key} to choose the agent's action.", theme.dim)]]
         summary = panel.world.worded(panel.spec.summary)
@@ -151,7 +154,7 @@ def story(canvas: Canvas, panel: Panel, lab: Lab, width: int, rows: int) -> list
             if panel.is_answer
             else f"{panel.spec.title}: {summary[:1].lower()}{summary[1:]}"
         )
-        hints = [] if lab.shown.quiz else [[(hint, theme.dim)]]
+        hints = [] if scenario.quiz else [[(hint, theme.dim)]]
         return [*canvas.wrap(about, theme.text, width)[:2], *hints]
     if run.has_just_changed:
         when = f"after {counted(run.trials, run.unit)}"

@@ -4,7 +4,6 @@ import numpy as np
 
 from rl_core.arrays import shares
 from rl_core.learners.parts.explanation import Update, backup, true_backup, true_chances
-from rl_core.worlds.grid import Cell
 from tui.lab.messages import Progress, Snapshot
 from tui.lab.scenario import Scenario
 from tui.render.board import Board, Marks, walks_at_random
@@ -31,7 +30,11 @@ class Panel:
         """Whether the learner's numbers would give the hidden truth away."""
         self.tells_moves = tells_moves
         self.update = self._main_update() if tells_moves else None
-        self.check = self._check_at(scenario.cursor)
+        model = self.world.model
+        s = model.state(scenario.cursor) if scenario.cursor else -1
+        self.inspected = None if s < 0 or model.is_exit[s] else s
+        """The state under the cursor, if it has actions."""
+        self.check = self._check()
         self.board = self._board(scenario)
 
     def _view_named(self, name: str) -> View:
@@ -41,12 +44,11 @@ class Panel:
         is_to_come = name in (WHY, GREEDY) and name != self.snapshot.view  # these two solve
         return VIEWS[USUAL_VIEW if is_to_come or name not in VIEWS else name]
 
-    def _check_at(self, cursor: Cell | None) -> Update | None:
+    def _check(self) -> Update | None:
         """A Bellman backup of the cursor's cell for a passive learner: by its own model if it
         counts transitions, or else by the true chances if the policy is a random walk."""
-        model, reading = self.world.model, self.reading
-        s = model.state(cursor) if cursor else -1
-        if s < 0 or model.is_exit[s] or not (reading and reading.has_utilities and reading.passive):
+        model, reading, s = self.world.model, self.reading, self.inspected
+        if s is None or not (reading and reading.has_utilities and reading.passive):
             return None
         known = self.snapshot.cells.get(s)
         if known and known.chances and known.rewards is not None and known.is_counted:
@@ -97,20 +99,10 @@ class Panel:
         others = self.explanation.updates if self.update and len(scenario.learners) == 1 else ()
         board.marks, board.learns = Marks(self.update, others), not self.is_answer
         board.badges = self.explanation.badges if len(scenario.learners) == 1 else {}
-        if scenario.cursor and self.is_answer and self.truth:
-            board.badges = self._chances_from(scenario.cursor)
-
-    def _chances_from(self, cursor: Cell) -> dict[int, str]:
-        """Where the cell's best action leads."""
-        model, s = self.world.model, self.world.model.state(cursor)
-        if s < 0 or model.is_exit[s] or not self.truth:
-            return {}
-        action = np.eye(model.n_actions)[self.truth.best[s].argmax()]
-        return {
-            s2: f"{chance:.0%}"
-            for s2, chance in true_chances(model, s, action).items()
-            if chance < 1
-        }
+        if (s := self.inspected) is not None and self.is_answer and self.truth:
+            model = self.world.model  # show where the cell's best action leads
+            chances = true_chances(model, s, np.eye(model.n_actions)[self.truth.best[s].argmax()])
+            board.badges = {s2: f"{chance:.0%}" for s2, chance in chances.items() if chance < 1}
 
     def _show_trial(self, board: Board, run: Progress, scenario: Scenario) -> None:
         # Between trials the agent rests where it ended, unless a driver needs to see the start.

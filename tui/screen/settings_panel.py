@@ -12,10 +12,10 @@ from tui.screen.popups import line_spans
 
 
 def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
-    theme, width, at = canvas.theme, min(box.width, 40), settings.at
+    theme, width, chosen = canvas.theme, min(box.width, 40), settings.row
     lines: list[Line] = []
     section, selected_line = "", 0
-    for index, row in enumerate(settings.rows):
+    for row in settings.rows:
         if row.section != section:
             section = row.section
             heading = [(section, theme.text.strong())]
@@ -24,7 +24,7 @@ def draw_settings(canvas: Canvas, box: Box, settings: Settings) -> None:
         value = row.text
         ink = theme.warning if row.changed else theme.text
         room = max(width - len(name) - 2, 1)
-        if index == at:
+        if row == chosen:
             ink, selected_line = theme.selected, len(lines)
             if settings.typing:
                 typed = line_spans(settings.line, room, ink, theme.cursor)
@@ -74,14 +74,8 @@ def _dial(canvas: Canvas, points: list[float], now: float | None, box: Box) -> l
     labels = ["", ""] if room < 10 and box.height > 3 else [""]
     for place, index in enumerate(range(first, first + count + 1)):
         if index == here and now is not None:
-            track.append(
-                (
-                    (exact(now) if len(exact(now)) < room else fitted(now, room - 1, 4)).center(
-                        room - 1
-                    ),
-                    theme.selected,
-                )
-            )
+            value = exact(now) if len(exact(now)) < room else fitted(now, room - 1, 4)
+            track.append((value.center(room - 1), theme.selected))
         else:
             track.append(("─" * (room - 1), theme.dim))
         if place < count:
