@@ -20,7 +20,7 @@ _OWN_MARKS: Legend = {
     **{mark: mark for mark in WORD_FOR},
     **{word.upper(): mark for mark, word in WORD_FOR.items()},
 }
-_USUAL: Legend = {
+USUAL: Legend = {
     **_OWN_MARKS,
     **dict.fromkeys((BLANK, "_", "·"), FLOOR),
     **dict.fromkeys(OTHER_WALLS, WALL),
@@ -39,7 +39,7 @@ class Meanings:
 
     def __init__(self, legend: Legend, letters: Collection[str] = ()) -> None:
         self.legend, self.letters = legend, letters
-        self._known = {**_USUAL, **{letter: letter for letter in letters}, **legend}
+        self._known = {**USUAL, **{letter: letter for letter in letters}, **legend}
 
     def of(self, cell: str) -> Mark | None:
         word = spelling(cell)

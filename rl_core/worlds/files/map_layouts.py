@@ -10,7 +10,7 @@ from rl_core.worlds.files.map_rows import (
     cells_in,
     check_extent,
     content_lines,
-    gap_error,
+    filled_columns,
     is_rectangle,
     without_labels,
 )
@@ -18,25 +18,21 @@ from rl_core.worlds.files.sheets_and_lists import (
     list_rows,
     looks_like_a_list,
     looks_like_a_sheet,
-    pasted_sheet_rows,
     sheet_rows,
     without_blank_lines,
-    without_padding,
 )
 from rl_core.worlds.grid import WALL
 
 # Rows with one character a cell, and among them drawings, where a space is floor.
 
 
-def packed_row(line: Line, meanings: Meanings) -> Row:
+def _packed_row(line: Line, meanings: Meanings) -> Row:
     """One character a cell, though a digit may have a sign."""
     signs = "" if meanings.explains("+") or meanings.explains("-") else r"[+\-−–—‐‑]\d|"
-    cells = re.findall(f"(?i:START)|{signs}.", line.text)
-    check_extent(len(cells), "columns")
-    return Row(line.number, cells, packed=True)
+    return Row(line.number, re.findall(f"(?i:START)|{signs}.", line.text), packed=True)
 
 
-def looks_like_a_drawing(lines: list[Line], words: list[Row], meanings: Meanings) -> bool:
+def _looks_like_a_drawing(lines: list[Line], words: list[Row], meanings: Meanings) -> bool:
     """Whether spaces are floor. `words` are the rows as read if spaces only separate cells."""
     texts = [text.rstrip() for _, text in lines if text.strip()]
     runs = [word for word in cells_in(words) if len(word) > 1 and meanings.of(word) is None]
@@ -54,7 +50,7 @@ def looks_like_a_drawing(lines: list[Line], words: list[Row], meanings: Meanings
     return any(_has_walls(run, meanings) for run in runs) or _has_sides(texts, meanings)
 
 
-def drawing_rows(lines: list[Line], meanings: Meanings) -> list[Row]:
+def _drawing_rows(lines: list[Line], meanings: Meanings) -> list[Row]:
     drawn = [Line(number, text.rstrip()) for number, text in lines if text.strip()]
     texts = [text for _, text in drawn]
     margin = min(len(text) - len(text.lstrip()) for text in texts)
@@ -70,7 +66,7 @@ def drawing_rows(lines: list[Line], meanings: Meanings) -> list[Row]:
     if not any(text[1::2].strip() for _, text in drawn):
         # Typed with a space between cells, as well as for floor.
         drawn = [Line(number, text[::2]) for number, text in drawn]
-    return [packed_row(line, meanings) for line in drawn]
+    return [_packed_row(line, meanings) for line in drawn]
 
 
 def _with_blank_floor(lines: list[Line], drawn: list[Line]) -> list[Line]:
@@ -82,7 +78,7 @@ def _with_blank_floor(lines: list[Line], drawn: list[Line]) -> list[Line]:
         if text.strip() or len(text) >= width:
             rows.append(Line(number, text.ljust(width)[:width]))
         elif drawn[0].number < number < drawn[-1].number:
-            raise gap_error(number)
+            raise _gap_error(number)
     return rows
 
 
@@ -102,6 +98,50 @@ def _has_walls(run: str, meanings: Meanings) -> bool:
         _is_solid(character, meanings) and (not character.isalpha() or character * 3 in run)
         for character in set(run) - set("+-,")
     )
+
+
+# A sheet, where an empty cell is floor.
+
+
+def _tabbed_rows(written: list[Row], meanings: Meanings) -> list[Row]:
+    """A sheet in a text file, where tabs may only be spacing, or have been trimmed."""
+    rows, columns = without_blank_lines(written), filled_columns(written)
+    words = [Row(row.line, [cell for cell in row.cells if cell]) for row in rows if any(row.cells)]
+    cells = cells_in(words)
+    has_floor = any(meanings.is_written_floor(cell) for cell in cells)
+    is_packed = any(len(cell) > 1 and meanings.of(cell) is None for cell in cells)
+    is_even = is_rectangle(rows)
+    if len(columns) <= 1:  # the tabs only indent it
+        return words
+    if is_rectangle(words) and (has_floor or is_packed):
+        if not is_even:
+            return words
+        if len(words[0].cells) == len(columns):
+            rows = [Row(row.line, [row.cells[x] for x in columns]) for row in rows]
+    if is_even or (has_floor and not any("" in row.cells[:-1] for row in rows)):
+        return _without_padding(rows, meanings)
+    for row in written:
+        if not row.cells and rows[0].line < row.line < rows[-1].line:
+            raise _gap_error(row.line)
+    return [Row(row.line, (row.cells + [""] * columns[-1])[: columns[-1] + 1]) for row in rows]
+
+
+def _without_padding(rows: list[Row], meanings: Meanings) -> list[Row]:
+    """Where a sheet writes out all its floor, empty rows and columns around it are padding."""
+    if not any(map(meanings.is_written_floor, cells_in(rows))):
+        return rows
+    used, columns = [row for row in rows if any(row.cells)], filled_columns(rows)
+    block = [Row(row.line, row.cells[columns[0] : columns[-1] + 1]) for row in used]
+    if "" in cells_in(without_labels(block)):
+        return rows
+    for row in rows:
+        if not any(row.cells) and used[0].line < row.line < used[-1].line:
+            raise _gap_error(row.line)
+    return block
+
+
+def _gap_error(line: int) -> InputError:
+    return InputError(f"line {line}: an empty row could be floor or a gap; fill it or delete it")
 
 
 # Which layout a map has.
@@ -132,33 +172,34 @@ def _is_size_of(rows: list[Row], size: re.Match[str]) -> bool:
 def _rows(lines: list[Line], meanings: Meanings, sheet: bool) -> list[Row]:
     if looks_like_a_list(lines):
         rows = list_rows(lines)
-    elif sheet:
-        rows = without_padding(without_blank_lines(sheet_rows(lines)), meanings)
-    elif looks_like_a_sheet(lines):
-        rows = pasted_sheet_rows(lines, meanings)
+    elif sheet or looks_like_a_sheet(lines):
+        check_extent(lines)
+        rows = sheet_rows(lines)
+        if sheet or not any("\t" in text for _, text in lines):
+            rows = _without_padding(without_blank_lines(rows), meanings)
+        else:
+            rows = _tabbed_rows(rows, meanings)
     else:
         return _typed_rows(lines, meanings)
-    check_extent(len(rows), "rows")
     if all(len(row.cells) == 1 for row in rows) and not _is_one_column(rows, meanings):
         return _typed_rows([Line(row.line, row.cells[0]) for row in rows], meanings)
     return without_labels(rows)
 
 
 def _typed_rows(lines: list[Line], meanings: Meanings) -> list[Row]:
-    check_extent(sum(bool(text.strip()) for _, text in lines), "rows")
+    check_extent(lines)
     words = [Row(number, text.split()) for number, text in lines if text.strip()]
-    check_extent(max((len(row.cells) for row in words), default=0), "columns")
     if _is_one_column(words, meanings):
         return words
     rows = without_labels([_unpacked(row, meanings) for row in words])
-    if looks_like_a_drawing(lines, rows, meanings):
-        return drawing_rows(lines, meanings)
+    if _looks_like_a_drawing(lines, rows, meanings):
+        return _drawing_rows(lines, meanings)
     _check_spaces_are_not_floor(lines, rows, meanings)
     return rows
 
 
 def _unpacked(row: Row, meanings: Meanings) -> Row:
-    return packed_row(Line(row.line, row.cells[0]), meanings) if len(row.cells) == 1 else row
+    return _packed_row(Line(row.line, row.cells[0]), meanings) if len(row.cells) == 1 else row
 
 
 def _is_one_column(rows: list[Row], meanings: Meanings) -> bool:

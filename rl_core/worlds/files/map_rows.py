@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError
 from rl_core.worlds.files.legends import Meanings
+from rl_core.worlds.files.text import MAX_BYTES
 from rl_core.worlds.grid import MAX_SIDE
 
 MAX_LINES = 10_000
@@ -15,6 +16,7 @@ MAX_TITLES = 5
 MAX_ROWS = MAX_SIDE + 3
 """Room for a size and labels. The map itself is measured later."""
 _COMMENT = re.compile(r'\s*"?(#\s|//|```)')
+_FILLED = re.compile(r'[^\s,;"]')
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -40,6 +42,11 @@ def content_lines(text: str, meanings: Meanings, first_line: int = 1) -> list[Li
     return [Line(number, line) for number, line in lines if not is_comment(line, meanings)]
 
 
+def filled_lines(lines: Iterable[Line]) -> list[Line]:
+    """Those that are neither blank nor a sheet's empty rows."""
+    return [line for line in lines if _FILLED.search(line.text)]
+
+
 def is_comment(line: str, meanings: Meanings) -> bool:
     """A row can start with `# ` too, so a comment has a word that is not marks, and no floor."""
     opening = _COMMENT.match(line)
@@ -57,22 +64,27 @@ def is_prose(word: str, meanings: Meanings) -> bool:
     return len(letters) > 2 and len(strange) > 1 and meanings.of(word) is None
 
 
-def check_extent(count: int, what: str, most: int = MAX_ROWS) -> None:
-    """Refuse at once what is far too large, before any work on its cells."""
-    if count > most:
-        raise InputError(f"{count:,} {what} is past the limit of {MAX_SIDE}x{MAX_SIDE} cells")
+def check_extent(lines: list[Line]) -> None:
+    """Refuse at once what is far too large. Short rows may be padded to the longest."""
+    lengths = [len(text) for _, text in lines if text]
+    rows, longest = len(filled_lines(lines)), max(lengths, default=0)
+    if rows > MAX_ROWS or len(lengths) * longest > 2 * MAX_BYTES:
+        raise InputError(
+            f"{rows:,} rows of up to {longest:,} characters is past the limit of "
+            f"{MAX_SIDE}x{MAX_SIDE} cells"
+        )
 
 
 def cells_in(rows: Iterable[Row]) -> set[str]:
     return set().union(*(row.cells for row in rows))
 
 
+def filled_columns(rows: Iterable[Row]) -> list[int]:
+    return sorted({x for row in rows for x, cell in enumerate(row.cells) if cell})
+
+
 def is_rectangle(rows: Iterable[Row]) -> bool:
     return len({len(row.cells) for row in rows}) <= 1
-
-
-def gap_error(line: int) -> InputError:
-    return InputError(f"line {line}: an empty row could be floor or a gap; fill it or delete it")
 
 
 # Numbers or letters that label the rows and columns of a map or a table.

@@ -4,6 +4,7 @@ Programs number states and actions in different ways, so an order is taken only 
 """
 
 import re
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,12 @@ from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, spelled
 from rl_core.numbers import LARGEST, counted, has_decimal_comma, looks_like_a_number, parse_number
 from rl_core.worlds.files.map_rows import (
-    MAX_LINES,
     MAX_TITLES,
     Line,
     Row,
     cells_in,
     counts_off,
+    filled_lines,
     is_rectangle,
 )
 from rl_core.worlds.files.sheets_and_lists import (
@@ -142,7 +143,7 @@ def header_in(lines: list[Line], world: World) -> Row | None:
     """A line that names actions or states, even in the comment that `numpy.savetxt` makes of it."""
     names = ACTION_OF if world.has_map else {*_actions_of(world), *world.cell_names}
     known = {name.lower() for name in names if not looks_like_a_number(name)}
-    for number, text in _filled(lines)[: MAX_TITLES + 1]:
+    for number, text in filled_lines(lines)[: MAX_TITLES + 1]:
         line = Line(number, text.lstrip("# "))
         has_separators = re.search("[,;\t]", text) and not line.text.startswith("sep=")
         cells = sheet_rows([line])[0].cells if has_separators else line.text.split()
@@ -172,7 +173,7 @@ def by_state(lines: list[Line], world: World) -> Floats | None:
     if first[1:] and is_a_name and not looks_like_a_number(first[0]):
         return _by_name(Row(0, ["state", *map(str, range(len(first) - 1))]), rows, world)
     if is_rectangle(rows) and (len(rows) in counts or 1 in (len(rows), len(first))):
-        return by_number(_numbers(rows, [*range(len(first))]), world)
+        return by_number(numbers_in(rows, range(len(first))), world)
     return None
 
 
@@ -192,38 +193,36 @@ def under_header(header: Row, lines: list[Line], world: World) -> Floats:
     return _by_name(header, rows, world)
 
 
-def _filled(lines: list[Line]) -> list[Line]:
-    return [line for line in lines if line.text.strip(' \t,;"')]
-
-
 def _rows(lines: list[Line], world: World) -> list[Row]:
     if looks_like_a_list(lines):
         plain = [Line(n, re.sub(r"np\.\w+\(([^()\[]*)\)", r"\1", text)) for n, text in lines]
-        return list_rows(plain, MAX_LINES)
-    lines = _filled(lines)
+        return list_rows(plain)
+    lines = filled_lines(lines)
     if world.has_map:  # so that the comma in (2,1) needs no quotes
         lines = [
             Line(n, re.sub(r"\( *(\d+) *[,;] *(\d+) *\)", r"(\1:\2)", text)) for n, text in lines
         ]
     names = (*world.cell_names, *_actions_of(world))
     if looks_like_a_sheet(lines[-1:]) or any(" " in name for name in names):
-        rows = sheet_rows(lines, MAX_LINES)
+        rows = sheet_rows(lines)
     else:
         rows = [Row(number, text.split()) for number, text in lines]
     width = max((at for row in rows for at, cell in enumerate(row.cells, 1) if cell), default=0)
     return [Row(row.line, row.cells[:width]) for row in rows if any(row.cells)]
 
 
-def _numbers(rows: list[Row], columns: list[int]) -> Floats:
-    """A blank is 0."""
+def numbers_in(
+    rows: list[Row], columns: Sequence[int], zeros: Container[str] = ("", "-", "#")
+) -> Floats:
     table = np.zeros((len(rows), len(columns)))
+    # One 0,5 shows that 1,125 is not a thousand.
     decimal_commas = any(map(has_decimal_comma, cells_in(rows)))
     for numbers, row in zip(table, rows, strict=True):
         with located(f"line {row.line}"):
             for at, cell in enumerate(row.cells[c] for c in columns if c < len(row.cells)):
                 if cell.lower() in ("nan", "none"):
                     numbers[at] = np.nan
-                elif cell not in ("", "-", "#"):
+                elif cell.upper() not in zeros:
                     numbers[at] = parse_number(cell, decimal_commas)
     return table
 
@@ -255,10 +254,8 @@ def _by_name(header: Row, rows: list[Row], world: World) -> Floats:
         if any(row.cells[width:]) or len(row.cells) <= max([0, *keys, *action]):
             count = counted(len(row.cells), "column")
             raise InputError(f"line {row.line}: this row has {count}, and the header {width}")
-    names, numbers = (
-        [",".join(row.cells[at] for at in keys) for row in rows],
-        _numbers(rows, values),
-    )
+    names = [",".join(row.cells[at] for at in keys) for row in rows]
+    numbers = numbers_in(rows, values)
     is_an_index = names == [*map(str, range(len(rows)))] and names[0] not in world.cell_names
     is_in_order = not any(names) or (is_an_index and not _is_gyms(world))
     states = _states_in_order(numbers, world) if is_in_order else []

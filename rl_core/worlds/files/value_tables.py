@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.errors import InputError, located
-from rl_core.numbers import counted, has_decimal_comma, looks_like_a_number, parse_number
+from rl_core.errors import InputError, located, quoted
+from rl_core.numbers import counted, looks_like_a_number, parse_number
 from rl_core.worlds.files import state_rows
-from rl_core.worlds.files.legends import Meanings
+from rl_core.worlds.files.legends import USUAL, Meanings
 from rl_core.worlds.files.map_rows import (
     MAX_TITLES,
     Line,
@@ -18,11 +18,12 @@ from rl_core.worlds.files.map_rows import (
     cells_in,
     check_extent,
     content_lines,
+    filled_columns,
+    filled_lines,
     is_prose,
     without_labels,
 )
 from rl_core.worlds.files.sheets_and_lists import (
-    filled_columns,
     is_sheet,
     list_rows,
     looks_like_a_list,
@@ -36,6 +37,7 @@ from rl_core.worlds.policies import Policy, parse_policy
 from rl_core.worlds.world import World
 
 _USUAL = Meanings({})
+_FLOOR_AND_WALLS = {word for word, mark in USUAL.items() if mark in (FLOOR, WALL)}
 _WITH_DIRECTIONS = Meanings(dict.fromkeys([*map(str.upper, STEP_OF), *"URDLVO"], FLOOR))
 """So that `# right up` is a row of a policy, and no comment."""
 
@@ -73,16 +75,12 @@ def _laid_out(lines: list[Line], sheet: bool, world: World) -> Floats:
     """A blank, or a mark for floor or a wall, counts as 0."""
     rows = _table(lines, sheet, world, _is_title_of_utilities)
     _check_shape(rows, world)
-    # One 0,5 shows that 1,125 is not a thousand.
-    decimal_commas = any(map(has_decimal_comma, cells_in(rows)))
-    table = np.zeros((world.height, world.width))
-    for y, row in enumerate(rows):
-        with located(f"line {row.line}"):
-            table[y] = [
-                _utility(cell, world.can_stand(mark), decimal_commas)
-                for cell, mark in zip(row.cells, world.grid[y], strict=True)
-            ]
-    return table
+    table = state_rows.numbers_in(rows, range(world.width), _FLOOR_AND_WALLS)
+    for y, x in np.argwhere(np.isnan(table)):  # as programs write a wall's value
+        if world.can_stand(world.grid[y][x]):
+            cell = quoted(rows[y].cells[x])
+            raise InputError(f"line {rows[y].line}: {cell} is not a finite number")
+    return np.nan_to_num(table)
 
 
 def load_policy(path: Source, world: World) -> Policy:
@@ -118,14 +116,6 @@ def _misfit(array: Floats, world: World) -> InputError:
     )
 
 
-def _utility(cell: str, can_stand: bool, decimal_commas: bool) -> float:
-    if not can_stand and cell.lower() in ("nan", "none"):  # as programs write a wall's
-        return 0.0
-    if not re.search(r"\d", cell) and _USUAL.of(cell) in (FLOOR, WALL):
-        return 0.0
-    return parse_number(cell, decimal_commas)
-
-
 def _is_title_of_utilities(line: str) -> bool:
     """It opens with a word, or it numbers the columns from 0, as pandas does."""
     words = re.findall(r"[^\s,;\"]+", line)
@@ -141,9 +131,8 @@ def _table(
     lines: list[Line], sheet: bool, world: World, is_title: Callable[[str], bool]
 ) -> list[Row]:
     """Titles are skipped only while there are rows to spare, so a mistyped row is not lost."""
-    filled = [line for line in lines if re.search(r"[^\s,;\"]", line.text)]
     rows = _rows(lines, sheet, world)
-    for title in filled[:MAX_TITLES]:
+    for title in filled_lines(lines)[:MAX_TITLES]:
         if len(rows) <= world.height or not is_title(title.text):
             break
         rows = _rows([line for line in lines if line.number > title.number], sheet, world)
@@ -153,18 +142,16 @@ def _table(
 def _rows(lines: list[Line], sheet: bool, world: World) -> list[Row]:
     if looks_like_a_list(lines):
         return list_rows(lines)
-    if not sheet:
-        check_extent(sum(bool(text.strip(" \t,;")) for _, text in lines), "rows")
-        words = [Row(number, text.split()) for number, text in lines if text.strip()]
-        has_separators = any(cell[-1] in ",;" for cell in cells_in(words))
-        if (_fits(words, world) and not has_separators) or not looks_like_a_sheet(lines):
-            return words if _fits(words, world) else without_labels(words)
-    rows = without_blank_lines(sheet_rows(lines))
-    if _fits(rows, world):
-        return rows
-    if _fits(unlabelled := without_labels(rows), world):
-        return unlabelled
-    return _without_padding(rows, world)
+    check_extent(lines)
+    words = [Row(number, text.split()) for number, text in lines if text.strip()]
+    if not sheet and _fits(words, world) and not any(c[-1] in ",;" for c in cells_in(words)):
+        return words
+    is_a_sheet = sheet or looks_like_a_sheet(lines)
+    rows = without_blank_lines(sheet_rows(lines)) if is_a_sheet else words
+    for table in (rows, without_labels(rows)):
+        if _fits(table, world):
+            return table
+    return _without_padding(rows, world) if is_a_sheet else table
 
 
 def _fits(rows: list[Row], world: World) -> bool:
@@ -173,22 +160,20 @@ def _fits(rows: list[Row], world: World) -> bool:
 
 def _without_padding(rows: list[Row], world: World) -> list[Row]:
     filled = [y for y, row in enumerate(rows) if any(row.cells)]
-    kept = filled if len(filled) == world.height else _kept(filled, len(rows), world.height)
-    rows = [rows[y] for y in kept]
+    if len(filled) == world.height:
+        rows = [rows[y] for y in filled]
+    else:
+        rows = rows[_kept(filled, len(rows), world.height)]
     width = max((len(row.cells) for row in rows), default=0)
-    check_extent(len(rows), "rows")
     columns = _kept(filled_columns(rows), width, world.width)
-    check_extent(len(columns), "columns")
-    return [Row(row.line, [row.cells[x] for x in columns if x < len(row.cells)]) for row in rows]
+    return [Row(row.line, row.cells[columns]) for row in rows]
 
 
-def _kept(filled: list[int], count: int, wanted: int) -> list[int]:
+def _kept(filled: list[int], count: int, wanted: int) -> slice:
     """Which of `count` rows or columns are the table's, where only one choice holds all of it."""
-    if filled:
-        firsts = range(max(filled[-1] + 1 - wanted, 0), min(filled[0], count - wanted) + 1)
-        if len(firsts) == 1:
-            return list(range(firsts[0], firsts[0] + wanted))
-    return list(range(count))
+    if filled and (first := max(filled[-1] + 1 - wanted, 0)) == min(filled[0], count - wanted):
+        return slice(first, first + wanted)
+    return slice(None)
 
 
 def _check_shape(rows: list[Row], world: World) -> None:
