@@ -10,7 +10,7 @@ from pytest import approx
 from rl_core import LEARNERS, InputError, load_world, solve, start, train
 from rl_core.learners.parts.ops import as_bits
 from tests.helpers import EXAMPLE, Session, arrows_of, same, some
-from tui.engine import runner
+from tui.engine import runner, worker
 from tui.keys import map_editor
 from tui.keys.bindings import ACTIONS
 from tui.render.theme import TRUECOLOR, Abilities
@@ -65,7 +65,8 @@ def test_replay_equals_stepping(learner, monkeypatch):
     assert session.lab.shown.position == (0, 0)
 
 
-def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind():
+def test_a_long_run_keeps_few_checkpoints_and_samples_and_one_close_behind(monkeypatch):
+    monkeypatch.setattr(worker, "SLICE_SECONDS", 1)  # nobody looks at the snapshots on the way
     session = Session("--learner", "td", "--trials", "200000")
     line = session.runners[0]
     assert len(line.checkpoints.runs) <= 48 and len(line.history.samples) < 400
@@ -395,7 +396,9 @@ def test_every_action_is_in_the_palette():
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_random_keys_and_resizes_never_crash(seed):
+def test_random_keys_and_resizes_never_crash(seed, experiments_at_hand, monkeypatch):
+    monkeypatch.setattr("tui.keys.experimenting.DEFAULT_RUNS", 2)
+    monkeypatch.setattr("tui.keys.experimenting.STUDY_RUNS", 2)
     rng = random.Random(seed)
     keys = (
         [key for action in ACTIONS for key in action.keys] + ["escape", "enter"] * 6 + [*"0é迷/x"]
@@ -411,14 +414,14 @@ def test_random_keys_and_resizes_never_crash(seed):
         "random-maze:41x23",
     ]
     session = Session(worlds[seed % len(worlds)])
-    for _ in range(400):
-        key = rng.choice(keys)
-        if key != "x" or session.lab.modes[0] != "lab" or rng.random() < 0.1:
-            session.lab.press(key)
-        if rng.random() < 0.2:
-            session.size = rng.choice(
-                [(80, 24), (60, 18), (rng.randint(1, 210), rng.randint(1, 64))]
-            )
+    for _ in range(120):
+        session.lab.press(rng.choice(keys))
+        session.lab.work()
+        while session.lab._keys_are_waiting:  # or all later keys would wait behind this one
+            session.lab.work()
+        if rng.random() < 2 / 3:
+            any_size = rng.randint(1, 210), rng.randint(1, 64)
+            session.resize(rng.choice([(80, 24), (60, 18), any_size]))
             session.abilities = Abilities(rng.choice([0, 16, 256, TRUECOLOR]), rng.random() < 0.3)
         canvas = session.canvas()
         assert {len(row) for row in (*canvas.characters, *canvas.inks)} == {session.size[0]}
