@@ -1,9 +1,7 @@
 """What the keys do that choose learners, and set them side by side."""
 
 from rl_core.errors import InputError
-from rl_core.explain.why import Finding
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
-from rl_core.runs.run import Run
 from tui.lab.lab import Lab
 from tui.lab.learner_list import family_of
 from tui.lab.prompts import Choice, Picker
@@ -116,8 +114,9 @@ def add_panel(lab: Lab) -> None:
 def add_remedy(lab: Lab) -> None:
     """Add a panel with the usual remedy for the main cause that the view `why` has found."""
 
-    def add(why: list[Finding] | None) -> None:
-        learners = lab.scenario.learners
+    def add() -> None:
+        learners, reading = lab.scenario.learners, lab.snapshot.reading
+        why = reading.why if reading else []
         if not (why and why[0].remedy):
             advice = why[0].what_to_try if why else ""
             raise InputError(f"There is no remedy to set beside it. {advice}".strip())
@@ -126,11 +125,7 @@ def add_remedy(lab: Lab) -> None:
         chart = "rms_error" if spec.kind.passive else "policy_loss"
         lab.change(learners=kept, focus=kept.index(spec), chart=chart)
 
-    lab.ask(_why, add)
-
-
-def _why(run: Run | None) -> list[Finding] | None:
-    return run.read().why if run else None
+    lab.once_shown(add)
 
 
 def remove_panel(lab: Lab) -> None:

@@ -76,6 +76,7 @@ class Scenario:
     given: GivenTrials | None = None
     initial: InitialUtilities | None = None
     driven: Mapping[int, str] = field(default_factory=dict)
+    """The actions that a person chose, by move number from 1."""
     edited: bool = False
     """Whether the map has edits that no file holds."""
     is_draft: bool = False

@@ -35,28 +35,26 @@ class Layout(NamedTuple):
 def arranged(body: Box, scenario: Scenario, has_settings: bool) -> tuple[Layout, Box]:
     """The layout, and the box for text under the grids. Neither depends on cursor or position."""
     count = len(scenario.learners)
+    # The rows for text: more on a taller screen, and in the modes that have more to tell.
     rows = 9 if body.height >= 44 else 6 if body.height >= 28 else 4 if body.height >= 16 else 3
     if count > 1 and not has_settings and scenario.live_chart:
         rows = count + 2 if body.height >= 28 else count if body.height >= 19 else 1
     if asks_why := scenario.asks_why and not has_settings:
-        rows = (9 if body.height >= 44 else 7 if body.height >= 28 else 5) + (
-            count > 2 or body.width < 78
-        )
+        rows = 9 if body.height >= 44 else 7 if body.height >= 28 else 5
+        rows += count > 2 or body.width < 78
     if scenario.race and not scenario.world.has_map:  # a row for the actions' keys
         rows += 1
     if scenario.quiz and scenario.plans:  # a row for each action's sum
         rows = max(rows, min(len(scenario.world.actions) + 3, body.height - 6))
-    view, has_air = (
-        VIEWS.get(scenario.view, VIEWS[USUAL_VIEW]),
-        body.height >= (18 if count == 1 and not asks_why else 22),
-    )
+    has_blank_row = body.height >= (18 if count == 1 and not asks_why else 22)
+    view = VIEWS.get(scenario.view, VIEWS[USUAL_VIEW])
     least = least_size(scenario.world, view, view.by_action)
     # A view with a least cell size may take the chart's room too.
     keeps_side = least == DOT and (count == 1 or (bool(scenario.live_chart) and not asks_why))
     below = None if has_settings else MIN_CHART_ROWS * keeps_side
     is_chart_first = scenario.chart == "cells" and least == DOT
     needs = Needs(scenario.world, count, least, below, is_chart_first)
-    airy = _best_layout(body.inset(bottom=rows + has_air), needs)
+    airy = _best_layout(body.inset(bottom=rows + has_blank_row), needs)
     if count > 1 and rows == count and airy.side.y == airy.legend.bottom:
         # With no blank row to spare above the chart, the panels share one row of text.
         return _best_layout(body.inset(bottom=1), needs), body.inset(top=body.height - 1)

@@ -26,15 +26,17 @@ class Panel:
         self.truth = scenario.sight.truth_of(self.reading)
         self.label = learner_labels(scenario.learners, scenario.world)[index]
         self.is_answer = self.spec.kind.knows_the_answer
+        """Whether it shows the exact solution, and so learns nothing."""
         self.is_secret = not scenario.sight.shows_estimates_of(self.reading)
         """Whether the learner's numbers would give the hidden truth away."""
         self.tells_moves = tells_moves
+        """Whether the last move is shown: the agent, its path, and the update."""
         self.update = self._main_update() if tells_moves else None
         model = self.world.model
         s = model.state(scenario.cursor) if scenario.cursor else -1
         self.inspected = None if s < 0 or model.is_exit[s] else s
         """The state under the cursor, if it has actions."""
-        self.check = self._check()
+        self.check = self._backup_at_the_cursor()
         self.board = self._board(scenario)
 
     def _view_named(self, name: str) -> View:
@@ -44,7 +46,7 @@ class Panel:
         is_to_come = name in (WHY, GREEDY) and name != self.snapshot.view  # these two solve
         return VIEWS[USUAL_VIEW if is_to_come or name not in VIEWS else name]
 
-    def _check(self) -> Update | None:
+    def _backup_at_the_cursor(self) -> Update | None:
         """A Bellman backup of the cursor's cell for a passive learner: by its own model if it
         counts transitions, or else by the true chances if the policy is a random walk."""
         model, reading, s = self.world.model, self.reading, self.inspected
