@@ -1,18 +1,14 @@
-"""What a file is checked against: the rule, the worlds and their moves, and the endings allowed."""
+"""What a file is checked against: the rule, and the worlds and moves to compare it in."""
 
 import random
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
 
 from rl_core.errors import InputError, quoted
 from rl_core.learners.parts.about import Check
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
 from rl_core.worlds.files.world_file import load_world
 from rl_core.worlds.world import World
-
-# The worlds in which a learner is checked, and the moves that it is given there.
 
 MOST_MOVES = 600
 """The most moves in one case. A learner that chooses its own moves might never reach an exit."""
@@ -90,36 +86,3 @@ def parse_against(text: str) -> LearnerSpec:
     if "initial" in dict(against.typed):
         raise InputError(f"{against.name}: initial changes nothing, as a file may start anywhere")
     return against
-
-
-# Ways to end a trial that are as right as the built-in learner's own.
-#
-# Each stands in for its `end_trial`, and is given the learner and the last state.
-
-Ending = Callable[[Any, int], None]
-
-
-def other_endings(check: Check, learner: Any, case: Case) -> list[Ending]:
-    if check.may_end_with == "any next action" and case.cuts_off:
-        # At a cut-off SARSA takes no a'. It may use any, or leave the last move unlearned.
-        return [partial(_with_next_action, a2) for a2 in (*range(learner.n_actions), None)]
-    if check.may_end_with == "the oldest move first" and learner.visits == "every":
-        return [_oldest_first]
-    return []
-
-
-def _with_next_action(a2: int | None, sarsa: Any, s2: int) -> None:
-    if a2 is not None:
-        sarsa.update(*sarsa.waiting, sarsa.q[s2][a2])
-    sarsa.waiting = None
-    type(sarsa).end_trial(sarsa, s2)
-
-
-def _oldest_first(learner: Any, exit_state: int) -> None:
-    g, returns = 0.0, []
-    for *place, r in reversed(learner.trial):
-        g = r + learner.gamma * g
-        returns.append((*place, g))
-    for move in reversed(returns):  # each as a trial of one move, which pays the whole return
-        learner.trial = [move]
-        type(learner).end_trial(learner, exit_state)

@@ -13,17 +13,23 @@ from math import isclose
 from typing import NamedTuple
 
 from rl_core.checking.arrival import arrival_of
-from rl_core.checking.cases import CASES, LAKE, MOST_MOVES, Case, cases_for, check_of
-from rl_core.checking.class_record import USUAL_TRIALS, rule_read_in
+from rl_core.checking.cases import CASES, MOST_MOVES, Case, cases_for, check_of
+from rl_core.checking.class_record import (
+    FEW_MOVES,
+    USUAL_MOVES,
+    USUAL_TRIALS,
+    report_on_a_class,
+    rule_read_in,
+)
+from rl_core.checking.first_difference import describe
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
 from rl_core.checking.measuring import (
     CONSTANT_ALPHA,
-    has_a_plain_step,
     versions_of,
     with_settings_for,
 )
-from rl_core.checking.record_verdict import LONGEST_REASON, by_arrival, on_a_run, with_facts
-from rl_core.checking.report import RunReport, report_of_run
+from rl_core.checking.record_verdict import by_arrival, on_a_run
+from rl_core.checking.report import RunReport
 from rl_core.checking.student_run import (
     NoVerdict,
     StudentRun,
@@ -32,7 +38,7 @@ from rl_core.checking.student_run import (
     started,
     values_of,
 )
-from rl_core.checking.verdict import Verdict, describe, in_a_clause
+from rl_core.checking.verdict import LONGEST_REASON, Verdict, in_a_clause
 from rl_core.errors import InputError
 from rl_core.learners import LEARNERS
 from rl_core.learners.parts.about import Check
@@ -47,14 +53,7 @@ from rl_core.recording.mistakes import DEAD
 from rl_core.recording.rule import Rule
 from rl_core.recording.updates import DOUBLE
 from rl_core.runs.learner_spec import LearnerSpec, parse_learner
-from rl_core.runs.run import Run
 
-LONG_RUN, LONGEST = 1200, 20_000
-"""Trials and moves: enough to see a step that dies, or exploring that stops."""
-FEW_MOVES, USUAL_MOVES = 1000, 3000
-"""Enough to read a rule that is right, and one that is wrong."""
-FEW_TRIALS = 100
-"""For a class that is not recorded, and may be slow."""
 ENOUGH = 10
 """The fewest finished trials, non-greedy moves and tries of each action that prove a learner."""
 UNNAMED = (
@@ -92,7 +91,7 @@ def on_a_class(code: str | type[Learner], against: LearnerSpec | None) -> Verdic
         try:
             verdict = _judged(student, against)
         except InputError as error:
-            # It may have used the schedule as a number.
+            # It may have used a schedule in self.alpha as a number.
             if not (_has_a_schedule(student) and isinstance(error.__cause__, TypeError)):
                 raise
             verdict = _judged(student.with_setting("alpha", CONSTANT_ALPHA), against)
@@ -141,7 +140,8 @@ def _judged(student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
     if not attempts:
         raise NoVerdict(f"it extends none of {', '.join(base.__name__ for base in BASES)}")
     best = max(attempts, key=lambda attempt: attempt.reach[:2])
-    own = _report_on(best)
+    compared = best.mismatch.student_run if best.mismatch else best.runs[0]
+    own = report_on_a_class(compared, best.version.spec, agreed=not best.mismatch)
     read = own.rule
     if not best.mismatch:
         verdict = _agreement(best, read, against)
@@ -149,35 +149,7 @@ def _judged(student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
         verdict = _by_its_end(student, against, read) or _failure(attempts, read)
     if own.faults and verdict.passed is not False:
         verdict = replace(verdict, passed=False, reason=in_a_clause(*own.faults))
-    return with_facts(verdict, own)
-
-
-def _report_on(attempt: Attempt) -> RunReport:
-    """The rule that its one record shows, and how it fares on its own moves."""
-    compared = attempt.mismatch.student_run if attempt.mismatch else attempt.runs[0]
-    student, rule = compared.spec, attempt.version.spec
-    run, solves = started(CASES[0], student), rule.kind.solves and not attempt.mismatch
-    if solves or issubclass(student.kind, Planner | PolicyLearner):  # no record shows their rules
-        return _how_it_fares(run.advance(FEW_TRIALS), Rule())
-    run.advance(LONG_RUN, USUAL_MOVES)
-    if compared.case is CASES[0] and not has_a_plain_step(rule, compared, run):
-        run = started(CASES[0], student)
-        read = rule_read_in(run, LONG_RUN, LONGEST)
-    else:  # the moves that it was compared on vary more than its own, so fewer show its rule
-        moves = USUAL_MOVES if attempt.mismatch else FEW_MOVES
-        read = _rule_read(student, compared.case, moves, compared.leads)
-        if student.has_own_act:
-            run.advance(LONG_RUN - run.trials, LONGEST - run.moves)
-    return _how_it_fares(run, read)
-
-
-def _how_it_fares(run: Run, read: Rule) -> RunReport:
-    report, student = report_of_run(run, read), run.spec
-    # In a lake, an agent that stops exploring has nothing to go on.
-    if student.has_own_act and not (report.faults or student.kind.passive):
-        lake = report_of_run(started(LAKE, student).advance(moves=LAKE.world.max_moves), read)
-        return lake if lake.faults else report
-    return report
+    return verdict.with_facts(own)
 
 
 def _attempt(
@@ -185,7 +157,7 @@ def _attempt(
 ) -> Attempt:
     def on_moves(leads: bool) -> Attempt:
         runs, failed = [followed(case, student, leads) for case in cases_for(check_of(rule))], []
-        for version in versions_of(rule, runs):
+        for version in versions_of(rule, runs[0]):
             mismatches = filter(None, (mismatch_in(run, version) for run in runs))
             attempt = Attempt(runs, version, next(mismatches, None))
             if not attempt.mismatch:
@@ -226,10 +198,11 @@ def _agreement(attempt: Attempt, read: Rule, against: LearnerSpec | None) -> Ver
         check_that_it_settled(run)
     if name in read.names and read.mistakes:
         return Verdict(False, in_a_clause(*read.mistakes), settings=verdict.settings)
-    unit = "trials" if "alpha" in dict(version.decaying) else version.steps_by
-    soon = USUAL_TRIALS // 4 if unit == "trials" else USUAL_TRIALS
-    if version.steps and version.steps(soon) < DEAD * version.steps(1):
-        return replace(verdict, reason=f"its step size has died away within {soon} {unit}")
+    if steps := version.steps:
+        unit = "trials" if "alpha" in dict(version.decaying) else steps.by
+        soon = USUAL_TRIALS // 4 if unit == "trials" else USUAL_TRIALS
+        if steps(soon) < DEAD * steps(1):
+            return replace(verdict, reason=f"its step size has died away within {soon} {unit}")
     if verdict.settings.get("alpha") == 1 and not (against and "alpha" in dict(against.typed)):
         return replace(verdict, reason="it has no step size α, so it never settles if moves slip")
     given = f", when it is given {student.typed_text}" * bool(student.typed)
@@ -242,14 +215,14 @@ def _by_its_end(student: LearnerSpec, against: LearnerSpec | None, read: Rule) -
     """For the rules of which two correct versions need not agree. None if it is not of one."""
     names = [against.name] if against else [*read.names]
     if not against and issubclass(student.kind, PolicyLearner):
-        run = started(CASES[0], student)
+        run = started(CASES[0], student)  # REINFORCE, unlike a critic, learns nothing from one move
         names = ["reinforce"] * bool((values_of(run) == values_of(run.step())).all())
     elif not against and student.plans and not student.kind.passive:
         names = ["policy-iteration"] * bool(arrival_of(student)[0])
     elif not (names or read.mistakes) and issubclass(student.kind, QLearner):
         if _has_a_schedule(student):  # with replays or a second table, only a constant can be read
             steady = student.with_setting("alpha", CONSTANT_ALPHA)
-            names = [*_rule_read(steady, CASES[0], USUAL_MOVES).names]
+            names = [*rule_read_in(steady, CASES[0], USUAL_MOVES).names]
         if not names and _plans_between_moves(student) and arrival_of(student)[0]:
             return Verdict(None, UNNAMED)
     if not (names and isinstance(LEARNERS[names[0]].check, str)):
@@ -259,7 +232,7 @@ def _by_its_end(student: LearnerSpec, against: LearnerSpec | None, read: Rule) -
         if not verdict.passed:
             return verdict
         for case in CASES[:2]:  # their discounts differ
-            if mistake := _wrong_discount(_rule_read(student, case, FEW_MOVES), case):
+            if mistake := _wrong_discount(rule_read_in(student, case, FEW_MOVES), case):
                 return Verdict(False, mistake)
         if read.reads == DOUBLE:  # its record shows all of double Q's rule
             return verdict
@@ -274,10 +247,6 @@ def _plans_between_moves(student: LearnerSpec) -> bool:
         if (values_of(run.step()) != before).sum() > 1 and run.trials == trials:
             return True
     return False
-
-
-def _rule_read(student: LearnerSpec, case: Case, moves: int, leads: bool = False) -> Rule:
-    return rule_read_in(started(case, student, () if leads else case.actions(moves)), moves, moves)
 
 
 def _wrong_discount(read: Rule, case: Case) -> str:
@@ -299,9 +268,10 @@ def _failure(attempts: list[Attempt], read: Rule) -> Verdict:
 
 
 def _mistake_in(read: Rule, mismatch: Mismatch) -> str:
+    """What its record says is wrong, if anything."""
     case, rule = mismatch.student_run.case, mismatch.version.spec
-    if case is not CASES[0] and not read.discount:  # it was right before, so it is not always wrong
-        return ""
+    if case is not CASES[0] and not read.discount:
+        return ""  # it agreed in the first case, so a record that fits no sound rule would mislead
     if read.names and rule.name not in read.names:
         return "" if read.mistakes else f"it follows {read.title}, and not {rule.title}"
     if mistake := in_a_clause(*read.mistakes) or _wrong_discount(read, case):

@@ -5,7 +5,7 @@ This is no sandbox. A file runs with the user's rights, and could harm them or f
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -28,24 +28,21 @@ READING = 5
 
 def grade(
     files: Sequence[Program], against: LearnerSpec | None, seconds: float, jobs: int
-) -> Iterator[Verdict]:
+) -> list[Verdict]:
     """A verdict for each file, in their order."""
     running: dict[int, _Check] = {}
     done: dict[int, Verdict] = {}
-    begun = 0
     try:
-        for number in range(len(files)):
-            while number not in done:
-                while len(running) < jobs and begun < len(files):
-                    running[begun] = _Check(files[begun], against, seconds)
-                    begun += 1
-                soonest = min(each.deadline for each in running.values())
-                wait([each.pipe for each in running.values()], max(soonest - time.monotonic(), 0))
-                for key, each in list(running.items()):
-                    if verdict := each.verdict():
-                        running.pop(key).end()
-                        done[key] = verdict
-            yield done.pop(number)
+        while len(done) < len(files):
+            for number in range(len(done) + len(running), min(len(done) + jobs, len(files))):
+                running[number] = _Check(files[number], against, seconds)
+            soonest = min(each.deadline for each in running.values())
+            wait([each.pipe for each in running.values()], max(soonest - time.monotonic(), 0))
+            for number, each in list(running.items()):
+                if verdict := each.verdict():
+                    running.pop(number).end()
+                    done[number] = verdict
+        return [done[number] for number in sorted(done)]
     finally:
         for each in running.values():
             each.end()

@@ -1,14 +1,14 @@
 """Gives one version of the rule the moves that a student's learner made, and compares results."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rl_core.arrays import Bools, Floats
-from rl_core.checking.cases import CASES, check_of, other_endings
+from rl_core.checking.cases import CASES, Case, check_of
 from rl_core.checking.student_run import (
     StudentRun,
     StudentTrial,
@@ -21,7 +21,7 @@ from rl_core.learners.parts.ops import Each
 from rl_core.learners.parts.step_size import Constant, StepSize
 from rl_core.numbers import brief
 from rl_core.runs.learner_spec import LearnerSpec
-from rl_core.runs.run import Run
+from rl_core.runs.run import NO_LIMIT, Run
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,14 @@ class MeasuredSteps(StepSize):
     """Step sizes that no setting can describe, such as 1/√n or max(0.1, 1/n)."""
 
     steps: tuple[float, ...]
+    by: str
+    """What n counts: an entry's "visits", or the run's "trials" or "moves"."""
 
     def __call__(self, n: Each) -> float:
         return self.steps[int(n) - 1]
 
     def __str__(self) -> str:
-        return f"{brief(self(1))} to {brief(self(100))} in 100"
-
-
-STEPS_BY = ("visits", "trials", "moves")
+        return f"{brief(self(1))} to {brief(self(100))} in 100 {self.by}"
 
 
 class Version(NamedTuple):
@@ -49,8 +48,6 @@ class Version(NamedTuple):
     student's name for it."""
     steps: MeasuredSteps | None = None
     """Measured step sizes, to use in place of its α."""
-    steps_by: str = "visits"
-    """What `steps` is indexed by: one of STEPS_BY."""
 
     def __str__(self) -> str:
         order = [setting.name for setting in self.spec.kind.settings]
@@ -61,7 +58,7 @@ class Version(NamedTuple):
         if self.decaying:
             text += f", with its own decay of {' and '.join(own for _, own in self.decaying)}"
         if self.steps and "alpha" not in dict(self.decaying):
-            text += f", with a step that falls from {self.steps} {self.steps_by}"
+            text += f", with a step that falls from {self.steps}"
         return text
 
     @property
@@ -88,17 +85,38 @@ class Version(NamedTuple):
         largest = float(abs(values[np.isfinite(values)]).max(initial=0))
         return check_of(self.spec).tolerance * largest + 1e-12
 
-    def before_move(self, run: Run) -> Run:
-        if self.steps and self.steps_by == "moves" and "alpha" not in dict(self.decaying):
-            vars(run.learner)["alpha"] = Constant(self.steps(run.moves + 1))
+    def before_move(self, run: Run, trial: StudentTrial) -> Run:
+        """Gives the rule's learner the borrowed settings."""
+        values: dict[str, float | StepSize] = {}
+        if steps := self.steps:
+            count = run.moves if steps.by == "moves" else run.trials
+            values["alpha"] = steps if steps.by == "visits" else steps(count + 1)
+        values |= {
+            name: trial.settings[own] for name, own in self.decaying if own in trial.settings
+        }
+        for name, value in values.items():
+            setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
         return run
 
-    def finish_trial(self, run: Run) -> Run:
-        if self.steps_by != "moves":
-            return run.advance(trials=1)
-        number = run.trials
-        while run.trials == number:
-            self.before_move(run).step()
+    def play(self, run: Run, trial: StudentTrial) -> Floats:
+        """Takes the rule's run through the student's trial, and gives its estimates after that."""
+        number, moves = run.trials, 1 if self.steps and self.steps.by == "moves" else NO_LIMIT
+        while run.trials == number and not run.ended:
+            self.before_move(run, trial).advance(1, moves)
+        return values_of(run)
+
+    def started_like(self, student_run: StudentRun) -> Run:
+        """The books let estimates start anywhere, so the rule starts where the student's did."""
+        run, table = (
+            started(student_run.case, self.spec, student_run.actions),
+            student_run.first_table,
+        )
+        learner, name = run.learner, usual_table(run.learner)
+        if self.spec.plans and not student_run.spec.kind.solves:
+            model = run.world.model  # a built-in planner keeps the exits' utilities in its table
+            learner.u[:] = np.where(model.is_exit, model.exit_utility, table)
+        elif not (learner.solves or is_property(learner, name)):
+            getattr(learner, name)[:] = table.tolist()
         return run
 
 
@@ -121,15 +139,18 @@ class Mismatch:
 
 
 def mismatch_in(student_run: StudentRun, version: Version) -> Mismatch | None:
-    run = _started_like(student_run, version.spec)
+    run = version.started_like(student_run)
     for trial in student_run.trials:
-        _borrow(run, version, trial)
         before = run.copy()
-        wanted = values_of(version.finish_trial(run))
+        wanted = version.play(run, trial)
         margin = version.margin_for(wanted)
-        if (differs := _differs(trial.values, wanted, margin)).any():
-            for run in _ended_otherwise(before, version, student_run):
-                if not _differs(trial.values, values_of(run), margin).any():
+        if (differs := ~(abs(trial.values - wanted) <= margin)).any():  # NaN differs too
+            for ending in _other_endings(version, before.learner, student_run.case):
+                run = before.copy()
+                vars(run.learner)["end_trial"] = partial(ending, run.learner)
+                otherwise = version.play(run, trial)
+                del vars(run.learner)["end_trial"]
+                if (abs(trial.values - otherwise) <= margin).all():
                     break
             else:
                 gap = float(np.nan_to_num(abs(trial.values - wanted)).sum())
@@ -137,43 +158,29 @@ def mismatch_in(student_run: StudentRun, version: Version) -> Mismatch | None:
     return None
 
 
-def replayed(student_run: StudentRun, version: Version) -> Iterator[tuple[Floats, Floats]]:
-    """After each trial, the student's estimates and the rule's."""
-    run = _started_like(student_run, version.spec)
-    for trial in student_run.trials:
-        _borrow(run, version, trial)
-        yield trial.values, values_of(version.finish_trial(run))
+def _other_endings(version: Version, learner: Any, case: Case) -> list[Callable[[Any, int], None]]:
+    """Stand-ins for the built-in learner's `end_trial` that are as right as its own."""
+    allowed = check_of(version.spec).may_end_with
+    if allowed == "any next action" and case.cuts_off:
+        # At a cut-off SARSA takes no a'. It may use any, or leave the last move unlearned.
+        return [partial(_with_next_action, a2) for a2 in (*range(learner.n_actions), None)]
+    if allowed == "the oldest move first" and learner.visits == "every":
+        return [_oldest_first]
+    return []
 
 
-def _borrow(run: Run, version: Version, trial: StudentTrial) -> None:
-    values: dict[str, float | StepSize] = {}
-    if steps := version.steps:
-        values["alpha"] = steps(run.trials + 1) if version.steps_by == "trials" else steps
-    values |= {name: trial.settings[own] for name, own in version.decaying if own in trial.settings}
-    for name, value in values.items():
-        setattr(run.learner, name, Constant(value) if isinstance(value, float) else value)
+def _with_next_action(a2: int | None, sarsa: Any, s2: int) -> None:
+    if a2 is not None:
+        sarsa.update(*sarsa.waiting, sarsa.q[s2][a2])
+    sarsa.waiting = None
+    type(sarsa).end_trial(sarsa, s2)
 
 
-def _differs(values: Floats, wanted: Floats, margin: float) -> Bools:
-    return ~(abs(values - wanted) <= margin)  # so that NaN differs
-
-
-def _started_like(student_run: StudentRun, spec: LearnerSpec) -> Run:
-    """The books let estimates start anywhere, so the rule starts where the student's did."""
-    run, table = started(student_run.case, spec, student_run.actions), student_run.first_table
-    learner, name = run.learner, usual_table(run.learner)
-    if spec.plans and not student_run.spec.kind.solves:  # `outcomes` includes the exits' utilities
-        model = run.world.model
-        learner.u[:] = np.where(model.is_exit, model.exit_utility, table)
-    elif not (learner.solves or is_property(learner, name)):
-        getattr(learner, name)[:] = table.tolist()
-    return run
-
-
-def _ended_otherwise(before: Run, version: Version, student_run: StudentRun) -> Iterator[Run]:
-    for ending in other_endings(check_of(version.spec), before.learner, student_run.case):
-        run = before.copy()
-        vars(run.learner)["end_trial"] = partial(ending, run.learner)
-        version.finish_trial(run)
-        del vars(run.learner)["end_trial"]
-        yield run
+def _oldest_first(learner: Any, exit_state: int) -> None:
+    g, returns = 0.0, []
+    for *place, r in reversed(learner.trial):
+        g = r + learner.gamma * g
+        returns.append((*place, g))
+    for move in reversed(returns):  # each as a trial of one move, which pays the whole return
+        learner.trial = [move]
+        type(learner).end_trial(learner, exit_state)

@@ -4,13 +4,14 @@ That lets no mistake through, as it must then agree with the rule under them in 
 """
 
 from collections.abc import Iterator
-from itertools import islice, pairwise, product
+from functools import cache
+from itertools import pairwise, product
 
 import numpy as np
 
 from rl_core.arrays import Floats
 from rl_core.checking.cases import check_of
-from rl_core.checking.matching import STEPS_BY, MeasuredSteps, Version, replayed
+from rl_core.checking.matching import MeasuredSteps, Version
 from rl_core.checking.student_run import StudentRun, measured_steps, started, usual_name
 from rl_core.learners.parts.about import Check
 from rl_core.learners.parts.linear_learner import LinearLearner
@@ -51,13 +52,13 @@ def _own_setting(student: LearnerSpec, name: str) -> Setting | None:
     return next((own for own in student.kind.settings if usual_name(own.name) == name), None)
 
 
-def versions_of(rule: LearnerSpec, runs: list[StudentRun]) -> Iterator[Version]:
+def versions_of(rule: LearnerSpec, run: StudentRun) -> Iterator[Version]:
     """The rule as the student may have meant it, likeliest first."""
-    student, free = runs[0].spec, [s for s in rule.kind.settings if s.name not in dict(rule.typed)]
+    student, free = run.spec, [s for s in rule.kind.settings if s.name not in dict(rule.typed)]
     check, options = check_of(rule), dict[str, list[str]]()
     for setting in free:
         own = _own_setting(student, setting.name)
-        text = student.text_of(own, runs[0].case.world) if own else ""
+        text = student.text_of(own, run.case.world) if own else ""
         if own and setting.allows(text):
             if setting.name in check.open_settings or text != setting.default_text():
                 rule = rule.with_setting(setting.name, text)
@@ -69,13 +70,13 @@ def versions_of(rule: LearnerSpec, runs: list[StudentRun]) -> Iterator[Version]:
         for name, text in zip(options, chosen, strict=True):
             spec = spec.with_setting(name, text)
         steps = [s.name for s in numbers if s.name in ("alpha", "beta")]
-        for version in _with_its_steps(Version(spec), steps, runs[0]):
+        for version in _with_its_steps(Version(spec), steps, run):
             others = [s for s in numbers if s.name not in steps]
             if all(_own_setting(student, s.name) for s in others):
                 yield version
             for setting in others:
-                yield (version := _fitted(version, setting, runs[0]))
-            if decaying := _decays_in(runs, [s.name for s in numbers]):
+                yield (version := _fitted(version, setting, run))
+            if decaying := _decays_in(run, [s.name for s in numbers]):
                 yield version._replace(decaying=decaying)
 
 
@@ -95,12 +96,12 @@ def _with_its_steps(version: Version, names: list[str], run: StudentRun) -> Iter
     steps = measured.get("alpha", [0.0])
     if _falls(steps) and steps[-1] < steps[0] - ROUNDING:
         # A mean that divides by n + 1 is a mistake, though its step falls with the visits.
-        for order in ("trials",) if check.averages else STEPS_BY:
-            yield version._replace(steps=MeasuredSteps(tuple(steps)), steps_by=order)
+        for by in ("trials",) if check.averages else ("visits", "trials", "moves"):
+            yield version._replace(steps=MeasuredSteps(tuple(steps), by))
     if "alpha" in names and not texts.get("alpha"):
         alpha = next(each for each in version.spec.kind.settings if each.name == "alpha")
         if alpha.allows(first := exact(_shortest(steps[0], ROUNDING))) and not check.averages:
-            yield version.with_setting("alpha", first)  # a mistake may have thrown the later ones
+            yield version.with_setting("alpha", first)  # a mistake may distort the later steps
         else:
             yield from (version.with_setting("alpha", "1/n"), version)
             yield from () if measured else [_fitted(version, alpha, run)]
@@ -123,9 +124,8 @@ def _as_typed(steps: list[float], check: Check) -> str:
     if first > later > 0:
         b = round((10 * later - first) / (first - later), 2)
         a = exact(_shortest(first * (b + 1), ROUNDING))
-        texts += [f"{a}/({exact(b)}+n)" if b else f"{a}/n"] * (
-            not (check.averages and a == "1" and b)
-        )
+        if not (check.averages and a == "1" and b):  # a mean that divides by n + b is a mistake
+            texts.append(f"{a}/({exact(b)}+n)" if b else f"{a}/n")
     setting = StepSizeSetting("alpha", 1, "")
     for text in filter(setting.allows, texts):
         if np.allclose([*map(setting.parse(text), range(1, len(steps) + 1))], steps, 1e-4, 0):
@@ -134,6 +134,7 @@ def _as_typed(steps: list[float], check: Check) -> str:
 
 
 def _shortest(number: float, tolerance: float) -> float:
+    """The number with the fewest digits that is within this share of it."""
     near = (float(f"{number:.{digits}g}") for digits in range(1, 8))
     return next((x for x in near if abs(x - number) <= tolerance * abs(number)), number)
 
@@ -146,11 +147,11 @@ def _falls(steps: list[float]) -> bool:
     )
 
 
-def _decays_in(runs: list[StudentRun], free: list[str]) -> tuple[tuple[str, str], ...]:
+def _decays_in(run: StudentRun, free: list[str]) -> tuple[tuple[str, str], ...]:
     """The settings that it lowers from trial to trial, each with its own name for it."""
     decays = {}
-    for own in sorted({name for run in runs for trial in run.trials for name in trial.settings}):
-        values = [trial.settings[own] for trial in runs[0].trials if own in trial.settings]
+    for own in sorted({name for trial in run.trials for name in trial.settings}):
+        values = [trial.settings[own] for trial in run.trials if own in trial.settings]
         course = [value(1) if isinstance(value, StepSize) else value for value in values]
         if len(set(course)) > 1 and _falls(course) and usual_name(own) in free:
             decays[usual_name(own)] = own
@@ -158,14 +159,17 @@ def _decays_in(runs: list[StudentRun], free: list[str]) -> tuple[tuple[str, str]
 
 
 def _fitted(version: Version, setting: Setting, run: StudentRun) -> Version:
-    """With the value that brings the rule nearest, in the first trials that the setting sways.
+    """With the value that brings the rule nearest, in the first trials that the setting affects.
 
     It is never an end of the range, where one rule becomes another, as TD(0) is plain TD.
     """
 
+    @cache
     def gaps(x: float, trials: int) -> Floats:
-        played = islice(replayed(run, version.with_setting(setting.name, exact(x))), trials)
-        return np.nan_to_num([own - wanted for own, wanted in played], posinf=0, neginf=0).ravel()
+        tried = version.with_setting(setting.name, exact(x))
+        rules = tried.started_like(run)
+        found = [trial.values - tried.play(rules, trial) for trial in run.trials[:trials]]
+        return np.nan_to_num(found, posinf=0, neginf=0).ravel()
 
     if not run.trials:
         return version

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from rl_core.checking.arrival import NEAR_POLICY, against_chance
 from rl_core.checking.report import Report, RunReport, report_on
-from rl_core.checking.verdict import Verdict, in_a_clause
+from rl_core.checking.verdict import LONGEST_REASON, Verdict, in_a_clause
 from rl_core.learners import LEARNERS
 from rl_core.learners.parts.about import LEARNED_MODEL
 from rl_core.learners.parts.linear_learner import LinearLearner
@@ -18,8 +18,6 @@ from rl_core.recording.program import Program
 from rl_core.recording.record import Record
 from rl_core.recording.rule import Rule
 from rl_core.runs.learner_spec import LearnerSpec
-
-LONGEST_REASON = 400
 
 
 def on_a_script(program: Program, against: LearnerSpec | None, seconds: float | None) -> Verdict:
@@ -42,18 +40,17 @@ def on_a_script(program: Program, against: LearnerSpec | None, seconds: float | 
 
 
 def _of_the_report(report: Report, against: LearnerSpec | None) -> Verdict:
-    if report.failure or not report.runs:
-        lacks_a_package = "ModuleNotFoundError" in report.failure
-        reason = in_a_clause(*[report.failure] * bool(report.failure) or report.remarks)
-        return Verdict(
-            False if report.failure and not lacks_a_package else None, reason[:LONGEST_REASON]
-        )
+    if report.failure:
+        passed = None if "ModuleNotFoundError" in report.failure else False
+        return Verdict(passed, in_a_clause(report.failure)[:LONGEST_REASON])
+    if not report.runs:
+        return Verdict(None, in_a_clause(*report.remarks)[:LONGEST_REASON])
     meant = [run for run in report.runs if against and against.name in run.rule.names]
     # One run of many may meet too few rewards to show its rule.
     telling = [
         run for run in report.runs if run.mistakes or run.rule.discount or run.rule.is_unknown
     ]
-    verdicts = [with_facts(on_a_run(run, against), run) for run in meant or telling or report.runs]
+    verdicts = [on_a_run(run, against).with_facts(run) for run in meant or telling or report.runs]
     worst = min(verdicts, key=lambda verdict: (False, None, True).index(verdict.passed))
     if worst.passed and len({verdict.rule for verdict in verdicts}) > 1:
         reasons = dict.fromkeys(verdict.reason for verdict in verdicts)
@@ -89,11 +86,9 @@ def on_a_run(run: RunReport, against: LearnerSpec | None) -> Verdict:
 
 
 def _is_of(against: LearnerSpec, rule: Rule) -> bool:
-    """In a record, all that plan in a learned model look like Dyna-Q."""
-    return against.name in rule.names or (against.kind.family, rule.names) == (
-        LEARNED_MODEL,
-        ("dyna-q",),
-    )
+    """In a record, every rule that plans in a learned model looks like Dyna-Q."""
+    plans_too = against.kind.family == LEARNED_MODEL and rule.names == ("dyna-q",)
+    return plans_too or against.name in rule.names
 
 
 def _has_setting(rule: Rule, key: str, text: str) -> bool:
@@ -111,9 +106,3 @@ def by_arrival(name: str, arrival: tuple[bool | None, str]) -> Verdict:
     reason = f"{seen}; {name} is judged only by what it arrives at"
     reason += f", since {LEARNERS[name].check}" * bool(passed)
     return Verdict(passed, reason, rule=name if passed else None)
-
-
-def with_facts(verdict: Verdict, report: RunReport) -> Verdict:
-    # A finding with no cause may advise running `gridlab check`, which is what this is.
-    why = [each if each.cause else replace(each, advice="") for each in report.why]
-    return replace(verdict, policy_loss=report.policy_loss, why=why)

@@ -26,19 +26,10 @@ from rl_core.runs.seeded_run import SeededRun
 from rl_core.runs.training import start
 from rl_core.runs.trial_run import TrialRun
 
-# A learner's estimates as one row of numbers, however it keeps them.
-
-
-class Estimate(NamedTuple):
-    """One of the numbers in that row."""
-
-    letter: str
-    keys: str
-    """As equations show them: `(1,2)`, or `((1,2),↑)`."""
-    state: int
-
-    def __str__(self) -> str:
-        return self.letter + self.keys
+LARGEST_THRESHOLD = 0.1
+"""The most that a value may change in the sweep with which a planner says that it is done."""
+MAY_DECAY = ("alpha", "epsilon")
+"""The settings that a learner may lower from one trial to the next."""
 
 
 class NoVerdict(InputError):
@@ -71,33 +62,13 @@ def _unreadable(cause: str) -> NoVerdict:
 
 
 def values_of(run: Run) -> Floats:
-    """The table's numbers, and then those of a policy that is learned."""
+    """Its estimates as one row: the table's numbers, and then a learned policy's chances."""
     values = table_of(run).ravel()
     if not isinstance(run.learner, PolicyLearner):
         return values
     with run.spec.guard():
         chances = [checked_chances(run.learner, s) for s in range(run.world.model.n_states)]
     return np.concatenate([values, np.ravel(chances)])
-
-
-def estimates_of(run: Run) -> list[Estimate]:
-    """What each number of `values_of` stands for."""
-    model = run.world.model
-    states = range(model.n_states)
-    pairs = [(model.entry("", s, a), s) for s in states for a in range(model.n_actions)]
-    if isinstance(run.learner, QLearner):
-        return [Estimate("Q", *pair) for pair in pairs]
-    chances = pairs if isinstance(run.learner, PolicyLearner) else []
-    return [Estimate("U", model.entry("", s), s) for s in states] + [
-        Estimate("π", *p) for p in chances
-    ]
-
-
-# Running the student's learner, and keeping what it did.
-
-LARGEST_THRESHOLD = 0.1
-MAY_DECAY = ("alpha", "epsilon")
-"""The settings that a learner may lower from one trial to the next."""
 
 
 def usual_name(name: str) -> str:
@@ -199,14 +170,10 @@ def _check_that_nothing_is_hidden(run: Run) -> None:
     """For a table that has not changed: the class may learn in another form, such as weights."""
     fresh = vars(run.afresh().learner) if isinstance(run, TrialRun) else {}
     for name, value in vars(run.learner).items():
-        holds_fractions = isinstance(value, list | dict | np.ndarray) and re.search(
-            r"\.0*[1-9]", repr(value)
-        )
-        if (
-            holds_fractions
-            and repr(value) != repr(fresh.get(name, value))
-            and name != usual_table(run.learner)
-        ):
+        if name == usual_table(run.learner) or not isinstance(value, list | dict | np.ndarray):
+            continue
+        holds_fractions = re.search(r"\.0*[1-9]", repr(value))  # so they are not counts
+        if holds_fractions and repr(value) != repr(fresh.get(name, value)):
             raise _unreadable(f"it learns in self.{name}, which has no entry for each state")
 
 

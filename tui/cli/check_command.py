@@ -36,7 +36,7 @@ def check(files: tuple[str, ...], options: dict[str, Any]) -> None:
         raise click.UsageError(
             f"'{files[0]}' is not a .py file or a notebook; for a folder, give FOLDER/*.py"
         )
-    verdicts = list(grade(programs, against, options["time_limit"], USUAL_JOBS))
+    verdicts = grade(programs, against, options["time_limit"], USUAL_JOBS)
     if options["as_json"]:
         print_json(
             [
