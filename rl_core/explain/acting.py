@@ -159,12 +159,13 @@ class Choices:
             for a in range(self._n_actions)
             if not self._explored[a] and self._passed_over[a] >= ENOUGH * self._n_actions
         ]
-        # A range that is too short misses actions at its ends. A gap is more like a mask.
+        # A slip such as `randrange(3)` misses actions at an end. A gap is probably meant.
         others = [a for a in range(self._n_actions) if a not in never]
         never = [] if others and others[-1] - others[0] >= len(others) else never
         is_worst = bool(epsilon and epsilon > 1 and recent["worst taken"] > 0.8 * taken)
         now, earlier = epsilon or 0, self._epsilons or [epsilon or 0]
-        trend = 1 if now > min(earlier) + 0.3 else -(now < 0.96 < max(earlier) > now + 0.06)
+        has_left_a_random_walk = now < 0.96 < max(earlier) and max(earlier) > now + 0.06
+        trend = 1 if now > min(earlier) + 0.3 else -1 if has_left_a_random_walk else 0
         return Habits(epsilon, last if has_stopped else None, end, tuple(never), is_worst, trend)
 
     def breaks_ties_by(self) -> int | None:

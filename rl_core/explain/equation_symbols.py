@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from numbers import Integral
 from typing import NamedTuple
 
-from rl_core.explain.terms import ARITHMETIC, Entry, Term, Variables, choice
-from rl_core.learners.parts.explanation import Piece
+import numpy as np
+
+from rl_core.explain.terms import ARITHMETIC, Entry, Term, choice
+from rl_core.learners.parts.explanation import Piece, Update, symbols_of, working_of
 from rl_core.numbers import brief
 from rl_core.worlds.model import Model, entry_name
 
@@ -59,7 +60,11 @@ class Notation:
         model, state, texts, name = self.model, None, [], symbol(entry.table.lstrip("_"))
         for key, length in keys:
             size = model.n_states if state is None else model.n_actions
-            if not (isinstance(key, Integral) and 0 <= int(key) < size and length in (size, None)):
+            if not (
+                isinstance(key, int | np.integer)
+                and 0 <= int(key) < size
+                and length in (size, None)
+            ):
                 texts.append(str(key))
             elif state is None:
                 state = int(key)
@@ -96,99 +101,59 @@ class TooLongError(Exception):
 
 class Formula(NamedTuple):
     pieces: tuple[Piece, ...]
-    numbers: tuple[float, ...]
     binds: int = ATOM
-    entries: tuple[Term, ...] = ()
-    """The table entries that its symbols name."""
 
-    @classmethod
-    def of(
-        cls,
-        symbol: str,
-        number: float,
-        read: tuple[int, ...] = (),
-        binds: int = ATOM,
-        entries: tuple[Term, ...] = (),
-    ) -> Formula:
-        return cls((Piece(symbol, "{}", read),), (float(number),), binds, entries)
-
-    @property
-    def symbols(self) -> str:
-        return "".join(piece.symbol for piece in self.pieces)
-
-    @property
-    def working(self) -> str:
-        return "".join(piece.working for piece in self.pieces)
-
-    @property
-    def read(self) -> tuple[int, ...]:
-        """The states whose entries it has."""
-        return tuple(dict.fromkeys(state for piece in self.pieces for state in piece.read))
-
-    def between(self, before: Piece, *after: Piece) -> Formula:
-        return self._replace(pieces=(before, *self.pieces, *after))
-
-    def within(self, binds: int) -> Formula:
-        if self.binds >= binds:
-            return self
-        return Formula((_OPEN, *self.pieces, _CLOSE), self.numbers, ATOM, self.entries)
-
-    def then(self, sign: Piece, other: Formula, binds: int = ATOM) -> Formula:
-        pieces = (*self.pieces, sign, *other.pieces)
-        return Formula(pieces, self.numbers + other.numbers, binds, self.entries + other.entries)
-
-    def passed_over(self) -> Formula:
-        return self._replace(pieces=tuple(p._replace(is_passed_over=True) for p in self.pieces))
-
-    def with_primes(self) -> Formula:
-        """Where one name has held several numbers, they are r, r' and r''."""
-        numbers, held, pieces = iter(self.numbers), dict[str, list[str]](), []
-        for piece in self.pieces:
-            number = repr(next(numbers) + 0.0) if piece.working == "{}" else ""
-            if number and not _is_a_number(piece.symbol):
-                others = held.setdefault(piece.symbol, [])
-                others += [number] * (number not in others)
-                if primes := "'" * others.index(number):
-                    piece = piece._replace(symbol=piece.symbol + primes)
-            pieces.append(piece)
-        return self._replace(pieces=tuple(pieces))
+    def within(self, binds: int) -> tuple[Piece, ...]:
+        """Its pieces, in brackets unless it binds at least so tightly."""
+        return self.pieces if self.binds >= binds else (_OPEN, *self.pieces, _CLOSE)
 
 
 class Writer:
     """Writes out the terms of one move. A long part is folded: shown as its variable's name."""
 
-    def __init__(self, notation: Notation, written: Collection[Term], variables: Variables) -> None:
-        self._notation, self._model, self._variables = notation, notation.model, variables
-        named = [part for term in written for part in self._named_parts(term)]
+    def __init__(self, notation: Notation, written: Collection[Term]) -> None:
+        self._notation, self._model = notation, notation.model
+        named = [part for term in written for part in _named_parts(term)]
         self._running: dict[str, list[Term]] = {}
         """The values of each variable that is built on its own past, as G = r + γ G' is."""
-        for term in filter(self._builds_on_itself, named):
-            self._running.setdefault(self._name(term), []).append(term)
+        for term in filter(_builds_on_itself, named):
+            self._running.setdefault(term.name, []).append(term)
         self._folded = set(self._running)
         for term in sorted(named, key=lambda term: term.size):
             if term.size > LONGEST and self._size(term) > LONGEST:
-                self._folded.add(self._name(term))
+                self._folded.add(term.name)
 
-    def written_out(self, term: Term) -> Formula:
-        return self._from_the_top(term, is_whole=term.size <= LONGEST).with_primes()
+    def update(self, place: Place, term: Term) -> tuple[Update, list[Term]]:
+        """`place ← term`, and the table entries that its symbols name."""
+        pieces = _with_primes(self._from_the_top(term, term.size <= LONGEST), self._numbers)
+        texts = str(place), symbols_of(pieces), working_of(pieces)
+        read = tuple(dict.fromkeys(state for piece in pieces for state in piece.read))
+        update = Update(*texts, tuple(self._numbers), float(term), place.state, read, pieces)
+        return update, self._entries
 
-    def _from_the_top(self, term: Term, is_whole: bool) -> Formula:
-        self._parts_left = MOST_PARTS
-        return self._formula(term, is_whole)
+    def _from_the_top(self, term: Term, is_whole: bool) -> tuple[Piece, ...]:
+        self._parts_left, self._numbers, self._entries = MOST_PARTS, list[float](), list[Term]()
+        return self._formula(term, is_whole).pieces
+
+    def _number(self, symbols: str, term: Term, read: Iterable[int], binds: int = ATOM) -> Formula:
+        """The next number of the equation, which is written from left to right."""
+        self._numbers.append(float(term))
+        return Formula((Piece(symbols, "{}", tuple(read)),), binds)
 
     def badge(self, term: Term) -> str:
         """The value of the first name that is folded in it, such as `G 0.8`."""
-        folded = (part for part in self._named_parts(term) if self._name(part) in self._folded)
-        return next((f"{symbol(self._name(part))} {brief(part, 2)}" for part in folded), "")
+        folded = (part for part in _named_parts(term) if part.name in self._folded)
+        return next((f"{symbol(part.name)} {brief(part, 2)}" for part in folded), "")
 
     def definitions(self) -> Iterator[str]:
         """An equation such as G = r + γ G' for each variable that always recurs in the same way."""
         for variable, terms in self._running.items():
             name = symbol(variable)
             short = (term for term in terms if sum(map(self._size, term.parts)) <= LONGEST)
+            written = (symbols_of(self._from_the_top(term, True)) for term in short)
             texts = {
-                " ".join(f"{word}'" if word == name else word for word in words)
-                for words in (self._from_the_top(term, True).symbols.split() for term in short)
+                " ".join(f"{word}'" if word == name else word for word in text.split())
+                for text in written
             }
             step = min(texts, key=len, default="")
             # Between two updates it may have taken that step several times.
@@ -205,18 +170,18 @@ class Writer:
             raise TooLongError
         if term.entry:
             place = self._notation.place_of(term.entry)
-            read: tuple[int, ...] = () if place.state is None else (place.state,)
-            return Formula.of(str(place), term, read, entries=(term,))
-        name = self._name(term)
+            self._entries.append(term)
+            return self._number(str(place), term, _states_of([place]))
+        name = term.name
         if not (term.parts or name):
-            return Formula.of(_bare(term), term, binds=PRODUCT if term < 0 else ATOM)
+            return self._number(_bare(term), term, (), PRODUCT if term < 0 else ATOM)
         if not term.parts or (name in self._folded and not is_whole):
             # What a running sum has read belongs to the earlier updates that it served.
             read = () if name in self._running else self._states_in(term)
-            return Formula.of(symbol(name), term, read)
+            return self._number(symbol(name), term, read)
         if term.operation == "minus":
-            negated = self._formula(term.parts[0]).within(PRODUCT).between(Piece.sign("-"))
-            return negated._replace(binds=PRODUCT)
+            negated = self._formula(term.parts[0]).within(PRODUCT)
+            return Formula((Piece.sign("-"), *negated), PRODUCT)
         if term.operation not in ARITHMETIC:
             return self._function(term)
         left, right = term.parts
@@ -226,9 +191,12 @@ class Writer:
             return self._formula(right)
         if not is_whole and self._is_long_sum(term):
             long, short = sorted(term.parts, key=lambda part: -part.size)
-            rest = Formula.of("Σ", long, self._states_in(long))
+            rest = self._number("Σ", long, self._states_in(long))
             return _joined(rest, "+", self._formula(short))
-        return _joined(self._formula(left), term.operation, self._formula(right))
+        base = self._formula(left)
+        if term.operation == "^" and base.binds == ATOM and len(base.pieces) == 1 and left < 0:
+            base = Formula((Piece("", "("), *base.pieces, Piece("", ")")))
+        return _joined(base, term.operation, self._formula(right))
 
     def _function(self, term: Term) -> Formula:
         """A max, a min, an abs or a mean over π."""
@@ -238,18 +206,17 @@ class Writer:
         chosen = next((part for part in parts if part == term), parts[0])
         if len(parts) > 1 and term.size > LONGEST_CHOICE:
             alone = self._formula(chosen)
-            if len(alone.numbers) == 1:
+            if working_of(alone.pieces).count("{}") == 1:
                 return alone
-            named = alone._replace(binds=SUM).within(ATOM).between(Piece(f"{term.operation} ", ""))
-            return named._replace(binds=PRODUCT)
-        listed, *others = (
-            self._formula(part) if part is chosen else self._formula(part).passed_over()
-            for part in parts
-        )
-        for other in others:
-            listed = listed.then(Piece.sign(", "), other)
-        call = listed.between(Piece.sign(f"{term.operation}("), Piece.sign(")"))
-        return call._replace(binds=ATOM)
+            return Formula((Piece(f"{term.operation} ", ""), _OPEN, *alone.pieces, _CLOSE), PRODUCT)
+        listed: list[Piece] = []
+        for part in parts:
+            pieces = self._formula(part).pieces
+            listed.append(Piece.sign(", " if listed else f"{term.operation}("))
+            listed += (
+                pieces if part is chosen else [p._replace(is_passed_over=True) for p in pieces]
+            )
+        return Formula((*listed, Piece.sign(")")))
 
     def _with_entries_as_one(self, term: Term) -> Sequence[Term]:
         """The parts of max(0, Q(s,↑), Q(s,→), ...) as those of max(0, max Q(s,·))."""
@@ -263,7 +230,6 @@ class Writer:
     def _over_entries(self, term: Term) -> Formula:
         places = [self._notation.place_of(part.entry) for part in term.parts if part.entry]
         first, binds = places[0], ATOM
-        read = tuple(place.state for place in places if place.state is not None)
         if first.state in self._model.learned_exits and len(set(places)) == 1:
             symbols = str(first)  # an exit has one action
         elif set(places) == self._notation.row_of(first):
@@ -271,7 +237,8 @@ class Writer:
             binds = PRODUCT
         else:
             symbols = f"{term.operation}({', '.join(sorted(map(str, places)))})"
-        return Formula.of(symbols, term, read, binds, term.parts)
+        self._entries += term.parts
+        return self._number(symbols, term, _states_of(places), binds)
 
     def _is_nothing(self, term: Term) -> bool:
         """The 0 that starts a sum, or an exit's own entry: its utility comes with the reward."""
@@ -284,13 +251,12 @@ class Writer:
         state = self._notation.place_of(term.entry).state
         return state is not None and bool(self._model.is_exit[state]) and not term.name
 
-    def _states_in(self, term: Term) -> tuple[int, ...]:
+    def _states_in(self, term: Term) -> Iterable[int]:
         terms, seen = [term], {id(term)}
         for part in terms:
             terms += [inner for inner in part.parts if id(inner) not in seen]
             seen.update(map(id, part.parts))
-        places = (self._notation.place_of(part.entry) for part in terms if part.entry)
-        return tuple(place.state for place in places if place.state is not None)
+        return _states_of(self._notation.place_of(part.entry) for part in terms if part.entry)
 
     def _is_long_sum(self, term: Term) -> bool:
         """Whether it is too long even when folded, and none of its parts accounts for that."""
@@ -300,27 +266,44 @@ class Writer:
         has_long_parts = term.size - 1 > inner.size <= LONGEST  # unlike Q + α [ ... ]
         return term.operation == "+" and (inner.operation == "+" or has_long_parts)
 
-    def _name(self, term: Term) -> str:
-        return self._variables[id(term)][0] if id(term) in self._variables else term.name
-
-    def _builds_on_itself(self, term: Term) -> bool:
-        inside = (part for child in term.parts for part in self._named_parts(child))
-        return self._name(term) in map(self._name, inside)
-
     def _size(self, term: Term, depth: int = LONGEST) -> int:
         """How many numbers the term takes to write, counting each folded name as one."""
-        if self._name(term) in self._folded:
+        if term.name in self._folded:
             return 1
         if term.operation not in ARITHMETIC or not depth:
             return term.size
         return sum(self._size(part, depth - 1) for part in term.parts)
 
-    def _named_parts(self, term: Term, depth: int = 8) -> Iterable[Term]:
-        if id(term) in self._variables:
-            yield term
-        if depth and term.size > 1:
-            for part in term.parts:
-                yield from self._named_parts(part, depth - 1)
+
+def _named_parts(term: Term, depth: int = 8) -> Iterator[Term]:
+    """The operations in it, itself included, whose results a variable held."""
+    if term.parts and term.name:
+        yield term
+    if depth and term.size > 1:
+        for part in term.parts:
+            yield from _named_parts(part, depth - 1)
+
+
+def _builds_on_itself(term: Term) -> bool:
+    return any(part.name == term.name for child in term.parts for part in _named_parts(child))
+
+
+def _states_of(places: Iterable[Place]) -> list[int]:
+    return [place.state for place in places if place.state is not None]
+
+
+def _with_primes(pieces: Iterable[Piece], numbers: Iterable[float]) -> tuple[Piece, ...]:
+    """Where one name has held several numbers, they are r, r' and r''."""
+    numbers, held, primed = iter(numbers), dict[str, list[str]](), []
+    for piece in pieces:
+        number = repr(next(numbers) + 0.0) if piece.working == "{}" else ""
+        if number and not _is_a_number(piece.symbol):
+            others = held.setdefault(piece.symbol, [])
+            others += [number] * (number not in others)
+            if primes := "'" * others.index(number):
+                piece = piece._replace(symbol=piece.symbol + primes)
+        primed.append(piece)
+    return tuple(primed)
 
 
 def _is_a_number(symbols: str) -> bool:
@@ -333,14 +316,10 @@ def _bare(number: float) -> str:
 
 
 def _joined(left: Formula, sign: str, right: Formula) -> Formula:
-    left = left.within(ATOM if sign == "^" else _BINDS[sign])
-    right = right.within(_NEEDS_ON_ITS_RIGHT[sign])
-    between, in_numbers = (f" {sign} ",) * 2
+    before = left.within(ATOM if sign == "^" else _BINDS[sign])
+    after = right.within(_NEEDS_ON_ITS_RIGHT[sign])
+    between = Piece.sign(sign if sign == "^" else f" {sign} ")
     if sign == "×":
-        between = "×" if _is_a_number(right.symbols) else " "
-        in_numbers = " " if right.working[0] == "[" else "×"
-    elif sign == "^":
-        between = in_numbers = sign
-        if left.working == "{}" and left.numbers[0] < 0:
-            left = left.between(Piece("", "("), Piece("", ")"))
-    return left.then(Piece(between, in_numbers), right, _BINDS[sign])
+        in_symbols = "×" if _is_a_number(symbols_of(after)) else " "
+        between = Piece(in_symbols, " " if working_of(after)[0] == "[" else "×")
+    return Formula((*before, between, *after), _BINDS[sign])

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import copy
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-from io import StringIO
+from contextlib import AbstractContextManager, nullcontext, suppress
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -17,21 +15,15 @@ from rl_core.learners.parts.learner import Learner, as_array, copy_memo, teach
 from rl_core.learners.parts.ops import Ops
 from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.q_learner import QLearner
-from rl_core.side_effects import SharedLuck, no_console
+from rl_core.side_effects import unnoticed
 from rl_core.worlds.world import World
 
 if TYPE_CHECKING:
     from rl_core.runs.learner_spec import LearnerSpec
 
 
-@contextmanager
-def _unseen(spec: LearnerSpec, seed: int = 0) -> Iterator[None]:
-    """A student's code prints nothing, and leaves the shared random numbers as they were."""
-    if spec.is_built_in:
-        yield
-        return
-    with redirect_stdout(StringIO()), no_console(), SharedLuck(seed).in_use():
-        yield
+def _unseen(spec: LearnerSpec, seed: int = 0) -> AbstractContextManager[None]:
+    return nullcontext() if spec.is_built_in else unnoticed(seed)
 
 
 def step_size_at(learner: Learner, spec: LearnerSpec, s: int, a: int) -> float:

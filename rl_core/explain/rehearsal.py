@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-import io
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from rl_core.explain.equation_symbols import LONGEST, Notation, TooLongError, Writer
-from rl_core.explain.scratch_copy import Attribute, EnoughRecorded, Scratch, Write
-from rl_core.explain.terms import Entry, Term, Variables, is_this_move, max_and_min_recorded
-from rl_core.learners.parts.explanation import Explanation, Update, changed, confirmed
+from rl_core.explain.scratch_copy import EnoughRecorded, Scratch, Write
+from rl_core.explain.terms import Entry, Term, is_this_move, max_and_min_recorded
+from rl_core.learners.parts.explanation import (
+    Explanation,
+    Update,
+    changed,
+    confirmed,
+)
 from rl_core.learners.parts.learner import Learner
 from rl_core.numbers import counted, is_the_same
-from rl_core.side_effects import no_console, shared_generators_kept
+from rl_core.side_effects import unnoticed
 
 ESTIMATES = ("u", "q")
 MOST_MARKED = 5000
@@ -37,7 +43,6 @@ class Rehearsal:
         self._all_writes: list[Write] = []
         self.writes: list[Write] = []
         """The writes that are worth showing."""
-        self._variables: Variables = {}
         self._waiting, self._note = 0, ""
         self._waiting_in: list[object] = []
         self.is_whole = self.failed = False
@@ -52,7 +57,7 @@ class Rehearsal:
         if self.failed:
             return
         self._all_writes, self.writes = scratch.writes, _worth_showing(scratch.writes)
-        self._paths, self._variables = scratch.paths, scratch.variables
+        self._paths = scratch.paths
         kept = [_as_moves(value) for value in vars(scratch.learner).values() if _is_waiting(value)]
         moves: list[Any] = max(kept, key=len, default=[])
         self._waiting = len(moves)
@@ -63,7 +68,7 @@ class Rehearsal:
         self, learner: Learner, work: Callable[[Any], object], most_reads: float, trusted: bool
     ) -> Scratch:
         scratch = Scratch(learner, most_reads)
-        with suppress(EnoughRecorded), nullcontext() if trusted else _leaving_no_trace():
+        with suppress(EnoughRecorded), nullcontext() if trusted else unnoticed():
             with max_and_min_recorded():
                 work(scratch.learner)
             scratch.find_other_changes()
@@ -84,7 +89,7 @@ class Rehearsal:
     @cached_property
     def explanation(self) -> Explanation:
         terms = [write.new for write in self.writes if isinstance(write.new, Term)]
-        writer, shown = Writer(self._notation, terms, self._variables), set(map(id, self.writes))
+        writer, shown = Writer(self._notation, terms), set(map(id, self.writes))
         updates, badges = list[Update](), dict[int, str]()
         for at, write in enumerate(self._all_writes):
             if id(write) in shown:
@@ -122,21 +127,16 @@ class Rehearsal:
     def _update(self, at: int, writer: Writer) -> Update:
         write = self._all_writes[at]
         place, term = self._notation.place_of(write.entry), write.new
-        only_the_change = changed(str(place), place.state, write.old, float(term))
-        if not isinstance(term, Term):
-            return only_the_change
-        try:
-            formula = writer.written_out(term)
-        except TooLongError:
-            return only_the_change
-        if not self._is_from_the_table(formula.entries, at):
-            return only_the_change
-        parts = formula.symbols, formula.working, formula.numbers
-        update = Update(str(place), *parts, float(term), place.state, formula.read, formula.pieces)
-        is_earlier = term.has_past or bool(self._waiting and not term.has_reward)
-        return replace(confirmed(update, write.old, float(term)), is_of_an_earlier_move=is_earlier)
+        if isinstance(term, Term):
+            with suppress(TooLongError):
+                update, named = writer.update(place, term)
+                if self._is_from_the_table(named, at):
+                    update = confirmed(update, write.old, float(term))
+                    is_earlier = term.has_past or bool(self._waiting and not term.has_reward)
+                    return replace(update, is_of_an_earlier_move=True) if is_earlier else update
+        return changed(str(place), place.state, write.old, float(term))
 
-    def _is_from_the_table(self, named: tuple[Term, ...], now: int) -> bool:
+    def _is_from_the_table(self, named: list[Term], now: int) -> bool:
         """Whether the entries named in write number `now` really held the values shown for them.
 
         One TD error may update several entries in turn, as in TD(λ). So the values may be older,
@@ -180,10 +180,12 @@ def _looked_up(held: Any, path: tuple[Any, ...]) -> float | None:
     """The number at `path`. None if the rule has since removed it, as it may a faded trace."""
     try:
         for step in path:
-            if isinstance(step, Attribute):
-                held = getattr(held, step)
+            if type(held) is defaultdict:
+                held = held.get(step)  # which adds no entry
+            elif isinstance(held, list | tuple | dict | np.ndarray):
+                held = held[step]
             else:
-                held = held.get(step) if type(held) is defaultdict else held[step]  # adds no entry
+                held = getattr(held, step)
         return float(held)
     except (AttributeError, LookupError, TypeError):
         return None
@@ -220,10 +222,3 @@ def _as_moves(kept: Any) -> Any:
     if isinstance(kept, list) and len(kept) <= MOST_MARKED:
         return list.copy(kept)  # reading it in the usual way would count against the limit
     return [kept] if isinstance(kept, tuple) else kept
-
-
-@contextmanager
-def _leaving_no_trace() -> Iterator[None]:
-    unheard = io.StringIO()
-    with shared_generators_kept(), no_console(), redirect_stdout(unheard), redirect_stderr(unheard):
-        yield

@@ -2,15 +2,16 @@
 
 import copy
 import random
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from types import FrameType, FunctionType
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rl_core.explain.terms import Entry, Term, Variables, as_term, recorded_max
+from rl_core.explain.terms import Entry, Term, as_term, recorded_max
 from rl_core.explain.watched_tables import (
     Watched,
     WatchedArray,
@@ -37,10 +38,6 @@ class Write(NamedTuple):
     """A Term, unless the arithmetic could not be followed."""
 
 
-class Attribute(str):
-    """A step in the path to a table that is an attribute's name, and not a key."""
-
-
 class EnoughRecorded(BaseException):
     """Stops a rule at the limit of reads. A rule's `except Exception` cannot swallow it."""
 
@@ -58,11 +55,10 @@ class _NamedStepSize(Term):
 class Scratch:
     def __init__(self, learner: Learner, most_reads: float) -> None:
         self.writes: list[Write] = []
-        self.variables: Variables = {}
         self.paths: dict[str, tuple[Any, ...]] = {}
         """For each table, the attributes and keys that lead to it from the learner."""
         self._original, self._reads_left = learner, most_reads
-        setup = learner.setup
+        setup, self.model = learner.setup, learner.setup.model
         self._copies: dict[int, Any] = {id(x): x for x in (setup, setup.ops, *setup.ops.constants)}
         self._alive: list[object] = []  # so that no id is used twice
         self.learner: Learner = self._copy_of(learner)
@@ -70,13 +66,14 @@ class Scratch:
             self.learner.dot = self._dot
         if getattr(self.learner, "max", None) is max:
             self.learner.max = recorded_max
-        n_states = setup.model.n_states
+        n_states = self.model.n_states
         vars(self.learner).setdefault(
             "worked_out", lambda name, table: WorkedOut(table, Entry(name), n_states)
         )
         self._given = dict(vars(self.learner))
 
     def read(self, value: Any, entry: Entry) -> Any:
+        """What the rule gets in place of this value."""
         self._reads_left -= 1
         if self._reads_left < 0:
             raise EnoughRecorded
@@ -84,12 +81,14 @@ class Scratch:
             return Term.of(value, entry=entry)
         return self._watched(value, entry)
 
-    def write(self, entry: Entry, old: Any, new: Any, caller: FrameType) -> Any:
+    def write(self, entry: Entry, old: Any, new: Any) -> Any:
+        """Note a write, and return the value to store. Only a table's `__setitem__` may call it."""
         if isinstance(new, Term):
-            for name, value in caller.f_locals.items():  # so that a long sum can go by its name
-                if isinstance(value, Term) and value.parts:
-                    self.variables.setdefault(id(value), (name, value))
-            self.writes.append(Write(entry, float(old or 0), as_term(new, caller)))
+            rule = sys._getframe(2)
+            for name, value in rule.f_locals.items():  # so that a long sum can go by its name
+                if isinstance(value, Term) and value.parts and not value.name:
+                    value.name = name
+            self.writes.append(Write(entry, float(old or 0), as_term(new, rule)))
             return float(new)
         self.writes += _changes(entry, old, new)
         return new
@@ -113,7 +112,7 @@ class Scratch:
         shared = {name: getattr(original, name) for name in _shared_names(kind)}
         for name, value in (shared | vars(original)).items():
             table = _name_within(entry, name)
-            self.paths[table] = (*way_here, Attribute(name))
+            self.paths[table] = (*way_here, name)
             if (step := step_size_in(value)) is not None:
                 value = _NamedStepSize.of(step(1), name=name, is_setting=True, step_size=step)
             elif type(value) is float and entry is None:
@@ -171,10 +170,6 @@ class Scratch:
         if not (is_q and [*weights] == QLearner.pi(learner, first.keys[0])):  # type: ignore[arg-type, union-attr]
             return sum(weight * part for weight, part in zip(weights, parts, strict=False))
         return Term.of(dot(map(float, weights), map(float, parts)), operation="Σ π", parts=parts)
-
-    def is_a_cell(self, key: object) -> bool:
-        is_a_pair = type(key) is tuple and len(key) == 2 and all(type(n) is int for n in key)
-        return is_a_pair and self._original.setup.model.state(key) >= 0  # type: ignore[arg-type]
 
 
 def _name_within(helper: Entry | None, name: str) -> str:

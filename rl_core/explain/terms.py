@@ -1,4 +1,4 @@
-"""Numbers that remember how they were made. A term never changes once it is made."""
+"""Numbers that remember how they were made. Once a term is made, it can only gain a name."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Term(float):
 
     entry: Entry | None = None
     name = ""
-    """The setting or variable that held it, if it is no operation."""
+    """The setting or variable that held it, if that is known."""
     is_setting = False
     has_reward = False
     """Whether the reward of the move that is being recorded went into it."""
@@ -75,10 +75,6 @@ class Term(float):
         return Term.of(abs(float(self)), operation="abs", parts=(self,), size=self.size)
 
 
-Variables = dict[int, tuple[str, Term]]
-"""By a term's id, the name of a variable that held it, and the term, which keeps that id in use."""
-
-
 def is_this_move(kept: object) -> bool:
     """Whether a learner has put the move that is being recorded in this tuple."""
     return type(kept) is tuple and any(isinstance(x, Term) and x.has_reward for x in kept)
@@ -86,18 +82,15 @@ def is_this_move(kept: object) -> bool:
 
 def as_term(number: float, caller: FrameType) -> Term:
     """A bare float is named after the caller's variable that holds it, if one does."""
-    about = {}
-    if isinstance(number, Term):
-        if number.parts or number.name or not number.has_past:
-            return number
-        about = {"has_past": True}
-    if isinstance(number, float):
-        for variables in (caller.f_locals, caller.f_globals):
-            for name, value in variables.items():
-                if value is number:
-                    is_setting = variables is caller.f_globals
-                    return Term.of(number, name=name, is_setting=is_setting, **about)
-    return Term.of(number, is_setting=not about, **about)
+    if isinstance(number, Term) and (number.parts or number.name or not number.has_past):
+        return number
+    is_past = isinstance(number, Term)  # a waiting move's number, which has no name yet
+    for variables in (caller.f_locals, caller.f_globals) if isinstance(number, float) else ():
+        for name, value in variables.items():
+            if value is number:
+                is_setting = variables is caller.f_globals
+                return Term.of(number, name=name, is_setting=is_setting, has_past=is_past)
+    return Term.of(number, is_setting=not is_past, has_past=is_past)
 
 
 def _recorded(sign: str, operate: Callable[[Any, Any], Any], reflected: bool) -> Any:

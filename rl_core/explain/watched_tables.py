@@ -1,43 +1,34 @@
-"""Copies of a learner's lists, dicts and arrays, which tell a watcher of each read and write.
+"""Copies of a learner's lists, dicts and arrays, which tell its `Scratch` of each read and write.
 
 Only the outermost level is copied. What lies inside is copied when it is first read.
 """
 
 from __future__ import annotations
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
 from operator import index
-from types import FrameType
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rl_core.explain.terms import Entry, Term, is_this_move
 from rl_core.learners.parts.ops import LargeTable
+from rl_core.learners.parts.state_tables import is_a_cell
 from rl_core.worlds.model import EXIT_ACTION
+
+if TYPE_CHECKING:
+    from rl_core.explain.scratch_copy import Scratch
 
 KEYS_SAMPLED = 50
 
 
-class Watcher(Protocol):
-    def read(self, value: Any, entry: Entry) -> Any:
-        """What the rule gets in place of this value."""
-
-    def write(self, entry: Entry, old: Any, new: Any, caller: FrameType) -> Any:
-        """Note a write, and return the value to store."""
-
-    def is_a_cell(self, key: object) -> bool:
-        """Whether this is an (x, y) of the map."""
-
-
 class Watched:
-    watcher: Watcher
+    watcher: Scratch
     entry: Entry | None = None
 
-    def watched_by(self, watcher: Watcher, entry: Entry) -> Any:
+    def watched_by(self, watcher: Scratch, entry: Entry) -> Any:
         self.watcher, self.entry = watcher, entry
         return self
 
@@ -62,12 +53,10 @@ class WatchedList(Watched, list[Any]):
         if isinstance(key, slice):
             before = super().copy()
             super().__setitem__(key, new)
-            self.watcher.write(self.entry, before, super().copy(), sys._getframe(1))
+            self.watcher.write(self.entry, before, super().copy())
             return
         old = super().__getitem__(key)
-        super().__setitem__(
-            key, self.watcher.write(self._entry_at(key), old, new, sys._getframe(1))
-        )
+        super().__setitem__(key, self.watcher.write(self._entry_at(key), old, new))
 
     def __iter__(self) -> Iterator[Any]:
         at = 0
@@ -110,8 +99,7 @@ class WatchedExitRow(WatchedList):
         if isinstance(key, slice):
             super().__setitem__(key, new)
         elif key == EXIT_ACTION:
-            old = list.__getitem__(self, key)
-            kept = self.watcher.write(self._entry_at(key), old, new, sys._getframe(1))
+            kept = self.watcher.write(self._entry_at(key), list.__getitem__(self, key), new)
             list.__setitem__(self, slice(None), [kept] * len(self))
 
 
@@ -127,14 +115,12 @@ class WatchedLargeTable(Watched):
         return len(self._table)
 
     def __getitem__(self, s: int) -> Any:
-        return self.watcher.read(self._plain(s), self.entry.inside(s, len(self)))
+        value = self._written.get(s, self._table[s])
+        return self.watcher.read(value, self.entry.inside(s, len(self)))
 
     def __setitem__(self, s: int, new: Any) -> None:
-        entry = self.entry.inside(s, len(self))
-        self._written[s] = self.watcher.write(entry, self._plain(s), new, sys._getframe(1))
-
-    def _plain(self, s: int) -> Any:
-        return self._written[s] if s in self._written else self._table[s]
+        old = self._written.get(s, self._table[s])
+        self._written[s] = self.watcher.write(self.entry.inside(s, len(self)), old, new)
 
 
 class WorkedOut:
@@ -161,8 +147,7 @@ class WatchedDict(Watched, defaultdict[Any, Any]):
 
     def __setitem__(self, key: Any, new: Any) -> None:
         if key in self or isinstance(new, Term):
-            old = super().get(key, 0.0)
-            new = self.watcher.write(self._entry_at(key), old, new, sys._getframe(1))
+            new = self.watcher.write(self._entry_at(key), super().get(key, 0.0), new)
         super().__setitem__(key, new)
 
     def get(self, key: Any, default: Any = None) -> Any:
@@ -188,8 +173,8 @@ class WatchedDict(Watched, defaultdict[Any, Any]):
 
     def _entry_at(self, key: Any) -> Entry:
         """A pair is a state and an action, unless every key here may as well be an (x, y)."""
-        keys = chain([key], islice(self, KEYS_SAMPLED))
-        may_be_a_cell = self.entry.table != "q" and all(map(self.watcher.is_a_cell, keys))
+        keys, model = chain([key], islice(self, KEYS_SAMPLED)), self.watcher.model
+        may_be_a_cell = self.entry.table != "q" and all(is_a_cell(each, model) for each in keys)
         return self.entry.inside(key, 0 if may_be_a_cell else None)
 
 
@@ -198,11 +183,9 @@ class WatchedArray(Watched, np.ndarray[Any, Any]):
 
     def __getitem__(self, key: Any) -> Any:
         entry = self._entry_at(key)
-        value = np.asarray(self)[
-            entry.keys[len(self.entry.keys) :] if entry and self.entry else key
-        ]
-        if entry is None:
-            return value
+        if entry is None or self.entry is None:
+            return np.asarray(self)[key]
+        value = np.asarray(self)[entry.keys[len(self.entry.keys) :]]
         if isinstance(value, np.ndarray):
             return value.view(WatchedArray).watched_by(self.watcher, entry)
         return self.watcher.read(value, entry)
@@ -210,7 +193,7 @@ class WatchedArray(Watched, np.ndarray[Any, Any]):
     def __setitem__(self, key: Any, new: Any) -> None:
         entry, plain = self._entry_at(key), np.asarray(self)
         if entry and isinstance(new, float) and np.ndim(plain[key]) == 0:
-            new = self.watcher.write(entry, plain[key], new, sys._getframe(1))
+            new = self.watcher.write(entry, plain[key], new)
         plain[key] = new
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:

@@ -90,6 +90,14 @@ class Piece(NamedTuple):
         return cls(text, text)
 
 
+def symbols_of(pieces: Sequence[Piece]) -> str:
+    return "".join([piece.symbol for piece in pieces])
+
+
+def working_of(pieces: Sequence[Piece]) -> str:
+    return "".join([piece.working for piece in pieces])
+
+
 @dataclass(frozen=True)
 class Update:
     """`target ← rule = working = value`"""
@@ -112,7 +120,7 @@ class Update:
     @property
     def symbols(self) -> str:
         """The rule as it applies to this cell."""
-        return "".join(piece.symbol for piece in self.pieces) or self.rule
+        return symbols_of(self.pieces) or self.rule
 
     def shown(self, digits: int = 3) -> list[str]:
         """The numbers as text, each with enough digits to give the value to `digits` places."""
@@ -198,7 +206,7 @@ def backup(
         pieces += [Piece.sign(" + ")] * (s2 != states[0])
         pieces += [Piece(chance), Piece(" ", "×"), Piece(model.entry(utility, s2), read=(s2,))]
     pieces += [Piece.sign("0")] * (not states) + [Piece.sign(" ]")] * (gamma != 1)
-    working = "".join(piece.working for piece in pieces)
+    working = working_of(pieces)
     numbers = (reward, *(float(n) for s2 in states for n in (chances[s2], u[s2])))
     target = model.entry(utility, s)
     return Update(target, rule, working, numbers, value, s, tuple(states), tuple(pieces))

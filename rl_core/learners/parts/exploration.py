@@ -12,7 +12,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, quoted
 from rl_core.learners.parts.about import Sheet
-from rl_core.learners.parts.explanation import Piece, Update
+from rl_core.learners.parts.explanation import Piece, Update, working_of
 from rl_core.learners.parts.ops import Each
 from rl_core.learners.parts.step_size import SCHEDULES, Schedule, schedule_in
 from rl_core.numbers import written
@@ -166,9 +166,13 @@ def default_r_plus(world: World) -> float:
 
 def exploration_function(learner: QLearner, u: Each, n: Each) -> Each:
     """f(u, n): what an action looks worth, if its value is u after n tries."""
-    if learner.explore == "optimistic":
-        return optimism(learner, u, n)
-    return u + learner.k / (n + 1) if learner.explore == "bonus" else u
+    if learner.explore != "optimistic":
+        return u + learner.k / (n + 1) if learner.explore == "bonus" else u
+    untried = n < learner.n_e  # an action is worth R+ until it has been tried Ne times
+    if type(untried) is not np.ndarray:
+        return learner.r_plus if untried else u
+    np.putmask(u, untried, learner.r_plus)  # safe in place: an array here is always a copy
+    return u
 
 
 def with_bonus(update: Update, k: float, n: float) -> Update:
@@ -176,20 +180,11 @@ def with_bonus(update: Update, k: float, n: float) -> Update:
     bonus = (Piece.sign(" + "), Piece("k"), Piece.sign(" / ("), Piece("N"), Piece.sign(" + 1)"))
     return replace(
         update,
-        working=update.working + "".join(piece.working for piece in bonus),
+        working=update.working + working_of(bonus),
         numbers=(*update.numbers, k, n),
         value=update.value + k / (n + 1),
         pieces=(*update.pieces, *bonus),
     )
-
-
-def optimism(learner: QLearner, u: Each, n: Each) -> Each:
-    """The optimistic f(u, n): R+ until the action has been tried Ne times, and then u."""
-    untried = n < learner.n_e
-    if type(untried) is not np.ndarray:
-        return learner.r_plus if untried else u
-    np.putmask(u, untried, learner.r_plus)  # safe in place: an array here is always a copy
-    return u
 
 
 def chance_of_random(learner: QLearner) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from keyword import iskeyword
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -17,9 +17,9 @@ from rl_core.errors import InputError
 from rl_core.learners.parts.about import OTHERS, Check, Sheet
 from rl_core.learners.parts.explanation import Explanation
 from rl_core.learners.parts.ops import Each, LargeTable, Ops, Table, overwrite
-from rl_core.learners.parts.state_tables import first_entries, forget
+from rl_core.learners.parts.state_tables import first_entries, forget, set_to_zero
 from rl_core.settings import Setting
-from rl_core.worlds.grid import STEP_OF, Cell
+from rl_core.worlds.grid import Cell
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 
@@ -311,16 +311,8 @@ def clear_exit(learner: Learner, s: int) -> None:
     """Set the exit's entries in `u` and `q` to 0, whatever the tables were filled with."""
     for name in ("u", "q"):
         table = vars(learner).get(name)
-        keys: list[Any] = []
-        if isinstance(table, list | np.ndarray | LargeTable):
-            keys = [s] if s < len(table) else []
-        elif isinstance(table, dict):
-            keys = [key for key in (s, *((s, a) for a in range(len(STEP_OF)))) if key in table]
-        for key in keys:
-            if isinstance(entry := table[key], list | np.ndarray):  # type: ignore[index]
-                entry[:] = [0.0] * len(entry)
-            elif isinstance(entry, Real):
-                table[key] = 0.0  # type: ignore[index]
+        if isinstance(table, dict) or (isinstance(table, list | np.ndarray) and s < len(table)):
+            set_to_zero(table, s, learner.setup.model.n_actions)
 
 
 def check_that_kept(learner: Learner, name: str) -> None:

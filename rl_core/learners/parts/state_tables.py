@@ -7,7 +7,7 @@ their shape and by what is done to them, and never by what they are called.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -18,7 +18,7 @@ from rl_core.arrays import TIE, Ints
 from rl_core.errors import InputError
 from rl_core.learners.parts.batch_ops import Rows
 from rl_core.learners.parts.ops import LargeTable
-from rl_core.worlds.model import EXIT_ACTION
+from rl_core.worlds.model import EXIT_ACTION, Model
 
 if TYPE_CHECKING:
     from rl_core.learners.parts.learner import Learner
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Path = tuple[object, ...]
 """A table's attribute, and its place there if that is a short list of tables."""
 MOST_IN_A_LIST = 8
+_WHOLE = (int, np.integer)
 
 
 def tables_of(learner: Learner) -> Iterator[tuple[Path, Any]]:
@@ -79,16 +80,17 @@ class ExitTies:
         """Tie the exits' rows. Call it after each trial, as only list rows stay tied unaided."""
         if learner.solves:  # its model ties an exit's actions itself
             return
-        ops, n_actions, q = learner.setup.ops, learner.setup.model.n_actions, _q_of(learner)
+        ops, n_actions = learner.setup.ops, learner.setup.model.n_actions
+        q = getattr(learner, "q", None)
         for path, table in (tables := [*tables_of(learner)]):
             is_known = table is q or ops.made(table) or path in self._by_action
             if is_known or self._is_by_action(path, [_values(table, s, n_actions) for s in exits]):
                 _tie_rows(table, exits, n_actions)
         if isinstance(getattr(type(learner), "q", None), property):
-            if not _is_tied(_q_of(learner), exits, n_actions):  # q reads tables not yet tied
+            if not _is_tied(learner, exits, n_actions):  # q reads tables not yet tied
                 for _, table in tables:
                     _tie_rows(table, exits, n_actions)
-            if not _is_tied(_q_of(learner), exits, n_actions):
+            if not _is_tied(learner, exits, n_actions):
                 raise InputError(
                     "a learned exit has one action, but self.q gives its others other values. Keep "
                     "Q in tables from self.by_action(), or use --exits known"
@@ -119,38 +121,48 @@ def tie_batch_rows(learner: Learner, exits: Ints) -> None:
             table.by_state[exits] = table.by_state[exits, EXIT_ACTION, None]
 
 
-def _q_of(learner: Learner) -> Any:
-    return getattr(learner, "q", None)
-
-
-def _is_tied(q: Any, exits: Any, n_actions: int) -> bool:
-    rows = map(q.__getitem__, exits)
+def _is_tied(learner: Any, exits: Any, n_actions: int) -> bool:
+    rows = map(learner.q.__getitem__, exits)
     return not any(abs(row[a] - row[EXIT_ACTION]) > TIE for row in rows for a in range(n_actions))
 
 
 def _tie_rows(table: Any, exits: Any, n_actions: int) -> None:
     for s in exits:
-        row, actions = _entry(table, s), range(n_actions)
-        if type(row) is list and len(row) == n_actions and isinstance(row[EXIT_ACTION], Real):
-            table[s] = ExitRow([row[EXIT_ACTION]] * n_actions)
-        elif isinstance(row, np.ndarray) and row.shape == (n_actions,):
-            row[:] = row[EXIT_ACTION]
-        elif isinstance(row, dict) and isinstance(value := row.get(EXIT_ACTION), Real):
-            row.update(dict.fromkeys(actions, value))
-        elif _is_a_dict(table) and isinstance(value := table.get((s, EXIT_ACTION)), Real):
-            table.update({(s, a): value for a in actions})
+        holder, keys = _places(table, s, n_actions)
+        value = _entry(holder, keys[EXIT_ACTION])
+        if isinstance(holder, ExitRow) or not _is_a_number(value):
+            continue
+        if type(holder) is list:
+            table[s] = ExitRow([value] * n_actions)
+        else:
+            for key in keys:
+                holder[key] = value
 
 
 def _values(table: Any, s: int, n_actions: int) -> list[Any]:
     """A state's number for each action, or None where it has none."""
+    holder, keys = _places(table, s, n_actions)
+    return [value if _is_a_number(value := _entry(holder, key)) else None for key in keys]
+
+
+def _places(table: Any, s: int, n_actions: int) -> tuple[Any, Sequence[Any]]:
+    """What holds a state's entries by action, and their keys: its row, or a dict by (s, a)."""
     row, actions = _entry(table, s), range(n_actions)
     if row is None and _is_a_dict(table):
-        row = [table.get((s, a)) for a in actions]
-    if isinstance(row, dict):
-        row = [row.get(a) for a in actions]
-    if not (isinstance(row, list | np.ndarray) and len(row) == n_actions):
-        return [None] * n_actions
-    return [value if _is_a_number(value) else None for value in row]
+        return table, [(s, a) for a in actions]
+    is_a_row = isinstance(row, list | np.ndarray) and len(row) == n_actions
+    return row if is_a_row or isinstance(row, dict) else {}, actions
+
+
+def set_to_zero(table: Any, s: int, n_actions: int) -> None:
+    """Zero the entries that a table of U or of Q has for a state."""
+    if _is_a_number(entry := _entry(table, s)):
+        table[s] = 0.0
+    elif isinstance(entry, list | np.ndarray):
+        entry[:] = [0.0] * len(entry)
+    else:
+        holder, keys = _places(table, s, n_actions)
+        holder.update({key: 0.0 for key in keys if _is_a_number(holder.get(key))})
 
 
 def first_entries(learner: Learner, states: Iterable[int]) -> dict[tuple[Path, int], Any]:
@@ -172,7 +184,7 @@ def forget(learner: Learner, s: int, first: Mapping[tuple[Path, int], Any]) -> N
         elif _is_a_dict(table):
             # Keys that are all cells may well be (x, y), and say nothing of a state.
             pairs = [key for key in table if type(key) is tuple and len(key) == 2]
-            is_by_cell = all(all(map(_is_a_number, key)) and model.state(key) >= 0 for key in pairs)
+            is_by_cell = all(is_a_cell(key, model) for key in pairs)
             own = [key for key in ([] if is_by_cell else pairs) if key[0] == s]
             for key in (s, *own):
                 if _is_a_number(table.get(key)) and not isinstance(table, defaultdict):
@@ -181,9 +193,15 @@ def forget(learner: Learner, s: int, first: Mapping[tuple[Path, int], Any]) -> N
                     del table[key]
 
 
-def _entry(table: Any, s: int) -> Any:
-    """`table[s]`, but without adding an entry to a defaultdict."""
-    return table.get(s) if _is_a_dict(table) else table[s]
+def is_a_cell(key: object, model: Model) -> bool:
+    """Whether a dict's key may be an (x, y) of the map, and not a state and an action."""
+    is_a_pair = type(key) is tuple and len(key) == 2 and all(isinstance(n, _WHOLE) for n in key)
+    return is_a_pair and model.state(key) >= 0  # type: ignore[arg-type]
+
+
+def _entry(table: Any, key: object) -> Any:
+    """`table[key]`, but without adding an entry to a defaultdict."""
+    return table.get(key) if _is_a_dict(table) else table[key]
 
 
 def _is_a_dict(table: object) -> bool:
@@ -191,7 +209,7 @@ def _is_a_dict(table: object) -> bool:
 
 
 def _is_a_number(value: object) -> bool:
-    return isinstance(value, Real)
+    return isinstance(value, float | Real)  # `Real` alone would do, but is slow to test for
 
 
 def _holds_numbers(entry: object) -> bool:
