@@ -1,6 +1,7 @@
 """The contract of docs/extending.md."""
 
 import random
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from pytest import approx
 
 from rl_core import InputError, PassiveLearner, QLearner, compare, load_world, solve, start, train
+from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import EXAMPLE, same, world_of
 from tests.rl_core import boxes
 
@@ -104,6 +106,29 @@ def test_a_table_filled_with_optimism_still_gets_the_exit_right():
             self.q[s, a] = r + self.gamma * self.q[s2].max()
 
     assert train(LINE, Optimist, 200).u == approx([-0.1 + 0.5 * 0.4, -0.1 + 0.5, 1])
+
+
+@pytest.mark.parametrize("explore", ["epsilon", "softmax", "bonus"])
+@pytest.mark.parametrize("start_at", [0.0, 5.0])
+def test_rows_that_are_dicts_learn_what_lists_do(start_at, explore):
+    """gridlab acts by their values and not by their keys, and clears an exit's."""
+
+    class OnLists(QLearner):
+        def prepare(self):
+            self.q = [[start_at] * 4 for _ in range(self.n_states)]
+
+        def learn(self, s, a, r, s2):
+            self.n[s][a] += 1
+            self.q[s][a] += 0.5 * (r + max(self.q[s2][b] for b in range(4)) - self.q[s][a])
+
+    class OnDicts(OnLists):
+        def prepare(self):
+            self.q = {s: dict.fromkeys(range(4), start_at) for s in range(self.n_states)}
+            self.n = defaultdict(lambda: defaultdict(int))
+
+    specs = (parse_learner(kind).with_setting("explore", explore) for kind in (OnLists, OnDicts))
+    on_lists, on_dicts = (train("4x3", spec, 30) for spec in specs)
+    assert on_lists.q[0].max() != start_at and same(on_lists.q, on_dicts.q)
 
 
 def test_a_planner_that_gives_up_has_not_converged():

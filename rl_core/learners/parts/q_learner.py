@@ -74,8 +74,8 @@ class QLearner(Learner):
             self.q[s] = row[:]
 
     def act(self, s: Each, coin: Each, die: Each) -> Each:
-        if self.explore == "epsilon":  # a short cut for the usual case, which saves two calls
-            return self.choose_among(self.q[s], coin < self.epsilon, die)
+        if self.explore == "epsilon" and type(row := self.q[s]) is list:  # a short cut, for speed
+            return self.choose_among(row, coin < self.epsilon, die)
         return self.act_by_values(s, coin, die)
 
     def act_by_values(self, s: Each, coin: Each, die: Each) -> Each:
@@ -85,8 +85,8 @@ class QLearner(Learner):
 
     def pi(self, s: Each) -> Each:
         """π(a|s): the chance that `act` takes each action."""
-        if self.explore == "epsilon":
-            return self.chances_among(self.q[s], self.epsilon)
+        if self.explore == "epsilon" and type(row := self.q[s]) is list:
+            return self.chances_among(row, self.epsilon)
         values = self.read_action_values(s)
         if self.explore == "softmax":
             return softmax(values, self.temperature)
@@ -94,9 +94,14 @@ class QLearner(Learner):
 
     def read_action_values(self, s: Each) -> Each:
         """What each action in `s` looks worth, optimism or bonus included."""
+        values = self.q[s]
+        if isinstance(values, dict):  # a student's: a loop over it would give actions, not values
+            values = [values[a] for a in range(self.n_actions)]
         if self.explore not in BY_TRIES:
-            return self.q[s]
-        return [*map(exploration_function, repeat(self), self.q[s], self.__tries()[s])]
+            return values
+        if isinstance(tries := self.__tries()[s], dict):
+            tries = [tries[a] for a in range(self.n_actions)]
+        return [*map(exploration_function, repeat(self), values, tries)]
 
     def __tries(self) -> Table:
         if type(self.n) in (int, float):
@@ -118,8 +123,7 @@ class QLearner(Learner):
         return Estimates(q.max(axis=1), best_of(q), q, optimistic)
 
     def read_cell(self, s: int) -> CellKnowledge:
-        is_counted = any(self.n is table for table in self.setup.ops.tables)
-        worth = None
+        is_counted, worth = self.setup.ops.made(self.n), None
         if self.on_policy is not None:
             worth = self.dot(QLearner.pi(self, s), self.q[s]) if self.on_policy else max(self.q[s])
         return CellKnowledge(np.array(self.n[s]) if is_counted else None, worth=worth)
