@@ -8,7 +8,7 @@ from rl_core.arrays import TIE, Floats, Ints
 from rl_core.learners.parts import ops
 from rl_core.learners.parts.ops import Each, Ops, Table
 
-# Makes `q[s][a]` mean the same for arrays of runs as it does for a list of lists.
+# `Rows` and `Row` make `q[s][a]` mean the same for arrays of runs as for a list of lists.
 
 SPARE = -1
 """The state of an extra row, which takes updates that are meant to have no effect."""

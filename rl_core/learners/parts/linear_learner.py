@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -125,22 +126,32 @@ class LinearLearner(Learner):
         self._world_of_x = self.setup.world
         self.w.extend([0.0] * (self._x.count - len(self.w)))
 
-    def _own_row(self, s: int, *a: int) -> object:
-        """A student's `features` is never asked about an exit."""
-        if s in self.setup.model.learned_exits:
-            return {features.exit_feature(s, self.setup.model): 1}
-        return {} if self.is_exit(s) else self.features(s, *a)
+    def _own_features(self) -> Iterator[object]:
+        """A row for each estimate. A student's `features` is never asked about an exit."""
+        model = self.setup.model
+        for s, a in product(range(self.n_states), range(self._width)):
+            if s in model.learned_exits:
+                yield {features.exit_feature(s, model): 1}
+            elif self.is_exit(s):
+                yield {}
+            else:
+                yield self.features(s) if self.passive else self.features(s, a)
+
+    @property
+    def _width(self) -> int:
+        """How many estimates, and so rows of features, a state has."""
+        return 1 if self.passive else self.n_actions
 
     def start_from(self, u: Floats) -> None:
         """Set the weights to the least-squares fit of these utilities, or Q values."""
-        floor = self._by_row(~self.setup.model.is_exit)
-        wanted = u.ravel() if u.ndim > 1 else self._by_row(u)
+        floor = ~self.setup.model.is_exit.repeat(self._width)
+        wanted = u.ravel() if u.ndim > 1 else u.repeat(self._width)
         self.w[:] = least_squares(self.x, wanted, floor).tolist()
 
     def forget_cell(self, s: int) -> None:
         """Also zero a learned exit's own weight, left over if the cell was an exit before."""
         super().forget_cell(s)
-        for i, _ in self.x[self._row(s, 0)]:
+        for i, _ in self.x[s * self._width]:
             self.w[i] = 0.0
 
     def read_weights(self) -> Mapping[str, float]:
@@ -175,23 +186,10 @@ class LinearLearner(Learner):
         moved, model = np.zeros(self.x.count), self.setup.model
         for i, change in changes if len(self.w) == len(moved) else ():
             moved[i] += change
-        rows = self._row(np.arange(self.n_states), a)
-        by_state = np.where(model.is_exit, np.nan, self.x.times(moved)[rows])
+        by_row = self.x.times(moved).reshape(-1, self._width)
+        by_state = np.where(model.is_exit, np.nan, by_row[:, 0 if self.passive else a])
         symbol = "U(s)" if self.passive else f"Q(s,{model.arrow(a)})"
         return Layer(f"change in {symbol}" if changes else "change", by_state, "difference")
 
     def read_layer_best_fit(self) -> Layer:
         return Layer("best fit", self.read_best_fit(), "utility", is_truth=True)
-
-    def _row(self, s: Any, a: int) -> Any:
-        return s if self.passive else s * self.n_actions + a
-
-    def _by_row(self, by_state: Any) -> Any:
-        return by_state if self.passive else by_state.repeat(self.n_actions)
-
-    def _own_features(self) -> Iterator[object]:
-        for s in range(self.n_states):
-            if self.passive:
-                yield self._own_row(s)
-            else:
-                yield from (self._own_row(s, a) for a in range(self.n_actions))

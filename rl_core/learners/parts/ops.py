@@ -58,11 +58,11 @@ class LargeTable(dict[int, Any]):
         return map(self.__getitem__, range(len(self)))
 
     def __array__(self, dtype: object = None, copy: object = None) -> Floats:
-        return self._with_what_is_out(self.array.copy("K"))
+        return self._with_the_cache(self.array.copy("K"))
 
     def put_back(self) -> None:
         """Flush the cache to the array, but keep any `ExitRow` cached. Call only between moves."""
-        self._with_what_is_out(self.array)
+        self._with_the_cache(self.array)
         special = self._special_rows()
         self.clear()
         self.update(special)
@@ -76,9 +76,9 @@ class LargeTable(dict[int, Any]):
         table.update({s: row.copy() for s, row in self._special_rows().items()})
         return table
 
-    def _with_what_is_out(self, array: Floats) -> Floats:
-        if out := dict(self.items()):
-            array[list(out)] = list(out.values())
+    def _with_the_cache(self, array: Floats) -> Floats:
+        if cached := dict(self.items()):
+            array[list(cached)] = list(cached.values())
         return array
 
     def _special_rows(self) -> dict[int, Any]:
