@@ -11,7 +11,6 @@ from rl_core.learners.parts.learner import Learner
 from rl_core.learners.parts.policy_learner import PolicyLearner
 from rl_core.learners.parts.step_size import step_size_in
 from rl_core.runs.run import Run
-from rl_core.runs.training import start
 
 ESTIMATES = ("u", "q", "w", "theta")
 MOVES_ALWAYS_REPLAYED, RUNS_THAT_HIDE_A_REPLAY = 100_000, 50
@@ -64,7 +63,7 @@ class UpdateCounter:
     def _count_in_a_replay(self) -> bool:
         """Count writes in a replay. False if the replay differs, or no write could be seen."""
         run = self._run
-        again = start(run.whole_world, run.spec, run.seed, initial=run.initial)
+        again = run.afresh()
         learner = again.learner
         if isinstance(learner, PolicyLearner) and not hasattr(learner, "theta"):
             return False

@@ -77,8 +77,8 @@ class GivenRun(TrialRun):
         trial = self._given.of(self.trials - (not self.move))[: self.move or None]
         return [a for _, a in trial[len(trial) - len(self.path) :]]
 
-    def afresh(self) -> "GivenRun":
-        return GivenRun(self.whole_world, self.spec, self.seed, self.initial).fed(self._given)
+    def afresh(self) -> Self:
+        return super().afresh().fed(self._given)
 
     @property
     def ended(self) -> str:

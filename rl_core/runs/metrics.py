@@ -73,10 +73,10 @@ def _distinct(policies: Weights) -> tuple[Weights, Ints]:
     return policies[firsts], which
 
 
-def optimal_return(world: World, trials: Floats) -> Floats:
-    """What the optimal policy expects to earn in the first so many trials, all told.
+def regret(world: World, trials: Floats, total_returns: Floats) -> Floats:
+    """What the optimal policy expects to earn in the first so many trials, less the actual total.
 
-    It is NaN where that is infinite: a trial that is cut off cannot be held against it.
+    It is NaN where the optimum is infinite: a trial that is cut off cannot be held against it.
     """
     total = np.zeros(len(trials))
     for first, end in pairwise([0, *(change.after_trials for change in world.changes), np.inf]):
@@ -86,12 +86,7 @@ def optimal_return(world: World, trials: Floats) -> Floats:
             # Each trial is as likely to begin at one start as at another.
             a_trial = at_starts.mean() if np.isfinite(at_starts).all() else np.nan
             total += np.where(counts > 0, counts * a_trial, 0)
-    return total
-
-
-def regret(world: World, trials: Floats, total_returns: Floats) -> Floats:
-    """The optimal policy's expected total return over so many trials, less the actual total."""
-    return optimal_return(world, trials) - total_returns
+    return total - total_returns
 
 
 def never_ends(world: World, policies: Weights) -> Bools:

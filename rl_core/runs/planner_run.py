@@ -105,7 +105,7 @@ class PlanRun(Run):
         if self._rehearsal is None:
             self.explaining, before = self.explaining or NO_LIMIT, self._before_sweep
             if before is None:
-                again = PlanRun(self.whole_world, self.spec, self.seed, self.initial)
+                again = self.afresh()
                 again.advance(self.trials - (self.move == 0)).take_change()
                 before = again.learner
             self._rehearsal = Rehearsal(before, type(before).sweep, NO_LIMIT, trusted=False)

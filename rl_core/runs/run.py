@@ -107,7 +107,7 @@ class Run(PlotsAGrid):
         It pauses early after `stride` moves, and then does not record its last move.
         """
         if trials > 0 and moves > 0 and not self.ended:
-            if self._reading:  # a run that has been read is likely to be read again
+            if self._reading:  # it is likely to be read again, so keep large tables quick to read
                 self.learner.setup.ops.put_back()
             luck = self._shared_luck.in_use() if self._shared_luck else nullcontext()
             with self.spec.guard(), luck:
@@ -167,8 +167,14 @@ class Run(PlotsAGrid):
         if self._reading:
             self._reading.is_past, self._reading = True, None
 
+    def afresh(self) -> Self:
+        """The same run, at its beginning."""
+        again = type(self)(self.whole_world, self.spec, self.seed, self.initial)
+        again.driven = self.driven
+        return again
+
     def replayed(self) -> "Run":
-        """A run that stands where these counts say, though the learner may have gone on."""
+        """For a reading's shallow copy of a run: the run as it was, before its learner went on."""
         return self
 
     def visits(self) -> Ints:

@@ -33,7 +33,6 @@ class SeededRun(TrialRun):
 
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
-        self.max_moves = world.max_moves
         self.scores: list[Score] = []
         self._begin_in_a_new_world()
 
@@ -64,7 +63,7 @@ class SeededRun(TrialRun):
         learn = learner.learn
         (dest, pay, is_exit), exit_utility = model.lists, model.exit_utility.item
         outcome, n_outcomes = luck.mover_of(model).outcome_lists, model.n_outcomes
-        gamma, max_moves, driven = model.discount, self.max_moves, self.driven
+        gamma, max_moves, driven = model.discount, self.world.max_moves, self.driven
         tries = self.tries.by_action
         s, move, path, earned, weight = self.s, self.move, self.path, self._earned, self._weight
         before, explaining, clears_exits = self.moves - move, self.explaining, self._clears_exits

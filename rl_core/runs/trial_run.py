@@ -64,14 +64,8 @@ class TrialRun(Run):
             self._exit_ties.untie(self.learner, before.agents_model.learned_exits)
             self._tie_exits()
 
-    def afresh(self) -> "TrialRun":
-        """The same run, at its beginning."""
-        return type(self)(self.whole_world, self.spec, self.seed, self.initial)
-
     def replayed(self) -> Run:
-        again = self.afresh()
-        again.driven = self.driven
-        again.advance(moves=self.moves)
+        again = self.afresh().advance(moves=self.moves)
         if self.has_just_changed:
             again.take_change()
         return again
@@ -152,7 +146,6 @@ class TrialRun(Run):
         """The last move's lesson. If it was not recorded, replay the run, and turn recording on."""
         if self._lesson is None or not self.explains_at_once:
             again, self.explaining = self.afresh(), self.explaining or NO_LIMIT
-            again.driven = self.driven
             again.advance(moves=self.moves - 1).explaining = self.explaining
             self._lesson = again.step()._lesson
             assert self._lesson

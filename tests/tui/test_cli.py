@@ -105,6 +105,18 @@ def test_a_students_file_name_and_prints_cannot_spoil_the_results(gridlab):
     assert strict(gridlab("train 4x3 --learner =cmd.py --trials 2 --json"))["trials"] == 2
 
 
+def test_nor_can_prints_in_a_students_own_explanation_spoil_a_trace(gridlab):
+    Path("mine.py").write_text(
+        "import rl_core\n"
+        "class Mine(rl_core.LEARNERS['td']):\n"
+        "    def explain(self, u):\n"
+        "        print('hello')\n"
+        "        return rl_core.Explanation()\n"
+    )
+    assert strict(gridlab("train 4x3 --learner mine.py --trials 1 --trace --json"))["trace_moves"]
+    assert "hello" not in gridlab("train 4x3 --learner mine.py --trials 1 --trace")
+
+
 @pytest.mark.parametrize(
     ("suffix", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
 )

@@ -179,9 +179,9 @@ def check(files: tuple[str, ...], **options: Any) -> None:
 @common_flags.text_options
 def solve(**options: Any) -> None:
     """Print a world's exact utilities and arrows."""
-    from tui.cli import solve_and_train
+    from tui.cli import solve_command
 
-    solve_and_train.solve(options)
+    solve_command.solve(options)
 
 
 @gridlab.command()
@@ -199,13 +199,13 @@ def solve(**options: Any) -> None:
 @common_flags.text_options
 def train(**options: Any) -> None:
     """Run one learner, and print what it learned."""
-    from tui.cli import solve_and_train
+    from tui.cli import train_command
 
     if len(options["learners"]) > 1:
         raise click.UsageError("train takes one --learner; compare takes several")
     if options["trials"] is None and options["given"] is None:
         raise click.UsageError("give either --trials N or --from FILE, or both")
-    solve_and_train.train(options)
+    train_command.train(options)
 
 
 @gridlab.command()

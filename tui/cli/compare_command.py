@@ -14,9 +14,8 @@ import numpy as np
 
 import rl_core
 from rl_core import Comparison, Study
-from rl_core.errors import located
 from rl_core.experiments.results import Curve, final_mean, final_median, share_text
-from rl_core.experiments.varying import check_lines, parse_varied
+from rl_core.experiments.varying import parse_varied
 from rl_core.numbers import fixed
 from rl_core.runs.metrics import METRICS
 from tui.cli.printing import Printer, ProgressLine, header, print_csv, print_json
@@ -92,9 +91,11 @@ WORTH_SHARING = 40_000
 def compare(options: dict[str, Any]) -> None:
     vary = tuple(map(parse_varied, options["vary"]))
     scenario = chosen_scenario(options, options["trials"], vary=vary)
-    world, printer, plot = scenario.world, Printer(options), options["plot"]
-    if plot:
-        _check_plot(options, scenario)
+    world, printer, plot = scenario.world, Printer(options), None
+    if options["plot"]:
+        from tui.cli.plots import curves_plotter
+
+        plot = curves_plotter(scenario, options)
     found = _run(scenario, options)
 
     extent = found.extent
@@ -118,7 +119,7 @@ def compare(options: dict[str, Any]) -> None:
     if options["as_json"] or options["as_csv"]:
         click.echo(printer.text("; ".join([*lines, extent])), err=True)
     if plot:
-        _plot(found, extent, options)
+        plot(found, extent)
 
 
 def _run(scenario: Scenario, options: dict[str, Any]) -> Comparison | Study:
@@ -140,26 +141,6 @@ def _run(scenario: Scenario, options: dict[str, Any]) -> Comparison | Study:
             initial=scenario.initial_table,
         )
         return run(vary=vary) if vary else run()
-
-
-def _check_plot(options: dict[str, Any], scenario: Scenario) -> None:
-    from tui.figures import figure_files  # it brings in the app's drawing, which takes a while
-    from tui.figures.curve_labels import MOST_CURVES
-    from tui.figures.headings import check_title
-
-    check_title(options["title"])
-    with located(f"--plot {options['plot']}"):
-        figure_files.check(options["plot"], figure_files.FOR_CURVES)
-    if scenario.vary:
-        check_lines(scenario.learners, scenario.vary, MOST_CURVES)
-
-
-def _plot(found: Comparison | Study, extent: str, options: dict[str, Any]) -> None:
-    from tui.figures.curve_figure import figure_of
-    from tui.figures.figure_files import save_figure
-
-    figure = figure_of(found, extent, options["metrics"], options["title"])
-    save_figure(figure, options["plot"])
 
 
 def _print_table(printer: Printer, comparison: Comparison) -> None:

@@ -16,7 +16,7 @@ from rl_core.errors import printable
 from rl_core.explain.why import Finding
 from rl_core.numbers import fixed
 from rl_core.worlds.changes import change_texts
-from rl_core.worlds.values import laid_out
+from rl_core.worlds.values import Values, laid_out
 from rl_core.worlds.world import World
 from tui.lab.scenario import Scenario, setting_text
 from tui.render.board import Board
@@ -75,6 +75,13 @@ def settings_of(scenario: Scenario, world: World) -> dict[str, object]:
         "policy": setting_text(world, "policy"),
         **{key: value for key, value in others.items() if value},
     }
+
+
+def grids_of(values: Values) -> dict[str, object]:
+    """The JSON fields that a solution and a reading share."""
+    names = {} if values.model.has_map else {"states": values.by_cell(values.model.name)}
+    utilities = values.by_cell(values.u.tolist().__getitem__)
+    return {**names, "utilities": utilities, "policy": values.policy}
 
 
 def header(scenario: Scenario, heading: str, typed_policy: str | None) -> list[str]:
