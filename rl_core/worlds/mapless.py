@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_core.errors import InputError, located, quoted, unknown
+from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import counted, exact
 from rl_core.settings import Setting
 from rl_core.worlds.grid import FLOOR, START, Grid
@@ -95,18 +95,14 @@ class MaplessWorld(World):
             raise InputError(f"{len(self.states):,} states is past the limit of {MAX_STATES:,}")
         if not (first := next((state for state in self.states if state.actions), None)):
             raise InputError("no state has an action, so there is nowhere to start")
-        by_name = {state.name: state for state in self.states}
         _check_names("state", [state.name for state in self.states])
         for state in self.states:
             with located(f"state {quoted(state.name)}"):
-                _check_actions(state, first, by_name)
+                _check_actions(state, first)
         with located("start", "start"):
             _check_names("state", self.start)
-            for name in self.start:
-                if name not in by_name:
-                    raise unknown("state", name, by_name)
-                if not by_name[name].actions:
-                    raise InputError(f"{quoted(name)} has no actions, so it is an exit")
+            if exits := {*self.start} & {state.name for state in self.states if not state.actions}:
+                raise InputError(f"{quoted(min(exits))} has no actions, so it is an exit")
         # `luck.Mover` has an entry for each action of each kind of state, and each distinct chance.
         kinds = set(map(_chances_of, self.states))
         sums = {p for kind in kinds for chances in kind for p in np.cumsum(chances).tolist()}
@@ -130,7 +126,7 @@ def _check_names(kind: str, names: Iterable[str]) -> None:
         seen.add(name)
 
 
-def _check_actions(state: State, first: State, by_name: Mapping[str, State]) -> None:
+def _check_actions(state: State, first: State) -> None:
     count = len(state.actions)
     if count > MAX_ACTIONS:
         raise InputError(f"{count:,} actions is past the limit of {MAX_ACTIONS}")
@@ -144,9 +140,6 @@ def _check_actions(state: State, first: State, by_name: Mapping[str, State]) -> 
     _check_names("action", state.actions)
     for action, results in zip(state.actions, state.results, strict=True):
         with located(f"action {quoted(action)}"):
-            for result in results:
-                if result.to not in by_name:
-                    raise unknown("state", result.to, by_name)
             check_chances(result.chance for result in results)
 
 

@@ -74,12 +74,12 @@ def test_bad_outcomes_are_refused_with_their_line(more, message):
 
 
 @pytest.mark.parametrize("seed", [1, 8, 12, 30])
-def test_moves_come_with_the_chances_that_the_file_gives(seed):
-    world = varied_world(seed)
-    run, model, seen = start(world, "q-learning:explore=random"), world.model, Counter()
-    for _ in range(3000):
-        move = run.step().last_move()
-        seen[move.s, move.action, model.cell(move.s2)] += 1
+def test_moves_come_with_the_chances_that_the_file_gives(seed, monkeypatch):
+    world, seen = varied_world(seed), Counter()
+    model, kind = world.model, rl_core.LEARNERS["q-learning"]
+    monkeypatch.setattr(kind, "learn", lambda _, s, a, r, s2: seen.update([(s, a, model.cell(s2))]))
+    start(world, "q-learning:explore=random").advance(moves=3000)
+    assert seen.total() == 3000
     tries = Counter(key[:2] for key in seen.elements())
     for (s, a), count in some(tries.most_common(6)):
         expected = Counter()

@@ -8,11 +8,10 @@ from rl_core.numbers import counted
 from rl_core.worlds.changes import change_texts
 from tui.cli.printing import Printer, ProgressLine
 from tui.flags.common_flags import chosen_scenario
-from tui.homework import sheet_and_key
-from tui.homework.blocks import reworded
 from tui.homework.exercise import Exercise, given_exercise, pick_exercise
 from tui.homework.latex import to_latex
 from tui.homework.markdown import to_markdown
+from tui.homework.sheet_and_key import pages
 from tui.homework.sweeps import Sweeps, work_sweeps
 from tui.storage.saving import write_atomically
 
@@ -44,11 +43,9 @@ def worksheet(options: dict[str, Any]) -> None:
         for done, seed in enumerate(range(options["seed"], options["seed"] + copies)):
             progress.report(done / copies, counted(done, "sheet"))
             exercise = exercise_for(seed)
-            sheet = sheet_and_key.sheet(exercise)
-            files[folder / f"sheet-{seed}.{suffix}"] = FORMATS[suffix](reworded(sheet))
-            files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](
-                reworded(sheet_and_key.key(exercise))
-            )
+            sheet, key = pages(exercise)
+            files[folder / f"sheet-{seed}.{suffix}"] = FORMATS[suffix](sheet)
+            files[folder / f"key-{seed}.{suffix}"] = FORMATS[suffix](key)
             questions.add(repr(sheet[1:]))  # all but the title, which has the seed
             idle += exercise.share_learned < 1
             worlds.add(exercise.world)

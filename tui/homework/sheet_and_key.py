@@ -15,7 +15,7 @@ from rl_core.worlds.grid import DIRECTIONS, FLOOR, START, WALL, Cell, cell_name,
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 from tui.homework.arithmetic import WORKING_DECIMALS, rounded, symbols_of, working
-from tui.homework.blocks import Block, Equations, Heading, Map, Table, users_text
+from tui.homework.blocks import Block, Equations, Heading, Map, Table, reworded, users_text
 from tui.homework.exercise import Exercise, Step
 from tui.homework.sweeps import Sweeps
 from tui.render import words
@@ -26,7 +26,7 @@ Columns = dict[str, Sequence[float]]
 """A table's columns by their headings, each with a number for every state."""
 
 
-def step_sizes(exercise: Exercise) -> dict[str, object]:
+def _step_sizes(exercise: Exercise) -> dict[str, object]:
     """The step sizes that the exercise's rule uses, by symbol."""
     return {
         symbol: step_size_in(getattr(exercise.learner, name))
@@ -35,22 +35,22 @@ def step_sizes(exercise: Exercise) -> dict[str, object]:
     }
 
 
-def needs_counts(exercise: Exercise) -> bool:
-    return any(isinstance(size, Schedule) for size in step_sizes(exercise).values())
+def _needs_counts(exercise: Exercise) -> bool:
+    return any(isinstance(size, Schedule) for size in _step_sizes(exercise).values())
 
 
-def states_touched(exercise: Exercise) -> list[int]:
+def _states_touched(exercise: Exercise) -> list[int]:
     """The states that the moves touch. An exit counts only if it is learned like any other cell."""
     touched = {step.move.s for step in exercise.steps}
     touched |= {step.move.s2 for step in exercise.steps if not step.ends_trial}
     return sorted(touched, key=exercise.world.model.cell)
 
 
-def starting_tables(exercise: Exercise) -> Iterator[Table]:
+def _starting_tables(exercise: Exercise) -> Iterator[Table]:
     model, rule, learner = exercise.world.model, exercise.rule, exercise.learner
-    states = states_touched(exercise)
+    states = _states_touched(exercise)
     floor, exits = ([s for s in states if model.is_exit[s] == kind] for kind in (False, True))
-    names = {**rule.values, **(rule.counts if needs_counts(exercise) else {})}
+    names = {**rule.values, **(rule.counts if _needs_counts(exercise) else {})}
     if names.pop("w", None):
         yield from _weights_and_features(learner, model, states)
     by_state: Columns = {}
@@ -103,9 +103,9 @@ def _weights_and_features(learner: Any, model: Model, states: list[int]) -> Iter
 # For the key: the working of any numbers in an update that are not on the sheet.
 
 
-def asides(exercise: Exercise, number: int, update: Update) -> Iterator[str]:
+def _asides(exercise: Exercise, number: int, update: Update) -> Iterator[str]:
     """Extra lines of working for an update of move `number`, counted from 1."""
-    step, sizes = exercise.steps[number - 1], step_sizes(exercise)
+    step, sizes = exercise.steps[number - 1], _step_sizes(exercise)
     if RETURN in exercise.rule.equations and update is step.updates[0]:
         yield from _returns(exercise, number)
     for symbol, value in zip(symbols_of(update), update.numbers, strict=True):
@@ -138,15 +138,25 @@ ROOM_FOR_ANSWERS = 20
 MOST_OUTCOMES = 20
 
 
-def sheet(exercise: Exercise | Sweeps) -> list[Block]:
+def pages(exercise: Exercise | Sweeps) -> tuple[list[Block], list[Block]]:
+    """The sheet and its key. The key repeats the question, so that a marker needs nothing else."""
+    question = [
+        *(_question_of_sweeps(exercise) if isinstance(exercise, Sweeps) else _question(exercise))
+    ]
+
+    def page(title: str, heading: str, answers: Table) -> list[Block]:
+        blocks = [
+            Heading(f"{exercise.spec.title}: {title} {exercise.seed}", is_title=True),
+            *question,
+            Heading(heading, room=ROOM_FOR_ANSWERS),
+            _rounding(exercise),
+            answers,
+        ]
+        return [*map(reworded, _with_names_as_text(blocks, exercise.world.model))]
+
     answers = _answers(exercise)
-    rows = [[*row[:2], "", ""] for row in answers.rows]
-    return _page(exercise, "sheet", "Your answers", replace(answers, rows=rows, to_fill_in=True))
-
-
-def key(exercise: Exercise | Sweeps) -> list[Block]:
-    """The answer key. It repeats the question, so that a marker needs nothing else."""
-    return _page(exercise, "key to sheet", "Answers", _answers(exercise))
+    blank = replace(answers, rows=[[*row[:2], "", ""] for row in answers.rows], to_fill_in=True)
+    return page("sheet", "Your answers", blank), page("key to sheet", "Answers", answers)
 
 
 def _answers(exercise: Exercise | Sweeps) -> Table:
@@ -157,17 +167,6 @@ def _answers(exercise: Exercise | Sweeps) -> Table:
     ]
     unit = "Sweep" if isinstance(exercise, Sweeps) else "Move"
     return Table([unit, "Entry", "Working", "New value"], rows, wide=2)
-
-
-def _page(exercise: Exercise | Sweeps, title: str, heading: str, answers: Table) -> list[Block]:
-    blocks = [
-        Heading(f"{exercise.spec.title}: {title} {exercise.seed}", is_title=True),
-        *(_question_of_sweeps(exercise) if isinstance(exercise, Sweeps) else _question(exercise)),
-        Heading(heading, room=ROOM_FOR_ANSWERS),
-        _rounding(exercise),
-        answers,
-    ]
-    return _with_names_as_text(blocks, exercise.world.model)
 
 
 def _with_names_as_text(blocks: list[Block], model: Model) -> list[Block]:
@@ -203,7 +202,7 @@ def _workings(exercise: Exercise | Sweeps) -> Iterator[tuple[int, Update, list[s
         return
     for number, step in enumerate(exercise.steps, 1):
         for update in step.updates:
-            lines = [*asides(exercise, number, update), update.symbols, f"= {working(update)}"]
+            lines = [*_asides(exercise, number, update), update.symbols, f"= {working(update)}"]
             yield number, update, lines
 
 
@@ -211,7 +210,7 @@ def _question(exercise: Exercise) -> Iterator[Block]:
     yield from _world(exercise.world, exercise.learner.passive)
     yield from _rule(exercise)
     yield Heading("Starting values")
-    yield from starting_tables(exercise)
+    yield from _starting_tables(exercise)
     yield from _moves(exercise)
 
 
@@ -325,10 +324,10 @@ def _rule(exercise: Exercise) -> Iterator[Block]:
     yield Heading("The rule")
     yield Equations(rule.equations)
     numbers = [f"γ = {written(exercise.world.discount)}"]
-    numbers += [f"{symbol} = {_step_size(size)}" for symbol, size in step_sizes(exercise).items()]
+    numbers += [f"{symbol} = {_step_size(size)}" for symbol, size in _step_sizes(exercise).items()]
     said = [
         f"{', '.join(numbers)}.",
-        rule.counting if needs_counts(exercise) else "",
+        rule.counting if _needs_counts(exercise) else "",
         exercise.world.worded(rule.words),
     ]
     yield " ".join(filter(None, said))
@@ -346,7 +345,7 @@ def _moves(exercise: Exercise) -> Iterator[Block]:
     said = (
         f"A trial begins with move 1{where}. In s, the agent{chooses} is paid r, and lands in s'."
     )
-    if model.is_exit[states_touched(exercise)].any():
+    if model.is_exit[_states_touched(exercise)].any():
         said += model.worded(
             " An exit is learned like any other cell, and its one action is called exit."
         )

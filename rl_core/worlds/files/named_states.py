@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rl_core.errors import InputError, located, quoted, spelled
 from rl_core.numbers import parse_number
 from rl_core.settings import Setting
-from rl_core.worlds.files.text import table_of
+from rl_core.worlds.files.text import one_or_more, table_of
 from rl_core.worlds.mapless import SETTINGS, MaplessWorld, Result, State
 from rl_core.worlds.world import World
 
@@ -23,7 +23,7 @@ def build_mapless(document: dict[str, object], name: str) -> World:
         raise InputError("states must be tables, each under a heading such as [states.cool]")
     start, policy = document.pop("start", []), document.pop("policy", "optimal")
     with located("start", "start"):
-        document["start"] = tuple(_state(each, tables) for each in _listed(start))
+        document["start"] = tuple(_state(each, tables) for each in one_or_more(start))
     try:
         document["states"] = _states(tables)
         world = MaplessWorld(name=name, **document)  # type: ignore[arg-type]
@@ -52,7 +52,7 @@ def _results(action: str, listed: object, names: Collection[str]) -> tuple[Resul
     with located(f"action {quoted(action)}"):
         if action in KEYS and not isinstance(listed, list | dict):
             raise InputError("a key of the whole world must stand above the first [states.NAME]")
-        for entry in _listed(listed):
+        for entry in one_or_more(listed):
             table = table_of(entry, list(Result._fields))
             if "to" not in table:
                 raise InputError('an outcome needs the state that it leads to, as in to = "end"')
@@ -62,10 +62,6 @@ def _results(action: str, listed: object, names: Collection[str]) -> tuple[Resul
                 Result(CHANCE.number(table.get("chance", 1)), _state(table["to"], names), reward)
             )
     return tuple(results)
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
 
 
 def _state(value: object, names: Collection[str]) -> str:

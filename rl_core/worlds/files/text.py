@@ -68,3 +68,7 @@ def list_of(table: dict[str, object], key: str) -> list[object]:
     if not isinstance(value, list):
         raise InputError(f"{key} must be a list in square brackets", key)
     return value
+
+
+def one_or_more(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]

@@ -19,6 +19,7 @@ from rl_core.worlds.files.text import (
     Source,
     key_name,
     list_of,
+    one_or_more,
     parse_toml,
     read_text,
     table_of,
@@ -36,7 +37,7 @@ ACTION = Setting("action", "up", "A direction, or stay", choices=tuple(STEP_OF))
 _KEYS = ["reward", "back_to_start", "jump_to", *map(key_name, STEP_OF)]
 
 
-def parse_cells(value: object) -> dict[str, Special]:
+def _parse_cells(value: object) -> dict[str, Special]:
     if not isinstance(value, dict):
         raise InputError("cells must be a table, as in cells.M = { reward = -0.5 }", "cells")
     cells: dict[str, Special] = {}
@@ -61,31 +62,23 @@ def _parse_special(table: dict[str, object]) -> Special:
     for action in STEP_OF:
         if (listed := table.get(key_name(action))) is not None:
             with located(action):
-                outcomes += _parse_outcomes(action, listed)
-    return Special(
-        parse_number(table["reward"]) if "reward" in table else None,
-        back_to_start,
-        _parse_cell(table, "jump_to"),
-        tuple(outcomes),
-    )
+                own = [_parse_outcome(action, entry) for entry in one_or_more(listed)]
+                check_chances(outcome.chance for outcome in own)
+            outcomes += own
+    return Special(_reward(table), back_to_start, _parse_cell(table, "jump_to"), tuple(outcomes))
 
 
-def _parse_outcomes(action: str, listed: object) -> list[Outcome]:
-    outcomes = []
-    for entry in listed if isinstance(listed, list) else [listed]:
-        table = table_of(entry, ["chance", "move", "to", "reward"])
-        if ("move" in table) == ("to" in table):
-            raise InputError('an outcome has either a move, as in move = "left", or to = [x, y]')
-        outcome = Outcome(
-            action, CHANCE.number(table.get("chance", 1)), to=_parse_cell(table, "to")
-        )
-        if "move" in table:
-            outcome = replace(outcome, move=str(ACTION.parse(table["move"])))
-        if "reward" in table:
-            outcome = replace(outcome, reward=parse_number(table["reward"]))
-        outcomes.append(outcome)
-    check_chances(outcome.chance for outcome in outcomes)
-    return outcomes
+def _parse_outcome(action: str, entry: object) -> Outcome:
+    table = table_of(entry, ["chance", "move", "to", "reward"])
+    if ("move" in table) == ("to" in table):
+        raise InputError('an outcome has either a move, as in move = "left", or to = [x, y]')
+    chance = CHANCE.number(table.get("chance", 1))
+    move = str(ACTION.parse(table["move"])) if "move" in table else ""
+    return Outcome(action, chance, move, _parse_cell(table, "to"), _reward(table))
+
+
+def _reward(table: dict[str, object]) -> float | None:
+    return parse_number(table["reward"]) if "reward" in table else None
 
 
 def _parse_cell(table: dict[str, object], key: str) -> Cell | None:
@@ -120,6 +113,8 @@ _OPENS_WITH_A_KEY = re.compile(
 )
 """Text that starts with `key =`, after any comments. But `grid = [` opens a bare map."""
 _CHANGE_KEYS = ["after_trials", "map", "step_reward", "noise", "wind"]
+_BUMP_REWARD = Setting("bump_reward", 0.0, "What a move that is stopped pays")
+_SETTINGS = {each.name: each for each in (*WORLD_SETTINGS.values(), AFTER_TRIALS, _BUMP_REWARD)}
 
 
 def load_world(source: Source, legend: str | None = None, **settings: object) -> World:
@@ -218,56 +213,53 @@ def _build(
 ) -> World:
     if not document.keys() & {"map", "states"}:
         raise InputError("there is no map, and no [states.NAME] in place of one")
-    for key in ("map", "description", "source", "policy", "legend"):
-        if not isinstance(document.get(key, ""), str):
-            raise InputError(f"{key} must be text in quotes", key)
+    _check_texts(document)
     if "states" in document:
         return build_mapless(document | ({"legend": more_legend} if more_legend else {}), name)
     if "start" in document:
         raise InputError("start is for a world with no map; on a map, write S in the cell", "start")
-    cells = document["cells"] = parse_cells(document.get("cells", {}))
+    cells = document["cells"] = _parse_cells(document.get("cells", {}))
     legend = parse_legend(str(document.get("legend", "")), cells, key="legend")
     legend = document["legend"] = {**legend, **parse_legend(more_legend, cells)}
     meanings = Meanings(legend, cells)
-    drawn = parse_map(str(document.pop("map")), meanings, next(map_lines, 1), bare=False)
-    document["cell_names"] = drawn.cell_names
-    if "bump_reward" in document:
-        with located("bump_reward", key="bump_reward"):
-            document["bump_reward"] = parse_number(document["bump_reward"])
-    if "wind" in document:
-        document["wind"] = tuple(map(WIND.parse, list_of(document, "wind")))
-    if "actions" in document:
-        named = {ACTION.parse(word) for word in list_of(document, "actions")}
-        document["actions"] = tuple(d for d in STEP_OF if d in named)
-    if "change" in document:
-        tables = document.pop("change")
-        document["changes"] = tuple(
-            _change(table, number, meanings, map_lines)
-            for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1)
-        )
-    policy = document.pop("policy", "optimal")
-    return World(drawn.grid, name, **document).with_settings(policy=policy)  # type: ignore[arg-type]
+    policy, tables = document.pop("policy", "optimal"), one_or_more(document.pop("change", []))
+    parts = _fields(document, meanings, map_lines)
+    changes = (_change(table, n, meanings, map_lines) for n, table in enumerate(tables, 1))
+    return World(name=name, changes=tuple(changes), **parts).with_settings(policy=policy)
+
+
+def _check_texts(table: dict[str, object]) -> None:
+    for key in ("map", "description", "source", "policy", "legend"):
+        if not isinstance(table.get(key, ""), str):
+            raise InputError(f"{key} must be text in quotes", key)
+
+
+def _fields(table: dict[str, object], meanings: Meanings, lines: Iterator[int]) -> dict[str, Any]:
+    """The fields that these keys set, in a world or in a change to it."""
+    parts: dict[str, Any] = {}
+    for key, value in table.items():
+        if key == "map":
+            drawn = parse_map(str(value), meanings, next(lines, 1), bare=False)
+            parts["grid"], parts["cell_names"] = drawn.grid, drawn.cell_names
+        elif key == "wind":
+            parts[key] = tuple(map(WIND.parse, list_of(table, key)))
+        elif key == "actions":
+            named = {ACTION.parse(word) for word in list_of(table, key)}
+            parts[key] = tuple(action for action in STEP_OF if action in named)
+        else:
+            parts[key] = _SETTINGS[key].parse(value) if key in _SETTINGS else value
+    return parts
 
 
 def _change(value: object, number: int, meanings: Meanings, map_lines: Iterator[int]) -> Change:
-    try:
+    with located(f"change {number}", "change"):
         table = table_of(value, _CHANGE_KEYS)
         if "after_trials" not in table or len(table) == 1:
             raise InputError(f"it needs after_trials, and some of {', '.join(_CHANGE_KEYS[1:])}")
-        parts: dict[str, Any] = {
-            k: WORLD_SETTINGS[k].parse(table[k]) for k in table.keys() & WORLD_SETTINGS
-        }
-        if not isinstance(table.get("map", ""), str):
-            raise InputError("map must be text in quotes")
-        if "map" in table:
-            parts["grid"] = parse_map(
-                str(table["map"]), meanings, next(map_lines, 1), bare=False
-            ).grid
-        if "wind" in table:
-            parts["wind"] = tuple(map(WIND.parse, list_of(table, "wind")))
-        return Change(int(AFTER_TRIALS.number(table["after_trials"])), **parts)
-    except InputError as error:  # drop the key, or the line found would be the world's own
-        raise InputError(f"change {number}: {error}") from None
+        _check_texts(table)
+        parts = _fields(table, meanings, map_lines)
+        parts.pop("cell_names", None)  # only the first map names cells
+        return Change(**parts)
 
 
 def _line_of(key: str, text: str) -> int | None:
