@@ -68,15 +68,16 @@ def _recorded(run: Run, trials: int, moves: int) -> Rule:
     env = SimpleNamespace(observation_space=states, action_space=actions)
     names = {"self": learner, **_numbers_used_by(run)}
     frame: Any = SimpleNamespace(f_globals=names, f_locals=names, f_code=None, f_lineno=0)
-    is_first = True
+    is_first, is_exit = True, model.is_exit.tolist()
+    # A class that has `meet_exit` is told an exit's utility apart, but a record has only rewards.
+    apart = (model.discount * model.exit_utility * bool(learner.meet_exit)).tolist()
 
     def learn(s: int, a: int, r: float, s2: int) -> None:
         nonlocal is_first
         if is_first:
             recorder.reset(env, s)
             is_first = False
-        whole_r = r + model.discount * model.exit_utility[s2] * bool(learner.meet_exit)
-        recorder.step(env, a, lambda _: (s2, whole_r, model.is_exit[s2]))
+        recorder.step(env, a, lambda _: (s2, r + apart[s2], is_exit[s2]))
         own.learn(learner, s, a, r, s2)
 
     def end_trial(s: int) -> None:

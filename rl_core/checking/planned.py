@@ -113,6 +113,7 @@ def _of_values(
     by_action, least = backups, NEAR * abs(u[floor]).max()
     backups = backups.max(axis=2, keepdims=True) if table.shape[1] == 1 else backups
     gaps = abs(backups - table)[:, floor].max(axis=(1, 2))
+    # A discount that it has in a variable wins, if it fits nearly as well as any.
     named = np.isin(DISCOUNTS, [*record.values_named("discount")])
     best = int(np.where(named & (gaps < 3 * gaps.min() + 1e-4 * abs(u).max()), -1, gaps).argmin())
     if is_out := gaps[best] > least or not DISCOUNTS[best]:  # one sweep looks like a discount of 0
@@ -121,7 +122,7 @@ def _of_values(
     world = world.with_settings(discount=float(DISCOUNTS[best]))
     arrows = best_of(world.model.averaged.backup(u) if table.shape[1] == 1 else table)
     error = float(abs(u - solve(world).u)[floor].max())
-    if is_out:
+    if is_out:  # these are not the best values, but they may be those of some policy
         for policy in [np.ones_like(arrows), *policies] if table.shape[1] == 1 else ():
             gaps = abs((by_action * shares(policy)).sum(axis=2) - u)[:, floor].max(axis=1)
             if gaps.min() <= least and gaps.argmin():

@@ -42,15 +42,14 @@ class RunReport:
 
     @property
     def mistakes(self) -> tuple[str, ...]:
+        """How it acts is not judged if it is near no rule, as its table may not be of values."""
         rule = self.rule
         is_near_no_rule = rule.is_unknown or bool(rule.mistakes and not rule.names)
         return (*rule.mistakes, *self.faults * (not is_near_no_rule))
 
     def lines(self) -> list[str]:
         rule = self.rule
-        named = f"{'Its rule is nearest to' if rule.mistakes else 'Its rule is'} {rule}." * bool(
-            rule.names
-        )
+        named = f"Its rule is {'nearest to ' if rule.mistakes else ''}{rule}." if rule.names else ""
         loss = ""
         if self.policy_loss is not None:
             looks_good = self.policy_loss < 1e-3 and (self.share_lost or 0) > NEAR_POLICY
@@ -108,10 +107,8 @@ def _of_a_run(record: Record, found: FoundRun, number: int) -> RunReport:
 
 def report_of_run(run: Run, rule: Rule) -> RunReport:
     reading, model = run.read(), run.world.model
-    faults, last = (
-        faults_in_acting(reading.habits, model.arrow, rule.epsilons),
-        reading.habits.last_explored,
-    )
+    faults = faults_in_acting(reading.habits, model.arrow, rule.epsilons)
+    last = reading.habits.last_explored
     if dict(rule.settings).get("epsilon") == 1 and (reading.habits.epsilon or 1) < 0.7:
         faults.append("It reads the plain mean of Q(s',·), though it does not act at random.")
     is_stuck = last is not None and any(each.cause == "no-reward" for each in reading.why)
@@ -138,18 +135,16 @@ def _with_its_policy(
 def _habits_of(record: Record, found: FoundRun) -> Habits:
     """From the last of its moves, since with no world there is no run to play again."""
     moves, choices = record.moves(found.stretch), Choices(found.stretch.width)
-    last = np.arange(
-        len(moves)
-        * (found.stretch.width > 1 and not (found.rule.is_masked or found.rule.is_of_totals))
-    )[-20_000:]
-    for row, a in zip(
-        moves.rows(moves.s[last], last).tolist(), moves.a[last].tolist(), strict=True
-    ):
+    has_q = found.stretch.width > 1 and not (found.rule.is_masked or found.rule.is_of_totals)
+    last = np.arange(len(moves) if has_q else 0)[-20_000:]
+    rows = moves.rows(moves.s[last], last)
+    for row, a in zip(rows.tolist(), moves.a[last].tolist(), strict=True):
         choices.note(row, a)
     return choices.habits(None)
 
 
 def _of_plans(record: Record) -> list[RunReport]:
+    """For a program with no run. Its tables are held against its last world that has a P."""
     for number, facts in reversed([*enumerate(record.worlds)]):
         try:
             world = record.world(number, facts.get("max_moves"))
@@ -172,20 +167,20 @@ def _remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
     others = sum(
         count for site, count in enumerate(record.trials_by_site.tolist()) if site not in learning
     )
-    late = sum(record.notes.get("moves_after_the_end", [0])[-1:])
-    return [
-        f"{counted(others, 'other trial')} changed no table, as in an evaluation."
-        * bool(others and runs),
-        _on_its_evaluation(record, runs[-1], learning) if others and runs else "",
-        f"It made at least {counted(late, 'move')} after a trial had ended, with no reset."
-        * bool(late),
-        f"The record is full at {MOST_EVENTS:,} moves and changes, and ends there."
-        * ("is_full" in record.notes),
-    ]
+    remarks = []
+    if others and runs:
+        remarks.append(f"{counted(others, 'other trial')} changed no table, as in an evaluation.")
+        remarks.append(_on_its_evaluation(record, runs[-1], learning))
+    if late := record.notes.get("moves_after_the_end", [0])[-1]:
+        moves = counted(late, "move")
+        remarks.append(f"It made at least {moves} after a trial had ended, with no reset.")
+    if "is_full" in record.notes:
+        remarks.append(f"The record is full at {MOST_EVENTS:,} moves and changes, and ends there.")
+    return remarks
 
 
 def _on_its_evaluation(record: Record, run: FoundRun, learning: set[int]) -> str:
-    """A mistake there makes a good table look bad."""
+    """Notes an evaluation that strays from the table, since that makes a good one look bad."""
     whole, rule = run.stretch, run.rule
     if whole.width == 1 or whole.tables[1:] or whole.last or rule.is_masked or rule.is_of_totals:
         return ""

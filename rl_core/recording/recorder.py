@@ -40,7 +40,8 @@ if TYPE_CHECKING:
     """Its kind, s, a and the value."""
 
 
-# Tables, however they are kept. Each gives what has changed since it was last asked.
+# Tables, however they are kept. `changes` packs an event for each entry that has changed since it
+# was last called. It is given the table's number, the states `near` the agent, and its last action.
 
 
 class ArrayTable:
@@ -57,7 +58,7 @@ class ArrayTable:
     def changes(self, number: int, near: tuple[int, ...], a: int, is_between_trials: bool) -> bytes:
         items, seen, width = self._items, self._seen_items, self.width
         if items is not None and near:
-            # Mostly only the last move's entry has changed, which bytes show sooner than numpy.
+            # Usually only the last move's entry has changed. Comparing bytes proves that quickest.
             i = near[0] * width + a % width
             old = seen[i]
             seen[i] = new = items[i]
@@ -98,6 +99,7 @@ class RowTable:
 
     number_type = "float64"
     SPELL = 150
+    """After a change far from the agent, so many moves read every row."""
 
     def __init__(self, held: Any, width: int, keys: list[Any], is_by_pair: bool) -> None:
         self.held, self.width, self._keys = held, width, keys
@@ -322,7 +324,7 @@ class Recorder:
         if s is None or not self.is_on:
             if id(env) in self._state and self.is_on:
                 late = self._moves_after_the_end = self._moves_after_the_end + 1
-                if late & (late - 1) == 0:  # now and then, as the program may be stopped
+                if late & (late - 1) == 0:  # at powers of 2, as the program may be killed
                     self.note(moves_after_the_end=late)
             return step(action)
         is_first = env is not self._env or s != getattr(env, "s", s)  # it may have set the state
@@ -331,6 +333,7 @@ class Recorder:
             self._begin_trial(env)
         self._moves_here += 1
         self._look(is_first)
+        # A search is slow, so it is made at powers of 2, and later at even intervals.
         if self._moves_here & (self._moves_here - 1) == 0 or self._moves_here % 4096 == 0:
             self._find_tables()
         result = step(action)
@@ -378,7 +381,7 @@ class Recorder:
             self.note(site={"world": world, "max_moves": _limit_on_moves()})
         site, self._env = self._sites.get(key, self._site), env
         if site != self._site or callers != self._frames:
-            self._look(is_between_trials=True)  # by the old frames, for their last update
+            self._look(is_between_trials=True)  # through the old frames, to catch their last update
             by_code = {frame.f_code: frame for frame in reversed(callers)}
             for variable in self._watched:
                 variable.frame = by_code.get(variable.frame.f_code, variable.frame)
@@ -390,6 +393,7 @@ class Recorder:
         self._site, self._frames, self._sizes = site, callers, sizes or self._sizes
 
     def _look(self, is_between_trials: bool, is_last: bool = False) -> None:
+        """Writes what has changed in each table. One set to a single value counts as made anew."""
         for variable in self._watched:
             table = variable.table
             try:
@@ -407,7 +411,7 @@ class Recorder:
                     continue
                 if changes:
                     self._write(changes)
-                # To read a variable is slow, and one that is set in a trial soon shows it.
+                # Reading a variable is slow. One that is assigned within trials shows that early.
                 if is_between_trials or variable.is_rebound_in_trials or self._moves_here < 1000:
                     value = variable.value()
                     if value is not table.held and all(

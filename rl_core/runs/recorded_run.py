@@ -143,6 +143,7 @@ def _block_at(stretch: Stretch, first: int) -> Block:
     """The moves from an event on. The latest waits for the next, as its updates may yet come."""
     count = BLOCK
     while True:
+        # The notes are slow to read, so only a second try does. It reads them before the events.
         is_over = "failure" in notes_in(stretch.folder) if count > BLOCK else False
         events = events_in(stretch.folder, first, min(first + count, stretch.last or first + count))
         moves = Moves(stretch, events, first)
@@ -155,14 +156,8 @@ def _block_at(stretch: Stretch, first: int) -> Block:
     bounds = np.searchsorted(moves.when, np.arange(len(moves) + 1)).tolist()
     columns = (moves.s, moves.a, moves.r, moves.s2, moves.is_terminal, moves.is_last)
     by_move = (changes[start:stop] for start, stop in pairwise(bounds))
-    found = [
-        *map(
-            RecordedMove,
-            *(each.tolist() for each in columns),
-            by_move,
-            np.roll(moves.a, -1).tolist(),
-        )
-    ]
+    next_actions = np.roll(moves.a, -1).tolist()
+    found = [*map(RecordedMove, *(each.tolist() for each in columns), by_move, next_actions)]
     if is_over or not found:
         return Block(changes[: bounds[0]], found, first + len(events) * is_over)
     return Block(changes[: bounds[0]], found[:-1], int(moves.places[-1]))
