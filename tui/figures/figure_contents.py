@@ -78,7 +78,7 @@ def of_solution(truth: Solution, look: Look) -> Drawing:
     is_given = world.policy == "optimal" or truth is not world.model.own_cache.get("optimal")
     board.show_solution(truth, is_given)
     if board.view.by_action:
-        board.show_true_q(truth)
+        board.sides, board.title = truth.q, "true Q"
     if board.view.is_greedy:
         board.show_greedy(truth)
     board.show_route()

@@ -18,12 +18,12 @@ from tui.render.caching import once_each
 from tui.render.colour_scale import Scale, amount_scale, difference_scale, utility_scale
 from tui.render.number_text import round_up
 from tui.render.theme import Ink, Theme
-from tui.render.views import GREEDY, USUAL_VIEW, VIEWS, WHY, Sight, View
-
-# The cells that an update wrote and read, which take the colours of its terms.
+from tui.render.views import USUAL_VIEW, VIEWS, WHY, Sight, View
 
 
 class Marks:
+    """The cells that an update wrote and read, which take the colours of its terms."""
+
     def __init__(self, main: Update | None = None, updates: Sequence[Update] = ()) -> None:
         """`main` is the update whose equation is on show."""
         self.written = {u.written: u for u in (*updates, main) if u and u.written is not None}
@@ -75,30 +75,6 @@ def q_from_u(reading: Reading) -> Floats:
 def untried(reading: Reading) -> Ints | None:
     """How many of each state's actions are still optimistic."""
     return None if reading.optimistic is None else reading.optimistic.sum(axis=1)
-
-
-def work_out_ahead(reading: Reading, view: str) -> None:
-    """Fill the caches in the worker, so that drawing a frame takes no slow pass."""
-    steady, truth = reading.steady_truth, reading.truth
-    arrows.route_by(truth)
-    if view == WHY:
-        _ = reading.diagnosis
-    run_warnings.warnings_of_truth(steady, reading.passive)
-    _ = steady.visited, steady.endless, reading.rms_error  # cached properties
-    untried(reading)
-    arrows.arrows_on_the_map(reading)
-    if reading.is_answer or not reading.passive:
-        arrows.route_by(reading)
-    else:
-        arrows.shown_arrows(reading)
-    if not reading.passive:
-        arrows.wrong_arrows(reading)
-    if reading.weights.dtype != bool and not reading.passive:
-        _ = reading.chances
-    if view == GREEDY:
-        arrows.wrong_greedy_arrows(reading)
-    if view in VIEWS and VIEWS[view].by_action and reading.q is None:
-        q_from_u(reading)
 
 
 # The board.
@@ -218,15 +194,13 @@ class Board:
 
     def show_solution(self, truth: Solution, given: bool = True) -> None:
         """`given` says that `truth` is for the world's own policy."""
-        self._show_numbers(VIEWS["truth"].title, truth.u, np.ones_like(self.known))
+        self.title, self.numbers = VIEWS["truth"].title, truth.u
+        self.known = np.ones_like(self.known)
         self._show_arrows(truth, given)
 
     def show_greedy(self, values: Reading | Solution) -> None:
         self.hide_arrows()
         self.arrows, self.is_greedy = arrows.greedy_arrows(values), True
-
-    def show_true_q(self, truth: Solution) -> None:
-        self.sides, self.title = truth.q, "true Q"
 
     def show(self, reading: Reading, view: View, sight: Sight) -> None:
         truth = sight.truth_of(reading)
@@ -239,7 +213,8 @@ class Board:
             self.title = f"{self.title} {self.which_truth}".strip()
             return
         self.blank, self.is_still = "·", reading.is_answer
-        self._show_numbers(view.title, view.numbers(reading), view.known(reading) | self.known)
+        self.title, self.numbers = view.title, view.numbers(reading)
+        self.known = self.known | view.known(reading)
         is_greedy = view.is_greedy and reading.has_utilities
         if is_greedy:
             self.show_greedy(reading)
@@ -300,12 +275,24 @@ class Board:
         if self.arrows.any() and not self.is_greedy:
             self.turned = arrows.turned_since(before, now)
 
-    def _show_numbers(self, title: str, numbers: Floats, known: Bools) -> None:
-        self.title, self.numbers, self.known = title, numbers, known
-
     def _show_arrows(self, values: Reading | Solution, given: bool) -> None:
         self.arrows, self._arrows_of = arrows.shown_arrows(values), values
         self.is_given, self.is_random = given, given and walks_at_random(self.world)
+
+
+def work_out_ahead(reading: Reading, view: str) -> None:
+    """Fill the caches in the worker, so that drawing a frame takes no slow pass.
+
+    After a key that changes the view, this reading is drawn in another until the next one comes.
+    """
+    for name in {USUAL_VIEW, "truth", view} & VIEWS.keys():
+        board = Board(reading.world)
+        board.show(reading, VIEWS[name], Sight())
+        board.show_route(reading)
+    arrows.arrows_on_the_map(reading)
+    steady = reading.steady_truth
+    run_warnings.warnings_of_truth(steady, reading.passive)
+    _ = steady.visited, steady.endless, reading.rms_error  # cached properties
 
 
 def walks_at_random(world: World) -> bool:

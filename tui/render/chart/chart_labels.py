@@ -12,9 +12,9 @@ from tui.render.chart.strokes import Series, dash_of, swatch, value_text
 Label = Sequence[Line]
 
 
-def end_labels(canvas: Canvas, series: Sequence[Series], room: int, rows: int) -> Sequence[Label]:
+def end_labels(canvas: Canvas, series: Sequence[Series], room: int, rows: int) -> list[Label]:
     """A label for each curve, on one line or else stacked. Empty if neither form fits."""
-    on_one_line = [[[*_key(canvas, s), *_entry(canvas, s, s.name, "true")]] for s in series]
+    on_one_line: list[Label] = [[_entry(canvas, s, s.name)] for s in series]
     if width_of(canvas, on_one_line) <= room and len(series) <= rows:
         return on_one_line
     stacked = [_stacked(canvas, s, room) for s in series]
@@ -35,21 +35,21 @@ def _latest(series: Series) -> str:
     return value_text(series.latest, series.is_percent).ljust(6 if series.latest < 0 else 5)
 
 
-def _entry(canvas: Canvas, series: Series, name: str, word_for_truth: str) -> list[Span]:
+def _entry(canvas: Canvas, series: Series, name: str, word_for_truth: str = "true") -> list[Span]:
     ink = canvas.theme.series[series.colour]
     gap = ": " if name[-1:].isdigit() else " "  # or "alpha 0.5 -48" would run together
     truth = "" if series.truth is None else f" {word_for_truth} {value_text(series.truth)}"
-    return [(name, ink.strong()), (gap + _latest(series) + truth, ink)]
+    return [*_key(canvas, series), (name, ink.strong()), (gap + _latest(series) + truth, ink)]
 
 
 def _stacked(canvas: Canvas, series: Series, room: int) -> Label:
     """Words stay whole, even if that makes the label too wide."""
-    ink, key = canvas.theme.series[series.colour], _key(canvas, series)
+    ink = canvas.theme.series[series.colour]
     if series.truth is not None:
-        estimate = _entry(canvas, replace(series, truth=None), series.name, "")
-        return [[*key, *estimate], [(f" true {value_text(series.truth)}", ink)]]
+        estimate = _entry(canvas, replace(series, truth=None), series.name)
+        return [estimate, [(f" true {value_text(series.truth)}", ink)]]
     words = [[(word, ink.strong())] for word in words_of(series.name)]
-    return [*canvas.flowed(words, room, " "), [*key, (_latest(series), ink)]]
+    return [*canvas.flowed(words, room, " "), [*_key(canvas, series), (_latest(series), ink)]]
 
 
 def words_of(name: str) -> list[str]:
@@ -71,14 +71,11 @@ def spread(wanted: Sequence[float], heights: Sequence[int], rows: int) -> list[i
 
 
 def legend(canvas: Canvas, series: Sequence[Series], width: int) -> list[Line]:
-    widest = max(
-        canvas.measure([*_key(canvas, s), *_entry(canvas, s, s.name, "true")]) for s in series
-    )
+    widest = max(canvas.measure(_entry(canvas, s, s.name)) for s in series)
     entries, word = [], "true" if widest <= width else dash_of(canvas.theme)
     for s in series:
-        key, (_, values) = _key(canvas, s), _entry(canvas, s, s.name, word)
-        name = shortened(canvas, s.name, width - canvas.measure([*key, values]))
-        entries.append([*key, *_entry(canvas, s, name, word)])
+        the_rest = canvas.measure(_entry(canvas, s, s.name, word)) - canvas.measure(s.name)
+        entries.append(_entry(canvas, s, shortened(canvas, s.name, width - the_rest), word))
     return canvas.flowed(entries, width)
 
 

@@ -108,17 +108,11 @@ class Plot:
 
     def draw_band(self, bottoms: Floats, tops: Floats) -> None:
         """Shade a band behind the curves. Where no curve is in the way, blocks refine its edges."""
-        theme, (under, upto) = (
-            self._theme,
-            (self._eighths(edge[:: self._across]) for edge in (bottoms, tops)),
-        )
+        theme = self._theme
+        under, upto = (self._eighths(edge[:: self._across]) for edge in (bottoms, tops))
         for row, column in np.argwhere(upto > under).tolist():
-            x, y, low, high = (
-                self.box.x + column,
-                self.box.y + row,
-                under[row, column],
-                upto[row, column],
-            )
+            x, y = self.box.x + column, self.box.y + row
+            low, high = under[row, column], upto[row, column]
             if self.canvas.characters[y][x] != " " or not theme.blocks or high - low == 8:
                 self.canvas.inks[y][x] = self.canvas.inks[y][x]._replace(bg=theme.band)
             elif not low:

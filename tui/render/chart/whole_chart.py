@@ -6,7 +6,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from rl_core.arrays import Floats
-from tui.render.canvas import Box, Canvas, Span
+from tui.render.canvas import Box, Canvas, Line, Span
 from tui.render.chart import chart_labels
 from tui.render.chart.axes import (
     Axis,
@@ -67,6 +67,7 @@ def draw_chart(
         for trial in (trial for trial in changes if trial <= trials):
             plot.draw_change(trial / span)
 
+    # Areas or bands would hide each other, so each curve gets a small plot of its own.
     if (are_areas or are_bands) and width >= MIN_COLUMNS and box.height > MIN_ROWS:
         for place, s in enumerate(series):
             left = box.x + margin + place * (width + BETWEEN)
@@ -80,23 +81,43 @@ def draw_chart(
                 canvas.line(under, box.height - 1, [(last, theme.dim)], "right")
         return
 
-    labels: Sequence[chart_labels.Label] = []
+    labels, legend = list[chart_labels.Label](), list[Line]()
     if labelled:
         room = min(box.width - margin - MIN_COLUMNS - 1, box.width * 2 // 5)
         labels = chart_labels.end_labels(canvas, series, room, box.height - 1)
-        if not labels:
-            legend = chart_labels.legend(canvas, series, box.width)
-            canvas.lines(box, legend)
-            box = box.inset(top=len(legend))
-    gutter = chart_labels.width_of(canvas, labels) + bool(labels)
-    plot = Plot(canvas, box.inset(left=margin, right=gutter, bottom=1))
-    if plot.box.height < MIN_ROWS or plot.box.width < MIN_COLUMNS - margin:
-        canvas.lines(box, chart_labels.legend(canvas, series, box.width) if labels else [])
-        return
+        legend = chart_labels.legend(canvas, series, box.width)
+    if framed := _framed(canvas, box, 1, axis, series, labels, legend):
+        draw(framed, series)
+        _draw_trials(canvas, box, framed.box, span, unit)
+
+
+def _framed(
+    canvas: Canvas,
+    box: Box,
+    rows_below: int,
+    axis: Axis,
+    series: Sequence[Series],
+    labels: Sequence[chart_labels.Label],
+    legend: Sequence[Line],
+) -> Plot | None:
+    """Draw the y axis, and a label near each curve's end, or else the legend on top.
+
+    Gives the room between them. If that is too small to plot in, there is only the legend.
+    """
+    margin, gutter = _margin_of(axis), chart_labels.width_of(canvas, labels) + bool(labels)
+    inside = box.inset(margin, 0 if labels else len(legend), gutter, rows_below)
+    has_room = inside.height >= MIN_ROWS and inside.width >= MIN_COLUMNS - margin
+    if not (labels and has_room):
+        canvas.lines(box, legend)
+    if not has_room:
+        return None
+    plot = Plot(canvas, inside)
     _draw_levels(plot, axis, margin)
-    draw(plot, series)
-    _draw_trials(canvas, box, plot.box, span, unit)
-    _draw_labels(plot, labels, axis.heights_of(np.array([s.latest for s in series])))
+    ends = plot.rows_of(axis.heights_of(np.array([s.latest for s in series[: len(labels)]])))
+    tops = chart_labels.spread(np.nan_to_num(ends).tolist(), [*map(len, labels)], inside.height)
+    for label, top in zip(labels, tops, strict=True):
+        canvas.lines(Box(inside.right + 1, inside.y + top, canvas.width, len(label)), label)
+    return plot
 
 
 def _margin_of(axis: Axis) -> int:
@@ -153,14 +174,6 @@ def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) ->
             canvas.put(x, plot.bottom, text, dim)
 
 
-def _draw_labels(plot: Plot, labels: Sequence[chart_labels.Label], ends: Floats) -> None:
-    """Draw the labels to the right of the plot, each near the end of its curve."""
-    box, rows = plot.box, np.nan_to_num(plot.rows_of(ends)).tolist()[: len(labels)]
-    tops = chart_labels.spread(rows, list(map(len, labels)), box.height)
-    for label, top in zip(labels, tops, strict=True):
-        plot.canvas.lines(Box(box.right + 1, box.y + top, plot.canvas.width, len(label)), label)
-
-
 # A chart of curves against a setting, with a mark at each value that was tried.
 
 
@@ -180,46 +193,33 @@ def draw_study_chart(
     canvas: Canvas, box: Box, series: Sequence[Series], across: SettingAxis, axis: Axis
 ) -> None:
     """Each curve's `x` is the axis's places, and its `colour` is its place among the curves."""
-    theme, margin = canvas.theme, _margin_of(axis)
-    labels, gutter = [[label_of_curve(theme, s, len(series))] for s in series], 0
-    widest = max(map(canvas.measure, labels))
-    if len(labels) <= box.height - 2 and widest <= box.width * 2 // 5:
-        gutter = widest + 1
-    else:
-        legend = canvas.flowed(labels, box.width)
-        canvas.lines(box, legend)
-        box = box.inset(top=len(legend))
-    area = box.inset(left=margin, right=gutter, bottom=2)
-    if area.height < MIN_ROWS:
+    theme = canvas.theme
+    names = [[label_of_curve(theme, s, len(series))] for s in series]
+    fit = len(names) <= box.height - 2 and max(map(canvas.measure, names)) <= box.width * 2 // 5
+    labels, legend = [[name] for name in names] * fit, canvas.flowed(names, box.width)
+    if not (plot := _framed(canvas, box, 2, axis, series, labels, legend)):
         return
-
-    plot, columns = Plot(canvas, area), _columns(across, area)
-    _draw_levels(plot, axis, margin)
-    _draw_ticks(canvas, box, area, across)
+    area = plot.box
+    columns = (across.places * (area.width - 1)).round()  # whole, so that lines meet their marks
+    places, xs = columns / (area.width - 1), (area.x + columns.astype(int)).tolist()
+    _draw_ticks(canvas, box, area, across, xs)
     heights = [axis.heights_of(s.y) for s in series]
-    places = (np.array(columns) - area.x) / (area.width - 1)  # so that lines meet their marks
     plot.draw_lines([*enumerate(sampled(places, each, plot.columns) for each in heights)])
     for s, its_heights in zip(series, heights, strict=True):
         mark, ink = mark_of(theme, s.colour, len(series))
         # A mark fills its character, so it stands only where no colour tells the curves apart.
-        has_marks = len(columns) == 1 or (mark.isalpha() and not s.is_level)
-        for column, row in zip(columns, plot.rows_of(its_heights).tolist(), strict=True):
+        has_marks = len(xs) == 1 or (mark.isalpha() and not s.is_level)
+        for x, row in zip(xs, plot.rows_of(its_heights).tolist(), strict=True):
             if has_marks and 0 <= row < area.height:
-                canvas.put(column, area.y + int(row), mark, ink)
-    ends = np.array([its_heights[-1] for its_heights in heights])
-    _draw_labels(plot, [[label] for label in labels] * bool(gutter), ends)
+                canvas.put(x, area.y + int(row), mark, ink)
 
 
-def _columns(across: SettingAxis, area: Box) -> list[int]:
-    return [area.x + round(place * (area.width - 1)) for place in across.places.tolist()]
-
-
-def _draw_ticks(canvas: Canvas, box: Box, area: Box, across: SettingAxis) -> None:
-    columns, free = _columns(across, area), box.x
+def _draw_ticks(canvas: Canvas, box: Box, area: Box, across: SettingAxis, xs: list[int]) -> None:
+    free = box.x
     for tick in across.ticks(area.width):
         label = across.labels[tick]
         width = canvas.measure(label)
-        x = max(min(columns[tick] - width // 2, box.right - width), box.x)
+        x = max(min(xs[tick] - width // 2, box.right - width), box.x)
         if x >= free:
             free = canvas.put(x, area.bottom, label, canvas.theme.text, box.right - x) + 1
     under = Box(area.x, area.bottom + 1, area.width, 1)
