@@ -6,6 +6,7 @@ import pytest
 
 from tests.helpers import Session
 from tui.figures.figure_contents import of_screen
+from tui.figures.screenshot import to_svg
 from tui.figures.shapes import Polygon, Text
 from tui.lab.prompts import Prompt
 from tui.render.theme import paper_theme
@@ -33,6 +34,12 @@ def test_the_figure_has_what_the_screen_has():
     fills = {shape.fill for shape in drawing.shapes if isinstance(shape, Polygon)}
     assert {theme.written.bg, theme.read.bg} <= fills and drawing.paper == theme.text.bg
     assert "(0.812)" not in texts(session.press("o"))
+
+
+def test_in_a_screenshot_a_large_worlds_cells_are_rectangles_with_no_seams():
+    canvas = Session("open:40x40").canvas()
+    halves, svg = canvas.text().count("▀"), to_svg(canvas)
+    assert "▀" not in svg and svg.count('width="12" height="12"') == halves > 0
 
 
 def test_side_by_side_is_one_figure():

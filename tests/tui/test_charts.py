@@ -1,5 +1,5 @@
 import re
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -125,11 +125,10 @@ def test_an_experiment_shows_a_cells_bias_and_spread():
     assert session.screen.count("true 0.500") == 2 and "ahead" not in session.screen
 
 
-@pytest.mark.parametrize("abilities", TERMINALS, ids=str)
-def test_every_box_names_each_learner_with_its_error_and_says_who_is_ahead(abilities):
+def test_every_box_names_each_learner_with_its_error_and_says_who_is_ahead():
     session = opened(LECTURE)
     errors = [run.read().rms_error for run in session.runs]
-    for box in BOXES:
+    for box, abilities in product(BOXES, TERMINALS):
         text = chart(session, *box, abilities)
         assert "ADP is ahead" in text and "100 trials" in text
         for name, error in zip(("LMS", "TD", "ADP"), errors, strict=True):

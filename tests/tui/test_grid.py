@@ -50,22 +50,35 @@ def test_each_learners_route_is_a_line_of_its_own():
     assert on_route == [[True, False], [False, True]]
 
 
-@pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("panels", [1, 2, 3])
 @pytest.mark.parametrize("name", ["4x3", "maze", "cliff", "windy", "dyna-maze"])
-def test_the_route_is_unbroken_in_cells_of_any_size(name, panels, size):
-    session = Session(name, *["--learner", "optimal"] * panels, size=size)
-    canvas, (window, *_) = drawn(session)
-    area, model = window.area, session.reading.model
-    spots = product(range(area.x, area.right), range(area.y, area.bottom))
-    line = {(x, y) for x, y in spots if canvas.characters[y][x] in HEAVY.strip()}
-    reached = [min(line)]
-    for x, y in reached:
-        reached += {(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)} & line - set(reached)
-    assert set(reached) == line
-    for step in some(route_by(session.reading).steps[1:]):
-        cell = window.box(model.cell(step.s))
-        assert any(cell.x <= x < cell.right and cell.y <= y < cell.bottom for x, y in line)
+def test_the_route_is_unbroken_in_cells_of_any_size(name, panels):
+    session = Session(name, *["--learner", "optimal"] * panels)
+    for size in SIZES:
+        canvas, (window, *_) = drawn(session.resize(size))
+        area, model = window.area, session.reading.model
+        spots = product(range(area.x, area.right), range(area.y, area.bottom))
+        line = {(x, y) for x, y in spots if canvas.characters[y][x] in HEAVY.strip()}
+        reached = [min(line)]
+        for x, y in reached:
+            reached += {(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)} & line - set(reached)
+        assert set(reached) == line, size
+        for step in some(route_by(session.reading).steps[1:]):
+            cell = window.box(model.cell(step.s))
+            assert any(cell.x <= x < cell.right and cell.y <= y < cell.bottom for x, y in line)
+
+
+@pytest.mark.parametrize("is_ascii", [False, True])
+def test_the_route_leaves_a_payoff_its_minus_sign(is_ascii):
+    rows = "\n".join(["# " * 11 + "-1", ". " * 12, ". " * 12, "S " + ". " * 11])
+    Path("w.toml").write_text(f'step_reward = -1\nnoise = 0\nmap = """\n{rows}\n"""')
+    assert "-1" in text_of(Session("w.toml", abilities=Abilities(ascii=is_ascii)), (12, 4))
+
+
+def test_in_ascii_the_route_leaves_the_mark_of_blame():
+    words = "maze --learner active-adp --trials 1 --move 7 --exits learned --view why"
+    session = Session(*words.split(), size=(60, 18), abilities=Abilities(0, ascii=True))
+    assert "route: tie at (1,2)" in session.screen and "?" in text_of(session, (1, 2))
 
 
 def test_large_digits_are_not_repeated_in_small_ones():
@@ -148,13 +161,16 @@ def test_a_policy_with_chances_shows_them():
     assert text_of(Session("--learner", box("Reinforce"), "--move", "1"), (1, 1)).count("25%") == 4
 
 
-@pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("name", ["bridge", "ledge", "4x3", "discount"])
-def test_no_arrow_covers_a_true_value(name, size):
-    session = Session(name, "--learner", "q-learning", "--trials", "150", size=size)
-    for cell in some(session.reading.world):
-        text = text_of(session, cell)
-        assert text.count("(") == text.count(")") and text.count("rue") == text.count("true ")
+def test_no_arrow_covers_a_true_value(name):
+    session = Session(name, "--learner", "q-learning", "--trials", "150")
+    for size in SIZES:
+        canvas, (window,) = drawn(session.resize(size))
+        for cell in some(map(window.box, session.reading.world)):
+            rows = canvas.characters[cell.y : cell.bottom]
+            text = "".join(character for row in rows for character in row[cell.x : cell.right])
+            assert text.count("(") == text.count(")"), size
+            assert text.count("rue") == text.count("true "), size
 
 
 def test_ties_show_every_arrow_and_a_wrong_one_is_hollow():
@@ -182,7 +198,8 @@ def test_v_skips_the_views_that_show_nothing_new():
 
 def test_cliffs_wind_and_jumps_are_visible():
     assert "cliff: -100" in Session("cliff").screen and "7↑↑" in Session("windy").screen
-    assert all(tag in Session("jumps").screen for tag in ("A+10", "A'", "B+5", "B'"))
+    jumps = Session("jumps").screen
+    assert all(tag in jumps for tag in ("A+10", "A'", "B+5", "B'"))
 
 
 @pytest.mark.parametrize("keys", ["", "8 T", "8 c T", "c"])
@@ -199,21 +216,21 @@ def test_nothing_jumps_when_the_cursor_comes_up(name, keys):
     assert layouts(session.press("right")) == before
 
 
-@pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("name", ["4x3", "river", "ledge", "jumps"])
-def test_the_cursor_covers_no_text(name, size):
-    session = Session(name, "--learner", "q-learning", "--trials", "3", size=size)
-    before = text_of(session, (2, 1))
+def test_the_cursor_covers_no_text(name):
+    session = Session(name, "--learner", "q-learning", "--trials", "3")
+    before = [text_of(session.resize(size), (2, 1)) for size in SIZES]
     session.lab.change(cursor=(2, 1))
-    assert text_of(session, (2, 1)) == before
+    assert [text_of(session.resize(size), (2, 1)) for size in SIZES] == before
 
 
-@pytest.mark.parametrize("width", range(60, 100, 3))
-def test_no_label_is_cut_into_another_meaning(width):
+def test_no_label_is_cut_into_another_meaning():
     learners = ["q-learning:alpha=0.55", "sarsa:alpha=0.55", "expected-sarsa:alpha=0.55"]
     flags = [word for learner in learners for word in ("--learner", learner)]
-    screen = Session(*flags, "--trials", "3", size=(width, 24)).screen
-    assert set(re.findall(r"alpha (\d[^\s:]*)", screen)) <= {"0.55"}
+    session = Session(*flags, "--trials", "3")
+    for width in range(60, 100, 3):
+        screen = session.resize((width, 24)).screen
+        assert set(re.findall(r"alpha (\d[^\s:]*)", screen)) <= {"0.55"}, width
 
 
 def test_the_inspector_says_where_the_arrows_lead():
@@ -250,8 +267,9 @@ def test_the_legend_gives_no_range_where_every_utility_is_infinite():
     assert re.search(r"utility -?\d", Session("racing-car", "--discount", "0.5").screen)
 
 
-@pytest.mark.parametrize("height", [56, 60, 64, 68])
-def test_a_large_down_arrow_leaves_the_true_value_whole(height):
+def test_a_large_down_arrow_leaves_the_true_value_whole():
     words = "corners --learner policy-evaluation --policy random --trials 3 --view greedy"
-    screen = Session(*words.split(), size=(220, height)).screen
-    assert len(re.findall(r"true -\d\d\.000", screen)) == 14
+    session = Session(*words.split())
+    for height in (56, 60, 64, 68):
+        screen = session.resize((220, height)).screen
+        assert len(re.findall(r"true -\d\d\.000", screen)) == 14, height

@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text as MatplotlibText
 from PIL import Image, ImageDraw, ImageFont
 
-from tui.figures.shapes import Drawing, Line, Pixels, Polygon, Text, hex_of
-from tui.render.theme import paper_theme
+from tui.figures.shapes import Drawing, Line, Pixels, Polygon, Text
+from tui.render.theme import Colour, hex_of, paper_theme
 
 DPI, ANIMATION_DPI = 160, 100
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 300, 2500
@@ -104,7 +104,7 @@ def painted(drawing: Drawing) -> Figure:
     return figure
 
 
-def _colour(colour: int | str | None) -> str:
+def _colour(colour: Colour) -> str:
     return "none" if colour is None else f"#{hex_of(colour)}"
 
 

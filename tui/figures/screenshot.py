@@ -9,11 +9,11 @@ from html import escape
 from itertools import groupby
 
 from tui.render.canvas import Canvas
-from tui.render.theme import Colour, Ink, rich_colour
+from tui.render.theme import Colour, Ink, hex_of
 
 CELL_WIDTH, CELL_HEIGHT, BASELINE, FONT_SIZE = 12, 24, 19, 20
 FONTS = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
-HALF_BLOCK = "▄"
+HALF_BLOCK, UPPER_HALF_BLOCK = "▄", "▀"
 
 
 def to_svg(canvas: Canvas) -> str:
@@ -40,12 +40,12 @@ def _backgrounds(canvas: Canvas, y: int) -> Iterator[str]:
 def _foregrounds(canvas: Canvas, y: int) -> Iterator[str]:
     for x, text, ink in _words(canvas, y):
         colour = ink.bg if ink.reverse else ink.fg
-        if text == HALF_BLOCK:  # a font's half block leaves a seam
-            yield _rectangle(x, y + 0.5, 1, 0.5, colour)
+        if text in (HALF_BLOCK, UPPER_HALF_BLOCK):  # a font's half block leaves a seam
+            yield _rectangle(x, y + 0.5 * (text == HALF_BLOCK), 1, 0.5, colour)
         else:
             place = f'x="{x * CELL_WIDTH}" y="{y * CELL_HEIGHT + BASELINE}"'
             weight = ' font-weight="bold"' if ink.bold else ""
-            yield f'<text {place} fill="{_hex(colour)}"{weight}>{escape(text)}</text>'
+            yield f'<text {place} fill="#{hex_of(colour)}"{weight}>{escape(text)}</text>'
 
 
 def _words(canvas: Canvas, y: int) -> Iterator[tuple[int, str, Ink]]:
@@ -65,10 +65,5 @@ def _words(canvas: Canvas, y: int) -> Iterator[tuple[int, str, Ink]]:
 def _rectangle(x: int, y: float, width: int, height: float, colour: Colour) -> str:
     return (
         f'<rect x="{x * CELL_WIDTH}" y="{y * CELL_HEIGHT:g}" width="{width * CELL_WIDTH}" '
-        f'height="{height * CELL_HEIGHT:g}" fill="{_hex(colour)}"/>'
+        f'height="{height * CELL_HEIGHT:g}" fill="#{hex_of(colour)}"/>'
     )
-
-
-def _hex(colour: Colour) -> str:
-    assert colour is not None
-    return rich_colour(colour).get_truecolor().hex

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -12,7 +11,7 @@ from rl_core.arrays import Ints
 from rl_core.worlds.grid import STEP_OF
 from tui.render.canvas import Span
 from tui.render.grid.big_glyphs import HOLLOW, SMALL, SOLID
-from tui.render.theme import Colour, Ink, rich_colour
+from tui.render.theme import Colour, Ink
 from tui.render.words import said
 
 Point = tuple[float, float]
@@ -84,13 +83,6 @@ def width_of(text: str, size: float) -> float:
         sum(map(text.count, letters)) for letters in (" .,:;'()-fijlrt", "mwMWQGODHN%@")
     )
     return (cell_len(text) - 0.42 * narrow + 0.35 * wide) * size * LETTER_WIDTH
-
-
-@cache
-def hex_of(colour: Colour) -> str:
-    """The colour as RRGGBB."""
-    assert colour is not None
-    return rich_colour(colour).get_truecolor().hex[1:].upper()
 
 
 # The screen's signs and arrows as shapes, so that no format needs a font that has them.

@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from rl_core.errors import printable
-from tui.figures.shapes import Drawing, Line, Pixels, Point, Polygon, Shape, Text, hex_of
-from tui.render.theme import Colour
+from tui.figures.shapes import Drawing, Line, Pixels, Point, Polygon, Shape, Text
+from tui.render.theme import Colour, hex_of
 
 WIDEST, TALLEST, LARGEST_SCALE = 340, 480, 0.6
 """The largest size in points, and the largest scale, so that a picture fits an article's page."""

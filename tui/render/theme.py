@@ -121,6 +121,13 @@ def rich_colour(colour: int | str) -> Color:
 
 
 @cache
+def hex_of(colour: Colour) -> str:
+    """The colour as RRGGBB."""
+    assert colour is not None
+    return rich_colour(colour).get_truecolor().hex[1:].upper()
+
+
+@cache
 def rich_style(ink: Ink) -> Style:
     fg, bg = (None if colour is None else rich_colour(colour) for colour in ink[:2])
     return Style(color=fg, bgcolor=bg, bold=ink.bold or None, reverse=ink.reverse or None)

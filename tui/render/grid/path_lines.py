@@ -1,5 +1,6 @@
 """A trial's path and the arrows' route, as lines from cell to cell."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,7 +17,7 @@ from tui.render.theme import Pen, Theme
 _ARM = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}
 # Box-drawing characters, indexed by the sum of the `_ARM` bits of the sides that they join.
 THIN, HEAVY, DASHED = " │─╰││╭├─╯─┴╮┤┬┼", " ┃━┗┃┃┏┣━┛━┻┓┫┳╋", " ┇┅┗┇┇┏┣┅┛┅┻┓┫┳╋"
-_GIVES_WAY = " ↑↗→↘↓↙←↖⇧⇗⇨⇘⇩⇙⇦⇖▲▶▼◀△▷▽◁↔↕▀▄█"
+_GIVES_WAY = " ↑↗→↘↓↙←↖⇧⇗⇨⇘⇩⇙⇦⇖▲▶▼◀△▷▽◁↔↕"
 Piece = tuple[int, int, str]
 """The x, y and glyph of one character of a line."""
 
@@ -71,9 +72,13 @@ def draw_lines(canvas: Canvas, board: Board, window: Window, detail: Detail) -> 
 
 def mend_route(canvas: Canvas, pieces: list[Piece]) -> None:
     """Draw the route again over any arrows that have cut it, since it says what they do."""
-    gives_way = canvas.safe(_GIVES_WAY)
+    gives_way = canvas.safe(_GIVES_WAY) + "▀▄█"  # large arrows are made of blocks
     for x, y, glyph in pieces:
-        if canvas.characters[y][x] in gives_way:
+        row = canvas.characters[y]
+        # In ASCII, a double arrow is the same character as a minus sign.
+        if row[x] in gives_way and not (
+            row[x] == "-" and re.match(r"[\d.]", "".join(row[x + 1 :]))
+        ):
             canvas.put(x, y, glyph, canvas.theme.route.over(canvas.inks[y][x]))
 
 
