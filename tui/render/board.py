@@ -285,10 +285,11 @@ def work_out_ahead(reading: Reading, view: str) -> None:
 
     After a key that changes the view, this reading is drawn in another until the next one comes.
     """
-    for name in {USUAL_VIEW, "truth", view} & VIEWS.keys():
+    for name in {USUAL_VIEW, view} & VIEWS.keys():
         board = Board(reading.world)
         board.show(reading, VIEWS[name], Sight())
         board.show_route(reading)
+    arrows.route_by(reading.truth)
     arrows.arrows_on_the_map(reading)
     steady = reading.steady_truth
     run_warnings.warnings_of_truth(steady, reading.passive)

@@ -113,17 +113,17 @@ class Axis(NamedTuple):
             return np.asarray(np.log(np.maximum(values, low / 10) / low) / math.log(high / low))
         return np.asarray((values - low) / (high - low))
 
-    def ticks(self, rows: int) -> list[float]:
-        """Both ends, and round levels between them where there is room."""
+    def ticks(self, rows: int) -> dict[float, float]:
+        """Both ends, and round levels between them where there is room, by their heights."""
         between = self.levels[1:-1]
         if not self.log:
             step, gaps = self.levels[1] - self.levels[0], len(self.levels) - 1
             every = next(n for n in (1, 2, 5, 10) if (rows - 1) * n >= 2 * gaps or n == 10)
             between = [level for level in between if round(level / step) % every == 0]
-        ticks = [self.levels[0], self.levels[-1]]
-        for level in between:
-            apart = abs(self.heights_of(np.array(ticks)) - self.heights_of(np.array(level)))
-            ticks += [level] * bool(apart.min() * rows >= 1.6)
+        ticks = {0.0: self.levels[0], 1.0: self.levels[-1]}
+        for level, height in zip(between, self.heights_of(np.array(between)).tolist(), strict=True):
+            if all(abs(height - other) * rows >= 1.6 for other in ticks):
+                ticks[height] = level
         return ticks
 
 

@@ -152,13 +152,12 @@ def sampled(
 def _draw_levels(plot: Plot, axis: Axis, margin: int, has_ticks: bool = True) -> None:
     """Draw the y axis. An area chart has no ticks, and only its top and bottom are numbered."""
     canvas, box = plot.canvas, plot.box
-    for level in axis.ticks(box.height) if has_ticks else (axis.levels[0], axis.levels[-1]):
-        height = axis.heights_of(np.array(level))
-        y, number = box.y + int(plot.rows_of(height)), short(level).rjust(margin - 1)
+    ends = {0.0: axis.levels[0], 1.0: axis.levels[-1]}
+    for height, level in (axis.ticks(box.height) if has_ticks else ends).items():
+        y, number = box.y + int(plot.rows_of(np.array(height))), short(level).rjust(margin - 1)
         canvas.put(box.x - margin, y, number * bool(margin), canvas.theme.dim)
         if has_ticks:
-            is_floor = level == axis.levels[0]
-            plot.draw_level(height.item(), canvas.theme.dim, range(-1, box.width * is_floor))
+            plot.draw_level(height, canvas.theme.dim, range(-1, box.width * (height == 0)))
 
 
 def _draw_trials(canvas: Canvas, box: Box, plot: Box, span: float, unit: str) -> None:

@@ -36,16 +36,17 @@ class Contents:
         self.s, self.ground, self.ink = s, ground, ink
         self.mark = board.marks.ink(theme, s)
         """The ink of its term in the equation, if the last update wrote or read it."""
-        self.number_ink = ink.strong() if board.known[s] else ink
-        self.is_split = board.sides is not None and board.known[s] and ground == Ground.FLOOR
+        self.is_known: bool = board.known.item(s)
+        self.number_ink = ink.strong() if self.is_known else ink
+        self.is_split = board.sides is not None and self.is_known and ground == Ground.FLOOR
         """Whether it has a value for each action."""
 
     def number(self, room: int) -> str:
         board, s, digits = self.board, self.s, self.detail.digits
-        if s == board.blamed and not (board.known[s] and room >= 6):
+        if s == board.blamed and not (self.is_known and room >= 6):
             arrow = board.badges.get(s, "")[:1]  # a quiz's question clears the badges
             return f"{arrow}?" if arrow in ARROW_OF.values() else "?"
-        if not board.known[s]:
+        if not self.is_known:
             return board.blank
         if board.chances is not None and board.view.scale == "share":
             return f"{board.numbers[s]:.0%}"
@@ -84,7 +85,7 @@ class Contents:
     def _note(self, room: int) -> Span:
         board, s, ink, digits = self.board, self.s, self.ink, self.detail.digits
         badge = board.badges.get(s, "")
-        if board.unit and board.known[s] and not badge:
+        if board.unit and self.is_known and not badge:
             return board.unit, ink
         if board.untried is not None and board.untried[s]:
             badge = f"{board.untried[s]} to try"
@@ -127,13 +128,14 @@ class Contents:
 
     def arrows(self) -> Iterator[Arrow]:
         board, s = self.board, self.s
-        bits = board.arrows.item(s)
+        if not (bits := board.arrows.item(s)):
+            return
+        glyphs = SMALL if not board.has_chosen(s) else HOLLOW if board.wrong[s] else SOLID
         for a, action in enumerate(board.world.actions):
             is_best = bool(bits >> a & 1)
-            if board.chances is not None and bits and (chance := board.chances[s, a]) >= UNLIKELY:
+            if board.chances is not None and (chance := board.chances[s, a]) >= UNLIKELY:
                 yield Arrow(action, SOLID if chance > LIKELY else SMALL, is_best, chance)
             elif is_best:
-                glyphs = SMALL if not board.has_chosen(s) else HOLLOW if board.wrong[s] else SOLID
                 yield Arrow(action, glyphs, is_best)
 
     def arrow_ink(self, under: Ink) -> Ink:
@@ -142,21 +144,19 @@ class Contents:
             return self.theme.selected
         if board.wrong[s] and self.theme.ascii:  # ASCII has no hollow arrows
             return under.inverted()
-        return under if board.is_random or not board.known[s] else under.strong()
+        return under.strong() if self.is_known and not board.is_random else under
 
     def action_values(self, is_inverted: bool = False) -> list[tuple[float, Ink]]:
         """Each action's value, on its own colour. A chosen one is bold, or else `is_inverted`."""
         board, s, values = self.board, self.s, []
         assert board.sides is not None
+        chosen, has_chosen = board.chosen(s), board.has_chosen(s)
         for a, value in enumerate(board.sides[s].tolist()):
-            is_best, ink = (
-                bool(board.arrows.item(s) >> a & 1),
-                board.scale.ink_of(self.theme, value),
-            )
-            if is_best and board.has_chosen(s):
-                ink = ink.inverted() if is_inverted else ink.strong()
-            if self.mark and board.marks.names_action(board.model, s, a, is_best):
+            ink = board.scale.ink_of(self.theme, value)
+            if self.mark and board.marks.names_action(board.model, s, a, chosen[a]):
                 ink = self.mark
+            elif chosen[a] and has_chosen:
+                ink = ink.inverted() if is_inverted else ink.strong()
             values.append((value, ink))
         return values
 

@@ -41,20 +41,19 @@ def legend(
     theme = canvas.theme
     if not board.has_numbers:
         return [[(board.title, theme.dim)]]
-    lines: list[list[Span]] = [[] for _ in range(rows)]
     gap = "   " if width > 30 else "  "
+    lines, room = [list[Span]() for _ in range(rows)], [width + len(gap)] * rows
     count = f"{(window.states >= 0).sum()} of {board.world.width:,}"
     count = f"{window.columns}x{window.rows}" if board.world.has_map else count
-    for before, sample, after in (
-        scale_entry(theme, board, width),
-        *[Entry("", [(f"{count} in view", theme.text)], "")] * (not window.is_whole),
-        *mark_entries(theme, board, window, detail, alone),
-    ):
+    in_view = [] if window.is_whole else [Entry("", [(f"{count} in view", theme.text)], "")]
+    marks = mark_entries(theme, board, window, detail, alone)
+    for before, sample, after in (scale_entry(theme, board, width), *in_view, *marks):
         entry = [(before, theme.dim), *sample, (f" {after}".rstrip(), theme.dim)]
-        for line in lines:
-            spaced = [(gap, theme.dim), *entry] if line else entry
-            if canvas.measure([*line, *spaced]) <= width:
-                line += spaced
+        needed = len(gap) + canvas.measure(entry)
+        for row, line in enumerate(lines):
+            if needed <= room[row]:
+                line += [(gap, theme.dim), *entry] if line else entry
+                room[row] -= needed
                 break
     return [line for line in lines if line]
 

@@ -22,11 +22,7 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, hub: Point) -> Non
         rows, columns = np.nonzero(where)
         ys = window.area.y + at[1] + rows * window.size.height
         xs = window.area.x + at[0] + columns * window.size.width
-        each = (
-            [canvas.safe(glyphs)[0]] * len(xs)
-            if isinstance(glyphs, str)
-            else glyphs[where].tolist()
-        )
+        each = np.broadcast_to(glyphs, where.shape)[where].tolist()
         for x, y, glyph in zip(xs.tolist(), ys.tolist(), each, strict=True):
             canvas.characters[y][x] = glyph
             canvas.inks[y][x] = ink or canvas.inks[y][x]
@@ -44,7 +40,7 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, hub: Point) -> Non
         stamp(states == board.blamed, "?", None)
 
     for ground, ink in zip(SIGNED_EXITS, (theme.hazard, theme.prize, theme.goal), strict=True):
-        stamp(grounds == ground, GLYPH_OF[ground], ink.strong())
+        stamp(grounds == ground, canvas.safe(GLYPH_OF[ground]), ink.strong())
         for cell in window.cells_where(grounds == ground) if window.size.height > 1 else ():
             if (s := board.model.state(cell)) != board.agent:  # the agent takes that row
                 payoff = payoff_text(board, s, ground, window.size.width)
@@ -53,10 +49,11 @@ def draw_glyphs(canvas: Canvas, board: Board, window: Window, hub: Point) -> Non
     corner = 0, hub[1] + (window.size.height > 1)
     for letter in world.marks & {START, *world.cells}:
         is_there = (window.marks == letter) & (states >= 0)
-        stamp(is_there, str(letter), tag_ink(theme, world, letter), corner)
+        stamp(is_there, canvas.safe(str(letter))[0], tag_ink(theme, world, letter), corner)
     for cell, name in world.letter_at.items():
-        if cell in window:
-            stamp(states == board.model.state(cell), name, None, corner)
+        if cell in window and not world.special(cell):
+            box = window.box(cell)
+            canvas.characters[box.y + corner[1]][box.x] = canvas.safe(name)[0]
     _draw_marks(canvas, board, window, hub)
 
 
