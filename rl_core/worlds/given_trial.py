@@ -32,7 +32,7 @@ class Trial:
     places: tuple[str, ...] = ()
     """Where each move was written, if they have lines of their own."""
     as_cells: "Trial | None" = None
-    """The same words with no actions in them, as `C, D, E` may be three cells."""
+    """Its other reading, with no actions: `C, D, E` is a move down, or else three cells."""
     is_over: bool = False
     """Whether a log says that it ends here, be that at an exit or at a limit on its moves."""
 

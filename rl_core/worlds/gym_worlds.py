@@ -43,7 +43,7 @@ def world_of_environment(
     so is the `world` or `world_text` of a `GridEnv`.
 
     The world has one state more than P only if a trial may both end and go on in the same state.
-    With `any_discount`, it goes on paying what P does when it is given another discount.
+    With `any_discount`, its rewards are still those of P after its discount is changed.
     """
     with located(name):
         table = _table(env)
@@ -132,7 +132,10 @@ def _own_world(env: Any, name: str) -> World | None:
 
 
 def _paying_on_entry(world: World) -> World:
-    """Its exits pay all at once, since an exit's utility would be weighed by the discount."""
+    """The same table P, but with each exit's utility paid by the move into it.
+
+    P's rewards are then the same whatever discount the world is given.
+    """
     if world.changes:
         raise InputError("it changes as it goes, and its table P is of one stage")
     if not world.model.exit_utility.any():

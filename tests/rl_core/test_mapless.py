@@ -118,13 +118,16 @@ def test_a_trial_that_does_not_fit_is_refused(text, cause):
         train(CAR, "td", parse_trials(text, world=CAR))
 
 
-def test_a_line_with_two_readings_is_refused():
+def test_a_line_with_two_readings_is_refused_with_a_header_that_settles_it():
     world = parse_world(
         "[states.1]\ngo = [{ chance = 0.5, to = 1, reward = 2 }, "
         "{ chance = 0.5, to = 2, reward = 1 }]\n[states.2]"
     )
-    with pytest.raises(InputError, match="can be read in two ways"):
+    with pytest.raises(InputError, match="can be read in two ways") as refusal:
         parse_trials("1, go, 1, 2", world=world)
+    header = str(refusal.value).split()[-1]
+    (trial,) = parse_trials(f"{header}\n1, 1, go, 1, 2", world=world)
+    assert (trial.cells, trial.rewards) == (("1", "1"), (2,))
 
 
 @pytest.mark.parametrize(

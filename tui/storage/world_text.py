@@ -13,8 +13,7 @@ from rl_core.errors import InputError
 from rl_core.numbers import parse_number
 from rl_core.worlds.files.legends import Meanings, legend_text, parse_legend, spelling
 from rl_core.worlds.files.map_layouts import map_rows
-from rl_core.worlds.files.map_rows import Row, is_comment
-from rl_core.worlds.files.sheets_and_lists import is_sheet
+from rl_core.worlds.files.rows import Row, is_comment, is_sheet
 from rl_core.worlds.files.text import key_name, plainly_typed, read_text
 from rl_core.worlds.files.world_file import file_of, is_world_file, parse_world, read_world
 from rl_core.worlds.files.world_writing import Speller, toml_value, world_document

@@ -17,7 +17,7 @@ from rl_core.worlds.files.legends import (
     Meanings,
     spelling,
 )
-from rl_core.worlds.files.map_rows import (
+from rl_core.worlds.files.rows import (
     Line,
     Row,
     cells_in,
@@ -25,8 +25,8 @@ from rl_core.worlds.files.map_rows import (
     filled_columns,
     filled_lines,
     is_prose,
+    looks_like_a_list,
 )
-from rl_core.worlds.files.sheets_and_lists import looks_like_a_list
 from rl_core.worlds.grid import (
     DIRECTIONS,
     FLOOR,

@@ -4,7 +4,7 @@ import re
 
 from rl_core.errors import InputError
 from rl_core.worlds.files.legends import Meanings
-from rl_core.worlds.files.map_rows import (
+from rl_core.worlds.files.rows import (
     Line,
     Row,
     cells_in,
@@ -12,14 +12,12 @@ from rl_core.worlds.files.map_rows import (
     content_lines,
     filled_columns,
     is_rectangle,
-    without_labels,
-)
-from rl_core.worlds.files.sheets_and_lists import (
     list_rows,
     looks_like_a_list,
     looks_like_a_sheet,
     sheet_rows,
     without_blank_lines,
+    without_labels,
 )
 from rl_core.worlds.grid import WALL
 
@@ -165,8 +163,9 @@ def _is_size_of(rows: list[Row], size: re.Match[str]) -> bool:
     if not rows or sides != sorted((len(rows), len(rows[0].cells))):
         return False
     ends_in_floor = size[3].strip(" ") and "" in cells_in(rows)
-    fills_a_row = len(rows[0].cells) == (2 if size[2] else 1)
-    return not (ends_in_floor or fills_a_row)
+    width = len(rows[0].cells)
+    is_like_a_row = (width == 2 and not rows[0].packed) if size[2] else width == 1
+    return not (ends_in_floor or is_like_a_row)
 
 
 def _rows(lines: list[Line], meanings: Meanings, sheet: bool) -> list[Row]:

@@ -18,7 +18,7 @@ from rl_core.worlds.files.legends import (
 )
 from rl_core.worlds.files.map_doubts import Words, check_is_a_map, doubts_in, packed_digits
 from rl_core.worlds.files.map_layouts import map_rows
-from rl_core.worlds.files.map_rows import (
+from rl_core.worlds.files.rows import (
     Row,
     content_lines,
     is_rectangle,

@@ -21,7 +21,7 @@ class NamedTrials:
     def __init__(self, world: World) -> None:
         self.world, self.model = world, world.model
         self._actions = {a for s in range(world.width) for a in self.model.actions_in(s)}
-        # Only a name that has a separator in it needs looking for.
+        # Separators end a word, so names that hold one, like `too hot`, are matched first.
         names = (n for n in (*world.cell_names, *self._actions) if re.search(f"[{_BETWEEN}]", n))
         spaced = "".join(f"{re.escape(name)}|" for name in sorted(names, key=len, reverse=True))
         ends = rf"(?=[{_BETWEEN}]|\.\.\.|$)"
@@ -43,7 +43,7 @@ class NamedTrials:
         return word.lower() == "exit" and bool(self.model.is_exit[state_of(self.world, state)])
 
     def opens_with_a_state(self, line: str) -> bool:
-        """If so it is no heading, even where a state is called `run`."""
+        """Such a line is no heading, even where a state is called `run`."""
         words = self._words(line)
         is_named = words and words[0] in self.world.cell_names and not words[0].isdigit()
         return bool(is_named and words[1:] and not words[1].isdigit())
@@ -72,7 +72,7 @@ class NamedTrials:
         if fitting[1:]:
             raise InputError(
                 f"{quoted(line)} can be read in two ways; write the trials as a log, "
-                "under the header state,action,next_state,reward"
+                "under the header episode,state,action,next_state,reward"
             )
         trial = (fitting or readings)[0]
         return [trial], is_a_transition and trial.names_actions

@@ -12,7 +12,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError, located, quoted, spelled
 from rl_core.numbers import LARGEST, counted, has_decimal_comma, looks_like_a_number, parse_number
-from rl_core.worlds.files.map_rows import (
+from rl_core.worlds.files.rows import (
     MAX_TITLES,
     Line,
     Row,
@@ -20,8 +20,6 @@ from rl_core.worlds.files.map_rows import (
     counts_off,
     filled_lines,
     is_rectangle,
-)
-from rl_core.worlds.files.sheets_and_lists import (
     list_rows,
     looks_like_a_list,
     looks_like_a_sheet,
@@ -38,7 +36,10 @@ _OR_GYM = "or use a gym: world, which has the program's order"
 
 
 def in_layout(by_state: Floats, world: World) -> Floats:
-    """As rows from the top. An exit has one action, so it takes its row's largest in size."""
+    """Values by state, checked and laid out like the map, with the top row first.
+
+    An exit has only one action, so all its columns get the entry that is largest in size.
+    """
     model, table = world.model, np.nan_to_num(by_state).reshape(len(by_state), -1)
     is_sound = (abs(by_state) <= LARGEST).reshape(table.shape).all(axis=1)
     for s in np.flatnonzero(~is_sound & model.is_on_the_map).tolist():
@@ -195,8 +196,7 @@ def under_header(header: Row, lines: list[Line], world: World) -> Floats:
 
 def _rows(lines: list[Line], world: World) -> list[Row]:
     if looks_like_a_list(lines):
-        plain = [Line(n, re.sub(r"np\.\w+\(([^()\[]*)\)", r"\1", text)) for n, text in lines]
-        return list_rows(plain)
+        return list_rows(lines)
     lines = filled_lines(lines)
     if world.has_map:  # so that the comma in (2,1) needs no quotes
         lines = [
@@ -228,13 +228,14 @@ def numbers_in(
 
 
 def _columns(header: Row, world: World) -> tuple[list[int], list[int], list[int]]:
-    """Those that name the state, as one or as x and y; any that names the action; and the rest."""
+    """The numbers of the columns that hold the state (or x and y), the action, and the values."""
     words = [head.lower() for head in header.cells]
 
     def headed(*names: str) -> list[int]:
         return [at for at, word in enumerate(words) if word in names][:1]
 
-    keys = headed(*(name for name in _STATE if name != "s" or "n" not in words))  # or it is south
+    # Beside a column `n`, a column `s` is south, and not the state.
+    keys = headed(*(name for name in _STATE if name != "s" or "n" not in words))
     if not keys and world.has_map and {"x", "y"} <= {*words}:
         keys = headed("x") + headed("y")
     elif not keys and words[0] == "q":  # as `train` prints it
@@ -247,7 +248,7 @@ def _columns(header: Row, world: World) -> tuple[list[int], list[int], list[int]
 
 
 def _by_name(header: Row, rows: list[Row], world: World) -> Floats:
-    """The values are an action's each, or else there is one: a U, or the Q of the row's action."""
+    """Under a header: a column of U, a column of Q for each action, or `state, action, q`."""
     model, (keys, action, values) = world.model, _columns(header, world)
     heads, width = [header.cells[at] for at in values], max(values + keys) + 1
     for row in rows:

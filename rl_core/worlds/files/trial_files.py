@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import MINUS_SIGNS, counted, parse_number
-from rl_core.worlds.files.map_rows import MAX_TITLES, Line
 from rl_core.worlds.files.named_trials import NamedTrials
+from rl_core.worlds.files.rows import MAX_TITLES, Line
 from rl_core.worlds.files.text import DATA, Source, read_text
 from rl_core.worlds.files.trial_lines import LINK, SEPARATORS, CellTrials, is_cut_off
 from rl_core.worlds.given_trial import Trial
@@ -134,7 +134,14 @@ def _transition(row: dict[str, str], place: str, notation: Notation) -> Trial:
     )
     actions = (notation.action(row["action"], here),) if "action" in row else ()
     ends = [_is_true(row.get(column, "")) for column in ("done", "terminated", "truncated")]
-    return Trial((here, there), None, True, place, (reward,), actions, is_over=any(ends))
+    return Trial(
+        (here, there),
+        cut_off=True,
+        place=place,
+        rewards=(reward,),
+        actions=actions,
+        is_over=any(ends),
+    )
 
 
 def _is_true(text: str) -> bool:

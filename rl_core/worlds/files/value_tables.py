@@ -11,7 +11,7 @@ from rl_core.errors import InputError, located, quoted
 from rl_core.numbers import counted, looks_like_a_number, parse_number
 from rl_core.worlds.files import state_rows
 from rl_core.worlds.files.legends import USUAL, Meanings
-from rl_core.worlds.files.map_rows import (
+from rl_core.worlds.files.rows import (
     MAX_TITLES,
     Line,
     Row,
@@ -21,15 +21,13 @@ from rl_core.worlds.files.map_rows import (
     filled_columns,
     filled_lines,
     is_prose,
-    without_labels,
-)
-from rl_core.worlds.files.sheets_and_lists import (
     is_sheet,
     list_rows,
     looks_like_a_list,
     looks_like_a_sheet,
     sheet_rows,
     without_blank_lines,
+    without_labels,
 )
 from rl_core.worlds.files.text import Source, read_text
 from rl_core.worlds.grid import FLOOR, STEP_OF, WALL

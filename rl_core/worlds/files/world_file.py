@@ -13,7 +13,7 @@ from rl_core.settings import Setting
 from rl_core.worlds.files.legends import Meanings, parse_legend
 from rl_core.worlds.files.maps import parse_map
 from rl_core.worlds.files.named_states import CHANCE, build_mapless
-from rl_core.worlds.files.sheets_and_lists import is_sheet
+from rl_core.worlds.files.rows import is_sheet
 from rl_core.worlds.files.text import (
     DATA,
     Source,
