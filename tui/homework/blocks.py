@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tui.render.words import said
-
 QUOTE = "\0"
 """Marks the start and end of a user's text. That text is printable, so it has no such mark."""
 
@@ -53,12 +51,12 @@ Block = str | Heading | Equations | Map | Table
 """A string is a paragraph."""
 
 
-def reworded(part: Any) -> Any:
-    """Blocks, or any part of one, in the book's words that are in use."""
+def with_texts(part: Any, change: Callable[[str], str]) -> Any:
+    """Blocks, or any part of one, with a change to every text in them."""
     if isinstance(part, str):
-        return set_out(part, said, users_text)
+        return change(part)
     if isinstance(part, list | tuple):
-        return type(part)(map(reworded, part))
+        return type(part)(with_texts(each, change) for each in part)
     if isinstance(part, Block):
-        return type(part)(*map(reworded, vars(part).values()))
+        return type(part)(*(with_texts(each, change) for each in vars(part).values()))
     return part

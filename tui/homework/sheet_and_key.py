@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -15,7 +16,16 @@ from rl_core.worlds.grid import DIRECTIONS, FLOOR, START, WALL, Cell, cell_name,
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
 from tui.homework.arithmetic import WORKING_DECIMALS, rounded, symbols_of, working
-from tui.homework.blocks import Block, Equations, Heading, Map, Table, reworded, users_text
+from tui.homework.blocks import (
+    Block,
+    Equations,
+    Heading,
+    Map,
+    Table,
+    set_out,
+    users_text,
+    with_texts,
+)
 from tui.homework.exercise import Exercise, Step
 from tui.homework.sweeps import Sweeps
 from tui.render import words
@@ -152,7 +162,8 @@ def pages(exercise: Exercise | Sweeps) -> tuple[list[Block], list[Block]]:
             _rounding(exercise),
             answers,
         ]
-        return [*map(reworded, _with_names_as_text(blocks, exercise.world.model))]
+        blocks = _with_names_as_text(blocks, exercise.world.model)
+        return [with_texts(b, lambda text: set_out(text, words.said, users_text)) for b in blocks]
 
     answers = _answers(exercise)
     blank = replace(answers, rows=[[*row[:2], "", ""] for row in answers.rows], to_fill_in=True)
@@ -176,16 +187,8 @@ def _with_names_as_text(blocks: list[Block], model: Model) -> list[Block]:
     if model.has_map or not risky:
         return blocks
     pattern = re.compile("|".join(map(re.escape, risky)))
-
-    def marked(row: list[str]) -> list[str]:
-        return [pattern.sub(lambda name: users_text(name[0]), text) for text in row]
-
-    return [
-        replace(block, head=marked(block.head), rows=[*map(marked, block.rows)])
-        if isinstance(block, Table)
-        else block
-        for block in blocks
-    ]
+    marked = partial(pattern.sub, lambda name: users_text(name[0]))
+    return [with_texts(block, marked) if isinstance(block, Table) else block for block in blocks]
 
 
 def _workings(exercise: Exercise | Sweeps) -> Iterator[tuple[int, Update, list[str]]]:

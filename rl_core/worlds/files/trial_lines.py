@@ -37,14 +37,14 @@ ACTION_OF = {
     **{"^": "up", ">": "right", "v": "down", "<": "left", STAY: STAY},
 }
 _TOKEN = re.compile(
-    r"(?P<exit>exit\b(?:[^\w+.]*?(?:x|t|done|end|terminal)\b)?)"
+    r"(?P<link>⟶)"
+    r"|(?P<exit>exit\b(?:[^\w+.]*?(?:x|t|done|end|terminal)\b)?)"
     r"|(?P<label>(?<![a-z])(?:s'?|a|r|state|action|reward)\s?=)"
     r"|(?P<word>[a-z]{2,}(?:-[a-z]{2,})?|[↑↗↘↓↙←↖○^<>])"
     rf"|(?P<cell>{_CELL.pattern})"
     r"|(?P<reward>[+-]?(?:\d++,\d++(?!,\d)|\.?\d(?:[\d/]|\.(?!\.))*+)(?:e[+-]?\d+)?)"
     r"|(?P<right>(?<=[,;\t\[(\"'-]) *→(?= *[,;\t\])\"'⟶-])|(?<=[→⟶]) *→(?= *[→⟶]))"
     r"|(?P<arrow>→)"
-    r"|(?P<link>⟶)"
     r"|(?P<gap>(?:\.\.\.|…)(?=\W*\w)|-(?= +\.?\d))"
     r"|(?P<other>[^\s,;\"'_:$(){}\[\]|/.…-]\w*)",
     re.IGNORECASE,
@@ -105,13 +105,14 @@ class CellTrials:
 
     def _with_actions(self, tokens: Tokens, place: str, cut_off: bool) -> tuple[list[Trial], bool]:
         """The list is empty if the line does not name an action for each move."""
-        has_links = any(kind in ("link", "arrow") and kind not in self._roles for kind, _ in tokens)
+        kinds = dict(tokens)
+        has_links = "link" in kinds or ("arrow" in kinds and "arrow" not in self._roles)
         # Unless cells are written as bare pairs, 0,5 is a reward with a decimal comma.
-        first = next((kind for kind, _ in tokens if kind in ("cell", "letter", "pair")), "")
+        first = next((kind for kind in kinds if kind in ("cell", "letter", "pair")), "")
         tokens = _in_roles(tokens, self._roles | ({} if first == "pair" else {"pair": "r"}))
         shape = "".join(role for role, _ in tokens)
-        found = list(_TRANSITION.finditer(shape))
-        if not has_links and found and "".join(match[0] for match in found) == shape:
+        found = [] if has_links else list(_TRANSITION.finditer(shape))
+        if found and "".join(match[0] for match in found) == shape:
             return [
                 _transition(tokens[match.start() : match.end()], place) for match in found
             ], True
