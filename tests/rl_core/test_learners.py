@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -19,6 +21,8 @@ VARIANTS = [
     EXAMPLE,
 ]
 LINE = world_of("S . +1", step_reward=-0.1, noise=0, discount=0.9)
+loaded_once = cache(load_world)
+"""A world keeps its model and its truth, which are then worked out once for all the learners."""
 
 
 def driven(learner, directions, world=LINE):
@@ -188,7 +192,8 @@ def test_initial_utilities_are_where_a_learner_starts():
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_the_contract_of_every_learner_in_every_world(name, learner):
     """Reading changes nothing, a copy has the same future, and each explanation adds up."""
-    world, watched = load_world(name), start(load_world(name), learner, 3)
+    world = loaded_once(name)
+    watched = start(world, learner, 3)
     for _ in range(25):
         reading, explanation = watched.step().read(), watched.explain()
         assert reading.u.shape == (world.model.n_states,) and not np.isnan(reading.u).any()
@@ -196,9 +201,8 @@ def test_the_contract_of_every_learner_in_every_world(name, learner):
         assert explanation.updates or explanation.note
         for update in explanation.updates:
             assert "cannot be followed" not in update.rule
-            if not any(
-                word in (sum_shown := update.filled_in(12)) for word in ("R+", "untried", "inf")
-            ):
+            sum_shown = update.filled_in(12)
+            if not any(word in sum_shown for word in ("R+", "untried", "inf")):
                 assert calculated(sum_shown) == approx(update.value, abs=1e-6)
     copy = watched.copy().advance(moves=200)
     unwatched = start(world, learner, 3).advance(moves=225)
@@ -231,7 +235,7 @@ def test_value_iterations_arrows_are_greedy_in_the_last_whole_sweep(moves, sweep
 @pytest.mark.parametrize("learner", ["lms", "td", "adp", "active-adp", "q-learning", "optimal"])
 @pytest.mark.parametrize("name", ["4x3", "bridge", "cliff"])
 def test_the_numbers_shown_in_an_equation_give_the_result_shown(name, learner):
-    run = start(load_world(name), learner, 3)
+    run = start(loaded_once(name), learner, 3)
     updates = [update for _ in range(150) for update in run.step().explain().updates]
     updates += run.advance(1).explain().updates
     for update in some(update for update in updates if "R+" not in update.working):

@@ -21,15 +21,16 @@ def digest(table):
 
 
 def summary(world, learner, seed):
-    run = start(load_world(world, exits="known"), learner, seed).advance(TRIALS, MOST_MOVES)
+    run = start(world, learner, seed).advance(TRIALS, MOST_MOVES)
     reading = run.read()
     q = [] if reading.q is None else reading.q
     floor = ~reading.model.is_exit
     return [run.moves, *map(digest, (reading.n, reading.u, q, reading.best[floor]))]
 
 
-@pytest.mark.parametrize("world", RELEASED)
-def test_a_seed_gives_the_tables_that_it_gave_in_the_first_release(world):
-    for learner, expected in some(RELEASED[world].items()):
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_seed_gives_the_tables_that_it_gave_in_the_first_release(name):
+    world = load_world(name, exits="known")
+    for learner, expected in some(RELEASED[name].items()):
         for seed, numbers in zip(SEEDS, expected, strict=True):
             assert summary(world, learner, seed) == approx(numbers, abs=1e-8), (learner, seed)
