@@ -13,6 +13,14 @@ from rl_core.arrays import TIE, Ints
 FEW_TRIES = 20
 
 
+class TryCounts(NamedTuple):
+    """Each is [state, action]."""
+
+    in_all: Ints
+    since_the_change: Ints
+    lately: Ints
+
+
 class Tries:
     """How often each action has been taken in each state. An arrival at an exit is its action 0.
 
@@ -36,11 +44,9 @@ class Tries:
         """[state, action]"""
         return np.array(self.by_action).T
 
-    def lately(self) -> Ints:
-        return self.in_all() - self._before_lately
-
-    def since_the_change(self) -> Ints:
-        return self.in_all() - self._at_change
+    def counts(self) -> TryCounts:
+        in_all = self.in_all()
+        return TryCounts(in_all, in_all - self._at_change, in_all - self._before_lately)
 
     def mark(self, trials: int) -> None:
         self._before_lately, self._at_mark = self._at_mark, self.in_all()

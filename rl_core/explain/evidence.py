@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rl_core.arrays import Floats, Ints, best_of
+from rl_core.explain.acting import TryCounts
 from rl_core.explain.blame import Blame
 from rl_core.learners.parts.linear_learner import LinearLearner
 from rl_core.learners.parts.q_learner import QLearner
@@ -24,6 +25,7 @@ class Suspect(NamedTuple):
     s: int
     a: int | None
     tries: int
+    since_the_change: int
     lately: int
     is_on_its_route: bool
     is_still_optimistic: bool
@@ -51,16 +53,16 @@ class Evidence(Blame):
         return {key: value for key, value in values.items() if self.run.spec.heeds(key)}
 
     @cached_property
-    def tries(self) -> tuple[Ints, Ints]:
-        """[state, action]: in all, and lately."""
-        return self.run.tries.in_all(), self.run.tries.lately()
+    def tries(self) -> TryCounts:
+        return self.run.tries.counts()
 
     def suspect(self, s: int, a: int, estimate: float = 0.0, target: float = 0.0) -> Suspect:
         action = None if self.reading.passive or self.model.is_exit[s] else a
-        tries, lately = (int(counts[s, action].sum()) for counts in self.tries)
+        tries, since_the_change, lately = (int(counts[s, action].sum()) for counts in self.tries)
         is_on_its_route, optimistic = bool(self.walk.d[s].sum() > 0.1), self.reading.optimistic
         is_optimistic = optimistic is not None and bool(optimistic[s, action or 0])
-        return Suspect(s, action, tries, lately, is_on_its_route, is_optimistic, estimate, target)
+        counts = tries, since_the_change, lately
+        return Suspect(s, action, *counts, is_on_its_route, is_optimistic, estimate, target)
 
     # Optimism.
 
@@ -94,7 +96,7 @@ class Evidence(Blame):
     @cached_property
     def error_of_best_fit(self) -> float:
         """An active learner's values matter only as far as it tries them."""
-        counts = 1 if self.reading.passive else self.tries[1] + 1
+        counts = 1 if self.reading.passive else self.tries.lately + 1
         return self.rms(self._nearest(self.true_values, counts) - self.true_values)
 
     @cached_property
@@ -114,6 +116,6 @@ class Evidence(Blame):
     def gaps_in_reach(self) -> Floats:
         """How much of each gap a change of the weights could close, while it serves the rest. Each
         estimate counts by its recent tries, as it does in the learner's own updates."""
-        _, lately = self.tries
+        lately = self.tries.lately
         counts = lately.sum(axis=1, keepdims=True) if self.reading.passive else lately
         return self._nearest(self.gaps, counts + 1)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.learners.parts.learner import Learner, as_array, copy_memo, teach
+from rl_core.learners.parts.learner import Learner, as_array, copy_memo, mentions, teach
 from rl_core.learners.parts.ops import Ops
 from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.q_learner import QLearner
@@ -56,7 +56,8 @@ def adopt_its_table(new: Learner, spec: LearnerSpec) -> None:
     """If a class learns in a table of its own, such as `self.Q`, make `q` or `u` stand for that."""
     kind, usual = spec.kind, "q" if spec.keeps_q else "u"
     world, model = new.setup.world, new.setup.model
-    if kind in _looked_at or hasattr(kind, usual) or _is_in_its_rule(usual, kind):
+    rules = (base for base in kind.__mro__ if ".learners.parts." not in base.__module__)
+    if kind in _looked_at or hasattr(kind, usual) or mentions(rules, usual):
         return
     _looked_at.add(kind)
     shape = (model.n_states, model.n_actions)[: 1 + spec.keeps_q]
@@ -76,12 +77,6 @@ def adopt_its_table(new: Learner, spec: LearnerSpec) -> None:
         named = [name for name in names if re.match(r"_*([qvu]|table)", name, re.IGNORECASE)]
         if usual not in names and (named or len(names) == 1):
             setattr(kind, usual, property(attrgetter((named or names)[0])))
-
-
-def _is_in_its_rule(name: str, kind: type) -> bool:
-    bases = (base for base in kind.__mro__ if ".learners.parts." not in base.__module__)
-    codes = (getattr(method, "__code__", None) for base in bases for method in vars(base).values())
-    return any(name in code.co_names for code in codes if code)
 
 
 def _tables_of(learner: Learner, shape: tuple[int, ...]) -> dict[str, Floats]:

@@ -78,13 +78,12 @@ def label(evidence: Evidence, suspect: Suspect) -> str:
 
 
 def tries(evidence: Evidence, suspect: Suspect) -> str:
-    did, counts = "been there" if suspect.a is None else "tried that", evidence.run.tries
+    did = "been there" if suspect.a is None else "tried that"
     if not suspect.tries:
         return f"It has never {did}"
-    count = int(counts.since_the_change()[suspect.s, suspect.a].sum())
-    since = since_the_change(evidence)
+    count, since = suspect.since_the_change, since_the_change(evidence)
     if suspect.lately < FEW_TRIES <= count:
-        count, since = suspect.lately, f" since trial {counts.lately_from:,}"
+        count, since = suspect.lately, f" since trial {evidence.run.tries.lately_from:,}"
     if not count:
         return f"It has not {did}{since}"
     times = {1: "once", 2: "twice"}.get(count, f"{count:,} times")
@@ -112,7 +111,7 @@ def how_it_chooses(evidence: Evidence) -> str:
 
 def _ruts(evidence: Evidence) -> list[str]:
     model, habits, ruts = evidence.model, evidence.reading.habits, []
-    taken = evidence.run.tries.in_all()[~model.is_exit].sum(axis=0)
+    taken = evidence.tries.in_all[~model.is_exit].sum(axis=0)
     if habits.breaks_ties_by is not None:
         end = "last" if habits.breaks_ties_by else "first"
         ruts.append(f"always takes the {end} of tied actions")

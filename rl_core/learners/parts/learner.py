@@ -2,12 +2,13 @@
 
 import copy
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from keyword import iskeyword
 from numbers import Integral
+from types import CodeType
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -336,6 +337,18 @@ def has_own_rule(kind: type[Learner]) -> bool:
         for base in theirs
         for name in vars(base)
     )
+
+
+def mentions(classes: Iterable[type], name: str) -> bool:
+    """Whether any method of these classes uses an attribute of this name."""
+
+    def is_in(code: object) -> bool:
+        return isinstance(code, CodeType) and (
+            name in code.co_names or any(map(is_in, code.co_consts))
+        )
+
+    methods = (method for kind in classes for method in vars(kind).values())
+    return any(is_in(getattr(method, "__code__", None)) for method in methods)
 
 
 def row_of(table: Any, s: int, n_actions: int) -> list[float]:

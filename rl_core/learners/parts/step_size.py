@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import log
-from types import CodeType
 from typing import NoReturn
 
 from rl_core.errors import InputError, quoted
+from rl_core.learners.parts.learner import mentions
 from rl_core.learners.parts.ops import Each
 from rl_core.numbers import NUMBER, exact, parse_number
 from rl_core.settings import Setting
@@ -96,14 +96,7 @@ def step_size_in(value: object) -> StepSize | None:
 @lru_cache(maxsize=32)
 def uses_alpha(kind: type) -> bool:
     """Whether a class's code uses `alpha`. One may inherit a step size and never use it."""
-
-    def mentions(code: object) -> bool:
-        return isinstance(code, CodeType) and (
-            "alpha" in code.co_names or any(map(mentions, code.co_consts))
-        )
-
-    methods = (method for base in kind.__mro__ for method in vars(base).values())
-    return any(mentions(getattr(method, "__code__", None)) for method in methods)
+    return mentions(kind.__mro__, "alpha")
 
 
 def schedule_in(typed: object) -> Schedule | None:
