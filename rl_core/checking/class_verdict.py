@@ -146,7 +146,11 @@ def _judged(student: LearnerSpec, against: LearnerSpec | None) -> Verdict:
     if not best.mismatch:
         verdict = _agreement(best, read, against)
     else:
-        verdict = _by_its_end(student, against, read) or _failure(attempts, read)
+        verdict = (
+            _by_its_records(attempts, against, read)
+            or _by_its_end(student, against, read)
+            or _failure(attempts, read)
+        )
     if own.faults and verdict.passed is not False:
         verdict = replace(verdict, passed=False, reason=in_a_clause(*own.faults))
     return verdict.with_facts(own)
@@ -209,6 +213,24 @@ def _agreement(attempt: Attempt, read: Rule, against: LearnerSpec | None) -> Ver
     remarks = read.remarks * (name in read.names)
     reason = "; ".join([f"agrees with {version}{given}", *map(in_a_clause, remarks)])
     return replace(verdict, passed=True, reason=reason)
+
+
+def _by_its_records(
+    attempts: list[Attempt], against: LearnerSpec | None, read: Rule
+) -> Verdict | None:
+    """A step that falls in a way of its own matches no built-in learner. But a record allows for
+    any such step, so the class passes if its record in every case follows the rule."""
+    attempt = next((each for each in attempts if (each.name,) == read.names), None)
+    falls = read.steps.sizes[:1] > read.steps.sizes[-1:]
+    if not (attempt and falls) or (against and against.name != attempt.name):
+        return None
+    for run in attempt.runs:
+        rule = rule_read_in(run.spec, run.case, USUAL_MOVES, run.leads)
+        is_sound = rule.reads and not (rule.mistakes or rule.remarks)
+        if not (is_sound and attempt.name in rule.names) or _wrong_discount(rule, run.case):
+            return None
+    verdict = on_a_run(RunReport("", read), against)
+    return verdict if verdict.passed else None
 
 
 def _by_its_end(student: LearnerSpec, against: LearnerSpec | None, read: Rule) -> Verdict | None:

@@ -79,7 +79,9 @@ def _work(file: Program, against: LearnerSpec | None, seconds: float, pipe: Conn
     try:
         verdict = check(file, against, seconds)
     except BaseException as error:
-        verdict = Verdict(False, f"the check was stopped by {error!r}", file=file.path)
+        # A class runs in this process and may raise anything. A script has its own, so it did not.
+        passed = None if is_a_script(file) else False
+        verdict = Verdict(passed, f"the check was stopped by {error!r}", file=file.path)
     # A remedy may hold a student's class, and the parent must not load that.
     why = [replace(each, text=str(each), advice="", remedy=None) for each in verdict.why]
     pipe.send(replace(verdict, why=why))

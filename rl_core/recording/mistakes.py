@@ -13,6 +13,8 @@ from rl_core.recording.updates import DOUBLE, EXPECTED, MAX, NAMES, NEXT, UTILIT
 
 DEAD = 1e-5
 """A step has died away when it is this share of the first."""
+FEW_VISITS = 200
+"""A step that follows an entry's visits must outlast so many."""
 
 
 def rule_of(updates: Updates, fits: list[Fit]) -> Rule:
@@ -203,6 +205,8 @@ def with_its_step_size(rule: Rule, updates: Updates, fit: Fit, trials_meant: int
         if trials[is_dead][0] * 4 >= trials_meant:  # a schedule that may have been meant
             return replace(rule, remarks=(*rule.remarks, died))
         mistakes.append(died)
+    elif (visits := updates.orders["visits"][is_dead].min(initial=FEW_VISITS)) < FEW_VISITS:
+        mistakes.append(f"Its step size has died away within {visits} visits.")
     elif last_update * 4 < moves.trial[-1] and (is_idle & (trials > last_update)).sum() > ENOUGH:
         mistakes.append(f"It stops learning after trial {last_update:,}.")
     return replace(rule, mistakes=tuple(mistakes))

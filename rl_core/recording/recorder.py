@@ -233,11 +233,13 @@ class Variable:
     """A variable that holds a table. It may come to hold another."""
 
     def __init__(
-        self, number: int, frame: FrameType, is_global: bool, path: Any, table: Any
+        self, number: int, frame: FrameType, is_global: bool, path: Any, table: Any, sizes: Sizes
     ) -> None:
-        self.number, self.table = number, table
+        self.number, self.table, self.sizes = number, table, sizes
         self.frame, self.is_global, self.path = frame, is_global, path
         self.is_rebound_in_trials = False
+        self.is_level = False
+        """Whether all its entries have been alike since it was made."""
         self.times_made, self._total = 0, 0.0
 
     def is_of_no_interest(self) -> bool:
@@ -277,6 +279,9 @@ class Recorder:
         self._watched: list[Variable] = []
         self._dull: set[Variable] = set()
         self._frames: list[FrameType] = []
+        """Where to search for tables."""
+        self._last_callers: list[FrameType] = []
+        """The frames that began the last trial."""
         self._settings: set[tuple[Any, float]] = set()
         self._env: Any = None
         self._met: Any = None
@@ -375,13 +380,15 @@ class Recorder:
     def _begin_trial(self, env: Any) -> None:
         """A site is a world and a place in the program, which tells training from evaluation."""
         (world, sizes), callers = self._described(env), self._callers()
+        sizes = sizes or self._sizes
         key = (world, *((frame.f_code, frame.f_lineno) for frame in callers))
         if key not in self._sites and len(self._sites) < MOST_SITES:
             self._sites[key] = len(self._sites)
             self.note(site={"world": world, "max_moves": _limit_on_moves()})
         site, self._env = self._sites.get(key, self._site), env
-        if site != self._site or callers != self._frames:
+        if site != self._site or callers != self._last_callers:
             self._look(is_between_trials=True)  # through the old frames, to catch their last update
+            self._watched = [each for each in self._watched if each.sizes[:2] == sizes[:2]]
             by_code = {frame.f_code: frame for frame in reversed(callers)}
             for variable in self._watched:
                 variable.frame = by_code.get(variable.frame.f_code, variable.frame)
@@ -390,7 +397,8 @@ class Recorder:
             if count & (count - 1) == 0:
                 self.note(reseeded=[site, count])
         self._moves_here *= site == self._site
-        self._site, self._frames, self._sizes = site, callers, sizes or self._sizes
+        self._site, self._sizes = site, sizes
+        self._frames = self._last_callers = callers
 
     def _look(self, is_between_trials: bool, is_last: bool = False) -> None:
         """Writes what has changed in each table. One set to a single value counts as made anew."""
@@ -405,11 +413,13 @@ class Recorder:
                 if (
                     is_between_trials
                     and len(changes) > 3 * EVENT.size
+                    and not variable.is_level
                     and len({*table.values()}) == 1
                 ):
                     self._write_anew(variable)
                     continue
                 if changes:
+                    variable.is_level = variable.is_level and len({*table.values()}) == 1
                     self._write(changes)
                 # Reading a variable is slow. One that is assigned within trials shows that early.
                 if is_between_trials or variable.is_rebound_in_trials or self._moves_here < 1000:
@@ -431,11 +441,16 @@ class Recorder:
         new.changes(0, (), 0, is_between_trials=True)
         variable.table, before, after = new, old.values(), new.values()
         changed = [i for i, (was, now) in enumerate(zip(before, after)) if was != now]
-        is_unlike = len(changed) > 0.6 * len(after) and not variable.is_rebound_in_trials
-        if len(before) != len(after) or (is_between_trials and (is_unlike or len({*after}) <= 2)):
+        looks_new = len({*after}) <= 2  # one starting value, and 0 for the exits
+        if variable.is_rebound_in_trials:
+            looks_new = looks_new and len(changed) > 1
+        else:
+            looks_new = looks_new or len(changed) > 0.6 * len(after)
+        if len(before) != len(after) or (is_between_trials and looks_new):
             self._write_anew(variable)
             return
         variable.is_rebound_in_trials |= not is_between_trials
+        variable.is_level &= len({*after}) == 1
         self._write(
             _packed(
                 variable.number,
@@ -446,14 +461,15 @@ class Recorder:
     def _write_anew(self, variable: Variable) -> None:
         variable.times_made += 1
         self._write(EVENT.pack(ANEW, 0, variable.number, 0, 0, 0.0))
-        width, values = variable.table.width, enumerate(variable.table.values())
-        self._write(
-            _packed(variable.number, [(CREATION, i // width, i % width, v) for i, v in values if v])
-        )
+        width, values = variable.table.width, variable.table.values()
+        variable.is_level = len({*values}) == 1
+        firsts = [(CREATION, i // width, i % width, v) for i, v in enumerate(values) if v]
+        self._write(_packed(variable.number, firsts))
 
     def _find_tables(self) -> None:
         """An object that several variables hold is watched through the innermost."""
-        known = {id(variable.table.held): variable for variable in self._variables.values()}
+        fitting = (each for each in self._variables.values() if each.sizes[:2] == self._sizes[:2])
+        known = {id(variable.table.held): variable for variable in fitting}
         found: dict[int, Variable] = {}
         spaces = [(frame, False) for frame in self._frames if frame.f_locals is not frame.f_globals]
         modules = {id(frame.f_globals): frame for frame in self._frames}
@@ -482,7 +498,9 @@ class Recorder:
             table = as_table(value, self._sizes)
             if table and len(self._variables) < MOST_STATES:
                 table.changes(0, (), 0, is_between_trials=True)
-                variable = Variable(len(self._variables), frame, is_global, path, table)
+                variable = Variable(
+                    len(self._variables), frame, is_global, path, table, self._sizes
+                )
                 self._variables[variable.number] = variable
                 facts = {"width": table.width, "number_type": table.number_type}
                 self.note(table={"name": _name_of(path), "n_states": self._sizes.n_states, **facts})

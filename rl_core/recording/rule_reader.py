@@ -154,6 +154,8 @@ def _with_other_entries(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
     is_own_action = (changed % stretch.width == moves.a[when]).mean() > 0.8
     if usual_count >= 0.9 * stretch.n_states and is_own_action and stretch.width > 1:
         return _wrong("Each update changes every state alike, as when all the rows are one list.")
+    if usual_count == stretch.n_states and np.ptp(moves.value[moves.when == when[-1]]) == 0:
+        return _wrong("Each update changes every state alike.")
     if usual_count == stretch.width and (changed // stretch.width == moves.s[when]).mean() > MOSTLY:
         return _wrong("Each update changes all the actions of s, and not only the one taken.")
     updates = Updates(moves, 0, first_visits=True)
@@ -169,13 +171,18 @@ def _with_other_entries(moves: Moves, when: Ints, changed: Ints) -> Rule | None:
     names = {NEXT: ("sarsa-lambda",), UTILITY: ("td-lambda",)}.get(rule.reads, ())
     remarks = ("It is Q(λ), which gridlab does not have.",) * (rule.reads == MAX)
     remarks += rule.remarks[-1:] * rule.has_own_rewards
-    stale = "From the second trial on, its traces are left over from earlier trials."
+    mistakes = rule.mistakes
+    if reaches_back:
+        mistakes = ("From the second trial on, its traces are left over from earlier trials.",)
+    elif rule.steps.constant and fading > rule.discount * (1 + 1e-3):
+        kept = f"{fading:.3g} of itself, where γ λ is at most {rule.discount:.6g}"
+        mistakes = (*mistakes, f"After a move, a trace keeps {kept}.")
     return replace(
         rule,
         names=names,
         settings=(("lambda", round(fading / rule.discount, 4)),),
         remarks=remarks,
-        mistakes=(stale,) if reaches_back else rule.mistakes,
+        mistakes=mistakes,
     )
 
 

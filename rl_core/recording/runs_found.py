@@ -96,7 +96,7 @@ class RunFinder:
             world, why_no_truth = None, str(error)
         rule = with_its_resets(rule, record, moves, world)
         is_done = record.is_over or stretch.last is not None
-        trials = max(int(moves.is_first.sum()) - (not is_done), 0)
+        trials = max(int(moves.is_last.sum()) - (not is_done), 0)
         return FoundRun(stretch, rule, world, limit, trials, len(moves), why_no_truth)
 
     def _world_of(self, record: Record, moves: Moves, rule: Rule, limit: int | None) -> World:

@@ -103,6 +103,9 @@ class Updates:
                 DOUBLE: other[each, row.argmax(axis=1)],
                 "max Q1(s',·), of the table that it updates": row.max(axis=1),
                 "max Q2(s',·), and so picks a' by Q2": other.max(axis=1),
+                "Q1(s',a'), of the table that it updates, with a' picked by Q2": row[
+                    each, other.argmax(axis=1)
+                ],
             }
         return found | {
             "max Q(s,·)": own.max(axis=1),

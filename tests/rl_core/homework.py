@@ -367,6 +367,7 @@ RIGHT = {
             prepare="self.Q = np.zeros((self.n_states, 4))",
         ),
         "counting in act": COUNTS_IN_ACT,
+        "a step by the visits to s": counting("sum(self.n[s]) ** -0.6"),
     },
     "sarsa": {
         "early": early_sarsa(),
@@ -375,6 +376,10 @@ RIGHT = {
         "late, with the mean at a cut-off": late_sarsa(
             "self.update(*self.last, np.dot(self.pi(s), self.q[s])); self.last = None"
         ),
+        "late, with a step that falls before the last update": late_sarsa(
+            "self.step *= 0.998; self.update(*self.last, max(self.q[s])); self.last = None"
+        ).replace("0.5 *", "self.step *")
+        + "\n    step = 0.5",
         "late, drawing a' at a cut-off": late_sarsa(
             "self.update(*self.last, random.choice(self.q[s])); self.last = None"
         ),

@@ -379,6 +379,26 @@ WRONG = {
         traces(update="Q += alpha * delta * E * gamma * 0.5"),
         "fades its traces before",
     ),
+    "traces that never fade": (
+        traces().replace("E *= gamma * 0.5", "pass"),
+        "a trace keeps 1 of itself, where γ λ is at most 0.9",
+    ),
+    "one error for all states": (
+        program("Q += alpha * (r + gamma * Q[s2] - Q[s])", **OF_V),
+        "changes every state alike",
+    ),
+    "double q with its tables' parts swapped": (
+        program(
+            DOUBLE.replace("B[s2][A[s2]", "A[s2][B[s2]"),
+            before="Q2 = np.zeros((n, actions))",
+            trials=300,
+        ),
+        "with a' picked by Q2",
+    ),
+    "a step that dies with the visits": (
+        program(f"alpha = 0.7 ** N[s, a]\n{ONE_STEP.format(future='max(Q[s2])')}"),
+        "died away within",
+    ),
     "a mask in its choices alone": (
         masked("max(Q[s2]) * (not ended)", table="-np.random.rand(n, actions)"),
         "but not out of max Q(s',·)",

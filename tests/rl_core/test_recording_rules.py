@@ -36,6 +36,11 @@ def test_one_table_may_be_trained_by_two_rules_in_turn():
     ]
 
 
+def test_an_update_that_makes_a_new_array_starts_no_new_run():
+    (run,) = watched(RIGHT["a table made anew by each update"][0]).report().runs
+    assert "over 150 trials" in run.heading
+
+
 def test_a_mistake_in_the_rule_is_not_also_put_down_to_noise():
     (run,) = watched(WRONG["exits that are not 0"][0]).report().runs
     assert run.why[0].cause == "rule" and str(run.why[0].remedy) == "q-learning"

@@ -14,7 +14,7 @@ from rl_core.recording.program import Program
 from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import GRIDLAB, Session
 from tests.rl_core.homework import saved
-from tests.rl_core.programs import program, sarsa
+from tests.rl_core.programs import SMALL_LAKE, program, sarsa
 from tests.rl_core.test_recording_rules import watched
 from tui.cli.watch_command import first_scenario
 from tui.lab.watching import LiveScript, Watching
@@ -72,6 +72,28 @@ def test_runs_and_evaluations_are_told_apart():
     report = watched(program(after=after)).report()
     assert [run.rule.all_settings["alpha"] for run in report.runs] == [0.3, 0.5]
     assert report.remarks == ["7 other trials changed no table, as in an evaluation."]
+
+
+def test_each_call_that_makes_its_own_environment_is_a_whole_run():
+    text = program(trials=1, after="for alpha in (0.3, 0.5, 0.7):\n    train(150)")
+    text = text.replace("Q = train(1)", "").replace(
+        "    Q = np", f"    env = {SMALL_LAKE}\n    Q = np"
+    )
+    text = text.replace("    for trial in", "    env.reset(seed=0)\n    for trial in")
+    runs = verdict_on(text).report.runs
+    assert [run.rule.all_settings["alpha"] for run in runs] == [0.3, 0.5, 0.7]
+    assert all("over 150 trials" in run.heading for run in runs)
+
+
+@pytest.mark.parametrize(
+    "table", ["np.zeros((n, actions))", "defaultdict(lambda: [0.0] * actions)"]
+)
+def test_one_variable_may_hold_the_tables_of_two_sizes_of_world(table):
+    taxi = 'env = gym.make("Taxi-v4")\nenv.reset(seed=0)\nn, actions = 500, 6\nQ = train(10)'
+    text = program(table=table, after=taxi).replace("global alpha", "global Q, alpha")
+    verdict = verdict_on(text)
+    lake, taxi = (run.heading for run in verdict.report.runs)
+    assert verdict.passed and "150 trials" in lake and "10 trials" in taxi and "Taxi" in taxi
 
 
 def test_what_it_earns_within_the_limit_is_beside_the_best():
