@@ -92,8 +92,8 @@ def generator(seed: int, draw: int) -> np.random.Generator:
 def learner_luck(uniform: Floats, model: Model) -> tuple[Floats, Ints]:
     """Split each uniform number into a coin (from 0 to 1) and a die (a whole number)."""
     scaled = uniform * faces(model.n_actions)
-    die = scaled.astype(np.min_scalar_type(faces(model.n_actions)))
-    return scaled - die, die
+    whole = np.floor(scaled)
+    return scaled - whole, whole.astype(np.intp)
 
 
 def starts(uniform: Floats, model: Model) -> Ints:

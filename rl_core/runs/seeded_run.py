@@ -64,7 +64,7 @@ class SeededRun(TrialRun):
         (dest, pay, is_exit), exit_utility = model.lists, model.exit_utility.item
         outcome, n_outcomes = luck.mover_of(model).outcome_lists, model.n_outcomes
         gamma, max_moves, driven = model.discount, self.world.max_moves, self.driven
-        tries = self.tries.by_action
+        tries, scored_trials = self.tries.by_action, self.scored_trials
         s, move, path, earned, weight = self.s, self.move, self.path, self._earned, self._weight
         before, explaining, clears_exits = self.moves - move, self.explaining, self._clears_exits
         count_trial, learned_exits = self._count_trial, model.learned_exits
@@ -106,7 +106,7 @@ class SeededRun(TrialRun):
                 self.path, before, last = path, before + move, last - move
                 s, move, path, earned, weight = next_start, 0, [], 0.0, 1.0
                 pause = max_moves if max_moves < last else last
-                if self.trials in self.scored_trials:
+                if self.trials in scored_trials:
                     self.scores.append(
                         Score(self.last_return, self.last_length, self.total_return, before)
                     )

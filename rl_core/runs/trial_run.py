@@ -42,7 +42,7 @@ class Lesson(NamedTuple):
 class TrialRun(Run):
     def __init__(self, world: World, spec: LearnerSpec, seed: int, initial: Floats | None) -> None:
         super().__init__(world, spec, seed, initial)
-        self._earned, self._weight = 0.0, 1.0
+        self._earned, self._weight, self._end_state = 0.0, 1.0, world.agents_model.end
         self._clears_exits = not (spec.is_built_in or self.learner.meet_exit)
         """Whether to zero an exit's entries on arrival, as a student's table may not start at 0."""
         self._has_schedule = isinstance(self.learner, QLearner) and self.learner.epsilon_schedule
@@ -233,7 +233,7 @@ class TrialRun(Run):
         """`utility` is the exit's, or None at a cut-off."""
         if utility is None:
             self.cut_off += 1
-        elif s != self.world.agents_model.end:
+        elif s != self._end_state:
             self.tries.by_action[0][s] += 1
             earned += weight * utility
         elif not self.spec.is_built_in:  # its tables may be arrays or dicts
