@@ -1,7 +1,6 @@
 """Runs a student's learner in one case, and keeps what it did for the rule to be held against."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -47,8 +46,6 @@ def table_of(run: Run) -> Floats:
     shape = (model.n_states, model.n_actions)[: 2 if name == "q" else 1]
     with run.spec.guard():
         kept = getattr(run.estimates() if is_worked_out else learner, name, np.zeros(shape))
-        if isinstance(kept, defaultdict) and kept.default_factory:
-            kept = {**dict.fromkeys(range(model.n_states), kept.default_factory()), **kept}
     try:
         table = as_array(kept, name, *shape)
     except (TypeError, ValueError, LookupError):

@@ -48,8 +48,8 @@ def _estimate(learner: Learner, s: int, a: int) -> float:
     return 0.0 if u is None else u.item(s)
 
 
-_looked_at: set[type] = set()
-"""The classes that `adopt_its_table` has tried."""
+_looked_at: set[LearnerSpec] = set()
+"""Those that `adopt_its_table` has tried. A class may fail under one setting and not another."""
 
 
 def adopt_its_table(new: Learner, spec: LearnerSpec) -> None:
@@ -57,9 +57,9 @@ def adopt_its_table(new: Learner, spec: LearnerSpec) -> None:
     kind, usual = spec.kind, "q" if spec.keeps_q else "u"
     world, model = new.setup.world, new.setup.model
     rules = (base for base in kind.__mro__ if ".learners.parts." not in base.__module__)
-    if kind in _looked_at or hasattr(kind, usual) or mentions(rules, usual):
+    if spec in _looked_at or hasattr(kind, usual) or mentions(rules, usual):
         return
-    _looked_at.add(kind)
+    _looked_at.add(spec)
     shape = (model.n_states, model.n_actions)[: 1 + spec.keeps_q]
     if _tables_of(new, shape).keys() <= {usual, "n"}:
         return

@@ -366,6 +366,11 @@ RIGHT = {
             "self.Q[s, a] += 0.5 * (r + self.gamma * self.Q[s2].max() - self.Q[s, a])",
             prepare="self.Q = np.zeros((self.n_states, 4))",
         ),
+        "another table, and alpha as a number": learner(
+            "QLearner",
+            "self.Q[s, a] += self.alpha * (r + self.gamma * self.Q[s2].max() - self.Q[s, a])",
+            prepare="self.Q = np.zeros((self.n_states, 4))",
+        ),
         "counting in act": COUNTS_IN_ACT,
         "a step by the visits to s": counting("sum(self.n[s]) ** -0.6"),
     },

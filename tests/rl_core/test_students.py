@@ -131,6 +131,46 @@ def test_rows_that_are_dicts_learn_what_lists_do(start_at, explore):
     assert on_lists.q[0].max() != start_at and same(on_lists.q, on_dicts.q)
 
 
+@pytest.mark.parametrize("explore", ["epsilon", "softmax"])
+@pytest.mark.parametrize(
+    ("table", "start_at"),
+    [
+        ("{}", 0.0),
+        ("defaultdict(float)", 0.0),
+        ("defaultdict(lambda: 5.0)", 5.0),
+        ("defaultdict(lambda: [5.0] * 4)", 5.0),
+        ("defaultdict(lambda: defaultdict(lambda: 5.0))", 5.0),
+    ],
+)
+def test_a_dict_that_fills_as_it_goes_learns_what_lists_do(table, start_at, explore):
+    """gridlab acts by pairs (s, a) too, and an exit is 0 on the first arrival."""
+
+    def learned(table):
+        is_by_pair = table in ("{}", "defaultdict(float)", "defaultdict(lambda: 5.0)")
+
+        class Mine(QLearner):
+            def prepare(self):
+                self.q = eval(table)
+
+            def value(self, s, a):
+                if table == "{}":
+                    return self.q.get((s, a), 0.0)
+                return self.q[s, a] if is_by_pair else self.q[s][a]
+
+            def learn(self, s, a, r, s2):
+                target = r + max(self.value(s2, b) for b in range(4))
+                holder, key = (self.q, (s, a)) if is_by_pair else (self.q[s], a)
+                holder[key] = (self.value(s, a) + target) / 2
+
+        run = start("4x3", parse_learner(Mine).with_setting("explore", explore))
+        assert (run.read().q[run.s] == start_at).all()
+        run.advance(30)
+        assert not is_by_pair or all(len(key) == 2 for key in run.learner.q)
+        return run.moves, run.read().q.tolist()
+
+    assert learned(table) == learned(f"[[{start_at}] * 4 for _ in range(11)]")
+
+
 def test_a_planner_that_gives_up_has_not_converged():
     class Hasty(boxes.ValueIteration):
         def sweep(self):

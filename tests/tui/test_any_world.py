@@ -13,14 +13,14 @@ from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
 from tui.engine import runner
 from tui.flags.screen_flags import parse_screen
-from tui.storage.world_text import new_text
+from tui.storage.saving import world_toml
 
 NEW = ("windy-king", "windy-gusts", "noisy-grid", "river", "walk-19")
 
 
 @pytest.mark.parametrize("name", [*NEW, "varied.toml"])
 def test_every_learner_and_view_works(name):
-    Path("varied.toml").write_text(new_text(varied_world(12)))
+    Path("varied.toml").write_text(world_toml(varied_world(12)))
     session, world = Session(name), load_world(name)  # so that each solves it only once
     for learner in LEARNERS:
         session.lab.open(parse_screen([name, "--learner", learner]))

@@ -16,8 +16,7 @@ from rl_core.worlds.files.map_layouts import map_rows
 from rl_core.worlds.files.rows import Row, is_comment, is_sheet
 from rl_core.worlds.files.text import key_name, plainly_typed, read_text
 from rl_core.worlds.files.world_file import file_of, is_world_file, parse_world, read_world
-from rl_core.worlds.files.world_writing import Speller, toml_value, world_document
-from rl_core.worlds.files.world_writing import plain_text as new_text
+from rl_core.worlds.files.world_writing import Speller, plain_text, toml_value, world_document
 from rl_core.worlds.grid import START, Mark
 from rl_core.worlds.policies import parse_policy
 from rl_core.worlds.world import World
@@ -99,7 +98,7 @@ def text_like(source: str, world: World) -> str:
             with suppress(InputError):
                 if parse_world(text) == world:
                     return text
-    return new_text(world)
+    return plain_text(world)
 
 
 def _rewritings(source: str, world: World) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import copy
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ from rl_core.learners.parts.explanation import Explanation
 from rl_core.learners.parts.ops import Each, LargeTable, Ops, Table, overwrite
 from rl_core.learners.parts.state_tables import first_entries, forget, set_to_zero
 from rl_core.settings import Setting
+from rl_core.side_effects import unnoticed
 from rl_core.worlds.grid import Cell
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
@@ -313,7 +315,7 @@ def clear_exit(learner: Learner, s: int) -> None:
     for name in ("u", "q"):
         table = vars(learner).get(name)
         if isinstance(table, dict) or (isinstance(table, list | np.ndarray) and s < len(table)):
-            set_to_zero(table, s, learner.setup.model.n_actions)
+            set_to_zero(table, s, learner.setup.model.n_actions, is_q=name == "q")
 
 
 def check_that_kept(learner: Learner, name: str) -> None:
@@ -370,8 +372,11 @@ def row_of(table: Any, s: int, n_actions: int) -> list[float]:
 def as_array(table: Any, name: str, *shape: int) -> Floats:
     """A learner's table as an array. It may be lists, an array, or a dict with some states."""
     if isinstance(table, dict) and not isinstance(table, LargeTable):
-        array = np.zeros(shape)
-        for key, value in table.items():
+        array, entries = np.zeros(shape), [*table.items()]
+        if isinstance(table, defaultdict) and table.default_factory:
+            with unnoticed(0):  # its default may be drawn at random
+                entries.insert(0, ((), table.default_factory()))  # () indexes the whole array
+        for key, value in entries:
             if not all(isinstance(k, Integral) for k in (key if isinstance(key, tuple) else [key])):
                 raise TypeError(f"gridlab reads self.{name} by numbers from 0, and not by {key!r}")
             array[key] = as_array(value, name, *shape[1:]) if isinstance(value, dict) else value

@@ -26,6 +26,7 @@ from rl_core.learners.parts.learner import (
     is_property,
 )
 from rl_core.learners.parts.ops import Each, Table
+from rl_core.learners.parts.state_tables import row_in
 from rl_core.learners.parts.step_size import ALPHA, Schedule, StepSize, step_size_in
 from rl_core.numbers import brief
 
@@ -74,7 +75,9 @@ class QLearner(Learner):
             self.q[s] = row[:]
 
     def act(self, s: Each, coin: Each, die: Each) -> Each:
-        if self.explore == "epsilon" and type(row := self.q[s]) is list:  # a short cut, for speed
+        q = self.q
+        # A short cut, for speed. A plain dict may lack the row.
+        if self.explore == "epsilon" and type(q) is not dict and type(row := q[s]) is list:
             return self.choose_among(row, coin < self.epsilon, die)
         return self.act_by_values(s, coin, die)
 
@@ -85,7 +88,8 @@ class QLearner(Learner):
 
     def pi(self, s: Each) -> Each:
         """π(a|s): the chance that `act` takes each action."""
-        if self.explore == "epsilon" and type(row := self.q[s]) is list:
+        q = self.q
+        if self.explore == "epsilon" and type(q) is not dict and type(row := q[s]) is list:
             return self.chances_among(row, self.epsilon)
         values = self.read_action_values(s)
         if self.explore == "softmax":
@@ -94,13 +98,10 @@ class QLearner(Learner):
 
     def read_action_values(self, s: Each) -> Each:
         """What each action in `s` looks worth, optimism or bonus included."""
-        values = self.q[s]
-        if isinstance(values, dict):  # a student's: a loop over it would give actions, not values
-            values = [values[a] for a in range(self.n_actions)]
+        values = row_in(self.q, s, self.n_actions)
         if self.explore not in BY_TRIES:
             return values
-        if isinstance(tries := self.__tries()[s], dict):
-            tries = [tries[a] for a in range(self.n_actions)]
+        tries = row_in(self.__tries(), s, self.n_actions)
         return [*map(exploration_function, repeat(self), values, tries)]
 
     def __tries(self) -> Table:
@@ -125,7 +126,8 @@ class QLearner(Learner):
     def read_cell(self, s: int) -> CellKnowledge:
         is_counted, worth = self.setup.ops.made(self.n), None
         if self.on_policy is not None:
-            worth = self.dot(QLearner.pi(self, s), self.q[s]) if self.on_policy else max(self.q[s])
+            row = row_in(self.q, s, self.n_actions)
+            worth = self.dot(QLearner.pi(self, s), row) if self.on_policy else max(row)
         return CellKnowledge(np.array(self.n[s]) if is_counted else None, worth=worth)
 
     def _still_optimistic(self, tries: Floats) -> Bools:

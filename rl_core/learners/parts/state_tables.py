@@ -154,8 +154,25 @@ def _places(table: Any, s: int, n_actions: int) -> tuple[Any, Sequence[Any]]:
     return row if is_a_row or isinstance(row, dict) else {}, actions
 
 
-def set_to_zero(table: Any, s: int, n_actions: int) -> None:
-    """Zero the entries that a table of U or of Q has for a state."""
+def row_in(table: Any, s: Any, n_actions: int) -> Any:
+    """A state's values by action, as a rule would read them, however a student keys the table."""
+    if not _is_a_dict(table):
+        row = table[s]
+    elif isinstance(table, defaultdict):
+        if _is_a_number(row := table[s]):  # its default is for one entry, so its keys are (s, a)
+            del table[s]
+            return [table.get((s, a), row) for a in range(n_actions)]
+    elif (row := table.get(s)) is None:
+        return [table.get((s, a), 0.0) for a in range(n_actions)]
+    return [row[a] for a in range(n_actions)] if isinstance(row, dict) else row
+
+
+def set_to_zero(table: Any, s: int, n_actions: int, is_q: bool) -> None:
+    """Zero the entries that a table of U or of Q has for a state, or would give by default."""
+    if isinstance(table, defaultdict) and s not in table:
+        default = row_in(table, s, n_actions) if is_q else [table[s]]  # reading it makes the entry
+        if s not in table and any(default):
+            table.update({(s, a): 0.0 for a in range(n_actions)})
     if _is_a_number(entry := _entry(table, s)):
         table[s] = 0.0
     elif isinstance(entry, list | np.ndarray):

@@ -170,7 +170,7 @@ def _is_size_of(rows: list[Row], size: re.Match[str]) -> bool:
 
 def _rows(lines: list[Line], meanings: Meanings, sheet: bool) -> list[Row]:
     if looks_like_a_list(lines):
-        rows = list_rows(lines)
+        rows = list_rows(lines, is_a_map=True)
     elif sheet or looks_like_a_sheet(lines):
         check_extent(lines)
         rows = sheet_rows(lines)

@@ -175,9 +175,9 @@ def looks_like_a_list(lines: list[Line]) -> bool:
     return bool(_OPENING.match(next((text for _, text in lines if text.strip()), "")))
 
 
-def list_rows(lines: list[Line]) -> list[Row]:
+def list_rows(lines: list[Line], is_a_map: bool = False) -> list[Row]:
     """A row for each innermost list, or, where there is only one, for each of its strings."""
-    lists = _innermost_lists(lines)
+    lists = _innermost_lists(lines, is_a_map)
     if len(lists) == 1 and all(item.text[0] in "\"'" and len(item.text) > 4 for item in lists[0]):
         return [Row(item.number, [_unquoted(item)]) for item in lists[0]]
     return [Row(items[0].number, [_unquoted(item).strip() for item in items]) for items in lists]
@@ -187,12 +187,14 @@ def _unquoted(item: Line) -> str:
     return item.text[1:-1] if item.text[0] in "\"'" else item.text
 
 
-def _innermost_lists(lines: list[Line]) -> list[list[Line]]:
+def _innermost_lists(lines: list[Line], is_a_map: bool) -> list[list[Line]]:
     text = "\n".join(_NUMPY_SCALAR.sub(r"\1", text) for _, text in lines)
     start = text.index("[")
     at, lists = text.count("\n", 0, start), []
     items: list[Line] | None = None
-    for token in _TOKEN.findall(text, start):
+    for count, token in enumerate(found[0] for found in _TOKEN.finditer(text, start)):
+        if is_a_map and count > 2 * MAX_ROWS**2:  # room for brackets, and a line for each item
+            raise InputError(f"the list is past the limit of {MAX_SIDE}x{MAX_SIDE} cells")
         if token == "\n":
             at += 1
         elif token.startswith("# ") or (items is None and token in (")", ";", ");")):
