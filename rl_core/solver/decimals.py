@@ -33,7 +33,11 @@ def rounding_in(numbers: Numbers) -> Any:
 
 
 def enough_digits(mdp: MDP, moves: float) -> AbstractContextManager[Context]:
-    """A context precise enough to see one reward in a sum over `moves`, or after long bad luck."""
+    """A context precise enough to see one reward in a sum over `moves`, or after long bad luck.
+
+    Up to about 150 states, that is the unluckiest path. Larger worlds have a budget, which finds a
+    gain that takes 10^40 times as many moves as the best policy so far.
+    """
     if mdp.discount < 1:
         wait = -np.log10(1 - mdp.discount)
     else:

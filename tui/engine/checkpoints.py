@@ -1,4 +1,7 @@
-"""Copies of a run to rewind to: close together near the present, and sparser further from it."""
+"""Copies of a run to rewind to: close together near the present, and sparser further from it.
+
+They are copies and not pickles, so that a student's class may hold anything.
+"""
 
 import sys
 from itertools import islice

@@ -1,4 +1,7 @@
-"""Which step of a ramp a number gets. The higher the number, the higher the step."""
+"""Which step of a ramp a number gets. The higher the number, the higher the step.
+
+A scale is fitted to the numbers shown, since early estimates are far from the truth.
+"""
 
 import math
 from bisect import bisect
@@ -42,6 +45,7 @@ def utility_scale(values: Floats, is_still: bool = False) -> Scale:
     least, median, most = occurring[0], (occurring[middle] + occurring[~middle]) / 2, occurring[-1]
     parts = 10 if is_still else 2
     below, above = (round_down(gap / parts) for gap in (median - least, most - median))
+    # The ends and the growth are rounded, since a move that changes them repaints every cell.
     low, high = math.floor(least / below + TIE) * below, math.ceil(most / above - TIE) * above
     # Even steps would let a few far values leave all the rest one colour. So the steps grow by a
     # constant factor, away from the end where the values crowd.

@@ -43,7 +43,10 @@ def picks(n_actions: int) -> Ints:
 
 
 class LargeTable(dict[int, Any]):
-    """Read and written as `table[s]` or `table[s][a]`. The dict itself is the cache."""
+    """An array that is read and written as `table[s]` or `table[s][a]`, in Python's quick floats.
+
+    The dict itself is the cache, so even a read may change it, and only one thread may use it.
+    """
 
     def __init__(self, array: Floats) -> None:
         self.array = array
