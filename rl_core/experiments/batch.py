@@ -48,8 +48,13 @@ def hand_over(learner: Any, heir: Any, runs: Ints) -> None:
 # The loop.
 
 
+def can_batch(spec: LearnerSpec, world: World) -> bool:
+    """Not in a world that changes, as each run reaches a change at its own move."""
+    return spec.batches and not world.changes
+
+
 def too_few_to_batch(spec: LearnerSpec) -> int:
-    """How few runs are quicker one by one. The longest run can take 200 times the median."""
+    """So few runs are quicker one by one. That is also how a batch finishes its slowest runs."""
     # A rule that solves gains most from a batch, and one that ends each trial apart gains least.
     return 8 if spec.kind.solves else 48 if spec.kind is Sarsa else 24
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from rl_core.arrays import Bools, Floats, Ints, Weights, in_groups
 from rl_core.experiments import batch_of_settings
-from rl_core.experiments.batch import Batch, too_few_to_batch
+from rl_core.experiments.batch import Batch, can_batch, too_few_to_batch
 from rl_core.experiments.sampling import Windows, over_all_trials
 from rl_core.experiments.update_count import UpdateCounter, fixed_cost
 from rl_core.runs import metrics
@@ -25,6 +25,8 @@ from rl_core.worlds.world import World
 
 Report = Callable[[float], object]
 """A progress callback, which is told the share of the work that is done."""
+TOTALS = slice(2, None)
+"""The fields of a `Score` that are running totals: of return, and of moves."""
 
 
 class Measurements(NamedTuple):
@@ -66,6 +68,7 @@ def _errors(world: World, aims: list[Aim], u: Floats, rows: Ints) -> Floats:
 
 @lru_cache(maxsize=2)
 def _first_seen(world: World) -> World:
+    """An equal world that was given before, if there is one. That has its solution cached."""
     return world
 
 
@@ -99,7 +102,7 @@ class Chunk:
 
     def measure(self, report: Report = lambda share: None) -> Measurements:
         world, spec, count = self.world, self.spec, len(self.samples)
-        batches = spec.batches and len(self.seeds) > too_few_to_batch(spec) and not world.changes
+        batches = can_batch(spec, world) and len(self.seeds) > too_few_to_batch(spec)
         work = self._as_one if self.variants else self._batched if batches else self._one_by_one
         with spec.guard():
             u, policies, scores, cost, aims = work(report)
@@ -130,27 +133,20 @@ class Chunk:
 
     def _of_scores(self, scores: Floats) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """The metrics that follow from the scores: by sample, and by window."""
-        trials, samples = [0, *self._scored], np.array([0, *self.samples])
-        returns, lengths, total_returns, moves = np.pad(
-            np.moveaxis(scores, -1, 0), [(0, 0), (0, 0), (1, 0)]
-        )
-        at, totals = (
-            np.searchsorted(trials, samples),
-            {"mean_return": total_returns, "mean_moves": moves},
-        )
-        values = {"return": returns.take(at[1:], axis=1), "moves": lengths.take(at[1:], axis=1)}
-        values |= {
-            name: np.diff(total.take(at, axis=1)) / np.diff(samples)
-            for name, total in totals.items()
-        }
+        trials, ends = [0, *self._scored], np.array([0, *self.samples])
+        by_field = np.pad(scores.transpose(2, 0, 1), [(0, 0), (0, 0), (1, 0)])  # 0 at trial 0
+        sampled = by_field.take(np.searchsorted(trials, ends), axis=2)
+        returns, lengths, total_returns, _ = sampled[..., 1:]
+        since_last_sample = np.diff(sampled[TOTALS]) / np.diff(ends)
+        values = {"return": returns, "moves": lengths}
+        values |= zip(metrics.AVERAGED, since_last_sample, strict=True)
         if not self.spec.kind.passive:
-            regret = metrics.regret(
-                self.world, samples[1:].astype(float), total_returns.take(at[1:], axis=1)
-            )
+            regret = metrics.regret(self.world, ends[1:].astype(float), total_returns)
             values |= {} if np.isnan(regret[-1, -1]) else {"regret": regret}
         if not self.windows:
             return values, {}
-        return values, {name: self.windows.means(trials, total) for name, total in totals.items()}
+        by_window = self.windows.means(trials, by_field[TOTALS])
+        return values, dict(zip(metrics.AVERAGED, by_window, strict=True))
 
     def _judged(self, judge: Callable[[World, Ints], Floats], table: Weights) -> Floats:
         """[run, sample]: each row of `table`, against the world as it was then."""

@@ -13,7 +13,7 @@ import numpy as np
 from rl_core.arrays import Floats
 from rl_core.errors import InputError
 from rl_core.experiments import batch_of_settings
-from rl_core.experiments.batch import too_few_to_batch
+from rl_core.experiments.batch import can_batch, too_few_to_batch
 from rl_core.experiments.chunk import Chunk, Measurements, Report
 from rl_core.experiments.results import Comparison, Result, told_apart
 from rl_core.experiments.sampling import close_samples, even_windows, sample_trials
@@ -32,13 +32,6 @@ CHUNK_NUMBERS = 16_000_000
 """A chunk's snapshots hold about this many numbers at most."""
 
 
-def _most_runs_a_chunk(world: World, spec: LearnerSpec, trials: int) -> int:
-    """Few enough for results to come in steadily, though a batch needs hundreds to be quick."""
-    if spec.batches and not world.changes:
-        return min(max(1_000_000 // trials, 250), 2000)
-    return min(max(20_000 // trials, 1), 50)
-
-
 def _shared_worlds(world: World, specs: Sequence[LearnerSpec]) -> list[World]:
     """Each spec's world. Specs with the same settings share one object, which is solved once."""
     keys = [frozenset(spec.world_settings.items()) for spec in specs]
@@ -49,6 +42,13 @@ def _shared_worlds(world: World, specs: Sequence[LearnerSpec]) -> list[World]:
 @cache
 def _tiny_world(n_actions: int) -> World:
     return World(((".",) * 3,) * 3, actions=tuple(STEP_OF)[:n_actions])
+
+
+def _numbers_a_state(spec: LearnerSpec, n_actions: int) -> int:
+    """In a learner's tables. Measured in a tiny world, as building one may solve its world."""
+    tiny, ops = _tiny_world(n_actions), Ops(n_actions)
+    spec.build(tiny, ops, 0)
+    return sum(map(np.size, ops.tables)) // tiny.model.n_states
 
 
 class Experiment:
@@ -117,11 +117,12 @@ class Experiment:
         self._runs_done += chunk.runs
         self._under_way.pop((index, chunk.seeds), None)
 
-    def reporter(self, index: int, chunk: Chunk) -> Report:
-        """A callback for the chunk's progress, which any thread may call."""
+    def reporter(self, index: int, chunk: Chunk, then: Callable[[], None] = lambda: None) -> Report:
+        """A callback for the chunk's progress, which any thread may call. It calls `then`."""
 
         def report(share: float) -> None:
             self._under_way[index, chunk.seeds] = share * chunk.runs
+            then()
 
         return report
 
@@ -162,28 +163,22 @@ class Experiment:
         )
 
     def _chunk_size(self, index: int, workers: int) -> int:
-        world, spec = self.worlds[index], self.specs[index]
+        """Few enough runs to fit in memory, and for results to come in steadily."""
+        world, spec, runs = self.worlds[index], self.specs[index], len(self.seeds)
         if spec.plans:
-            return len(self.seeds)
-        numbers = 2 * world.model.n_states * len(self._groups[index])
-        if spec.batches:
-            # Measured on a tiny world, since building a learner may solve its world.
-            tiny, ops = _tiny_world(len(world.actions)), Ops(len(world.actions))
-            spec.build(tiny, ops, 0)
-            numbers = world.model.n_states * (
-                16 + sum(map(np.size, ops.tables)) // tiny.model.n_states
-            )
-        most = min(
-            CHUNK_NUMBERS // (numbers * len(self.samples)) + 1,
-            _most_runs_a_chunk(world, spec, self.samples[-1]),
-        )
-        count = workers * math.ceil(len(self.seeds) / (most * workers))
-        size = math.ceil(len(self.seeds) / count)
-        worth_a_batch = 2 * too_few_to_batch(spec)
-        if spec.batches and size < worth_a_batch and len(self._groups) >= workers > 1:
+            return runs
+        if is_batched := can_batch(spec, world):  # a batch needs hundreds of runs to be quick
+            a_state = 16 + _numbers_a_state(spec, len(world.actions))
+            most = min(max(1_000_000 // self.samples[-1], 250), 2000)
+        else:
+            a_state = 2 * len(self._groups[index])
+            most = min(max(20_000 // self.samples[-1], 1), 50)
+        most = min(most, CHUNK_NUMBERS // (a_state * world.model.n_states * len(self.samples)) + 1)
+        count = workers * math.ceil(runs / (most * workers))
+        size, worth_a_batch = math.ceil(runs / count), 2 * too_few_to_batch(spec)
+        if is_batched and size < worth_a_batch and len(self._groups) >= workers > 1:
             # Halving a small batch saves no time. Single runs come in small pieces, to fill gaps.
-            can_batch = min(len(self.seeds), most) >= worth_a_batch and not world.changes
-            return min(len(self.seeds), most) if can_batch else math.ceil(size / 2)
+            return min(runs, most) if min(runs, most) >= worth_a_batch else math.ceil(size / 2)
         return size
 
     def _split(self, size: int, eager: bool) -> Iterator[range]:
@@ -259,7 +254,7 @@ def compare(
     if vary is not None and not vary:
         raise InputError("vary: there are no settings")
     experiment = Experiment(world, learners, runs, trials, seed, table, as_varied(vary or ()))
-    check_that_used(world, experiment.learners, as_varied(vary or ()))
+    check_that_used(world, experiment.learners, experiment.vary)
     for spec in experiment.learners:
         if table is not None and not spec.takes_initial:
             raise InputError(f"{spec.name} takes no initial utilities")
@@ -279,18 +274,9 @@ def compare(
 
 
 def _run_here(experiment: Experiment, tasks: Iterable[Task], report: Callable[[], None]) -> None:
-    def measure(task: Task) -> Measurements:
-        record = experiment.reporter(*task)
-
-        def record_and_report(share: float) -> None:
-            record(share)
-            report()
-
-        return task[1].measure(record_and_report)
-
-    for task in tasks:
+    for index, chunk in tasks:
         report()
-        experiment.add(*task, measure(task))
+        experiment.add(index, chunk, chunk.measure(experiment.reporter(index, chunk, report)))
     report()
 
 
@@ -301,6 +287,7 @@ def _run_in_workers(
 
     with Workers(count) as workers:
         loads = [spec.is_built_in or workers.can_load(spec) for spec in experiment.learners]
+        # A class that the workers cannot import, as from a notebook, is run here afterwards.
         travels = [loads[combination.learner] for combination in experiment.combinations]
         _share_out(
             experiment,

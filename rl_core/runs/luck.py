@@ -55,10 +55,11 @@ class Mover:
 
     @cached_property
     def _by_band(self) -> Ints:
+        """[band, kind, action], flat."""
         return np.moveaxis(self._outcome, -1, 0).ravel()
 
     def offsets(self, uniform: Floats) -> Ints:
-        """For `ways`: where each number's band begins in a flat table."""
+        """For `ways`: where the outcomes of each number's band begin in `_by_band`."""
         return np.multiply(self.bands(uniform), self._outcome[..., 0].size, dtype=np.intp)
 
     def ways(self, s: Ints, a: Ints, offset: Ints) -> Ints:
@@ -107,6 +108,7 @@ def stream(model: Model, seed: int, draw: int) -> Iterator[Luck]:
     source, cells = generator(seed, draw), model.starts
 
     def block(number: int) -> Iterator[Luck]:
+        # The first blocks are small, as many runs are short.
         uniform = source.random((BLOCK if number > 1 else BLOCK // 8, 2))
         coin, die = learner_luck(uniform[:, 0], model)
         start = starts(uniform[:, 1], model).tolist() if len(cells) > 1 else repeat(int(cells[0]))

@@ -91,7 +91,8 @@ class Run(PlotsAGrid):
         self.driven: Mapping[int, str] = {}
         """The actions that a person chose, by move number from 1."""
         self.explaining = 0
-        """If not 0, each `advance` records its last move, for up to so many reads of a table."""
+        """If not 0, each `advance` records its last move for `explain`, and gives that up after so
+        many reads of a table."""
         self._reading: Reading | None = None
 
     @property

@@ -18,6 +18,7 @@ from rl_core.experiments import experiment
 from rl_core.experiments.batch import Batch
 from rl_core.experiments.executor import Workers
 from rl_core.experiments.results import Curve, t_quantile
+from rl_core.experiments.tally import BLOCK
 from rl_core.runs import training
 from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import EXAMPLE, random_world, same, some, varied_world
@@ -51,6 +52,18 @@ def test_run_k_of_a_batch_is_bit_for_bit_the_single_run(world, learner):
             assert same(u[k, index], run.advance(trial - run.trials).estimates().u)
             score = run.last_return, run.last_length, run.total_return, run.moves
             assert tuple(batch.scores[k, index]) == score
+
+
+def test_a_batch_keeps_count_when_every_move_ends_a_trial():
+    world = replace(load_world("4x3", reward_noise=1), max_moves=1)
+    scored = [1, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK + 7]
+    batch = Batch(world, parse_learner("td"), range(30), scored[2::2], scored)
+    batch.finish()
+    run = start(world, "td", 29)
+    for trial, score in zip(scored, batch.scores[-1], strict=True):
+        run.advance(trial - run.trials)
+        assert tuple(score) == (run.last_return, 1, run.total_return, trial)
+    assert same(batch.estimates().u[-world.model.n_states :], run.estimates().u)
 
 
 @pytest.mark.parametrize("learner", ["lms", "td", "q-learning", "dyna-q", "value-iteration"])
