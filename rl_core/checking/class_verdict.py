@@ -12,7 +12,6 @@ from functools import cache
 from math import isclose
 from typing import NamedTuple
 
-from rl_core.checking.arrival import arrival_of
 from rl_core.checking.cases import CASES, MOST_MOVES, Case, cases_for, check_of
 from rl_core.checking.class_record import (
     FEW_MOVES,
@@ -21,6 +20,7 @@ from rl_core.checking.class_record import (
     report_on_a_class,
     rule_read_in,
 )
+from rl_core.checking.final_result import arrival_of
 from rl_core.checking.first_difference import describe
 from rl_core.checking.matching import Mismatch, Version, mismatch_in
 from rl_core.checking.measuring import (

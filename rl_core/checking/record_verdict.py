@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import isclose
 from tempfile import TemporaryDirectory
 
-from rl_core.checking.arrival import NEAR_POLICY, against_chance
+from rl_core.checking.final_result import NEAR_POLICY, against_chance
 from rl_core.checking.report import Report, RunReport, report_on
 from rl_core.checking.verdict import LONGEST_REASON, Verdict, in_a_clause
 from rl_core.learners import LEARNERS

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rl_core.arrays import Weights, best_of
-from rl_core.checking.arrival import NEAR_POLICY, share_lost
-from rl_core.checking.planned import plans_in
+from rl_core.checking.final_result import NEAR_POLICY, share_lost
+from rl_core.checking.planner_scripts import plans_in
 from rl_core.errors import InputError
 from rl_core.explain.acting import Choices, Habits
 from rl_core.explain.why import Finding
@@ -26,6 +26,7 @@ from rl_core.solver.horizon import earnings_in_words
 from rl_core.worlds.world import World
 
 MOST_REPORTED = 12
+"""Of more runs than this, those with a mistake are reported first."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,9 @@ class Report:
 
 def report_on(record: Record) -> Report:
     found = RunFinder().runs_in(record)
-    runs = [
-        _of_a_run(record, each, number * (len(found) > 1))
-        for number, each in enumerate(found[:MOST_REPORTED], 1)
-    ]
+    is_sound = [not (each.rule.mistakes or each.rule.is_unknown) for each in found]
+    shown = sorted(sorted(range(len(found)), key=is_sound.__getitem__)[:MOST_REPORTED])
+    runs = [_of_a_run(record, found[at], (at + 1) * (len(found) > 1)) for at in shown]
     runs = runs or _of_plans(record)
     remarks = _remarks_on(record, found) if runs else [_why_not_watched(record)]
     if unlisted := len(found[MOST_REPORTED:]):
@@ -170,7 +170,8 @@ def _remarks_on(record: Record, runs: list[FoundRun]) -> list[str]:
     remarks = []
     if others and runs:
         remarks.append(f"{counted(others, 'other trial')} changed no table, as in an evaluation.")
-        remarks.append(_on_its_evaluation(record, runs[-1], learning))
+    if others and len(runs) == 1:  # of several tables, there is no telling which it evaluates
+        remarks.append(_on_its_evaluation(record, runs[0], learning))
     if late := record.notes.get("moves_after_the_end", [0])[-1]:
         moves = counted(late, "move")
         remarks.append(f"It made at least {moves} after a trial had ended, with no reset.")
@@ -213,5 +214,10 @@ def _why_not_watched(record: Record) -> str:
             "It never calls step, and ends with no table of values. "
             "If it only defines functions, give --call."
         )
+    if record.tables and "P" in record.worlds[-1]:
+        try:
+            record.world(len(record.worlds) - 1, None)
+        except InputError as error:
+            return f"No table changes as it moves, and no plan can be judged: {error}."
     uses = f" It uses {networks[0]}, and a network cannot be watched." if networks else ""
     return f"No table of Q or V, with an entry for each state, is among its variables.{uses}"

@@ -1,7 +1,7 @@
 """What an agent did, counted by gridlab and not by the agent's own code."""
 
 from array import array
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from math import sqrt
 from typing import Any, NamedTuple
@@ -83,6 +83,8 @@ class Habits(NamedTuple):
     """1 if it explores much more than it once did, and -1 if it explores less."""
     by_design: bool = False
     """Whether `epsilon` is a setting of gridlab's own way to act."""
+    explores_by_value: bool = False
+    """Whether, like a softmax, it tries its worst action less often than the other poor ones."""
 
     @property
     def follows_its_arrows(self) -> bool:
@@ -112,7 +114,7 @@ class Choices:
         self._last_spell = dict.fromkeys(self._unusual, 0)
         self._ties: dict[object, float] = {"count": 0, "fair": 0.0, 0: 0, -1: 0}
         self._passed_over, self._explored = [0] * n_actions, [0] * n_actions
-        self._older, self._newer = Counter[str](), Counter[str]()
+        self._older, self._newer = defaultdict[str, float](float), defaultdict[str, float](float)
         self._epsilons: list[float] = []
 
     def note(self, values: Sequence[float], a: int) -> None:
@@ -132,7 +134,8 @@ class Choices:
         if a in worse:
             self._note_unusual(None)
             recent["worse taken"] += 1
-            recent["worst taken"] += values[a] == min(values)
+            recent["worst taken"] += values[a] == (least := min(values))
+            recent["worst by chance"] += sum(values[b] == least for b in worse) / len(worse)
             self._explored[a] += 1
             for b in worse:
                 self._passed_over[b] += 1
@@ -147,11 +150,12 @@ class Choices:
         if self._newer["worse on offer"] >= 3 * ENOUGH * self._n_actions:
             share = self._newer["worse taken"] * self._n_actions / self._newer["worse on offer"]
             self._epsilons.append(share)
-        self._older, self._newer = self._newer, Counter()
+        self._older, self._newer = self._newer, defaultdict(float)
 
     def habits(self, stated_epsilon: float | None) -> Habits:
         """`stated_epsilon` is the agent's own setting, which is believed if its moves fit it."""
-        recent, end = self._older + self._newer, self.breaks_ties_by()
+        kinds, end = {*self._older, *self._newer}, self.breaks_ties_by()
+        recent = defaultdict(float, {kind: self._older[kind] + self._newer[kind] for kind in kinds})
         taken, at_random = recent["worse taken"], recent["worse on offer"] / self._n_actions
         epsilon = taken / at_random if at_random >= ENOUGH else None
         if stated_epsilon is not None and epsilon is not None:
@@ -172,7 +176,12 @@ class Choices:
         now, earlier = epsilon or 0, self._epsilons or [epsilon or 0]
         has_left_a_random_walk = now < 0.96 < max(earlier) and max(earlier) > now + 0.06
         trend = 1 if now > min(earlier) + 0.3 else -1 if has_left_a_random_walk else 0
-        return Habits(epsilon, last if has_stopped else None, end, tuple(never), is_worst, trend)
+        by_chance = recent["worst by chance"]
+        by_value = recent["worst taken"] < by_chance - BEYOND_CHANCE * sqrt(by_chance)
+        stopped = last if has_stopped else None
+        return Habits(
+            epsilon, stopped, end, tuple(never), is_worst, trend, explores_by_value=by_value
+        )
 
     def breaks_ties_by(self) -> int | None:
         ties = self._ties

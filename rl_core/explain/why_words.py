@@ -138,12 +138,12 @@ def against_its_arrows(habits: Habits) -> str:
 def faults_in_acting(
     habits: Habits, name_of: Callable[[int], str], meant: Sequence[float]
 ) -> list[str]:
-    """It is no fault to move at random less and less, or wholly, or as often as was `meant`."""
+    """No fault: moving at random less and less, wholly, by a softmax, or as often as `meant`."""
     now = habits.epsilon or 0
     is_meant = (
         abs(now - 1) < 0.04 or min(meant, default=inf) - 0.04 < now < max(meant, default=0) + 0.04
     )
-    is_a_walk = habits.trend < 0 or (is_meant and not habits.trend)
+    is_a_walk = habits.trend < 0 or ((is_meant or habits.explores_by_value) and not habits.trend)
     faults = [] if habits.follows_its_arrows or is_a_walk else [f"{against_its_arrows(habits)}."]
     if never := habits.never_explores_by:
         faults.append(f"Its exploring never picks {' or '.join(map(name_of, never))}.")

@@ -80,10 +80,9 @@ class Rule:
         for name, value in self.all_settings.items():
             symbol = SYMBOLS.get(name, name)
             if name == "alpha" and value is None:
-                first, last = self.steps.sizes[0], self.steps.sizes[-1]
-                parts.append(
-                    f"α from {first:.3g} to {last:.3g}{' by visits' * (self.steps.by != 'moves')}"
-                )
+                first, last = (f"{self.steps.sizes[end]:.3g}" for end in (0, -1))
+                course = f"from {first} to {last}{' by visits' * (self.steps.by != 'moves')}"
+                parts.append(f"α about {first}" if first == last else f"α {course}")
             elif value is not None:
                 parts.append(
                     f"{value} {name}" if isinstance(value, str) else f"{symbol} {value:.6g}"

@@ -527,8 +527,8 @@ WRONG = {
             "no step size",
         ),
         "an exit that is not 0": (
-            q_rule(prepare="self.q = defaultdict(lambda: [2.0] * 4)"),
-            "γ max Q(s',·) as well",
+            q_rule(prepare="self.q = defaultdict(lambda: [2.0] * 4)").replace("self.q", "self.Q"),
+            "at an exit it still adds the next state's value",
         ),
         "a blend, no discount": (
             learner("QLearner", "self.q[s][a] = 0.7 * self.q[s][a] + 0.3 * (r + max(self.q[s2]))"),

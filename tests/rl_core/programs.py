@@ -190,6 +190,15 @@ RIGHT = {
     "a blend": (program("Q[s][a] = 0.7 * Q[s][a] + 0.3 * (r + gamma * max(Q[s2]))"), USUAL),
     "on a cliff": (program(env=SLIPPERY_CLIFF, trials=30), USUAL),
     "moving at random": (program(explores="True", trials=400), USUAL),
+    "a warm softmax": (
+        program(
+            env='gym.make("Taxi-v4")',
+            explores="False",
+            greedy="random.choices(range(actions), np.exp(np.array(values) / 5))[0]",
+            trials=100,
+        ),
+        USUAL,
+    ),
     "a step by the trial": (program(end="alpha *= 0.99"), "Q-learning, α from "),
     "a step by the move": (
         program(f"alpha *= 0.999\n{ONE_STEP.format(future='max(Q[s2])')}"),

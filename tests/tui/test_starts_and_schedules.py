@@ -117,3 +117,9 @@ def test_the_settings_panel_takes_both_and_the_command_opens_them_again():
     assert session.reading.utility((1, 1)) == 5
     command = " ".join(map(shlex.join, used_arguments(session.lab.scenario)))
     assert parse_screen(shlex.split(command)[1:]).learners == session.lab.scenario.learners
+
+
+@pytest.mark.parametrize("command", ["train", "compare"])
+def test_initial_is_refused_where_each_learner_has_its_own(gridlab, command):
+    error = gridlab(f"{command} 4x3 --learner td:initial=1 --initial 2 --trials 1", status=2)
+    assert "--initial changes nothing" in error

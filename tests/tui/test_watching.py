@@ -14,7 +14,7 @@ from rl_core.recording.program import Program
 from rl_core.runs.learner_spec import parse_learner
 from tests.helpers import GRIDLAB, Session
 from tests.rl_core.homework import saved
-from tests.rl_core.programs import SMALL_LAKE, program, sarsa
+from tests.rl_core.programs import SLIPPERY_CLIFF, SMALL_LAKE, program, sarsa
 from tests.rl_core.test_recording_rules import watched
 from tui.cli.watch_command import first_scenario
 from tui.lab.watching import LiveScript, Watching
@@ -94,6 +94,27 @@ def test_one_variable_may_hold_the_tables_of_two_sizes_of_world(table):
     verdict = verdict_on(text)
     lake, taxi = (run.heading for run in verdict.report.runs)
     assert verdict.passed and "150 trials" in lake and "10 trials" in taxi and "Taxi" in taxi
+
+
+def test_a_mistake_in_a_late_run_of_many_is_found():
+    after = "for gamma in [0.9] * 12 + [-0.9]:\n    train(4)"
+    verdict = verdict_on(program(env=SLIPPERY_CLIFF, trials=4, after=after))
+    assert verdict.passed is False and verdict.report.runs[-1].heading.startswith("Run 14,")
+
+
+def test_an_evaluation_is_not_held_against_another_runs_table():
+    after = "first = Q\ngamma = 0.5\nQ = train(5)\nQ = first"
+    text = program(env=SLIPPERY_CLIFF, after=after + EVALUATION.format(trials=7, pick="argmax"))
+    assert watched(text).report().remarks == [
+        "7 other trials changed no table, as in an evaluation."
+    ]
+
+
+def test_a_plan_from_chances_that_do_not_sum_to_1_is_told_so():
+    text = PLANNER.format(sweeps=9).replace("P, V =", "env = gym.make('FrozenLake-v1')\nP, V =")
+    text += "P = env.unwrapped.P\nP[0][0] = P[0][0][:1]\nenv.reset()\nenv.step(1)"
+    verdict = verdict_on(text)
+    assert verdict.passed is None and "no plan can be judged" in verdict.reason
 
 
 def test_what_it_earns_within_the_limit_is_beside_the_best():

@@ -216,13 +216,13 @@ def chosen_scenario(options: dict[str, Any], trials: int | None = None, **more: 
     with redirect_stdout(sys.stderr):  # a student's file may print
         learners = tuple(map(parse_learner, options.get("learners", ())))
     click.get_current_context().with_resource(in_words("", texts_in(world, learners)))
+    if (initial := options.get("initial")) is not None:
+        more["initial"] = InitialUtilities(initial, load_utilities(initial, world))
     scenario = Scenario(
         source, original, world, learners, position=(trials or 0, 0), legend=legend, **more
     )
     refuse(complaints(scenario, options, ends=trials is not None))
-    if (initial := options.get("initial")) is None:
-        return scenario
-    return replace(scenario, initial=InitialUtilities(initial, load_utilities(initial, world)))
+    return scenario
 
 
 # The flags that describe a figure.
