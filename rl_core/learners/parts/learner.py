@@ -369,18 +369,22 @@ def row_of(table: Any, s: int, n_actions: int) -> list[float]:
         return [0.0] * n_actions
 
 
+def _dict_as_array(table: dict[Any, Any], name: str, *shape: int) -> Floats:
+    array, entries = np.zeros(shape), [*table.items()]
+    if isinstance(table, defaultdict) and table.default_factory:
+        entries.insert(0, ((), table.default_factory()))  # () indexes the whole array
+    for key, value in entries:
+        if not all(isinstance(k, Integral) for k in (key if isinstance(key, tuple) else [key])):
+            raise TypeError(f"gridlab reads self.{name} by numbers from 0, and not by {key!r}")
+        array[key] = _dict_as_array(value, name, *shape[1:]) if isinstance(value, dict) else value
+    return array
+
+
 def as_array(table: Any, name: str, *shape: int) -> Floats:
     """A learner's table as an array. It may be lists, an array, or a dict with some states."""
     if isinstance(table, dict) and not isinstance(table, LargeTable):
-        array, entries = np.zeros(shape), [*table.items()]
-        if isinstance(table, defaultdict) and table.default_factory:
-            with unnoticed(0):  # its default may be drawn at random
-                entries.insert(0, ((), table.default_factory()))  # () indexes the whole array
-        for key, value in entries:
-            if not all(isinstance(k, Integral) for k in (key if isinstance(key, tuple) else [key])):
-                raise TypeError(f"gridlab reads self.{name} by numbers from 0, and not by {key!r}")
-            array[key] = as_array(value, name, *shape[1:]) if isinstance(value, dict) else value
-        return array
+        with unnoticed():  # a default may be drawn at random
+            return _dict_as_array(table, name, *shape)
     try:
         if (array := np.array(table, dtype=float)).shape == shape:
             return array
