@@ -20,6 +20,7 @@ from tui.screen.whole_screen import draw
 ROOT = Path(__file__).parent.parent
 GRIDLAB = str(Path(sys.executable).parent / "gridlab")
 EXAMPLE = str(ROOT / "examples" / "my_agent.py")
+POLICY_EXAMPLE = str(ROOT / "examples" / "my_policy.py")
 ODD_NAMES = """
 discount = 0.9
 max_moves = 20

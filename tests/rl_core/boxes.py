@@ -1,11 +1,10 @@
 """Learners as a student would write them, from the boxes in Sutton & Barto."""
 
-import math
 from collections import defaultdict
 
 import numpy as np
 
-from rl_core import PassiveLearner, Planner, PolicyLearner, QLearner, Setting
+from rl_core import PassiveLearner, Planner, QLearner, Setting
 
 
 class MonteCarlo(QLearner):
@@ -63,28 +62,6 @@ class SarsaLambda(QLearner):
 
     def end_trial(self, s):
         self.e[:], self.next_action = 0, None
-
-
-class Reinforce(PolicyLearner):
-    settings = (Setting("alpha", 0.05, "α"),)
-
-    def prepare(self):
-        self.theta, self.episode = self.by_action(), []
-
-    def chances(self, s):
-        weights = [math.exp(preference) for preference in self.theta[s]]
-        return [weight / sum(weights) for weight in weights]
-
-    def learn(self, s, a, r, s2):
-        self.episode.append((s, a, r))
-
-    def end_trial(self, s):
-        g = 0
-        for s, a, r in reversed(self.episode):
-            g = r + self.gamma * g
-            for b, pi in enumerate(self.chances(s)):
-                self.theta[s][b] += self.alpha * g * ((a == b) - pi)
-        self.episode = []
 
 
 class ValueIteration(Planner):

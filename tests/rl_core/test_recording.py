@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from rl_core import Explanation, PassiveLearner, QLearner, Update, load_world, start
-from tests.helpers import EXAMPLE, calculated, same, world_of
+from tests.helpers import EXAMPLE, POLICY_EXAMPLE, calculated, same, world_of
 from tests.rl_core import boxes
 
 LINE = world_of("S . . +1", step_reward=-0.1, noise=0, discount=0.9)
@@ -103,7 +103,7 @@ def test_a_planners_cell_is_explained_by_its_own_sum():
     assert calculated(update.filled_in()) == approx(-0.1 + 0.9 * 0.8) == update.value
 
 
-@pytest.mark.parametrize("learner", BOXES)
+@pytest.mark.parametrize("learner", [*BOXES, POLICY_EXAMPLE])
 @pytest.mark.parametrize("name", ["4x3", "jumps"])
 def test_recording_changes_nothing_and_each_equation_adds_up(name, learner):
     watched, unwatched = (start(load_world(name), learner, 5) for _ in range(2))

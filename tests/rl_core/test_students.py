@@ -10,7 +10,7 @@ from pytest import approx
 
 from rl_core import InputError, PassiveLearner, QLearner, compare, load_world, solve, start, train
 from rl_core.runs.learner_spec import parse_learner
-from tests.helpers import EXAMPLE, same, world_of
+from tests.helpers import EXAMPLE, POLICY_EXAMPLE, same, world_of
 from tests.rl_core import boxes
 
 LINE = world_of("S . +1", step_reward=-0.1, noise=0, discount=0.9)
@@ -25,14 +25,14 @@ def test_a_learner_with_tables_of_its_own_sees_the_payoff(learner):
 
 
 def test_a_policy_of_chances_is_judged_by_them_and_has_no_utilities():
-    untrained, trained = (train("4x3", boxes.Reinforce, trials) for trials in (0, 2000))
+    untrained, trained = (train("4x3", POLICY_EXAMPLE, trials) for trials in (0, 2000))
     random_walk = load_world("4x3", policy="random")
     assert untrained.policy_loss == approx(0.705308 - train(random_walk, "adp", 99).utility((1, 1)))
     assert trained.policy_loss < 0.3 and trained.rms_error is None
-    result = compare("4x3", [boxes.Reinforce], 2, 10).results[0]
+    result = compare("4x3", [POLICY_EXAMPLE], 2, 10).results[0]
     assert (
         result.curves["policy_loss"].values[1, -1]
-        == train("4x3", boxes.Reinforce, 10, 1).policy_loss
+        == train("4x3", POLICY_EXAMPLE, 10, 1).policy_loss
     )
 
 

@@ -9,7 +9,7 @@ import pytest
 from rl_core import LEARNERS, load_world, parse_world, train
 from rl_core.explain.rehearsal import Rehearsal
 from rl_core.runs.trial_run import TrialRun
-from tests.helpers import GRIDLAB, ROOT, Session, same, varied_world
+from tests.helpers import GRIDLAB, POLICY_EXAMPLE, ROOT, Session, same, varied_world
 from tests.terminal import Terminal
 from tui.engine import runner
 from tui.flags.screen_flags import parse_screen
@@ -82,7 +82,7 @@ def test_a_students_own_equation_is_on_the_screen():
 
 
 def test_a_policy_of_chances_and_a_planner_are_shown_as_what_they_are():
-    session = Session("--learner", box("Reinforce"), "--cursor", "1,1").press("space")
+    session = Session("--learner", POLICY_EXAMPLE, "--cursor", "1,1").press("space")
     assert "By chance (25%)" in session.screen and "Its chances:" in session.screen
     assert "estimate" not in session.screen and "0.000" not in session.screen
     assert "Converged" in Session("--learner", box("ValueIteration")).press("T").screen

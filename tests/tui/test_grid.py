@@ -10,9 +10,8 @@ import pytest
 from rl_core import BUILT_IN, load_world, solve, start
 from rl_core.learners.parts.ops import as_bits
 from rl_core.runs.past_slips import is_slip, slips_in
-from tests.helpers import Session, calculated, some, varied_world, world_of
+from tests.helpers import POLICY_EXAMPLE, Session, calculated, some, varied_world, world_of
 from tests.tui.looking import drawn, inside, text_of
-from tests.tui.test_any_world import box
 from tui.render.arrows import route_by, route_of
 from tui.render.grid.path_lines import HEAVY
 from tui.render.theme import Abilities, theme_for
@@ -158,7 +157,7 @@ def test_arrows_and_q_values_grow_with_the_cell():
 
 
 def test_a_policy_with_chances_shows_them():
-    assert text_of(Session("--learner", box("Reinforce"), "--move", "1"), (1, 1)).count("25%") == 4
+    assert text_of(Session("--learner", POLICY_EXAMPLE, "--move", "1"), (1, 1)).count("25%") == 4
 
 
 @pytest.mark.parametrize("name", ["bridge", "ledge", "4x3", "discount"])
