@@ -13,9 +13,10 @@ from rl_core.arrays import TIE, Floats
 from rl_core.checking.cases import CASES, MOST_MOVES, Case
 from rl_core.errors import InputError
 from rl_core.learners.parts.explanation import Explanation
-from rl_core.learners.parts.learner import Learner, as_array, teach
+from rl_core.learners.parts.learner import Learner, teach
 from rl_core.learners.parts.policy_learner import PolicyLearner, checked_chances
 from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.state_tables import as_array
 from rl_core.learners.parts.step_size import StepSize
 from rl_core.numbers import brief
 from rl_core.recording.recorder import SETTING_NAMES

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rl_core.arrays import Floats
-from rl_core.learners.parts.learner import Learner, as_array, copy_memo, mentions, teach
+from rl_core.learners.parts.learner import Learner, copy_memo, mentions, teach
 from rl_core.learners.parts.ops import Ops
 from rl_core.learners.parts.planner import Planner
 from rl_core.learners.parts.q_learner import QLearner
+from rl_core.learners.parts.state_tables import as_array
 from rl_core.side_effects import unnoticed
 from rl_core.worlds.world import World
 

@@ -17,13 +17,13 @@ from rl_core.learners.parts.explanation import Explanation, changed, confirmed
 from rl_core.learners.parts.learner import (
     CellKnowledge,
     Estimates,
-    as_array,
     copy_memo,
     has_own_rule,
     new_exits,
 )
 from rl_core.learners.parts.ops import LARGE, Ops
 from rl_core.learners.parts.own_views import Layer, layer_of
+from rl_core.learners.parts.state_tables import as_array
 from rl_core.plotting import PlotsAGrid
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.reading import Reading

@@ -5,7 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from rl_core.arrays import Floats
-from rl_core.learners.parts.learner import clear_exit, row_of, teach
+from rl_core.learners.parts.learner import clear_exit, teach
+from rl_core.learners.parts.state_tables import row_of
 from rl_core.runs import luck
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.student_files import checked_act

@@ -2,13 +2,11 @@
 
 import copy
 import random
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from keyword import iskeyword
-from numbers import Integral
 from types import CodeType
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -18,10 +16,9 @@ from rl_core.arrays import Bools, Floats, Weights
 from rl_core.errors import InputError
 from rl_core.learners.parts.about import OTHERS, Check, Sheet
 from rl_core.learners.parts.explanation import Explanation
-from rl_core.learners.parts.ops import Each, LargeTable, Ops, Table, overwrite
+from rl_core.learners.parts.ops import Each, Ops, Table, overwrite
 from rl_core.learners.parts.state_tables import first_entries, forget, set_to_zero
 from rl_core.settings import Setting
-from rl_core.side_effects import unnoticed
 from rl_core.worlds.grid import Cell
 from rl_core.worlds.model import Model
 from rl_core.worlds.world import World
@@ -351,46 +348,3 @@ def mentions(classes: Iterable[type], name: str) -> bool:
 
     methods = (method for kind in classes for method in vars(kind).values())
     return any(is_in(getattr(method, "__code__", None)) for method in methods)
-
-
-def row_of(table: Any, s: int, n_actions: int) -> list[float]:
-    """A state's entries in a student's table of Q, read without adding any to a dict.
-
-    They are zeros if the table cannot be read so, which `as_array` reports in its turn.
-    """
-    actions = range(n_actions)
-    try:
-        if not isinstance(table, dict):
-            return [*map(float, table[s])][:n_actions]
-        if (row := table.get(s)) is None:
-            return [float(table.get((s, a), 0)) for a in actions]
-        return [float(row.get(a, 0) if isinstance(row, dict) else row[a]) for a in actions]
-    except (LookupError, TypeError, ValueError):
-        return [0.0] * n_actions
-
-
-def _dict_as_array(table: dict[Any, Any], name: str, *shape: int) -> Floats:
-    array, entries = np.zeros(shape), [*table.items()]
-    if isinstance(table, defaultdict) and table.default_factory:
-        entries.insert(0, ((), table.default_factory()))  # () indexes the whole array
-    for key, value in entries:
-        if not all(isinstance(k, Integral) for k in (key if isinstance(key, tuple) else [key])):
-            raise TypeError(f"gridlab reads self.{name} by numbers from 0, and not by {key!r}")
-        array[key] = _dict_as_array(value, name, *shape[1:]) if isinstance(value, dict) else value
-    return array
-
-
-def as_array(table: Any, name: str, *shape: int) -> Floats:
-    """A learner's table as an array. It may be lists, an array, or a dict with some states."""
-    if isinstance(table, dict) and not isinstance(table, LargeTable):
-        with unnoticed():  # a default may be drawn at random
-            return _dict_as_array(table, name, *shape)
-    try:
-        if (array := np.array(table, dtype=float)).shape == shape:
-            return array
-    except (ValueError, TypeError):
-        pass
-    keys = "[s][a]" if len(shape) > 1 else "[s]"
-    raise TypeError(
-        f"gridlab reads self.{name}{keys} for every state, so it must hold such numbers"
-    )

@@ -3,8 +3,9 @@
 import numpy as np
 
 from rl_core.arrays import Bools
-from rl_core.learners.parts.learner import Estimates, Learner, as_array
+from rl_core.learners.parts.learner import Estimates, Learner
 from rl_core.learners.parts.ops import Each, as_bits, picks
+from rl_core.learners.parts.state_tables import as_array
 from rl_core.solver.solution import evaluate, solve
 from rl_core.worlds.world import World
 

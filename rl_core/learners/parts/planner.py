@@ -7,10 +7,11 @@ import numpy as np
 
 from rl_core.arrays import Floats, Ints, Weights, shares
 from rl_core.learners.parts.explanation import Explanation, Update
-from rl_core.learners.parts.learner import Learner, as_array
+from rl_core.learners.parts.learner import Learner
 from rl_core.learners.parts.ops import Table
 from rl_core.learners.parts.passive_learner import policy_followed
 from rl_core.learners.parts.policy_learner import checked_chances
+from rl_core.learners.parts.state_tables import as_array
 from rl_core.mdp import MDP
 from rl_core.settings import Setting
 from rl_core.worlds.world import World

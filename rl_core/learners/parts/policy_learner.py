@@ -6,8 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from rl_core.learners.parts.exploration import drawn, softmax, softmax_of_rows
-from rl_core.learners.parts.learner import Estimates, Learner, as_array
+from rl_core.learners.parts.learner import Estimates, Learner
 from rl_core.learners.parts.own_views import Layer
+from rl_core.learners.parts.state_tables import as_array
 from rl_core.learners.parts.step_size import StepSize, StepSizeSetting
 from rl_core.settings import Setting
 

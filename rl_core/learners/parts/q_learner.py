@@ -20,13 +20,12 @@ from rl_core.learners.parts.learner import (
     CellKnowledge,
     Estimates,
     Learner,
-    as_array,
     check_that_kept,
     has_own_act,
     is_property,
 )
 from rl_core.learners.parts.ops import Each, Table
-from rl_core.learners.parts.state_tables import row_in
+from rl_core.learners.parts.state_tables import as_array, row_in
 from rl_core.learners.parts.step_size import ALPHA, Schedule, StepSize, step_size_in
 from rl_core.numbers import brief
 

@@ -1,4 +1,4 @@
-"""Finding a learner's tables, to tie a learned exit's row (keep it equal) or to reset a cell.
+"""A learner's tables: to read them, to tie a learned exit's row (keep it equal) or reset a cell.
 
 A student may keep a table in lists, an array or a dict, under any name. So tables are known by
 their shape and by what is done to them, and never by what they are called.
@@ -9,15 +9,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from numbers import Real
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rl_core.arrays import TIE, Ints
+from rl_core.arrays import TIE, Floats, Ints
 from rl_core.errors import InputError
 from rl_core.learners.parts.batch_ops import Rows
 from rl_core.learners.parts.ops import LargeTable
+from rl_core.side_effects import unnoticed
 from rl_core.worlds.model import EXIT_ACTION, Model
 
 if TYPE_CHECKING:
@@ -165,6 +166,49 @@ def row_in(table: Any, s: Any, n_actions: int) -> Any:
     elif (row := table.get(s)) is None:
         return [table.get((s, a), 0.0) for a in range(n_actions)]
     return [row[a] for a in range(n_actions)] if isinstance(row, dict) else row
+
+
+def row_of(table: Any, s: int, n_actions: int) -> list[float]:
+    """A state's entries in a student's table of Q, read without adding any to a dict.
+
+    They are zeros if the table cannot be read so, which `as_array` reports in its turn.
+    """
+    actions = range(n_actions)
+    try:
+        if not isinstance(table, dict):
+            return [*map(float, table[s])][:n_actions]
+        if (row := table.get(s)) is None:
+            return [float(table.get((s, a), 0)) for a in actions]
+        return [float(row.get(a, 0) if isinstance(row, dict) else row[a]) for a in actions]
+    except (LookupError, TypeError, ValueError):
+        return [0.0] * n_actions
+
+
+def _dict_as_array(table: dict[Any, Any], name: str, *shape: int) -> Floats:
+    array, entries = np.zeros(shape), [*table.items()]
+    if isinstance(table, defaultdict) and table.default_factory:
+        entries.insert(0, ((), table.default_factory()))  # () indexes the whole array
+    for key, value in entries:
+        if not all(isinstance(k, Integral) for k in (key if isinstance(key, tuple) else [key])):
+            raise TypeError(f"gridlab reads self.{name} by numbers from 0, and not by {key!r}")
+        array[key] = _dict_as_array(value, name, *shape[1:]) if isinstance(value, dict) else value
+    return array
+
+
+def as_array(table: Any, name: str, *shape: int) -> Floats:
+    """A learner's table as an array. It may be lists, an array, or a dict with some states."""
+    if _is_a_dict(table):
+        with unnoticed():  # a default may be drawn at random
+            return _dict_as_array(table, name, *shape)
+    try:
+        if (array := np.array(table, dtype=float)).shape == shape:
+            return array
+    except (ValueError, TypeError):
+        pass
+    keys = "[s][a]" if len(shape) > 1 else "[s]"
+    raise TypeError(
+        f"gridlab reads self.{name}{keys} for every state, so it must hold such numbers"
+    )
 
 
 def set_to_zero(table: Any, s: int, n_actions: int, is_q: bool) -> None:
