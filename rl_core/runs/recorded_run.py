@@ -11,7 +11,15 @@ import numpy as np
 from rl_core.arrays import Floats, best_of
 from rl_core.errors import InputError
 from rl_core.explain.acting import Habits
-from rl_core.learners.parts.explanation import Explanation, Piece, Update, changed, confirmed
+from rl_core.learners.parts.explanation import (
+    Explanation,
+    Piece,
+    Update,
+    changed,
+    confirmed,
+    symbols_of,
+    working_of,
+)
 from rl_core.learners.parts.learner import Estimates, Learner
 from rl_core.learners.parts.passive_learner import PassiveLearner
 from rl_core.learners.parts.q_learner import QLearner
@@ -322,9 +330,7 @@ class RecordedRun(TrialRun):
                 *target,
             )
             pieces += (Piece.sign(" - "), Piece(own, read=(s,)), Piece.sign(" ]"))
-            symbols, working = (
-                "".join(getattr(p, part) for p in pieces) for part in ("symbol", "working")
-            )
+            symbols, working = symbols_of(pieces), working_of(pieces)
             read = tuple(state for piece in target for state in piece.read)
             update = Update(own, symbols, working, (old, step, *numbers, old), new, s, read, pieces)
             if (
