@@ -12,7 +12,7 @@ from rl_core.errors import located
 from rl_core.experiments.varying import check_lines
 from tui.cli.printing import ProgressLine
 from tui.figures import figure_contents, figure_files
-from tui.figures.curve_labels import MOST_CURVES
+from tui.figures.curve_looks import MOST_CURVES
 from tui.figures.figure_contents import Look
 from tui.figures.headings import check_title
 from tui.lab.scenario import Scenario

@@ -12,7 +12,7 @@ from rl_core.experiments.results import Curve
 from rl_core.experiments.sampling import window_width
 from rl_core.runs.learner_spec import LearnerSpec
 from rl_core.runs.metrics import AVERAGED, METRICS
-from tui.figures.curve_labels import look_of
+from tui.figures.curve_looks import look_of
 from tui.figures.curve_page import Page
 from tui.figures.headings import Heading, in_world, names_of, small_print
 from tui.figures.matplotlib_output import own_style

@@ -14,7 +14,7 @@ from matplotlib.text import Annotation
 
 from rl_core.arrays import Floats
 from rl_core.errors import printable
-from tui.figures.curve_labels import look_of
+from tui.figures.curve_looks import look_of
 from tui.figures.headings import Heading
 from tui.figures.matplotlib_output import FAINT, keep_dollars
 from tui.render.chart.chart_labels import spread, words_of

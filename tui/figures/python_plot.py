@@ -11,7 +11,7 @@ from rl_core.errors import located, unknown
 from rl_core.experiments.varying import check_lines
 from rl_core.runs.metrics import METRICS
 from tui.figures import figure_contents, figure_files
-from tui.figures.curve_labels import MOST_CURVES
+from tui.figures.curve_looks import MOST_CURVES
 from tui.figures.headings import check_title
 from tui.figures.shapes import Drawing
 
